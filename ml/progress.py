@@ -1,0 +1,9 @@
+from collections.abc import Callable
+
+# Called with a stage's name and the share of that stage done, from 0 to 1. It may raise, which
+# is how a caller cancels the work.
+Progress = Callable[[str, float], None]
+
+
+def no_progress(stage: str, share_done: float) -> None:
+    """The default for callers that do not watch."""

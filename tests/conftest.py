@@ -1,0 +1,24 @@
+import subprocess
+import sys
+
+import pytest
+from hypothesis import settings
+
+from tests.shared_data import CACHE, shared
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def paper_models():
+    """A models folder with real YOLOX and RGB I3D weights."""
+    folder = CACHE / "models"
+    subprocess.run([sys.executable, shared("models/stage"), folder], check=True)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def weights_downloads():
+    """Where the hub weights are downloaded to."""
+    return CACHE / "weights"
