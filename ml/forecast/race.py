@@ -1,0 +1,82 @@
+"""A race as arrays, and the part of it that was known at an instant."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.intp]
+Mask = NDArray[np.bool_]
+
+
+@dataclass(frozen=True)
+class Race:
+    """Points are in course order and the last is the finish. The start may be the first or absent.
+
+    Times count from each runner's own start. NaN stands for no time and for an unknown distance.
+    """
+
+    in_seconds: Floats  # runners by points
+    out_seconds: Floats  # runners by points
+    km: Floats  # per point, from the start
+    start_offset_seconds: Floats  # per runner, after the gun
+    confirmed: Mask  # runners by points: a person has vouched for the split
+
+    @classmethod
+    def of(
+        cls,
+        in_seconds: Floats,
+        out_seconds: Floats | None = None,
+        km: Floats | None = None,
+        start_offset_seconds: Floats | None = None,
+        confirmed: Mask | None = None,
+    ) -> "Race":
+        """By default a mass start with no out times, no distances and nothing confirmed."""
+        runners, points = shape = in_seconds.shape
+        return cls(
+            in_seconds,
+            np.full(shape, np.nan) if out_seconds is None else out_seconds,
+            np.full(points, np.nan) if km is None else km,
+            np.zeros(runners) if start_offset_seconds is None else start_offset_seconds,
+            np.zeros(shape, dtype=bool) if confirmed is None else confirmed,
+        )
+
+    @property
+    def reached_seconds(self) -> Floats:
+        """When each runner was first seen at each point: in, or else out."""
+        return np.where(np.isnan(self.in_seconds), self.out_seconds, self.in_seconds)
+
+    def runners(self, rows: Ints) -> "Race":
+        return Race(
+            self.in_seconds[rows],
+            self.out_seconds[rows],
+            self.km,
+            self.start_offset_seconds[rows],
+            self.confirmed[rows],
+        )
+
+    def only(self, kept: Mask) -> "Race":
+        """The race without the splits that are not marked as kept."""
+        return replace(
+            self,
+            in_seconds=np.where(kept, self.in_seconds, np.nan),
+            out_seconds=np.where(kept, self.out_seconds, np.nan),
+        )
+
+    def known_at(self, seconds_after_gun: float | Floats) -> "Race":
+        """The race without the times that lay in the future. Takes one instant, or one a runner."""
+        now = np.reshape(seconds_after_gun, (-1, 1))
+        offsets = self.start_offset_seconds[:, None]
+        return replace(
+            self,
+            in_seconds=np.where(self.in_seconds + offsets <= now, self.in_seconds, np.nan),
+            out_seconds=np.where(self.out_seconds + offsets <= now, self.out_seconds, np.nan),
+        )
+
+
+def latest_point(seconds: Floats) -> Ints:
+    """For each runner and point, the last point up to it that has a time, or -1 for none."""
+    return np.maximum.accumulate(
+        np.where(np.isnan(seconds), -1, np.arange(seconds.shape[1])), axis=1
+    )
