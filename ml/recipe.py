@@ -1,0 +1,129 @@
+"""Everything that decides an embedding's value. Imports no torch."""
+
+import hashlib
+import json
+from collections.abc import Callable
+from dataclasses import asdict, dataclass
+from typing import Any, TypeVar
+
+from ml import weights
+from ml.errors import InputError
+from ml.progress import Progress, no_progress
+
+T = TypeVar("T")
+
+# Raise this when a change to decoding, tracking, masking, flow or a backbone moves the values.
+VERSION = 1
+
+CONTEXTS = ("sb", "bb", "bg", "full")
+FLOW_METHODS = ("dis", "tvl1")
+DETECTOR_FILES = {"paper": "yolox_nano.onnx", "hub": "detr-resnet-50.safetensors"}
+
+
+@dataclass(frozen=True)
+class Backbone:
+    weight_set: str
+    width: int
+    pooling: str
+    rgb_file: str
+    flow_file: str | None = None
+
+
+_RESNET_POOLING = "mean over space, maximum over time"
+# The first of each set is its default.
+BACKBONES = {
+    "i3d": Backbone(
+        "paper",
+        1024,
+        "mean over (2,7,7), maximum over time; logits averaged over time",
+        "rgb_imagenet.pt",
+        "flow_imagenet.pt",
+    ),
+    "inflated-resnet18": Backbone("hub", 512, _RESNET_POOLING, "resnet18.a1_in1k.safetensors"),
+    "inflated-resnet50": Backbone("hub", 2048, _RESNET_POOLING, "resnet50.a1_in1k.safetensors"),
+}
+
+
+@dataclass(frozen=True)
+class Recipe:
+    backbone: str
+    flow: str
+    detector_sha256: str
+    rgb_sha256: str
+    # None when the flow stream starts from the RGB weights.
+    flow_sha256: str | None
+    pooling: str
+    framing: str = "one square that holds the whole track, 224 px, 25 fps, up to 7 s"
+    version: int = VERSION
+
+    @property
+    def weight_set(self) -> str:
+        return BACKBONES[self.backbone].weight_set
+
+    @property
+    def width(self) -> int:
+        return BACKBONES[self.backbone].width
+
+    @property
+    def fingerprint(self) -> str:
+        return hashlib.sha256(json.dumps(asdict(self), sort_keys=True).encode()).hexdigest()[:16]
+
+    def described(self) -> dict[str, Any]:
+        """The recipe as it is written beside results."""
+        return {
+            "fingerprint": self.fingerprint,
+            "weights": self.weight_set,
+            "flow_stream_starts_from_rgb": self.flow_sha256 is None,
+            **asdict(self),
+        }
+
+
+def recipe_on_disk(backbone: str, flow: str, folders: weights.Folders) -> Recipe | None:
+    """The recipe that the files now on disk give, or None if one would have to be fetched."""
+    spec = BACKBONES[backbone]
+    detector, rgb, flow_weights = (
+        next(map(weights.sha256, weights.copies(name, folders)), None) if name else None
+        for name in (DETECTOR_FILES[spec.weight_set], spec.rgb_file, spec.flow_file)
+    )
+    if not detector or not rgb:
+        return None
+    return Recipe(backbone, flow, detector, rgb, flow_weights, spec.pooling)
+
+
+def obtain_recipe(
+    folders: weights.Folders,
+    *,
+    weight_set: str | None = None,
+    backbone: str | None = None,
+    flow: str = "dis",
+    progress: Progress = no_progress,
+) -> Recipe:
+    """Fetch what is missing. With nothing named, take `paper` if it can be had, else `hub`."""
+    if backbone and weight_set and BACKBONES[backbone].weight_set != weight_set:
+        raise InputError(
+            f"The backbone {backbone} belongs to the {BACKBONES[backbone].weight_set} weights, "
+            f"not to {weight_set}; leave out one of the two options."
+        )
+
+    def obtain(chosen_set: str) -> Recipe:
+        name = backbone or next(n for n, b in BACKBONES.items() if b.weight_set == chosen_set)
+        spec = BACKBONES[name]
+        weights.obtain(DETECTOR_FILES[chosen_set], folders, progress)
+        # A user who supplies RGB weights alone means to work without the network.
+        rgb_path = weights.obtain(spec.rgb_file, folders, progress)
+        if spec.flow_file and rgb_path.parent != folders.supplied:
+            weights.obtain(spec.flow_file, folders, progress)
+        recipe = recipe_on_disk(name, flow, folders)
+        assert recipe
+        return recipe
+
+    return from_preferred_set(obtain, BACKBONES[backbone].weight_set if backbone else weight_set)
+
+
+def from_preferred_set(obtain: Callable[[str], T], weight_set: str | None) -> T:
+    if weight_set:
+        return obtain(weight_set)
+    try:
+        return obtain("paper")
+    except InputError:
+        return obtain("hub")
