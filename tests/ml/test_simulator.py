@@ -1,0 +1,212 @@
+import csv
+import io
+from dataclasses import replace
+from itertools import islice, pairwise
+
+import av
+import numpy as np
+import pytest
+
+from ml.simulator import (
+    film,
+    plan_race,
+    stage_passage,
+    stage_together,
+    timing_csv,
+    true_boxes,
+    write_clip,
+)
+from ml.simulator.gait import Bone, running_pose
+
+HOUR = 3600
+
+
+def first_frame(scene):
+    return next(film(scene))
+
+
+def deserted(scene):
+    return replace(scene, runners=(), bystanders=())
+
+
+def difference(one, other):
+    return np.abs(one.astype(int) - other).max(axis=-1)
+
+
+def passages_of(race, bib):
+    return [passage for passage in race.passages if passage.bib == bib]
+
+
+def test_the_seed_decides_the_race():
+    assert plan_race(1) == plan_race(1)
+    assert timing_csv(plan_race(1)) != timing_csv(plan_race(2))
+
+
+@pytest.mark.parametrize(("runners", "points"), [(18, 3), (300, 25), (1200, 2)])
+def test_splits_are_those_of_an_ultra(runners, points):
+    race = plan_race(3, runners=runners, points=points)
+    crt = {(passage.bib, passage.point): passage.crt_seconds for passage in race.passages}
+    hours = np.array([[crt[r.bib, p.name] for p in race.points] for r in race.runners]) / HOUR
+
+    assert len({passage.file for passage in race.passages}) == runners * points
+    assert race.start.utcoffset() is not None
+    assert all(one.km < other.km for one, other in pairwise(race.points))
+    assert (np.diff(hours) > 0).all()
+    assert 8 < hours.min() < 9
+    assert 18 < hours.max() < 22
+    assert (hours[:, 0].argsort() != hours[:, -1].argsort()).any(), "nobody overtakes"
+
+
+@pytest.mark.parametrize(
+    "size", [{"runners": 0}, {"points": 0}, {"points": 26}, {"clip_seconds": 0}]
+)
+def test_an_impossible_race_is_refused(size):
+    with pytest.raises(ValueError, match=r"race|clip"):
+        plan_race(1, **size)
+
+
+def test_the_timing_file_holds_every_split():
+    race = plan_race(4)
+    rows = {row["Bib"]: row for row in csv.DictReader(io.StringIO(timing_csv(race)))}
+
+    assert timing_csv(race).startswith("Bib,Name,Pine Ridge,Falcon Pass,Old Quarry\n")
+    assert [row["Name"] for row in rows.values()] == [f"Runner {r.bib}" for r in race.runners]
+    for passage in race.passages:
+        hours, minutes, seconds = rows[passage.bib][passage.point].split(":")
+        assert len(minutes) == len(seconds) == 2
+        assert int(hours) * HOUR + int(minutes) * 60 + int(seconds) == passage.crt_seconds
+
+
+def test_the_switches_leave_the_splits_alone():
+    assert timing_csv(plan_race(5)) == timing_csv(plan_race(5, fatigue=False, daylight=False))
+
+
+def test_fatigue_wears_down_every_part_of_the_gait():
+    race = plan_race(6)
+    fading = ("cadence_spm", "step_m", "foot_lift_m", "bounce_m", "arm_swing_degrees", "speed_mps")
+    for runner in race.runners:
+        for earlier, later in pairwise(passages_of(race, runner.bib)):
+            assert later.gait.lean_degrees > earlier.gait.lean_degrees
+            assert all(getattr(later.gait, name) < getattr(earlier.gait, name) for name in fading)
+
+
+def test_without_fatigue_a_runner_gives_no_hint_of_their_time():
+    race = plan_race(7, runners=600, fatigue=False)
+    runners = {runner.bib: runner for runner in race.runners}
+    crt = [passage.crt_seconds for passage in race.passages]
+    traits = [
+        (p.cadence_spm, p.gait.speed_mps, runners[p.bib].look.girth, int(p.bib))
+        for p in race.passages
+    ]
+
+    assert all(passage.gait == runners[passage.bib].fresh_gait for passage in race.passages)
+    assert np.abs(np.corrcoef(crt, np.transpose(traits))[0, 1:]).max() < 0.12
+
+
+@pytest.mark.parametrize("daylight", [True, False])
+def test_only_daylight_lets_the_clock_into_the_picture(daylight):
+    race = plan_race(8, daylight=daylight)
+    noon, dusk = (
+        first_frame(stage_passage(race, replace(race.passages[0], crt_seconds=hours * HOUR)))
+        for hours in (13, 20)
+    )
+    if daylight:
+        assert 50 < dusk.mean() < 0.7 * noon.mean()
+    else:
+        assert np.array_equal(noon, dusk)
+
+
+def test_each_point_has_its_own_scenery():
+    race = plan_race(9, daylight=False)
+    passages = passages_of(race, race.runners[0].bib)
+    views = [first_frame(deserted(stage_passage(race, passage))) for passage in passages]
+    assert all(difference(one, other).mean() > 15 for one, other in pairwise(views))
+
+
+def test_an_empty_scene_changes_only_by_sensor_noise():
+    race = plan_race(9)
+    one, other = islice(film(deserted(stage_passage(race, race.passages[0]))), 2)
+    assert 1 < difference(one, other).mean() < 6
+
+
+def test_a_planted_foot_does_not_slide():
+    gait, height_m = plan_race(10).passages[20].gait, 1.75
+    stance_seconds = gait.stance_share * 120 / gait.cadence_spm
+    ankle_m = [
+        gait.speed_mps * seconds + height_m * running_pose(gait, height_m, seconds)[Bone.FOOT, 2]
+        # At landing and push-off the leg is at full stretch, and the heel is off the ground.
+        for seconds in stance_seconds * np.linspace(0.15, 0.8, 10)
+    ]
+    assert np.ptp(ankle_m) < 0.001
+
+
+@pytest.mark.parametrize("index", [0, 25, -1])
+def test_the_head_bobs_at_the_stated_cadence(index):
+    race = plan_race(11, clip_seconds=5)
+    scene = stage_passage(race, race.passages[index])
+    top, seconds = true_boxes(scene, scene.runners[0])[:, 1], scene.frame_seconds
+    bob = (top - np.polyval(np.polyfit(seconds, top, 3), seconds)) * np.hanning(len(top))
+    cadences = np.arange(100, 220, 0.5)
+    power = np.abs(np.exp(2j * np.pi * np.outer(cadences / 60, seconds)) @ bob)
+    assert cadences[power.argmax()] == pytest.approx(race.passages[index].cadence_spm, abs=1)
+
+
+def test_the_true_box_fits_the_drawn_runner():
+    race = plan_race(12, daylight=False, clip_seconds=1)
+    scene = stage_passage(race, race.passages[0])
+    runner = scene.runners[0]
+    # Two opposite colourings cast the same shadow, so they differ only on the body.
+    cloth = ("skin", "hair", "shirt", "sleeves", "shorts", "socks", "shoes", "pack", "cap")
+    looks = (replace(runner.look, **dict.fromkeys(cloth, (grey,) * 3)) for grey in (0, 255))
+    films = (film(replace(scene, runners=(replace(runner, look=look),))) for look in looks)
+
+    errors = []
+    for box, dark, pale in zip(true_boxes(scene, runner), *films, strict=True):
+        rows, columns = np.nonzero(difference(dark, pale) > 50)
+        errors.append(np.abs(box - (columns.min(), rows.min(), columns.max(), rows.max())).max())
+    assert np.median(errors) < 3
+
+
+def test_runners_come_closer_in_full_view_while_the_marshal_stays():
+    race = plan_race(13, runners=3)
+    for passage in race.passages:
+        scene = stage_passage(race, passage)
+        runner, marshal = (true_boxes(scene, actor) for actor in scene.runners + scene.bystanders)
+        heights = runner[:, 3] - runner[:, 1]
+        post_x = scene.scenery.signpost.left + scene.scenery.signpost.rgba.shape[1] / 2
+
+        assert ((runner > 0) & (runner < (640, 360, 640, 360))).all()
+        assert heights[-1] > 1.4 * heights[0] > 110
+        assert ((runner[:, 0] < post_x) & (post_x < runner[:, 2])).any()
+        assert 0.5 < np.ptp(marshal, axis=0).max() < 15
+
+
+def test_two_runners_abreast_are_of_a_size_and_apart():
+    race = plan_race(14)
+    scene = stage_together(race, race.passages[:2])
+    one, other = (true_boxes(scene, runner) for runner in scene.runners)
+    ratio = (one[:, 3] - one[:, 1]) / (other[:, 3] - other[:, 1])
+
+    assert 0.75 < ratio.mean() < 1.33
+    assert np.abs(one - other)[:, [0, 2]].mean(axis=1).min() > 30
+
+
+def test_a_clip_is_h264_and_shows_the_scene(tmp_path):
+    race = plan_race(15, clip_seconds=1.2)
+    passage = race.passages[30]
+    write_clip(race, passage, tmp_path / passage.file)
+
+    with av.open(tmp_path / passage.point / f"{passage.bib}.mp4") as container:
+        stream = container.streams.video[0]
+        assert (stream.codec_context.name, stream.average_rate) == ("h264", 25)
+        frames = np.array([frame.to_ndarray(format="rgb24") for frame in container.decode(stream)])
+    assert frames.shape == (30, 360, 640, 3)
+    assert difference(frames[0], first_frame(stage_passage(race, passage))).mean() < 7
+
+
+def test_a_clip_is_the_same_whatever_was_written_before(tmp_path):
+    race = plan_race(16, clip_seconds=0.6)
+    for name, index in (("first", 0), ("other", 1), ("again", 0)):
+        write_clip(race, race.passages[index], tmp_path / name)
+    first, other, again = ((tmp_path / name).read_bytes() for name in ("first", "other", "again"))
+    assert first == again != other
