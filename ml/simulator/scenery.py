@@ -129,11 +129,12 @@ def _hills(
     height, width = (HORIZON_PX + 6) * OVERSAMPLE, canvas.shape[1]
     rows = np.arange(height)[:, None]
     haze = np.array((150, 168, 194))
-    relief = _noise(rng, height, width, 44, 64)
+    # Mirrored, so that each range can take its own stretch with no seam.
+    relief = np.pad(_noise(rng, height, width, 44, 64), ((0, 0), (0, height)), "reflect")
     for rise, hazy, colour in ((0.52, 0.85, foliage), (0.32, 0.5, foliage), (0.14, 0.2, lush)):
         skyline = height * (1 - rise * (1 + 0.3 * _noise(rng, 1, width, 8, 330)))
         below = rows > np.minimum(skyline, height - 8 * OVERSAMPLE)
-        tone = 1 + 0.09 * (1.15 - hazy) * np.roll(relief, rng.integers(height), axis=1)
+        tone = 1 + 0.09 * (1.15 - hazy) * relief[:, rng.integers(height) :][:, :width]
         rgb = cv2.transform(tone, (colour + hazy * (haze - colour))[:, None])
         layer = cv2.cvtColor(cv2.convertScaleAbs(rgb), cv2.COLOR_RGB2RGBA)
         cv2.copyTo(layer, below.astype(np.uint8), canvas[:height])

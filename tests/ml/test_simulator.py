@@ -7,6 +7,7 @@ import av
 import numpy as np
 import pytest
 
+from ml.detection import load_detector
 from ml.simulator import (
     film,
     plan_race,
@@ -189,6 +190,21 @@ def test_two_runners_abreast_are_of_a_size_and_apart():
 
     assert 0.75 < ratio.mean() < 1.33
     assert np.abs(one - other)[:, [0, 2]].mean(axis=1).min() > 30
+
+
+@pytest.mark.parametrize("race_hours", [8, 13, 22], ids=["dawn", "noon", "night"])
+def test_a_real_detector_finds_the_runner(paper_models, race_hours):
+    detector = load_detector(paper_models / "yolox_nano.onnx")
+    race = plan_race(17)
+    scene = stage_passage(race, replace(race.passages[20], crt_seconds=race_hours * HOUR))
+    views = zip(film(scene), true_boxes(scene, scene.runners[0]), strict=True)
+
+    found = []
+    for frame, box in islice(views, 0, None, 4):
+        people = detector(frame)
+        people = people[people[:, 4] > detector.confident_score]
+        found.append((np.abs(people[:, :4] - box).max(axis=1) < 0.2 * (box[3] - box[1])).any())
+    assert np.mean(found) > 0.85
 
 
 def test_a_clip_is_h264_and_shows_the_scene(tmp_path):
