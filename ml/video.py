@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import lru_cache, partial
+from itertools import islice
 from pathlib import Path
 
 import av
@@ -21,7 +22,11 @@ MAX_FPS = 1000
 # Playlists (HLS, DASH, concat) and image sequences are demuxers too, and name other files or URLs.
 _CONTAINERS = "mov,matroska,avi,mpegts,mpeg,mpegvideo,asf,flv,mxf,ogg,dv,gif,yuv4mpegpipe"
 _HDR_TRANSFERS = (ColorTrc.SMPTE2084, ColorTrc.ARIB_STD_B67)
-_TURNS = {1: [("transpose", "cclock")], 2: [("hflip", ""), ("vflip", "")], 3: [("transpose", "clock")]}
+_TURNS = {
+    1: [("transpose", "cclock")],
+    2: [("hflip", ""), ("vflip", "")],
+    3: [("transpose", "clock")],
+}
 _CUT_SHORT = "The video is cut short or damaged; copy it from the camera again."
 
 
@@ -122,6 +127,13 @@ def source_frames(
     """Each of the source's own frames at `size`, with its seconds from the start."""
     for seconds, pixels in _decoded(path, info, size, 0):
         yield seconds, pixels()
+
+
+def source_frame_seconds(path: Path, info: VideoInfo, number: int) -> float:
+    """When the source's own frame `number`, counted from 1, is shown."""
+    for seconds, _ in islice(_decoded(path, info, (2, 2), 0), number - 1, None):
+        return seconds
+    raise InputError(f"The video has no frame {number}; count its own frames, from 1.")
 
 
 def frames(

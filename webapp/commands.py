@@ -1,3 +1,5 @@
+import argparse
+from pathlib import Path
 from typing import Any
 
 from django.core.management import base
@@ -10,9 +12,25 @@ class BaseCommand(base.BaseCommand):
 
     # The checks load every view, which a command that prints a result has no use for.
     requires_system_checks = []
+    _progress_line = ""
 
     def execute(self, *args: Any, **options: Any) -> str | None:
         try:
             return super().execute(*args, **options)
         except InputError as error:
             raise base.CommandError(str(error)) from error
+
+    def show_progress(self, stage: str, share_done: float) -> None:
+        """A line on standard error for each quarter of a slow step, such as a download."""
+        line = f"{stage}: {int(share_done * 4) * 25}%"
+        if line != self._progress_line:
+            self._progress_line = line
+            self.stderr.write(line, style_func=str)
+
+
+def output_path(text: str) -> Path:
+    """An argument's type: refuses a file that cannot be written before the slow work, not after."""
+    path = Path(text)
+    if path.is_dir() or not path.parent.is_dir():
+        raise argparse.ArgumentTypeError(f"{text} is not a file in a folder that exists")
+    return path

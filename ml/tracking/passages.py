@@ -1,0 +1,112 @@
+"""From tracks to passages, and from passages to the runner of interest."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.ndimage import median_filter
+
+from ml.errors import InputError
+from ml.tracking.tracks import Track, heights, overlaps
+from ml.video import FPS
+
+MIN_FRAMES = 1 * FPS
+MAX_FRAMES = 7 * FPS
+
+# Less than this is shifting one's feet. A slow walk is about 0.5 body heights a second.
+_LEAST_TRAVEL_HEIGHTS = 0.7
+_LEAST_HEIGHTS_PER_SECOND = 0.15
+# Going faster than a jog makes nobody more likely to be the runner.
+_JOG_HEIGHTS_PER_SECOND = 1.0
+# Someone who comes toward the camera only grows; this is how far away they are taken to be.
+_DISTANCE_HEIGHTS = 5
+_CLOSE_CALL_SHARE = 0.5
+
+
+@dataclass(frozen=True)
+class Passage:
+    """One person's best window of up to 7 s."""
+
+    # At 25 fps, from 0.
+    start_frame: int
+    # For each frame: left, top, right and bottom, as shares of the frame's width and height.
+    boxes: np.ndarray
+    # How much this looks like the person being filmed; zero for someone who stands about.
+    interest: float = 0.0
+
+    @property
+    def stop_frame(self) -> int:
+        return self.start_frame + len(self.boxes)
+
+
+def _travel_heights(boxes: np.ndarray) -> float:
+    """How far someone gets from where they were, in their own body heights."""
+    sizes = boxes[:, 2:] - boxes[:, :2]
+    # Top and bottom must move the same way, and width and height must change the same way, so
+    # that bending down, waving or being half hidden is not travel.
+    across = _agreed(boxes[:, 0] - boxes[0, 0], boxes[:, 2] - boxes[0, 2])
+    down = _agreed(boxes[:, 1] - boxes[0, 1], boxes[:, 3] - boxes[0, 3])
+    growth = _agreed(*np.log(sizes / sizes[0]).T)
+    in_picture = np.hypot(across, down) / np.median(sizes[:, 1])
+    return float(np.hypot(in_picture, _DISTANCE_HEIGHTS * growth).max())
+
+
+def _agreed(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    return np.where(first * second > 0, np.minimum(np.abs(first), np.abs(second)), 0)
+
+
+def _passage(track: Track, drift: np.ndarray, size: tuple[int, int]) -> Passage:
+    pixels = track.filled_boxes()
+    shares = (pixels / np.tile(size, 2)).clip(0, 1)
+    pose = drift[track.span]
+    steadied = np.tile(pose[:, :2], 2) + pose[:, 2:] * pixels
+    steadied = median_filter(steadied, size=(FPS // 2 | 1, 1), mode="nearest")
+    # The frames of a long gap are filled in, but nobody saw the person there.
+    gap_frames = np.r_[0, np.diff(track.frames)][np.searchsorted(track.frames, track.span)]
+    seen_heights = heights(shares) * (gap_frames <= FPS // 2)
+
+    def window(offset: int) -> Passage:
+        frames = slice(offset, offset + MAX_FRAMES)
+        seconds, travel = len(shares[frames]) / FPS, _travel_heights(steadied[frames])
+        interest = 0.0
+        if travel >= max(_LEAST_TRAVEL_HEIGHTS, _LEAST_HEIGHTS_PER_SECOND * seconds):
+            speed = min(travel / seconds, _JOG_HEIGHTS_PER_SECOND)
+            interest = float(seen_heights[frames].mean() * seconds * speed)
+        return Passage(int(track.frames[0]) + offset, shares[frames], interest)
+
+    offsets = range(0, max(0, len(shares) - MAX_FRAMES) + 1, FPS // 5)
+    return max(map(window, offsets), key=lambda passage: passage.interest)
+
+
+def ranked_passages(tracks: list[Track], drift: np.ndarray, size: tuple[int, int]) -> list[Passage]:
+    """Everyone who is in view for long enough to embed, the likeliest runner first."""
+    if not tracks:
+        raise InputError("Nobody is in this video; check that it is the right file.")
+    passages = [_passage(track, drift, size) for track in tracks if len(track.span) >= MIN_FRAMES]
+    if not passages:
+        raise InputError("Nobody stays in view for a whole second; film the runner for longer.")
+    return sorted(passages, key=lambda passage: -passage.interest)
+
+
+def doubt(ranked: list[Passage]) -> str:
+    """Why a person has to say who the runner is, or "" when it is clearly the first."""
+    if not ranked[0].interest:
+        return "Everyone in this video stays in one place"
+    if len(ranked) > 1 and ranked[1].interest > _CLOSE_CALL_SHARE * ranked[0].interest:
+        return "More than one person could be the runner"
+    return ""
+
+
+def pointed_at(tracks: list[Track], frame: int, box: np.ndarray) -> Track:
+    """The track whose box in that frame best matches the one given."""
+
+    def overlap(track: Track) -> float:
+        # The detector skips frames, so a track may start or end just short of this one.
+        nearest = np.clip(frame, track.frames[0], track.frames[-1])
+        if abs(nearest - frame) > FPS // 4:
+            return 0
+        return overlaps(track.filled_boxes()[[nearest - track.frames[0]]], box[None])[0, 0]
+
+    best = max(tracks, key=overlap, default=None)
+    if best is None or overlap(best) < 0.2:
+        raise InputError("Nobody was found at the target's box; check its frame and pixels.")
+    return best

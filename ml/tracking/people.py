@@ -1,0 +1,53 @@
+"""Everyone's track in a stream of frames."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+import numpy as np
+
+from ml import video
+from ml.detection import Detector
+from ml.masking import SIDE
+from ml.tracking import appearance
+from ml.tracking.bytetrack import Detections, bytetrack
+from ml.tracking.stitching import stitch
+from ml.tracking.tracks import Track
+
+
+def working_size(info: video.VideoInfo, detector: Detector) -> tuple[int, int]:
+    """The smallest frame that serves both the detector and the backbone: one decode feeds both."""
+    return info.scaled(detector.long_side, SIDE)
+
+
+def track_people(
+    frames: Iterable[tuple[int, float, np.ndarray]], size: tuple[int, int], detector: Detector
+) -> list[Track]:
+    """`frames` gives each frame's number, seconds and pixels."""
+
+    def detected() -> Iterator[Detections]:
+        for number, seconds, rgb in frames:
+            boxes = detector(rgb)
+            boxes = boxes[(boxes[:, 2:4] - boxes[:, :2] >= 1).all(axis=1)]
+            yield Detections(number, seconds, size[0], boxes, appearance.colours(rgb, boxes))
+
+    return stitch(bytetrack(detected(), detector.confident_score), size[0])
+
+
+def motchallenge_rows(path: Path, info: video.VideoInfo, detector: Detector) -> np.ndarray:
+    """Frame, id, left, top, width, height and score, in the upright source's frames and pixels."""
+    size = working_size(info, detector)
+    numbered = enumerate(video.source_frames(path, info, size), start=1)
+    tracks = track_people(
+        ((number, seconds, rgb) for number, (seconds, rgb) in numbered), size, detector
+    )
+    to_source = np.tile(np.divide((info.source_width, info.source_height), size), 2)
+    blocks = [np.empty((0, 7))]
+    for identity, track in enumerate(tracks, start=1):
+        boxes = track.filled_boxes() * to_source
+        scores = np.interp(track.span, track.frames, track.scores)
+        identities = np.full(len(boxes), identity)
+        blocks.append(
+            np.c_[track.span, identities, boxes[:, :2], boxes[:, 2:] - boxes[:, :2], scores]
+        )
+    rows = np.vstack(blocks)
+    return rows[np.argsort(rows[:, 0], kind="stable")]

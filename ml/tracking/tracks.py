@@ -1,0 +1,46 @@
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.ndimage import gaussian_filter1d
+
+
+@dataclass(frozen=True)
+class Track:
+    """One person's detections, in time order. Frames between two of them may be missing."""
+
+    frames: np.ndarray
+    seconds: np.ndarray
+    # Rows of left, top, right and bottom.
+    boxes: np.ndarray
+    scores: np.ndarray
+    # See `appearance.colours`.
+    colours: np.ndarray
+
+    @property
+    def span(self) -> np.ndarray:
+        """Every frame from the first detection to the last."""
+        return np.arange(self.frames[0], self.frames[-1] + 1)
+
+    def filled_boxes(self) -> np.ndarray:
+        """A box for each frame of `span`: gaps interpolated, and the detector's jitter smoothed."""
+        boxes = np.column_stack([np.interp(self.span, self.frames, edge) for edge in self.boxes.T])
+        return gaussian_filter1d(boxes, 1, axis=0, mode="nearest")
+
+
+def heights(boxes: np.ndarray) -> np.ndarray:
+    return boxes[:, 3] - boxes[:, 1]
+
+
+def leaving(boxes: np.ndarray, rightward_speeds: np.ndarray, frame_width: int) -> np.ndarray:
+    """Which boxes touch the side of the frame that they are moving toward."""
+    margin = 0.02 * frame_width
+    return np.where(rightward_speeds < 0, boxes[:, 0] < margin, boxes[:, 2] > frame_width - margin)
+
+
+def overlaps(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """The intersection over union of every box in `first` with every box in `second`."""
+    a, b = first[:, None, :4], second[None, :, :4]
+    sides = np.minimum(a[..., 2:], b[..., 2:]) - np.maximum(a[..., :2], b[..., :2])
+    shared = sides.clip(min=0).prod(-1)
+    areas = (a[..., 2:] - a[..., :2]).prod(-1) + (b[..., 2:] - b[..., :2]).prod(-1)
+    return shared / np.maximum(areas - shared, 1e-9)
