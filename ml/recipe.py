@@ -68,6 +68,17 @@ class Recipe:
     def fingerprint(self) -> str:
         return hashlib.sha256(json.dumps(asdict(self), sort_keys=True).encode()).hexdigest()[:16]
 
+    @property
+    def summary(self) -> str:
+        """The weights in plain words."""
+        if self.weight_set == "hub":
+            return (
+                f"DETR and {self.backbone} (the hub weights), which were trained on still photos "
+                "and never saw motion."
+            )
+        borrowed = "" if self.flow_sha256 else " The flow stream starts from the RGB weights."
+        return f"YOLOX and Kinetics-400 I3D (the paper's weights).{borrowed}"
+
     def described(self) -> dict[str, Any]:
         """The recipe as it is written beside results."""
         return {

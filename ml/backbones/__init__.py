@@ -1,0 +1,1 @@
+"""The networks that turn a masked clip into features."""

@@ -1,0 +1,71 @@
+"""A backbone's RGB and flow streams, loaded on a device."""
+
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from ml.backbones.i3d import I3D
+from ml.backbones.inflated_resnet import InflatedResNet
+from ml.backbones.layers import Placement
+from ml.backbones.patchwork import patchwork
+from ml.checkpoints import read_tensors
+from ml.errors import InputError
+from ml.masking import Masked
+
+
+def placement(device: str = "auto", precision: str = "auto") -> Placement:
+    """Call this only in the process that will use the device: CUDA does not survive a fork."""
+    if device == "auto":
+        device = "cuda" if torch.cuda.is_available() else "cpu"
+    kind, _, index = device.partition(":")
+    if device != "cpu" and (kind != "cuda" or not (index or "0").isdecimal()):
+        raise InputError(f"There is no device called {device}; use cpu, cuda or cuda:N.")
+    if kind == "cuda" and int(index or 0) >= torch.cuda.device_count():
+        raise InputError(f"This machine has no {device} device; use --device cpu.")
+    dtype = torch.float32
+    if kind == "cuda":
+        # Left on, "fp32" convolutions on recent cards keep only 10 bits.
+        torch.backends.cudnn.conv.fp32_precision = "ieee"  # type: ignore[attr-defined]
+        dtype = torch.float16
+    elif torch.cpu._is_avx512_bf16_supported():
+        # Elsewhere bfloat16 is emulated, and slower than fp32.
+        dtype = torch.bfloat16
+    return Placement(torch.device(device), torch.float32 if precision == "fp32" else dtype)
+
+
+@cache
+def stream_threads() -> ThreadPoolExecutor:
+    """A thread for each stream, with half of torch's cores.
+
+    The patches are too small to share out well, and threads that share a layer wait for each other
+    whenever another program takes a core.
+    """
+    cores_each = max(1, torch.get_num_threads() // 2)
+    return ThreadPoolExecutor(2, initializer=torch.set_num_threads, initargs=(cores_each,))
+
+
+class Stream:
+    def __init__(self, backbone: str, path: Path, channels: int, where: Placement) -> None:
+        network = I3D if backbone == "i3d" else InflatedResNet
+        try:
+            self._network = network(read_tensors(path), channels, where)
+        except KeyError as error:
+            raise InputError(
+                f"{path} is not a checkpoint of {backbone}, as it lacks {error}; download it again."
+            ) from error
+        self._where = where
+
+    def _to_tensor(self, pixels: np.ndarray) -> torch.Tensor:
+        values = torch.from_numpy(pixels.astype(np.float32))
+        if pixels.dtype == np.uint8:
+            values.sub_(self._network.rgb_mean * 255).div_(self._network.rgb_std * 255)
+        return values.to(self._where.device, self._where.dtype)
+
+    @torch.inference_mode()
+    def __call__(self, clip: Masked) -> list[np.ndarray]:
+        """One vector for each kind of feature that the backbone has."""
+        x = patchwork(clip.frames, clip.background, clip.boxes, self._to_tensor)
+        return [features.numpy() for features in self._network(x)]

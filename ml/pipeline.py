@@ -1,0 +1,163 @@
+"""From a video file to the embeddings of its runner."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+
+import numpy as np
+
+from ml import masking, video, weights
+from ml.backbones.streams import Stream, placement, stream_threads
+from ml.detection import Detector, load_detector
+from ml.errors import InputError
+from ml.flow import flow
+from ml.progress import Progress, no_progress
+from ml.recipe import BACKBONES, DETECTOR_FILES, VERSION, Recipe
+from ml.targets import Target
+from ml.tracking.camera import CameraPath
+from ml.tracking.passages import MAX_FRAMES, MIN_FRAMES, Passage, pointed_at, ranked_passages
+from ml.tracking.people import track_people, working_size
+
+MAX_CLIP_SECONDS = 600
+# A longer video's working frames are not kept: its one window is decoded again instead.
+_KEPT_FRAMES = 20 * video.FPS
+
+
+@dataclass(frozen=True)
+class Pipeline:
+    recipe: Recipe
+    detector: Detector
+    rgb: Stream
+    flow: Stream
+
+
+@dataclass
+class Footage:
+    """A video at the working size, which remembers its frames once they have been decoded."""
+
+    path: Path
+    info: video.VideoInfo
+    size: tuple[int, int]
+    kept: list[np.ndarray] | None = None
+
+    def window(self, start: int, stop: int) -> Iterator[np.ndarray]:
+        if self.kept:
+            return iter(self.kept[start:stop])
+        return video.frames(self.path, self.info, self.size, start, stop)
+
+
+def load_pipeline(
+    recipe: Recipe,
+    folders: weights.Folders,
+    device: str = "auto",
+    precision: str = "auto",
+    progress: Progress = no_progress,
+) -> Pipeline:
+    if recipe.version != VERSION:
+        raise InputError(
+            "This race was embedded by another version of Splitsight; switch its weights in its "
+            "settings to embed every clip again."
+        )
+    spec = BACKBONES[recipe.backbone]
+    detector_file = DETECTOR_FILES[recipe.weight_set]
+    detector = weights.obtain_exact(detector_file, recipe.detector_sha256, folders, progress)
+    rgb_path = flow_path = weights.obtain_exact(spec.rgb_file, recipe.rgb_sha256, folders, progress)
+    if spec.flow_file and recipe.flow_sha256:
+        flow_path = weights.obtain_exact(spec.flow_file, recipe.flow_sha256, folders, progress)
+    return _loaded(recipe, detector, rgb_path, flow_path, device, precision)
+
+
+@lru_cache(maxsize=2)
+def _loaded(
+    recipe: Recipe, detector: Path, rgb_path: Path, flow_path: Path, device: str, precision: str
+) -> Pipeline:
+    where = placement(device, precision)
+    return Pipeline(
+        recipe,
+        load_detector(detector, str(where.device)),
+        Stream(recipe.backbone, rgb_path, 3, where),
+        Stream(recipe.backbone, flow_path, 2, where),
+    )
+
+
+def open_footage(path: Path, pipeline: Pipeline) -> Footage:
+    info = video.probe(path)
+    if info.frame_count < MIN_FRAMES:
+        raise InputError(
+            f"The video is only {info.seconds:.2f} s long; a clip needs at least one second."
+        )
+    if info.seconds > MAX_CLIP_SECONDS:
+        raise InputError(
+            f"The video is over {MAX_CLIP_SECONDS // 60} minutes long; cut it to one runner's pass."
+        )
+    return Footage(path, info, working_size(info, pipeline.detector))
+
+
+def find_passages(
+    footage: Footage,
+    pipeline: Pipeline,
+    target: Target | None = None,
+    progress: Progress = no_progress,
+) -> list[Passage]:
+    """Everyone in the footage, the likeliest runner first; or only the target, if one is given."""
+    frame_count, camera, kept = footage.info.frame_count, CameraPath(), []
+
+    def sampled() -> Iterator[tuple[int, float, np.ndarray]]:
+        for number, rgb in enumerate(footage.window(0, frame_count)):
+            if frame_count <= _KEPT_FRAMES:
+                kept.append(rgb)
+            if number % pipeline.detector.frame_step == 0 or number == frame_count - 1:
+                progress("Tracking", number / frame_count)
+                camera.add(number, rgb)
+                yield number, number / video.FPS, rgb
+
+    tracks = track_people(sampled(), footage.size, pipeline.detector)
+    footage.kept = kept
+    drift = camera.drift(tracks, frame_count)
+    if target:
+        tracks = [pointed_at(tracks, *_located(target, footage))]
+    return ranked_passages(tracks, drift, footage.size)
+
+
+def _located(target: Target, footage: Footage) -> tuple[int, np.ndarray]:
+    """The target's frame at 25 fps, and its box at the working size."""
+    info = footage.info
+    seconds = video.source_frame_seconds(footage.path, info, target.frame)
+    box = np.array([target.left, target.top] * 2) + np.array([0, 0, target.width, target.height])
+    scale = np.divide(footage.size, (info.source_width, info.source_height))
+    return round(seconds * video.FPS), box * np.tile(scale, 2)
+
+
+def whole_frame(footage: Footage) -> Passage:
+    """The central square of the middle 7 s, for the `full` context."""
+    frame_count = min(footage.info.frame_count, MAX_FRAMES)
+    start = (footage.info.frame_count - frame_count) // 2
+    return Passage(start, masking.centre_boxes(frame_count, footage.size))
+
+
+def embed(
+    footage: Footage,
+    passage: Passage,
+    contexts: Sequence[str],
+    pipeline: Pipeline,
+    progress: Progress = no_progress,
+) -> dict[str, np.ndarray]:
+    """Vectors named `{context}_{rgb or flow}_{width}`."""
+    frames = footage.window(passage.start_frame, passage.stop_frame)
+    squares, boxes = masking.framed(frames, passage.boxes, footage.size)
+    vectors: dict[str, np.ndarray] = {}
+    for index, context in enumerate(contexts):
+        progress("Embedding", index / len(contexts))
+        clip = masking.mask(squares, boxes, context)
+        streams = {
+            "rgb": stream_threads().submit(pipeline.rgb, clip),
+            "flow": stream_threads().submit(_embed_flow, clip, pipeline),
+        }
+        for name, future in streams.items():
+            vectors |= {f"{context}_{name}_{len(vector)}": vector for vector in future.result()}
+    return vectors
+
+
+def _embed_flow(clip: masking.Masked, pipeline: Pipeline) -> list[np.ndarray]:
+    return pipeline.flow(flow(clip, pipeline.recipe.flow))
