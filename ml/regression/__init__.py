@@ -1,0 +1,1 @@
+"""From embeddings to cumulative race time (CRT), and how well that works."""
