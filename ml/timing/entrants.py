@@ -1,0 +1,130 @@
+"""Who each row is about: bib, name, status, race and wave."""
+
+import re
+from collections.abc import Sequence
+from functools import cache
+
+from ml.timing import vocabulary, wording
+from ml.timing.answers import Findings
+from ml.timing.model import Column, Meaning, Runner, Status
+from ml.timing.sections import Section
+from ml.timing.time_cells import Form, parse_time
+
+# Spreadsheets turn 12 into 12.0, and exporters write ="007" to stop them dropping zeros.
+_DRESSED_BIB = re.compile(r'(\d+)[.,]0+|="(.*)"')
+_SUMMARY_ROWS = frozenset({"total", "totals", "totale", "summe", "gesamt", "average"})
+_STATUS_CODES = {"1": Status.FINISHED, "2": Status.DNF, "3": Status.DNS}
+_SEX_SIGNS = "♀♂ "
+
+
+def column_of(columns: list[Column], meaning: Meaning) -> Column | None:
+    return next((column for column in columns if column.meaning is meaning), None)
+
+
+def cells_of(section: Section, columns: list[Column], meaning: Meaning) -> Sequence[str]:
+    """The cells of the first column with this meaning, or empty cells if there is none."""
+    column = column_of(columns, meaning)
+    return section.columns[column.number - 1] if column else [""] * len(section.rows)
+
+
+def read_entrants(
+    section: Section, columns: list[Column], races: Sequence[str], findings: Findings
+) -> tuple[list[Runner], list[int | None]]:
+    """The runners, and for each row its runner's position among them, or None if left out."""
+    bib_column = column_of(columns, Meaning.BIB)
+    has_times = any(column.meaning in (Meaning.TIME_IN, Meaning.TOTAL) for column in columns)
+    bibs, waves = (cells_of(section, columns, each) for each in (Meaning.BIB, Meaning.WAVE))
+    read_bib, read_name = cache(_bib), cache(_name)
+    names = zip(*_name_parts(section, columns), strict=True)
+    runners: list[Runner] = []
+    positions: dict[tuple[str, str], int] = {}
+    owners: list[int | None] = []
+    for row, cell, parts, race, wave in zip(
+        section.row_numbers, bibs, names, races, waves, strict=True
+    ):
+        bib, name = read_bib(cell), read_name(parts)
+        if not bib and (has_times or not name):
+            sentence = "The row has no bib, so it is left out."
+            findings.report(row, bib_column and bib_column.number, sentence)
+            owners.append(None)
+            continue
+        position = positions.setdefault((race, bib), len(runners)) if bib else len(runners)
+        if position == len(runners):
+            runners.append(Runner(bib, name, race=race, wave=wording.tidy(wave), row=row))
+        elif name and name != (runner := runners[position]).name:
+            if runner.name:
+                sentence = f"Bib {bib} is {name} here but {runner.name} in row {runner.row}."
+                findings.report(row, bib_column and bib_column.number, sentence)
+            runner.name = runner.name or name
+        owners.append(position)
+    _read_statuses(section, columns, runners, owners, findings)
+    return runners, owners
+
+
+def _bib(cell: str) -> str:
+    if match := _DRESSED_BIB.fullmatch(cell):
+        return match[1] or match[2]
+    if cell.isdigit():
+        return cell
+    is_note = cell.count(" ") > 1 or cell.startswith("```") or wording.phrase(cell) in _SUMMARY_ROWS
+    return "" if is_note or cell in ("-", "--", "?") else wording.tidy(cell)
+
+
+def _name(parts: tuple[str, ...]) -> str:
+    return wording.tidy(" ".join(parts)).strip(_SEX_SIGNS)
+
+
+def _name_parts(section: Section, columns: list[Column]) -> list[Sequence[str]]:
+    """A plain "name" is the last name beside "prénom", and the first beside "apellidos"."""
+    meanings = [Meaning.FIRST_NAME, Meaning.NAME, Meaning.LAST_NAME]
+    if column_of(columns, Meaning.FIRST_NAME) and column_of(columns, Meaning.LAST_NAME):
+        meanings.remove(Meaning.NAME)
+    return [cells_of(section, columns, meaning) for meaning in meanings]
+
+
+def set_status(runner: Runner, status: Status | None) -> None:
+    """A DNF, DNS or DSQ anywhere in a runner's rows outweighs a word such as OK."""
+    if status and runner.status in (Status.UNSTATED, Status.FINISHED):
+        runner.status = status
+
+
+def _read_statuses(
+    section: Section,
+    columns: list[Column],
+    runners: list[Runner],
+    owners: list[int | None],
+    findings: Findings,
+) -> None:
+    for column in columns:
+        if column.meaning not in (Meaning.STATUS, Meaning.DROPPED, Meaning.RANK, Meaning.TOTAL):
+            continue
+        cells = section.columns[column.number - 1]
+        codes = _STATUS_CODES if _has_status_codes(section, columns, column) else {}
+        statuses = {}
+        for cell in dict.fromkeys(cells):
+            if column.meaning is Meaning.DROPPED:
+                status = Status.DNF if wording.phrase(cell) in vocabulary.YES else None
+            else:
+                status = codes.get(cell) or (
+                    None if cell[:1].isdigit() else wording.status_in(cell)
+                )
+            if status:
+                statuses[cell] = status
+            elif status is None and column.meaning is Meaning.STATUS and wording.words(cell):
+                sentence = f'"{cell}" is not a known status, so runners with it have none.'
+                findings.report(section.row_numbers[cells.index(cell)], column.number, sentence)
+        for owner, cell in zip(owners, cells, strict=True) if statuses else ():
+            if owner is not None:
+                set_status(runners[owner], statuses.get(cell))
+
+
+def _has_status_codes(section: Section, columns: list[Column], column: Column) -> bool:
+    """Timers number their statuses differently, so 1 means finished only if the times agree."""
+    if column.meaning is not Meaning.STATUS or not column_of(columns, Meaning.TOTAL):
+        return False
+    totals = map(parse_time, cells_of(section, columns, Meaning.TOTAL))
+    return all(
+        (code == "1") == bool(total and total.seconds and total.form is not Form.DATE)
+        for code, total in zip(section.columns[column.number - 1], totals, strict=True)
+        if code in ("0", *_STATUS_CODES)
+    )

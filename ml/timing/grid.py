@@ -1,0 +1,124 @@
+"""Turns the bytes of a text file or a workbook into rows of text."""
+
+import csv
+import io
+import re
+import zipfile
+import zlib
+from datetime import time, timedelta
+from typing import NamedTuple
+
+from ml.errors import InputError
+from ml.timing import limits
+from ml.timing.json_results import json_rows
+from ml.timing.spreadsheet_text import from_text
+from ml.timing.time_cells import format_duration
+
+_ZIP = b"PK\x03\x04"
+_OLD_WORKBOOK = b"\xd0\xcf\x11\xe0"
+_SNIFFED_LINES = 25
+# The address of an xlsx cell that is not self-closing, and so has content.
+_FILLED_CELL = re.compile(rb' r="([A-Z]{1,3})(\d+)"[^>/]*>')
+
+
+class Sheet(NamedTuple):
+    """Cells have no spaces around them, and `rows[0]` is the file's row 1."""
+
+    name: str
+    rows: list[list[str]]
+
+
+def read_sheets(data: bytes) -> list[Sheet]:
+    limits.require_at_most(limits.MAX_BYTES, len(data), "bytes")
+    if data.startswith((_ZIP, _OLD_WORKBOOK)):
+        return _workbook_sheets(data)
+    text = _decode(data)
+    is_json = re.match(r'\s*(\{\s*"|\[\s*\{)', text)
+    rows = json_rows(text) if is_json else _separated_rows(text)
+    limits.require_table_fits(len(rows), max(map(len, rows), default=0))
+    return [Sheet("", rows)]
+
+
+def _decode(data: bytes) -> str:
+    from charset_normalizer import from_bytes
+
+    match = from_bytes(data).best()
+    if match is None:
+        raise InputError("The file is neither text nor a workbook; save it as CSV or xlsx.")
+    return str(match).lstrip("\ufeff").replace("\0", "")
+
+
+def _separated_rows(text: str) -> list[list[str]]:
+    from clevercsv import Sniffer
+
+    lines = max(text.count("\n"), text.count("\r"))
+    limits.require_at_most(limits.MAX_ROWS, lines, "rows")
+    sample = "\n".join(text[:10_000].splitlines()[:_SNIFFED_LINES])
+    dialect = Sniffer().sniff(sample, delimiters=[",", ";", "\t", "|"])
+    separator = (dialect and dialect.delimiter) or ","
+    limits.require_at_most(limits.MAX_CELLS, text.count(separator), "cells")
+    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
+    try:
+        rows = [list(map(str.strip, row)) for row in reader]
+    except csv.Error:
+        raise InputError(
+            f"A cell that ends on line {reader.line_num} is too long; look for an unclosed quote."
+        ) from None
+    return [list(map(from_text, row)) for row in rows] if "'" in text else rows
+
+
+def _workbook_sheets(data: bytes) -> list[Sheet]:
+    from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+    sheets = []
+    try:
+        if data.startswith(_ZIP):
+            _require_archive_fits(data)
+        workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        for about in workbook.sheets_metadata:
+            if about.typ != SheetTypeEnum.WorkSheet or about.visible != SheetVisibleEnum.Visible:
+                continue
+            sheet = workbook.get_sheet_by_name(about.name, load_merged_cells=False)
+            last_row, last_column = sheet.end or (0, 0)
+            limits.require_table_fits(last_row + 1, last_column + 1)
+            rows = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+            sheets.append(Sheet(about.name, [list(map(_cell_text, row)) for row in rows]))
+    except (CalamineError, zipfile.BadZipFile, zlib.error, RuntimeError, EOFError):
+        raise InputError(
+            "The workbook is damaged or has a password; save it again as xlsx or CSV."
+        ) from None
+    return sheets
+
+
+def _require_archive_fits(data: bytes) -> None:
+    """The reader allocates a sheet's whole rectangle, so one far-off cell could exhaust memory."""
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        unpacked = sum(member.file_size for member in archive.infolist())
+        limits.require_at_most(limits.MAX_UNPACKED_BYTES, unpacked, "bytes once unpacked")
+        for member in archive.infolist():
+            # Reading a member also proves that it is no larger than it claims.
+            with archive.open(member) as stream:
+                content = stream.read(member.file_size + 1)
+            last_row, column_names = 0, set()
+            for cell in _FILLED_CELL.finditer(content):
+                column_names.add(cell[1])
+                last_row = max(last_row, int(cell[2][:12]))
+            limits.require_table_fits(last_row, max(map(_column_number, column_names), default=0))
+
+
+def _column_number(letters: bytes) -> int:
+    return sum((letter - 64) * 26**place for place, letter in enumerate(reversed(letters)))
+
+
+def _cell_text(value: object) -> str:
+    if isinstance(value, str):
+        return value.strip()
+    if isinstance(value, float):
+        return str(int(value)) if value.is_integer() else repr(value)
+    if isinstance(value, time):
+        seconds = value.hour * 3600 + value.minute * 60 + value.second + value.microsecond / 1e6
+        return format_duration(seconds)
+    if isinstance(value, timedelta):
+        return format_duration(value.total_seconds())
+    # An error such as #REF! keeps its text in `value`.
+    return str(getattr(value, "value", value))

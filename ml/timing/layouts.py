@@ -1,0 +1,125 @@
+"""Brings a section of any layout into a table of runners and stations."""
+
+from collections.abc import Sequence
+
+from ml.errors import InputError
+from ml.timing import wording
+from ml.timing.answers import Answers, Findings
+from ml.timing.course import course_stations, read_rows_about_points
+from ml.timing.entrants import cells_of, column_of, read_entrants
+from ml.timing.model import Column, Given, Layout, Meaning
+from ml.timing.passages import read_labelled, read_long
+from ml.timing.point_columns import SIDES
+from ml.timing.sections import Section
+from ml.timing.table import ReadTime, Recorder, Station, Table
+from ml.timing.time_cells import Form, parse_time
+
+
+def layout_of(section: Section, columns: list[Column], answers: Answers) -> Layout:
+    meanings = [column.meaning for column in columns]
+    times = [column for column in columns if column.meaning in (*SIDES, Meaning.TOTAL)]
+    if Meaning.BIB not in meanings:
+        if any(column.sample for column in times):
+            raise InputError("The file has times but no bib column; add one with the header Bib.")
+        if Meaning.POINT in meanings:
+            return Layout.COURSE
+        if {Meaning.NAME, Meaning.FIRST_NAME, Meaning.LAST_NAME}.isdisjoint(meanings):
+            raise InputError("The file has no bib column; add one with the header Bib.")
+    if not times or Meaning.BIB not in meanings:
+        return Layout.ENTRANTS
+    if meanings.count(Meaning.POINT) > 1 and len(times) >= meanings.count(Meaning.POINT):
+        return Layout.LABELLED
+    if any(column.point for column in times):
+        return Layout.WIDE
+    if Meaning.POINT in meanings or Meaning.LAP in meanings:
+        return Layout.LONG
+    if answers.point or any(column.meaning in SIDES for column in times):
+        return Layout.ONE_STATION
+    # A single mat on a loop gives a list of bibs and times in which most bibs come round again.
+    bibs = cells_of(section, columns, Meaning.BIB)
+    is_loop = answers.repeats == "laps" or (len(set(bibs)) * 1.5 < len(bibs) and len(times) == 1)
+    return Layout.LONG if is_loop else Layout.WIDE
+
+
+def read_table(
+    section: Section,
+    columns: list[Column],
+    races: Sequence[str],
+    parse: ReadTime,
+    answers: Answers,
+    findings: Findings,
+) -> Table:
+    layout = layout_of(section, columns, answers)
+    if layout is Layout.COURSE:
+        stations = course_stations(section, columns, answers, findings)
+        return Table(layout, [], stations, is_ordered=True)
+    runners, owners = read_entrants(section, columns, races, findings)
+    table = Table(layout, runners)
+    has_a_row_per_passage = layout in (Layout.LONG, Layout.ONE_STATION)
+    recorder = Recorder(runners, answers, findings, has_a_row_per_passage)
+
+    def record_column(station: Station, column: Column) -> None:
+        is_out = column.meaning is Meaning.TIME_OUT
+        cells = section.columns[column.number - 1]
+        for owner, text, row in zip(owners, cells, section.row_numbers, strict=True):
+            if text and owner is not None:
+                recorder.record(station, is_out, owner, Given(text, row, column.number))
+
+    if has_a_row_per_passage:
+        read_long(table, section, columns, owners, parse, recorder)
+    elif layout is Layout.LABELLED:
+        read_labelled(table, section, columns, owners, recorder)
+    elif layout is Layout.WIDE:
+        stations_by_column = _wide_stations(columns)
+        for column, station in stations_by_column.items():
+            record_column(station, column)
+        table.stations = list(dict.fromkeys(stations_by_column.values()))
+        table.is_own_export = any(wording.split_own_header(each.header)[1] for each in columns)
+        table.is_ordered = table.is_own_export
+        for station in () if table.is_own_export else table.stations:
+            station.km = wording.km_in(station.name)
+        read_rows_about_points(section, stations_by_column, answers, findings)
+    if not has_a_row_per_passage and (total := _best_total(columns)):
+        table.total = Station(total.header, total.header)
+        record_column(table.total, total)
+    if start := column_of(columns, Meaning.START_TIME):
+        table.own_starts = Station(start.header, start.header)
+        record_column(table.own_starts, start)
+    if offset := column_of(columns, Meaning.START_OFFSET):
+        offsets = Station(offset.header)
+        record_column(offsets, offset)
+        for owner, cell in offsets.ins.items():
+            runners[owner].start_offset_seconds = _offset_seconds(cell, offset.header, findings)
+    return table
+
+
+def _wide_stations(columns: list[Column]) -> dict[Column, Station]:
+    stations: dict[Column, Station] = {}
+    unpaired: Column | None = None
+    for column in columns:
+        if column.meaning not in SIDES:
+            continue
+        if unpaired and unpaired.point == column.point and unpaired.meaning != column.meaning:
+            stations[column], unpaired = stations[unpaired], None
+        else:
+            stations[column], unpaired = Station(column.point, column.header), column
+    return stations
+
+
+def _best_total(columns: list[Column]) -> Column | None:
+    totals = [column for column in columns if column.meaning is Meaning.TOTAL]
+    return min(
+        totals,
+        key=lambda column: (not column.sample, wording.total_preference(column.header) or 0),
+        default=None,
+    )
+
+
+def _offset_seconds(cell: Given, header: str, findings: Findings) -> float | None:
+    """A plain number is seconds, and a minus sign is an early start."""
+    time = parse_time(cell.text.lstrip("+-"))
+    if time and time.form in (Form.NUMBER, Form.DURATION, Form.SHORT):
+        return -time.seconds if cell.text.startswith("-") else time.seconds
+    if not wording.is_placeholder(cell.text):
+        findings.report(cell.row, cell.column, f'"{cell.text}" under {header} is not an offset.')
+    return None

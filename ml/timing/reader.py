@@ -1,0 +1,160 @@
+"""Reads a timing file from its bytes to its runners."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cache, partial
+from itertools import chain, compress
+from pathlib import PurePath
+
+from ml.errors import InputError
+from ml.timing import limits, wording
+from ml.timing.answers import Answers, Findings
+from ml.timing.columns import understand_columns
+from ml.timing.entrants import cells_of, column_of
+from ml.timing.grid import Sheet, read_sheets
+from ml.timing.layouts import read_table
+from ml.timing.model import Column, Layout, Meaning, Point, TimingFile
+from ml.timing.notation import is_month_first
+from ml.timing.passages import merged_order
+from ml.timing.point_columns import SIDES
+from ml.timing.sections import Section, find_sections
+from ml.timing.splits import read_points, read_splits
+from ml.timing.table import Table
+from ml.timing.time_cells import parse_time
+
+_NO_ANSWERS = Answers()
+_DATED_MEANINGS = (*SIDES, Meaning.TOTAL, Meaning.START_TIME, Meaning.DATE, Meaning.CUTOFF)
+
+Part = tuple[Section, list[Column]]
+
+
+def read_timing(data: bytes, answers: Answers = _NO_ANSWERS, filename: str = "") -> TimingFile:
+    """Raises InputError for a file that no answer could make readable.
+
+    The format is told from the bytes. `filename` only names the point of a one-station file.
+    """
+    findings = Findings()
+    parts = _choose_parts(read_sheets(data), answers, findings)
+    has_titles = len({title for section, _ in parts for title in set(section.titles)}) > 1
+    row_races = [_row_races(section, columns, has_titles) for section, columns in parts]
+    races = [race for race in dict.fromkeys(chain(*row_races)) if race]
+    if races and answers.race and answers.race not in races:
+        raise InputError(f'The file has no race "{answers.race}"; it has {", ".join(races)}.')
+    readings = []
+    for (section, columns), section_races in zip(parts, row_races, strict=True):
+        if races and answers.race:
+            section = _only_rows(section, [race == answers.race for race in section_races])
+            section_races = [answers.race] * len(section.rows)
+        if section.rows or len(parts) == 1:
+            readings.append(
+                _read_part(section, columns, section_races, filename, answers, findings)
+            )
+    points: dict[str, Point] = {}
+    for point in chain(*(reading.points for reading in readings)):
+        points.setdefault(point.name, point)
+    order = merged_order([point.name for point in reading.points] for reading in readings)
+    return replace(
+        readings[0],
+        points=[points[name] for name in order],
+        runners=[runner for reading in readings for runner in reading.runners],
+        columns=[column for reading in readings for column in reading.columns],
+        races=races,
+        problems=sorted(findings.problems, key=lambda each: (each.row or 0, each.column or 0)),
+        questions=findings.questions,
+    )
+
+
+def _choose_parts(sheets: list[Sheet], answers: Answers, findings: Findings) -> list[Part]:
+    """The tables to read. Sheets of notes are passed over, and so are lists beside times."""
+    if not any(any(row) for sheet in sheets for row in sheet.rows):
+        raise InputError("The file is empty; export it again.")
+    if answers.sheet and len(sheets) > 1:
+        names = ", ".join(sheet.name for sheet in sheets)
+        sheets = [sheet for sheet in sheets if sheet.name == answers.sheet]
+        if not sheets:
+            raise InputError(f'The workbook has no sheet "{answers.sheet}"; it has {names}.')
+    found = {sheet.name: Findings() for sheet in sheets}
+    parts = {
+        sheet.name: [
+            (section, understand_columns(section, answers))
+            for section in find_sections(sheet.rows, answers, found[sheet.name])
+        ]
+        for sheet in sheets
+    }
+    if not any(parts.values()):
+        raise InputError("The file has no header row with a bib column; add one that says Bib.")
+    best = max(_worth(part) for each in parts.values() for part in each)
+    if not best[0]:
+        raise InputError("The file has a header but no rows under it; export it again.")
+    parts = {name: [part for part in each if _worth(part) == best] for name, each in parts.items()}
+    names_used = [name for name, each in parts.items() if each]
+    bibs = [
+        {bib for part in parts[name] for bib in cells_of(*part, Meaning.BIB)} for name in names_used
+    ]
+    if len(names_used) > 1 and len(set().union(*bibs)) < 0.9 * sum(map(len, bibs)):
+        findings.ask("sheet", "Several sheets have the same bibs: which one?", tuple(names_used))
+        names_used = names_used[:1]
+    for name in names_used:
+        findings.problems += found[name].problems
+        for section, _ in parts[name] if len(names_used) > 1 else ():
+            section.titles = [name] * len(section.rows)
+    return [part for name in names_used for part in parts[name]]
+
+
+def _worth(part: Part) -> tuple[bool, bool, bool]:
+    section, columns = part
+    meanings = {column.meaning for column in columns}
+    has_rows = bool(section.rows) or any(wording.split_own_header(h)[1] for h in section.headers)
+    return has_rows, Meaning.BIB in meanings, not meanings.isdisjoint((*SIDES, Meaning.TOTAL))
+
+
+def _row_races(section: Section, columns: list[Column], has_titles: bool) -> Sequence[str]:
+    if has_titles and not column_of(columns, Meaning.RACE):
+        return section.titles
+    return list(map(cache(wording.tidy), cells_of(section, columns, Meaning.RACE)))
+
+
+def _only_rows(section: Section, wanted: list[bool]) -> Section:
+    return replace(
+        section,
+        rows=list(compress(section.rows, wanted)),
+        row_numbers=list(compress(section.row_numbers, wanted)),
+        titles=list(compress(section.titles, wanted)),
+    )
+
+
+def _read_part(
+    section: Section,
+    columns: list[Column],
+    races: Sequence[str],
+    filename: str,
+    answers: Answers,
+    findings: Findings,
+) -> TimingFile:
+    dated = (
+        section.columns[each.number - 1] for each in columns if each.meaning in _DATED_MEANINGS
+    )
+    month_first = is_month_first(dict.fromkeys(chain(*dated)), answers, findings)
+    parse = cache(partial(parse_time, month_first=month_first))
+    table = read_table(section, columns, races, parse, answers, findings)
+    limits.require_at_most(limits.MAX_POINTS, len(table.stations), "points")
+    limits.require_at_most(limits.MAX_CELLS, len(table.stations) * len(table.runners), "splits")
+    _name_unnamed_place(table, filename, answers, findings)
+    kind = None if table.layout is Layout.COURSE else read_splits(table, parse, answers, findings)
+    points = read_points(table, kind, parse, answers, findings)
+    return TimingFile(table.layout, kind, points, table.runners, columns, [], [], [])
+
+
+def _name_unnamed_place(table: Table, filename: str, answers: Answers, findings: Findings) -> None:
+    unnamed = [station for station in table.stations if not station.name]
+    name = answers.point or "Lap"
+    if not answers.point and len(unnamed) == 1:
+        name = wording.tidy(PurePath(filename).stem)
+        if name:
+            sentence = f'The file does not name its point, so it is called "{name}" after the file.'
+            findings.report(None, None, sentence, "point")
+        else:
+            findings.ask("point", "The file does not name its point: where were the times taken?")
+    for number, station in enumerate(unnamed, start=1):
+        is_numbered = len(unnamed) > 1 and not answers.point
+        station.name = f"{name} {number}" if is_numbered else name or "Station"

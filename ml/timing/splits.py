@@ -1,0 +1,241 @@
+"""Takes a table of cells to runners with splits."""
+
+from collections import Counter
+from dataclasses import replace
+from datetime import UTC
+
+from ml.errors import InputError
+from ml.timing import notation, starts, wording
+from ml.timing.answers import Answers, Findings
+from ml.timing.clock import Clock
+from ml.timing.elapsed import Resolver
+from ml.timing.entrants import set_status
+from ml.timing.model import Layout, Point, Runner, Split, Status, TimeKind
+from ml.timing.table import ReadTime, Station, Table
+from ml.timing.time_cells import Form, format_duration
+from ml.timing.time_kind import Evidence, ends_with_total, most, settle_kind, starts_are_offsets
+
+# A total within this of the last split is that split again, perhaps from the gun and not the mat.
+_SAME_FINISH_SECONDS = 60
+
+
+def read_splits(
+    table: Table, parse: ReadTime, answers: Answers, findings: Findings
+) -> TimeKind | None:
+    """Gives the table's runners their splits and starts, and leaves its stations in order."""
+    read = notation.time_reader(table, parse, answers, findings)
+    for station in (*table.stations, table.total):
+        _drop_what_is_no_time(table, station, read, findings)
+    # A start is a time of day, so 8:00 is never eight minutes.
+    read_start = notation.time_reader(Table(table.layout, []), parse, Answers(), findings)
+    _drop_what_is_no_time(table, table.own_starts, _either(read_start, read), findings)
+    clock = _clock(table, read, answers, findings)
+    if not any(table.cells()):
+        if table.layout is not Layout.ENTRANTS and not table.is_own_export:
+            raise InputError("The file has no readable time; write times like 1:23:45.")
+        starts.own_starts(table, read_start, clock, answers)
+        return None
+    if not any(station.ins or station.outs for station in table.stations):
+        table.stations.append(table.total)
+        table.total = Station("")
+        is_finish_list = True
+    else:
+        is_finish_list = False
+
+    evidence = Evidence(table, read)
+    if is_finish_list and not answers.time_kind and not evidence.is_marked_as_clock:
+        kind = settle_kind(evidence, replace(answers, time_kind=TimeKind.ELAPSED), findings)
+    else:
+        kind = settle_kind(evidence, answers, findings)
+    if kind is not TimeKind.CLOCK:
+        if not answers.short_times:
+            notation.ask_about_short_times(table, parse, findings)
+        if not table.is_own_export:
+            _drop_zeros(table, read)
+    for position, cell in table.total.ins.items():
+        if (time := read(cell.text)) and time.form is Form.DURATION:
+            table.runners[position].total_seconds = time.seconds or None
+
+    resolver = Resolver(table, read, findings)
+    if kind is TimeKind.ELAPSED and starts_are_offsets(evidence):
+        resolver.as_elapsed(_late_starts(table, read, answers, findings), evidence.wraps)
+    else:
+        known = starts.own_starts(table, _either(read_start, read), clock, answers)
+        if kind is TimeKind.CLOCK:
+            starts.fill_missing_starts(table, known, clock, answers, findings)
+            resolver.as_clock(known, clock, answers)
+        elif kind is TimeKind.LEG:
+            resolver.as_legs(ends_with_total(evidence))
+        else:
+            resolver.as_elapsed({}, evidence.wraps and not table.is_own_export)
+    if kind is TimeKind.ELAPSED and evidence.wraps and not table.is_own_export:
+        findings.report(None, None, "Times that fall back to zero are read as passing 24 hours.")
+    _give_names(table, answers)
+    _set_splits(table, resolver, read, kind)
+    _use_totals(table, is_finish_list, answers, findings)
+    return kind
+
+
+def _either(first: ReadTime, second: ReadTime) -> ReadTime:
+    return lambda text: first(text) or second(text)
+
+
+def _clock(table: Table, read: ReadTime, answers: Answers, findings: Findings) -> Clock:
+    """Times that carry their own offsets need no zone, unless they meet times that do not."""
+    if answers.zone:
+        return Clock(answers.zone)
+    stations = (*table.stations, table.own_starts)
+    cells = (station.first_cell(runner) for station in stations for runner in table.sample)
+    times = [time for cell in cells if cell and (time := read(cell.text))]
+    have_offsets = {
+        time.utc_offset_seconds is not None for time in times if time.form is Form.DATED
+    }
+    if True not in have_offsets:
+        return Clock(None)
+    if False in have_offsets or answers.start or answers.wave_starts:
+        sentence = "Some times have an offset from UTC and others do not: what zone is the race in?"
+        findings.ask("time_zone", sentence)
+    return Clock(UTC)
+
+
+def _drop_what_is_no_time(
+    table: Table, station: Station, read: ReadTime, findings: Findings
+) -> None:
+    keeps_zero = table.is_own_export or wording.is_start(station.name)
+    for cells in (station.ins, station.outs):
+        for runner, cell in list(cells.items()):
+            if read(cell.text) and (cell.text != "0" or keeps_zero):
+                continue
+            del cells[runner]
+            if status := wording.status_in(cell.text):
+                set_status(table.runners[runner], status)
+            elif cell.text != "0" and not wording.is_placeholder(cell.text):
+                station.unreadable.add(runner)
+                at = f" at {station.name}" if station.name else ""
+                findings.report(cell.row, cell.column, f'"{cell.text[:60]}"{at} is not a time.')
+
+
+def _drop_zeros(table: Table, read: ReadTime) -> None:
+    """Timers write 0:00:00 for a point that was not reached."""
+    for station in table.stations:
+        for cells in (station.ins, station.outs):
+            zeros = [
+                each for each, cell in cells.items() if (t := read(cell.text)) and not t.seconds
+            ]
+            for runner in zeros:
+                del cells[runner]
+
+
+def _late_starts(
+    table: Table, read: ReadTime, answers: Answers, findings: Findings
+) -> dict[int, float]:
+    """What to subtract from the elapsed times of runners whose Start is not zero."""
+    delays = {}
+    for position, runner in enumerate(table.runners):
+        if (cell := table.start_cell(position)) and (time := read(cell.text)) and time.seconds:
+            delays[position] = runner.start_offset_seconds = time.seconds
+    if delays and not answers.elapsed_from:
+        sentence = "Some runners start late; their times are taken to count from the gun."
+        findings.report(None, None, sentence, "elapsed_from")
+    return {} if answers.elapsed_from == "own_start" else delays
+
+
+def _give_names(table: Table, answers: Answers) -> None:
+    visits: Counter[str] = Counter()
+    for station in ([table.start_point] if table.start_point else []) + table.stations:
+        place = answers.point_names.get(station.name, station.name)
+        while True:
+            visits[place] += 1
+            name = place if visits[place] == 1 else f"{place} (lap {visits[place]})"
+            if name == place or not visits[name]:
+                break
+        visits[name] = visits[name] or 1
+        station.name = name
+
+
+def _set_splits(table: Table, resolver: Resolver, read: ReadTime, kind: TimeKind) -> None:
+    splits: list[list[Split]] = [[] for _ in table.runners]
+    if start := table.start_point:
+        for runner in start.ins.keys() | start.outs.keys():
+            given = [cells.get(runner) for cells in (start.ins, start.outs)]
+            times = [cell and read(cell.text) for cell in given]
+            first = min(time.seconds for time in times if time)
+            waited = [time.seconds - first if time else None for time in times]
+            if kind is TimeKind.CLOCK and given[0]:
+                given[0] = given[0]._replace(instant=table.runners[runner].start_at)
+            splits[runner].append(Split(start.name, waited[0], waited[1], given[0], given[1]))
+    seconds = {
+        id(cells): {runner: round(each, 3) for runner, each in column.items()}
+        for (_, cells), column in zip(resolver.columns, resolver.seconds, strict=True)
+    }
+    for station in table.stations:
+        name, ins, outs = station.name, station.ins, station.outs
+        in_seconds, out_seconds = seconds.get(id(ins), {}), seconds.get(id(outs), {})
+        for runner in ins.keys() | outs.keys():
+            splits[runner].append(
+                Split(
+                    name,
+                    in_seconds.get(runner),
+                    out_seconds.get(runner),
+                    ins.get(runner),
+                    outs.get(runner),
+                )
+            )
+    for about, own in zip(table.runners, splits, strict=True):
+        about.splits = tuple(own)
+    if start:
+        table.stations.insert(0, start)
+
+
+def _is_past_last_split(runner: Runner) -> bool:
+    last = max((split.in_seconds or split.out_seconds or 0 for split in runner.splits), default=0)
+    return (runner.total_seconds or 0) > last + _SAME_FINISH_SECONDS
+
+
+def _use_totals(table: Table, is_finish_list: bool, answers: Answers, findings: Findings) -> None:
+    """The total is the finish where no point is, and it shows who finished."""
+    finish = table.stations[-1]
+    totalled = {each: runner for each, runner in enumerate(table.runners) if runner.total_seconds}
+    if not wording.is_finish(finish.name) and most(map(_is_past_last_split, totalled.values())):
+        finish = table.total
+        finish.name = answers.point_names.get(finish.name, finish.name)
+        table.stations.append(finish)
+        for position, runner in totalled.items():
+            runner.splits += (Split(finish.name, runner.total_seconds, None, finish.ins[position]),)
+    if table.is_own_export or not (is_finish_list or totalled or wording.is_finish(finish.name)):
+        return
+    for runner in table.runners:
+        if runner.splits and runner.splits[-1].point == finish.name:
+            if runner.total_seconds or not totalled:
+                set_status(runner, Status.FINISHED)
+        elif runner.total_seconds and not runner.status and _is_past_last_split(runner):
+            sentence = (
+                f"Bib {runner.bib} has a total of {format_duration(runner.total_seconds)} "
+                f"but no time at {finish.name}."
+            )
+            findings.report(runner.row, None, sentence)
+            if wording.is_finish(finish.name):
+                runner.status = Status.FINISHED
+
+
+def read_points(
+    table: Table, kind: TimeKind | None, parse: ReadTime, answers: Answers, findings: Findings
+) -> list[Point]:
+    """Cut-offs are read as the times of one more runner, who passes each point as it closes."""
+    if kind is None:
+        _give_names(table, answers)
+    closing = Runner("cut-off")
+    stations = [
+        Station(station.name, station.header, station.km, ins={0: station.cutoff})
+        for station in table.stations
+        if station.cutoff and any(map(str.isdigit, station.cutoff.text))
+        if table.is_own_export or not wording.is_start(station.name)
+    ]
+    if stations:
+        if kind:
+            answers = replace(answers, time_kind=kind if kind is TimeKind.CLOCK else "elapsed")
+        cutoffs = Table(Layout.COURSE, [closing], stations, is_ordered=True)
+        cutoffs.is_own_export = table.is_own_export
+        read_splits(cutoffs, parse, replace(answers, point_names={}), findings)
+    seconds = {split.point: split.in_seconds for split in closing.splits}
+    return [Point(each.name, each.km, seconds.get(each.name)) for each in table.stations]

@@ -1,0 +1,102 @@
+"""When each runner started: from their own cell, their wave or race, or the gun."""
+
+from collections import Counter, defaultdict
+from typing import NamedTuple
+
+from ml.timing.answers import Answers, Findings
+from ml.timing.clock import Clock, first_after
+from ml.timing.model import Layout, Runner
+from ml.timing.table import ReadTime, Table
+from ml.timing.time_cells import DAY, Form, Time
+
+
+class Start(NamedTuple):
+    wall_seconds: float
+    true_seconds: float
+    is_dated: bool = True
+
+
+def own_starts(table: Table, read: ReadTime, clock: Clock, answers: Answers) -> dict[int, Start]:
+    """The starts that are given for a runner or their wave, which are also set on the runners."""
+    gun = _gun(clock, answers)
+    times = {
+        position: time
+        for position in range(len(table.runners))
+        if (cell := table.start_cell(position)) and (time := read(cell.text))
+    }
+    usual = Counter(time.seconds for time in times.values()).most_common(1)
+    starts = {}
+    for position, runner in enumerate(table.runners):
+        told = answers.wave_starts.get(runner.wave) or answers.wave_starts.get(runner.race)
+        if time := times.get(position):
+            if time.form is Form.DATED:
+                starts[position] = Start(*clock.dated_moment(time))
+            elif first := _first_dated_time(table, position, read):
+                wall_seconds = first_after(time.seconds, first.seconds - DAY + 1)
+                starts[position] = Start(*clock.dated_moment(first._replace(seconds=wall_seconds)))
+            else:
+                near = gun.wall_seconds if gun else usual[0][0]
+                wall_seconds = first_after(time.seconds, near - DAY / 2)
+                true_seconds = clock.true_seconds(wall_seconds, None)[0] if gun else wall_seconds
+                starts[position] = Start(wall_seconds, true_seconds, is_dated=bool(gun))
+        elif told:
+            starts[position] = Start(*clock.moment(told))
+    earliest = min(
+        (start.true_seconds for start in starts.values() if not start.is_dated), default=0
+    )
+    for position, start in starts.items():
+        if start.is_dated:
+            table.runners[position].start_at = clock.instant(start.true_seconds)
+        else:
+            table.runners[position].start_offset_seconds = start.true_seconds - earliest
+    return starts
+
+
+def _gun(clock: Clock, answers: Answers) -> Start | None:
+    return Start(*clock.moment(answers.start)) if answers.start else None
+
+
+def _first_dated_time(table: Table, runner: int, read: ReadTime) -> Time | None:
+    cells = (station.first_cell(runner) for station in table.stations)
+    time = next((read(cell.text) for cell in cells if cell), None)
+    return time if time and time.form is Form.DATED else None
+
+
+def fill_missing_starts(
+    table: Table, starts: dict[int, Start], clock: Clock, answers: Answers, findings: Findings
+) -> None:
+    """Clock times need a start for everyone who has any. Asks where none can be found."""
+    missing = [
+        (position, runner)
+        for position, runner in enumerate(table.runners)
+        if position not in starts and any(each.first_cell(position) for each in table.stations)
+    ]
+    companions: dict[tuple[str, str], Counter[Start]] = defaultdict(Counter)
+    for position, start in starts.items():
+        companions[_group(table.runners[position])][start] += 1
+    waves = {runner.wave for runner in table.runners} - {""}
+    has_races = len({runner.race for runner in table.runners}) > 1
+    gun = _gun(clock, answers)
+    unknown: dict[str, None] = {}
+    for position, runner in missing:
+        offset = runner.start_offset_seconds
+        group = runner.wave if len(waves) > 1 else runner.race if has_races else ""
+        if offset is None and companions[_group(runner)]:
+            starts[position] = companions[_group(runner)].most_common(1)[0][0]
+            sentence = f"Bib {runner.bib} has no start time, so the commonest one is used."
+            findings.report(runner.row, None, sentence)
+        elif offset is None and group:
+            unknown[group] = None
+        elif gun:
+            starts[position] = Start(*(seconds + (offset or 0) for seconds in gun[:2]))
+        elif table.layout is Layout.COURSE:
+            findings.ask("start", "The cut-offs are times of day: when does the race start?")
+        else:
+            findings.ask("start", "The file gives times of day: when did the race start?")
+    if unknown:
+        sentence = f"The file gives times of day: when did each of {', '.join(unknown)} start?"
+        findings.ask("wave_starts", sentence, tuple(unknown))
+
+
+def _group(runner: Runner) -> tuple[str, str]:
+    return runner.race, runner.wave

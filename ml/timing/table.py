@@ -1,0 +1,107 @@
+"""The one shape that every layout is brought into: runners, and their cells at each station."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+
+from ml.timing.answers import Answers, Findings
+from ml.timing.columns import spread
+from ml.timing.model import Given, Layout, Runner
+from ml.timing.time_cells import Time, parse_time, split_pair
+
+_SAMPLED_RUNNERS = 300
+
+# The cells of one column of times, by the runner's position in `Table.runners`.
+Cells = dict[int, Given]
+ReadTime = Callable[[str], Time | None]
+
+
+@dataclass(eq=False)
+class Station:
+    """A point, while its place on the course and the meaning of its times are still open."""
+
+    name: str
+    header: str = ""
+    km: float | None = None
+    cutoff: Given | None = None
+    ins: Cells = field(default_factory=dict)
+    outs: Cells = field(default_factory=dict)
+    unreadable: set[int] = field(default_factory=set)  # runners with a bad cell here
+
+    def first_cell(self, runner: int) -> Given | None:
+        return self.ins.get(runner) or self.outs.get(runner)
+
+
+@dataclass
+class Table:
+    layout: Layout
+    runners: list[Runner]
+    stations: list[Station] = field(default_factory=list)
+    total: Station = field(default_factory=lambda: Station(""))
+    own_starts: Station = field(default_factory=lambda: Station(""))
+    start_point: Station | None = None  # taken out of `stations` once it is recognised
+    is_own_export: bool = False
+    is_ordered: bool = False  # the file gives the course order outright
+
+    @property
+    def sample(self) -> list[int]:
+        """The runners whose times serve as evidence for how to read everyone's."""
+        return list(spread(range(len(self.runners)), _SAMPLED_RUNNERS))
+
+    def cells(self) -> Iterator[Given]:
+        """Every cell at a point, and every total."""
+        for station in (*self.stations, self.total):
+            yield from station.ins.values()
+            yield from station.outs.values()
+
+    def start_cell(self, runner: int) -> Given | None:
+        at_point = self.start_point.first_cell(runner) if self.start_point else None
+        return at_point or self.own_starts.first_cell(runner)
+
+
+@dataclass
+class Recorder:
+    """Puts cells into stations, and notices a bib that is given two different times."""
+
+    runners: list[Runner]
+    answers: Answers
+    findings: Findings
+    has_a_row_per_passage: bool = False
+
+    def record(self, station: Station, is_out: bool, runner: int, cell: Given) -> None:
+        text = cell.text
+        if len(text) > 8 and (pair := split_pair(text)):
+            for cells, half in zip((station.ins, station.outs), pair, strict=True):
+                if half:
+                    self._put(station, cells, runner, cell._replace(text=half))
+        elif text:
+            self._put(station, station.outs if is_out else station.ins, runner, cell)
+
+    def _put(self, station: Station, cells: Cells, runner: int, cell: Given) -> None:
+        held = cells.setdefault(runner, cell)
+        if held.text == cell.text:
+            return
+        held_time, time = parse_time(held.text), parse_time(cell.text)
+        if held_time and time and held_time[1:] == time[1:]:
+            return
+        if not any(map(str.isdigit, held.text)):
+            cells[runner] = cell
+        elif any(map(str.isdigit, cell.text)):
+            self._settle(station, cells, runner, *sorted((held, cell), key=lambda each: each.row))
+
+    def _settle(
+        self, station: Station, cells: Cells, runner: int, one: Given, other: Given
+    ) -> None:
+        at = f" at {station.name}" if station.name else ""
+        conflict = (
+            f"Bib {self.runners[runner].bib} has two times{at}, "
+            f"{one.text} in row {one.row} and {other.text} in row {other.row}"
+        )
+        kept, lost = (other, one) if self.answers.repeats == "last" else (one, other)
+        cells[runner] = kept
+        if self.answers.repeats:
+            self.findings.report(
+                lost.row, lost.column, f"{conflict}; {kept.text} is used.", "repeats"
+            )
+        else:
+            choices = ("first", "last") + ("laps",) * self.has_a_row_per_passage
+            self.findings.ask("repeats", f"{conflict}: which one counts?", choices)

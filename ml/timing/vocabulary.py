@@ -1,0 +1,166 @@
+"""The words of timing files in English, Spanish, French, German and Italian.
+
+Words are in lower case without accents. A phrase is its words run together, so that
+"Bib number", "bib_number" and "bibNumber" are all "bibnumber".
+"""
+
+from ml.timing.model import Meaning, Status
+
+
+def _list(text: str) -> list[str]:
+    return text.split()
+
+
+def _set(text: str) -> frozenset[str]:
+    return frozenset(_list(text))
+
+
+# Phrases that are a whole header.
+
+TEXT_HEADERS = {
+    Meaning.BIB: _set("""
+        bib bibs bibnumber bibno bibnum bibnr bibid racenumber raceno runnernumber runnerno
+        startnumber startno stno dorsal nodorsal ndorsal numdorsal numerodorsal numerodedorsal
+        nodedorsal dossard doss dos nodossard ndossard numdossard nodedossard numerodedossard
+        startnr startnummer stnr snr pettorale pett pet npettorale nopettorale numeropettorale
+        numerodipettorale"""),
+    Meaning.NAME: _set("""
+        name fullname displayname runner runnername athlete athletename participant competitor
+        participantname entrant nombre nombrecompleto nombreyapellidos apellidosynombre
+        apellidosnombre corredor atleta participante nom nomprenom prenomnom nometprenom
+        nomcomplet coureur concurrent starter laufer teilnehmer namevorname vornamename nome
+        nominativo cognomenome cognomeenome nomeecognome concorrente"""),
+    Meaning.FIRST_NAME: _set("firstname first fname givenname forename prenom vorname"),
+    Meaning.LAST_NAME: _set("""
+        lastname last lname surname familyname apellido apellidos nomdefamille nachname
+        familienname cognome"""),
+    Meaning.STATUS: _set("""
+        status racestatus finishstatus resultstatus estado situacion statut etat wertung stato"""),
+    Meaning.DROPPED: _set("""
+        dropped droppedhere stoppedhere drop dnf retired withdrawn retirado abandono abandon
+        aufgegeben ritirato"""),
+    Meaning.RACE: _set("""
+        race racename event eventname contest course carrera prueba modalidad recorrido epreuve
+        parcours strecke wettbewerb bewerb lauf rennen gara percorso"""),
+    Meaning.WAVE: _set("""
+        wave startwave corral startgroup oleada ola cajon tanda vague sas welle startwelle
+        startblock startgruppe onda ondata griglia"""),
+    Meaning.POINT: _set("""
+        point pointname recordingpoint timingpoint checkpoint checkpointname cp station
+        stationname aid aidstation aidstationname split splitname basename control mat punto
+        puntodecontrol puntodepaso avituallamiento pointdepassage pointdecontrole controle poste
+        pointage ravitaillement kontrolle kontrollpunkt messpunkt messstelle posten vp
+        verpflegungspunkt controllo puntodicontrollo ristoro postazione"""),
+    Meaning.SIDE: _set("side direction inout inorout subsplitkind sentido sens richtung direzione"),
+    Meaning.LAP: _set("lap lapnumber lapno loop vuelta tour boucle runde giro"),
+    Meaning.DATE: _set("date day fecha dia jour datum tag data giorno"),
+    Meaning.START_OFFSET: _set("startoffset offset startdelay desfase decalage startversatz"),
+}
+# These name the bib only in a file with no better candidate.
+DOUBTFUL_BIB_HEADERS = _set("no nr num number numero nummer runnerid id")
+START_TIME_HEADERS = _set("""
+    starttime starttod starttimeofday startedat startat wavestart scheduledstarttime
+    scheduledstarttimelocal actualstarttime chipstart horadesalida horasalida heurededepart
+    heuredepart startzeit oradipartenza orapartenza orariopartenza""")
+# In order of preference, for a file with several.
+TOTAL_HEADERS = _list("""
+    official officialtime offltime tiempooficial tempsofficiel tempoufficiale time totaltime total
+    racetime finaltime overalltime result tiempo tiempototal tiempofinal temps tempstotal
+    tempsdecourse chrono resultat zeit laufzeit gesamtzeit endzeit ergebnis tempototale tempofinale
+    net nettime chip chiptime tiemponeto tiemporeal tempsreel tempsnet tempspuce netto nettozeit
+    temporeale temponetto realtime tempo elapsed elapsedtime duration overall gun guntime gross
+    grosstime tiempobruto tempsbrut brutto bruttozeit tempolordo""")
+UNUSED_HEADERS = _set("""
+    age sex gender mf city town state statecode country countrycode nation nationality citizen ctz
+    club team category cat class division div genderdiv year zip gap behind back notes note comment
+    comments remarks points score edad sexo ciudad localidad pais equipo categoria puntos
+    observaciones sexe ville pays equipe categorie nationalite annee remarques alter geschlecht ort
+    land verein kategorie klasse ak jahrgang jg geb punkte bemerkung eta sesso citta nazione
+    societa squadra punti anno latitude longitude elevation altitude""")
+
+# Words anywhere in a header.
+
+UNUSED_WORDS = _set("""
+    pace pacer speed diff timediff difference behind proj projected predicted estimated expected
+    goal qualifying pb penalty bonus avg average best fastest slowest birth birthdate dob born
+    registration registered created updated order price fee tax discount coupon phone email address
+    ritmo velocidad diferencia dif promedio penalizacion nacimiento inscripcion allure vitesse ecart
+    moyenne moy penalite naissance inscription geschwindigkeit ruckstand rueckstand abstand schnitt
+    strafzeit geburtsdatum anmeldung velocita distacco media penalita nascita iscrizione kmh mph""")
+RANK_WORDS = _set("""
+    rank ranking place pl plc pos position overall puesto posicion clasificacion classement clt
+    class rang platz platzierung posizione classifica""")
+TIME_WORDS = _set("""
+    time elapsed cumulative tiempo hora temps heure zeit uhrzeit tempo ora orario de di""")
+CLOCK_WORDS = _set("""
+    clock tod day timestamp datetime hora heure horaire uhrzeit tageszeit zielzeit ora orario""")
+ELAPSED_WORDS = _set("elapsed cumulative cum duration acumulado cumule laufzeit gesamtzeit")
+LEG_WORDS = _set("""
+    leg lap loop section segment sector stage tramo vuelta etapa troncon tour boucle etape
+    abschnitt runde rundenzeit etappe tratto giro frazione tappa""")
+STATION_WORDS = _set("""
+    aid cp checkpoint station split control half vp kontrolle posten controle controllo paso
+    passage intermedio zwischenzeit""")
+START_WORDS = _set("start salida depart partenza")
+FINISH_WORDS = _set("finish finished meta llegada arrivee ziel zielzeit arrivo traguardo")
+FILLER_WORDS = TIME_WORDS | CLOCK_WORDS | _set("to line of")
+IN_WORDS = _set("""
+    in arrival arrive arr entrada llegada entree arrivee ein an ankunft arrivo entrata ingresso""")
+OUT_WORDS = _set("""
+    out departure depart dep salida sortie aus ab abfahrt abmarsch partenza uscita""")
+DISTANCE_WORDS = _set("distance dist distancia distanz entfernung distanza")
+CUTOFF_WORDS = _set("""
+    cutoff cutoffs cut limit corte cierre limite barriere zeitlimit zielschluss cancello""")
+PAGE_WORDS = _set("page pagina seite")
+DISTANCE_UNITS = {
+    "km": _set("k km kms kilometer kilometers kilometre kilometres kilometro kilometros pk"),
+    "miles": _set("mi mile miles mileage millas meilen miglia"),
+    "metres": _set("m meters metres metros meter metri"),
+}
+NUMBER_UNITS = {
+    "seconds": _set("s sec secs seconds segundos secondes sekunden secondi"),
+    "minutes": _set("min mins minutes minutos minuten minuti"),
+    "hours": _set("h hrs hours horas heures stunden ore"),
+}
+
+# Phrases that are a whole cell.
+
+STATUSES = {
+    Status.FINISHED: _set("""
+        finished finisher finish fin ok complete completed ranked finalizado clasificado arrive
+        classe termine imziel gewertet arrivato classificato"""),
+    Status.DNF: _set("""
+        dnf didnotfinish dropped drop retired ret rtd withdrawn wd timedout otl retirado retirada
+        abandono abandon abd ab arrete horsdelai hd aufgegeben aufg aufgabe ritirato ritirata rit
+        ftm"""),
+    Status.DNS: _set("""
+        dns didnotstart noshow nopresentado nosalio nonpartant np nichtgestartet nichtangetreten
+        nang nonpartito nonpartita"""),
+    Status.DSQ: _set("""
+        dsq dq disq disqualified descalificado descalificada disqualifie disqualifiziert disk
+        squalificato squalificata sq"""),
+    Status.UNSTATED: _set("""
+        running started racing oncourse inprogress active registered entered confirmed notstarted
+        encarrera encourse unterwegs ingara"""),
+}
+NO_VALUE = _set("""
+    na nan nat nd null none nil missing missed notime fehlt manquant falta mancante""")
+YES = _set("true yes y x 1 si oui vrai ja wahr vero verdadero dnf")
+MONTHS = (
+    ("jan", "ene", "gen"),
+    ("feb", "fev"),
+    ("mar", "mrz"),
+    ("apr", "abr", "avr"),
+    ("may", "mai", "mag"),
+    ("jun", "juin", "giu"),
+    ("jul", "juil", "lug"),
+    ("aug", "ago", "aou"),
+    ("sep", "set"),
+    ("oct", "okt", "ott"),
+    ("nov",),
+    ("dec", "dic", "dez"),
+)
+WEEKDAYS = _set("""
+    monday tuesday wednesday thursday friday saturday sunday lunes martes miercoles jueves viernes
+    sabado domingo lundi mardi mercredi jeudi vendredi samedi dimanche montag dienstag mittwoch
+    donnerstag freitag samstag sonntag lunedi martedi mercoledi giovedi venerdi sabato domenica""")

@@ -1,0 +1,69 @@
+"""Helpers for reading small files that are written out in a test."""
+
+import io
+from datetime import datetime
+from textwrap import dedent
+
+from xlsxwriter import Workbook
+
+from ml.timing import Answers, read_timing
+
+HOUR = 3600
+
+
+def at(text):
+    return datetime.fromisoformat(text)
+
+
+def preview(text, filename="", **answers):
+    data = text if isinstance(text, bytes) else dedent(text).lstrip("\n").encode()
+    return read_timing(data, Answers(**answers), filename)
+
+
+def read(text, filename="", **answers):
+    timing = preview(text, filename, **answers)
+    assert timing.questions == []
+    return timing
+
+
+def asked(text, **answers):
+    return [question.field for question in preview(text, **answers).questions]
+
+
+def names(timing):
+    return [point.name for point in timing.points]
+
+
+def hours(timing):
+    """Each bib's hours at every point, as a pair where there is an out, and None for no time."""
+
+    def of(split):
+        both = [None if each is None else round(each / HOUR, 4) for each in split[1:3]]
+        return both[0] if both[1] is None else tuple(both)
+
+    return {
+        runner.bib: [
+            next((of(split) for split in runner.splits if split.point == name), None)
+            for name in names(timing)
+        ]
+        for runner in timing.runners
+    }
+
+
+def essentials(runner):
+    about = (runner.bib, runner.name, runner.status, runner.race, runner.wave)
+    splits = [split[:3] for split in runner.splits]
+    return (*about, runner.start_at, runner.start_offset_seconds, splits)
+
+
+def workbook(**sheets):
+    """A cell is a value, or a number with its format."""
+    output = io.BytesIO()
+    with Workbook(output, {"in_memory": True}) as book:
+        for name, rows in sheets.items():
+            sheet = book.add_worksheet(name)
+            for row, cells in enumerate(rows):
+                for column, cell in enumerate(cells):
+                    value, style = cell if isinstance(cell, tuple) else (cell, "General")
+                    sheet.write(row, column, value, book.add_format({"num_format": style}))
+    return output.getvalue()

@@ -1,0 +1,100 @@
+"""The options with which a command answers questions about a timing file."""
+
+import re
+from argparse import ArgumentParser
+from dataclasses import fields
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from ml.errors import InputError
+from ml.timing import CHOICES, Answers, Meaning, Question, TimingFile, read_timing
+from ml.timing.limits import MAX_BYTES
+
+# The field of Answers -> what its option takes, unless that is a choice, and its help.
+_OPTIONS = {
+    "start": ("ISO", "when the race started, such as 2024-06-29T05:00"),
+    "time_zone": ("ZONE", "the zone of clock times, such as Europe/Paris"),
+    "wave_starts": ("NAME=ISO", "when a wave or race started"),
+    "time_kind": ("", "what the times count from"),
+    "short_times": ("", "what a time such as 13:07 means"),
+    "number_unit": ("", "what a time such as 15.93 means"),
+    "date_order": ("", "what a date such as 01/02/2024 means"),
+    "elapsed_from": ("", "what the elapsed times of late starters count from"),
+    "repeats": ("", "which time counts for a bib that is given twice"),
+    "distance_unit": ("", "the unit of distances"),
+    "sheet": ("NAME", "read only this sheet of a workbook"),
+    "race": ("NAME", "read only this race"),
+    "point": ("NAME", "where the times of a one-station file were taken"),
+    "days_later": ("N", "whole days from the start to that station's first time"),
+    "columns": ("HEADER=MEANING", f"what a column holds: {', '.join(Meaning)}"),
+    "point_names": ("OLD=NEW", "another name for a point"),
+}
+_REPEATABLE = ("wave_starts", "columns", "point_names")
+
+
+def option_for(field: str) -> str:
+    """The option that sets a field of Answers. A repeatable one sets one entry at a time."""
+    name = field.removesuffix("s") if field in _REPEATABLE else field
+    return "--" + name.replace("_", "-")
+
+
+def add_answer_options(parser: ArgumentParser) -> None:
+    group = parser.add_argument_group("answers about the timing file")
+    for field, (value, description) in _OPTIONS.items():
+        group.add_argument(
+            option_for(field),
+            dest=field,
+            action="append" if field in _REPEATABLE else "store",
+            type=int if field == "days_later" else str,
+            choices=CHOICES.get(field),
+            metavar=value or None,
+            help=description,
+        )
+
+
+def read_timing_file(path: Path, options: dict[str, Any]) -> TimingFile:
+    """Raises InputError with the first open question and the option that answers it."""
+    answers = _answers(options)
+    try:
+        with path.open("rb") as file:
+            data = file.read(MAX_BYTES + 1)  # enough to refuse a larger file
+    except OSError as error:
+        raise InputError(f"{path} cannot be read: {error.strerror}.") from None
+    timing = read_timing(data, answers, path.name)
+    if timing.questions:
+        raise InputError(_with_option(timing.questions[0]))
+    return timing
+
+
+def _with_option(question: Question) -> str:
+    value = _OPTIONS[question.field][0]
+    if question.choices and question.field not in _REPEATABLE:
+        value = "|".join(question.choices)
+    return (
+        f"{question.sentence.removesuffix('?')} (answer with {option_for(question.field)} {value})?"
+    )
+
+
+def _answers(options: dict[str, Any]) -> Answers:
+    given = {each.name: options[each.name] for each in fields(Answers) if options.get(each.name)}
+    for field in given.keys() & _REPEATABLE:
+        if not all("=" in entry for entry in given[field]):
+            raise InputError(f"{option_for(field)} takes {_OPTIONS[field][0]}.")
+        given[field] = dict(entry.rsplit("=", 1) for entry in given[field])
+    # ISO 8601 has no zone names, but its extension does: 2024-10-26T22:00[Europe/Paris].
+    if zoned := re.fullmatch(r"(.+?)(?:\[(.+)\]| ([A-Za-z]+/\S+))", given.get("start", "")):
+        given |= {"start": zoned[1], "time_zone": zoned[2] or zoned[3]}
+    if "start" in given:
+        given["start"] = _instant(given["start"])
+    given["wave_starts"] = {
+        name: _instant(text) for name, text in given.get("wave_starts", {}).items()
+    }
+    return Answers(**given)
+
+
+def _instant(text: str) -> datetime:
+    try:
+        return datetime.fromisoformat(text)
+    except ValueError:
+        raise InputError(f'"{text}" is not a date and time such as 2024-06-29T05:00.') from None
