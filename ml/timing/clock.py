@@ -57,6 +57,13 @@ def first_after(time_of_day: float, earliest: float) -> float:
     return earliest + (time_of_day - earliest) % DAY
 
 
+def on_weekday(wall_seconds: float, weekdays: tuple[int, ...]) -> float:
+    """The same time of day on the nearest of these weekdays, from the day before onwards."""
+    weekday = int(wall_seconds // DAY) + _EPOCH.weekday()
+    days = (each for each in (0, 1, -1, 2, 3, 4, 5) if (weekday + each) % 7 in weekdays)
+    return wall_seconds + next(days, 0) * DAY
+
+
 def shortest_likely_leg(usual_seconds: float) -> float:
     """Where the 24 hours begin in which a leg is looked for.
 

@@ -1,65 +1,37 @@
 """Works out what each column holds, from its header and its values."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
 from itertools import pairwise
-from typing import TypeVar
 
 from ml.timing import vocabulary, wording
 from ml.timing.answers import Answers
+from ml.timing.column_values import PROFILED_VALUES, Values, profile, spread
 from ml.timing.model import Column, Meaning
 from ml.timing.point_columns import Draft, name_points
 from ml.timing.sections import Section, told_meaning, unnamed_header
-from ml.timing.time_cells import Form, parse_time, split_pair
+from ml.timing.time_cells import Form, parse_time
 
-_PROFILED_VALUES = 60
 _SAMPLE_VALUES = 3
-_Item = TypeVar("_Item")
-
-
-@dataclass(frozen=True)
-class _Values:
-    """Counts over a spread of a column's different values, without placeholders and statuses."""
-
-    count: int
-    times: int
-    numbers: list[float]
-    has_blank_times: bool
-
-    @property
-    def are_times(self) -> bool:
-        return self.times > 0 and self.times * 2 >= self.count - len(self.numbers)
-
-    @property
-    def are_numbers(self) -> bool:
-        return len(self.numbers) * 2 > self.count and not self.times
-
-    @property
-    def are_decimals(self) -> bool:
-        return self.are_numbers and not all(number.is_integer() for number in self.numbers)
-
-
-def spread(items: Sequence[_Item], count: int) -> Sequence[_Item]:
-    """Up to about `count` items from the whole length, since files are often sorted."""
-    return items[:: max(1, len(items) // count)]
-
-
-def is_day_fraction(text: str) -> bool:
-    """A time that lost its format in a spreadsheet has more decimals than anyone would type."""
-    whole, _, decimals = text.replace(",", ".").partition(".")
-    return len(whole) == 1 and len(decimals) >= 5
 
 
 def understand_columns(section: Section, answers: Answers) -> list[Column]:
     distinct = [[cell for cell in dict.fromkeys(cells) if cell] for cells in section.columns]
-    values = [_profile(cells) for cells in distinct]
+    values = [profile(cells) for cells in distinct]
     drafts = [
         _first_reading(number, header, each, told_meaning(header, answers))
         for number, (header, each) in enumerate(zip(section.headers, values, strict=True), start=1)
     ]
     _choose_bib(drafts, section)
     if not any(draft.is_own for draft in drafts):
+        for draft, each in zip(drafts, values, strict=True):
+            has_starts = any(other.meaning is Meaning.START_TIME for other in drafts)
+            if (
+                draft.meaning is Meaning.WAVE
+                and each.are_times
+                and not (draft.is_told or has_starts)
+            ):
+                draft.meaning = Meaning.START_TIME  # the waves go by their starts
         _find_labelled_times(drafts, values)
+        _find_points_with_misleading_names(drafts, section)
         _find_times_in_numbers(drafts, values)
         _find_points_without_times(drafts, values)
         _find_point_names(drafts, section, values)
@@ -76,23 +48,7 @@ def understand_columns(section: Section, answers: Answers) -> list[Column]:
     ]
 
 
-def _profile(distinct: list[str]) -> _Values:
-    count, times, numbers = 0, 0, []
-    for text in spread(distinct, _PROFILED_VALUES):
-        time = parse_time(text) or parse_time(text, month_first=True)
-        if text == "0" or (not time and (wording.is_placeholder(text) or wording.status_in(text))):
-            continue
-        count += 1
-        if time and time.form is Form.NUMBER and not is_day_fraction(text):
-            numbers.append(time.seconds)
-        elif (time and time.form is not Form.DATE) or split_pair(text):
-            times += 1
-    # A few stray times do not make times of a column of numbers.
-    times *= times * 4 >= len(numbers)
-    return _Values(count, times, numbers, any(text.startswith("--:") for text in distinct[:5]))
-
-
-def _first_reading(number: int, header: str, values: _Values, told: Meaning | None) -> Draft:
+def _first_reading(number: int, header: str, values: Values, told: Meaning | None) -> Draft:
     point, own_side = wording.split_own_header(header)
     if own_side:
         return Draft(number, header, told or own_side, point, is_own=True, is_told=bool(told))
@@ -102,9 +58,9 @@ def _first_reading(number: int, header: str, values: _Values, told: Meaning | No
     if header == unnamed_header(number):
         meaning = None
     elif values.are_times:
-        if meaning is Meaning.WAVE:
-            meaning = Meaning.START_TIME
-        elif meaning in (None, Meaning.POINT, Meaning.LAP, Meaning.DATE, Meaning.DISTANCE):
+        if meaning in (None, Meaning.POINT, Meaning.LAP, Meaning.DATE, Meaning.DISTANCE) or (
+            wording.phrase(header) in vocabulary.UNUSED_HEADERS
+        ):
             meaning = Meaning.TIME_IN
     elif wording.mentions(header, vocabulary.RANK_WORDS) and (
         meaning is None or wording.phrase(header) in vocabulary.RANK_WORDS
@@ -142,7 +98,7 @@ def _looks_like_point(header: str) -> bool:
     )
 
 
-def _find_labelled_times(drafts: list[Draft], values: list[_Values]) -> None:
+def _find_labelled_times(drafts: list[Draft], values: list[Values]) -> None:
     """Finds columns of point names that each have a column of times beside them."""
     labels = [
         index
@@ -169,15 +125,36 @@ def _find_labelled_times(drafts: list[Draft], values: list[_Values]) -> None:
             return
 
 
-def _find_times_in_numbers(drafts: list[Draft], values: list[_Values]) -> None:
+def _find_points_with_misleading_names(drafts: list[Draft], section: Section) -> None:
+    """Times that lie between those on either side are a point's, even at "Pacer Junction"."""
+    for left, draft, right in zip(drafts, drafts[1:], drafts[2:], strict=False):
+        is_flanked = left.meaning is Meaning.TIME_IN and right.meaning is Meaning.TIME_IN
+        if is_flanked and draft.meaning and not (draft.is_told or draft.is_time):
+            rows = (
+                [
+                    time.seconds
+                    for cell in row[left.number - 1 : right.number]
+                    if (time := parse_time(cell)) and time.form is not Form.NUMBER
+                ]
+                for row in spread(section.rows, PROFILED_VALUES)
+            )
+            rising = [row[0] < row[1] < row[2] for row in rows if len(row) == 3]
+            if sum(rising) > 0.9 * len(rising):
+                draft.meaning = Meaning.TIME_IN
+
+
+def _find_times_in_numbers(drafts: list[Draft], values: list[Values]) -> None:
     """Plain numbers are times only in a file that writes its times no other way."""
     both = list(zip(drafts, values, strict=True))
     written_out = [each for draft, each in both if draft.is_time and each.are_times]
     if written_out:
+        # Day fractions count as written out, but round ones such as 0.25 show no sign of it.
+        in_days = any(each.has_day_fractions for each in written_out)
         for draft, each in both:
             if draft.meaning is Meaning.TOTAL and each.are_numbers and not draft.is_told:
                 draft.meaning = Meaning.IGNORED
-        # Day fractions are counted as written out, but a round one such as 0.25 is not.
+            elif in_days and not draft.meaning and each.are_decimals and max(each.numbers) < 10:
+                draft.meaning = Meaning.TIME_IN
         return
     open_columns = [(draft, each) for draft, each in both if not draft.meaning and each.are_numbers]
     for draft, _ in open_columns:
@@ -205,14 +182,14 @@ def _find_times_in_numbers(drafts: list[Draft], values: list[_Values]) -> None:
         _extend_leftwards(open_columns, drafts)
 
 
-def _extend_leftwards(open_columns: list[tuple[Draft, _Values]], drafts: list[Draft]) -> None:
+def _extend_leftwards(open_columns: list[tuple[Draft, Values]], drafts: list[Draft]) -> None:
     for draft, each in reversed(open_columns):
         following = drafts[draft.number : draft.number + 1]
         if following and following[0].meaning is Meaning.TIME_IN and min(each.numbers) > 20:
             draft.meaning = Meaning.TIME_IN
 
 
-def _find_points_without_times(drafts: list[Draft], values: list[_Values]) -> None:
+def _find_points_without_times(drafts: list[Draft], values: list[Values]) -> None:
     """A point that nobody has reached, or whose cells are all bad, is known by its company."""
     undecided = [
         index
@@ -241,7 +218,7 @@ def _find_points_without_times(drafts: list[Draft], values: list[_Values]) -> No
             drafts[index].meaning = Meaning.TIME_IN
 
 
-def _find_point_names(drafts: list[Draft], section: Section, values: list[_Values]) -> None:
+def _find_point_names(drafts: list[Draft], section: Section, values: list[Values]) -> None:
     """Finds the names of points in a long file or a course list, under any header."""
     by_meaning = {draft.meaning: draft for draft in reversed(drafts)}
     distance = by_meaning.get(Meaning.DISTANCE)

@@ -2,6 +2,7 @@
 
 import re
 
+from ml.errors import InputError
 from ml.timing import vocabulary, wording
 from ml.timing.answers import Answers, Findings
 from ml.timing.entrants import cells_of, column_of
@@ -30,6 +31,8 @@ def course_stations(
             distances[station] = Given(row[distance.number - 1], number, distance.number)
         if cutoff and row[cutoff.number - 1]:
             station.cutoff = Given(row[cutoff.number - 1], number, cutoff.number)
+    if not stations:
+        raise InputError("The course list names no point; give each row a name.")
     if distance:
         set_distances(distances, distance.header, answers, findings)
     return stations

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from ml.timing.answers import Answers, Findings
-from ml.timing.clock import Clock, first_after, shortest_likely_leg, usual_progress
+from ml.timing.clock import Clock, first_after, on_weekday, shortest_likely_leg, usual_progress
 from ml.timing.model import Given, Layout
 from ml.timing.starts import Start
 from ml.timing.table import Cells, ReadTime, Station, Table
@@ -52,7 +52,10 @@ class Resolver:
 
     def as_elapsed(self, delays: dict[int, float], wraps: bool) -> None:
         """`delays` are subtracted. If the times wrap, they have lost their whole days."""
-        usual = self._usual_progress(dict.fromkeys(self.table.sample, 0.0)) if wraps else []
+        usual = self._usual_progress(dict.fromkeys(self.table.sample, 0.0))
+        if wraps:
+            sentence = "Times that fall back to zero are read as passing 24 hours."
+            self.findings.report(None, None, sentence, "time_kind")
         for runner in range(len(self.table.runners)):
             delay = delays.get(runner, 0.0)
             last, last_usual = 0.0, 0.0
@@ -113,6 +116,8 @@ class Resolver:
                         if is_log and last_arrival is not None:
                             earliest = max(earliest, last_arrival - HOUR)
                     wall = first_after(wall, earliest)
+                    if time.weekdays and start.is_dated:
+                        wall = on_weekday(wall, time.weekdays)
                 elif not start.is_dated:
                     self._leave_out(position, runner, "has a date, which the other times lack")
                     continue

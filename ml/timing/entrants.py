@@ -12,7 +12,6 @@ from ml.timing.time_cells import Form, parse_time
 
 # Spreadsheets turn 12 into 12.0, and exporters write ="007" to stop them dropping zeros.
 _DRESSED_BIB = re.compile(r'(\d+)[.,]0+|="(.*)"')
-_SUMMARY_ROWS = frozenset({"total", "totals", "totale", "summe", "gesamt", "average"})
 _STATUS_CODES = {"1": Status.FINISHED, "2": Status.DNF, "3": Status.DNS}
 _SEX_SIGNS = "♀♂ "
 
@@ -31,21 +30,22 @@ def read_entrants(
     section: Section, columns: list[Column], races: Sequence[str], findings: Findings
 ) -> tuple[list[Runner], list[int | None]]:
     """The runners, and for each row its runner's position among them, or None if left out."""
-    bib_column = column_of(columns, Meaning.BIB)
-    has_times = any(column.meaning in (Meaning.TIME_IN, Meaning.TOTAL) for column in columns)
+    bib_column = next((each.number for each in columns if each.meaning is Meaning.BIB), None)
+    time_meanings = (Meaning.TIME_IN, Meaning.TIME_OUT, Meaning.TOTAL)
+    times = [column.number - 1 for column in columns if column.meaning in time_meanings]
     bibs, waves = (cells_of(section, columns, each) for each in (Meaning.BIB, Meaning.WAVE))
     read_bib, read_name = cache(_bib), cache(_name)
     names = zip(*_name_parts(section, columns), strict=True)
     runners: list[Runner] = []
     positions: dict[tuple[str, str], int] = {}
     owners: list[int | None] = []
-    for row, cell, parts, race, wave in zip(
-        section.row_numbers, bibs, names, races, waves, strict=True
+    for row, cells, cell, parts, race, wave in zip(
+        section.row_numbers, section.rows, bibs, names, races, waves, strict=True
     ):
         bib, name = read_bib(cell), read_name(parts)
-        if not bib and (has_times or not name):
+        if not bib and (cell or not name or any(cells[each] for each in times)):
             sentence = "The row has no bib, so it is left out."
-            findings.report(row, bib_column and bib_column.number, sentence)
+            findings.report(row, bib_column, sentence)
             owners.append(None)
             continue
         position = positions.setdefault((race, bib), len(runners)) if bib else len(runners)
@@ -54,7 +54,7 @@ def read_entrants(
         elif name and name != (runner := runners[position]).name:
             if runner.name:
                 sentence = f"Bib {bib} is {name} here but {runner.name} in row {runner.row}."
-                findings.report(row, bib_column and bib_column.number, sentence)
+                findings.report(row, bib_column, sentence)
             runner.name = runner.name or name
         owners.append(position)
     _read_statuses(section, columns, runners, owners, findings)
@@ -66,7 +66,7 @@ def _bib(cell: str) -> str:
         return match[1] or match[2]
     if cell.isdigit():
         return cell
-    is_note = cell.count(" ") > 1 or cell.startswith("```") or wording.phrase(cell) in _SUMMARY_ROWS
+    is_note = cell.count(" ") > 1
     return "" if is_note or cell in ("-", "--", "?") else wording.tidy(cell)
 
 
@@ -105,7 +105,7 @@ def _read_statuses(
             if column.meaning is Meaning.DROPPED:
                 status = Status.DNF if wording.phrase(cell) in vocabulary.YES else None
             else:
-                status = codes.get(cell) or (
+                status = codes.get(cell.removesuffix(".0")) or (
                     None if cell[:1].isdigit() else wording.status_in(cell)
                 )
             if status:
@@ -124,7 +124,7 @@ def _has_status_codes(section: Section, columns: list[Column], column: Column) -
         return False
     totals = map(parse_time, cells_of(section, columns, Meaning.TOTAL))
     return all(
-        (code == "1") == bool(total and total.seconds and total.form is not Form.DATE)
+        (code[0] == "1") == bool(total and total.seconds and total.form is not Form.DATE)
         for code, total in zip(section.columns[column.number - 1], totals, strict=True)
-        if code in ("0", *_STATUS_CODES)
+        if code.removesuffix(".0") in ("0", *_STATUS_CODES)
     )

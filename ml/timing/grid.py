@@ -13,12 +13,13 @@ from ml.timing import limits
 from ml.timing.json_results import json_rows
 from ml.timing.spreadsheet_text import from_text
 from ml.timing.time_cells import format_duration
+from ml.timing.workbook_size import require_archive_fits
 
 _ZIP = b"PK\x03\x04"
 _OLD_WORKBOOK = b"\xd0\xcf\x11\xe0"
 _SNIFFED_LINES = 25
-# The address of an xlsx cell that is not self-closing, and so has content.
-_FILLED_CELL = re.compile(rb' r="([A-Z]{1,3})(\d+)"[^>/]*>')
+# Offered every code page, the detector takes many Western files for Baltic or Central European.
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-32", "cp1252"]
 
 
 class Sheet(NamedTuple):
@@ -40,12 +41,12 @@ def read_sheets(data: bytes) -> list[Sheet]:
 
 
 def _decode(data: bytes) -> str:
-    from charset_normalizer import from_bytes
+    from chardet import detect
 
-    match = from_bytes(data).best()
-    if match is None:
+    encoding = detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS)["encoding"]
+    if encoding is None:
         raise InputError("The file is neither text nor a workbook; save it as CSV or xlsx.")
-    return str(match).lstrip("\ufeff").replace("\0", "")
+    return data.decode(encoding, "replace").replace("\0", "")
 
 
 def _separated_rows(text: str) -> list[list[str]]:
@@ -73,7 +74,7 @@ def _workbook_sheets(data: bytes) -> list[Sheet]:
     sheets = []
     try:
         if data.startswith(_ZIP):
-            _require_archive_fits(data)
+            require_archive_fits(data)
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
         for about in workbook.sheets_metadata:
             if about.typ != SheetTypeEnum.WorkSheet or about.visible != SheetVisibleEnum.Visible:
@@ -88,26 +89,6 @@ def _workbook_sheets(data: bytes) -> list[Sheet]:
             "The workbook is damaged or has a password; save it again as xlsx or CSV."
         ) from None
     return sheets
-
-
-def _require_archive_fits(data: bytes) -> None:
-    """The reader allocates a sheet's whole rectangle, so one far-off cell could exhaust memory."""
-    with zipfile.ZipFile(io.BytesIO(data)) as archive:
-        unpacked = sum(member.file_size for member in archive.infolist())
-        limits.require_at_most(limits.MAX_UNPACKED_BYTES, unpacked, "bytes once unpacked")
-        for member in archive.infolist():
-            # Reading a member also proves that it is no larger than it claims.
-            with archive.open(member) as stream:
-                content = stream.read(member.file_size + 1)
-            last_row, column_names = 0, set()
-            for cell in _FILLED_CELL.finditer(content):
-                column_names.add(cell[1])
-                last_row = max(last_row, int(cell[2][:12]))
-            limits.require_table_fits(last_row, max(map(_column_number, column_names), default=0))
-
-
-def _column_number(letters: bytes) -> int:
-    return sum((letter - 64) * 26**place for place, letter in enumerate(reversed(letters)))
 
 
 def _cell_text(value: object) -> str:

@@ -12,7 +12,7 @@ from ml.timing.passages import read_labelled, read_long
 from ml.timing.point_columns import SIDES
 from ml.timing.sections import Section
 from ml.timing.table import ReadTime, Recorder, Station, Table
-from ml.timing.time_cells import Form, parse_time
+from ml.timing.time_cells import DAY, Form, parse_time
 
 
 def layout_of(section: Section, columns: list[Column], answers: Answers) -> Layout:
@@ -118,7 +118,7 @@ def _best_total(columns: list[Column]) -> Column | None:
 def _offset_seconds(cell: Given, header: str, findings: Findings) -> float | None:
     """A plain number is seconds, and a minus sign is an early start."""
     time = parse_time(cell.text.lstrip("+-"))
-    if time and time.form in (Form.NUMBER, Form.DURATION, Form.SHORT):
+    if time and time.form in (Form.NUMBER, Form.DURATION, Form.SHORT) and time.seconds < 30 * DAY:
         return -time.seconds if cell.text.startswith("-") else time.seconds
     if not wording.is_placeholder(cell.text):
         findings.report(cell.row, cell.column, f'"{cell.text}" under {header} is not an offset.')

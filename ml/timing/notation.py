@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable
 from functools import cache
-from itertools import pairwise
+from itertools import chain, pairwise
 from statistics import median
 
 from ml.timing import vocabulary, wording
 from ml.timing.answers import Answers, Findings
-from ml.timing.columns import is_day_fraction
+from ml.timing.column_values import is_day_fraction
 from ml.timing.model import Given, TimeKind
 from ml.timing.table import ReadTime, Station, Table
 from ml.timing.time_cells import DAY, HOUR, NUMERIC_DATE, Form, Time, parse_time
@@ -86,6 +86,16 @@ def time_reader(table: Table, parse: ReadTime, answers: Answers, findings: Findi
         return time._replace(form=Form.DATED) if time.form is Form.DATE else time
 
     return read
+
+
+def start_reader(parse: ReadTime, read: ReadTime) -> ReadTime:
+    """A start is a time of day, so 8:00 is never eight minutes."""
+
+    def read_start(text: str) -> Time | None:
+        time = parse(text)
+        return time._replace(form=Form.DURATION) if time and time.form is Form.SHORT else read(text)
+
+    return read_start
 
 
 def ask_about_short_times(table: Table, parse: ReadTime, findings: Findings) -> None:
@@ -179,40 +189,53 @@ def _short_times_are_minutes(table: Table, stations: list[Station], parse: ReadT
         times = (parse(cell.text) for cell in cells if cell)
         return [time for time in times if time and time.seconds and time.form is not Form.NUMBER]
 
-    stations = [station for station in stations if not wording.is_start(station.name)]
-    rows = [times_of(station.first_cell(runner) for station in stations) for runner in table.sample]
-    forms = {time.form for row in rows for time in row}
-    if forms == {Form.SHORT}:
-        measured = [
-            (station.km, seconds)
-            for station in stations
-            if station.km and (seconds := _median_of(station, table, parse, Form.SHORT))
-        ]
-        if not measured:
-            return False
-        # The time between two points is the same for clock and elapsed times.
-        (near_km, near_seconds), (far_km, far_seconds) = min(measured), max(measured)
-        if far_km == near_km:
-            return _is_a_runners_pace(far_seconds / 60, far_km)
-        is_minutes_pace = _is_a_runners_pace(near_seconds / 60, near_km)
-        pace_as_hours = ((far_seconds - near_seconds) % DAY, far_km - near_km)
-        return is_minutes_pace and (far_seconds >= DAY or not _is_a_runners_pace(*pace_as_hours))
-    if forms != {Form.SHORT, Form.DURATION}:
+    points = [each for each in table.stations if not wording.is_start(each.name)]
+    rows = [times_of(each.first_cell(runner) for each in points) for runner in table.sample]
+    totals = [times_of([table.total.first_cell(runner)]) for runner in table.sample]
+    times = list(chain(*rows, *totals))
+    short = [time.seconds for time in times if time.form is Form.SHORT]
+    full = [time.seconds for time in times if time.form is Form.DURATION]
+    if not short or len(short) + len(full) < len(times):
         return False
+    if not full:
+        return _only_minutes_fit_the_distances(table, stations, parse)
+    if max(short) < DAY and all(time.form is Form.SHORT for time in chain(*rows)) and any(rows):
+        # These may be times of day beside a total, which they would overshoot as hours.
+        return _only_minutes_fit_the_distances(table, stations, parse) or any(
+            abs(seconds / 60 - total[0].seconds) <= len(row)
+            for row, total in zip(rows, totals, strict=True)
+            if row and total
+            for seconds in (row[-1].seconds, sum(time.seconds for time in row))
+        )
 
     def faults(divisor: int) -> int:
         """Times that run backwards, or past the runner's total, if short ones are so divided."""
         count = 0
-        for runner, row in zip(table.sample, rows, strict=True):
-            seconds = [time.seconds / (divisor if time.form is Form.SHORT else 1) for time in row]
+        for row, total in zip(rows, totals, strict=True):
+            seconds = [t.seconds / (divisor if t.form is Form.SHORT else 1) for t in row + total]
             count += sum(later < earlier for earlier, later in pairwise(seconds))
-            if times_of([table.total.first_cell(runner)]) and seconds:
-                count += sum(each > seconds[-1] + 60 for each in seconds)
+            count += sum(each > seconds[-1] + 60 for each in seconds) if total else 0
         return count
 
     if faults(60) != faults(1):
         return faults(60) < faults(1)
     # Times gain a third part when they pass an hour (59:10, 1:00:20) or a day (23:50, 24:10:00).
-    short = max(time.seconds for row in rows for time in row if time.form is Form.SHORT)
-    full = min(time.seconds for row in rows for time in row if time.form is Form.DURATION)
-    return short < 60 * HOUR and HOUR <= full < 2 * HOUR and short > 6 * full
+    return HOUR <= min(full) < 2 * HOUR and 6 * min(full) < max(short) < 60 * HOUR
+
+
+def _only_minutes_fit_the_distances(table: Table, stations: list[Station], parse: ReadTime) -> bool:
+    measured = [
+        (station.km, seconds)
+        for station in stations
+        if station.km and (seconds := _median_of(station, table, parse, Form.SHORT))
+    ]
+    if not measured:
+        return False
+    (near_km, near_seconds), (far_km, far_seconds) = min(measured), max(measured)
+    # The time between two points is the same for clock and elapsed times.
+    could_be_clock = (
+        far_km > near_km
+        and far_seconds < DAY
+        and _is_a_runners_pace((far_seconds - near_seconds) % DAY, far_km - near_km)
+    )
+    return _is_a_runners_pace(near_seconds / 60, near_km) and not could_be_clock

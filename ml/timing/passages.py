@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from functools import cache
 from itertools import pairwise
 from statistics import median
@@ -58,7 +58,7 @@ def read_labelled(
     pairs = list(zip(labels, times, strict=False))
     if pairs and times[0].number < labels[0].number:
         pairs.reverse()  # the columns run from right to left
-    place_in = cache(_control_name)
+    place_in = _one_spelling()
     stations: dict[Visit, Station] = {}
     routes = []
     for owner, number, row in zip(owners, section.row_numbers, section.rows, strict=True):
@@ -74,14 +74,11 @@ def read_labelled(
                     stations[visit] = Station(place, km=wording.km_in(place))
                 cell = Given(row[time.number - 1], number, time.number)
                 recorder.record(stations[visit], False, owner, cell)
+            elif row[time.number - 1][:1].isdigit():
+                recorder.findings.report(number, time.number, "The time has no point beside it.")
         routes.append(route)
     table.stations = [stations[visit] for visit in merged_order(routes)]
-
-
-def _control_name(label: str) -> str:
-    match = _CODED_NAME.fullmatch(label)
-    name = match[1] or match[2] if match else label
-    return "" if wording.is_placeholder(name) else wording.tidy(name)
+    table.is_ordered = True
 
 
 def read_long(
@@ -96,7 +93,7 @@ def read_long(
     times = [column for column in columns if column.meaning in (*SIDES, Meaning.TOTAL)]
     times = [column for column in times if column.meaning in SIDES] or times[:1]
     texts = [_with_dates(section, columns, column) for column in times]
-    places = _places(section, columns)
+    places = list(map(_one_spelling(), cells_of(section, columns, Meaning.POINT)))
     side_in = cache(wording.side_of)
     are_out = [
         side_in(cell) is Meaning.TIME_OUT for cell in cells_of(section, columns, Meaning.SIDE)
@@ -167,16 +164,18 @@ def _with_dates(section: Section, columns: list[Column], column: Column) -> Sequ
     ]
 
 
-def _places(section: Section, columns: list[Column]) -> list[str]:
-    """Each row's place, in the spelling that it first had: "HUT" is "Hut"."""
-    cells = cells_of(section, columns, Meaning.POINT)
-    spellings: dict[str, str] = {}
-    names = {}
-    for cell in dict.fromkeys(cells):
-        name = wording.tidy(cell)
-        names[cell] = spellings.setdefault(wording.fold(name), name)
+def _one_spelling() -> Callable[[str], str]:
+    """Gives each place the spelling that it first had: "HUT." is "Hut"."""
+    spellings: dict[tuple[str, ...], str] = {}
+
+    @cache
+    def spell(label: str) -> str:
+        match = _CODED_NAME.fullmatch(label)
+        name = wording.tidy(match[1] or match[2] if match else label)
         limits.require_at_most(limits.MAX_POINTS, len(spellings), "points")
-    return [names[cell] for cell in cells]
+        return spellings.setdefault(wording.words(name), name) if wording.words(name) else ""
+
+    return spell
 
 
 def _count_laps(

@@ -142,7 +142,16 @@ def _read_part(
     _name_unnamed_place(table, filename, answers, findings)
     kind = None if table.layout is Layout.COURSE else read_splits(table, parse, answers, findings)
     points = read_points(table, kind, parse, answers, findings)
+    if answers.race and any(races):
+        points = _without_bypassed(points, table)
     return TimingFile(table.layout, kind, points, table.runners, columns, [], [], [])
+
+
+def _without_bypassed(points: list[Point], table: Table) -> list[Point]:
+    """In a table of several races, a point that all of one race went past is another race's."""
+    visited = {split.point for runner in table.runners for split in runner.splits}
+    last = max((place for place, point in enumerate(points) if point.name in visited), default=0)
+    return [each for each in points[:last] if each.name in visited] + points[last:]
 
 
 def _name_unnamed_place(table: Table, filename: str, answers: Answers, findings: Findings) -> None:

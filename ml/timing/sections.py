@@ -33,7 +33,10 @@ class Section:
 
 
 def find_sections(rows: list[list[str]], answers: Answers, findings: Findings) -> list[Section]:
-    filled = [(number, row) for number, row in enumerate(rows, start=1) if any(row)]
+    # Text pasted from a chat brings its code fence along.
+    filled = [
+        (number, row) for number, row in enumerate(rows, start=1) if any(row) and row[0] != "```"
+    ]
     first = _first_header(filled[:_HEADER_SEARCH_ROWS], answers)
     if first is None:
         return []
@@ -189,6 +192,9 @@ def _is_units_row(row: list[str]) -> bool:
 
 def _add_rows(section: Section, body: list[NumberedRow], title: str, findings: Findings) -> None:
     width = len(section.headers)
+    if body and wording.phrase(next(filter(None, body[-1][1]))) in vocabulary.SUMMARY_ROWS:
+        findings.report(body[-1][0], None, "The row sums up the others, so it is left out.")
+        body = body[:-1]
     for number, row in body:
         if len(row) != width:
             if any(row[width:]):

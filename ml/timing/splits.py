@@ -10,10 +10,11 @@ from ml.timing.answers import Answers, Findings
 from ml.timing.clock import Clock
 from ml.timing.elapsed import Resolver
 from ml.timing.entrants import set_status
+from ml.timing.evidence import Evidence, most
 from ml.timing.model import Layout, Point, Runner, Split, Status, TimeKind
 from ml.timing.table import ReadTime, Station, Table
 from ml.timing.time_cells import Form, format_duration
-from ml.timing.time_kind import Evidence, ends_with_total, most, settle_kind, starts_are_offsets
+from ml.timing.time_kind import ends_with_total, settle_kind, starts_are_offsets
 
 # A total within this of the last split is that split again, perhaps from the gun and not the mat.
 _SAME_FINISH_SECONDS = 60
@@ -26,58 +27,47 @@ def read_splits(
     read = notation.time_reader(table, parse, answers, findings)
     for station in (*table.stations, table.total):
         _drop_what_is_no_time(table, station, read, findings)
-    # A start is a time of day, so 8:00 is never eight minutes.
-    read_start = notation.time_reader(Table(table.layout, []), parse, Answers(), findings)
-    _drop_what_is_no_time(table, table.own_starts, _either(read_start, read), findings)
+    read_start = notation.start_reader(parse, read)
+    _drop_what_is_no_time(table, table.own_starts, read_start, findings)
     clock = _clock(table, read, answers, findings)
     if not any(table.cells()):
         if table.layout is not Layout.ENTRANTS and not table.is_own_export:
             raise InputError("The file has no readable time; write times like 1:23:45.")
         starts.own_starts(table, read_start, clock, answers)
         return None
-    if not any(station.ins or station.outs for station in table.stations):
+    is_finish_list = not any(station.ins or station.outs for station in table.stations)
+    if is_finish_list:
         table.stations.append(table.total)
         table.total = Station("")
-        is_finish_list = True
-    else:
-        is_finish_list = False
-
     evidence = Evidence(table, read)
-    if is_finish_list and not answers.time_kind and not evidence.is_marked_as_clock:
-        kind = settle_kind(evidence, replace(answers, time_kind=TimeKind.ELAPSED), findings)
-    else:
-        kind = settle_kind(evidence, answers, findings)
-    if kind is not TimeKind.CLOCK:
+    # Beside names or starts, a lone "Time" is a result. Beside bibs alone, it may be a log.
+    is_results = any(runner.name for runner in table.runners) or bool(table.own_starts.ins)
+    if is_finish_list and is_results and not (answers.time_kind or evidence.is_marked_as_clock):
+        answers = replace(answers, time_kind=TimeKind.ELAPSED)
+    kind = settle_kind(evidence, answers, findings)
+    if kind is not TimeKind.CLOCK and not table.is_own_export:
+        _drop_zeros(table, read)
         if not answers.short_times:
             notation.ask_about_short_times(table, parse, findings)
-        if not table.is_own_export:
-            _drop_zeros(table, read)
     for position, cell in table.total.ins.items():
         if (time := read(cell.text)) and time.form is Form.DURATION:
             table.runners[position].total_seconds = time.seconds or None
 
     resolver = Resolver(table, read, findings)
-    if kind is TimeKind.ELAPSED and starts_are_offsets(evidence):
-        resolver.as_elapsed(_late_starts(table, read, answers, findings), evidence.wraps)
+    has_offsets = kind is not TimeKind.CLOCK and starts_are_offsets(evidence)
+    known = {} if has_offsets else starts.own_starts(table, read_start, clock, answers)
+    if kind is TimeKind.CLOCK:
+        starts.fill_missing_starts(table, known, clock, answers, findings)
+        resolver.as_clock(known, clock, answers)
+    elif kind is TimeKind.LEG and table.stations:
+        resolver.as_legs(ends_with_total(evidence))
     else:
-        known = starts.own_starts(table, _either(read_start, read), clock, answers)
-        if kind is TimeKind.CLOCK:
-            starts.fill_missing_starts(table, known, clock, answers, findings)
-            resolver.as_clock(known, clock, answers)
-        elif kind is TimeKind.LEG:
-            resolver.as_legs(ends_with_total(evidence))
-        else:
-            resolver.as_elapsed({}, evidence.wraps and not table.is_own_export)
-    if kind is TimeKind.ELAPSED and evidence.wraps and not table.is_own_export:
-        findings.report(None, None, "Times that fall back to zero are read as passing 24 hours.")
+        delays = _late_starts(table, read, answers, findings) if has_offsets else {}
+        resolver.as_elapsed(delays, wraps=evidence.wraps and not table.is_own_export)
     _give_names(table, answers)
     _set_splits(table, resolver, read, kind)
     _use_totals(table, is_finish_list, answers, findings)
     return kind
-
-
-def _either(first: ReadTime, second: ReadTime) -> ReadTime:
-    return lambda text: first(text) or second(text)
 
 
 def _clock(table: Table, read: ReadTime, answers: Answers, findings: Findings) -> Clock:

@@ -88,7 +88,8 @@ def fill_missing_starts(
         elif offset is None and group:
             unknown[group] = None
         elif gun:
-            starts[position] = Start(*(seconds + (offset or 0) for seconds in gun[:2]))
+            delay = offset or 0.0
+            starts[position] = Start(gun.wall_seconds + delay, gun.true_seconds + delay)
         elif table.layout is Layout.COURSE:
             findings.ask("start", "The cut-offs are times of day: when does the race start?")
         else:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
 from ml.timing.answers import Answers, Findings
-from ml.timing.columns import spread
+from ml.timing.column_values import spread
 from ml.timing.model import Given, Layout, Runner
 from ml.timing.time_cells import Time, parse_time, split_pair
 

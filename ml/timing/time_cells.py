@@ -26,6 +26,7 @@ class Time(NamedTuple):
     form: Form
     seconds: float
     utc_offset_seconds: int | None = None
+    weekdays: tuple[int, ...] = ()  # Monday is 0; across languages, "Do" fits more than one
 
 
 _SIXTY = r"[0-5]\d"
@@ -70,10 +71,10 @@ def parse_time(text: str, month_first: bool = False) -> Time | None:
         text = re.sub(r"\D", "", whole) + "." + fraction
     if _NUMBER.fullmatch(text):
         return Time(Form.NUMBER, float(text.replace(",", ".")))
-    on_weekday = _WEEKDAY.fullmatch(text)
-    if on_weekday and any(day.startswith(on_weekday[1]) for day in vocabulary.WEEKDAYS):
-        rest = on_weekday[2]
-        if time := _time_of_day(rest) or _dated(rest, month_first):
+    if (match := _WEEKDAY.fullmatch(text)) and (weekdays := _weekdays(match[1])):
+        if time := _time_of_day(match[2]):
+            return time._replace(weekdays=weekdays)
+        if time := _dated(match[2], month_first):
             return time
     return _duration(text) or _time_of_day(text) or _dated(text, month_first)
 
@@ -162,6 +163,11 @@ def _dated(text: str, month_first: bool) -> Time | None:
         return Time(Form.DURATION, max((calendar_day - day_zero).days, 0) * DAY + clock.seconds)
     seconds = (calendar_day - EPOCH).days * DAY + clock.seconds
     return Time(Form.DATED if rest else Form.DATE, seconds, offset)
+
+
+def _weekdays(abbreviation: str) -> tuple[int, ...]:
+    names = enumerate(vocabulary.WEEKDAYS)
+    return tuple(place % 7 for place, name in names if name.startswith(abbreviation))
 
 
 def _month_number(month: str) -> int:

@@ -1,91 +1,19 @@
 """Decides whether times are elapsed, on the clock or legs, and puts the points in course order."""
 
 from collections import Counter
-from collections.abc import Iterable
 from itertools import pairwise
 from statistics import median
 
 from ml.timing import vocabulary, wording
 from ml.timing.answers import Answers, Findings
+from ml.timing.evidence import Evidence, most
 from ml.timing.model import Layout, TimeKind
-from ml.timing.table import ReadTime, Station, Table
+from ml.timing.table import Station, Table
 from ml.timing.time_cells import DAY, HOUR, Form
 
 # Few races start before this hour, so an earlier first time is not a time of day.
 _EARLIEST_CLOCK_SECONDS = 4.5 * HOUR
 _SAME_TIME_SECONDS = 2
-
-
-def most(votes: Iterable[bool]) -> bool:
-    counted = list(votes)
-    return sum(counted) * 2 > len(counted)
-
-
-class Evidence:
-    """The times of a sample of runners, as written."""
-
-    def __init__(self, table: Table, read: ReadTime) -> None:
-        self.table = table
-        self.read = read
-        self.seconds: dict[Station, dict[int, float]] = {}
-        self.forms: Counter[Form] = Counter()
-        for station in (*table.stations, table.total):
-            cells = ((runner, station.first_cell(runner)) for runner in table.sample)
-            times = {runner: time for runner, cell in cells if cell and (time := read(cell.text))}
-            self.seconds[station] = {runner: time.seconds for runner, time in times.items()}
-            if station is not table.total:
-                self.forms.update(time.form for time in times.values())
-        self.totals = {runner: each for runner, each in self.seconds[table.total].items() if each}
-
-    def rows(self, stations: list[Station] | None = None) -> dict[int, list[float]]:
-        """Each runner's times. Zeros are left out, since they often stand for no time."""
-        columns = [self.seconds[station] for station in stations or self.table.stations]
-        rows = {
-            runner: [seconds for column in columns if (seconds := column.get(runner))]
-            for runner in self.table.sample
-        }
-        return {runner: row for runner, row in rows.items() if row}
-
-    def rows_with_totals(self) -> list[tuple[int, list[float], float]]:
-        rows = self.rows().items()
-        return [(runner, row, self.totals[runner]) for runner, row in rows if runner in self.totals]
-
-    def median(self, station: Station) -> float:
-        return median([each for each in self.seconds[station].values() if each] or [0.0])
-
-    @property
-    def is_marked_as_clock(self) -> bool:
-        return (self.forms[Form.CLOCK] + self.forms[Form.DATED]) * 2 > self.forms.total()
-
-    @property
-    def passes_a_day(self) -> bool:
-        return any(seconds > DAY for row in self.rows().values() for seconds in row)
-
-    @property
-    def wraps(self) -> bool:
-        """Whether times fall back to zero at 24 hours."""
-        steps = (step for row in self.rows().values() for step in pairwise(row))
-        return not self.passes_a_day and any(earlier - later > DAY / 2 for earlier, later in steps)
-
-    def runs_forwards(self, stations: list[Station]) -> bool:
-        """Some bad cells are allowed for, and so is midnight."""
-        midnight = float("inf") if self.passes_a_day else DAY / 2
-        backwards = [
-            0 < earlier - later <= midnight
-            for row in self.rows(stations).values()
-            for earlier, later in pairwise(row)
-        ]
-        if sum(backwards) <= 0.15 * len(backwards):
-            return True
-        if sum(backwards) >= 3 and sum(backwards) > 0.25 * len(backwards):
-            return False
-        return not any(
-            most(0 < row[0] - row[1] <= midnight for row in self.rows(pair).values() if row[1:])
-            for pair in map(list, pairwise(stations))
-        )
-
-    def mentions(self, words: frozenset[str]) -> bool:
-        return most(wording.mentions(station.header, words) for station in self.table.stations)
 
 
 def settle_kind(evidence: Evidence, answers: Answers, findings: Findings) -> TimeKind:
@@ -99,7 +27,7 @@ def settle_kind(evidence: Evidence, answers: Answers, findings: Findings) -> Tim
     could_be_legs = not told and not evidence.is_marked_as_clock and len(table.stations) > 1
     if told is TimeKind.LEG or (could_be_legs and _are_plainly_legs(evidence)):
         are_legs = True
-    elif _put_in_order(evidence):
+    elif _put_in_order(evidence) or (table.layout is Layout.WIDE and _has_clock_order(evidence)):
         are_legs = False
     else:
         are_legs = could_be_legs and _unordered_times_are_legs(evidence, findings)
@@ -145,7 +73,7 @@ def _are_plainly_legs(evidence: Evidence) -> bool:
     # Laps that take about as long as each other, where elapsed times would be multiples.
     rows_of_laps = [row for row in evidence.rows().values() if len(row) > 1]
     return evidence.mentions(vocabulary.LEG_WORDS) and most(
-        row[0] < _EARLIEST_CLOCK_SECONDS and row[1] < 1.4 * row[0] for row in rows_of_laps
+        row[0] < _EARLIEST_CLOCK_SECONDS and row[1] < 1.7 * row[0] for row in rows_of_laps
     )
 
 
@@ -154,13 +82,24 @@ def _put_in_order(evidence: Evidence) -> bool:
     table = evidence.table
     orders = [table.stations]
     if not table.is_ordered:
-        orders = [_with_finish_last(order) for order in (table.stations, table.stations[::-1])]
+        orders = [_with_finish_last(table.stations)]
+        if table.stations and not wording.is_finish(table.stations[-1].name):
+            orders.append(_with_finish_last(table.stations[::-1]))
     for order in orders:
         distances = [station.km for station in order if station.km is not None]
         if evidence.runs_forwards(order) and (table.is_ordered or distances == sorted(distances)):
             table.stations = order
             return True
     return False
+
+
+def _has_clock_order(evidence: Evidence) -> bool:
+    """Times that pass midnight cannot be sorted, so columns that end with the finish stay put."""
+    return (
+        evidence.wraps
+        and wording.is_finish(evidence.table.stations[-1].name)
+        and not evidence.totals
+    )
 
 
 def _with_finish_last(stations: list[Station]) -> list[Station]:
@@ -179,7 +118,10 @@ def _sorted_by_time(evidence: Evidence) -> list[Station]:
     keys, key = {}, 0.0
     for station in evidence.table.stations:
         keys[station] = key = evidence.median(station) or key
-    return sorted(keys, key=keys.__getitem__)
+    by_time = sorted(keys, key=keys.__getitem__)
+    # Among the stations that have one, distance is surer than the times of a few runners.
+    by_km = iter(sorted((each for each in by_time if each.km), key=lambda each: each.km or 0))
+    return [next(by_km) if each.km else each for each in by_time]
 
 
 def _unordered_times_are_legs(evidence: Evidence, findings: Findings) -> bool:
@@ -271,7 +213,9 @@ def _kind_from_first_times(
     firsts = {runner: row[0] for runner, row in rows.items()}
     legs = [[(b - a) % DAY for a, b in pairwise(row)] for row in rows.values() if len(row) > 1]
     longest_leg = median(map(max, legs)) if legs else 0.0
-    is_finish_list = len(table.stations) == 1 and wording.is_finish(table.stations[0].name)
+    name = table.stations[0].name
+    is_finish = wording.is_finish(name) or wording.total_preference(name) is not None
+    is_finish_list = is_finish and len(table.stations) == 1
     gun = min([answers.start] if answers.start else answers.wave_starts.values(), default=None)
     if gun and gun.tzinfo:
         gun = gun.astimezone(answers.zone)

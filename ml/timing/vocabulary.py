@@ -70,9 +70,11 @@ TOTAL_HEADERS = _list("""
     net nettime chip chiptime tiemponeto tiemporeal tempsreel tempsnet tempspuce netto nettozeit
     temporeale temponetto realtime tempo elapsed elapsedtime duration overall gun guntime gross
     grosstime tiempobruto tempsbrut brutto bruttozeit tempolordo""")
+GAP_HEADERS = _set("gap behind back timeback gaptoleader gaptowinner gaptofirst minkm minmile")
+# Unless they head times, for a point may well be called Town.
 UNUSED_HEADERS = _set("""
     age sex gender mf city town state statecode country countrycode nation nationality citizen ctz
-    club team category cat class division div genderdiv year zip gap behind back notes note comment
+    club team category cat class division div genderdiv year zip notes note comment
     comments remarks points score edad sexo ciudad localidad pais equipo categoria puntos
     observaciones sexe ville pays equipe categorie nationalite annee remarques alter geschlecht ort
     land verein kategorie klasse ak jahrgang jg geb punkte bemerkung eta sesso citta nazione
@@ -143,6 +145,7 @@ STATUSES = {
         running started racing oncourse inprogress active registered entered confirmed notstarted
         encarrera encourse unterwegs ingara"""),
 }
+SUMMARY_ROWS = _set("total totals totale totales totaux summe gesamt average")
 NO_VALUE = _set("""
     na nan nat nd null none nil missing missed notime fehlt manquant falta mancante""")
 YES = _set("true yes y x 1 si oui vrai ja wahr vero verdadero dnf")
@@ -160,7 +163,7 @@ MONTHS = (
     ("nov",),
     ("dec", "dic", "dez"),
 )
-WEEKDAYS = _set("""
+WEEKDAYS = _list("""
     monday tuesday wednesday thursday friday saturday sunday lunes martes miercoles jueves viernes
     sabado domingo lundi mardi mercredi jeudi vendredi samedi dimanche montag dienstag mittwoch
     donnerstag freitag samstag sonntag lunedi martedi mercoledi giovedi venerdi sabato domenica""")

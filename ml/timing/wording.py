@@ -10,8 +10,8 @@ from ml.timing.model import Meaning, Status
 
 KM_PER_UNIT = {"km": 1.0, "miles": 1.609344, "metres": 0.001}
 
-# camelCase and letters beside digits are separate words.
-_WORD = re.compile(r"\d+|[A-ZÀ-Þ]+(?![a-zß-ÿ])|[A-ZÀ-Þ]?[^\W\d_A-ZÀ-Þ]+")
+# camelCase, TIMEIN and letters beside digits are separate words.
+_WORD = re.compile(r"(?i:time(?=in\b|out\b))|\d+|[A-ZÀ-Þ]+(?![a-zß-ÿ])|[A-ZÀ-Þ]?[^\W\d_A-ZÀ-Þ]+")
 _NUMBER = r"\d+(?:[.,]\d+)?"
 _DISTANCE = re.compile(
     rf"(?<![\w.,])({_NUMBER}) ?(k|km|mi|miles?)\b|\b(km|pk|mile)[ .]?({_NUMBER})\b", re.IGNORECASE
@@ -73,14 +73,14 @@ def header_meaning(header: str) -> Meaning | None:
             return meaning
     if key in vocabulary.START_TIME_HEADERS:
         return Meaning.START_TIME
-    if key in vocabulary.UNUSED_HEADERS or mentions(header, vocabulary.UNUSED_WORDS):
+    if key in vocabulary.UNUSED_HEADERS | vocabulary.GAP_HEADERS:
+        return Meaning.IGNORED
+    if mentions(header, vocabulary.UNUSED_WORDS) or words(header)[-2:] == ("km", "h"):
         return Meaning.IGNORED
     if total_preference(header) is not None:
         return Meaning.TOTAL
     if mentions(header, vocabulary.CUTOFF_WORDS):
         return Meaning.CUTOFF
-    if words(header)[:2] in (("gap", "to"), ("time", "back"), ("min", "km"), ("km", "h")):
-        return Meaning.IGNORED
     if not any(map(str.isdigit, words(header))) and (
         mentions(header, vocabulary.DISTANCE_WORDS)
         or (len(key) > 1 and any(key in each for each in vocabulary.DISTANCE_UNITS.values()))

@@ -1,0 +1,62 @@
+"""What a column's values look like, from a sample of them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TypeVar
+
+from ml.timing import wording
+from ml.timing.time_cells import Form, parse_time, split_pair
+
+PROFILED_VALUES = 60
+_Item = TypeVar("_Item")
+
+
+@dataclass(frozen=True)
+class Values:
+    """Counts over a spread of a column's different values, without placeholders and statuses."""
+
+    count: int
+    times: int
+    numbers: list[float]
+    has_blank_times: bool
+    has_day_fractions: bool
+
+    @property
+    def are_times(self) -> bool:
+        return self.times > 0 and self.times * 2 >= self.count - len(self.numbers)
+
+    @property
+    def are_numbers(self) -> bool:
+        return len(self.numbers) * 2 > self.count and not self.times
+
+    @property
+    def are_decimals(self) -> bool:
+        return self.are_numbers and not all(number.is_integer() for number in self.numbers)
+
+
+def spread(items: Sequence[_Item], count: int) -> Sequence[_Item]:
+    """Up to about `count` items from the whole length, since files are often sorted."""
+    return items[:: max(1, len(items) // count)]
+
+
+def is_day_fraction(text: str) -> bool:
+    """A time that lost its format in a spreadsheet has more decimals than anyone would type."""
+    whole, _, decimals = text.replace(",", ".").partition(".")
+    return len(whole) == 1 and len(decimals) >= 5 and (whole + decimals).isdigit()
+
+
+def profile(distinct: list[str]) -> Values:
+    count, times, numbers = 0, 0, []
+    for text in spread(distinct, PROFILED_VALUES):
+        time = parse_time(text) or parse_time(text, month_first=True)
+        if text == "0" or (not time and (wording.is_placeholder(text) or wording.status_in(text))):
+            continue
+        count += 1
+        if time and time.form is Form.NUMBER and not is_day_fraction(text):
+            numbers.append(time.seconds)
+        elif (time and time.form is not Form.DATE) or split_pair(text):
+            times += 1
+    # A few stray times do not make times of a column of numbers.
+    times *= times * 4 >= len(numbers)
+    has_blank_times = any(text.startswith("--:") for text in distinct[:5])
+    return Values(count, times, numbers, has_blank_times, any(map(is_day_fraction, distinct[:5])))

@@ -1,0 +1,82 @@
+"""What a sample of runners shows about a table's times."""
+
+from collections import Counter
+from collections.abc import Iterable
+from itertools import pairwise
+from statistics import median
+
+from ml.timing import wording
+from ml.timing.table import ReadTime, Station, Table
+from ml.timing.time_cells import DAY, Form
+
+
+def most(votes: Iterable[bool]) -> bool:
+    counted = list(votes)
+    return sum(counted) * 2 > len(counted)
+
+
+class Evidence:
+    """The times of a sample of runners, as written."""
+
+    def __init__(self, table: Table, read: ReadTime) -> None:
+        self.table = table
+        self.read = read
+        self.seconds: dict[Station, dict[int, float]] = {}
+        self.forms: Counter[Form] = Counter()
+        for station in (*table.stations, table.total):
+            cells = ((runner, station.first_cell(runner)) for runner in table.sample)
+            times = {runner: time for runner, cell in cells if cell and (time := read(cell.text))}
+            self.seconds[station] = {runner: time.seconds for runner, time in times.items()}
+            if station is not table.total:
+                self.forms.update(time.form for time in times.values())
+        self.totals = {runner: each for runner, each in self.seconds[table.total].items() if each}
+
+    def rows(self, stations: list[Station] | None = None) -> dict[int, list[float]]:
+        """Each runner's times. Zeros are left out, since they often stand for no time."""
+        columns = [self.seconds[station] for station in stations or self.table.stations]
+        rows = {
+            runner: [seconds for column in columns if (seconds := column.get(runner))]
+            for runner in self.table.sample
+        }
+        return {runner: row for runner, row in rows.items() if row}
+
+    def rows_with_totals(self) -> list[tuple[int, list[float], float]]:
+        rows = self.rows().items()
+        return [(runner, row, self.totals[runner]) for runner, row in rows if runner in self.totals]
+
+    def median(self, station: Station) -> float:
+        return median([each for each in self.seconds[station].values() if each] or [0.0])
+
+    @property
+    def is_marked_as_clock(self) -> bool:
+        return (self.forms[Form.CLOCK] + self.forms[Form.DATED]) * 2 > self.forms.total()
+
+    @property
+    def passes_a_day(self) -> bool:
+        return any(seconds > DAY for row in self.rows().values() for seconds in row)
+
+    @property
+    def wraps(self) -> bool:
+        """Whether times fall back to zero at 24 hours."""
+        steps = (step for row in self.rows().values() for step in pairwise(row))
+        return not self.passes_a_day and any(earlier - later > DAY / 2 for earlier, later in steps)
+
+    def runs_forwards(self, stations: list[Station]) -> bool:
+        """Some bad cells are allowed for, and so is midnight."""
+        midnight = float("inf") if self.passes_a_day else DAY / 2
+        backwards = [
+            0 < earlier - later <= midnight
+            for row in self.rows(stations).values()
+            for earlier, later in pairwise(row)
+        ]
+        if sum(backwards) <= 0.15 * len(backwards):
+            return True
+        if sum(backwards) >= 3 and sum(backwards) > 0.25 * len(backwards):
+            return False
+        return not any(
+            most(0 < row[0] - row[1] <= midnight for row in self.rows(pair).values() if row[1:])
+            for pair in map(list, pairwise(stations))
+        )
+
+    def mentions(self, words: frozenset[str]) -> bool:
+        return most(wording.mentions(station.header, words) for station in self.table.stations)
