@@ -78,7 +78,7 @@ def field_standard(reached_seconds: Floats, km: Floats) -> Standard:
     typical = np.r_[0.0, typical_seconds(reached_seconds, km, LEAST_RUNNERS)]
     least = typical * FAST_SHARE_UNKNOWN_LEG
     before, before_seconds, slowness = 0, np.zeros(len(reached_seconds)), np.float64(1)
-    for point in np.flatnonzero(typical > 0):
+    for point in np.flatnonzero(typical > 0).tolist():
         seconds = reached_seconds[:, point - 1]
         leg_seconds = typical[point] - typical[before]
         shares = (seconds - before_seconds) / (leg_seconds * slowness)

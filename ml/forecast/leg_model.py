@@ -1,0 +1,175 @@
+"""How long one leg takes: a small Bayesian regression, robust and aware of who is still out.
+
+Everything is the logarithm of a ratio to a typical runner. `slowness` is that of the time so far,
+`pace` that of a single leg, and `form` is how far a runner's pace on each earlier leg lay from
+that of others who began it at the same time.
+"""
+
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+
+from ml.forecast.course import median
+from ml.forecast.race import Floats, Mask
+
+# Pace is a curve over slowness. After a mass start slowness is also the time of day, so the curve
+# bends with night and heat.
+KNOT_STEP = 0.05
+KNOTS = KNOT_STEP * np.arange(-12, 13)
+FORM_LEGS = 12
+
+# Errors are logistic, whose tails forgive the odd long stop. Scales are 0.55 standard deviations.
+USUAL_SCALE = 0.05
+# On the first leg nothing tells runners apart, so the error is the whole spread of the field.
+FIRST_LEG_SCALE = 0.15
+USUAL_SCALE_RUNNERS = 5
+LOGISTIC_MEDIAN_ERROR = float(np.log(3))
+LOGISTIC_VARIANCE = np.pi**2 / 3
+
+# The prior, as standard deviations on a leg of the usual scale. A noisier leg gets more freedom.
+LEVEL_SD = 0.2
+SLOPE_SD = 0.05
+BEND_SD = 0.04
+BEND_LENGTH = 0.3
+EDITION_SD = 0.05
+FORM_SD = 0.1
+# Before any evidence, this much of the last leg's form carries over, and half as much per leg back.
+FORM_CARRIED = 0.15
+# Being fast is ability, while being slow is partly a rest or a mishap that will not recur.
+REVERSION = 0.1
+
+# The prior odds that a runner who has not arrived never will be seen to.
+UNSEEN_ODDS = 0.3
+FITTING_ROUNDS = 2
+# More runners than this add time and no accuracy.
+MOST_RUNNERS = 1500
+FORM_CLIP_SCALES = 5.0
+
+
+@dataclass(frozen=True)
+class Entrants:
+    """The runners who have begun a leg."""
+
+    slowness: Floats
+    form: Floats  # runners by earlier legs, latest last
+    this_edition: Mask | None  # None without history
+
+    def design(self) -> Floats:
+        """Columns: the curve's knots, then this edition's own departure from it, then form."""
+        knots = np.maximum(1 - np.abs(_knot_position(self.slowness) - np.arange(len(KNOTS))), 0)
+        editions = [] if self.this_edition is None else [knots * self.this_edition[:, None]]
+        return np.hstack([knots, *editions, self.form[:, -FORM_LEGS:]])
+
+
+@dataclass(frozen=True)
+class LegModel:
+    weights: Floats
+    covariance: Floats
+    scale: float
+    # Few who have arrived were slower than this; infinite while nobody has.
+    frontier_slowness: float
+    # The pace against which form is measured, at each knot: in earlier editions, and in this one.
+    par_before: Floats
+    par_now: Floats
+
+    def predict(self, entrants: Entrants) -> tuple[Floats, Floats]:
+        """Pace and its standard deviation, which grows where no similar runner has passed."""
+        design = entrants.design()
+        doubt = np.einsum("ij,ij->i", design @ self.covariance, design)
+        pace = _prior_pace(entrants.slowness) + design @ self.weights
+        return pace, np.sqrt(LOGISTIC_VARIANCE * self.scale**2 + doubt)
+
+    def share_behind(self, slowness: Floats) -> Floats:
+        """How long after the frontier each runner begins the leg, as a share of their time."""
+        return 1 - np.exp(np.minimum(self.frontier_slowness - slowness, 0))
+
+    def form(self, slowness: Floats, pace: Floats, this_edition: Mask | None = None) -> Floats:
+        par = np.interp(slowness, KNOTS, self.par_now)
+        if this_edition is not None:
+            par = np.where(this_edition, par, np.interp(slowness, KNOTS, self.par_before))
+        limit = FORM_CLIP_SCALES * self.scale
+        # A leg that varies much, such as one with a meal in it, says little about the runner.
+        weight = min(1.0, USUAL_SCALE / self.scale)
+        return weight * np.clip(pace - _prior_pace(slowness) - par, -limit, limit)
+
+
+def fit_leg(entrants: Entrants, pace: Floats, arrived: Mask) -> LegModel:
+    """Where a runner has not arrived, `pace` is the least that it can now turn out to be.
+
+    Those who have arrived are the fast ones, so leaving out the rest would forecast too early.
+    """
+    design = entrants.design()
+    target = pace - _prior_pace(entrants.slowness)
+    earlier_legs = entrants.form.shape[1]
+    prior, usual_precision = _prior(min(earlier_legs, FORM_LEGS), entrants.this_edition is not None)
+    usual_scale = USUAL_SCALE if earlier_legs else FIRST_LEG_SCALE
+    arrivals = int(arrived.sum())
+
+    def pooled_scale(total: float, runners: float) -> float:
+        return (total + USUAL_SCALE_RUNNERS * usual_scale) / (runners + USUAL_SCALE_RUNNERS)
+
+    weights, scale, level, frontier = prior.copy(), usual_scale, 0.0, np.inf
+    if arrivals:
+        errors = (target - design @ prior)[arrived]
+        level = median(errors)
+        weights[: len(KNOTS)] = level
+        frontier = np.sort(entrants.slowness[arrived])[arrivals * 9 // 10]
+        spread = median(np.abs(errors - level)) / LOGISTIC_MEDIAN_ERROR
+        scale = pooled_scale(arrivals * spread, arrivals)
+    for _ in range(FITTING_ROUNDS):
+        precision = usual_precision * (USUAL_SCALE / scale) ** 2
+        pull, stiffness = _pull((target - design @ weights) / scale, arrived)
+        weighted = design * (np.sqrt(stiffness) / scale)[:, None]
+        covariance: Floats = np.linalg.inv(weighted.T @ weighted + precision)
+        weights = weights + covariance @ (design.T @ pull / scale - precision @ (weights - prior))
+        errors = target - design @ weights
+        pull, _ = _pull(errors / scale, arrived)
+        fitted_parameters = len(weights) - np.sum(covariance * precision)
+        total = np.maximum(pull * np.clip(errors, -8 * scale, 8 * scale), 0).sum()
+        scale = pooled_scale(total, max(arrivals - fitted_parameters, 0))
+
+    # Halfway to a flat par: part of what slowed a runner's companions lasts into the next leg.
+    par_before = (weights[: len(KNOTS)] + level) / 2
+    departure = 0 if entrants.this_edition is None else weights[len(KNOTS) : 2 * len(KNOTS)]
+    return LegModel(weights, covariance, scale, frontier, par_before, par_before + departure / 2)
+
+
+def _pull(errors: Floats, arrived: Mask) -> tuple[Floats, Floats]:
+    """The slope of each runner's log likelihood, and a curvature that makes the steps stable.
+
+    A runner still out pulls the estimate later, until so late as to have more likely dropped.
+    """
+    slope = np.tanh(errors / 2)
+    later_than = (1 + slope) / 2
+    still_running = (1 - later_than) / (1 - later_than + UNSEEN_ODDS)
+    pull = np.where(arrived, slope, later_than * still_running)
+    if_arrived = np.divide(slope, errors, out=np.full(len(errors), 0.5), where=errors != 0)
+    return pull, np.where(arrived, if_arrived, pull * np.maximum(1 - later_than, 0.25))
+
+
+def _prior_pace(slowness: Floats) -> Floats:
+    return slowness - REVERSION * np.abs(slowness)
+
+
+def _knot_position(slowness: Floats) -> Floats:
+    return np.clip((slowness[:, None] - KNOTS[0]) / KNOT_STEP, 0, len(KNOTS) - 1)
+
+
+@cache
+def _prior(form_legs: int, with_history: bool) -> tuple[Floats, Floats]:
+    """The mean and the precision of the weights, in the order of the design's columns."""
+    curve = BEND_SD**2 * np.exp(-np.abs(KNOTS[:, None] - KNOTS) / BEND_LENGTH)
+    curve += SLOPE_SD**2 * np.outer(KNOTS, KNOTS)
+    recency = 0.5 ** np.arange(form_legs)[::-1]
+    blocks = [
+        curve + LEVEL_SD**2,
+        *([curve + EDITION_SD**2] if with_history else []),
+        FORM_SD**2 * (np.diag((0.5 + recency) ** 2) + np.outer(recency, recency)),
+    ]
+    size = sum(len(block) for block in blocks)
+    precision, corner = np.zeros((size, size)), 0
+    for block in blocks:
+        span = slice(corner, corner + len(block))
+        precision[span, span], corner = np.linalg.inv(block), span.stop
+    return np.r_[np.zeros(size - form_legs), FORM_CARRIED * recency], precision

@@ -1,0 +1,90 @@
+import json
+from functools import cache
+from io import StringIO
+
+import pytest
+from django.core.management import CommandError, call_command
+
+from tests.ml.forecast.races import simulated_seconds
+from tests.shared_data import shared
+
+POINTS = ["Mill", "Devil's Thumb", "Ford", "Finish"]
+WESTERN_STATES = ("western_states_2023.xlsx", "western_states_2018.xlsx")
+UTMB = ("utmb_2016.csv",)
+TRANSGRANCANARIA = ("transgrancanaria_classic_2023.csv",)
+
+
+def run(*arguments):
+    output = StringIO()
+    call_command("backtest", *map(str, arguments), stdout=output)
+    return output.getvalue()
+
+
+def write(path, points, runners=20, seed=0):
+    lines = [",".join(["Bib", *points])]
+    for bib, seconds in enumerate(simulated_seconds(runners, seed).astype(int)[:, : len(points)]):
+        times = [f"{each // 3600}:{each // 60 % 60:02}:{each % 60:02}" for each in seconds]
+        lines.append(",".join([str(bib + 1), *times]))
+    path.write_text("\n".join(lines))
+    return path
+
+
+@cache
+def real_scores(name, history=None):
+    earlier = ["--history", shared(f"timing/{history}")] if history else []
+    return json.loads(run(shared(f"timing/{name}"), *earlier, "--json"))
+
+
+@pytest.mark.parametrize(
+    ("files", "target", "least_gain"),
+    [
+        (WESTERN_STATES, "next", 0.2),
+        (WESTERN_STATES, "finish", 0.2),
+        (UTMB, "next", 0.05),  # short of the 10% that is wanted: see docs/forecasts.md
+        (UTMB, "finish", 0.1),
+        (TRANSGRANCANARIA, "next", 0.1),
+        (TRANSGRANCANARIA, "finish", 0.2),
+    ],
+)
+def test_it_beats_the_rule_on_real_races_with_honest_intervals(files, target, least_gain):
+    score = real_scores(*files)[target]
+    assert score["forecasts"] > 1000
+    assert score["mae_minutes"] <= (1 - least_gain) * score["baseline_mae_minutes"]
+    assert 0.75 <= score["coverage_80"] <= 0.85
+
+
+def test_history_is_matched_by_name_whatever_the_case_and_signs(tmp_path):
+    race = write(tmp_path / "race.csv", POINTS)
+    earlier = write(tmp_path / "earlier.csv", ["MILL", "Devils thumb", "ford", "Finish"], 100, 1)
+    scores = json.loads(run(race, "--history", earlier, "--json"))
+    assert list(scores) == ["next", "finish"]
+    assert list(scores["next"]) == [
+        "mae_minutes",
+        "baseline_mae_minutes",
+        "coverage_80",
+        "forecasts",
+    ]
+    assert scores["finish"]["forecasts"] == 20 * 3
+
+
+def test_the_table_shows_a_dash_where_nothing_could_be_scored(tmp_path):
+    header, next_point, finish = run(write(tmp_path / "race.csv", POINTS)).splitlines()
+    assert "OpenSplitTime" in header
+    assert next_point.count(" min") == 2
+    assert finish.split() == ["Finish", "0", "-", "-", "-"]
+
+
+def test_a_finish_list_is_refused(tmp_path):
+    with pytest.raises(CommandError, match="nothing to forecast"):
+        run(write(tmp_path / "race.csv", ["Finish"]))
+
+
+def test_history_of_another_course_is_refused(tmp_path):
+    other = write(tmp_path / "other.csv", ["Lake", "Hut"])
+    with pytest.raises(CommandError, match=r"other\.csv has no times at any point of this race"):
+        run(write(tmp_path / "race.csv", POINTS), "--history", other)
+
+
+def test_a_missing_history_file_is_named(tmp_path):
+    with pytest.raises(CommandError, match=r"history file gone\.csv"):
+        run(write(tmp_path / "race.csv", POINTS), "--history", tmp_path / "gone.csv")
