@@ -1,0 +1,160 @@
+// Sends dropped files and folders by tus, a few at a time, and resumes them after a break.
+
+const AT_ONCE = 3;
+// Small enough for the body limit of most proxies.
+const CHUNK_BYTES = 8 * 1024 * 1024;
+// A checkpoint's link may be down for an hour.
+const RETRY_MILLISECONDS = [0, 1000, 3000, 5000, ...Array(360).fill(10000)];
+
+const zone = document.getElementById("upload");
+const outlook = zone.querySelector(".outlook");
+const waiting = [];
+let batch = null;
+
+function note(text, className) {
+  const item = Object.assign(document.createElement("li"), { textContent: text, className });
+  zone.querySelector(".upload-notes").append(item);
+}
+
+function show() {
+  const { files, done, failed, totalBytes, sentBytes, movedBytes, startedAt, stalled } = batch;
+  const parts = [`${done - failed} of ${files} uploaded`];
+  const bytesPerSecond = movedBytes / ((performance.now() - startedAt) / 1000);
+  if (failed) parts.push(`${failed} failed`);
+  if (stalled) {
+    parts.push("no connection, trying again");
+  } else if (done < files && bytesPerSecond) {
+    const seconds = (totalBytes - sentBytes) / bytesPerSecond;
+    const left = seconds < 90 ? `${Math.ceil(seconds)} s` : `${Math.round(seconds / 60)} min`;
+    parts.push(`${(bytesPerSecond / 1e6).toFixed(1)} MB/s`, `about ${left} left`);
+  }
+  outlook.hidden = false;
+  outlook.querySelector("progress").value = done < files ? sentBytes / (totalBytes || 1) : 1;
+  outlook.querySelector("small").textContent = parts.join(" · ");
+}
+
+let refreshTimer = null;
+function refreshTable() {
+  refreshTimer ??= setTimeout(() => {
+    refreshTimer = null;
+    // Not under someone's fingers.
+    if (document.activeElement.matches("#table :is(input, select)")) refreshTable();
+    else htmx.trigger(document.body, "uploaded");
+  }, 1000);
+}
+
+function reasonFor(error) {
+  const response = error.originalResponse;
+  if (!response) return "The connection was lost; drop the file again to go on from where it stopped.";
+  if (response.getHeader("Content-Type")?.startsWith("text/plain")) return response.getBody();
+  if (response.getStatus() === 413) return "A proxy in front of Splitsight refused it; let it pass bodies of 8 MB.";
+  return `The server answered ${response.getStatus()}; reload the page and drop the file again.`;
+}
+
+async function send({ file, name }) {
+  let sent = null;
+  const advance = (bytes) => {
+    batch.sentBytes += bytes - (sent ?? 0);
+    // What an earlier visit sent says nothing about today's speed.
+    batch.movedBytes += bytes - (sent ?? bytes);
+    batch.stalled = false;
+    sent = bytes;
+    show();
+  };
+  const { promise, resolve, reject } = Promise.withResolvers();
+  const upload = new tus.Upload(file, {
+    endpoint: zone.dataset.endpoint,
+    headers: { "X-CSRFToken": zone.dataset.csrf },
+    metadata: { filename: name },
+    chunkSize: CHUNK_BYTES,
+    retryDelays: RETRY_MILLISECONDS,
+    // The default leaves out the folder, and 417.mp4 is in every one of them.
+    fingerprint: async () => [zone.dataset.endpoint, name, file.size, file.lastModified].join("|"),
+    removeFingerprintOnSuccess: true,
+    onShouldRetry(error) {
+      const status = error.originalResponse?.getStatus() ?? 0;
+      batch.stalled = true;
+      show();
+      return [0, 409, 423, 502, 503, 504].includes(status);
+    },
+    onProgress: advance,
+    onSuccess: resolve,
+    onError: reject,
+  });
+  try {
+    const [earlier] = await upload.findPreviousUploads();
+    if (earlier) upload.resumeFromPreviousUpload(earlier);
+    upload.start();
+    await promise;
+    const outcome = await fetch(upload.url).then((response) => response.json()).catch(() => ({}));
+    if (outcome.duplicate_of) note(`${name} is the same file as ${outcome.duplicate_of}, and is stored once.`, "muted");
+  } catch (error) {
+    batch.failed += 1;
+    note(`${name}: ${reasonFor(error)}`, "failure");
+  }
+  batch.done += 1;
+  advance(file.size);
+  refreshTable();
+}
+
+async function drain() {
+  batch.senders += 1;
+  while (waiting.length) await send(waiting.shift());
+  batch.senders -= 1;
+}
+
+function add(items) {
+  // Hidden files are what operating systems leave on a card.
+  const wanted = items.filter(({ name }) => !/(^|\/)(\.|Thumbs\.db$|desktop\.ini$)/.test(name));
+  if (!wanted.length) return;
+  if (!batch?.senders) {
+    batch = { files: 0, done: 0, failed: 0, totalBytes: 0, sentBytes: 0, movedBytes: 0, senders: 0 };
+    batch.startedAt = performance.now();
+  }
+  batch.files += wanted.length;
+  batch.totalBytes += wanted.reduce((sum, { file }) => sum + file.size, 0);
+  waiting.push(...wanted);
+  show();
+  while (batch.senders < AT_ONCE && waiting.length) drain();
+}
+
+async function filesUnder(entry) {
+  if (entry.isFile) {
+    const file = await new Promise((resolve, reject) => entry.file(resolve, reject));
+    return [{ file, name: entry.fullPath.slice(1) }];
+  }
+  const reader = entry.createReader();
+  const found = [];
+  // A reader gives at most a hundred entries a call.
+  for (;;) {
+    const entries = await new Promise((resolve, reject) => reader.readEntries(resolve, reject));
+    if (!entries.length) return found;
+    found.push(...(await Promise.all(entries.map(filesUnder))).flat());
+  }
+}
+
+zone.addEventListener("change", ({ target }) => {
+  add([...target.files].map((file) => ({ file, name: file.webkitRelativePath || file.name })));
+  target.value = "";
+});
+
+// The whole page takes a drop: one that missed the box would open the video and end the uploads.
+document.addEventListener("dragover", (event) => {
+  event.preventDefault();
+  zone.classList.add("over");
+});
+document.addEventListener("dragleave", () => zone.classList.remove("over"));
+document.addEventListener("drop", async (event) => {
+  event.preventDefault();
+  zone.classList.remove("over");
+  const files = [...event.dataTransfer.items].filter((item) => item.kind === "file");
+  const found = files.map((item) => {
+    const [entry, file] = [item.webkitGetAsEntry(), item.getAsFile()];
+    return entry ? filesUnder(entry) : { file, name: file.name };
+  });
+  add((await Promise.all(found)).flat());
+});
+
+window.addEventListener("beforeunload", (event) => {
+  if (batch?.senders) event.preventDefault();
+});

@@ -1,0 +1,25 @@
+from collections.abc import Callable
+
+from django.http import HttpRequest, HttpResponseBase
+from django.utils import timezone
+
+View = Callable[[HttpRequest], HttpResponseBase]
+
+_CONTENT_POLICY = (
+    "default-src 'self'; object-src 'none'; base-uri 'none'; form-action 'self'; "
+    "frame-ancestors 'none'"
+)
+
+
+def private_pages(get_response: View) -> View:
+    """No page loads from another host, runs inline script, or is kept by a shared cache."""
+
+    def middleware(request: HttpRequest) -> HttpResponseBase:
+        # A race's pages switch to its time zone, and the thread goes on to serve other requests.
+        with timezone.override(None):
+            response = get_response(request)
+        response.setdefault("Content-Security-Policy", _CONTENT_POLICY)
+        response.setdefault("Cache-Control", "private, no-cache")
+        return response
+
+    return middleware
