@@ -1,0 +1,197 @@
+import re
+from collections import Counter
+from functools import cache
+from typing import Any
+from zoneinfo import ZoneInfo, available_timezones
+
+from django import forms
+from django.utils import timezone
+
+from ml.timing.model import Point
+from ml.timing.time_cells import Form, format_duration, parse_time
+from webapp.races.models import NAME_LENGTH, Race, RecordingPoint, Runner
+
+MAX_POINTS = 500
+
+
+class ElapsedField(forms.Field):
+    """A time since the start, typed as 13:07:45, 13:07 or 13h07, and cleaned to seconds."""
+
+    def widget_attrs(self, widget: forms.Widget) -> dict[str, Any]:
+        return {"placeholder": "h:mm:ss", "size": 9, "autocomplete": "off"}
+
+    def prepare_value(self, value: Any) -> Any:
+        return format_duration(value) if isinstance(value, int | float) else value
+
+    def to_python(self, value: Any) -> float | None:
+        if not (text := (value or "").strip()):
+            return None
+        time = parse_time(text)
+        if time is None or time.form not in (Form.DURATION, Form.SHORT):
+            raise forms.ValidationError("Write the time since the start, such as 13:07:45.")
+        return time.seconds
+
+    def has_changed(self, initial: Any, data: Any) -> bool:
+        return (self.prepare_value(initial) or "") != (data or "").strip()
+
+
+def local_time_input() -> forms.DateTimeInput:
+    return forms.DateTimeInput({"type": "datetime-local", "step": 1}, "%Y-%m-%dT%H:%M:%S")
+
+
+@cache
+def _zones() -> list[tuple[str, str]]:
+    return [(name, name.replace("_", " ")) for name in sorted(available_timezones())]
+
+
+class RaceForm(forms.ModelForm):
+    time_zone = forms.ChoiceField(choices=_zones, initial="UTC")
+
+    class Meta:
+        model = Race
+        fields = ["name", "start"]
+        widgets = {"start": local_time_input()}
+        help_texts = {"start": "Local time of the gun. Needed only for times given by the clock."}
+
+    def full_clean(self) -> None:
+        # The start is typed in the zone that the same form names.
+        zone = self.data.get("time_zone", "")
+        with timezone.override(ZoneInfo(zone) if zone in dict(_zones()) else None):
+            super().full_clean()
+
+
+class NewRaceForm(RaceForm):
+    points = forms.CharField(
+        label="Recording points",
+        required=False,
+        widget=forms.Textarea({"rows": 5, "placeholder": "Pine Ridge, 84\nFalcon Pass, 100.5"}),
+        help_text="One a line in course order, with its km after a comma if you know it. "
+        "Leave this empty to take them from your timing file.",
+    )
+
+    def clean_points(self) -> list[Point]:
+        lines = [line.strip() for line in self.cleaned_data["points"].splitlines() if line.strip()]
+        if len(lines) > MAX_POINTS:
+            raise forms.ValidationError(f"A race has at most {MAX_POINTS} points.")
+        points, visits = [], Counter[str]()
+        for line in lines:
+            with_km = re.fullmatch(
+                r"(.+?)\s*[,;\t]\s*(?:km\s*)?(\d{1,5}(?:[.,]\d+)?)\s*(?:km)?", line
+            )
+            name, km = (
+                (with_km[1], float(with_km[2].replace(",", "."))) if with_km else (line, None)
+            )
+            visits[name] += 1
+            name += f" (lap {visits[name]})" if visits[name] > 1 else ""
+            if len(name) > NAME_LENGTH:
+                raise forms.ValidationError(f"A point's name has at most {NAME_LENGTH} characters.")
+            points.append(Point(name, km))
+        return points
+
+
+class PointForm(forms.ModelForm):
+    position = forms.IntegerField(min_value=0, required=False)
+    cutoff_seconds = ElapsedField(label="Cut-off", required=False)
+    place_name = forms.CharField(label="Place", max_length=NAME_LENGTH, required=False)
+
+    class Meta:
+        model = RecordingPoint
+        fields = ["name", "km", "cutoff_seconds"]
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        for name, field in self.fields.items():
+            field.widget.attrs["aria-label"] = self[name].label
+        if self.instance.pk:
+            self.initial["position"] = self.instance.order
+            if self.instance.place.name != self.instance.name:
+                self.initial["place_name"] = self.instance.place.name
+
+
+class _Course(forms.BaseModelFormSet):
+    def clean(self) -> None:
+        super().clean()
+        for form in self.forms:
+            if (
+                form.cleaned_data.get("DELETE")
+                and form.instance.pk
+                and form.instance.splits.exists()
+            ):
+                raise forms.ValidationError(
+                    f"{form.instance} has splits; undo their import or clear them first."
+                )
+        names = Counter(form.cleaned_data.get("name", "").casefold() for form in self.kept_forms())
+        if repeated := [name for name, count in names.items() if name and count > 1]:
+            raise forms.ValidationError(
+                f"Two points are called {repeated[0]}; name the later one “… (lap 2)”."
+            )
+
+    def kept_forms(self) -> list[Any]:
+        return [f for f in self.forms if f.cleaned_data and not f.cleaned_data.get("DELETE")]
+
+
+CourseForm = forms.modelformset_factory(
+    RecordingPoint, PointForm, formset=_Course, extra=2, can_delete=True, max_num=MAX_POINTS
+)
+
+
+class RunnerForm(forms.ModelForm):
+    class Meta:
+        model = Runner
+        fields = ["bib", "name"]
+
+    def clean_bib(self) -> str:
+        bib = self.cleaned_data["bib"]
+        others = self.instance.race.runners.exclude(pk=self.instance.pk)
+        if bib and (holder := others.filter(bib=bib).first()):
+            raise forms.ValidationError(f"That bib is taken: {holder}.")
+        if not bib and not self.data.get("name", "").strip():
+            raise forms.ValidationError("Give a bib or a name.")
+        return bib
+
+
+class RunnerDetailsForm(RunnerForm):
+    drop_seconds = ElapsedField(label="Dropped at (race time)", required=False)
+
+    class Meta:
+        model = Runner
+        fields = ["bib", "name", "status", "drop_point", "drop_seconds", "wave", "own_start"]
+        labels = {"drop_point": "Dropped at (point)"}
+        widgets = {"own_start": local_time_input()}
+        help_texts = {"own_start": "Only if they did not start with the others."}
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        race = self.instance.race
+        for name, choices in (("drop_point", race.points.all()), ("wave", race.waves.all())):
+            field = self.fields[name]
+            assert isinstance(field, forms.ModelChoiceField)
+            field.queryset = choices
+            if not choices:
+                del self.fields[name]
+
+
+class SplitsForm(forms.Form):
+    """A runner's in and out time at every point. Only what the user changed is saved."""
+
+    def __init__(self, runner: Runner, data: Any = None) -> None:
+        super().__init__(data)
+        self.points = list(runner.race.points.all())
+        self.splits = {split.point_id: split for split in runner.splits.all()}
+        for point in self.points:
+            for side in ("in", "out"):
+                field = self.fields[f"{side}_{point.pk}"] = ElapsedField(
+                    required=False,
+                    initial=getattr(self.splits.get(point.pk), f"{side}_seconds", None),
+                    # A time that arrived while the page was open is not undone by saving the page.
+                    show_hidden_initial=True,
+                )
+                field.widget.attrs["aria-label"] = f"{point.name}, {side}"
+
+    def changes(self) -> list[tuple[RecordingPoint, str, float | None]]:
+        return [
+            (point, side, self.cleaned_data[f"{side}_{point.pk}"])
+            for point in self.points
+            for side in ("in", "out")
+            if f"{side}_{point.pk}" in self.changed_data
+        ]

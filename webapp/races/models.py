@@ -1,0 +1,224 @@
+from datetime import datetime, timedelta
+from zoneinfo import ZoneInfo
+
+from django.core.validators import MinValueValidator
+from django.db import models
+from django.db.models import Q
+from django.db.models.functions import Length, Now
+from django.urls import reverse
+
+from webapp.accounts.models import Team, User
+
+BIB_LENGTH = 20
+NAME_LENGTH = 200
+
+
+class Event(models.Model):
+    """One year's meeting. Its races share places, cameras and recordings."""
+
+    team = models.ForeignKey(Team, models.CASCADE, related_name="events")
+    name = models.CharField(max_length=NAME_LENGTH)
+    time_zone = models.CharField(max_length=64, default="UTC")
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def zone(self) -> ZoneInfo:
+        return ZoneInfo(self.time_zone)
+
+
+class Race(models.Model):
+    event = models.ForeignKey(Event, models.CASCADE, related_name="races")
+    name = models.CharField(max_length=NAME_LENGTH)
+    start = models.DateTimeField(null=True, blank=True)
+    is_simulated = models.BooleanField(default=False)
+    earlier_editions = models.ManyToManyField(
+        "self", symmetrical=False, blank=True, related_name="later_editions"
+    )
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("race", args=[self.pk])
+
+    @property
+    def local_start(self) -> datetime | None:
+        """Without a zone, so that a template shows it as it is."""
+        return self.start and self.start.astimezone(self.event.zone).replace(tzinfo=None)
+
+
+class Wave(models.Model):
+    race = models.ForeignKey(Race, models.CASCADE, related_name="waves")
+    name = models.CharField(max_length=NAME_LENGTH)
+    start = models.DateTimeField(null=True, blank=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["race", "name"], name="one_wave_per_name")]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Place(models.Model):
+    """Where cameras and volunteers stand."""
+
+    event = models.ForeignKey(Event, models.CASCADE, related_name="places")
+    name = models.CharField(max_length=NAME_LENGTH)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["event", "name"], name="one_place_per_name")]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class RecordingPoint(models.Model):
+    """One race's visit to a place. A loop visits the same place several times."""
+
+    race = models.ForeignKey(Race, models.CASCADE, related_name="points")
+    place = models.ForeignKey(Place, models.RESTRICT, related_name="points")
+    name = models.CharField(max_length=NAME_LENGTH)
+    order = models.PositiveIntegerField()
+    km = models.FloatField(null=True, blank=True, validators=[MinValueValidator(0)])
+    cutoff_seconds = models.FloatField(null=True, blank=True)
+    # Upload folders that the user has said are this point, whatever they are called.
+    folder_names = models.JSONField(default=list, blank=True)
+    # The same point in earlier editions, where it had another name.
+    earlier_points = models.ManyToManyField(
+        "self", symmetrical=False, blank=True, related_name="later_points"
+    )
+
+    class Meta:
+        ordering = ["order", "pk"]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Side(models.TextChoices):
+    IN = "in"
+    OUT = "out"
+
+
+class Camera(models.Model):
+    place = models.ForeignKey(Place, models.CASCADE, related_name="cameras")
+    name = models.CharField(max_length=NAME_LENGTH)
+    side = models.CharField(max_length=3, choices=Side, default=Side.IN)
+    # Added to the camera's clock to give the true time.
+    clock_offset_seconds = models.FloatField(default=0)
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Runner(models.Model):
+    class Status(models.TextChoices):
+        ENTERED = "", "Entered"
+        FINISHED = "finished", "Finished"
+        DNF = "DNF", "Did not finish"
+        DNS = "DNS", "Did not start"
+        DSQ = "DSQ", "Disqualified"
+
+    race = models.ForeignKey(Race, models.CASCADE, related_name="runners")
+    # Text: 007, 0, 00 and M4 all differ. Empty until an entrant is given one.
+    bib = models.CharField(max_length=BIB_LENGTH, blank=True)
+    name = models.CharField(max_length=NAME_LENGTH, blank=True)
+    wave = models.ForeignKey(Wave, models.SET_NULL, null=True, blank=True, related_name="runners")
+    # A start of the runner's own: an instant, or seconds after their wave's or the race's start.
+    own_start = models.DateTimeField(null=True, blank=True)
+    start_offset_seconds = models.FloatField(default=0)
+    status = models.CharField(max_length=8, choices=Status, blank=True, default=Status.ENTERED)
+    drop_point = models.ForeignKey(
+        RecordingPoint, models.SET_NULL, null=True, blank=True, related_name="drops"
+    )
+    drop_seconds = models.FloatField(null=True, blank=True)
+
+    class Meta:
+        # Shorter bibs first, so that 9 comes before 10.
+        ordering = [Length("bib"), "bib", "pk"]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["race", "bib"], condition=~Q(bib=""), name="one_runner_per_bib"
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.bib} {self.name}".strip()
+
+    def get_absolute_url(self) -> str:
+        return reverse("runner", args=[self.race_id, self.pk])
+
+    @property
+    def start(self) -> datetime | None:
+        if self.own_start:
+            return self.own_start
+        gun = (self.wave and self.wave.start) or self.race.start
+        return gun + timedelta(seconds=self.start_offset_seconds) if gun else None
+
+
+class Sighting(models.Model):
+    """One report of a bib at a place. What was reported is never overwritten."""
+
+    class Source(models.TextChoices):
+        FILE = "file"
+        TYPED = "typed"
+        API = "api", "API"
+        VIDEO = "video"
+
+    place = models.ForeignKey(Place, models.CASCADE, related_name="sightings")
+    bib = models.CharField(max_length=BIB_LENGTH, blank=True)
+    side = models.CharField(max_length=3, choices=Side, default=Side.IN)
+    source = models.CharField(max_length=5, choices=Source)
+    # The time as it was given: one of these two.
+    clock_time = models.DateTimeField(null=True, blank=True)
+    elapsed_seconds = models.FloatField(null=True, blank=True)
+    # Who and which visit it is taken to be. An unknown bib waits here for a runner.
+    runner = models.ForeignKey(Runner, models.CASCADE, null=True, related_name="sightings")
+    point = models.ForeignKey(RecordingPoint, models.SET_NULL, null=True, related_name="sightings")
+    created_at = models.DateTimeField(db_default=Now())
+    created_by = models.ForeignKey(
+        User, models.SET_NULL, null=True, related_name="+", db_index=False
+    )
+
+    class Meta:
+        constraints = [
+            models.CheckConstraint(
+                condition=Q(clock_time__isnull=True) ^ Q(elapsed_seconds__isnull=True),
+                name="sighting_has_one_time",
+            )
+        ]
+
+    def crt_seconds(self, start: datetime | None) -> float | None:
+        """None for a clock time while the runner's start is unknown."""
+        if self.clock_time is None:
+            return self.elapsed_seconds
+        # Subtracting two times of one zone would ignore a daylight-saving change between them.
+        return self.clock_time.timestamp() - start.timestamp() if start else None
+
+
+class Split(models.Model):
+    """A runner's accepted time at a point, chosen from the sightings."""
+
+    class Doubt(models.IntegerChoices):
+        NONE = 0, ""
+        BACKWARDS = 1, "Goes backwards"
+        TOO_FAST = 2, "Too fast"
+        TOO_SLOW = 3, "Too slow"
+
+    runner = models.ForeignKey(Runner, models.CASCADE, related_name="splits", db_index=False)
+    point = models.ForeignKey(RecordingPoint, models.CASCADE, related_name="splits")
+    in_sighting = models.ForeignKey(Sighting, models.RESTRICT, null=True, related_name="+")
+    out_sighting = models.ForeignKey(Sighting, models.RESTRICT, null=True, related_name="+")
+    # The CRT of those sightings, kept here so that a whole race reads in one query.
+    in_seconds = models.FloatField(null=True)
+    out_seconds = models.FloatField(null=True)
+    # A doubted split stays out of training and forecasts. Confirming it clears the doubt for good.
+    doubt = models.PositiveSmallIntegerField(choices=Doubt, default=Doubt.NONE)
+    confirmed = models.BooleanField(default=False)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["runner", "point"], name="one_split_per_point")
+        ]

@@ -1,0 +1,75 @@
+"""The list of races, and making and changing one."""
+
+from django import forms
+from django.contrib import messages
+from django.core.exceptions import PermissionDenied
+from django.db import transaction
+from django.db.models import Count
+from django.http import HttpRequest, HttpResponseBase
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_POST
+
+from webapp.accounts.access import teams_of
+from webapp.accounts.models import Role
+from webapp.changes import delete_race, timing_changed
+from webapp.races.access import RaceRequest, race_page, race_view
+from webapp.races.course import add_point
+from webapp.races.forms import NewRaceForm, RaceForm
+from webapp.races.models import Event, Race
+from webapp.races.splits import recount_clock_splits
+
+
+def home(request: HttpRequest) -> HttpResponseBase:
+    races = Race.objects.filter(event__team__in=teams_of(request, Role.VIEWER))
+    races = races.select_related("event").annotate(runner_count=Count("runners")).order_by("-pk")
+    can_add = teams_of(request, Role.EDITOR).exists()
+    return render(request, "races/home.html", {"races": races, "can_add": can_add})
+
+
+def new_race(request: HttpRequest) -> HttpResponseBase:
+    teams = teams_of(request, Role.EDITOR)
+    if not teams:
+        raise PermissionDenied("Only a team's editors can make a race.")
+    form = NewRaceForm(request.POST or None, initial={"team": teams[0]})
+    widget = forms.Select if len(teams) > 1 else forms.HiddenInput
+    form.fields["team"] = forms.ModelChoiceField(teams, empty_label=None, widget=widget)
+    if form.is_valid():
+        given = form.cleaned_data
+        with transaction.atomic():
+            form.instance.event = Event.objects.create(
+                team=given["team"], name=given["name"], time_zone=given["time_zone"]
+            )
+            race = form.save()
+            for order, point in enumerate(given["points"], start=1):
+                add_point(race, point, order)
+        return redirect(race)
+    return render(request, "races/new.html", {"form": form})
+
+
+@race_view(read=Role.EDITOR)
+def race_settings(request: RaceRequest, race: Race) -> HttpResponseBase:
+    # A copy, since a form that fails has already written to its instance.
+    edited = Race.objects.get(pk=race.pk)
+    form = RaceForm(
+        request.POST or None, instance=edited, initial={"time_zone": race.event.time_zone}
+    )
+    if form.is_valid():
+        with transaction.atomic():
+            form.save()
+            Event.objects.filter(pk=race.event_id).update(time_zone=form.cleaned_data["time_zone"])
+            recount_clock_splits(edited)
+            timing_changed(edited)
+        messages.success(request, "Saved.")
+        return redirect("race_settings", race.pk)
+    return race_page(request, "races/settings.html", "settings", form=form)
+
+
+@race_view(write=Role.OWNER)
+@require_POST
+def remove_race(request: RaceRequest, race: Race) -> HttpResponseBase:
+    if request.POST.get("name", "").strip() != race.name:
+        messages.error(request, "That is not the race's name, so nothing was deleted.")
+        return redirect("race_settings", race.pk)
+    delete_race(race)
+    messages.success(request, f"{race.name} and its footage are deleted.")
+    return redirect("home")

@@ -1,0 +1,85 @@
+from django.contrib import messages
+from django.db import transaction
+from django.db.models import Q
+from django.http import HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect
+from django.views.decorators.http import require_POST
+
+from webapp.analysis.results import clip_results
+from webapp.changes import timing_changed
+from webapp.paging import page_of, search_text
+from webapp.races.access import RaceRequest, race_page, race_view
+from webapp.races.forms import RunnerDetailsForm, RunnerForm, SplitsForm
+from webapp.races.models import Race, Runner, Split
+from webapp.races.splits import recount_clock_splits, type_time
+
+
+@race_view()
+def runner_list(request: RaceRequest, race: Race) -> HttpResponseBase:
+    form = RunnerForm(request.POST or None, instance=Runner(race=race))
+    if form.is_valid():
+        with transaction.atomic():
+            runner = form.save()
+            timing_changed(race)
+        return redirect(runner)
+    query, runners = search_text(request), race.runners.all()
+    if query:
+        runners = runners.filter(Q(bib__iexact=query) | Q(name__icontains=query))
+    page = page_of(request, runners)
+    splits = Split.objects.filter(runner__in=[runner.pk for runner in page]).order_by(
+        "point__order"
+    )
+    latest = {
+        row["runner"]: row
+        for row in splits.values("runner", "point__name", "in_seconds", "out_seconds")
+    }
+    rows = [(runner, latest.get(runner.pk)) for runner in page]
+    return race_page(
+        request, "races/runners.html", "runners", page=page, rows=rows, query=query, form=form
+    )
+
+
+@race_view()
+def runner_page(request: RaceRequest, race: Race, runner_id: int) -> HttpResponseBase:
+    runner = get_object_or_404(race.runners, pk=runner_id)
+    saving = request.POST.get("save")
+    details = RunnerDetailsForm(
+        request.POST if saving == "details" else None, instance=race.runners.get(pk=runner_id)
+    )
+    times = SplitsForm(runner, request.POST if saving == "splits" else None)
+    if details.is_valid() or times.is_valid():
+        with transaction.atomic():
+            if details.is_bound:
+                details.save()
+                if {"wave", "own_start"} & set(details.changed_data):
+                    recount_clock_splits(race)
+            else:
+                for point, side, seconds in times.changes():
+                    type_time(runner, point, side, seconds, request.user.pk)
+            timing_changed(race)
+        messages.success(request, "Saved.")
+        return redirect(runner)
+    clips = list(clip_results(race).filter(runner=runner))
+    rows = [
+        {
+            "point": point,
+            "split": times.splits.get(point.pk),
+            "fields": [times[f"in_{point.pk}"], times[f"out_{point.pk}"]],
+            "clips": [clip for clip in clips if clip.point_id == point.pk],
+        }
+        for point in times.points
+    ]
+    return race_page(
+        request, "races/runner.html", "runners", runner=runner, details=details, rows=rows
+    )
+
+
+@race_view()
+@require_POST
+def remove_runner(request: RaceRequest, race: Race, runner_id: int) -> HttpResponseBase:
+    runner = get_object_or_404(race.runners, pk=runner_id)
+    with transaction.atomic():
+        runner.delete()
+        timing_changed(race)
+    messages.success(request, f"{runner} and their splits are deleted. Their clips are kept.")
+    return redirect("runners", race.pk)
