@@ -11,6 +11,9 @@ from filelock import FileLock
 from ml.errors import InputError
 from ml.progress import Progress, no_progress
 
+# How the stage of a download begins.
+DOWNLOADING = "Downloading"
+
 
 @dataclass(frozen=True)
 class Folders:
@@ -117,7 +120,7 @@ def download(name: str, folder: Path, progress: Progress = no_progress) -> Path:
         if path.exists():
             return path
         try:
-            _fetch(source.url, partial, lambda _, share: progress(f"Downloading {name}", share))
+            _fetch(source.url, partial, lambda _, share: progress(f"{DOWNLOADING} {name}", share))
             if _digest(source, partial) != source.digest:
                 raise InputError(f"The download of {name} has the wrong hash; {advice}.")
             return partial.replace(path)

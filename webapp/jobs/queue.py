@@ -1,0 +1,73 @@
+"""Asking for work, and taking the request back."""
+
+from datetime import timedelta
+from functools import partial
+from typing import Any
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from webapp.jobs.broker import wake
+from webapp.jobs.kinds import KINDS
+from webapp.jobs.models import PENDING, Job
+
+FRESH: dict[str, Any] = {
+    "status": Job.Status.WAITING,
+    "run_again": False,
+    "claim": None,
+    "attempts": 0,
+    "stage": "",
+    "share_done": 0,
+    "reason": "",
+}
+
+
+@transaction.atomic
+def enqueue(
+    kind: str,
+    race_id: int,
+    *,
+    clip_id: int | None = None,
+    key: str = "",
+    arguments: dict[str, Any] | None = None,
+    delay_seconds: float = 0,
+    priority: int | None = None,
+) -> Job:
+    """Make sure that this work runs, from its start, after this call's transaction commits."""
+    wanted: dict[str, Any] = {
+        "arguments": arguments or {},
+        "queue": KINDS[kind].queue,
+        "priority": KINDS[kind].priority if priority is None else priority,
+        "due_at": timezone.now() + timedelta(seconds=delay_seconds),
+    }
+    job, created = Job.objects.select_for_update().get_or_create(
+        kind=kind,
+        key=f"{race_id}/{clip_id or ''}/{key}",
+        defaults={"race_id": race_id, "clip_id": clip_id, **wanted},
+    )
+    if not created:
+        if job.status == Job.Status.WAITING or job.run_again:
+            # A stream of requests must not keep putting the work off.
+            wanted |= {
+                name: min(getattr(job, name), wanted[name]) for name in ("due_at", "priority")
+            }
+        wanted |= {"run_again": True} if job.status == Job.Status.RUNNING else FRESH
+        Job.objects.filter(pk=job.pk).update(**wanted)
+        job.refresh_from_db()
+    transaction.on_commit(partial(wake, job.queue))
+    return job
+
+
+def retry(jobs: QuerySet[Job]) -> int:
+    stopped = jobs.filter(status__in=[Job.Status.FAILED, Job.Status.CANCELLED])
+    for queue in set(stopped.values_list("queue", flat=True)):
+        transaction.on_commit(partial(wake, queue))
+    return stopped.update(**FRESH, due_at=timezone.now())
+
+
+def cancel(jobs: QuerySet[Job]) -> int:
+    """A running job stops at its next report of progress."""
+    return jobs.filter(status__in=PENDING).update(
+        status=Job.Status.CANCELLED, claim=None, run_again=False, finished_at=timezone.now()
+    )
