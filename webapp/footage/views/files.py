@@ -1,0 +1,42 @@
+"""Footage, behind the access rule, with the byte ranges that a browser needs in order to seek."""
+
+from pathlib import PurePosixPath
+
+from django.db.models.fields.files import FieldFile
+from django.http import Http404, HttpResponseBase
+from django.shortcuts import get_object_or_404
+from django.utils.http import content_disposition_header
+from whitenoise.middleware import WhiteNoiseMiddleware
+from whitenoise.responders import MissingFileError, StaticFile
+
+from webapp.footage.models import Track
+from webapp.races.access import RaceRequest, race_view
+from webapp.races.models import Race
+
+
+def _serve(request: RaceRequest, file: FieldFile, content_type: str) -> HttpResponseBase:
+    if not file:
+        raise Http404
+    try:
+        stored = StaticFile(file.path, [("Content-Type", content_type), ("Accept-Ranges", "bytes")])
+    except MissingFileError as error:
+        raise Http404 from error
+    return WhiteNoiseMiddleware.serve(stored, request)
+
+
+@race_view()
+def preview(request: RaceRequest, race: Race, track_id: int, kind: str) -> HttpResponseBase:
+    track = get_object_or_404(Track, pk=track_id, recording__event=race.event)
+    if kind not in Track.PREVIEWS:
+        raise Http404
+    return _serve(request, getattr(track, kind), "image/jpeg" if kind == "still" else "video/mp4")
+
+
+@race_view()
+def original(request: RaceRequest, race: Race, clip_id: int) -> HttpResponseBase:
+    recording = get_object_or_404(race.clips, pk=clip_id).recording
+    # Never shown in the browser: an upload could be anything, a page included.
+    response = _serve(request, recording.file, "application/octet-stream")
+    name = PurePosixPath(recording.name).name
+    response["Content-Disposition"] = content_disposition_header(True, name) or "attachment"
+    return response

@@ -1,0 +1,147 @@
+"""The table of a race's clips, where they are dropped in and corrected."""
+
+import re
+from collections import Counter
+from pathlib import PurePosixPath
+
+from django import forms
+from django.contrib import messages
+from django.db import transaction
+from django.db.models import Q
+from django.http import HttpResponseBadRequest, HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect
+from django.views.decorators.http import require_POST
+from django_htmx.http import HttpResponseClientRefresh
+
+from webapp.analysis.results import clip_results
+from webapp.analysis.status import model_status
+from webapp.changes import labels_changed
+from webapp.footage.matching import match_clips
+from webapp.footage.stages import STATES, UNMATCHED, add_outlooks, clip_counts, with_state
+from webapp.jobs import queue
+from webapp.paging import ROWS_PER_PAGE, page_of, search_text
+from webapp.races.access import RaceRequest, race_page, race_view
+from webapp.races.models import BIB_LENGTH, Race
+
+_MAX_FOLDER_QUESTIONS = 10
+
+
+class MatchForm(forms.Form):
+    bib = forms.CharField(max_length=BIB_LENGTH, required=False)
+    folder = forms.CharField(required=False, strip=False)
+
+    def __init__(self, request: RaceRequest) -> None:
+        super().__init__(request.POST)
+        self.fields["point"] = forms.ModelChoiceField(request.race.points.all(), required=False)
+
+
+def _unplaced(race: Race) -> dict[int, str]:
+    """The folder of each clip whose name gave no point."""
+    clips = race.clips.filter(point=None, point_is_chosen=False)
+    names = clips.values_list("pk", "recording__name")
+    return {pk: PurePosixPath(name).parent.name for pk, name in names}
+
+
+@race_view()
+def clip_table(request: RaceRequest, race: Race) -> HttpResponseBase:
+    clips = with_state(clip_results(race)).order_by("recording__name", "pk")
+    query, state = search_text(request), request.GET.get("state", "")
+    if query:
+        clips = clips.filter(
+            Q(bib__iexact=query)
+            | Q(runner__name__icontains=query)
+            | Q(recording__name__icontains=query)
+        )
+    if state == "unmatched":
+        clips = clips.filter(UNMATCHED)
+    elif state in STATES:
+        clips = clips.filter(state=state)
+    page = page_of(request, clips)
+    add_outlooks(page)
+    return race_page(
+        request,
+        "footage/clips.html",
+        "clips",
+        page=page,
+        query=query,
+        state=state,
+        state_label=STATES.get(state, "No runner or point"),
+        points=list(race.points.all()),
+        clips=clip_counts(race),
+        status=model_status(race),
+        folders=Counter(_unplaced(race).values()).most_common(_MAX_FOLDER_QUESTIONS),
+    )
+
+
+@race_view()
+def clip_progress(request: RaceRequest, race: Race) -> HttpResponseBase:
+    """The parts of the table that change by themselves, so that typing in it is not disturbed."""
+    ids = re.findall(r"[0-9]{1,18}", request.GET.get("ids", ""))[:ROWS_PER_PAGE]
+    rows = list(with_state(clip_results(race)).filter(pk__in=ids))
+    add_outlooks(rows)
+    return race_page(
+        request,
+        "footage/progress.html",
+        "clips",
+        page=rows,
+        clips=clip_counts(race),
+        status=model_status(race),
+    )
+
+
+@race_view()
+@require_POST
+def match_clip(request: RaceRequest, race: Race, clip_id: int) -> HttpResponseBase:
+    clip, form = get_object_or_404(race.clips, pk=clip_id), MatchForm(request)
+    if not form.is_valid():
+        return HttpResponseBadRequest(form.errors.as_text(), content_type="text/plain")
+    with transaction.atomic():
+        this = race.clips.filter(pk=clip.pk)
+        if "bib" in request.POST and form.cleaned_data["bib"] != clip.bib:
+            this.update(bib=form.cleaned_data["bib"], bib_is_typed=True, runner=None)
+        if "point" in request.POST and form.cleaned_data["point"] != clip.point:
+            this.update(point=form.cleaned_data["point"], point_is_chosen=True)
+        match_clips(race, this)
+        labels_changed(race)
+    if not request.htmx:
+        return redirect(clip)
+    return race_page(
+        request, "footage/match.html", "clips", clip=clip_results(race).get(pk=clip.pk)
+    )
+
+
+@race_view()
+@require_POST
+def place_folder(request: RaceRequest, race: Race) -> HttpResponseBase:
+    """Say which point a whole folder is, for its clips now and those still to come."""
+    form = MatchForm(request)
+    if not form.is_valid() or not (point := form.cleaned_data["point"]):
+        messages.error(request, "Choose a point for those clips.")
+        return redirect("clips", race.pk)
+    folder = form.cleaned_data["folder"]
+    with transaction.atomic():
+        if folder:
+            point.folder_names = sorted({*point.folder_names, folder})
+            point.save()
+            match_clips(race, race.clips.filter(point=None))
+        else:
+            loose = [pk for pk, name in _unplaced(race).items() if not name]
+            race.clips.filter(pk__in=loose).update(point=point, point_is_chosen=True)
+        labels_changed(race)
+    return redirect("clips", race.pk)
+
+
+@race_view()
+@require_POST
+def control_jobs(request: RaceRequest, race: Race, clip_id: int | None = None) -> HttpResponseBase:
+    """Retry or cancel one clip, or all of them."""
+    jobs = race.jobs.filter(kind="embed")
+    if clip_id is not None:
+        jobs = get_object_or_404(race.clips, pk=clip_id).jobs.all()
+    if request.POST.get("action") == "cancel":
+        queue.cancel(jobs)
+        # Training may have been holding back for these clips.
+        labels_changed(race)
+    else:
+        queue.retry(jobs)
+    return HttpResponseClientRefresh()

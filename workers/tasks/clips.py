@@ -1,0 +1,118 @@
+"""From a single runner's recording to its embedding, and to what its page shows."""
+
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from django.core.files import File
+
+from ml import pipeline as stages
+from ml import previews, video
+from ml.masking import SIDE, framed, mask
+from ml.progress import Progress
+from ml.tracking.passages import Passage, doubt
+from webapp.analysis.models import Embedding, packed
+from webapp.footage.models import Clip, Track
+from webapp.jobs.claims import saving_results
+from webapp.jobs.models import Job
+from webapp.jobs.queue import enqueue
+from workers.tasks.training import clip_settled
+from workers.tasks.weights import race_pipeline
+
+# More pictures than this are no help in choosing.
+MAX_CANDIDATES = 24
+
+
+def _passage(track: Track) -> Passage:
+    return Passage(track.start_frame, track.box_array, track.interest)
+
+
+def _part(progress: Progress, start: float, stop: float) -> Progress:
+    """One stage's progress as a part of the whole clip's."""
+    return lambda stage, share_done: progress(stage, start + share_done * (stop - start))
+
+
+def embed_clip(job: Job, progress: Progress) -> None:
+    try:
+        _embed(job, progress)
+    finally:
+        clip_settled(job)
+
+
+def _embed(job: Job, progress: Progress) -> None:
+    clip = job.clip
+    assert clip
+    pipeline = race_pipeline(job.race, progress)
+    footage = stages.open_footage(Path(clip.recording.file.path), pipeline)
+    if clip.track is None:
+        passages = [_passage(track) for track in clip.recording.tracks.all()]
+        found = (
+            []
+            if passages
+            else stages.find_passages(footage, pipeline, progress=_part(progress, 0, 0.5))
+        )
+        with saving_results(job):
+            Track.objects.bulk_create(
+                Track(
+                    recording=clip.recording,
+                    start_frame=passage.start_frame,
+                    boxes=passage.boxes.astype("<f8").tobytes(),
+                    interest=passage.interest,
+                )
+                for passage in found[:MAX_CANDIDATES]
+            )
+            reason = doubt(passages or found)
+            track = None if reason else clip.recording.tracks.first()
+            Clip.objects.filter(pk=clip.pk, track=None).update(track=track, doubt=reason)
+        clip.refresh_from_db()
+    fingerprint = pipeline.recipe.fingerprint
+    vectors = None
+    if clip.track and not clip.embeddings.filter(recipe=fingerprint, context="sb").exists():
+        passage = _passage(clip.track)
+        vectors = stages.embed(footage, passage, ["sb"], pipeline, _part(progress, 0.5, 1))
+    with saving_results(job):
+        # Someone may have picked another runner meanwhile; then this job is already due again.
+        unchanged = Clip.objects.select_for_update().filter(pk=clip.pk, track=clip.track).first()
+        if vectors and unchanged:
+            Embedding.objects.create(
+                clip=clip, recipe_id=fingerprint, context="sb", vectors=packed(vectors)
+            )
+        enqueue("preview", job.race_id, clip_id=clip.pk)
+
+
+def make_previews(job: Job, progress: Progress) -> None:
+    """A still of everyone who could be the runner, and both videos of the one who is."""
+    clip = job.clip
+    assert clip
+    path = Path(clip.recording.file.path)
+    footage = stages.open_footage(path, race_pipeline(job.race, progress))
+    size = footage.info.scaled(previews.LONG_SIDE)
+    progress("Making previews", 0)
+    with TemporaryDirectory() as folder:
+        made: list[tuple[Track, str, Path]] = []
+
+        def new_file(track: Track, kind: str, suffix: str) -> Path:
+            made.append((track, kind, Path(folder, f"{track.pk}-{kind}{suffix}")))
+            return made[-1][2]
+
+        without_still = list(clip.recording.tracks.filter(still=""))
+        stills = previews.stills(path, footage.info, [_passage(track) for track in without_still])
+        for track, jpeg in zip(without_still, stills, strict=True):
+            new_file(track, "still", ".jpg").write_bytes(jpeg)
+        if clip.track and not clip.track.video:
+            progress("Making previews", 0.3)
+            passage = _passage(clip.track)
+            window = (passage.start_frame, passage.stop_frame)
+            boxed = map(
+                previews.with_box, video.frames(path, footage.info, size, *window), passage.boxes
+            )
+            previews.write_video(boxed, size, new_file(clip.track, "video", ".mp4"))
+            progress("Making previews", 0.7)
+            masked = mask(*framed(footage.window(*window), passage.boxes, footage.size), "sb")
+            previews.write_video(
+                masked.frames, (SIDE, SIDE), new_file(clip.track, "masked_video", ".mp4")
+            )
+        with saving_results(job):
+            for track, kind, made_path in made:
+                with made_path.open("rb") as file:
+                    getattr(track, kind).save(f"previews/{made_path.name}", File(file), save=False)
+                track.save(update_fields=[kind])

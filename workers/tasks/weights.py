@@ -1,0 +1,43 @@
+"""Which weights a race is embedded with."""
+
+from dataclasses import asdict
+
+from ml.pipeline import Pipeline, load_pipeline
+from ml.progress import Progress
+from ml.recipe import obtain_recipe
+from webapp.analysis.models import Analysis, Recipe
+from webapp.changes import labels_changed
+from webapp.footage.weight_folders import weight_folders
+from webapp.jobs.claims import saving_results
+from webapp.jobs.models import Job
+from webapp.jobs.queue import enqueue
+from webapp.races.models import Race
+
+
+def _obtain(weight_set: str | None, progress: Progress) -> Recipe:
+    recipe = obtain_recipe(weight_folders(), weight_set=weight_set, progress=progress)
+    stored, _ = Recipe.objects.get_or_create(
+        fingerprint=recipe.fingerprint, defaults={"settings": asdict(recipe)}
+    )
+    return stored
+
+
+def race_pipeline(race: Race, progress: Progress) -> Pipeline:
+    """A race takes the best weights that can be had for its first clip, and then keeps them."""
+    analysis = Analysis.objects.filter(race=race).first()
+    if analysis is None:
+        recipe = _obtain(None, progress)
+        analysis, _ = Analysis.objects.get_or_create(race=race, defaults={"recipe": recipe})
+    progress("Loading the networks", 0)
+    return load_pipeline(analysis.recipe.value, weight_folders(), progress=progress)
+
+
+def switch_weights(job: Job, progress: Progress) -> None:
+    recipe = _obtain(job.arguments["weight_set"], progress)
+    with saving_results(job):
+        if Analysis.objects.filter(race=job.race, recipe=recipe).exists():
+            return
+        Analysis.objects.update_or_create(race=job.race, defaults={"recipe": recipe, "model": None})
+        for clip_id in job.race.clips.values_list("pk", flat=True):
+            enqueue("embed", job.race_id, clip_id=clip_id)
+        labels_changed(job.race)
