@@ -13,6 +13,7 @@ BASE_DIR = Path(__file__).resolve().parent.parent
 HOME_DIR = Path(env.str("SPLITSIGHT_HOME", default="") or BASE_DIR / "data").resolve()
 HOME_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
 MEDIA_ROOT = HOME_DIR / "files"
+UPLOADS_DIR = HOME_DIR / "uploads"
 WEIGHTS_DOWNLOAD_DIR = HOME_DIR / "weights"
 _supplied_weights = env.str("SPLITSIGHT_MODELS", default="")
 WEIGHTS_SUPPLIED_DIR = Path(_supplied_weights).resolve() if _supplied_weights else None
@@ -65,8 +66,63 @@ INSTALLED_APPS = [
     "webapp.footage",
     "webapp.analysis",
     "webapp.jobs",
+    "webapp.demo",
 ]
+
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "webapp.middleware.private_pages",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.auth.middleware.LoginRequiredMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django_htmx.middleware.HtmxMiddleware",
+]
+ROOT_URLCONF = "webapp.urls"
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "DIRS": [BASE_DIR / "templates"],
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+            ],
+            "builtins": ["django.templatetags.static", "webapp.formats"],
+        },
+    }
+]
+
+AUTH_USER_MODEL = "accounts.User"
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
+    for name in ("MinimumLength", "CommonPassword", "NumericPassword")
+]
+LOGIN_URL = LOGOUT_REDIRECT_URL = "sign_in"
+LOGIN_REDIRECT_URL = "home"
+
+# A course of 500 points, or a timing table's worth of column choices, in one form.
+DATA_UPLOAD_MAX_NUMBER_FIELDS = 5000
+FILE_UPLOAD_PERMISSIONS = 0o600
 
 USE_TZ = True
 TIME_ZONE = "UTC"
+LANGUAGE_CODE = "en-gb"
+
 STATIC_URL = "/static/"
+STATICFILES_DIRS = [BASE_DIR / "static"]
+WHITENOISE_USE_FINDERS = True
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    # A 404 is the visitor's business, not the operator's.
+    "loggers": {"django.request": {"level": "ERROR"}},
+}

@@ -1,0 +1,44 @@
+"""Each clip with its actual and its predicted CRT: the one query behind every such page."""
+
+from typing import Any
+
+from django.db.models import Case, F, FilteredRelation, Q, QuerySet, When
+from django.db.models.functions import Coalesce
+
+from webapp.analysis.models import Analysis, Recipe
+from webapp.footage.models import Clip
+from webapp.races.models import Race, Side, Split
+
+
+def with_splits(clips: QuerySet[Clip]) -> QuerySet[Any]:
+    """Adds `actual_seconds`, on the side that the camera films, and `split_doubt`."""
+    return clips.annotate(
+        split=FilteredRelation("runner__splits", condition=Q(runner__splits__point=F("point"))),
+        split_doubt=F("split__doubt"),
+        actual_seconds=Case(
+            When(recording__camera__side=Side.OUT, then=F("split__out_seconds")),
+            When(recording__camera__side=Side.IN, then=F("split__in_seconds")),
+            default=Coalesce("split__in_seconds", "split__out_seconds"),
+        ),
+    )
+
+
+def clip_results(race: Race) -> QuerySet[Any]:
+    """Adds the prediction of the race's model, if it has one, to `with_splits`."""
+    model_id = Analysis.objects.filter(race=race).values_list("model_id", flat=True).first()
+    clips = race.clips.select_related("recording", "runner", "point")
+    return with_splits(clips).annotate(
+        own=FilteredRelation("predictions", condition=Q(predictions__model_id=model_id or 0)),
+        predicted_seconds=F("own__crt_seconds"),
+        low_seconds=F("own__low_seconds"),
+        high_seconds=F("own__high_seconds"),
+        is_out_of_fold=F("own__is_out_of_fold"),
+        difference_seconds=F("predicted_seconds") - F("actual_seconds"),
+    )
+
+
+def training_clips(race: Race, recipe: Recipe) -> QuerySet[Any]:
+    """The clips that have an embedding, and a split that nobody doubts."""
+    embedded = race.clips.filter(embeddings__recipe=recipe, embeddings__context="sb")
+    labelled = with_splits(embedded).filter(actual_seconds__isnull=False)
+    return labelled.filter(split_doubt=Split.Doubt.NONE).order_by("pk")

@@ -1,0 +1,71 @@
+"""Where a race's model and weights stand, for the pages to say."""
+
+from dataclasses import dataclass
+
+from django.db.models import Count
+
+from ml.recipe import Recipe, recipe_on_disk
+from ml.regression.evaluation import LEAST_CLIPS, LEAST_RUNNERS
+from webapp.analysis.models import Analysis, Model
+from webapp.analysis.results import training_clips
+from webapp.footage.weight_folders import weight_folders
+from webapp.jobs.models import Job
+from webapp.jobs.outlook import Outlook, outlooks
+from webapp.races.models import Race
+
+
+@dataclass(frozen=True)
+class ModelStatus:
+    model: Model | None
+    clips_needed: int
+    runners_needed: int
+    # While training is due or running.
+    outlook: Outlook | None = None
+    failure: str = ""
+
+    @property
+    def has_enough(self) -> bool:
+        return not self.clips_needed and not self.runners_needed
+
+
+def shortfall(race: Race, analysis: Analysis | None) -> tuple[int, int]:
+    """How many more labelled clips, and runners among them, training needs."""
+    counts = {"clips": 0, "runners": 0}
+    if analysis:
+        counts = training_clips(race, analysis.recipe).aggregate(
+            clips=Count("pk"), runners=Count("runner", distinct=True)
+        )
+    return max(0, LEAST_CLIPS - counts["clips"]), max(0, LEAST_RUNNERS - counts["runners"])
+
+
+def _job_state(race: Race, kind: str) -> tuple[Outlook | None, str]:
+    job = race.jobs.filter(kind=kind).first()
+    if job and job.is_pending:
+        return outlooks().get(job.pk), ""
+    return None, job.reason if job and job.status == Job.Status.FAILED else ""
+
+
+def model_status(race: Race) -> ModelStatus:
+    rows = Analysis.objects.select_related("recipe", "model__report").defer("model__arrays")
+    analysis = rows.filter(race=race).first()
+    needed = shortfall(race, analysis)
+    model = analysis.model if analysis else None
+    outlook, failure = (None, "") if any(needed) else _job_state(race, "train")
+    return ModelStatus(model, *needed, outlook, failure)
+
+
+@dataclass(frozen=True)
+class WeightsStatus:
+    recipe: Recipe | None
+    # The paper's weights are on disk, and are not the ones that the race uses.
+    paper_is_ready: bool
+    outlook: Outlook | None
+    failure: str
+
+
+def weights_status(race: Race) -> WeightsStatus:
+    analysis = Analysis.objects.select_related("recipe").filter(race=race).first()
+    recipe = analysis.recipe.value if analysis else None
+    paper = recipe and recipe_on_disk("i3d", recipe.flow, weight_folders())
+    paper_is_ready = paper not in (None, recipe)
+    return WeightsStatus(recipe, paper_is_ready, *_job_state(race, "switch_weights"))

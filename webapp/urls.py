@@ -1,0 +1,16 @@
+from django.urls import include, path
+
+from webapp.races.views import races
+
+race_pages = [
+    path("", include("webapp.races.urls")),
+    path("", include("webapp.footage.urls")),
+    path("", include("webapp.analysis.urls")),
+]
+
+urlpatterns = [
+    path("", races.home, name="home"),
+    path("", include("webapp.accounts.urls")),
+    path("races/new/", races.new_race, name="new_race"),
+    path("races/<int:race_id>/", include(race_pages)),
+]
