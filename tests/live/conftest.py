@@ -1,0 +1,36 @@
+"""Tests of the whole product: real processes, driven by Chromium."""
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+from tests.live.servers import program
+
+
+@pytest.fixture
+def page():
+    """Fails the test on a script error, a blocked inline script or a request to another host."""
+    faults = []
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=program("chromium"))
+        page = browser.new_page(viewport={"width": 1280, "height": 900})
+        page.on("pageerror", lambda error: faults.append(str(error)))
+        page.on("console", lambda m: "Content Security Policy" in m.text and faults.append(m.text))
+        page.on("request", lambda r: is_outside(r.url) and faults.append(r.url))
+        page.on("dialog", lambda dialog: dialog.accept())
+        yield page
+        browser.close()
+    assert faults == []
+
+
+def is_outside(url):
+    return url.startswith("http") and not url.startswith("http://127.0.0.1:")
+
+
+@pytest.fixture
+def home(tmp_path, weights_downloads):
+    """A new data folder, which shares the downloaded weights of other tests."""
+    folder = tmp_path / "home"
+    folder.mkdir()
+    weights_downloads.mkdir(parents=True, exist_ok=True)
+    (folder / "weights").symlink_to(weights_downloads)
+    return folder

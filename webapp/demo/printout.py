@@ -1,0 +1,32 @@
+"""The leaderboard and the report as text."""
+
+from collections.abc import Iterator
+
+from webapp.analysis.models import Model
+from webapp.analysis.results import clip_results
+from webapp.formats import duration, signed_minutes
+from webapp.races.models import Race
+
+
+def leaderboard_lines(race: Race) -> Iterator[str]:
+    row = "{:<16}{:>6}{:>12}{:>12}{:>12}".format
+    yield f"Leaderboard of {race.name} (simulated)"
+    yield row("Point", "Bib", "Predicted", "Actual", "Difference")
+    predicted = clip_results(race).filter(predicted_seconds__isnull=False)
+    for clip in predicted.order_by("point__order", "actual_seconds"):
+        times = map(duration, (clip.predicted_seconds, clip.actual_seconds))
+        yield row(str(clip.point), clip.bib, *times, signed_minutes(clip.difference_seconds))
+
+
+def report_lines(model: Model) -> Iterator[str]:
+    evaluation = model.report.evaluation
+    own, baseline = evaluation["model"], evaluation["point_median"]
+    yield "Report (a simulated race: it says nothing about accuracy on real footage)"
+    yield f"{model.config} into {model.regressor}. {model.recipe.value.summary}"
+    yield f"{evaluation['clips']} clips of {evaluation['runners']} runners, in folds by runner."
+    yield f"{'MAE':<10}{'minutes':>10}{'normalised':>12}{'point median, minutes':>24}"
+    names = ["Overall", "Q1", "Q2", "Q3", "Q4"]
+    for name, a, b in zip(
+        names, [own, *own["quartiles"]], [baseline, *baseline["quartiles"]], strict=True
+    ):
+        yield f"{name:<10}{a['mae_minutes']:>10.1f}{a['mae']:>12.4f}{b['mae_minutes']:>24.1f}"

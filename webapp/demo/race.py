@@ -1,0 +1,48 @@
+"""A simulated race, brought in the way an organiser's files are."""
+
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from django.conf import settings
+from django.db import transaction
+
+from ml import simulator
+from ml.progress import Progress
+from ml.timing.model import Point
+from webapp.accounts.first_account import first_team
+from webapp.changes import timing_changed
+from webapp.footage.intake import take_in
+from webapp.races.course import add_point
+from webapp.races.models import Race
+from webapp.races.splits import type_time
+
+
+@transaction.atomic
+def demo_race(plan: simulator.SimulatedRace, seed: int) -> Race:
+    """The race of an earlier start if there is one, so that it goes on from where it stopped."""
+    team, name = first_team(), f"Demo Ultra {seed}"
+    if race := Race.objects.filter(event__team=team, name=name, is_simulated=True).first():
+        return race
+    race = team.events.create(name=name).races.create(
+        name=name, start=plan.start, is_simulated=True
+    )
+    points = {
+        point.name: add_point(race, Point(point.name, point.km), order)
+        for order, point in enumerate(plan.points, start=1)
+    }
+    runners = {each.bib: race.runners.create(bib=each.bib, name=each.name) for each in plan.runners}
+    for passage in plan.passages:
+        type_time(runners[passage.bib], points[passage.point], "in", passage.crt_seconds, None)
+    timing_changed(race)
+    return race
+
+
+def film(plan: simulator.SimulatedRace, race: Race, progress: Progress) -> None:
+    uploaded = set(race.clips.values_list("recording__name", flat=True))
+    with TemporaryDirectory(dir=settings.HOME_DIR) as folder:
+        for index, passage in enumerate(plan.passages):
+            if passage.file not in uploaded:
+                progress("Filming the simulated race", index / len(plan.passages))
+                path = Path(folder, "clip.mp4")
+                simulator.write_clip(plan, passage, path)
+                take_in(race, passage.file, path)
