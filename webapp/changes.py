@@ -8,7 +8,9 @@ from webapp.footage.models import Clip, Track
 from webapp.footage.uploads import discard
 from webapp.jobs.kinds import URGENT
 from webapp.jobs.queue import enqueue
+from webapp.races.doubts import flag_doubts
 from webapp.races.models import Event, Race
+from webapp.races.sightings import attach_waiting
 
 # Corrections come in bursts, and each would start the training over.
 _SETTLE_SECONDS = 2
@@ -21,6 +23,8 @@ def labels_changed(race: Race) -> None:
 
 def timing_changed(race: Race) -> None:
     """After any change to the course, the runners or their splits."""
+    attach_waiting(race)
+    flag_doubts(race)
     match_clips(race, race.clips.all())
     labels_changed(race)
 

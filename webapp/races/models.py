@@ -1,6 +1,7 @@
 from datetime import datetime, timedelta
 from zoneinfo import ZoneInfo
 
+from django.core.serializers.json import DjangoJSONEncoder
 from django.core.validators import MinValueValidator
 from django.db import models
 from django.db.models import Q
@@ -134,6 +135,10 @@ class Runner(models.Model):
         RecordingPoint, models.SET_NULL, null=True, blank=True, related_name="drops"
     )
     drop_seconds = models.FloatField(null=True, blank=True)
+    # The fields that a person has corrected, which a file may not change without asking.
+    corrected_fields = models.JSONField(default=list, blank=True)
+    # The [race id, bib] pairs that this runner had before, by which a file may still know them.
+    former_entries = models.JSONField(null=True, blank=True)
 
     class Meta:
         # Shorter bibs first, so that 9 comes before 10.
@@ -158,6 +163,21 @@ class Runner(models.Model):
         return gun + timedelta(seconds=self.start_offset_seconds) if gun else None
 
 
+class TimingImport(models.Model):
+    """A timing file that was imported. The file itself is never stored."""
+
+    race = models.ForeignKey(Race, models.CASCADE, related_name="imports")
+    file_name = models.CharField(max_length=NAME_LENGTH)
+    summary = models.TextField()
+    # What the user answered, and the headers by which to know a file that it also holds for.
+    answers = models.JSONField(default=dict)
+    headers = models.JSONField(default=list)
+    # What it added and changed; see `webapp.timing.journal`.
+    journal = models.JSONField(default=dict, encoder=DjangoJSONEncoder)
+    created_at = models.DateTimeField(db_default=Now())
+    created_by = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
+
+
 class Sighting(models.Model):
     """One report of a bib at a place. What was reported is never overwritten."""
 
@@ -166,6 +186,16 @@ class Sighting(models.Model):
         TYPED = "typed"
         API = "api", "API"
         VIDEO = "video"
+
+    class Standing(models.IntegerChoices):
+        OPEN = 0, ""
+        CHOSEN = 1, "Chosen"
+        DISPUTED = 2, "Disagrees"
+        REJECTED = 3, "Set aside"
+        SUPERSEDED = 4, "Replaced by a newer file"
+
+    # The standings of sightings that can be a split.
+    IN_PLAY = (Standing.OPEN, Standing.CHOSEN, Standing.DISPUTED)
 
     place = models.ForeignKey(Place, models.CASCADE, related_name="sightings")
     bib = models.CharField(max_length=BIB_LENGTH, blank=True)
@@ -177,6 +207,13 @@ class Sighting(models.Model):
     # Who and which visit it is taken to be. An unknown bib waits here for a runner.
     runner = models.ForeignKey(Runner, models.CASCADE, null=True, related_name="sightings")
     point = models.ForeignKey(RecordingPoint, models.SET_NULL, null=True, related_name="sightings")
+    # An inferred lap may change when an earlier sighting arrives late.
+    point_is_inferred = models.BooleanField(default=False)
+    # Only a person chooses or rejects a sighting.
+    standing = models.PositiveSmallIntegerField(choices=Standing, default=Standing.OPEN)
+    timing_import = models.ForeignKey(
+        "TimingImport", models.SET_NULL, null=True, related_name="sightings", db_constraint=False
+    )
     created_at = models.DateTimeField(db_default=Now())
     created_by = models.ForeignKey(
         User, models.SET_NULL, null=True, related_name="+", db_index=False
@@ -189,6 +226,7 @@ class Sighting(models.Model):
                 name="sighting_has_one_time",
             )
         ]
+        indexes = [models.Index(fields=["point"], condition=Q(standing=2), name="disputed")]
 
     def crt_seconds(self, start: datetime | None) -> float | None:
         """None for a clock time while the runner's start is unknown."""
@@ -222,3 +260,4 @@ class Split(models.Model):
         constraints = [
             models.UniqueConstraint(fields=["runner", "point"], name="one_split_per_point")
         ]
+        indexes = [models.Index(fields=["point"], condition=Q(doubt__gt=0), name="doubted")]

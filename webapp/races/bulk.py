@@ -1,0 +1,49 @@
+"""Writing rows by the ten thousand, where building a model object for each would be the cost."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+from typing import Any, TypeVar
+
+from django.db import connection
+from django.db.models import Model
+
+T = TypeVar("T")
+
+# Few enough for the parameters of one query, on any SQLite.
+_BATCH = 900
+_ROWS_WORTH_ANALYZING = 10_000
+
+
+def batches(items: Iterable[T]) -> Iterator[list[T]]:
+    remaining = iter(items)
+    while batch := list(islice(remaining, _BATCH)):
+        yield batch
+
+
+def insert_rows(model: type[Model], columns: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:
+    """Values go to the database as they are, and no default of the model's applies."""
+    if not rows:
+        return
+    table = connection.ops.quote_name(model._meta.db_table)
+    names = ", ".join(map(connection.ops.quote_name, columns))
+    with connection.cursor() as cursor:
+        if connection.vendor != "postgresql":
+            slots = ", ".join(["%s"] * len(columns))
+            cursor.executemany(f"INSERT INTO {table} ({names}) VALUES ({slots})", rows)
+            return
+        with cursor.copy(f"COPY {table} ({names}) FROM STDIN") as copy:
+            for row in rows:
+                copy.write_row(row)
+        if len(rows) >= _ROWS_WORTH_ANALYZING:
+            # Plans made while the table was small would scan all of it for each foreign key.
+            cursor.execute(f"ANALYZE {table} (id)")
+
+
+def update_rows(model: type[Model], columns: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:
+    """Each row has a value for each column, and then its id."""
+    if not rows:
+        return
+    table = connection.ops.quote_name(model._meta.db_table)
+    settings = ", ".join(f"{connection.ops.quote_name(column)} = %s" for column in columns)
+    with connection.cursor() as cursor:
+        cursor.executemany(f"UPDATE {table} SET {settings} WHERE id = %s", rows)
