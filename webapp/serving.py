@@ -1,13 +1,18 @@
 """Starting up: the database, and the web server."""
 
+import socket
 import sys
 import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from ipaddress import IPv4Address
 from wsgiref.types import StartResponse, WSGIEnvironment
 
+import ifaddr
+import segno
 from cheroot import wsgi
-from django.core.management import call_command
+from django.conf import settings
+from django.core.management import CommandParser, call_command
 from django.db import OperationalError, connection
 from django.db.migrations.executor import MigrationExecutor
 
@@ -16,6 +21,13 @@ from webapp.accounts.first_account import link_path
 from webapp.wsgi import application
 
 DEFAULT_PORT = 8000
+# Bridges to containers and virtual machines, which no phone can reach.
+_INTERNAL_ADAPTERS = ("docker", "br-", "veth", "virbr", "vmnet", "vboxnet")
+
+
+def add_serving_arguments(parser: CommandParser) -> None:
+    parser.add_argument("--port", type=int, default=DEFAULT_PORT)
+    parser.add_argument("--lan", action="store_true", help="let phones on this network in")
 
 
 def migrate() -> None:
@@ -38,12 +50,39 @@ def _application(environ: WSGIEnvironment, start_response: StartResponse) -> Ite
     return response
 
 
+def lan_addresses() -> list[str]:
+    """This machine's addresses, the likeliest first. The system is asked, and nothing is sent."""
+    found = [
+        (adapter.nice_name.lower().startswith(_INTERNAL_ADAPTERS), IPv4Address(ip.ip))
+        for adapter in ifaddr.get_adapters()
+        for ip in adapter.ips
+        if ip.is_IPv4
+    ]
+    found.sort(key=lambda each: (each[0], each[1].is_link_local, not each[1].is_private))
+    return [str(address) for _, address in found if not address.is_loopback]
+
+
+def _open_to_lan(port: int, path: str) -> None:
+    addresses, name = lan_addresses(), socket.gethostname().removesuffix(".local")
+    settings.ALLOWED_HOSTS = [*settings.ALLOWED_HOSTS, *addresses, name, f"{name}.local"]
+    if not addresses:
+        print("This machine is on no network. Join one and start again, for phones to reach it.")
+        return
+    links = [f"http://{address}:{port}{path}" for address in addresses]
+    print(f"Phones on this network open {' or '.join(links)}")
+    # An output that is not UTF-8 has no block characters.
+    with suppress(UnicodeEncodeError):
+        segno.make_qr(links[0]).terminal(compact=True)
+    print("The traffic is not encrypted, so use a network with a password of your own.")
+
+
 @contextmanager
-def serving(port: int, path: str = "/") -> Iterator[None]:
-    """Serve the site on loopback, and print the address to open."""
+def serving(port: int, path: str = "/", *, lan: bool = False) -> Iterator[None]:
+    """Serve the site on loopback or on every interface, and print the address to open."""
+    host = "0.0.0.0" if lan else "127.0.0.1"
     # Cheroot streams a request's body, so half an upload is kept when the link drops.
     server = wsgi.Server(
-        ("127.0.0.1", port), _application, numthreads=12, request_queue_size=128, timeout=60
+        (host, port), _application, numthreads=12, request_queue_size=128, timeout=60
     )
     try:
         server.prepare()
@@ -54,6 +93,8 @@ def serving(port: int, path: str = "/") -> Iterator[None]:
     print(f"Splitsight is at {address}{path}")
     if first_account := link_path():
         print(f"Make the first account with this one-time link: {address}{first_account}")
+    if lan:
+        _open_to_lan(int(server.bind_addr[1]), path)
     sys.stdout.flush()
     try:
         yield

@@ -16,14 +16,14 @@ from webapp.jobs.models import PENDING, Job, Queue
 from webapp.jobs.processes import running_workers
 from webapp.jobs.queue import retry
 from webapp.races.models import Race
-from webapp.serving import DEFAULT_PORT, migrate, serving
+from webapp.serving import add_serving_arguments, migrate, serving
 
 
 class Command(BaseCommand):
     help = "Serve the site while a simulated race goes through the real pipeline."
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument("--port", type=int, default=DEFAULT_PORT)
+        add_serving_arguments(parser)
         parser.add_argument(
             "--no-serve", action="store_true", help="print the leaderboard and report, and exit"
         )
@@ -39,7 +39,7 @@ class Command(BaseCommand):
         site = (
             nullcontext()
             if options["no_serve"]
-            else serving(options["port"], race.get_absolute_url())
+            else serving(options["port"], race.get_absolute_url(), lan=options["lan"])
         )
         with suppress(KeyboardInterrupt), site, running_workers(Queue.values):
             film(plan, race, self.show_progress)
