@@ -1,1 +1,1 @@
-"""Arrival forecasts and the plausibility of splits. The web process calls this: numpy only."""
+"""Arrival forecasts and the plausibility of splits. Light to import, for the web process."""

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from threadpoolctl import ThreadpoolController
 
 from ml.forecast.course import median, typical_seconds
 from ml.forecast.leg_model import MOST_RUNNERS, Entrants, LegModel, fit_leg
@@ -22,6 +23,9 @@ ERROR_CORRELATION = 0.3
 # holds on leg after leg, so these errors in pace add up in full. Past half a day they grow no more.
 PACE_SD_PER_HOUR_BEHIND = 0.02
 MOST_HOURS_BEHIND = 12.0
+
+# The matrices are small, and on a busy machine BLAS threads make them ten times slower.
+_THREAD_POOLS = ThreadpoolController()
 
 
 @dataclass(frozen=True)
@@ -63,6 +67,7 @@ def forecast_arrivals(
     return forecast_runners(field, race.known_at(seconds_after_gun))
 
 
+@_THREAD_POOLS.wrap(limits=1, user_api="blas")
 def study_field(race: Race, seconds_after_gun: float, trusted_history: Sequence[Race]) -> Field:
     known = race.known_at(seconds_after_gun)
     reached = np.vstack([edition.reached_seconds for edition in (known, *trusted_history)])
@@ -82,6 +87,7 @@ def study_field(race: Race, seconds_after_gun: float, trusted_history: Sequence[
     return Field(standard, stop_seconds, points, typical, legs, bool(trusted_history))
 
 
+@_THREAD_POOLS.wrap(limits=1, user_api="blas")
 def forecast_runners(field: Field, known: Race) -> Forecast:
     """Walk each runner down the rest of the course; each forecast leg feeds the next."""
     known = trusted(known, field.standard)

@@ -121,7 +121,7 @@ def fit_leg(entrants: Entrants, pace: Floats, arrived: Mask) -> LegModel:
         precision = usual_precision * (USUAL_SCALE / scale) ** 2
         pull, stiffness = _pull((target - design @ weights) / scale, arrived)
         weighted = design * (np.sqrt(stiffness) / scale)[:, None]
-        covariance: Floats = np.linalg.inv(weighted.T @ weighted + precision)
+        covariance = np.linalg.inv(weighted.T @ weighted + precision).astype(float)
         weights = weights + covariance @ (design.T @ pull / scale - precision @ (weights - prior))
         errors = target - design @ weights
         pull, _ = _pull(errors / scale, arrived)
