@@ -1,5 +1,6 @@
 """What a column's values look like, from a sample of them."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TypeVar
@@ -8,6 +9,8 @@ from ml.timing import wording
 from ml.timing.time_cells import Form, parse_time, split_pair
 
 PROFILED_VALUES = 60
+# A mistyped time, such as 1:75:00, still shows what its column is for.
+_TIME_SHAPE = re.compile(r"\d+(:\d+)+")
 _Item = TypeVar("_Item")
 
 
@@ -23,7 +26,7 @@ class Values:
 
     @property
     def are_times(self) -> bool:
-        return self.times > 0 and self.times * 2 >= self.count - len(self.numbers)
+        return self.times > 0 and self.times * 3 >= self.count - len(self.numbers)
 
     @property
     def are_numbers(self) -> bool:
@@ -54,7 +57,9 @@ def profile(distinct: list[str]) -> Values:
         count += 1
         if time and time.form is Form.NUMBER and not is_day_fraction(text):
             numbers.append(time.seconds)
-        elif (time and time.form is not Form.DATE) or split_pair(text):
+        elif (
+            (time and time.form is not Form.DATE) or split_pair(text) or _TIME_SHAPE.fullmatch(text)
+        ):
             times += 1
     # A few stray times do not make times of a column of numbers.
     times *= times * 4 >= len(numbers)

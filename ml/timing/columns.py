@@ -208,8 +208,10 @@ def _find_points_without_times(drafts: list[Draft], values: list[Values]) -> Non
         after = min((other for other in filled if other > index), default=None)
         follows_point = before in points and not wording.is_finish(drafts[before or 0].header)
         if each.count:
-            is_point = not each.are_numbers and follows_point and after in points
-            is_point |= wording.is_finish(header) and not each.are_numbers
+            is_point = wording.is_finish(header) or (
+                after in points and (follows_point or _looks_like_point(header))
+            )
+            is_point &= not each.are_numbers
         else:
             is_point = follows_point and (after in points or after is None)
             is_point |= each.has_blank_times or (wording.is_start(header) and after in points)

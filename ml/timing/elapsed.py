@@ -116,7 +116,7 @@ class Resolver:
                         if is_log and last_arrival is not None:
                             earliest = max(earliest, last_arrival - HOUR)
                     wall = first_after(wall, earliest)
-                    if time.weekdays and start.is_dated:
+                    if time.weekdays and start.is_on_its_weekday:
                         wall = on_weekday(wall, time.weekdays)
                 elif not start.is_dated:
                     self._leave_out(position, runner, "has a date, which the other times lack")

@@ -1,6 +1,8 @@
 """Reads a timing file from its bytes to its runners."""
 
-from collections.abc import Sequence
+import gc
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import cache, partial
 from itertools import chain, compress
@@ -28,6 +30,19 @@ _DATED_MEANINGS = (*SIDES, Meaning.TOTAL, Meaning.START_TIME, Meaning.DATE, Mean
 Part = tuple[Section, list[Column]]
 
 
+@contextmanager
+def _without_cycle_collection() -> Iterator[None]:
+    """The collector would keep rescanning a million new splits, none of which is garbage."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+@_without_cycle_collection()
 def read_timing(data: bytes, answers: Answers = _NO_ANSWERS, filename: str = "") -> TimingFile:
     """Raises InputError for a file that no answer could make readable.
 

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from typing import NamedTuple
 
 from ml.timing.answers import Answers, Findings
-from ml.timing.clock import Clock, first_after
+from ml.timing.clock import Clock, first_after, on_weekday
 from ml.timing.model import Layout, Runner
 from ml.timing.table import ReadTime, Table
 from ml.timing.time_cells import DAY, Form, Time
@@ -14,6 +14,7 @@ class Start(NamedTuple):
     wall_seconds: float
     true_seconds: float
     is_dated: bool = True
+    is_on_its_weekday: bool = True
 
 
 def own_starts(table: Table, read: ReadTime, clock: Clock, answers: Answers) -> dict[int, Start]:
@@ -37,8 +38,14 @@ def own_starts(table: Table, read: ReadTime, clock: Clock, answers: Answers) -> 
             else:
                 near = gun.wall_seconds if gun else usual[0][0]
                 wall_seconds = first_after(time.seconds, near - DAY / 2)
-                true_seconds = clock.true_seconds(wall_seconds, None)[0] if gun else wall_seconds
-                starts[position] = Start(wall_seconds, true_seconds, is_dated=bool(gun))
+                if gun:
+                    starts[position] = Start(
+                        wall_seconds, clock.true_seconds(wall_seconds, None)[0]
+                    )
+                else:
+                    wall_seconds = on_weekday(wall_seconds, time.weekdays)
+                    has_weekday = len(set(time.weekdays)) == 1
+                    starts[position] = Start(wall_seconds, wall_seconds, False, has_weekday)
         elif told:
             starts[position] = Start(*clock.moment(told))
     earliest = min(

@@ -27,8 +27,12 @@ def settle_kind(evidence: Evidence, answers: Answers, findings: Findings) -> Tim
     could_be_legs = not told and not evidence.is_marked_as_clock and len(table.stations) > 1
     if told is TimeKind.LEG or (could_be_legs and _are_plainly_legs(evidence)):
         are_legs = True
-    elif _put_in_order(evidence) or (table.layout is Layout.WIDE and _has_clock_order(evidence)):
+    elif _put_in_order(evidence):
         are_legs = False
+    elif (
+        told is not TimeKind.ELAPSED and not evidence.forms[Form.DATED] and _pass_midnight(evidence)
+    ):
+        are_legs, told = False, TimeKind.CLOCK
     else:
         are_legs = could_be_legs and _unordered_times_are_legs(evidence, findings)
         if not are_legs and not table.is_ordered:
@@ -93,12 +97,15 @@ def _put_in_order(evidence: Evidence) -> bool:
     return False
 
 
-def _has_clock_order(evidence: Evidence) -> bool:
-    """Times that pass midnight cannot be sorted, so columns that end with the finish stay put."""
+def _pass_midnight(evidence: Evidence) -> bool:
+    """Whether times that rise and fall are too long for legs, and end earlier than they peak."""
+    stations = evidence.table.stations
+    peak = max(map(evidence.median, stations))
+    is_plain_row = evidence.table.layout is Layout.WIDE and not evidence.totals
     return (
-        evidence.wraps
-        and wording.is_finish(evidence.table.stations[-1].name)
-        and not evidence.totals
+        is_plain_row
+        and not evidence.passes_a_day
+        and peak > max(DAY / 2, evidence.median(stations[-1]))
     )
 
 
@@ -194,6 +201,9 @@ def _elapsed_or_clock(evidence: Evidence, answers: Answers, findings: Findings) 
     if table.layout is Layout.ONE_STATION or evidence.mentions(vocabulary.CLOCK_WORDS):
         return TimeKind.CLOCK
     if kind := _kind_from_first_times(evidence, own_starts, answers):
+        if kind is TimeKind.ELAPSED and answers.start and len(table.stations) == 1:
+            sentence = "The times are read as elapsed, and not as times of day."
+            findings.report(None, None, sentence, "time_kind")
         return kind
     cell = next(table.cells())
     sentence = f'Is "{cell.text}" in row {cell.row} a time of day, or the time since the start?'

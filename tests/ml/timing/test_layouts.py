@@ -116,6 +116,12 @@ def test_a_bad_cell_is_reported_and_is_no_time(cell):
     ]
 
 
+@pytest.mark.parametrize(("point", "cell"), [("Hut", "1:75:00"), ("Aid 1", "soon")])
+def test_a_point_with_only_bad_cells_is_still_a_point(point, cell):
+    timing = read(f"Bib,{point},Finish\n1,{cell},3:00:00")
+    assert (names(timing), timing.problems[0].column) == ([point, "Finish"], 2)
+
+
 def test_a_row_with_an_extra_cell_is_left_out_and_reported():
     timing = read("Bib,Name,Hut,Finish\n1,A,1:00:00,3:00:00\n2,B, Runner,1:00:00,4:00:00")
     assert (list(hours(timing)), timing.problems[0].row) == (["1"], 3)

@@ -69,6 +69,16 @@ def test_clock_times_cross_midnight_twice():
     assert timing.runners[0].splits[-1].in_given == ("03:30", 2, 6, at("2024-06-03T01:30Z"))
 
 
+def test_a_leg_across_midnight_may_be_longer_than_half_a_day():
+    text = row("10:00:00", "18:00:00", "07:00:00")
+    assert hours(read(text, start=at("2024-06-01T06:00"))) == {"1": [4, 12, 25]}
+
+
+def test_weekdays_place_a_leg_of_more_than_a_day():
+    text = "Bib,Start,Hut,Finish\n1,Fri 6:00AM,Fri 8:00PM,Sat 9:00PM"
+    assert hours(read(text)) == {"1": [0, 14, 39]}
+
+
 def test_a_clock_time_that_goes_back_a_little_is_not_a_new_day():
     text = row("08:00", "10:00", "09:45", "12:00") + "\n2;08:00;10:00;11:00;12:00"
     assert hours(read(text, start=at("2024-06-01T06:00")))["1"] == [2, 4, 3.75, 6]
