@@ -1,0 +1,82 @@
+import numpy as np
+import pytest
+import torch
+from hypothesis import example, given, settings
+from hypothesis import strategies as st
+
+from benchmarks.plain_i3d import PlainI3D
+from ml import weights
+from ml.backbones.streams import Stream, placement
+from ml.checkpoints import IMAGENET_MEAN, IMAGENET_STD, read_tensors
+from ml.errors import InputError
+from ml.masking import SIDE, mask
+from tests.ml.plain_networks import inflated_resnet18, random_i3d
+
+FP32 = placement("cpu", "fp32")
+
+
+def relative_error(found, expected):
+    return np.linalg.norm(found - np.asarray(expected)) / np.linalg.norm(expected)
+
+
+def masked_noise(frame_count, waypoints, jumps=False):
+    """Random pixels in a box that glides, or jumps, through the waypoints."""
+    position = np.linspace(0, len(waypoints) - 1, frame_count)
+    position = position.round() if jumps else position
+    edges = [np.interp(position, range(len(waypoints)), edge) for edge in np.transpose(waypoints)]
+    pixels = np.random.default_rng(0).integers(0, 256, (frame_count, SIDE, SIDE, 3), np.uint8)
+    clip = mask(pixels, np.column_stack(edges).round().astype(int), "sb")
+    return clip, torch.from_numpy(clip.frames).permute(3, 0, 1, 2)[None] / 255
+
+
+@pytest.fixture(scope="module")
+def thin_i3d(tmp_path_factory):
+    path = tmp_path_factory.mktemp("weights") / "rgb.pt"
+    # The publisher's files are in torch's old format.
+    torch.save(random_i3d(3), path, _use_new_zipfile_serialization=False)
+    return Stream("i3d", path, 3, FP32), PlainI3D(random_i3d(3))
+
+
+corners, sizes = st.integers(-30, SIDE), st.integers(0, 110)
+boxes = st.builds(
+    lambda x, y, w, h: np.clip([x, y, x + w, y + h], 0, SIDE), corners, corners, sizes, sizes
+)
+
+
+@settings(max_examples=10)
+@given(st.integers(24, 60), st.lists(boxes, min_size=1, max_size=3), st.booleans())
+@example(24, [[0, 0, SIDE, SIDE]], False)
+@example(25, [[0, 0, 0, 0]], False)
+@example(175, [[0, 0, 9, 30], [200, 190, SIDE, SIDE]], True)
+def test_fast_i3d_equals_the_plain_network(thin_i3d, frame_count, waypoints, jumps):
+    fast, plain = thin_i3d
+    clip, pixels = masked_noise(frame_count, waypoints, jumps)
+    for found, expected in zip(fast(clip), plain(pixels * 2 - 1), strict=True):
+        assert relative_error(found, expected) < 1e-5
+
+
+def test_the_fast_resnet_equals_the_inflated_network(weights_downloads):
+    path = weights.obtain("resnet18.a1_in1k.safetensors", weights.Folders(weights_downloads))
+    clip, pixels = masked_noise(27, [[0, 150, 20, SIDE], [40, 100, 70, 190]])
+    pixels = (pixels - IMAGENET_MEAN.view(3, 1, 1, 1)) / IMAGENET_STD.view(3, 1, 1, 1)
+    (found,) = Stream("inflated-resnet18", path, 3, FP32)(clip)
+    assert relative_error(found, inflated_resnet18(read_tensors(path), pixels)) < 1e-4
+
+
+class Payload:
+    def __reduce__(self):
+        return print, ("ran",)
+
+
+@pytest.mark.parametrize("content", [{"x": Payload()}, {"fc.weight": torch.ones(1)}])
+def test_a_file_that_is_not_the_backbones_weights_is_refused(tmp_path, capsys, content):
+    torch.save(content, tmp_path / "rgb.pt")
+    with pytest.raises(InputError, match="download it again"):
+        Stream("i3d", tmp_path / "rgb.pt", 3, FP32)
+    assert "ran" not in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("device", ["cuda:99", "tpu"])
+def test_a_missing_device_is_refused_not_replaced(device):
+    with pytest.raises(InputError, match=device):
+        placement(device)

@@ -1,0 +1,76 @@
+import hashlib
+import threading
+from functools import partial
+from http.server import HTTPServer, SimpleHTTPRequestHandler
+
+import pytest
+
+from ml import weights
+from ml.errors import InputError
+from ml.recipe import obtain_recipe
+
+PAPER = ["yolox_nano.onnx", "rgb_imagenet.pt", "flow_imagenet.pt"]
+
+
+@pytest.fixture
+def publisher(tmp_path, monkeypatch):
+    """A folder served on loopback in place of every publisher. Each file holds its own name."""
+    folder = tmp_path / "published"
+    folder.mkdir()
+    server = HTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=folder))
+    threading.Thread(target=server.serve_forever, args=[0.01]).start()
+    for name, source in weights.SOURCES.items():
+        content = name.encode()
+        (folder / name).write_bytes(content)
+        blob = hashlib.sha1(b"blob " + str(len(content)).encode() + b"\0" + content)
+        digest = (blob if source.is_git_blob else hashlib.sha256(content)).hexdigest()
+        url = f"http://127.0.0.1:{server.server_port}/{name}"
+        monkeypatch.setitem(weights.SOURCES, name, weights.Source(url, digest, source.is_git_blob))
+    yield folder
+    server.shutdown()
+    server.server_close()
+
+
+@pytest.fixture
+def folders(tmp_path):
+    (tmp_path / "supplied").mkdir()
+    return weights.Folders(tmp_path / "downloads", tmp_path / "supplied")
+
+
+def test_the_papers_weights_are_preferred_and_fetched_once_with_progress(publisher, folders):
+    reports = []
+    recipe = obtain_recipe(folders, progress=lambda *report: reports.append(report))
+    assert (recipe.weight_set, recipe.flow_sha256 is None) == ("paper", False)
+    assert reports == [(f"Downloading {name}", 1) for name in PAPER]
+    (publisher / "yolox_nano.onnx").unlink()
+    assert obtain_recipe(folders) == recipe
+
+
+def test_hub_is_taken_when_paper_cannot_be_had_unless_paper_was_asked_for(publisher, folders):
+    (publisher / "rgb_imagenet.pt").unlink()
+    assert obtain_recipe(folders).weight_set == "hub"
+    for asked in ({"weight_set": "paper"}, {"backbone": "i3d"}):
+        with pytest.raises(InputError, match=r"could not be downloaded.*SPLITSIGHT_MODELS"):
+            obtain_recipe(folders, **asked)
+    with pytest.raises(InputError, match="belongs to the paper"):
+        obtain_recipe(folders, weight_set="hub", backbone="i3d")
+
+
+@pytest.mark.parametrize("name", PAPER[:2])
+def test_a_download_with_the_wrong_hash_leaves_no_file(publisher, folders, name):
+    (publisher / name).write_bytes(b"something else")
+    with pytest.raises(InputError, match=r"wrong hash.*SPLITSIGHT_MODELS"):
+        weights.obtain(name, folders)
+    assert list(folders.downloads.glob(f"{name}*")) == []
+
+
+def test_supplied_weights_are_fingerprinted_and_never_swapped(publisher, folders):
+    for name in PAPER[:2]:
+        (folders.supplied / name).write_bytes(b"my own")
+    recipe = obtain_recipe(folders)
+    assert "starts from the RGB" in recipe.summary
+    assert obtain_recipe(folders, flow="tvl1").fingerprint != recipe.fingerprint
+    (folders.supplied / "rgb_imagenet.pt").write_bytes(b"fine-tuned")
+    assert obtain_recipe(folders).fingerprint != recipe.fingerprint
+    with pytest.raises(InputError, match="is gone"):
+        weights.obtain_exact("rgb_imagenet.pt", recipe.rgb_sha256, folders)

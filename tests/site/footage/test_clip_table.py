@@ -1,0 +1,70 @@
+from tests.site.support import text, upload, url
+
+
+def matched(clip):
+    clip.refresh_from_db()
+    return clip.bib, clip.runner and clip.runner.name, clip.point and clip.point.name
+
+
+def add_runner(client, race, bib, name):
+    client.post(url("runners", race), {"bib": bib, "name": name})
+    return race.runners.get(bib=bib)
+
+
+def test_footage_may_come_before_its_runner(editor, race):
+    clip = upload(editor, race, "0417_roque-nublo.MOV", b"a")
+    assert matched(clip) == ("0417", None, "Roque Nublo")
+    add_runner(editor, race, "417", "Runner A")
+    assert matched(clip) == ("417", "Runner A", "Roque Nublo")
+
+
+def test_a_correction_stays_and_repeats_no_video_work(editor, race):
+    add_runner(editor, race, "8", "Runner B")
+    clip = upload(editor, race, "Roque Nublo/7.mp4", b"a")
+    clip.jobs.update(status="done")
+    editor.post(url("match_clip", race, clip.pk), {"bib": "8"})
+    editor.post(url("match_clip", race, clip.pk), {"point": race.points.first().pk})
+    add_runner(editor, race, "7", "Runner A")
+    assert matched(clip) == ("8", "Runner B", "Garañón")
+    assert clip.jobs.get().status == "done"
+
+
+def test_a_runner_who_changes_bib_keeps_their_clips(editor, race):
+    runner = add_runner(editor, race, "7", "Runner A")
+    clip = upload(editor, race, "Garañón/7.mp4", b"a")
+    editor.post(runner.get_absolute_url(), {"save": "details", "bib": "70", "name": "Runner A"})
+    add_runner(editor, race, "7", "Runner B")
+    assert matched(clip) == ("70", "Runner A", "Garañón")
+
+
+def test_an_unknown_folder_is_asked_about_once(editor, race):
+    first = upload(editor, race, "RP2/7.mp4", b"a")
+    assert "clip in <code>RP2</code> from?" in text(editor.get(url("clips", race)))
+    editor.post(url("place_folder", race), {"folder": "RP2", "point": race.points.last().pk})
+    second = upload(editor, race, "RP2/8.mp4", b"b")
+    assert matched(first)[2] == matched(second)[2] == "Roque Nublo"
+
+
+def test_a_clip_can_be_cancelled_and_retried(editor, race):
+    clip = upload(editor, race, "7.mp4", b"a")
+    editor.post(url("clip_job", race, clip.pk), {"action": "cancel"})
+    assert "Cancelled." in text(editor.get(url("clips", race)))
+    editor.post(url("clip_jobs", race), {"action": "retry"})
+    progress = editor.get(url("clip_progress", race), {"ids": clip.pk})
+    assert "Waiting for a worker" in text(progress)
+
+
+def test_a_files_name_stays_text(editor, race):
+    clip = upload(editor, race, "<img src=x>/<script>7.mp4", b"a")
+    for page in (url("clips", race), clip.get_absolute_url()):
+        assert "&lt;script&gt;7.mp4" in text(editor.get(page))
+        assert "<img src=x>" not in text(editor.get(page))
+
+
+def test_the_table_takes_the_same_queries_for_any_number_of_clips(
+    editor, race, django_assert_max_num_queries
+):
+    for bib in range(40):
+        upload(editor, race, f"Garañón/{bib}.mp4", b"%d" % bib)
+    with django_assert_max_num_queries(30):
+        assert text(editor.get(url("clips", race))).count(".mp4</a>") == 40
