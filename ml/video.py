@@ -1,10 +1,11 @@
 """Video files in: upright, square-pixelled, progressive 8-bit RGB frames, by timestamp."""
 
+import math
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from functools import lru_cache, partial
+from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 
@@ -28,6 +29,8 @@ _TURNS = {
     3: [("transpose", "clock")],
 }
 _CUT_SHORT = "The video is cut short or damaged; copy it from the camera again."
+# Without an index a seek lands on any packet, so it aims this far ahead of a keyframe's reach.
+_BLIND_SEEK_SECONDS = 20
 
 
 @dataclass(frozen=True)
@@ -40,6 +43,8 @@ class VideoInfo:
     source_height: int
     seconds: float
     first_seconds: float
+    # Whether decoding goes on past damage. A short clip is better copied again.
+    allow_damage: bool = False
 
     @property
     def frame_count(self) -> int:
@@ -54,8 +59,21 @@ class VideoInfo:
         return width, height
 
 
+@dataclass(frozen=True)
+class Frame:
+    """A decoded frame, not yet converted: one that is dropped is never scaled."""
+
+    seconds: float
+    raw: av.VideoFrame
+    # From a packet that could not be decoded until the next keyframe, pictures are guesses.
+    damaged: bool
+
+    def rgb(self, size: tuple[int, int]) -> np.ndarray:
+        return _converted(self.raw, size)
+
+
 @contextmanager
-def _opened(path: Path) -> Iterator[tuple[InputContainer, av.VideoStream]]:
+def opened(path: Path) -> Iterator[tuple[InputContainer, av.VideoStream]]:
     if not path.is_file():
         raise InputError("There is no such file; check its name and folder.")
     if not path.stat().st_size:
@@ -91,48 +109,60 @@ def _opened(path: Path) -> Iterator[tuple[InputContainer, av.VideoStream]]:
             raise InputError(_CUT_SHORT) from error
 
 
-def probe(path: Path) -> VideoInfo:
+def probe(path: Path, allow_damage: bool = False) -> VideoInfo:
     """Measure a video from its packets, since headers lie, and its first frame."""
-    with _opened(path) as (container, stream):
+    with opened(path) as (container, stream):
         file_bytes = path.stat().st_size
-        if any(entry.pos + entry.size > file_bytes for entry in stream.index_entries):
+        # A copy that stopped early still lists the frames that it should have had.
+        end = max(
+            (
+                entry.timestamp
+                for entry in stream.index_entries
+                if entry.pos + entry.size > file_bytes
+            ),
+            default=-math.inf,
+        )
+        if end > -math.inf and not allow_damage:
             raise InputError(_CUT_SHORT)
-        first_frame, spans = None, []
-        for packet in container.demux(stream):
+        first_frame, start, packet_count = None, math.inf, 0
+        for packet in _packets(container, stream, allow_damage):
             # A transport stream is made to be cut anywhere; elsewhere half a packet is a bad copy.
-            if packet.is_corrupt and container.format.name != "mpegts":
+            if packet.is_corrupt and container.format.name != "mpegts" and not allow_damage:
                 raise InputError(_CUT_SHORT)
             if first_frame is None:
-                first_frame = next(iter(packet.decode()), None)
+                first_frame = next(iter(_decode(packet, allow_damage) or []), None)
             stamp = packet.dts if packet.pts is None else packet.pts
             if stamp is not None and not packet.is_discard:
-                spans.append((stamp, stamp + (packet.duration or 0)))
-        if first_frame is None or not spans or stream.time_base is None:
+                start, end = min(start, stamp), max(end, stamp + (packet.duration or 0))
+                packet_count += 1
+        if first_frame is None or not packet_count or stream.time_base is None:
             raise InputError(_CUT_SHORT)
-        start = min(spans)[0] if first_frame.pts is None else first_frame.pts
-        seconds = float((max(spans)[1] - start) * stream.time_base)
-        if len(spans) > MAX_FPS * max(seconds, 1):
+        start = start if first_frame.pts is None else first_frame.pts
+        seconds = float((end - start) * stream.time_base)
+        if packet_count > MAX_FPS * max(seconds, 1):
             raise InputError(f"The video has over {MAX_FPS} frames a second; export it at 60.")
         source = (first_frame.width, first_frame.height)
         shown = (round(source[0] * (stream.sample_aspect_ratio or 1)), source[1])
         order = -1 if _quarter_turns(first_frame) % 2 else 1
         (width, height), (source_width, source_height) = shown[::order], source[::order]
         first_seconds = float(start * stream.time_base)
-        return VideoInfo(width, height, source_width, source_height, seconds, first_seconds)
+        return VideoInfo(
+            width, height, source_width, source_height, seconds, first_seconds, allow_damage
+        )
 
 
 def source_frames(
     path: Path, info: VideoInfo, size: tuple[int, int]
 ) -> Iterator[tuple[float, np.ndarray]]:
     """Each of the source's own frames at `size`, with its seconds from the start."""
-    for seconds, pixels in _decoded(path, info, size, 0):
-        yield seconds, pixels()
+    for frame in decoded(path, info):
+        yield frame.seconds, frame.rgb(size)
 
 
 def source_frame_seconds(path: Path, info: VideoInfo, number: int) -> float:
     """When the source's own frame `number`, counted from 1, is shown."""
-    for seconds, _ in islice(_decoded(path, info, (2, 2), 0), number - 1, None):
-        return seconds
+    for frame in islice(decoded(path, info), number - 1, None):
+        return frame.seconds
     raise InputError(f"The video has no frame {number}; count its own frames, from 1.")
 
 
@@ -141,36 +171,63 @@ def frames(
 ) -> Iterator[np.ndarray]:
     """Frames `start` to `stop` of the video at 25 fps, each (height, width, 3) at `size`."""
     stop = info.frame_count if stop is None else stop
-    decoded = _decoded(path, info, size, start / FPS)
-    showing = next(decoded, None)
+    source = decoded(path, info, start / FPS)
+    showing = next(source, None)
     if showing is None:
         raise InputError(_CUT_SHORT)
-    upcoming, image = next(decoded, None), None
+    upcoming, image = next(source, None), None
     for index in range(start, stop):
         # A quarter of a frame late, so that rounded timestamps do not pick the frame before.
-        while upcoming and upcoming[0] <= (index + 0.25) / FPS:
-            showing, upcoming, image = upcoming, next(decoded, None), None
+        while upcoming and upcoming.seconds <= (index + 0.25) / FPS:
+            showing, upcoming, image = upcoming, next(source, None), None
         if image is None:
-            image = showing[1]()
+            image = showing.rgb(size)
         yield image
 
 
-def _decoded(
-    path: Path, info: VideoInfo, size: tuple[int, int], from_seconds: float
-) -> Iterator[tuple[float, Callable[[], np.ndarray]]]:
-    """Each frame's time, and a call that converts it: dropped frames are never scaled."""
-    with _opened(path) as (container, stream):
+def decoded(
+    path: Path,
+    info: VideoInfo,
+    from_seconds: float = 0,
+    skimming: Callable[[], bool] = lambda: False,
+) -> Iterator[Frame]:
+    """The source's own frames, from a keyframe at or before `from_seconds`.
+
+    While `skimming()` holds, frames that no other frame depends on are not decoded.
+    """
+    with opened(path) as (container, stream):
         stream.thread_type = "AUTO"
-        # A transport stream has no index, and a seek in it may land after the last keyframe.
-        if from_seconds and stream.time_base and len(stream.index_entries):
-            target = (info.first_seconds + from_seconds) / stream.time_base
-            container.seek(int(target), stream=stream)
-        seconds = from_seconds
-        for frame in container.decode(stream):
-            if frame.time is not None:
-                seconds = frame.time - info.first_seconds
-            yield seconds, partial(_converted, frame, size)
-            seconds += 1 / float(stream.guessed_rate or FPS)
+        seconds = from_seconds - (0 if len(stream.index_entries) else _BLIND_SEEK_SECONDS)
+        if seconds > 0 and stream.time_base:
+            container.seek(int((info.first_seconds + seconds) / stream.time_base), stream=stream)
+        seconds, damaged = max(seconds, 0), False
+        frame_seconds = 1 / float(stream.guessed_rate or FPS)
+        for packet in _packets(container, stream, info.allow_damage):
+            # A slow frame rate has no frames to spare.
+            skim = skimming() and frame_seconds < 0.05
+            stream.codec_context.skip_frame = "NONREF" if skim else "DEFAULT"
+            pictures = _decode(packet, info.allow_damage)
+            damaged |= pictures is None
+            for picture in pictures or []:
+                if picture.time is not None:
+                    seconds = picture.time - info.first_seconds
+                damaged = picture.is_corrupt or (damaged and not picture.key_frame)
+                yield Frame(seconds, picture, damaged)
+                seconds += frame_seconds
+
+
+def _packets(
+    container: InputContainer, stream: av.VideoStream, allow_damage: bool
+) -> Iterator[av.Packet]:
+    with suppress(*([av.InvalidDataError] if allow_damage else [])):
+        yield from container.demux(stream)
+
+
+def _decode(packet: av.Packet, allow_damage: bool) -> list[av.VideoFrame] | None:
+    """None for a packet that is damaged."""
+    with suppress(*([av.FFmpegError] if allow_damage else [])):
+        return packet.decode()
+    return None
 
 
 def _quarter_turns(frame: av.VideoFrame) -> int:

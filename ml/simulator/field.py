@@ -98,7 +98,7 @@ def plan_race(
     course = tuple(
         Point(name, float(km), _seed(rng)) for name, km in zip(PLACE_NAMES, kms, strict=False)
     )
-    field = _enter_runners(rng, runners)
+    field = enter_runners(rng, runners)
     passages = []
     for runner, splits in zip(field, _splits_seconds(rng, runners, kms), strict=True):
         for point, crt_seconds in zip(course, splits.tolist(), strict=True):
@@ -112,7 +112,7 @@ def _seed(rng: np.random.Generator) -> int:
     return int(rng.integers(2**63))
 
 
-def _enter_runners(rng: np.random.Generator, count: int) -> tuple[Runner, ...]:
+def enter_runners(rng: np.random.Generator, count: int) -> tuple[Runner, ...]:
     numbers = np.sort(100 + rng.choice(max(900, count), count, replace=False))
     looks = [runner_look(rng) for _ in numbers]
     return tuple(

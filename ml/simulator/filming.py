@@ -18,7 +18,7 @@ def film(scene: Scene) -> Iterator[np.ndarray]:
     """Yield the scene's RGB frames, (360, 640, 3) uint8 at 25 fps."""
     background = backdrop(scene.scenery, scene.light)
     signpost = lit(scene.scenery.signpost, scene.light)
-    noise = _sensor_noise(scene.noise_seed, scene.light.noise_sigma)
+    noise = sensor_noise(scene.noise_seed, scene.light.noise_sigma)
     for seconds in scene.frame_seconds:
         frame = background.copy()
         layers = [(SIGNPOST_Z_M, signpost)]
@@ -37,7 +37,7 @@ def true_boxes(scene: Scene, actor: Actor) -> np.ndarray:
     return np.clip([figure_box(figure) for figure in figures], 0, (WIDTH_PX, HEIGHT_PX) * 2)
 
 
-def _sensor_noise(seed: int, sigma: float) -> Iterator[np.ndarray]:
+def sensor_noise(seed: int, sigma: float) -> Iterator[np.ndarray]:
     """Endless frames of grain around 128: windows on one sheet, as fresh noise is slow to draw."""
     rng = np.random.default_rng(seed)
     grain = rng.standard_normal((HEIGHT_PX + NOISE_SLACK_PX, WIDTH_PX + NOISE_SLACK_PX), np.float32)

@@ -80,12 +80,12 @@ def stage_together(race: SimulatedRace, passages: Sequence[Passage]) -> Scene:
         )
         for lane, passage in enumerate(passages)
     )
-    marshal = _marshal(point, scenery.trail, phase_seconds=rng.uniform(0, 60))
+    marshal = marshal_at(point, scenery.trail, phase_seconds=rng.uniform(0, 60))
     light = light_at(_clock_hours(race, first) if race.daylight else FIXED_LIGHT_HOUR)
     return Scene(scenery, light, runners, (marshal,), race.clip_seconds, first.seed)
 
 
-def _marshal(point: Point, trail: Trail, phase_seconds: float) -> Actor:
+def marshal_at(point: Point, trail: Trail, phase_seconds: float) -> Actor:
     """The same person on the same spot all day, on the far side of the trail."""
     rng = np.random.default_rng([point.seed, 1])
     along_m, across_m = rng.uniform(-7.5, -6.5), -trail.side * rng.uniform(3.4, 4.2)

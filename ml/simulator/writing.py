@@ -2,6 +2,7 @@
 
 import csv
 import io
+from collections.abc import Iterable
 from pathlib import Path
 
 import av
@@ -23,12 +24,17 @@ def write_clip(race: SimulatedRace, passage: Passage, path: Path) -> None:
 
 
 def write_scene(scene: Scene, path: Path) -> None:
+    write_frames(film(scene), path, {})
+
+
+def write_frames(frames: Iterable[np.ndarray], path: Path, tags: dict[str, str]) -> None:
     """Write an H.264 mp4, making its folder if need be."""
     path.parent.mkdir(parents=True, exist_ok=True)
     with av.open(str(path), "w", format="mp4", options={"movflags": "faststart"}) as container:
+        container.metadata.update(tags)
         stream = container.add_stream("libx264", rate=FPS, options=X264_OPTIONS)
         stream.width, stream.height, stream.pix_fmt = WIDTH_PX, HEIGHT_PX, "yuv420p"
-        for rgb in film(scene):
+        for rgb in frames:
             planes = np.asarray(cv2.cvtColor(rgb, cv2.COLOR_RGB2YUV_I420), np.uint8)
             container.mux(stream.encode(av.VideoFrame.from_ndarray(planes, format="yuv420p")))
         container.mux(stream.encode())

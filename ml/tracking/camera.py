@@ -31,13 +31,13 @@ class CameraPath:
                 self._steps.append((frame, before[kept], now[kept]))
         self._previous = grey
 
-    def drift(self, tracks: list[Track], frame_count: int) -> np.ndarray:
-        """Per frame, the (x, y, zoom) that maps a pixel p to (x, y) + zoom * p in frame 0."""
+    def drift(self, tracks: list[Track], stop: int, start: int = 0) -> np.ndarray:
+        """Per frame, the (x, y, zoom) that maps a pixel p to (x, y) + zoom * p in the first."""
         people: dict[int, list[np.ndarray]] = {}
         for track in tracks:
             for frame, box in zip(track.frames, track.boxes, strict=True):
                 people.setdefault(frame, []).append(box)
-        frames, poses = [0], [np.array([0.0, 0.0, 1.0])]
+        frames, poses = [start], [np.array([0.0, 0.0, 1.0])]
         for frame, before, now in self._steps:
             boxes = np.reshape(people.get(frame, []), (-1, 1, 4))
             scenery = ~((now >= boxes[..., :2]) & (now <= boxes[..., 2:])).all(-1).any(0)
@@ -51,5 +51,5 @@ class CameraPath:
                     pose = np.r_[pose[:2] + pose[2] * step[:, 2], pose[2] * zoom]
             frames.append(frame)
             poses.append(pose)
-        every_frame = np.arange(frame_count)
+        every_frame = np.arange(start, stop)
         return np.column_stack([np.interp(every_frame, frames, v) for v in np.transpose(poses)])

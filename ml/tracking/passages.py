@@ -38,7 +38,7 @@ class Passage:
         return self.start_frame + len(self.boxes)
 
 
-def _travel_heights(boxes: np.ndarray) -> float:
+def travel_heights(boxes: np.ndarray) -> float:
     """How far someone gets from where they were, in their own body heights."""
     sizes = boxes[:, 2:] - boxes[:, :2]
     # Top and bottom must move the same way, and width and height must change the same way, so
@@ -54,19 +54,23 @@ def _agreed(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     return np.where(first * second > 0, np.minimum(np.abs(first), np.abs(second)), 0)
 
 
-def _passage(track: Track, drift: np.ndarray, size: tuple[int, int]) -> Passage:
-    pixels = track.filled_boxes()
-    shares = (pixels / np.tile(size, 2)).clip(0, 1)
+def steadied_boxes(track: Track, drift: np.ndarray) -> np.ndarray:
+    """A box for each frame of the track's span, as a camera that stayed still would have it."""
     pose = drift[track.span]
-    steadied = np.tile(pose[:, :2], 2) + pose[:, 2:] * pixels
-    steadied = median_filter(steadied, size=(FPS // 2 | 1, 1), mode="nearest")
+    steadied = np.tile(pose[:, :2], 2) + pose[:, 2:] * track.filled_boxes()
+    return median_filter(steadied, size=(FPS // 2 | 1, 1), mode="nearest")
+
+
+def best_window(track: Track, drift: np.ndarray, size: tuple[int, int]) -> Passage:
+    shares = (track.filled_boxes() / np.tile(size, 2)).clip(0, 1)
+    steadied = steadied_boxes(track, drift)
     # The frames of a long gap are filled in, but nobody saw the person there.
     gap_frames = np.r_[0, np.diff(track.frames)][np.searchsorted(track.frames, track.span)]
     seen_heights = heights(shares) * (gap_frames <= FPS // 2)
 
     def window(offset: int) -> Passage:
         frames = slice(offset, offset + MAX_FRAMES)
-        seconds, travel = len(shares[frames]) / FPS, _travel_heights(steadied[frames])
+        seconds, travel = len(shares[frames]) / FPS, travel_heights(steadied[frames])
         interest = 0.0
         if travel >= max(_LEAST_TRAVEL_HEIGHTS, _LEAST_HEIGHTS_PER_SECOND * seconds):
             speed = min(travel / seconds, _JOG_HEIGHTS_PER_SECOND)
@@ -81,7 +85,9 @@ def ranked_passages(tracks: list[Track], drift: np.ndarray, size: tuple[int, int
     """Everyone who is in view for long enough to embed, the likeliest runner first."""
     if not tracks:
         raise InputError("Nobody is in this video; check that it is the right file.")
-    passages = [_passage(track, drift, size) for track in tracks if len(track.span) >= MIN_FRAMES]
+    passages = [
+        best_window(track, drift, size) for track in tracks if len(track.span) >= MIN_FRAMES
+    ]
     if not passages:
         raise InputError("Nobody stays in view for a whole second; film the runner for longer.")
     return sorted(passages, key=lambda passage: -passage.interest)

@@ -1,6 +1,6 @@
 """Everyone's track in a stream of frames."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
@@ -19,18 +19,18 @@ def working_size(info: video.VideoInfo, detector: Detector) -> tuple[int, int]:
     return info.scaled(detector.long_side, SIDE)
 
 
+def detect(number: int, seconds: float, rgb: np.ndarray, detector: Detector) -> Detections:
+    boxes = detector(rgb)
+    boxes = boxes[(boxes[:, 2:4] - boxes[:, :2] >= 1).all(axis=1)]
+    return Detections(number, seconds, rgb.shape[1], boxes, appearance.colours(rgb, boxes))
+
+
 def track_people(
     frames: Iterable[tuple[int, float, np.ndarray]], size: tuple[int, int], detector: Detector
 ) -> list[Track]:
     """`frames` gives each frame's number, seconds and pixels."""
-
-    def detected() -> Iterator[Detections]:
-        for number, seconds, rgb in frames:
-            boxes = detector(rgb)
-            boxes = boxes[(boxes[:, 2:4] - boxes[:, :2] >= 1).all(axis=1)]
-            yield Detections(number, seconds, size[0], boxes, appearance.colours(rgb, boxes))
-
-    return stitch(bytetrack(detected(), detector.confident_score), size[0])
+    detections = (detect(number, seconds, rgb, detector) for number, seconds, rgb in frames)
+    return stitch(bytetrack(detections, detector.confident_score), size[0])
 
 
 def motchallenge_rows(path: Path, info: video.VideoInfo, detector: Detector) -> np.ndarray:

@@ -1,5 +1,7 @@
 """Joining the pieces of a track that an occlusion broke."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from ml.tracking import appearance
@@ -21,7 +23,7 @@ def _end_state(track: Track, end: int) -> np.ndarray:
     return np.r_[track.seconds[end], centre, velocity, np.median(heights(boxes))]
 
 
-def _joined(pieces: list[Track]) -> Track:
+def joined(pieces: list[Track]) -> Track:
     frames, seconds, boxes, scores = (
         np.concatenate([getattr(piece, name) for piece in pieces])
         for name in ("frames", "seconds", "boxes", "scores")
@@ -51,10 +53,12 @@ def stitch(tracks: list[Track], frame_width: int) -> list[Track]:
     # Whoever is seen next where someone left the picture is someone else.
     cost[leaving(np.array([t.boxes[-1] for t in tracks]), ends[:, 0, 3], frame_width)] = np.inf
     successors = dict(pairs_within(cost, _COST_LIMIT))
-    stitched = []
-    for index in sorted(set(range(len(tracks))) - set(successors.values())):
+    return [joined([tracks[link] for link in chain]) for chain in chains(successors, len(tracks))]
+
+
+def chains(successors: dict[int, int], count: int) -> Iterator[list[int]]:
+    for index in sorted(set(range(count)) - set(successors.values())):
         chain = [index]
         while chain[-1] in successors:
             chain.append(successors[chain[-1]])
-        stitched.append(_joined([tracks[link] for link in chain]))
-    return stitched
+        yield chain

@@ -1,7 +1,9 @@
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
+
+from ml.video import FPS
 
 
 @dataclass(frozen=True)
@@ -20,6 +22,23 @@ class Track:
     def span(self) -> np.ndarray:
         """Every frame from the first detection to the last."""
         return np.arange(self.frames[0], self.frames[-1] + 1)
+
+    def shifted(self, by_frames: int) -> "Track":
+        return replace(self, frames=self.frames + by_frames, seconds=self.seconds + by_frames / FPS)
+
+    def cut(self, start: int, stop: int) -> "Track":
+        """The detections from frame `start` up to `stop`, which may be none."""
+        return self.where((self.frames >= start) & (self.frames < stop))
+
+    def where(self, kept: np.ndarray) -> "Track":
+        arrays = (self.frames, self.seconds, self.boxes, self.scores)
+        frames, seconds, boxes, scores = (array[kept] for array in arrays)
+        return Track(frames, seconds, boxes, scores, self.colours)
+
+    def boxes_at(self, seconds: np.ndarray, outside: float | None = None) -> np.ndarray:
+        """Interpolated boxes. Before and after the track they are `outside`, or its end boxes."""
+        edges = [np.interp(seconds, self.seconds, edge, outside, outside) for edge in self.boxes.T]
+        return np.column_stack(edges)
 
     def filled_boxes(self) -> np.ndarray:
         """A box for each frame of `span`: gaps interpolated, and the detector's jitter smoothed."""

@@ -1,7 +1,17 @@
+from pathlib import Path
+
 from django.conf import settings
 
-from ml.weights import Folders
+from ml.progress import Progress
+from ml.recipe import DETECTOR_FILES, from_preferred_set
+from ml.weights import Folders, obtain
 
 
 def weight_folders() -> Folders:
     return Folders(settings.WEIGHTS_DOWNLOAD_DIR, settings.WEIGHTS_SUPPLIED_DIR)
+
+
+def obtain_detector(weight_set: str | None, progress: Progress) -> Path:
+    return from_preferred_set(
+        lambda name: obtain(DETECTOR_FILES[name], weight_folders(), progress), weight_set
+    )

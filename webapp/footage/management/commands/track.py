@@ -4,12 +4,12 @@ from typing import Any
 import numpy as np
 from django.core.management.base import CommandParser
 
-from ml import video, weights
+from ml import video
 from ml.detection import load_detector
-from ml.recipe import DETECTOR_FILES, from_preferred_set
+from ml.recipe import DETECTOR_FILES
 from ml.tracking.people import motchallenge_rows
 from webapp.commands import BaseCommand, output_path
-from webapp.footage.weight_folders import weight_folders
+from webapp.footage.weight_folders import obtain_detector
 
 
 class Command(BaseCommand):
@@ -22,10 +22,7 @@ class Command(BaseCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         info = video.probe(options["video"])
-        detector_path = from_preferred_set(
-            lambda name: weights.obtain(DETECTOR_FILES[name], weight_folders(), self.show_progress),
-            options["weights"],
-        )
+        detector_path = obtain_detector(options["weights"], self.show_progress)
         rows = motchallenge_rows(options["video"], info, load_detector(detector_path))
         np.savetxt(options["out"], rows, fmt="%d,%d,%.2f,%.2f,%.2f,%.2f,%.3f")
         people = len(np.unique(rows[:, 1]))

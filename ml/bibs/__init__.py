@@ -1,0 +1,1 @@
+"""Reading bib numbers, in photos and along a track."""

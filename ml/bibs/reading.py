@@ -1,0 +1,95 @@
+"""One person's bib, from several frames of their track."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from ml.bibs.ocr import Line
+from ml.bibs.views import View
+from ml.bibs.worn import inside, read_worn, torso
+
+_CROP_PX = 224
+_ENOUGH_VOTES = 2.7
+# Counted against every text, so that one reading is never as good as three.
+_DOUBT_VOTES = 0.5
+_MOST_TEXTS = 3
+_LEAST_CONFIDENCE = 0.6
+
+
+@dataclass(frozen=True)
+class Reading:
+    # Each text that was read, the likeliest first. The confidences add up to less than 1.
+    confidences: dict[str, float]
+    # The bib at its clearest or, if none was read, the place where it should be.
+    picture: np.ndarray
+
+    @property
+    def bib(self) -> str | None:
+        return confident_bib(self.confidences)
+
+
+def confident_bib(confidences: dict[str, float]) -> str | None:
+    return next((text for text, share in confidences.items() if share >= _LEAST_CONFIDENCE), None)
+
+
+def read_views(views: Iterable[tuple[View, np.ndarray]]) -> Reading:
+    """`views` gives at least one view with its full-size frame. It stops once readings agree."""
+    votes: dict[str, float] = defaultdict(float)
+    pictures: dict[str, np.ndarray] = {}
+    for view, rgb in views:
+        to_pixels = np.tile(rgb.shape[1::-1], 2)
+        box = view.box * to_pixels
+        pictures.setdefault("", _crop(rgb, torso(box)))
+        own = [line for line in read_worn(rgb, box, _CROP_PX) if _is_own(line, view, to_pixels)]
+        # A bib's number is the largest thing printed on it.
+        if line := max(own, key=lambda line: line.letter_height_px, default=None):
+            votes[line.text] += line.score**4
+            around = line.box + 1.2 * line.letter_height_px * np.array([-1, -1, 1, 1])
+            pictures.setdefault(line.text, _crop(rgb, around))
+            if votes[line.text] >= _ENOUGH_VOTES and len(line.text) == max(map(len, votes)):
+                break
+    confidences = combined(votes)
+    return Reading(confidences, pictures[next(iter(confidences), "")])
+
+
+def combined(votes: dict[str, float]) -> dict[str, float]:
+    """Confidences from votes. An arm hides digits, so a fragment mostly backs its whole."""
+    support = dict(votes)
+    for fragment in sorted(votes, key=len):
+        wholes = [text for text in votes if is_fragment(fragment, text)]
+        if wholes:
+            whole = max(wholes, key=votes.__getitem__)
+            # A crease is sometimes read as one more digit, so the whole must earn the votes.
+            moved = min(support[fragment], 2 * votes[whole] ** 2) * 0.8
+            support[fragment] -= moved
+            support[whole] += moved
+    total = sum(support.values()) + _DOUBT_VOTES
+    likeliest = sorted(support, key=support.__getitem__, reverse=True)[:_MOST_TEXTS]
+    return {text: round(support[text] / total, 3) for text in likeliest}
+
+
+def is_fragment(text: str, bib: str) -> bool:
+    """Whether `text` is what is left of `bib` with some characters hidden."""
+    characters = iter(bib)
+    return len(text) < len(bib) and all(character in characters for character in text)
+
+
+def _is_own(line: Line, view: View, to_pixels: np.ndarray) -> bool:
+    centre = line.centre / to_pixels[:2]
+
+    def off_centre(box: np.ndarray) -> float:
+        return abs(centre[0] - (box[0] + box[2]) / 2) / (box[2] - box[0])
+
+    if any(inside(centre, box) and off_centre(box) < 0.3 for box in view.nearer):
+        return False
+    neighbours = np.vstack([view.nearer, view.farther])
+    return off_centre(view.box) < 0.25 or not any(inside(centre, box) for box in neighbours)
+
+
+def _crop(rgb: np.ndarray, box: np.ndarray) -> np.ndarray:
+    limits = np.array(rgb.shape[1::-1])
+    left, top = np.clip(box[:2], 0, limits - 1).astype(int)
+    right, bottom = np.clip(box[2:], (left + 1, top + 1), limits).astype(int)
+    return rgb[top:bottom, left:right].copy()

@@ -1,0 +1,128 @@
+"""What speaks for a passage being a runner's visit, as log odds against its being a stranger."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+from scipy import stats
+
+from ml.bibs.reading import confident_bib
+
+# Of the people who pass, runners show a legible number three times as often as strangers do.
+_LEGIBLE_ODDS = 3.0
+# A runner who is due while the camera runs is this much likelier to be seen than not.
+_SEEN_ODDS = 20.0
+# Some splits are typed in late, or belong to somebody else.
+_STRAY_SHARE, _STRAY_SECONDS = 0.02, 120.0
+_FAT_TAILS = 4
+# Someone's own clothes are about two deviations more alike than other people's.
+_CLOTHES_DEVIATIONS = 2.0
+_MOST_CLOTHES_ODDS = 3.0
+_LEAST_WARDROBES = 8
+
+
+@dataclass(frozen=True)
+class Seen:
+    """A passage."""
+
+    seconds: float
+    # Whether `seconds` is known to be on the same clock as the visits.
+    clock_is_set: bool
+    confidences: dict[str, float]
+    colours: np.ndarray
+    # The index of the visit that a person says it is.
+    settled: int | None = None
+
+    @property
+    def bib(self) -> str | None:
+        return confident_bib(self.confidences)
+
+
+@dataclass(frozen=True)
+class Visit:
+    """One time that a runner is due at the camera. A runner's visits are listed in course order."""
+
+    runner: int
+    bib: str
+    # A split's time, or with a spread a forecast's; not a number when there is neither.
+    seconds: float = np.nan
+    spread_seconds: float = 0.0
+
+    @property
+    def is_split(self) -> bool:
+        return not np.isnan(self.seconds) and not self.spread_seconds
+
+
+def _with_one_unknown(text: str) -> list[str]:
+    return [f"{text[:index]}?{text[index + 1 :]}" for index in range(len(text))]
+
+
+class StartList:
+    """The visits, indexed by every way in which their bibs may be misread."""
+
+    def __init__(self, visits: Sequence[Visit]) -> None:
+        self._count = len(visits)
+        self.exact: dict[str, list[int]] = defaultdict(list)
+        self._fragments: dict[str, list[int]] = defaultdict(list)
+        self._blurred: dict[str, list[int]] = defaultdict(list)
+        for index, visit in enumerate(visits):
+            bib = visit.bib.upper()
+            self.exact[bib].append(index)
+            shorter = range(max(1, len(bib) - 3), len(bib))
+            for fragment in {"".join(kept) for n in shorter for kept in combinations(bib, n)}:
+                self._fragments[fragment].append(index)
+            for pattern in _with_one_unknown(bib):
+                self._blurred[pattern].append(index)
+
+    def reading_odds(self, confidences: dict[str, float]) -> np.ndarray:
+        if not confidences:
+            return np.full(self._count, -np.log(_LEGIBLE_ODDS))
+        misread = (1 - max(confidences.values())) ** 2
+        # What was read may be a neighbour's bib, or a logo, and say nothing of this runner.
+        ratios = np.full(self._count, max(misread, 0.03))
+        for text, confidence in confidences.items():
+            chances = np.zeros(self._count)
+            for pattern in _with_one_unknown(text):
+                chances[self._blurred.get(pattern, [])] = misread / 15
+                chances[self.exact.get(pattern.replace("?", ""), [])] = misread / 15
+            chances[self._fragments.get(text, [])] = 0.02 + misread / 4
+            chances[self.exact.get(text, [])] = 1 - misread
+            # The longer a text, the less a stranger would show it by chance.
+            texts_as_long = 10 ** min(len(text), 4)
+            ratios += confidence / sum(confidences.values()) * chances * texts_as_long
+        return np.log(_LEGIBLE_ODDS * ratios)
+
+
+class Timetable:
+    def __init__(self, visits: Sequence[Visit], split_spread: float, filmed_seconds: float) -> None:
+        self._due = np.array([visit.seconds for visit in visits])
+        self._spreads = np.array([visit.spread_seconds or split_spread for visit in visits])
+        self._any_time = 1 / filmed_seconds
+
+    def odds(self, seen: Seen, strangers_per_second: float) -> np.ndarray:
+        late = seen.seconds - self._due if seen.clock_is_set else self._due * np.nan
+        stray = stats.cauchy.pdf(late, scale=np.maximum(_STRAY_SECONDS, self._spreads))
+        on_time = stats.t.pdf(late, _FAT_TAILS, scale=self._spreads)
+        density = (1 - _STRAY_SHARE) * on_time + _STRAY_SHARE * stray
+        density[np.isnan(late)] = self._any_time
+        return np.log(_SEEN_ODDS * density / strangers_per_second)
+
+
+class Wardrobe:
+    """What the runner of each visit wore at other times."""
+
+    def __init__(self, worn: Sequence[np.ndarray | None]) -> None:
+        self._count = len(worn)
+        self._known = [index for index, colours in enumerate(worn) if colours is not None]
+        self._colours = np.array([worn[index] for index in self._known], np.float32)
+
+    def odds(self, colours: np.ndarray) -> np.ndarray:
+        odds = np.zeros(self._count)
+        if len(self._known) >= _LEAST_WARDROBES:
+            # Light differs from point to point, so likeness counts only against the field's.
+            likeness = self._colours @ colours
+            deviations = (likeness - likeness.mean()) / max(likeness.std(), 0.01)
+            odds[self._known] = _CLOTHES_DEVIATIONS * (deviations - _CLOTHES_DEVIATIONS / 2)
+        return odds.clip(-_MOST_CLOTHES_ODDS, _MOST_CLOTHES_ODDS)

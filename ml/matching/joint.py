@@ -1,0 +1,144 @@
+"""Matching all of a camera's passages to visits at once, and saying which matches are sure."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from enum import StrEnum
+
+import numpy as np
+
+from ml.bibs.reading import is_fragment
+from ml.matching.assignment import NOBODY, Options, chances
+from ml.matching.clock import estimate_offset
+from ml.matching.evidence import Seen, StartList, Timetable, Visit, Wardrobe
+from ml.tracking.appearance import unit
+
+SURE_CHANCE = 0.98
+_MOST_OPTIONS = 20
+_LEAST_LOG_ODDS = -5.0
+_MOST_CANDIDATES = 4
+# The share of passages that are nobody's visit: a first guess, and the least that is believed.
+_FIRST_STRANGER_SHARE, _LEAST_STRANGER_SHARE = 0.1, 0.03
+_UNKNOWN_SPREAD_SECONDS = 5.0
+_LEAST_LAP_SECONDS = 20.0
+
+
+class Doubt(StrEnum):
+    NOT_LISTED = "The bib is not on the start list"
+    NO_EVIDENCE = "No bib was read, and no split fits"
+    CLOSE_CALL = "More than one runner fits"
+    WEAK = "The bib and the time do not settle it"
+    WHICH_LAP = "The lap is unclear"
+
+
+@dataclass(frozen=True)
+class Match:
+    # Visits by index with their chances, the likeliest first.
+    candidates: list[tuple[int, float]]
+    doubt: Doubt | None = None
+
+    @property
+    def visit(self) -> int | None:
+        """Only if it is sure."""
+        return None if self.doubt else self.candidates[0][0]
+
+
+def match(
+    seen: Sequence[Seen], visits: Sequence[Visit], clothes: Mapping[int, np.ndarray]
+) -> list[Match]:
+    """`clothes` has the colours that other cameras saw, for some runners."""
+    if not seen:
+        return []
+    start_list = StartList(visits)
+    offset = estimate_offset([one for one in seen if one.clock_is_set], visits)
+    filmed_seconds = max(np.ptp([one.seconds for one in seen]), 60.0)
+    spread = offset.spread_seconds if offset else _UNKNOWN_SPREAD_SECONDS
+    timetable = Timetable(visits, spread, filmed_seconds)
+    taken = [one.settled for one in seen if one.settled is not None]
+
+    def options(one: Seen, strangers: float, wardrobe: Wardrobe) -> Options:
+        if one.settled is not None:
+            return {}
+        odds = start_list.reading_odds(one.confidences) + wardrobe.odds(one.colours)
+        odds += timetable.odds(one, (1 + strangers) / filmed_seconds)
+        odds[taken] = -np.inf
+        best = np.argsort(-odds)[:_MOST_OPTIONS]
+        return {int(index): float(odds[index]) for index in best if odds[index] > _LEAST_LOG_ODDS}
+
+    # The first round shows how many strangers go by, and what runners wear on their other laps.
+    strangers, matches = _FIRST_STRANGER_SHARE * len(seen), list[Match]()
+    for _ in range(2):
+        wardrobe = Wardrobe(_worn(seen, matches, visits, clothes))
+        rows = chances([options(one, strangers, wardrobe) for one in seen])
+        matches = [_judged(*pair, visits, start_list) for pair in zip(seen, rows, strict=True)]
+        matches = _with_laps_in_order(seen, matches, visits)
+        unmatched = sum(row[NOBODY] for row in rows) - len(taken)
+        strangers = max(unmatched, _LEAST_STRANGER_SHARE * len(seen))
+    return matches
+
+
+def _worn(
+    seen: Sequence[Seen],
+    matches: list[Match],
+    visits: Sequence[Visit],
+    clothes: Mapping[int, np.ndarray],
+) -> list[np.ndarray | None]:
+    """A visit's own passage is left out, or a match would vouch for itself."""
+    by_runner = defaultdict(dict, {runner: {NOBODY: own} for runner, own in clothes.items()})
+    for one, found in zip(seen, matches, strict=False):
+        if found.visit is not None:
+            by_runner[visits[found.visit].runner][found.visit] = one.colours
+    others = (
+        [colours for source, colours in by_runner[visit.runner].items() if source != index]
+        for index, visit in enumerate(visits)
+    )
+    return [unit(np.sum(own, axis=0)) if own else None for own in others]
+
+
+def _judged(seen: Seen, row: Options, visits: Sequence[Visit], start_list: StartList) -> Match:
+    if seen.settled is not None:
+        return Match([(seen.settled, 1.0)])
+    # Rounded, so that the assignment's own choice stays ahead of one that ties with it.
+    ranked = sorted(row.items(), key=lambda option: -round(option[1], 3))
+    candidates = [option for option in ranked if option[0] != NOBODY][:_MOST_CANDIDATES]
+    best = visits[candidates[0][0]] if candidates else Visit(NOBODY, "")
+    bib = best.bib.upper()
+    if seen.bib and seen.bib not in start_list.exact and not is_fragment(seen.bib, bib):
+        return Match(candidates, Doubt.NOT_LISTED)
+    # A forecast, or being the only runner left, never names a passage by itself.
+    if not candidates or not (bib in seen.confidences or (best.is_split and seen.clock_is_set)):
+        return Match(candidates, Doubt.WEAK if seen.confidences else Doubt.NO_EVIDENCE)
+    if candidates[0][1] >= SURE_CHANCE:
+        return Match(candidates)
+    on_any_lap = sum(p for i, p in ranked if i != NOBODY and visits[i].runner == best.runner)
+    if on_any_lap >= SURE_CHANCE:
+        return Match(candidates, Doubt.WHICH_LAP)
+    is_close_call = 1 - on_any_lap - row[NOBODY] > row[NOBODY]
+    return Match(candidates, Doubt.CLOSE_CALL if is_close_call else Doubt.WEAK)
+
+
+def _with_laps_in_order(
+    seen: Sequence[Seen], matches: list[Match], visits: Sequence[Visit]
+) -> list[Match]:
+    """Where times do not tell laps apart, a runner seen once for each lap still settles them."""
+    laps, passages = defaultdict(list), defaultdict(list)
+    for index, visit in enumerate(visits):
+        laps[visit.runner].append(index)
+    for index in sorted(range(len(seen)), key=lambda index: seen[index].seconds):
+        if matches[index].doubt in (None, Doubt.WHICH_LAP):
+            passages[visits[matches[index].candidates[0][0]].runner].append(index)
+    ordered = list(matches)
+    for runner, own in passages.items():
+        apart = (np.diff([seen[index].seconds for index in own]) >= _LEAST_LAP_SECONDS).all()
+        pairs = list(zip(own, laps[runner], strict=False))
+        in_order = all(matches[index].visit in (None, lap) for index, lap in pairs)
+        if apart and in_order and len(own) == len(laps[runner]):
+            for index, lap in pairs:
+                if matches[index].doubt:
+                    ordered[index] = Match([(lap, SURE_CHANCE)])
+        elif not apart:
+            # The same runner twice within moments is one person found twice, not two laps.
+            for index in own:
+                if seen[index].settled is None:
+                    ordered[index] = replace(matches[index], doubt=Doubt.WHICH_LAP)
+    return ordered

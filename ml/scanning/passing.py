@@ -1,0 +1,128 @@
+"""Which tracks are people going by, and when each passes."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ml.bibs.views import View, best_views
+from ml.scanning.ground import at_edge, at_side, course
+from ml.scanning.joining import Batch, batches, is_echo
+from ml.scanning.parts import Part
+from ml.scanning.rules import Rules, feet_shares
+from ml.tracking.passages import MIN_FRAMES, Passage, best_window, steadied_boxes, travel_heights
+from ml.tracking.tracks import Track, overlaps
+from ml.video import FPS
+
+_LEAST_DETECTIONS = 4
+# Some three metres. In a tight view, crossing half the picture will do.
+_LEAST_TRAVEL_HEIGHTS = 1.8
+_LEAST_TRAVEL_WIDTHS = 0.5
+_LEAST_EXIT_HEIGHTS = 0.55
+# Someone who neither enters nor leaves by an edge must keep going, as a marshal does not.
+_LEAST_HEIGHTS_PER_SECOND = 0.35
+_COURSE_SECONDS = 3.5
+# How long someone who ends up hidden behind another is taken to have gone on.
+_MAX_UNSEEN_SECONDS = 3.0
+
+
+@dataclass(frozen=True)
+class Passing:
+    """One person going by. Times and frames count from the start of the stretch."""
+
+    seconds: float
+    start_seconds: float
+    end_seconds: float
+    # It never spans two files.
+    window: Passage
+    views: list[View]
+    colours: np.ndarray
+
+
+def find_passings(
+    parts: Iterable[tuple[int, Part]], file_frames: Sequence[range], rules: Rules
+) -> Iterator[Passing]:
+    """See `batches` for `parts`. `file_frames` says which frames of the stretch each file holds."""
+    for batch in batches(parts):
+        origin_seconds = batch.origin_frame / FPS
+        for track in batch.ended:
+            seconds = _passing_seconds(track, batch, rules)
+            if seconds is None or is_echo(track, batch.everyone):
+                continue
+            views = best_views(track, batch.everyone, batch.size)
+            yield Passing(
+                origin_seconds + seconds,
+                origin_seconds + track.seconds[0],
+                origin_seconds + max(seconds, track.seconds[-1]),
+                _window(track, batch, file_frames),
+                [replace(view, seconds=origin_seconds + view.seconds) for view in views],
+                track.colours,
+            )
+
+
+def _passing_seconds(track: Track, batch: Batch, rules: Rules) -> float | None:
+    heeded = rules.heeds(feet_shares(track.boxes, batch.size))
+    if heeded.sum() < _LEAST_DETECTIONS:
+        return None
+    track = track.where(heeded)
+    if rules.line:
+        return rules.crossing_seconds(track.seconds, feet_shares(track.boxes, batch.size))
+    return _nearest_seconds(track, batch) if _goes_by(track, batch) else None
+
+
+def _goes_by(track: Track, batch: Batch) -> bool:
+    boxes = steadied_boxes(track, batch.drift)
+    travel = travel_heights(boxes)
+    across_widths = np.ptp(boxes[:, [0, 2]], axis=0).min() / batch.size[0]
+    keeps_going = travel >= _LEAST_HEIGHTS_PER_SECOND * np.ptp(track.seconds)
+    if travel >= _LEAST_TRAVEL_HEIGHTS or across_widths >= _LEAST_TRAVEL_WIDTHS:
+        return bool(keeps_going or at_edge(track.boxes[[0, -1]], batch.size).any())
+    # In a crowd a runner may show only at the last moment. Each leaves once, so none is doubled.
+    began_at_side, ended_at_side = at_side(track.boxes[[0, -1]], batch.size)
+    return bool(
+        keeps_going and travel >= _LEAST_EXIT_HEIGHTS and ended_at_side and not began_at_side
+    )
+
+
+def _nearest_seconds(track: Track, batch: Batch) -> float | None:
+    """When someone is nearest to the camera, of the instants when the picture holds them."""
+    window = best_window(track, batch.drift, batch.size)
+    busiest = track.cut(window.start_frame, window.stop_frame)
+    busiest = busiest if len(busiest.frames) > 1 else track
+    middle = float(np.median(busiest.seconds))
+    line = course(busiest, batch.size, middle, max(_COURSE_SECONDS, np.ptp(busiest.seconds) / 2))
+    held = track.seconds[~at_side(track.boxes, batch.size)]
+    first, last = (held if len(held) else track.seconds)[[0, -1]]
+    if line.nearest_seconds > track.seconds[-1] and _ends_hidden(track, batch):
+        ahead = last + np.arange(0, _MAX_UNSEEN_SECONDS, 1 / FPS)
+        x, height = line.in_picture(ahead)
+        # Half the width of someone running is about a fifth of their height.
+        out = np.abs(x - batch.size[0] / 2) + height / 5 > batch.size[0] / 2
+        out |= ahead >= line.nearest_seconds
+        # Someone who is lost so far off is seen again, and counted then.
+        return float(min(ahead[out.argmax()], len(batch.drift) / FPS)) if out.any() else None
+    return float(np.clip(line.nearest_seconds, first, last))
+
+
+def _ends_hidden(track: Track, batch: Batch) -> bool:
+    """Whether the track stops inside the picture, at someone who is still seen afterwards."""
+    last = track.seconds[-1:]
+    others = [t for t in batch.everyone if t.seconds[0] <= last[0] < t.seconds[-1] - 0.3]
+    boxes = np.reshape([other.boxes_at(last) for other in others], (-1, 4))
+    covered = (overlaps(track.boxes[-1:], boxes) > 0.1).any()
+    return bool(covered and not at_edge(track.boxes[-1], batch.size))
+
+
+def _window(track: Track, batch: Batch, file_frames: Sequence[range]) -> Passage:
+    windows = []
+    for frames in file_frames:
+        piece = track.cut(frames.start - batch.origin_frame, frames.stop - batch.origin_frame)
+        if len(piece.frames):
+            window = best_window(piece, batch.drift, batch.size)
+            start = window.start_frame + batch.origin_frame
+            # A fast runner close by is gone in under a second, which is too short to embed.
+            short = max(0, min(MIN_FRAMES, len(frames)) - len(window.boxes))
+            before = min(short, start - frames.start)
+            boxes = np.pad(window.boxes, ((before, short - before), (0, 0)), "edge")
+            windows.append(Passage(start - before, boxes, window.interest))
+    return max(windows, key=lambda window: window.interest)

@@ -1,0 +1,76 @@
+"""Consecutive files from one camera, as one length of video."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import accumulate
+from pathlib import Path
+
+from ml import video
+from ml.bibs.reading import Reading, read_views
+from ml.detection import Detector
+from ml.errors import InputError
+from ml.progress import Progress, no_progress
+from ml.scanning.parts import Part, Span, lost_spans, part_count, scan_part
+from ml.scanning.passing import Passing, find_passings
+from ml.scanning.rules import Rules
+
+
+@dataclass(frozen=True)
+class Stretch:
+    files: Sequence[tuple[Path, video.VideoInfo]]
+
+    @property
+    def file_frames(self) -> list[range]:
+        """The frames of the stretch, at 25 fps, that each file holds."""
+        counts = [info.frame_count for _, info in self.files]
+        stops = accumulate(counts)
+        return [range(stop - count, stop) for count, stop in zip(counts, stops, strict=True)]
+
+
+def read_passing(stretch: Stretch, passing: Passing) -> Reading:
+    """Decode the passing's best moments again, at full size, and read its bib."""
+    found: dict[float, tuple[video.Frame, video.VideoInfo]] = {}
+    for (path, info), frames in zip(stretch.files, stretch.file_frames, strict=True):
+        times = sorted(v.seconds for v in passing.views if round(v.seconds * video.FPS) in frames)
+        in_file = [seconds - frames.start / video.FPS for seconds in times]
+        for seconds, frame in zip(times, _frames_at(path, info, in_file), strict=False):
+            found[seconds] = frame, info
+    if not found:
+        raise InputError("The video has changed since it was scanned; upload it again.")
+    moments = ((view, *found[view.seconds]) for view in passing.views if view.seconds in found)
+    return read_views((view, frame.rgb((i.width, i.height))) for view, frame, i in moments)
+
+
+def _frames_at(path: Path, info: video.VideoInfo, times: list[float]) -> Iterator[video.Frame]:
+    source: Iterator[video.Frame] = iter(())
+    reached_seconds = -float("inf")
+    for seconds in times:
+        # Beyond a keyframe or two, seeking is quicker than decoding on.
+        if seconds - reached_seconds > 5:
+            source = video.decoded(path, info, seconds)
+        frame = next((frame for frame in source if frame.seconds >= seconds - 1e-3), None)
+        if frame is None:
+            return
+        reached_seconds = frame.seconds
+        yield frame
+
+
+def scan_stretch(
+    stretch: Stretch, detector: Detector, rules: Rules, progress: Progress = no_progress
+) -> tuple[list[tuple[Passing, Reading]], list[Span]]:
+    """The whole job in one process: everyone who passes, in order, and the spans that were lost."""
+    lost: list[Span] = []
+    file_frames = stretch.file_frames
+
+    def parts() -> Iterator[tuple[int, Part]]:
+        for (path, info), frames in zip(stretch.files, file_frames, strict=True):
+            for index in range(part_count(info)):
+                part = scan_part(path, info, index, detector)
+                shift = frames.start / video.FPS
+                lost.extend((start + shift, end + shift) for start, end in part.lost)
+                progress("Scanning", (frames.start + part.start_frame) / file_frames[-1].stop)
+                yield frames.start, part
+
+    passings = find_passings(parts(), file_frames, rules)
+    read = [(passing, read_passing(stretch, passing)) for passing in passings]
+    return sorted(read, key=lambda pair: pair[0].seconds), lost_spans(lost)
