@@ -2,6 +2,7 @@
 
 from django.db import transaction
 
+from webapp.board.models import renew_stamp
 from webapp.footage.intake import delete_clips
 from webapp.footage.matching import match_clips
 from webapp.footage.models import Clip, Track
@@ -25,6 +26,7 @@ def timing_changed(race: Race) -> None:
     """After any change to the course, the runners or their splits."""
     attach_waiting(race)
     flag_doubts(race)
+    renew_stamp(race)
     match_clips(race, race.clips.all())
     labels_changed(race)
 

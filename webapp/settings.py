@@ -8,6 +8,8 @@ from typing import Any
 import environ
 from filelock import FileLock
 
+from webapp.stations.offline import allow_stale_copy
+
 env = environ.Env()
 BASE_DIR = Path(__file__).resolve().parent.parent
 
@@ -65,6 +67,7 @@ INSTALLED_APPS = [
     "webapp.races",
     "webapp.timing",
     "webapp.board",
+    "webapp.stations",
     "webapp.footage",
     "webapp.analysis",
     "webapp.jobs",
@@ -130,6 +133,7 @@ LANGUAGE_CODE = "en-gb"
 STATIC_URL = "/static/"
 STATICFILES_DIRS = [BASE_DIR / "static"]
 WHITENOISE_USE_FINDERS = True
+WHITENOISE_ADD_HEADERS_FUNCTION = allow_stale_copy
 
 LOGGING = {
     "version": 1,

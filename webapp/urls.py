@@ -4,6 +4,8 @@ from webapp.races.views import races
 
 race_pages = [
     path("", include("webapp.races.urls")),
+    path("", include("webapp.board.urls")),
+    path("", include("webapp.stations.urls")),
     path("", include("webapp.footage.urls")),
     path("", include("webapp.analysis.urls")),
 ]

@@ -11,6 +11,7 @@ from ml.progress import Progress
 from ml.timing.model import Point
 from webapp.accounts.first_account import first_team
 from webapp.changes import timing_changed
+from webapp.demo.incidents import add_incidents
 from webapp.footage.intake import take_in
 from webapp.races.course import add_point
 from webapp.races.models import Race
@@ -33,6 +34,7 @@ def demo_race(plan: simulator.SimulatedRace, seed: int) -> Race:
     runners = {each.bib: race.runners.create(bib=each.bib, name=each.name) for each in plan.runners}
     for passage in plan.passages:
         type_time(runners[passage.bib], points[passage.point], "in", passage.crt_seconds, None)
+    add_incidents(race)
     timing_changed(race)
     return race
 

@@ -1,0 +1,57 @@
+// What the phone keeps across a reload. Each entry has its own item, so two tabs lose nothing.
+
+const PREFIX = "splitsight:";
+const ENTRY = "entry:";
+const SENT_KEPT = 100;
+
+// What a full or blocked storage would not take lasts as long as the page.
+const unsaved = new Map();
+
+export const isAllSaved = () => unsaved.size === 0;
+
+export function save(name, value) {
+  try {
+    localStorage.setItem(PREFIX + name, JSON.stringify(value));
+    unsaved.delete(name);
+  } catch {
+    unsaved.set(name, value);
+  }
+}
+
+export function load(name) {
+  try {
+    return unsaved.get(name) ?? JSON.parse(localStorage.getItem(PREFIX + name));
+  } catch {
+    return null;
+  }
+}
+
+function storedNames() {
+  try {
+    const own = Object.keys(localStorage).filter((name) => name.startsWith(PREFIX));
+    return own.map((name) => name.slice(PREFIX.length));
+  } catch {
+    return [];
+  }
+}
+
+// Of every station on this phone, in the order typed.
+export function entries() {
+  const names = [...new Set([...storedNames(), ...unsaved.keys()])];
+  const found = names.filter((name) => name.startsWith(ENTRY)).map(load);
+  return found.filter(Boolean).sort((a, b) => a.number - b.number);
+}
+
+export function addEntry(fields) {
+  // crypto.randomUUID needs HTTPS, and getRandomValues does not.
+  const key = [...crypto.getRandomValues(new Uint32Array(4))].map((n) => n.toString(36)).join("-");
+  const all = entries();
+  save(ENTRY + key, { ...fields, key, number: (all.at(-1)?.number ?? 0) + 1 });
+  for (const old of all.filter((entry) => entry.sent && !entry.problem).slice(0, -SENT_KEPT)) {
+    if (!unsaved.delete(ENTRY + old.key)) localStorage.removeItem(PREFIX + ENTRY + old.key);
+  }
+}
+
+export const entryOf = (key) => load(ENTRY + key);
+
+export const changeEntry = (key, changes) => save(ENTRY + key, { ...entryOf(key), ...changes });

@@ -1,0 +1,77 @@
+"""A race's earlier editions, and which of their points is which of its own."""
+
+from collections.abc import Sequence
+
+from django.db import transaction
+from django.db.models import QuerySet
+
+from ml.errors import InputError
+from ml.timing.wording import fold
+from webapp.board.models import renew_stamp
+from webapp.races.models import Race, RecordingPoint
+
+MOST_EDITIONS = 5
+
+# For each of the race's points, in order, the same point of an edition.
+Matches = list[RecordingPoint | None]
+_Link = RecordingPoint.earlier_points.through
+
+
+def possible_editions(race: Race) -> QuerySet[Race]:
+    others = Race.objects.filter(event__team=race.event.team_id).exclude(pk=race.pk)
+    return others.order_by("name", "pk")
+
+
+@transaction.atomic
+def add_edition(race: Race, edition: Race) -> None:
+    if not possible_editions(race).filter(pk=edition.pk).exists():
+        raise InputError("An earlier edition must be another race of the same team.")
+    if race.earlier_editions.exclude(pk=edition.pk).count() >= MOST_EDITIONS:
+        raise InputError(f"A race has at most {MOST_EDITIONS} earlier editions; remove one first.")
+    race.earlier_editions.add(edition)
+    renew_stamp(race)
+
+
+@transaction.atomic
+def remove_edition(race: Race, edition: Race) -> None:
+    _links(race, edition).delete()
+    race.earlier_editions.remove(edition)
+    renew_stamp(race)
+
+
+def matched_points(race: Race, edition: Race) -> Matches:
+    """As an editor matched them, or else by name."""
+    ours, theirs = race.points.all(), edition.points.in_bulk()
+    chosen = dict(_links(race, edition).values_list("from_recordingpoint", "to_recordingpoint"))
+    if chosen:
+        return [theirs.get(chosen.get(point.pk)) for point in ours]
+    by_name = {_name_key(point.name): point for point in theirs.values()}
+    return [by_name.pop(_name_key(point.name), None) for point in ours]
+
+
+@transaction.atomic
+def match_points(race: Race, edition: Race, matches: Sequence[RecordingPoint | None]) -> None:
+    pairs = [(ours, its) for ours, its in zip(race.points.all(), matches, strict=True) if its]
+    if not pairs:
+        raise InputError(f"Match at least one point of {edition}, or remove that edition.")
+    if not is_in_course_order(matches):
+        raise InputError(f"Use each point of {edition} once, in the order of its course.")
+    _links(race, edition).delete()
+    for ours, its in pairs:
+        ours.earlier_points.add(its)
+    renew_stamp(race)
+
+
+def is_in_course_order(matches: Sequence[RecordingPoint | None]) -> bool:
+    """A course that is run the other way round has the same names, and times that do not carry."""
+    places = [(point.order, point.pk) for point in matches if point]
+    return places == sorted(set(places))
+
+
+def _links(race: Race, edition: Race) -> QuerySet:
+    return _Link.objects.filter(from_recordingpoint__race=race, to_recordingpoint__race=edition)
+
+
+def _name_key(name: str) -> str:
+    """Editions differ in case, accents, spaces and apostrophes."""
+    return "".join(filter(str.isalnum, fold(name)))

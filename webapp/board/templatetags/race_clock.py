@@ -1,0 +1,33 @@
+"""How the board writes instants, which it holds as seconds after the gun."""
+
+import math
+from datetime import UTC, datetime, timedelta
+
+from django.template import Library
+from django.utils import timezone
+
+register = Library()
+
+
+@register.filter
+def elapsed(seconds: float) -> str:
+    """27:12"""
+    hours, minutes = divmod(int(max(seconds, 0) // 60), 60)
+    return f"{hours}:{minutes:02}"
+
+
+@register.filter
+def clock(seconds: float, gun: datetime | None, pattern: str = "%H:%M") -> str:
+    """03:12 in the race's zone, or the elapsed time while the start is unknown."""
+    if not math.isfinite(seconds):
+        return ""
+    if gun is None:
+        return elapsed(seconds)
+    # Adding in UTC keeps a change of daylight saving from shifting the time.
+    return timezone.localtime(gun.astimezone(UTC) + timedelta(seconds=seconds)).strftime(pattern)
+
+
+@register.filter
+def day_clock(seconds: float, gun: datetime | None) -> str:
+    """Sat 03:12"""
+    return clock(seconds, gun, "%a %H:%M")
