@@ -2,18 +2,18 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache, partial
 from pathlib import Path
 
 import numpy as np
 
-from ml import masking, video, weights
+from ml import gait, masking, video, weights
 from ml.backbones.streams import Stream, placement, stream_threads
 from ml.detection import Detector, load_detector
 from ml.errors import InputError
 from ml.flow import flow
 from ml.progress import Progress, no_progress
-from ml.recipe import BACKBONES, DETECTOR_FILES, VERSION, Recipe
+from ml.recipe import BACKBONES, DETECTOR_FILES, VERSION, Recipe, rgb_file_of
 from ml.targets import Target
 from ml.tracking.camera import CameraPath
 from ml.tracking.passages import MAX_FRAMES, MIN_FRAMES, Passage, pointed_at, ranked_passages
@@ -22,6 +22,7 @@ from ml.tracking.people import track_people, working_size
 MAX_CLIP_SECONDS = 600
 # A longer video's working frames are not kept: its one window is decoded again instead.
 _KEPT_FRAMES = 20 * video.FPS
+_STILL_FRAMES = 16
 
 
 @dataclass(frozen=True)
@@ -29,7 +30,8 @@ class Pipeline:
     recipe: Recipe
     detector: Detector
     rgb: Stream
-    flow: Stream
+    # None for a backbone that was trained on RGB alone.
+    flow: Stream | None
 
 
 @dataclass
@@ -62,7 +64,8 @@ def load_pipeline(
     spec = BACKBONES[recipe.backbone]
     detector_file = DETECTOR_FILES[recipe.weight_set]
     detector = weights.obtain_exact(detector_file, recipe.detector_sha256, folders, progress)
-    rgb_path = flow_path = weights.obtain_exact(spec.rgb_file, recipe.rgb_sha256, folders, progress)
+    rgb_file = rgb_file_of(recipe.backbone, folders)
+    rgb_path = flow_path = weights.obtain_exact(rgb_file, recipe.rgb_sha256, folders, progress)
     if spec.flow_file and recipe.flow_sha256:
         flow_path = weights.obtain_exact(spec.flow_file, recipe.flow_sha256, folders, progress)
     return _loaded(recipe, detector, rgb_path, flow_path, device, precision)
@@ -77,7 +80,7 @@ def _loaded(
         recipe,
         load_detector(detector, str(where.device)),
         Stream(recipe.backbone, rgb_path, 3, where),
-        Stream(recipe.backbone, flow_path, 2, where),
+        Stream(recipe.backbone, flow_path, 2, where) if recipe.has_flow_stream else None,
     )
 
 
@@ -143,21 +146,38 @@ def embed(
     pipeline: Pipeline,
     progress: Progress = no_progress,
 ) -> dict[str, np.ndarray]:
-    """Vectors named `{context}_{rgb or flow}_{width}`."""
-    frames = footage.window(passage.start_frame, passage.stop_frame)
-    squares, boxes = masking.framed(frames, passage.boxes, footage.size)
+    """Vectors named `{context}_{rgb or flow}_{width}`, and with `sb` the runner's `gait`."""
+    frames = partial(footage.window, passage.start_frame, passage.stop_frame)
+    framed = cache(lambda: masking.framed(frames(), passage.boxes, footage.size))
     vectors: dict[str, np.ndarray] = {}
     for index, context in enumerate(contexts):
         progress("Embedding", index / len(contexts))
-        clip = masking.mask(squares, boxes, context)
-        streams = {
-            "rgb": stream_threads().submit(pipeline.rgb, clip),
-            "flow": stream_threads().submit(_embed_flow, clip, pipeline),
-        }
+        clip = _scenery(footage, passage) if context == "bg" else masking.mask(*framed(), context)
+        streams = {"rgb": stream_threads().submit(pipeline.rgb, clip)}
+        if pipeline.flow:
+            method = pipeline.recipe.flow
+            streams["flow"] = stream_threads().submit(_embed_flow, clip, pipeline.flow, method)
+        if context == "sb":
+            boxes = passage.boxes * np.tile(footage.size, 2)
+            vectors["gait"] = gait.measure(frames(), boxes, footage.size[0])
         for name, future in streams.items():
             vectors |= {f"{context}_{name}_{len(vector)}": vector for vector in future.result()}
     return vectors
 
 
-def _embed_flow(clip: masking.Masked, pipeline: Pipeline) -> list[np.ndarray]:
-    return pipeline.flow(flow(clip, pipeline.recipe.flow))
+def _scenery(footage: Footage, passage: Passage) -> masking.Masked:
+    """The whole frame without the runner, as a still of fixed length.
+
+    A square placed around the track, or a clip as long as the passage, would tell the control how
+    fast the runner went.
+    """
+    frames = footage.window(passage.start_frame, passage.stop_frame)
+    everything = np.tile([0, 0, 1, 1], (len(passage.boxes), 1))
+    squares, edges = masking.framed(frames, everything, footage.size)
+    corner, sides = np.tile(edges[0, :2], 2), np.tile(edges[0, 2:] - edges[0, :2], 2)
+    clip = masking.mask(squares, np.round(corner + passage.boxes * sides).astype(int), "bg")
+    return masking.Masked(clip.frames[:_STILL_FRAMES], clip.background, clip.boxes[:_STILL_FRAMES])
+
+
+def _embed_flow(clip: masking.Masked, stream: Stream, method: str) -> list[np.ndarray]:
+    return stream(flow(clip, method))

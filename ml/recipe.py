@@ -27,9 +27,16 @@ class Backbone:
     pooling: str
     rgb_file: str
     flow_file: str | None = None
+    # Where a person can fetch weights that have no address and hash to download them by.
+    publisher: str | None = None
+    # The name of the same network's checkpoint in the publisher's later release.
+    later_file: str | None = None
 
 
 _RESNET_POOLING = "mean over space, maximum over time"
+_WINDOW_POOLING = "RGB only, at 112 px; mean over windows of 16 frames"
+_C3D_PAGE = "https://github.com/DavideA/c3d-pytorch"
+_RESNET3D_PAGE = "https://github.com/kenshohara/3D-ResNets-PyTorch"
 # The first of each set is its default.
 BACKBONES = {
     "i3d": Backbone(
@@ -39,6 +46,18 @@ BACKBONES = {
         "rgb_imagenet.pt",
         "flow_imagenet.pt",
     ),
+    "c3d": Backbone("paper", 4096, f"fc6; {_WINDOW_POOLING}", "c3d.pickle", publisher=_C3D_PAGE),
+    **{
+        f"resnet3d-{depth}": Backbone(
+            "paper",
+            width,
+            _WINDOW_POOLING,
+            f"resnet-{depth}-kinetics.pth",
+            publisher=_RESNET3D_PAGE,
+            later_file=f"r3d{depth}_K_200ep.pth",
+        )
+        for depth, width in ((34, 512), (50, 2048), (101, 2048), (200, 2048))
+    },
     "inflated-resnet18": Backbone("hub", 512, _RESNET_POOLING, "resnet18.a1_in1k.safetensors"),
     "inflated-resnet50": Backbone("hub", 2048, _RESNET_POOLING, "resnet50.a1_in1k.safetensors"),
 }
@@ -65,6 +84,10 @@ class Recipe:
         return BACKBONES[self.backbone].width
 
     @property
+    def has_flow_stream(self) -> bool:
+        return not BACKBONES[self.backbone].publisher
+
+    @property
     def fingerprint(self) -> str:
         return hashlib.sha256(json.dumps(asdict(self), sort_keys=True).encode()).hexdigest()[:16]
 
@@ -76,6 +99,8 @@ class Recipe:
                 f"DETR and {self.backbone} (the hub weights), which were trained on still photos "
                 "and never saw motion."
             )
+        if not self.has_flow_stream:
+            return f"YOLOX and {self.backbone}, on RGB alone."
         borrowed = "" if self.flow_sha256 else " The flow stream starts from the RGB weights."
         return f"YOLOX and Kinetics-400 I3D (the paper's weights).{borrowed}"
 
@@ -84,9 +109,31 @@ class Recipe:
         return {
             "fingerprint": self.fingerprint,
             "weights": self.weight_set,
-            "flow_stream_starts_from_rgb": self.flow_sha256 is None,
+            "flow_stream_starts_from_rgb": self.has_flow_stream and self.flow_sha256 is None,
             **asdict(self),
         }
+
+
+def where_to_get(backbone: str) -> str:
+    spec = BACKBONES[backbone]
+    if not spec.publisher:
+        return f"Splitsight downloads {spec.rgb_file} from {weights.SOURCES[spec.rgb_file].url}"
+    names = " or ".join(filter(None, [spec.rgb_file, spec.later_file]))
+    return f"save {names} from {spec.publisher} in the folder that SPLITSIGHT_MODELS names"
+
+
+def _rgb_file(spec: Backbone, folders: weights.Folders) -> str:
+    if spec.later_file and not weights.copies(spec.rgb_file, folders):
+        return spec.later_file
+    return spec.rgb_file
+
+
+def rgb_file_of(backbone: str, folders: weights.Folders) -> str:
+    """The name of the RGB weights, which are on disk or can be downloaded."""
+    name = _rgb_file(BACKBONES[backbone], folders)
+    if BACKBONES[backbone].publisher and not weights.copies(name, folders):
+        raise InputError(f"The weights of {backbone} are missing; {where_to_get(backbone)}.")
+    return name
 
 
 def recipe_on_disk(backbone: str, flow: str, folders: weights.Folders) -> Recipe | None:
@@ -94,7 +141,7 @@ def recipe_on_disk(backbone: str, flow: str, folders: weights.Folders) -> Recipe
     spec = BACKBONES[backbone]
     detector, rgb, flow_weights = (
         next(map(weights.sha256, weights.copies(name, folders)), None) if name else None
-        for name in (DETECTOR_FILES[spec.weight_set], spec.rgb_file, spec.flow_file)
+        for name in (DETECTOR_FILES[spec.weight_set], _rgb_file(spec, folders), spec.flow_file)
     )
     if not detector or not rgb:
         return None
@@ -118,10 +165,10 @@ def obtain_recipe(
 
     def obtain(chosen_set: str) -> Recipe:
         name = backbone or next(n for n, b in BACKBONES.items() if b.weight_set == chosen_set)
-        spec = BACKBONES[name]
+        spec, rgb_file = BACKBONES[name], rgb_file_of(name, folders)
         weights.obtain(DETECTOR_FILES[chosen_set], folders, progress)
         # A user who supplies RGB weights alone means to work without the network.
-        rgb_path = weights.obtain(spec.rgb_file, folders, progress)
+        rgb_path = weights.obtain(rgb_file, folders, progress)
         if spec.flow_file and rgb_path.parent != folders.supplied:
             weights.obtain(spec.flow_file, folders, progress)
         recipe = recipe_on_disk(name, flow, folders)

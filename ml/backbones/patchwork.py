@@ -93,7 +93,7 @@ class Patchwork:
         block = self.backgrounds.new_zeros((len(ids), *(high - low), self.backgrounds.shape[-1]))
         stop = np.minimum(high, self.size[1:])
         for step in np.flatnonzero(ids != _PADDING):
-            block[int(step), *_slices(-low, stop - low)] = self.backgrounds[
+            block[step][_slices(-low, stop - low)] = self.backgrounds[
                 ids[step], : stop[0], : stop[1]
             ]
         return block

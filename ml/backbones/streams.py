@@ -7,10 +7,13 @@ from pathlib import Path
 import numpy as np
 import torch
 
+from ml.backbones.c3d import c3d
 from ml.backbones.i3d import I3D
 from ml.backbones.inflated_resnet import InflatedResNet
 from ml.backbones.layers import Placement
 from ml.backbones.patchwork import patchwork
+from ml.backbones.resnet3d import resnet3d
+from ml.backbones.windows import WindowNetwork
 from ml.checkpoints import read_tensors
 from ml.errors import InputError
 from ml.masking import Masked
@@ -49,14 +52,21 @@ def stream_threads() -> ThreadPoolExecutor:
 
 class Stream:
     def __init__(self, backbone: str, path: Path, channels: int, where: Placement) -> None:
-        network = I3D if backbone == "i3d" else InflatedResNet
+        self._where = where
+        self._network: I3D | InflatedResNet | WindowNetwork
+        tensors = read_tensors(path)
         try:
-            self._network = network(read_tensors(path), channels, where)
+            if backbone == "c3d":
+                self._network = c3d(tensors, where)
+            elif backbone.startswith("resnet3d-"):
+                self._network = resnet3d(tensors, int(backbone.partition("-")[2]), where)
+            else:
+                network = I3D if backbone == "i3d" else InflatedResNet
+                self._network = network(tensors, channels, where)
         except KeyError as error:
             raise InputError(
                 f"{path} is not a checkpoint of {backbone}, as it lacks {error}; download it again."
             ) from error
-        self._where = where
 
     def _to_tensor(self, pixels: np.ndarray) -> torch.Tensor:
         values = torch.from_numpy(pixels.astype(np.float32))
@@ -67,5 +77,7 @@ class Stream:
     @torch.inference_mode()
     def __call__(self, clip: Masked) -> list[np.ndarray]:
         """One vector for each kind of feature that the backbone has."""
+        if isinstance(self._network, WindowNetwork):
+            return [self._network(clip.frames, self._to_tensor).numpy()]
         x = patchwork(clip.frames, clip.background, clip.boxes, self._to_tensor)
         return [features.numpy() for features in self._network(x)]

@@ -1,8 +1,16 @@
 """A config such as `2048-concat-sb` names the features that a regressor gets."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Collection, Mapping
 
 import numpy as np
+
+from ml.errors import InputError
+
+_CONFIG = re.compile(r"([1-9]\d*)-(rgb|flow|sum|concat)-([a-z]+)")
+_KEY = re.compile(r"([a-z]+)_(?:rgb|flow)_([1-9]\d*)")
+# The order of the paper's table. The background is a control, and has no rows of its own.
+_CONTEXTS = ("bb", "full", "sb")
 
 
 def default_config(width: int) -> str:
@@ -10,11 +18,42 @@ def default_config(width: int) -> str:
     return f"{2 * width}-concat-sb"
 
 
+def keys(config: str) -> list[str]:
+    """The arrays that a config is made of."""
+    match = _CONFIG.fullmatch(config)
+    if not match:
+        raise InputError(f"There is no config called {config}; write one like 2048-concat-sb.")
+    width, streams, context = int(match[1]), match[2], match[3]
+    names = [streams] if streams in ("rgb", "flow") else ["rgb", "flow"]
+    return [f"{context}_{name}_{width // 2 if streams == 'concat' else width}" for name in names]
+
+
+def is_possible(config: str, available_keys: Collection[str]) -> bool:
+    return all(key in available_keys for key in keys(config))
+
+
+def possible_configs(available_keys: Collection[str]) -> list[str]:
+    """In the order of the paper's table, which ends with its best."""
+    widths = sorted({int(match[2]) for key in available_keys if (match := _KEY.fullmatch(key))})
+    configs = [
+        f"{2 * width if streams == 'concat' else width}-{streams}-{context}"
+        for width in widths
+        for context in _CONTEXTS
+        for streams in ("rgb", "flow", "sum", "concat")
+    ]
+    return [config for config in configs if is_possible(config, available_keys)]
+
+
+def headline(configs: Collection[str]) -> str:
+    """The config that a verdict is about. Names decide: choosing by error would flatter."""
+    return max(configs, key=lambda name: (name.endswith("-sb"), int(name.partition("-")[0])))
+
+
+def background_config(config: str) -> str:
+    return f"{config.rpartition('-')[0]}-bg"
+
+
 def features(config: str, vectors: Mapping[str, np.ndarray]) -> np.ndarray:
     """`vectors` holds arrays named `{context}_{rgb or flow}_{width}`, a row for each clip."""
-    width, streams, context = config.split("-")
-    if streams == "concat":
-        return np.hstack([vectors[f"{context}_{s}_{int(width) // 2}"] for s in ("rgb", "flow")])
-    if streams == "sum":
-        return vectors[f"{context}_rgb_{width}"] + vectors[f"{context}_flow_{width}"]
-    return vectors[f"{context}_{streams}_{width}"]
+    parts = [vectors[key].astype(np.float32, copy=False) for key in keys(config)]
+    return np.sum(parts, axis=0) if "-sum-" in config else np.hstack(parts)

@@ -1,55 +1,85 @@
-"""Folds, baselines and errors."""
+"""Errors, with intervals from resampling runners.
 
+Predictions are in seconds, one for each clip or a row of them for each repeat. A clip that was not
+tested has NaN.
+"""
+
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
+from ml.errors import InputError
 from ml.regression.labels import Labels, target_scaling
 
-FOLDS = 10
 # Below this, held-out errors say more about the luck of the folds than about the model.
 LEAST_CLIPS = 12
 LEAST_RUNNERS = 5
-
-Fold = tuple[np.ndarray, np.ndarray]
-
-
-def folds_by_runner(labels: Labels, seed: int) -> list[Fold]:
-    """Training and test rows, with all of a runner's clips on the same side."""
-    names, runners = np.unique(labels.runners, return_inverse=True)
-    fold_of_clip = (np.random.default_rng(seed).permutation(len(names)) % FOLDS)[runners]
-    return [
-        (np.flatnonzero(fold_of_clip != fold), np.flatnonzero(fold_of_clip == fold))
-        for fold in np.unique(fold_of_clip)
-    ]
+_RESAMPLES = 2000
+# A steady but tiny lead, such as a mean's over a median's, passes any test and means nothing.
+_LEAST_LEAD_SHARE = 0.1
 
 
-def point_median(labels: Labels, folds: list[Fold]) -> np.ndarray:
-    """The baseline that sees no video: the median CRT of the training clips at the same point."""
-    predicted = np.empty(len(labels.points))
-    for train, test in folds:
-        known = labels[train]
-        for point in np.unique(labels.points[test]):
-            there = known.crt_seconds[known.points == point]
-            median = np.median(there if len(there) else known.crt_seconds)
-            predicted[test[labels.points[test] == point]] = median
-    return predicted
+def require_learnable(labels: Labels) -> None:
+    if len(labels) < LEAST_CLIPS:
+        raise InputError(
+            f"Too few clips for the folds: {len(labels)} are labelled, "
+            f"and at least {LEAST_CLIPS} are needed."
+        )
+    if labels.runner_count < LEAST_RUNNERS:
+        raise InputError(
+            f"Too few runners for the folds: the clips show {labels.runner_count}, "
+            f"and at least {LEAST_RUNNERS} are needed."
+        )
+    if np.ptp(labels.crt_seconds) == 0:
+        raise InputError("Every labelled clip has the same race time; check the splits.")
 
 
-def errors(labels: Labels, predicted_seconds: np.ndarray) -> dict[str, Any]:
+def _misses(labels: Labels, predicted: np.ndarray) -> np.ndarray:
+    return np.abs(np.atleast_2d(predicted) - labels.crt_seconds).mean(0)
+
+
+@lru_cache(maxsize=16)
+def _draws(runner_count: int) -> np.ndarray:
+    chances = np.full(runner_count, 1 / runner_count)
+    return np.random.default_rng(0).multinomial(runner_count, chances, _RESAMPLES).astype("f4")
+
+
+def _resampled_means(values: np.ndarray, runners: np.ndarray) -> np.ndarray:
+    """A runner's clips err together, so runners are drawn and not clips."""
+    ids = np.unique(runners, return_inverse=True)[1]
+    sums, counts = np.bincount(ids, values), np.bincount(ids)
+    return (_draws(len(counts)) @ sums) / (_draws(len(counts)) @ counts)
+
+
+def _interval_minutes(resampled_seconds: np.ndarray) -> list[float]:
+    return (np.quantile(resampled_seconds, [0.025, 0.975]) / 60).tolist()
+
+
+def is_scorable(predicted: np.ndarray) -> bool:
+    """Whether there is a tested clip for each quartile."""
+    return bool(np.isfinite(np.atleast_2d(predicted)).all(0).sum() >= 4)
+
+
+def errors(labels: Labels, predicted: np.ndarray) -> dict[str, Any]:
     """MAE overall and by quartile of actual CRT, in minutes and on the paper's scale."""
-    divisor_seconds = target_scaling(labels).divisor_seconds
-    misses = np.abs(predicted_seconds - labels.crt_seconds)
+    divisor_seconds, misses = target_scaling(labels).divisor_seconds, _misses(labels, predicted)
 
-    def mae(rows: np.ndarray) -> dict[str, float]:
+    def mae(rows: np.ndarray) -> dict[str, Any]:
         seconds = float(misses[rows].mean())
-        return {"mae": seconds / divisor_seconds, "mae_minutes": seconds / 60}
+        resampled = _resampled_means(misses[rows], labels.runners[rows])
+        return {
+            "mae": seconds / divisor_seconds,
+            "mae_minutes": seconds / 60,
+            "interval_minutes": _interval_minutes(resampled),
+            "clips": len(rows),
+        }
 
     order = np.argsort(labels.crt_seconds, kind="stable")
+    order = order[np.isfinite(misses[order])]
     parts = np.array_split(order, 4)
     quartiles = [
         {
-            "clips": len(rows),
             "from_seconds": float(labels.crt_seconds[rows[0]]),
             "to_seconds": float(labels.crt_seconds[rows[-1]]),
             **mae(rows),
@@ -58,3 +88,18 @@ def errors(labels: Labels, predicted_seconds: np.ndarray) -> dict[str, Any]:
         for index, rows in enumerate(parts)
     ]
     return {**mae(order), "quartiles": quartiles}
+
+
+def lead(labels: Labels, predicted: np.ndarray, rival: np.ndarray) -> dict[str, Any]:
+    """A paired test: by how much the predictions beat the rival's on the clips that both have."""
+    rival_misses = _misses(labels, rival)
+    gains = rival_misses - _misses(labels, predicted)
+    both = np.isfinite(gains)
+    resampled = _resampled_means(gains[both], labels.runners[both])
+    interval, seconds = _interval_minutes(resampled), float(gains[both].mean())
+    return {
+        "minutes": seconds / 60,
+        "interval_minutes": interval,
+        "p_value": float(((resampled <= 0).sum() + 1) / (_RESAMPLES + 1)),
+        "clear": bool(interval[0] > 0 and seconds > _LEAST_LEAD_SHARE * rival_misses[both].mean()),
+    }

@@ -1,6 +1,6 @@
 """What is known of each clip, and the paper's scaling of its CRT."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -11,9 +11,42 @@ class Labels:
     # Whole numbers that rise along the course.
     points: np.ndarray
     crt_seconds: np.ndarray
+    # How long after the first wave each clip's runner started. None for a mass start.
+    wave_seconds: np.ndarray | None = None
+    # Rows of the point and CRT of the runner's latest earlier split, NaN where there is none.
+    previous: np.ndarray | None = None
+
+    def __len__(self) -> int:
+        return len(self.crt_seconds)
 
     def __getitem__(self, rows: np.ndarray) -> "Labels":
-        return Labels(self.runners[rows], self.points[rows], self.crt_seconds[rows])
+        return Labels(*(None if each is None else each[rows] for each in vars(self).values()))  # type: ignore[arg-type]
+
+    @property
+    def runner_count(self) -> int:
+        return len(np.unique(self.runners))
+
+    @property
+    def clock_seconds(self) -> np.ndarray:
+        """When each clip was filmed, from the first start."""
+        return self.crt_seconds + (0 if self.wave_seconds is None else self.wave_seconds)
+
+    @property
+    def time_order(self) -> np.ndarray:
+        return np.argsort(self.clock_seconds, kind="stable")
+
+
+def with_previous_splits(labels: Labels) -> Labels:
+    """Take each runner's labels at earlier points as their earlier splits."""
+    previous = np.full((len(labels), 2), np.nan)
+    latest: dict[object, int] = {}
+    for point in np.unique(labels.points):
+        rows = np.flatnonzero(labels.points == point)
+        for row in rows:
+            if (earlier := latest.get(labels.runners[row])) is not None:
+                previous[row] = labels.points[earlier], labels.crt_seconds[earlier]
+        latest |= dict(zip(labels.runners[rows], rows, strict=True))
+    return replace(labels, previous=previous)
 
 
 @dataclass(frozen=True)

@@ -5,45 +5,49 @@ from itertools import pairwise
 
 import numpy as np
 import torch
-from sklearn.base import BaseEstimator, RegressorMixin
-from sklearn.preprocessing import StandardScaler
 from torch import nn
 
-Arrays = dict[str, np.ndarray]
+from ml.regression.algebra import Arrays, principal_axes, standardiser
+from ml.regression.estimator import ArrayRegressor
+
+Sizes = tuple[int, int]
+Layers = list[tuple[np.ndarray, np.ndarray]]
+
+_VALIDATION_FOLDS = 4
 
 
-def predict_from(arrays: Mapping[str, np.ndarray], features: np.ndarray) -> np.ndarray:
-    """A fitted network is three affine layers: both kinds of normalisation are folded in."""
-    values = features
-    for layer in range(3):
-        values = values @ arrays[f"weight_{layer}"] + arrays[f"bias_{layer}"]
-        values = values.clip(min=0) if layer < 2 else values[:, 0]
-    return values
+def _forward(layers: Layers, values: np.ndarray) -> np.ndarray:
+    for weight, bias in layers[:-1]:
+        values = (values @ weight + bias).clip(min=0)
+    return (values @ layers[-1][0] + layers[-1][1])[:, 0]
 
 
-class BatchNormMLP(RegressorMixin, BaseEstimator):
+class BatchNormMLP(ArrayRegressor):
+    """Its sizes are those in `grid` that do best on a quarter of the training runners."""
+
     def __init__(
-        self, hidden_sizes: tuple[int, int] = (128, 64), steps: int = 150, random_state: int = 0
+        self,
+        grid: tuple[Sizes, ...] = ((32, 16), (64, 32), (128, 64)),
+        steps: int = 80,
+        random_state: int = 0,
     ) -> None:
-        self.hidden_sizes = hidden_sizes
+        self.grid = grid
         self.steps = steps
         self.random_state = random_state
 
-    def fit(self, X: np.ndarray, y: np.ndarray) -> "BatchNormMLP":
-        x_scaler, y_scaler = StandardScaler().fit(X), StandardScaler().fit(y[:, None])
-        inputs = torch.from_numpy(x_scaler.transform(X)).float()
-        targets = torch.from_numpy(y_scaler.transform(y[:, None])).float()
+    def _trained(self, X: np.ndarray, y: np.ndarray, sizes: Sizes) -> Layers:
+        """Three affine layers, with the batch normalisation folded in."""
         torch.manual_seed(self.random_state)
-        sizes = (X.shape[1], *self.hidden_sizes, 1)
-        linears = [nn.Linear(a, b) for a, b in pairwise(sizes)]
+        linears = [nn.Linear(a, b) for a, b in pairwise((X.shape[1], *sizes, 1))]
         # With the whole set as one batch, a momentum of 1 leaves exactly its statistics.
-        norms = [nn.BatchNorm1d(size, momentum=1.0) for size in self.hidden_sizes]
+        norms = [nn.BatchNorm1d(size, momentum=1.0) for size in sizes]
         # With fewer clips than features, training never corrects most of the first layer's random
         # start, so it starts small.
         linears[0].weight.data *= 0.05
         network = nn.Sequential(
             linears[0], norms[0], nn.ReLU(), linears[1], norms[1], nn.ReLU(), linears[2]
         )
+        inputs, targets = torch.tensor(X).float(), torch.tensor(y[:, None]).float()
         optimiser = torch.optim.AdamW(network.parameters(), weight_decay=0.1, fused=True)
         schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 0.01, total_steps=self.steps)
         for _ in range(self.steps):
@@ -51,19 +55,44 @@ class BatchNormMLP(RegressorMixin, BaseEstimator):
             nn.functional.mse_loss(network(inputs), targets).backward()
             optimiser.step()
             schedule.step()
-
         network.eval()
         fused = [*map(nn.utils.fuse_linear_bn_eval, linears, norms), linears[2]]
-        weights = [layer.weight.detach().double().numpy().T for layer in fused]
-        biases = [layer.bias.detach().double().numpy() for layer in fused]
-        weights[0] = weights[0] / x_scaler.scale_[:, None]
-        biases[0] = biases[0] - x_scaler.mean_ @ weights[0]
-        weights[2] = weights[2] * y_scaler.scale_
-        biases[2] = biases[2] * y_scaler.scale_ + y_scaler.mean_
-        self.arrays_: Arrays = {}
-        for layer in range(3):
-            self.arrays_ |= {f"weight_{layer}": weights[layer], f"bias_{layer}": biases[layer]}
-        return self
+        return [
+            (layer.weight.detach().double().numpy().T, layer.bias.detach().double().numpy())
+            for layer in fused
+        ]
 
-    def predict(self, X: np.ndarray) -> np.ndarray:
-        return predict_from(self.arrays_, X)
+    def _best_sizes(self, X: np.ndarray, y: np.ndarray, runners: np.ndarray) -> Sizes:
+        held = runners % _VALIDATION_FOLDS == 0
+        if len(self.grid) == 1 or (~held).sum() < 2:
+            return self.grid[0]
+
+        def error(sizes: Sizes) -> float:
+            layers = self._trained(X[~held], y[~held], sizes)
+            return np.abs(_forward(layers, X[held]) - y[held]).mean()
+
+        return min(self.grid, key=error)
+
+    def _fit(self, X: np.ndarray, y: np.ndarray, runners: np.ndarray) -> Arrays:
+        (mean, deviation), (y_mean, y_deviation) = standardiser(X), standardiser(y)
+        scaled, target = (X - mean) / deviation, (y - y_mean) / y_deviation
+        # A rotation that loses nothing: the clips span no more directions than there are clips.
+        axes = principal_axes(scaled)[1] if scaled.any() else np.eye(X.shape[1], 1)
+        inputs = scaled @ axes
+        self.sizes_ = self._best_sizes(inputs, target, runners)
+        (first, first_bias), second, (last, last_bias) = self._trained(inputs, target, self.sizes_)
+        first = axes @ first / deviation[:, None]
+        layers = [
+            (first, first_bias - mean @ first),
+            second,
+            (last * y_deviation, last_bias * y_deviation + y_mean),
+        ]
+        return {
+            f"{kind}_{index}": array
+            for index, layer in enumerate(layers)
+            for kind, array in zip(("weight", "bias"), layer, strict=True)
+        }
+
+    @staticmethod
+    def predict_from(arrays: Mapping[str, np.ndarray], X: np.ndarray) -> np.ndarray:
+        return _forward([(arrays[f"weight_{i}"], arrays[f"bias_{i}"]) for i in range(3)], X)

@@ -8,9 +8,11 @@ from threadpoolctl import threadpool_limits
 
 from ml.errors import InputError
 from ml.progress import Progress, no_progress
-from ml.regression.evaluation import errors, folds_by_runner, point_median
+from ml.regression.baselines import point_median
+from ml.regression.evaluation import errors
 from ml.regression.labels import Labels, TargetScaling, target_scaling
-from ml.regression.mlp import Arrays, BatchNormMLP, predict_from
+from ml.regression.mlp import Arrays, BatchNormMLP
+from ml.regression.protocols import folds_of
 
 SEED = 0
 
@@ -21,7 +23,7 @@ class Fitted:
     scaling: TargetScaling
 
     def predict_seconds(self, features: np.ndarray) -> np.ndarray:
-        return self.scaling.seconds(predict_from(self.arrays, features)).clip(min=0)
+        return self.scaling.seconds(BatchNormMLP.predict_from(self.arrays, features)).clip(min=0)
 
 
 @dataclass(frozen=True)
@@ -45,7 +47,7 @@ def fit(features: np.ndarray, labels: Labels) -> Fitted:
 def train(features: np.ndarray, labels: Labels, progress: Progress = no_progress) -> Trained:
     if np.ptp(labels.crt_seconds) == 0:
         raise InputError("Every labelled clip has the same race time; check the splits.")
-    folds = folds_by_runner(labels, SEED)
+    folds = folds_of("by_runner", labels, SEED)
     out_of_fold = np.empty(len(features))
     for index, (known, held_out) in enumerate(folds):
         progress("Training", index / (len(folds) + 1))

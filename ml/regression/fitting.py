@@ -1,0 +1,106 @@
+"""Fitting a named regressor to CRT, once or fold by fold. Imports none of them until asked."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pkgutil import resolve_name
+from typing import Any
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from ml.progress import Progress, no_progress
+from ml.regression.algebra import Arrays
+from ml.regression.configs import features
+from ml.regression.labels import Labels, TargetScaling, target_scaling
+from ml.regression.protocols import Fold
+
+DEFAULT = "default"
+# Each one's class, and its name in words.
+REGRESSORS = {
+    "lr": ("linear:LeastSquares", "Linear regression"),
+    "rf": ("trees:Forest", "Random forest"),
+    "gb": ("trees:Boosting", "Gradient boosting"),
+    "svm": ("svm:SupportVectors", "Support vector machine"),
+    "mlp": ("mlp:BatchNormMLP", "The paper's MLP"),
+    DEFAULT: ("kernel:KernelEnsemble", "Kernel ensemble"),
+}
+
+
+def regressor_class(name: str) -> Any:
+    return resolve_name(f"ml.regression.{REGRESSORS[name][0]}")
+
+
+@dataclass(frozen=True)
+class Inputs:
+    """A row for each clip: the config's features, and then any gait."""
+
+    values: np.ndarray
+    streams: int
+    gait_columns: int = 0
+
+    def __getitem__(self, rows: np.ndarray) -> "Inputs":
+        return replace(self, values=self.values[rows])
+
+    @property
+    def embedding(self) -> np.ndarray:
+        return self.values[:, : self.values.shape[1] - self.gait_columns]
+
+
+def inputs_for(regressor: str, config: str, vectors: Mapping[str, np.ndarray]) -> Inputs:
+    """Only the default reads the gait, and never beside the background, which has no runner."""
+    values, streams = features(config, vectors), 2 if "-concat-" in config else 1
+    if regressor != DEFAULT or "gait" not in vectors or config.endswith("-bg"):
+        return Inputs(values, streams)
+    return Inputs(np.hstack([values, vectors["gait"]]), streams, vectors["gait"].shape[1])
+
+
+@dataclass(frozen=True)
+class Fitted:
+    regressor: str
+    arrays: Arrays
+    scaling: TargetScaling
+
+    def predict_seconds(self, inputs: Inputs) -> np.ndarray:
+        predict = regressor_class(self.regressor).predict_from
+        return self.scaling.seconds(predict(self.arrays, inputs.values.astype(float))).clip(min=0)
+
+
+@dataclass(frozen=True)
+class Learner:
+    regressor: str
+    seed: int = 0
+    # Choose settings on later clips, and not on other runners. Rows must come in time order.
+    forward: bool = False
+
+    def fit(self, inputs: Inputs, labels: Labels) -> Fitted:
+        estimator, scaling = regressor_class(self.regressor)(), target_scaling(labels)
+        offered = {
+            "random_state": self.seed,
+            "streams": inputs.streams,
+            "gait_columns": inputs.gait_columns,
+            "forward": self.forward,
+        }
+        estimator.set_params(**{key: offered[key] for key in offered.keys() & vars(estimator)})
+        estimator.fit(inputs.values, scaling.scaled(labels.crt_seconds), labels.runners)
+        return Fitted(self.regressor, estimator.arrays_, scaling)
+
+    @contextmanager
+    def alone(self) -> Iterator[None]:
+        """One thread: results do not depend on the cores, and a busy core stalls nothing."""
+        # A limit reaches only the libraries that are loaded by then.
+        regressor_class(self.regressor)
+        with threadpool_limits(1):
+            yield
+
+    def held_out(
+        self, inputs: Inputs, labels: Labels, folds: list[Fold], progress: Progress = no_progress
+    ) -> np.ndarray:
+        """Each clip's seconds from the fold that tested it, or NaN if none did."""
+        predicted = np.full(len(labels), np.nan)
+        with self.alone():
+            for index, (train, test) in enumerate(folds):
+                progress("Training", index / len(folds))
+                fitted = self.fit(inputs[train], labels[train])
+                predicted[test] = fitted.predict_seconds(inputs[test])
+        return predicted

@@ -1,0 +1,77 @@
+"""A model beside its baselines, and what that comes to in plain words."""
+
+from typing import Any
+
+import numpy as np
+
+from ml.regression import baselines
+from ml.regression.evaluation import errors, is_scorable, lead
+from ml.regression.labels import Labels
+from ml.regression.protocols import Fold
+
+# With fewer, resampling runners gives intervals that are too narrow to judge by.
+LEAST_CLIPS = 30
+LEAST_RUNNERS = 10
+
+_FINDINGS = {
+    "too_few": (
+        "There are too few clips to tell whether this model reads the runner or the scenery: "
+        f"that takes {LEAST_CLIPS} tested clips of {LEAST_RUNNERS} runners."
+    ),
+    "nothing": (
+        "Guessing the usual time at each point does about as well, so this model has found "
+        "nothing in the video."
+    ),
+    "no_control": (
+        "That beats guessing the usual time, but without the scenery alone to compare, it cannot "
+        "tell whether this model reads the runner or the light."
+    ),
+    "runner": "The scenery alone does clearly worse, so this model reads the runner.",
+    "scenery": "The scenery alone does as well, so this model reads the light and not the runner.",
+    "unclear": (
+        "That beats guessing the usual time, but these clips cannot tell whether the runner adds "
+        "anything to the scenery."
+    ),
+}
+
+
+def _kind(tested: Labels, leads: dict[str, dict[str, Any]]) -> str:
+    if len(tested) < LEAST_CLIPS or tested.runner_count < LEAST_RUNNERS:
+        return "too_few"
+    if not leads["model_over_median"]["clear"]:
+        return "nothing"
+    if "model_over_background" not in leads:
+        return "no_control"
+    if leads["model_over_background"]["clear"]:
+        return "runner"
+    return "scenery" if leads["background_over_median"]["clear"] else "unclear"
+
+
+def assess(
+    labels: Labels,
+    repeats: list[list[Fold]],
+    predicted: np.ndarray,
+    background: np.ndarray | None,
+) -> dict[str, Any]:
+    """`predicted` and `background` have a row for each repeat's folds."""
+    rivals = {
+        rival.__name__: np.array([rival(labels, folds) for folds in repeats])
+        for rival in (baselines.overall_median, baselines.point_median, baselines.previous_split)
+    }
+    if background is not None:
+        rivals["background"] = background
+    scores = {name: errors(labels, rival) for name, rival in rivals.items() if is_scorable(rival)}
+    median = rivals[min("overall_median", "point_median", key=lambda name: scores[name]["mae"])]
+    leads = {"model_over_median": lead(labels, predicted, median)}
+    if background is not None:
+        leads["model_over_background"] = lead(labels, predicted, background)
+        leads["background_over_median"] = lead(labels, background, median)
+    model, kind = errors(labels, predicted), _kind(labels[np.isfinite(predicted[0])], leads)
+    minutes = round(model["mae_minutes"])
+    miss = f"{minutes} minutes" if minutes > 1 else "a minute or less"
+    return {
+        "model": model,
+        "baselines": scores,
+        "leads": leads,
+        "verdict": {"kind": kind, "text": f"Off by {miss} on average. {_FINDINGS[kind]}"},
+    }

@@ -1,0 +1,94 @@
+"""From every piece's predictions to the study's results, as plain JSON."""
+
+from collections.abc import Mapping
+from dataclasses import asdict
+from importlib.metadata import version
+from typing import Any
+
+import numpy as np
+
+from ml.recipe import BACKBONES, where_to_get
+from ml.regression.evaluation import errors
+from ml.regression.verdict import assess
+from ml.study.plan import Cell, Plan, backbone_name
+
+Study = dict[str, Any]
+_LIBRARIES = ("numpy", "scipy", "scikit-learn", "numba", "torch")
+
+
+def library_versions() -> dict[str, str]:
+    return {name: version(name) for name in _LIBRARIES}
+
+
+def summarise(plan: Plan, predictions: Mapping[str, np.ndarray]) -> Study:
+    def predicted(cell: Cell) -> np.ndarray:
+        return np.array([predictions[cell.piece(r)] for r in range(len(plan.cells[cell].repeats))])
+
+    def names(cell: Cell) -> dict[str, str]:
+        return {"config": cell.config, "regressor": cell.regressor, "protocol": cell.protocol}
+
+    rows = {
+        cell: names(cell) | errors(trial.labels, predicted(cell))
+        for cell, trial in plan.cells.items()
+    }
+    baselines, verdicts = [], []
+    for protocol in plan.settings.protocols:
+        cell, control = plan.headline(protocol), plan.control(protocol)
+        background = predicted(control) if control in plan.cells else None
+        trial = plan.cells[cell]
+        report = assess(trial.labels, trial.repeats, predicted(cell), background)
+        baselines += [
+            {"name": name, "protocol": protocol, **scores}
+            for name, scores in report["baselines"].items()
+        ]
+        verdicts.append(names(cell) | report["verdict"] | {"leads": report["leads"]})
+    return {
+        "results": [
+            row
+            for cell, row in rows.items()
+            if not cell.backbone and cell.config in plan.settings.configs
+        ],
+        "baselines": baselines,
+        "verdicts": verdicts,
+        "backbones": _backbones(plan, rows),
+        "crt_hours": _histogram(plan),
+        "notes": plan.notes,
+        "clips": len(plan.dataset.rows),
+        "runners": len({row.bib for row in plan.dataset.rows}),
+        "provenance": {
+            "recipe": plan.dataset.recipe,
+            **asdict(plan.settings),
+            "versions": library_versions(),
+        },
+    }
+
+
+def _backbones(plan: Plan, rows: dict[Cell, dict[str, Any]]) -> list[dict[str, Any]]:
+    """Table II. A backbone without embeddings has `missing` in place of errors."""
+    table = []
+    for protocol in plan.settings.protocols:
+        own = Cell(plan.headline(protocol).config, plan.backbone_regressor, protocol)
+        found = {backbone_name(plan.dataset) or "your features": rows[own]}
+        found |= {
+            c.backbone: row for c, row in rows.items() if c.backbone and c.protocol == protocol
+        }
+        for name in dict.fromkeys([*BACKBONES, *found]):
+            row = found.get(name) or {"protocol": protocol, "missing": where_to_get(name)}
+            table.append({"backbone": name, **row})
+    return table
+
+
+def _histogram(plan: Plan) -> dict[str, Any]:
+    """How many clips each point has in each span of CRT. Points are in the course's order."""
+    hours = np.array([row.crt_seconds / 3600 for row in plan.dataset.rows])
+    points = np.array([row.point for row in plan.dataset.rows])
+    step = next(s for s in (1 / 60, 1 / 12, 0.25, 0.5, 1, 2, 6, 24, 720) if np.ptp(hours) <= 30 * s)
+    edges = step * np.arange(hours.min() // step, hours.max() // step + 2)
+    ordered = sorted(np.unique(points).tolist(), key=lambda name: np.median(hours[points == name]))
+    return {
+        "edges": edges.tolist(),
+        "points": [
+            {"name": name, "clips": np.histogram(hours[points == name], edges)[0].tolist()}
+            for name in ordered
+        ],
+    }
