@@ -6,6 +6,7 @@ race_pages = [
     path("", include("webapp.races.urls")),
     path("", include("webapp.board.urls")),
     path("", include("webapp.stations.urls")),
+    path("", include("webapp.timing.urls")),
     path("", include("webapp.footage.urls")),
     path("", include("webapp.analysis.urls")),
 ]

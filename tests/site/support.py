@@ -13,6 +13,8 @@ from webapp.footage.models import Recording
 from webapp.jobs import claims
 from webapp.jobs.models import Job, Queue
 from webapp.races.splits import type_time
+from webapp.timing.importing import import_file
+from webapp.timing.reading import File
 from workers import runner
 
 TUS = {"Tus-Resumable": "1.0.0"}
@@ -24,6 +26,11 @@ def url(name, race, *args):
 
 def text(response):
     return " ".join(response.content.decode().split())
+
+
+def imported(race, content, choices=None, **options):
+    """Imports text as a timing file, and returns its record."""
+    return import_file(race, File("splits.csv", content.encode()), choices, **options)
 
 
 def run_jobs(*queues):

@@ -8,7 +8,7 @@ from django.db import transaction
 from django.test import Client
 from django.urls import URLResolver, get_resolver, reverse
 
-from tests.site.support import TUS, begin_upload, embedded_clip
+from tests.site.support import TUS, begin_upload, embedded_clip, imported
 
 ANYONE, SIGNED_IN, VIEWER, EDITOR, OWNER = range(5)
 
@@ -31,6 +31,19 @@ RULES = {
     "station": (EDITOR, EDITOR),
     "station_roster": (EDITOR, EDITOR),
     "station_entries": (EDITOR, EDITOR),
+    "move_runner": (VIEWER, EDITOR),
+    "save_waves": (VIEWER, EDITOR),
+    "timing": (VIEWER, EDITOR),
+    "preview_timing": (VIEWER, EDITOR),
+    "import_timing": (VIEWER, EDITOR),
+    "undo_import": (VIEWER, EDITOR),
+    "timing_csv": (VIEWER, EDITOR),
+    "timing_xlsx": (VIEWER, EDITOR),
+    "review_timing": (VIEWER, EDITOR),
+    "settle_split": (VIEWER, EDITOR),
+    "choose_sighting": (VIEWER, EDITOR),
+    "settle_bib": (VIEWER, EDITOR),
+    "add_race": (EDITOR, EDITOR),
     "uploads": (EDITOR, EDITOR),
     "clips": (VIEWER, EDITOR),
     "clip_progress": (VIEWER, EDITOR),
@@ -74,6 +87,9 @@ def things(race):
         "race_id": race.pk,
         "runner_id": clip.runner_id,
         "place_id": clip.point.place_id,
+        "split_id": clip.runner.splits.get().pk,
+        "sighting_id": clip.runner.sightings.get().pk,
+        "import_id": imported(race, "Bib,Name\n8,Runner B").pk,
         "clip_id": clip.pk,
         "track_id": clip.track_id,
         "kind": "video",

@@ -15,7 +15,8 @@ from webapp.demo.incidents import add_incidents
 from webapp.footage.intake import take_in
 from webapp.races.course import add_point
 from webapp.races.models import Race
-from webapp.races.splits import type_time
+from webapp.timing.importing import import_file
+from webapp.timing.reading import File
 
 
 @transaction.atomic
@@ -27,13 +28,10 @@ def demo_race(plan: simulator.SimulatedRace, seed: int) -> Race:
     race = team.events.create(name=name).races.create(
         name=name, start=plan.start, is_simulated=True
     )
-    points = {
-        point.name: add_point(race, Point(point.name, point.km), order)
-        for order, point in enumerate(plan.points, start=1)
-    }
-    runners = {each.bib: race.runners.create(bib=each.bib, name=each.name) for each in plan.runners}
-    for passage in plan.passages:
-        type_time(runners[passage.bib], points[passage.point], "in", passage.crt_seconds, None)
+    for order, point in enumerate(plan.points, start=1):
+        add_point(race, Point(point.name, point.km), order)
+    timing = File("timing.csv", simulator.timing_csv(plan).encode())
+    import_file(race, timing, {"time_kind": "elapsed"})
     add_incidents(race)
     timing_changed(race)
     return race

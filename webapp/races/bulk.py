@@ -47,3 +47,10 @@ def update_rows(model: type[Model], columns: Sequence[str], rows: Sequence[Seque
     settings = ", ".join(f"{connection.ops.quote_name(column)} = %s" for column in columns)
     with connection.cursor() as cursor:
         cursor.executemany(f"UPDATE {table} SET {settings} WHERE id = %s", rows)
+
+
+def delete_rows(model: type[Model], column: str, value: int) -> None:
+    """Nothing cascades: the database refuses if anything still refers to one of them."""
+    table, name = map(connection.ops.quote_name, (model._meta.db_table, column))
+    with connection.cursor() as cursor:
+        cursor.execute(f"DELETE FROM {table} WHERE {name} = %s", [value])

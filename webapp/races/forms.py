@@ -9,7 +9,8 @@ from django.utils import timezone
 
 from ml.timing.model import Point
 from ml.timing.time_cells import Form, format_duration, parse_time
-from webapp.races.models import NAME_LENGTH, Race, RecordingPoint, Runner
+from ml.timing.wording import tidy
+from webapp.races.models import NAME_LENGTH, Race, RecordingPoint, Runner, Wave
 
 MAX_POINTS = 500
 
@@ -56,7 +57,8 @@ class RaceForm(forms.ModelForm):
     def full_clean(self) -> None:
         # The start is typed in the zone that the same form names.
         zone = self.data.get("time_zone", "")
-        with timezone.override(ZoneInfo(zone) if zone in dict(_zones()) else None):
+        is_named = "time_zone" in self.fields and zone in dict(_zones())
+        with timezone.override(ZoneInfo(zone) if is_named else timezone.get_current_timezone()):
             super().full_clean()
 
 
@@ -73,7 +75,7 @@ class NewRaceForm(RaceForm):
         lines = [line.strip() for line in self.cleaned_data["points"].splitlines() if line.strip()]
         if len(lines) > MAX_POINTS:
             raise forms.ValidationError(f"A race has at most {MAX_POINTS} points.")
-        points, visits = [], Counter[str]()
+        points, visits, taken = [], Counter[str](), set()
         for line in lines:
             with_km = re.fullmatch(
                 r"(.+?)\s*[,;\t]\s*(?:km\s*)?(\d{1,5}(?:[.,]\d+)?)\s*(?:km)?", line
@@ -81,12 +83,20 @@ class NewRaceForm(RaceForm):
             name, km = (
                 (with_km[1], float(with_km[2].replace(",", "."))) if with_km else (line, None)
             )
-            visits[name] += 1
-            name += f" (lap {visits[name]})" if visits[name] > 1 else ""
+            place = name = tidy(name)
+            while name.casefold() in taken:
+                visits[place] += 1
+                name = f"{place} (lap {visits[place] + 1})"
+            taken.add(name.casefold())
             if len(name) > NAME_LENGTH:
                 raise forms.ValidationError(f"A point's name has at most {NAME_LENGTH} characters.")
             points.append(Point(name, km))
         return points
+
+
+WavesForm = forms.modelformset_factory(
+    Wave, fields=["start"], widgets={"start": local_time_input()}, extra=0, edit_only=True
+)
 
 
 class PointForm(forms.ModelForm):
@@ -141,13 +151,16 @@ class RunnerForm(forms.ModelForm):
         fields = ["bib", "name"]
 
     def clean_bib(self) -> str:
-        bib = self.cleaned_data["bib"]
+        bib = tidy(self.cleaned_data["bib"])
         others = self.instance.race.runners.exclude(pk=self.instance.pk)
         if bib and (holder := others.filter(bib=bib).first()):
             raise forms.ValidationError(f"That bib is taken: {holder}.")
         if not bib and not self.data.get("name", "").strip():
             raise forms.ValidationError("Give a bib or a name.")
         return bib
+
+    def clean_name(self) -> str:
+        return tidy(self.cleaned_data["name"])
 
 
 class RunnerDetailsForm(RunnerForm):
@@ -169,6 +182,16 @@ class RunnerDetailsForm(RunnerForm):
             field.queryset = choices
             if not choices:
                 del self.fields[name]
+
+
+class MoveForm(forms.Form):
+    race = forms.ModelChoiceField(None, label="Move to", empty_label=None)
+
+    def __init__(self, race: Race, data: Any = None) -> None:
+        super().__init__(data)
+        field = self.fields["race"]
+        assert isinstance(field, forms.ModelChoiceField)
+        field.queryset = self.others = race.event.races.exclude(pk=race.pk)
 
 
 class SplitsForm(forms.Form):

@@ -1,4 +1,4 @@
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from zoneinfo import ZoneInfo
 
 from django.core.serializers.json import DjangoJSONEncoder
@@ -160,19 +160,21 @@ class Runner(models.Model):
         if self.own_start:
             return self.own_start
         gun = (self.wave and self.wave.start) or self.race.start
-        return gun + timedelta(seconds=self.start_offset_seconds) if gun else None
+        return gun and gun.astimezone(UTC) + timedelta(seconds=self.start_offset_seconds)
 
 
 class TimingImport(models.Model):
     """A timing file that was imported. The file itself is never stored."""
 
-    race = models.ForeignKey(Race, models.CASCADE, related_name="imports")
+    race = models.ForeignKey(Race, models.CASCADE, related_name="+")
+    # The race that it was uploaded to, and the others that it has runners of.
+    races = models.ManyToManyField(Race, related_name="imports")
     file_name = models.CharField(max_length=NAME_LENGTH)
     summary = models.TextField()
     # What the user answered, and the headers by which to know a file that it also holds for.
     answers = models.JSONField(default=dict)
     headers = models.JSONField(default=list)
-    # What it added and changed; see `webapp.timing.journal`.
+    # What it added and changed; see `webapp.timing.storing.Journal`.
     journal = models.JSONField(default=dict, encoder=DjangoJSONEncoder)
     created_at = models.DateTimeField(db_default=Now())
     created_by = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
@@ -229,11 +231,17 @@ class Sighting(models.Model):
         indexes = [models.Index(fields=["point"], condition=Q(standing=2), name="disputed")]
 
     def crt_seconds(self, start: datetime | None) -> float | None:
-        """None for a clock time while the runner's start is unknown."""
-        if self.clock_time is None:
-            return self.elapsed_seconds
-        # Subtracting two times of one zone would ignore a daylight-saving change between them.
-        return self.clock_time.timestamp() - start.timestamp() if start else None
+        return crt_seconds(self.clock_time, self.elapsed_seconds, start)
+
+
+def crt_seconds(
+    clock_time: datetime | None, elapsed_seconds: float | None, start: datetime | None
+) -> float | None:
+    """None for a clock time while the runner's start is unknown."""
+    if clock_time is None:
+        return elapsed_seconds
+    # Subtracting two times of one zone would ignore a daylight-saving change between them.
+    return round(clock_time.timestamp() - start.timestamp(), 3) if start else None
 
 
 class Split(models.Model):

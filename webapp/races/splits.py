@@ -61,6 +61,12 @@ def recount_clock_splits(race: Race) -> None:
     reconcile(race, by_clock.values_list("runner", flat=True).distinct())
 
 
+def place_sightings_again(race: Race) -> None:
+    """After the course has changed: a sighting may now be of another lap."""
+    inferred = Sighting.objects.filter(runner__race=race, point_is_inferred=True)
+    reconcile(race, inferred.values_list("runner", flat=True).distinct())
+
+
 def reconcile(race: Race, runner_ids: Iterable[int]) -> None:
     """Bring these runners' splits into line with their sightings, starts and course.
 
@@ -104,7 +110,8 @@ def _place_on_course(
     visits = visits_by_place(points)
     on_loops = []
     for sighting in sightings:
-        if sighting.point_is_inferred and sighting.standing != Standing.CHOSEN:
+        is_pinned = sighting.standing == Standing.CHOSEN and sighting.point_id
+        if sighting.point_is_inferred and not is_pinned:
             own = visits.get(sighting.place_id, [])
             sighting.point_id = points[own[0]].pk if own else None
             if len(own) > 1:

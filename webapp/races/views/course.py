@@ -12,6 +12,7 @@ from webapp.races.access import RaceRequest, race_page, race_view
 from webapp.races.course import place_named
 from webapp.races.forms import CourseForm, PointForm
 from webapp.races.models import Place, Race
+from webapp.races.splits import lock_timing, place_sightings_again
 
 
 def _position(form: PointForm) -> tuple[float, bool]:
@@ -38,11 +39,13 @@ def course(request: RaceRequest, race: Race) -> HttpResponseBase:
     formset = CourseForm(request.POST or None, queryset=race.points.select_related("place"))
     if formset.is_valid():
         with transaction.atomic():
+            lock_timing(race)
             race.points.filter(pk__in=[f.instance.pk for f in formset.deleted_forms]).delete()
             for order, form in enumerate(sorted(formset.kept_forms(), key=_position), start=1):
                 point = form.instance
                 point.race, point.order, point.place = race, order, _place(race, form)
                 point.save()
+            place_sightings_again(race)
             timing_changed(race)
         messages.success(request, "The course is saved.")
         return redirect("course", race.pk)

@@ -3,6 +3,7 @@ from django.http import HttpResponseBase
 from webapp.analysis.status import model_status, weights_status
 from webapp.footage.stages import clip_counts
 from webapp.races.access import RaceRequest, race_page, race_view
+from webapp.races.doubts import doubted_splits
 from webapp.races.models import Race, Split
 
 
@@ -15,6 +16,7 @@ def overview(request: RaceRequest, race: Race) -> HttpResponseBase:
         points=race.points.all(),
         runner_count=race.runners.count(),
         split_count=Split.objects.filter(point__race=race).count(),
+        doubted_count=doubted_splits(race).count(),
         clips=clip_counts(race),
         status=model_status(race),
         weights=weights_status(race),

@@ -14,9 +14,9 @@ from webapp.accounts.models import Role
 from webapp.changes import delete_race, timing_changed
 from webapp.races.access import RaceRequest, race_page, race_view
 from webapp.races.course import add_point
-from webapp.races.forms import NewRaceForm, RaceForm
+from webapp.races.forms import NewRaceForm, RaceForm, WavesForm
 from webapp.races.models import Event, Race
-from webapp.races.splits import recount_clock_splits
+from webapp.races.splits import lock_timing, recount_clock_splits
 
 
 def home(request: HttpRequest) -> HttpResponseBase:
@@ -36,14 +36,30 @@ def new_race(request: HttpRequest) -> HttpResponseBase:
     if form.is_valid():
         given = form.cleaned_data
         with transaction.atomic():
-            form.instance.event = Event.objects.create(
+            event = Event.objects.create(
                 team=given["team"], name=given["name"], time_zone=given["time_zone"]
             )
-            race = form.save()
-            for order, point in enumerate(given["points"], start=1):
-                add_point(race, point, order)
-        return redirect(race)
+            return redirect(_save_race(form, event))
     return render(request, "races/new.html", {"form": form})
+
+
+@race_view(read=Role.EDITOR)
+def add_race(request: RaceRequest, race: Race) -> HttpResponseBase:
+    """Another distance of the same event, in its time zone."""
+    form = NewRaceForm(request.POST or None)
+    del form.fields["time_zone"]
+    if form.is_valid():
+        return redirect(_save_race(form, race.event))
+    return render(request, "races/new.html", {"form": form, "beside": race})
+
+
+@transaction.atomic
+def _save_race(form: NewRaceForm, event: Event) -> Race:
+    form.instance.event = event
+    race = form.save()
+    for order, point in enumerate(form.cleaned_data["points"], start=1):
+        add_point(race, point, order)
+    return race
 
 
 @race_view(read=Role.EDITOR)
@@ -55,13 +71,40 @@ def race_settings(request: RaceRequest, race: Race) -> HttpResponseBase:
     )
     if form.is_valid():
         with transaction.atomic():
+            lock_timing(race)
             form.save()
             Event.objects.filter(pk=race.event_id).update(time_zone=form.cleaned_data["time_zone"])
-            recount_clock_splits(edited)
+            if edited.start != race.start:
+                recount_clock_splits(edited)
             timing_changed(edited)
         messages.success(request, "Saved.")
         return redirect("race_settings", race.pk)
-    return race_page(request, "races/settings.html", "settings", form=form)
+    return _settings_page(request, form, WavesForm(queryset=race.waves.order_by("pk")))
+
+
+@race_view()
+@require_POST
+def save_waves(request: RaceRequest, race: Race) -> HttpResponseBase:
+    waves = WavesForm(request.POST, queryset=race.waves.order_by("pk"))
+    if not waves.is_valid():
+        form = RaceForm(instance=race, initial={"time_zone": race.event.time_zone})
+        return _settings_page(request, form, waves)
+    with transaction.atomic():
+        lock_timing(race)
+        if waves.save():
+            recount_clock_splits(race)
+            timing_changed(race)
+    messages.success(request, "Saved.")
+    return redirect("race_settings", race.pk)
+
+
+def _settings_page(
+    request: RaceRequest, form: RaceForm, waves: forms.BaseModelFormSet
+) -> HttpResponseBase:
+    others = request.race.event.races.exclude(pk=request.race.pk)
+    return race_page(
+        request, "races/settings.html", "settings", form=form, waves=waves, others=others
+    )
 
 
 @race_view(write=Role.OWNER)

@@ -1,17 +1,21 @@
+from collections.abc import Iterable
+
 from django.contrib import messages
 from django.db import transaction
-from django.db.models import Q
+from django.db.models import F, Q
 from django.http import HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST
 
+from ml.errors import InputError
 from webapp.analysis.results import clip_results
 from webapp.changes import timing_changed
 from webapp.paging import page_of, search_text
 from webapp.races.access import RaceRequest, race_page, race_view
-from webapp.races.forms import RunnerDetailsForm, RunnerForm, SplitsForm
-from webapp.races.models import Race, Runner, Split
-from webapp.races.splits import recount_clock_splits, type_time
+from webapp.races.entries import move_runner, note_corrections
+from webapp.races.forms import MoveForm, RunnerDetailsForm, RunnerForm, SplitsForm
+from webapp.races.models import Race, Runner, Sighting, Split
+from webapp.races.splits import lock_timing, reconcile, type_time
 
 
 @race_view()
@@ -50,9 +54,10 @@ def runner_page(request: RaceRequest, race: Race, runner_id: int) -> HttpRespons
     if details.is_valid() or times.is_valid():
         with transaction.atomic():
             if details.is_bound:
+                lock_timing(race)
+                note_corrections(details.instance, details.changed_data, runner.bib)
                 details.save()
-                if {"wave", "own_start"} & set(details.changed_data):
-                    recount_clock_splits(race)
+                reconcile(race, [runner.pk])
             else:
                 for point, side, seconds in times.changes():
                     type_time(runner, point, side, seconds, request.user.pk)
@@ -70,8 +75,47 @@ def runner_page(request: RaceRequest, race: Race, runner_id: int) -> HttpRespons
         for point in times.points
     ]
     return race_page(
-        request, "races/runner.html", "runners", runner=runner, details=details, rows=rows
+        request,
+        "races/runner.html",
+        "runners",
+        runner=runner,
+        details=details,
+        move=MoveForm(race),
+        rows=rows,
+        sightings=_sightings(runner, times.splits.values()),
     )
+
+
+def _sightings(
+    runner: Runner, splits: Iterable[Split]
+) -> list[tuple[Sighting, float | None, bool]]:
+    """Each with its CRT, and whether it is a split."""
+    accepted = {pk for split in splits for pk in (split.in_sighting_id, split.out_sighting_id)}
+    sightings = runner.sightings.select_related("place", "point", "created_by")
+    start = runner.start
+    return [
+        (each, each.crt_seconds(start), each.pk in accepted)
+        for each in sightings.order_by(F("point__order").asc(nulls_last=True), "side", "pk")
+    ]
+
+
+@race_view()
+@require_POST
+@transaction.atomic
+def move(request: RaceRequest, race: Race, runner_id: int) -> HttpResponseBase:
+    runner, form = get_object_or_404(race.runners, pk=runner_id), MoveForm(race, request.POST)
+    if not form.is_valid():
+        messages.error(request, "Choose another race of this event.")
+        return redirect(runner)
+    try:
+        move_runner(runner, form.cleaned_data["race"])
+    except InputError as error:
+        messages.error(request, str(error))
+        return redirect(runner)
+    timing_changed(race)
+    timing_changed(runner.race)
+    messages.success(request, f"{runner} is now in {runner.race}.")
+    return redirect(runner)
 
 
 @race_view()

@@ -1,0 +1,58 @@
+"""Changes to a runner's entry that a later timing file has to respect."""
+
+from collections.abc import Iterable
+
+from django.db import transaction
+
+from ml.errors import InputError
+from webapp.races.laps import visits_by_place
+from webapp.races.models import Race, Runner
+from webapp.races.splits import lock_timing, reconcile
+
+
+def note_corrections(runner: Runner, field_names: Iterable[str], old_bib: str) -> None:
+    """Call before saving what a person has edited."""
+    runner.corrected_fields = sorted({*runner.corrected_fields, *field_names})
+    if runner.bib != old_bib:
+        _note_former_entry(runner, old_bib)
+
+
+def _note_former_entry(runner: Runner, bib: str) -> None:
+    if bib:
+        runner.former_entries = [*(runner.former_entries or []), [runner.race_id, bib]]
+
+
+@transaction.atomic
+def move_runner(runner: Runner, target: Race) -> None:
+    """Their times go with them, to the same visit of the same place.
+
+    A sighting at a place that the other race does not visit is kept, without a split.
+    """
+    lock_timing(target)
+    if target.event_id != runner.race.event_id or target == runner.race:
+        raise InputError("A runner can only move to another race of the same event.")
+    if runner.bib and (holder := target.runners.filter(bib=runner.bib).first()):
+        raise InputError(f"That bib is taken in {target}: {holder}. Change it first.")
+    counterparts = _counterparts(runner.race, target)
+    for point_id, counterpart in counterparts.items():
+        runner.splits.filter(point=point_id).update(point=counterpart)
+        runner.sightings.filter(point=point_id).update(point=counterpart)
+    runner.splits.filter(point__race=runner.race).delete()
+    runner.sightings.filter(point__race=runner.race).update(point=None)
+    # What an earlier move left without a point is placed by its time.
+    runner.sightings.filter(point=None).update(point_is_inferred=True)
+    _note_former_entry(runner, runner.bib)
+    runner.drop_point_id = counterparts.get(runner.drop_point_id or 0)
+    runner.race, runner.wave = target, None
+    runner.save()
+    reconcile(target, [runner.pk])
+
+
+def _counterparts(race: Race, target: Race) -> dict[int, int]:
+    old, new = list(race.points.all()), list(target.points.all())
+    new_visits = visits_by_place(new)
+    return {
+        old[before].pk: new[after].pk
+        for place_id, visits in visits_by_place(old).items()
+        for before, after in zip(visits, new_visits.get(place_id, []), strict=False)
+    }

@@ -1,0 +1,103 @@
+"""Previewing and importing a timing file, for pages and the API alike."""
+
+import hashlib
+from dataclasses import dataclass
+from functools import cached_property
+
+from django.db import transaction
+
+from ml.errors import InputError
+from ml.timing import Problem
+from webapp.changes import timing_changed
+from webapp.races.models import NAME_LENGTH, Race, TimingImport
+from webapp.races.splits import lock_timing
+from webapp.timing.choices import Choices, headers_of, worth_remembering
+from webapp.timing.differences import summary
+from webapp.timing.plan import Consent, Plan
+from webapp.timing.plan_course import plan_course
+from webapp.timing.plan_runners import plan_runners
+from webapp.timing.plan_times import plan_times
+from webapp.timing.reading import File, Part, Reading, read_for_race, recall_choices
+from webapp.timing.storing import store
+
+_NO_CONSENT = Consent()
+
+
+class PreviewIsStale(InputError):
+    pass
+
+
+@dataclass
+class Preview:
+    """There are no plans while a question is open."""
+
+    reading: Reading
+    plans: list[Plan]
+
+    @property
+    def problems(self) -> list[Problem]:
+        problems = self.reading.problems + [each for plan in self.plans for each in plan.problems]
+        return sorted(problems, key=lambda each: (each.row or 0, each.column or 0))
+
+    @cached_property
+    def summary(self) -> list[str]:
+        return summary(self.plans)
+
+    @property
+    def fingerprint(self) -> str:
+        """Differs if the choices, or what they lead to, are not the ones that the user saw."""
+        shown = (sorted(self.reading.choices.items()), self.summary)
+        return hashlib.sha256(repr(shown).encode()).hexdigest()
+
+
+def preview_file(
+    race: Race, file: File, choices: Choices | None = None, consent: Consent = _NO_CONSENT
+) -> Preview:
+    """Stores nothing. Without choices, those of the race's last such file apply."""
+    reading = read_for_race(race, file, recall_choices(race, file) if choices is None else choices)
+    parts = [] if reading.questions else reading.parts
+    return Preview(reading, [_plan(part, reading.choices, consent) for part in parts])
+
+
+@transaction.atomic
+def import_file(
+    race: Race,
+    file: File,
+    choices: Choices | None = None,
+    consent: Consent = _NO_CONSENT,
+    *,
+    user_id: int | None = None,
+    fingerprint: str | None = None,
+) -> TimingImport | None:
+    """All or nothing. Returns None if the file changes nothing, and raises an open question."""
+    lock_timing(race)
+    preview = preview_file(race, file, choices, consent)
+    if fingerprint not in (None, preview.fingerprint):
+        raise PreviewIsStale("The preview was out of date, so nothing is imported yet.")
+    if preview.reading.questions:
+        raise InputError(preview.reading.questions[0].sentence)
+    plans = [plan for plan in preview.plans if plan.changes_anything]
+    if not plans:
+        return None
+    record = TimingImport.objects.create(
+        race=race,
+        file_name=file.name[:NAME_LENGTH],
+        summary=", ".join(preview.summary),
+        answers=worth_remembering(preview.reading.choices),
+        headers=headers_of(preview.reading.timing),
+        created_by_id=user_id,
+    )
+    store(plans, record)
+    record.races.add(race, *(plan.race for plan in plans))
+    for plan in plans:
+        timing_changed(plan.race)
+    return record
+
+
+def _plan(part: Part, choices: Choices, consent: Consent) -> Plan:
+    plan = Plan(part.race)
+    if part.answered_start:
+        plan.change(plan.race, "start", part.answered_start)
+    plan_course(plan, part)
+    plan_times(plan, part, plan_runners(plan, part, choices, consent), consent)
+    return plan

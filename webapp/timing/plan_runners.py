@@ -1,0 +1,131 @@
+"""How a file's rows join the start list."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Any
+
+from ml import timing
+from ml.errors import InputError
+from webapp.races.models import BIB_LENGTH, NAME_LENGTH, Race, Runner, Wave
+from webapp.timing.choices import Choices, instant, of_kind
+from webapp.timing.differences import field_label, shown
+from webapp.timing.plan import Conflict, Consent, Plan
+from webapp.timing.reading import Part, require_short
+
+
+def plan_runners(
+    plan: Plan, part: Part, choices: Choices, consent: Consent
+) -> list[tuple[Runner, timing.Runner]]:
+    """Returns the runner of each row that is not left out. An empty cell erases nothing."""
+    race = plan.race
+    waves = {wave.name: wave for wave in race.waves.all()} if race.pk else {}
+    stored = list(race.runners.all()) if race.pk else []
+    waves_by_id = {wave.pk: wave for wave in waves.values()}
+    for runner in stored:
+        runner.wave = waves_by_id.get(runner.wave_id or 0)
+    rows = list(_storable(plan, part.timing.runners))
+    _plan_waves(plan, waves, [row.wave for row in rows if row.wave], of_kind(choices, "wave"))
+
+    def update(runner: Runner, name: str, new: Any) -> None:
+        old = getattr(runner, name)
+        if name in runner.corrected_fields and old != new:
+            key = f"{runner.pk}:{name}"
+            texts = (shown(runner, name, old), shown(runner, name, new))
+            label = field_label(name)
+            plan.conflicts.append(Conflict(key, runner, label, *texts, consent.allows(key)))
+            if not consent.allows(key):
+                return
+        plan.change(runner, name, new)
+
+    pairs = list(_identify(plan, stored, rows))
+    for runner, row in pairs:
+        given = {
+            "bib": "" if runner.bib else row.bib,
+            "name": row.name[:NAME_LENGTH],
+            "status": str(row.status),
+            "wave": waves.get(row.wave),
+        }
+        for name, value in given.items():
+            if value:
+                update(runner, name, value)
+        if row.start_at:
+            # Two times of different zones never compare equal in the hour that autumn repeats.
+            if not runner.start or abs(runner.start.timestamp() - row.start_at.timestamp()) > 1e-3:
+                update(runner, "own_start", row.start_at)
+        elif row.start_offset_seconds is not None:
+            update(runner, "start_offset_seconds", row.start_offset_seconds)
+    return pairs
+
+
+def _storable(plan: Plan, rows: list[timing.Runner]) -> Iterator[timing.Runner]:
+    first_rows: dict[str, timing.Runner] = {}
+    for row in rows:
+        if len(row.bib) > BIB_LENGTH:
+            sentence = (
+                f"The bib “{row.bib[:BIB_LENGTH]}…” has more than {BIB_LENGTH} characters, "
+                "so the row is left out."
+            )
+            plan.problems.append(timing.Problem(row.row, None, sentence))
+            continue
+        if len(row.name) > NAME_LENGTH:
+            sentence = f"The name has more than {NAME_LENGTH} characters, so it is cut short."
+            plan.problems.append(timing.Problem(row.row, None, sentence))
+        if row.bib and (first := first_rows.setdefault(row.bib, row)) is not row:
+            raise InputError(
+                f"Bib {row.bib} is in row {first.row} and again in row {row.row}, and one race "
+                "cannot have it twice; send them to different races."
+            )
+        yield row
+
+
+def _plan_waves(
+    plan: Plan, waves: dict[str, Wave], names: list[str], starts: dict[str, str]
+) -> None:
+    for name in dict.fromkeys(names):
+        if name not in waves:
+            require_short(name, "wave")
+            waves[name] = Wave(race=plan.race, name=name)
+            plan.new_waves.append(waves[name])
+        if name in starts:
+            plan.change(waves[name], "start", instant(starts[name], plan.race))
+
+
+def _identify(
+    plan: Plan, stored: list[Runner], rows: list[timing.Runner]
+) -> Iterator[tuple[Runner, timing.Runner]]:
+    """By bib, else by a bib that they had before, else by name where one side has no bib."""
+    by_bib = {runner.bib: runner for runner in stored if runner.bib}
+    by_id = {runner.pk: runner for runner in stored}
+    in_file = {row.bib for row in rows if row.bib}
+    former = _former_wearers(plan.race)
+    unclaimed = defaultdict(list)
+    for runner in stored:
+        if runner.bib not in in_file:
+            unclaimed[runner.name.casefold()].append(runner)
+    for row in rows:
+        found = by_bib.get(row.bib)
+        if not found and (earlier := former.get(row.bib)):
+            found = by_id.get(earlier.pk)
+            if not found or found.bib in in_file:
+                sentence = f"Bib {row.bib} is now {earlier} in {earlier.race}, so it is left out."
+                plan.problems.append(timing.Problem(row.row, None, sentence))
+                continue
+        if not found and row.name:
+            namesakes = unclaimed[row.name[:NAME_LENGTH].casefold()]
+            namesakes.sort(key=lambda each: bool(each.bib))
+            if namesakes and not (row.bib and namesakes[0].bib):
+                found = namesakes.pop(0)
+        if not found:
+            found = Runner(race=plan.race)
+            plan.new_runners.append(found)
+        yield found, row
+
+
+def _former_wearers(race: Race) -> dict[str, Runner]:
+    changed = Runner.objects.filter(race__event=race.event_id, former_entries__isnull=False)
+    return {
+        bib: runner
+        for runner in changed.select_related("race")
+        for race_id, bib in runner.former_entries or ()
+        if race_id == race.pk
+    }

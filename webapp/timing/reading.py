@@ -1,0 +1,189 @@
+"""Reading a timing file for a race: which race and which point each part of it is about."""
+
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+
+from ml.errors import InputError
+from ml.timing import Answers, Layout, Problem, Question, TimingFile, read_timing
+from ml.timing.wording import fold
+from webapp.races.models import NAME_LENGTH, Race, RecordingPoint
+from webapp.timing.choices import (
+    NEW,
+    PASTED_NAME,
+    SKIP,
+    Choices,
+    answers_for,
+    instant,
+    is_same_shape,
+    remembered,
+)
+
+
+@dataclass(frozen=True)
+class File:
+    name: str
+    content: bytes
+
+    def read(self, answers: Answers) -> TimingFile:
+        return read_timing(self.content, answers, "" if self.name == PASTED_NAME else self.name)
+
+
+@dataclass
+class Part:
+    """What the file says about one race, which is unsaved if it is new."""
+
+    race: Race
+    label: str
+    timing: TimingFile
+    answered_start: datetime | None
+    course: list[RecordingPoint]
+    # By the file's name for it. A new point is unsaved, and one that is left out is absent.
+    points: dict[str, RecordingPoint] = field(default_factory=dict)
+
+    def point_key(self, name: str) -> str:
+        return f"point:{self.label}/{name}"
+
+
+@dataclass
+class Reading:
+    """The `field` of each question is its key among the choices."""
+
+    timing: TimingFile
+    choices: Choices
+    event_races: list[Race]
+    races: dict[str, Race] = field(default_factory=dict)  # by label, without those left out
+    parts: list[Part] = field(default_factory=list)
+    questions: list[Question] = field(default_factory=list)
+    problems: list[Problem] = field(default_factory=list)
+
+
+def recall_choices(race: Race, file: File) -> Choices:
+    """What the user said about the last file of this shape."""
+    for choices, headers in remembered(race, file.name):
+        with suppress(InputError):
+            if is_same_shape(headers, file.read(answers_for(race, choices))):
+                return choices
+    return {}
+
+
+def read_for_race(race: Race, file: File, choices: Choices) -> Reading:
+    # Fresh copies, since planning writes to them.
+    event_races = list(race.event.races.order_by("pk"))
+    race = next(each for each in event_races if each == race)
+    start = _answered_start(race, "", choices)
+    whole = file.read(_answers(race, start, choices))
+    reading = Reading(whole, choices, event_races)
+    if len(whole.races) > 1:
+        _read_each_race(race, file, reading)
+    else:
+        reading.parts.append(Part(race, "", whole, start, list(race.points.all())))
+        reading.problems += _about_another_race(race, whole, event_races)
+    for part in reading.parts:
+        reading.problems += part.timing.problems
+        reading.questions += [each for q in part.timing.questions for each in _keyed(q, part)]
+        _match_points(part, reading)
+    reading.problems = list(dict.fromkeys(reading.problems))
+    reading.questions = list({each.field: each for each in reading.questions}.values())
+    return reading
+
+
+def _answered_start(race: Race, label: str, choices: Choices) -> datetime | None:
+    text = choices.get(f"start:{label}")
+    return instant(text, race) if text else None
+
+
+def _answers(race: Race, start: datetime | None, choices: Choices) -> Answers:
+    answers = answers_for(race, choices)
+    return replace(answers, start=start or answers.start)
+
+
+def _named(label: str, races: list[Race]) -> Race | None:
+    return next((race for race in races if fold(race.name) == fold(label)), None)
+
+
+def _about_another_race(race: Race, timing: TimingFile, races: list[Race]) -> list[Problem]:
+    other = _named(timing.races[0], races) if timing.races else None
+    if other and other != race:
+        return [Problem(None, None, f"The file says that it is of {other}, but this is {race}.")]
+    return []
+
+
+def _read_each_race(race: Race, file: File, reading: Reading) -> None:
+    by_id = {str(each.pk): each for each in reading.event_races}
+    for label in reading.timing.races:
+        chosen = reading.choices.get(f"race:{label}", "")
+        if chosen == SKIP:
+            continue
+        if target := by_id.get(chosen) or _named(label, reading.event_races):
+            reading.races[label] = target
+        elif chosen == NEW:
+            require_short(label, "race")
+            reading.races[label] = Race(event=race.event, name=label)
+        else:
+            sentence = f"The file has several races: where does “{label}” go?"
+            reading.questions.append(Question(sentence, f"race:{label}"))
+    if reading.questions:
+        return
+    reading.problems += [
+        Problem(runner.row, None, f"Bib {runner.bib} is of no race, so it is left out.")
+        for runner in reading.timing.runners
+        if not runner.race
+    ]
+    for target in {id(each): each for each in reading.races.values()}.values():
+        labels = [label for label, each in reading.races.items() if each is target]
+        start = _answered_start(target, labels[0], reading.choices)
+        answers = _answers(target, start, reading.choices)
+        timing = file.read(replace(answers, race=labels[0] if len(labels) == 1 else ""))
+        timing = replace(timing, runners=[each for each in timing.runners if each.race in labels])
+        course = list(target.points.all()) if target.pk else []
+        reading.parts.append(Part(target, labels[0], timing, start, course))
+
+
+def _keyed(question: Question, part: Part) -> list[Question]:
+    if question.field == "start":
+        about = f" ({part.label})" if part.label else ""
+        return [Question(question.sentence + about, f"start:{part.label}")]
+    if question.field == "wave_starts":
+        return [
+            Question(f"The file gives times of day: when did {name} start?", f"wave:{name}")
+            for name in question.choices
+        ]
+    return [question]
+
+
+def _match_points(part: Part, reading: Reading) -> None:
+    """The user's choice comes first, then the same name, then the same but for case and accents."""
+    free = {str(point.pk): point for point in part.course}
+    chosen = {
+        point.name: reading.choices.get(part.point_key(point.name), "")
+        for point in part.timing.points
+    }
+    wanted = [name for name, choice in chosen.items() if choice != SKIP]
+    part.points = {name: free.pop(chosen[name]) for name in wanted if chosen[name] in free}
+    for likeness in (str, fold):
+        by_name = {likeness(point.name): pk for pk, point in free.items()}
+        for name in wanted:
+            if name not in part.points and likeness(name) in by_name:
+                part.points[name] = free.pop(by_name.pop(likeness(name)))
+    taken_names = {point.name.casefold() for point in part.course}
+    # A station's file is named by whoever saved it, which says little about where it stood.
+    is_unsure = part.timing.layout is Layout.ONE_STATION and bool(free)
+    is_unnamed = any(question.field == "point" for question in part.timing.questions)
+    for name in wanted:
+        if name in part.points or is_unnamed:
+            continue
+        if name.casefold() in taken_names or (is_unsure and chosen[name] != NEW):
+            sentence = f"Which point of {part.race} is “{name}”?"
+            reading.questions.append(Question(sentence, part.point_key(name)))
+        else:
+            require_short(name, "point")
+            part.points[name] = RecordingPoint(race=part.race, name=name)
+
+
+def require_short(name: str, thing: str) -> None:
+    if len(name) > NAME_LENGTH:
+        raise InputError(
+            f"The {thing} “{name[:40]}…” has more than {NAME_LENGTH} characters in its name; "
+            "shorten it in the file."
+        )

@@ -1,0 +1,139 @@
+"""Carrying out plans, with a journal of what it takes to undo them."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import Any, TypedDict
+
+from django.db import connection
+from django.db.models import Model
+
+from ml.timing import Point
+from webapp.races.bulk import insert_rows, update_rows
+from webapp.races.course import place_named
+from webapp.races.models import Race, RecordingPoint, Runner, Sighting, Split, TimingImport, Wave
+from webapp.races.splits import place_sightings_again, reconcile, recount_clock_splits
+from webapp.timing.plan import Action, Edit, Plan, TimeChange
+
+Standing = Sighting.Standing
+
+START_FIELDS = {"start", "own_start", "start_offset_seconds", "wave"}
+_SIGHTING_COLUMNS = [
+    "runner_id",
+    "point_id",
+    "place_id",
+    "bib",
+    "side",
+    "clock_time",
+    "elapsed_seconds",
+    "standing",
+    "source",
+    "point_is_inferred",
+    "timing_import_id",
+]
+_SPLIT_COLUMNS = [
+    "runner_id",
+    "point_id",
+    "in_sighting_id",
+    "in_seconds",
+    "out_sighting_id",
+    "out_seconds",
+    "doubt",
+    "confirmed",
+]
+
+
+class Journal(TypedDict):
+    created: dict[str, list[int]]  # ids, by the model's name
+    edits: list[tuple[str, int, str, Any, Any]]  # model, id, field, old value and new value
+    superseded: list[tuple[int, int]]  # a sighting's id, and the standing that it had
+
+
+def store(plans: list[Plan], record: TimingImport) -> None:
+    journal = Journal(created=defaultdict(list), edits=[], superseded=[])
+    for plan in plans:
+        for thing in _create(plan):
+            journal["created"][type(thing).__name__].append(thing.pk)
+        save_edits(plan.edits)
+        journal["edits"] += [
+            (type(thing).__name__, thing.pk, name, _plain(old), _plain(new))
+            for thing, name, old, new in plan.edits
+        ]
+        update_rows(
+            Sighting, ["standing"], [(Standing.SUPERSEDED.value, pk) for pk, _ in plan.superseded]
+        )
+        journal["superseded"] += plan.superseded
+        _store_times(plan, record)
+        reconcile(plan.race, plan.to_reconcile)
+        if plan.new_points:
+            place_sightings_again(plan.race)
+        if any(edit.field in START_FIELDS for edit in plan.edits):
+            recount_clock_splits(plan.race)
+    record.journal = journal
+    record.save(update_fields=["journal"])
+
+
+def _plain(value: Any) -> Any:
+    return value.pk if isinstance(value, Model) else value
+
+
+def _create(plan: Plan) -> list[Model]:
+    races = [] if plan.race.pk else Race.objects.bulk_create([plan.race])
+    for point in plan.new_points:
+        point.place = place_named(plan.race, Point(point.name).place)
+    return [
+        *races,
+        *RecordingPoint.objects.bulk_create(plan.new_points),
+        *Wave.objects.bulk_create(plan.new_waves),
+        *Runner.objects.bulk_create(plan.new_runners, batch_size=1000),
+    ]
+
+
+def save_edits(edits: Iterable[Edit]) -> None:
+    rows = defaultdict(list)
+    for thing, name, _, new in edits:
+        field: Any = thing._meta.get_field(name)
+        rows[field].append((field.get_db_prep_save(_plain(new), connection), thing.pk))
+    for field, values in rows.items():
+        update_rows(field.model, [field.column], values)
+
+
+def _store_times(plan: Plan, record: TimingImport) -> None:
+    adapt = connection.ops.adapt_datetimefield_value
+    constant = (Sighting.Source.FILE.value, False, record.pk)
+    in_play, set_aside = Standing.OPEN.value, Standing.REJECTED.value
+    rows = [
+        (
+            *(runner.id, point.id, point.place_id, runner.bib, side),
+            *((adapt(clock_time), None) if clock_time else (None, seconds)),
+            set_aside if action is Action.SET_ASIDE else in_play,
+            *constant,
+        )
+        for action, runner, point, side, seconds, clock_time, _ in plan.times
+        if action is not Action.REMOVE
+    ]
+    insert_rows(Sighting, _SIGHTING_COLUMNS, rows)
+    accepted = [each for each in plan.times if each.action in (Action.ADD, Action.REPLACE)]
+    if accepted:
+        _store_splits(accepted, record)
+
+
+def _store_splits(changes: list[TimeChange], record: TimingImport) -> None:
+    """What `reconcile` would do, without a model object for each time."""
+    point_ids = {change.point.id for change in changes}
+    sightings = record.sightings.values_list("runner", "point", "side", "pk")
+    sighting_ids = {row[:3]: row[3] for row in sightings}
+    splits = Split.objects.filter(point__in=point_ids).values_list("runner", "point", "pk")
+    split_ids = {row[:2]: row[2] for row in splits}
+    new: dict[tuple[int, int], list[Any]] = {}
+    updates = defaultdict(list)
+    for _, runner, point, side, seconds, _, _ in changes:
+        key = (runner.id, point.id)
+        time = (sighting_ids[(*key, side)], seconds)
+        if key in split_ids:
+            updates[side].append((*time, False, split_ids[key]))
+        else:
+            row = new.setdefault(key, [*key, None, None, None, None, 0, False])
+            row[slice(2, 4) if side == "in" else slice(4, 6)] = time
+    insert_rows(Split, _SPLIT_COLUMNS, list(new.values()))
+    for side, rows in updates.items():
+        update_rows(Split, [f"{side}_sighting_id", f"{side}_seconds", "confirmed"], rows)

@@ -1,0 +1,60 @@
+"""The Timing tab: the files that came in, undoing one, and the exports."""
+
+from io import BytesIO
+
+from django.contrib import messages
+from django.http import FileResponse, HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect
+from django.utils.text import slugify
+from django.views.decorators.http import require_POST
+
+from ml.errors import InputError
+from ml.timing import limits, write_csv, write_xlsx
+from webapp.paging import page_of
+from webapp.races.access import RaceRequest, race_page, race_view
+from webapp.races.models import Race, Split
+from webapp.timing.choices import PASTED_NAME
+from webapp.timing.export import exported
+from webapp.timing.review import review_counts
+from webapp.timing.undo import undo_import
+
+_WRITERS = {"csv": write_csv, "xlsx": write_xlsx}
+
+
+@race_view()
+def timing(request: RaceRequest, race: Race) -> HttpResponseBase:
+    imports = race.imports.select_related("created_by").defer("journal").order_by("-pk")
+    return race_page(
+        request,
+        "timing/timing.html",
+        "timing",
+        page=page_of(request, imports),
+        runner_count=race.runners.count(),
+        point_count=race.points.count(),
+        split_count=Split.objects.filter(point__in=race.points.values("pk")).count(),
+        to_review=review_counts(race),
+        max_bytes=limits.MAX_BYTES,
+        max_megabytes=limits.MAX_BYTES // 1_000_000,
+        pasted_name=PASTED_NAME,
+    )
+
+
+@race_view()
+@require_POST
+def undo(request: RaceRequest, race: Race, import_id: int) -> HttpResponseBase:
+    record = get_object_or_404(race.imports, pk=import_id)
+    try:
+        undo_import(record)
+    except InputError as error:
+        messages.error(request, str(error))
+    else:
+        messages.success(request, f"The import of {record.file_name} is undone.")
+    # This race may be one that the import had made.
+    return redirect("timing", race.pk if Race.objects.filter(pk=race.pk) else record.race_id)
+
+
+@race_view()
+def export(request: RaceRequest, race: Race, extension: str) -> HttpResponseBase:
+    content = _WRITERS[extension](*exported(race))
+    name = f"{slugify(race.name) or 'race'}-splits.{extension}"
+    return FileResponse(BytesIO(content), as_attachment=True, filename=name)
