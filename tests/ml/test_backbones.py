@@ -4,7 +4,7 @@ import torch
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from benchmarks.plain_i3d import PlainI3D
+from benchmarks.support.plain_i3d import PlainI3D
 from ml import weights
 from ml.backbones.streams import Stream, placement
 from ml.checkpoints import IMAGENET_MEAN, IMAGENET_STD, read_tensors

@@ -1,0 +1,1 @@
+"""Baselines and inputs that the benchmarks share."""
