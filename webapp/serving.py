@@ -1,5 +1,6 @@
 """Starting up: the database, and the web server."""
 
+import io
 import socket
 import sys
 import threading
@@ -62,18 +63,23 @@ def lan_addresses() -> list[str]:
     return [str(address) for _, address in found if not address.is_loopback]
 
 
-def _open_to_lan(port: int, path: str) -> None:
-    addresses, name = lan_addresses(), socket.gethostname().removesuffix(".local")
+def _allow_own_hosts(addresses: list[str]) -> None:
+    name = socket.gethostname().removesuffix(".local")
     settings.ALLOWED_HOSTS = [*settings.ALLOWED_HOSTS, *addresses, name, f"{name}.local"]
-    if not addresses:
-        print("This machine is on no network. Join one and start again, for phones to reach it.")
-        return
-    links = [f"http://{address}:{port}{path}" for address in addresses]
-    print(f"Phones on this network open {' or '.join(links)}")
-    # An output that is not UTF-8 has no block characters.
-    with suppress(UnicodeEncodeError):
-        segno.make_qr(links[0]).terminal(compact=True)
-    print("The traffic is not encrypted, so use a network with a password of your own.")
+
+
+def _lines_for_phones(links: list[str]) -> list[str]:
+    if not links:
+        return ["This machine is on no network. Join one and start again, for phones to reach it."]
+    qr_code = io.StringIO()
+    # Other encodings lack the block characters.
+    if sys.stdout.encoding.lower() == "utf-8":
+        segno.make_qr(links[0]).terminal(qr_code, compact=True)
+    return [
+        f"Phones on this network open {' or '.join(links)}",
+        *qr_code.getvalue().splitlines(),
+        "The traffic is not encrypted, so use a network with a password of your own.",
+    ]
 
 
 @contextmanager
@@ -88,14 +94,17 @@ def serving(port: int, path: str = "/", *, lan: bool = False) -> Iterator[None]:
         server.prepare()
     except (OSError, OverflowError) as error:
         raise InputError(f"Port {port} cannot be used; choose another with --port.") from error
-    threading.Thread(target=server.serve, daemon=True).start()
-    address = f"http://127.0.0.1:{server.bind_addr[1]}"
-    print(f"Splitsight is at {address}{path}")
-    if first_account := link_path():
-        print(f"Make the first account with this one-time link: {address}{first_account}")
+    port = int(server.bind_addr[1])
+    address = f"http://127.0.0.1:{port}"
+    lines = [f"Splitsight is at {address}{path}"]
     if lan:
-        _open_to_lan(int(server.bind_addr[1]), path)
-    sys.stdout.flush()
+        _allow_own_hosts(own := lan_addresses())
+        lines += _lines_for_phones([f"http://{each}:{port}{path}" for each in own])
+    if first_account := link_path():
+        lines.append(f"Make the first account with this one-time link: {address}{first_account}")
+    threading.Thread(target=server.serve, daemon=True).start()
+    # In one write, for a program that waits for the address and then looks for the link.
+    print("\n".join(lines), flush=True)
     try:
         yield
     finally:

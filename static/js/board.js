@@ -12,7 +12,6 @@ let nextStep;
 
 function show(name, value) {
   const address = new URL(location);
-  address.hash = "";
   address.searchParams.delete("page");
   if (value) address.searchParams.set(name, value);
   else address.searchParams.delete(name);
@@ -59,6 +58,11 @@ latest.addEventListener("click", () => {
 });
 find.addEventListener("input", () => show("q", find.value.trim()));
 find.form.addEventListener("submit", (event) => event.preventDefault());
+
+// Without the anchor, to which htmx would scroll again on every refresh.
+board.addEventListener("htmx:configRequest", ({ detail }) => {
+  detail.path = location.pathname + location.search;
+});
 
 board.addEventListener("htmx:afterSettle", () => {
   const { seconds, end, text } = document.getElementById("shown").dataset;

@@ -14,6 +14,8 @@ from webapp.stations.models import Contact
 
 # A race that nobody has reported on for this long is over, whatever its runners' statuses say.
 OVER_AFTER_SECONDS = 24 * 3600
+# A finished race's file leaves a few due for ever: those stopped by the last cut-offs.
+STRAGGLERS_SHARE = 0.05
 
 
 @dataclass(frozen=True)
@@ -59,11 +61,11 @@ def _page_contact(race: Race, snapshot: Snapshot) -> Floats:
 
 
 def _is_under_way(standing: Standing) -> bool:
-    """By the clock, one missing runner keeps the race open. Without one, someone must be due."""
+    """By the clock, one missing runner keeps the race open. Without one, many must be due."""
     if standing.snapshot.gun:
         return not (standing.finished | standing.dropped).all()
     due = standing.on_course & ~standing.overdue & ~standing.unreported
-    return bool(due.any())
+    return bool(due.sum() > STRAGGLERS_SHARE * standing.finished.sum())
 
 
 def _busy_instant(snapshot: Snapshot, latest: float) -> float:

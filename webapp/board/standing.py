@@ -19,6 +19,7 @@ LEAST_OVERDUE_SECONDS = 30 * 60
 QUIET_SECONDS = 20 * 60
 # Fewer missing than this are a matter of those runners, not of the station.
 SILENT_RUNNERS = 3
+SURELY_SILENT_RUNNERS = 20
 NOWHERE = -1
 
 
@@ -77,16 +78,17 @@ def standing_at(snapshot: Snapshot, now: float, page_contact: Floats, *, live: b
     next_point = first_point(to_come)
 
     contact = _last_contact(snapshot, seen, page_contact, now)
-    missing = to_come & (deadline < now)
-    # Those expected before the station fell quiet would have been reported, had they come.
-    unheard = expected + delay > contact
-    skipped = _unseen_passages(seen, offsets) > contact
+    is_next = np.arange(len(snapshot.points)) == next_point[:, None]
+    # Those expected before a station fell quiet would have been reported, had they come.
+    unheard = to_come & (expected + delay > contact)
+    missing = (unheard & is_next & (deadline < now)).sum(axis=0)
+    skipped = (_unseen_passages(seen, offsets) > contact).sum(axis=0)
     # An open page reports every few seconds, so its silence needs no runners to prove it.
     page_lost = (page_contact <= now) & (page_contact >= contact)
-    silent = page_lost | (((missing & unheard) | skipped).sum(axis=0) >= SILENT_RUNNERS)
-    silent &= (now - contact > QUIET_SECONDS) & to_come.any(axis=0)
-
-    excused = silent & unheard
+    proven = page_lost | (skipped >= SILENT_RUNNERS) | (missing >= SURELY_SILENT_RUNNERS)
+    silent = (proven | (missing >= SILENT_RUNNERS)) & (now - contact > QUIET_SECONDS)
+    # A few missing at the back of the field look like a silent station, at one point after another.
+    excused = unheard & silent & (proven | is_next)
     judged_point = first_point(to_come & ~excused)
     overdue = at_points(deadline, judged_point) < now
     return Standing(
@@ -107,7 +109,7 @@ def standing_at(snapshot: Snapshot, now: float, page_contact: Floats, *, live: b
         overdue_seconds=np.where(overdue, now - at_points(expected + delay, judged_point), np.nan),
         unreported=~overdue & (at_points(deadline, next_point) < now),
         contact=contact,
-        silent=silent,
+        silent=silent & to_come[~overdue].any(axis=0),
     )
 
 

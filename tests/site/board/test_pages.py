@@ -1,0 +1,106 @@
+from datetime import UTC, datetime
+
+import numpy as np
+import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+from django.utils import timezone
+
+from ml.simulator import plan_race
+from tests.ml.forecast.races import HOUR
+from tests.site.support import text, url
+from webapp.board.templatetags.race_clock import day_clock
+from webapp.changes import timing_changed
+from webapp.demo.incidents import LATE_BIB
+from webapp.demo.race import demo_race
+
+
+def test_an_empty_board_says_what_it_needs(race, editor, viewer):
+    assert "needs runners" in text(viewer.get(url("board", race)))
+    race.points.all().delete()
+    timing_changed(race)
+    assert "Import a timing file" in text(editor.get(url("board", race)))
+
+
+def test_a_race_under_way_is_live_and_follows_each_change(make_race, times, editor):
+    times[0, 2:] = np.nan
+    race = make_race(times, hours_in=7)
+    page = editor.get(url("board", race))
+    assert ">Live<" in text(page) and page.context["overdue"][0]["runner"].bib == "1"
+    runner = race.runners.get(bib="1")
+    editor.post(runner.get_absolute_url(), {"save": "details", "bib": "1", "status": "DNF"})
+    refresh = editor.get(url("board", race), headers={"HX-Request": "true"})
+    assert "<html" not in text(refresh) and refresh.context["dropped_count"] == 1
+
+
+def test_before_the_start_nobody_is_on_course(make_race, times, viewer):
+    page = viewer.get(url("board", make_race(times, hours_in=-2)))
+    assert "starts in 2 h" in text(page)
+    assert (page.context["on_course_count"], len(page.context["overdue"])) == (0, 0)
+
+
+def test_a_course_without_distances_or_times_has_no_forecast_yet(make_race, times, viewer):
+    race = make_race(times, hours_in=0.1)
+    race.points.update(km=None)
+    timing_changed(race)
+    assert text(viewer.get(url("board", race), {"q": "1"})).count("There is no forecast") == 2
+
+
+@pytest.mark.parametrize(("hours_in", "badge"), [(7, "Latest time"), (None, "Replay")])
+def test_without_a_start_times_are_elapsed(hours_in, badge, make_race, times, viewer):
+    race = make_race(times, hours_in)
+    race.start = None
+    race.save()
+    timing_changed(race)
+    assert f">{badge}<" in text(viewer.get(url("board", race)))
+    assert '"headline">5:30<' in text(viewer.get(url("board", race), {"at": 19800}))
+
+
+def test_clock_times_follow_a_change_of_daylight_saving():
+    with timezone.override("Europe/Madrid"):
+        assert day_clock(3 * HOUR, datetime(2024, 3, 30, 23, tzinfo=UTC)) == "Sun 04:00"
+
+
+@pytest.mark.parametrize("seed", [1, 2])
+def test_the_demo_opens_with_something_to_see(seed, viewer):
+    shown = viewer.get(url("board", demo_race(plan_race(seed), seed))).context
+    assert LATE_BIB in [row["runner"].bib for row in shown["overdue"]]
+    assert shown["likely_count"] and shown["dropped_count"] and shown["chart_count"]
+
+
+def test_a_runners_forecast_is_on_the_board_and_on_their_page(make_race, times, viewer):
+    race = make_race(times)
+    runner, at = race.runners.get(bib="1"), {"at": 5 * 3600}
+    found = viewer.get(url("board", race), at | {"q": "1"}).context["found"]
+    fragment = url("runner_forecast", race, runner.pk)
+    assert f"{fragment}?at=18000" in text(viewer.get(runner.get_absolute_url(), at))
+    arrivals = viewer.get(fragment, at).context["row"]["arrivals"]
+    assert [each["expected"] for each in arrivals] == [e["expected"] for e in found[0]["arrivals"]]
+    for arrival, truth in zip(arrivals, times[0, 3:], strict=True):
+        assert arrival["early"] < truth < arrival["late"]
+
+
+def test_a_long_list_opens_page_by_page(make_race, times, viewer):
+    race = make_race(times)
+    query = {"at": 3600, "point": race.points.last().pk}
+    assert "Show all 200" in text(viewer.get(url("board", race), query))
+    page = viewer.get(url("board", race), query | {"all": "arrivals", "page": 2})
+    assert "101 to 200 of 200" in text(page)
+
+
+@pytest.mark.parametrize("value", ["", "0", "-5", "nan", "9" * 400, "²", "\0", "<b>", "now"])
+def test_an_odd_address_still_shows_the_board(value, make_race, times, viewer):
+    query = dict.fromkeys(["at", "point", "q", "all", "page"], value)
+    page = viewer.get(url("board", make_race(times[:20])), query)
+    assert "Along the course" in text(page) and "<b>" not in text(page)
+
+
+def test_the_number_of_queries_does_not_grow_with_the_field(make_race, times, viewer):
+    def queries(race):
+        with CaptureQueriesContext(connection) as captured:
+            viewer.get(url("board", race))
+        return len(captured)
+
+    small, large = make_race(times[:5], hours_in=7), make_race(times, hours_in=7)
+    assert queries(small) == queries(large)
+    assert queries(small) == queries(large) == 6

@@ -1,0 +1,167 @@
+from datetime import timedelta
+
+import numpy as np
+import pytest
+from django.utils import timezone
+
+from benchmarks.support.stored_race import store_times
+from ml.timing import read_timing
+from tests.ml.forecast.races import HOUR
+from tests.shared_data import shared
+from webapp.board import rows
+from webapp.board.moments import moment_of
+from webapp.changes import timing_changed
+from webapp.races.course import add_point
+from webapp.races.models import Split
+from webapp.stations.models import Contact
+
+
+def standing(race, hours=None):
+    return moment_of(race, hours and hours * HOUR).standing
+
+
+def overdue_bibs(state):
+    return [row["runner"].bib for row in rows.overdue_rows(state)]
+
+
+def change_runner(race, bib, **fields):
+    race.runners.filter(bib=bib).update(**fields)
+    timing_changed(race)
+
+
+def test_each_point_counts_who_has_passed_and_who_is_due(make_race, times):
+    points = rows.point_rows(standing(make_race(times), 7))
+    passed = (times <= 7 * HOUR).sum(axis=0)
+    assert [row["passed"] for row in points] == list(passed)
+    assert [row["due"] + row["overdue"] for row in points] == list(-np.diff(passed, prepend=200))
+
+
+def test_a_runner_who_stops_is_overdue_by_the_time_since_they_were_expected(make_race, times):
+    expected = times[0, 2]
+    times[0, 2:] = np.nan
+    race = make_race(times)
+    assert "1" not in overdue_bibs(standing(race, expected / HOUR + 0.3))
+    row = rows.overdue_rows(standing(race, expected / HOUR + 2))[0]
+    assert (row["runner"].bib, row["point"].name) == ("1", "Point 3")
+    assert row["overdue_seconds"] == pytest.approx(2 * HOUR, abs=600)
+
+
+def test_a_replay_does_not_know_of_a_later_drop(make_race, times):
+    times[0, 2:] = np.nan
+    race = make_race(times)
+    change_runner(race, "1", status="DNF", drop_seconds=7 * HOUR, drop_point=race.points.all()[2])
+    before, after = standing(race, 6.9), standing(race, 7.1)
+    assert "1" in overdue_bibs(before) and not before.dropped.any()
+    assert "1" not in overdue_bibs(after)
+    assert [row["dropped"] for row in rows.point_rows(after)] == [0, 0, 1, 0, 0, 0, 0, 0]
+
+
+def test_no_later_time_changes_a_replay(make_race, times):
+    spoiled = np.where(times > 7 * HOUR, times * 3, times)
+    spoiled[::2][spoiled[::2] > 7 * HOUR] = np.nan
+    one, other = standing(make_race(times), 7), standing(make_race(spoiled), 7)
+    for name in ("expected", "early", "late", "overdue_point", "silent", "contact"):
+        np.testing.assert_array_equal(getattr(one, name), getattr(other, name))
+
+
+def test_non_starters_are_not_looked_for(make_race, times):
+    times[:2] = np.nan
+    race = make_race(times, hours_in=4)
+    change_runner(race, "1", status="DNS")
+    assert overdue_bibs(standing(race)) == ["2"]
+
+
+def test_a_late_wave_is_judged_from_its_own_start(make_race, times):
+    times[0] = np.nan
+    race = make_race(times, hours_in=4)
+    change_runner(race, "1", start_offset_seconds=3.5 * HOUR)
+    state = standing(race)
+    assert not state.overdue[0]
+    assert state.expected[0, 0] == pytest.approx(4.7 * HOUR, abs=600)
+
+
+def test_a_silent_station_hides_no_one_who_was_lost_before_it(make_race, times):
+    times[0, 2:] = np.nan
+    times[times[:, 3] > 6.5 * HOUR, 3:] = np.nan
+    state = standing(make_race(times, hours_in=8.6))
+    station = rows.point_rows(state)[3]
+    assert station["is_silent"] and station["unreported"] > 20
+    assert station["contact"] == np.nanmax(times[:, 3])
+    assert overdue_bibs(state)[0] == "1"
+    assert len(overdue_bibs(state)) < 10
+
+
+def test_a_runner_behind_a_silent_station_is_overdue_when_the_next_misses_them(make_race, times):
+    times[times[:, 3] > 6.5 * HOUR, 3] = np.nan
+    times[0, 3:] = np.nan
+    race = make_race(times)
+    assert standing(race, 8.6).unreported[0]
+    assert standing(race, 11).overdue_point[0] == 4
+
+
+def test_a_few_missing_at_the_back_are_not_excused_for_ever(make_race, times):
+    last = np.argsort(times[:, 1])[-4:]
+    times[last, 2:] = np.nan
+    state = standing(make_race(times), 14)
+    assert state.overdue[last].all()
+    assert not state.silent.any()
+
+
+def test_an_open_page_shows_that_a_station_is_not_silent(make_race, times):
+    times[times[:, 3] > 6.5 * HOUR, 3:] = np.nan
+    race = make_race(times, hours_in=8.6)
+    Contact.objects.create(place=race.points.all()[3].place, at=timezone.now())
+    state = standing(race)
+    assert not state.silent[3] and state.overdue.sum() > 20
+    assert standing(race, 8.5).silent[3]
+
+
+def test_a_page_that_stops_reporting_is_silent_before_anyone_is_missed(make_race, times):
+    race = make_race(times, hours_in=2)
+    Contact.objects.create(place=race.points.last().place, at=timezone.now() - timedelta(hours=1))
+    assert list(np.flatnonzero(standing(race).silent)) == [7]
+
+
+def test_those_likely_to_miss_a_cutoff_mostly_do(make_race, times):
+    listed, likely_count = rows.cutoff_rows(standing(make_race(times, cutoff_hours=18), 11))
+    likely = [int(row["runner"].bib) - 1 for row in listed[:likely_count]]
+    missed = times[:, -1] > 18 * HOUR
+    assert missed[likely].mean() > 0.85 and likely_count > 0.8 * missed.sum()
+    assert not any(row["misses_cutoff"] for row in listed[likely_count:])
+
+
+def test_the_chart_follows_the_arrivals_that_came(make_race, times):
+    bars = rows.arrivals_per_bar(standing(make_race(times), 7), 4)
+    came, _ = np.histogram(times[:, 4], [begins for begins, _ in bars] + [13 * HOUR])
+    assert np.abs(np.cumsum([count for _, count in bars]) - np.cumsum(came)).max() < 15
+
+
+def test_a_doubted_split_moves_no_forecast(make_race, times):
+    race = make_race(times, hours_in=5)
+    Split.objects.filter(runner__bib="1", point__name="Point 3").update(in_seconds=2.85 * HOUR)
+    timing_changed(race)
+    times[0, 2] = np.nan
+    state, without = standing(race), standing(make_race(times, hours_in=5))
+    np.testing.assert_allclose(state.expected[0], without.expected[0], rtol=0.002)
+    # It may be another runner's bib, so it does not show that this one is safe.
+    assert state.overdue_point[0] == 2
+
+
+def test_a_runner_who_turns_up_doubtfully_late_is_no_longer_overdue(make_race, times):
+    times[0, 2], times[0, 3:] = 9.9 * HOUR, np.nan
+    state = standing(make_race(times, hours_in=10))
+    assert state.last_point[0] == 2 and state.last_is_doubted[0] and not state.overdue[0]
+
+
+def test_in_a_real_race_the_overdue_are_mostly_those_who_did_not_finish(bare_race):
+    timing = read_timing(shared("timing/western_states_2023.xlsx").read_bytes())
+    for order, point in enumerate(timing.points):
+        add_point(bare_race, point, order)
+    own = [{each.point: each.in_seconds for each in runner.splits} for runner in timing.runners]
+    seconds = np.array([[row.get(p.name) for p in timing.points] for row in own], dtype=float)
+    store_times(bare_race, seconds)
+    finishes = ~np.isnan(seconds[:, -1])
+    for hours in (12, 18, 24):
+        overdue = standing(bare_race, hours).overdue
+        gone = ~finishes & (np.nanmax(seconds, axis=1, initial=0) < (hours - 5) * HOUR)
+        assert overdue[finishes].mean() < 0.03 and overdue[gone].all()
