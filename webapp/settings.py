@@ -20,6 +20,10 @@ UPLOADS_DIR = HOME_DIR / "uploads"
 WEIGHTS_DOWNLOAD_DIR = HOME_DIR / "weights"
 _supplied_weights = env.str("SPLITSIGHT_MODELS", default="")
 WEIGHTS_SUPPLIED_DIR = Path(_supplied_weights).resolve() if _supplied_weights else None
+# None takes `paper` when it can be had.
+NEW_RACE_WEIGHT_SET = env.str("SPLITSIGHT_WEIGHTS", default="") or None
+if NEW_RACE_WEIGHT_SET not in (None, "paper", "hub"):
+    raise SystemExit("SPLITSIGHT_WEIGHTS must be paper or hub, or not set.")
 
 
 def _stored_secret_key() -> str:

@@ -84,6 +84,10 @@ class Site:
 
 def environment(home, **variables):
     inherited = {k: v for k, v in os.environ.items() if k != "DJANGO_SETTINGS_MODULE"}
+    # Named, so that no test tries the publishers of the paper's weights.
+    variables.setdefault(
+        "SPLITSIGHT_WEIGHTS", "paper" if "SPLITSIGHT_MODELS" in variables else "hub"
+    )
     return inherited | {"SPLITSIGHT_HOME": str(home)} | {k: str(v) for k, v in variables.items()}
 
 

@@ -5,22 +5,16 @@ from dataclasses import replace
 import pytest
 
 from ml import simulator, video
-from ml.recipe import obtain_recipe
 from tests.site.support import run_jobs, text, upload, url
 from webapp.analysis.models import Analysis
-from workers.tasks import weights
 
 PLAN = simulator.plan_race(3, runners=4, points=1, clip_seconds=1.6)
 
 
 @pytest.fixture(autouse=True)
-def hub_weights(settings, weights_downloads, monkeypatch):
+def hub_weights(settings, weights_downloads):
     settings.WEIGHTS_DOWNLOAD_DIR = weights_downloads
-
-    def hub_unless_named(folders, weight_set, progress):
-        return obtain_recipe(folders, weight_set=weight_set or "hub", progress=progress)
-
-    monkeypatch.setattr(weights, "obtain_recipe", hub_unless_named)
+    settings.NEW_RACE_WEIGHT_SET = "hub"
 
 
 @pytest.fixture
