@@ -19,7 +19,7 @@ class ElapsedField(forms.Field):
     """A time since the start, typed as 13:07:45, 13:07 or 13h07, and cleaned to seconds."""
 
     def widget_attrs(self, widget: forms.Widget) -> dict[str, Any]:
-        return {"placeholder": "h:mm:ss", "size": 9, "autocomplete": "off"}
+        return {"placeholder": "h:mm:ss", "size": 7, "autocomplete": "off"}
 
     def prepare_value(self, value: Any) -> Any:
         return format_duration(value) if isinstance(value, int | float) else value
@@ -185,13 +185,10 @@ class RunnerDetailsForm(RunnerForm):
 
 
 class MoveForm(forms.Form):
-    race = forms.ModelChoiceField(None, label="Move to", empty_label=None)
-
     def __init__(self, race: Race, data: Any = None) -> None:
         super().__init__(data)
-        field = self.fields["race"]
-        assert isinstance(field, forms.ModelChoiceField)
-        field.queryset = self.others = race.event.races.exclude(pk=race.pk)
+        self.others = race.event.races.exclude(pk=race.pk)
+        self.fields["race"] = forms.ModelChoiceField(self.others, label="Move to", empty_label=None)
 
 
 class SplitsForm(forms.Form):

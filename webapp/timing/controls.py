@@ -1,8 +1,11 @@
 """The preview's form fields: one for each choice that the user can make about this file."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from urllib.parse import quote, unquote
+
+from django.template.defaultfilters import pluralize
 
 from ml.timing import CHOICES, Layout, Meaning, TimeKind
 from webapp.timing.choices import NEW, SKIP, Choices, of_kind
@@ -73,26 +76,28 @@ def in_words(value: str) -> str:
 
 
 def controls(reading: Reading, choices: Choices) -> dict[str, list[Control]]:
-    """By section of the page. A control with an open question is in "questions" and only there."""
+    """By section of the page. One that settles a question or a problem stands beside that."""
     sections = {
         "times": list(_about_times(reading, choices)),
         "races": list(_about_races(reading)),
-        "points": [each for part in reading.parts for each in _about_points(part)],
+        "points": [each for part in reading.parts for each in _about_points(part, choices)],
         "columns": list(_about_columns(reading)),
     }
     asked = {question.field: question.sentence for question in reading.questions}
-    grouped: dict[str, list[Control]] = {name: [] for name in (*sections, "questions")}
+    placed = {problem.field: "problems" for problem in reading.problems}
+    placed |= dict.fromkeys(asked, "questions")
+    grouped: dict[str, list[Control]] = {name: [] for name in (*sections, "questions", "problems")}
     for section, own in sections.items():
         for control in own:
             control.value = choices.get(control.key, "")
             if control.key in asked:
-                control.label, control.automatic, control.note = asked[control.key], "Choose…", ""
-            grouped["questions" if control.key in asked else section].append(control)
+                control.label, control.automatic = asked[control.key], "Choose…"
+            grouped[placed.get(control.key, section)].append(control)
     return grouped
 
 
 def _about_times(reading: Reading, choices: Choices) -> Iterator[Control]:
-    timing = reading.timing
+    timing = reading.parts[0].timing if reading.parts else reading.timing
     asked = {question.field: question for question in reading.questions}
     for key, values in CHOICES.items():
         control = Control(key, _LABELS[key], options=[(each, in_words(each)) for each in values])
@@ -124,24 +129,27 @@ def _start(key: str, name: str, reading: Reading) -> Control:
 def _about_races(reading: Reading) -> Iterator[Control]:
     options = [(str(race.pk), race.name) for race in reading.event_races]
     options += [(NEW, "A new race of this event"), (SKIP, "Leave it out")]
+    counts = Counter(runner.race for runner in reading.timing.runners)
     for label in reading.timing.races if len(reading.timing.races) > 1 else ():
-        control = Control(f"race:{label}", label, options=options, automatic="Choose…")
+        control = Control(f"race:{label}", label, options=options, automatic="By its name")
+        control.note = f"{counts[label]:,} runner{pluralize(counts[label])}"
         if control.key not in reading.choices and label in reading.races:
             control.automatic = reading.races[label].name
         yield control
 
 
-def _about_points(part: Part) -> Iterator[Control]:
+def _about_points(part: Part, choices: Choices) -> Iterator[Control]:
     taken = {point.pk for point in part.points.values()}
     free = [(str(point.pk), point.name) for point in part.course if point.pk not in taken]
     for given in part.timing.points:
         point = part.points.get(given.name)
         own = [(str(point.pk), point.name)] if point and point.pk else []
+        is_chosen = part.point_key(given.name) in choices
         yield Control(
             part.point_key(given.name),
             given.name,
             options=[*own, *free, (NEW, "A new point"), (SKIP, "Leave it out")],
-            automatic=f"By name: {point.name}" if own and point else "By name: a new point",
+            automatic="By its name" if is_chosen else own[0][1] if own else "A new point",
             note=part.label,
         )
 

@@ -13,8 +13,8 @@ def exported(race: Race) -> tuple[list[timing.Point], list[timing.Runner]]:
         "runner", "point", "in_seconds", "out_seconds"
     )
     by_runner = defaultdict(list)
-    for runner_id, point_id, *seconds in sorted(splits, key=lambda row: position[row[1]]):
-        by_runner[runner_id].append(timing.Split(points[position[point_id]].name, *seconds))
+    for runner_id, point_id, arrived, left in sorted(splits, key=lambda row: position[row[1]]):
+        by_runner[runner_id].append(timing.Split(points[position[point_id]].name, arrived, left))
     return (
         [timing.Point(point.name, point.km, point.cutoff_seconds) for point in points],
         [_row(each, by_runner[each.pk]) for each in race.runners.select_related("wave")],

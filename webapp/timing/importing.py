@@ -45,9 +45,17 @@ class Preview:
 
     @property
     def fingerprint(self) -> str:
-        """Differs if the choices, or what they lead to, are not the ones that the user saw."""
-        shown = (sorted(self.reading.choices.items()), self.summary)
-        return hashlib.sha256(repr(shown).encode()).hexdigest()
+        """Differs if an import would now do something other than what the user saw."""
+        digest = hashlib.sha256(repr(self.summary).encode())
+        for plan in self.plans:
+            outcome = (
+                plan.race.name,
+                [(each.point.name, each.seconds) for each in plan.times],
+                [str(each) for each in (*plan.new_points, *plan.new_runners)],
+                [(each.field, each.old, each.new) for each in plan.edits],
+            )
+            digest.update(repr(outcome).encode())
+        return digest.hexdigest()
 
 
 def preview_file(
@@ -72,7 +80,7 @@ def import_file(
     """All or nothing. Returns None if the file changes nothing, and raises an open question."""
     lock_timing(race)
     preview = preview_file(race, file, choices, consent)
-    if fingerprint not in (None, preview.fingerprint):
+    if fingerprint is not None and fingerprint != preview.fingerprint:
         raise PreviewIsStale("The preview was out of date, so nothing is imported yet.")
     if preview.reading.questions:
         raise InputError(preview.reading.questions[0].sentence)
@@ -83,11 +91,14 @@ def import_file(
         race=race,
         file_name=file.name[:NAME_LENGTH],
         summary=", ".join(preview.summary),
-        answers=worth_remembering(preview.reading.choices),
         headers=headers_of(preview.reading.timing),
         created_by_id=user_id,
     )
-    store(plans, record)
+    record.journal = store(plans, record)
+    # By now a new race has an id, which will still find it after a renaming.
+    races = {f"race:{label}": str(each.pk) for label, each in preview.reading.races.items()}
+    record.answers = worth_remembering(preview.reading.choices) | races
+    record.save()
     record.races.add(race, *(plan.race for plan in plans))
     for plan in plans:
         timing_changed(plan.race)

@@ -62,11 +62,11 @@ def _stored_sightings(part: Part, runners: list[Runner]) -> dict[Key, list[_Stor
     accepted = {pk for pair in splits.values_list("in_sighting", "out_sighting") for pk in pair}
     sightings = Sighting.objects.filter(point__in=point_ids).exclude(standing=Standing.SUPERSEDED)
     stored = defaultdict(list)
-    for runner_id, point_id, side, pk, source, standing, *time in sightings.values_list(
+    for runner_id, point_id, side, pk, source, standing, clock, elapsed in sightings.values_list(
         "runner", "point", "side", "pk", "source", "standing", "clock_time", "elapsed_seconds"
     ):
         if runner_id in starts:
-            seconds = crt_seconds(time[0], time[1], starts[runner_id])
+            seconds = crt_seconds(clock, elapsed, starts[runner_id])
             stored[runner_id, point_id, side].append(
                 _Stored(pk, source, standing, seconds, pk in accepted)
             )

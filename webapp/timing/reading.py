@@ -1,8 +1,10 @@
 """Reading a timing file for a race: which race and which point each part of it is about."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import datetime
+from functools import partial
 
 from ml.errors import InputError
 from ml.timing import Answers, Layout, Problem, Question, TimingFile, read_timing
@@ -18,6 +20,7 @@ from webapp.timing.choices import (
     is_same_shape,
     remembered,
 )
+from webapp.timing.clock_or_elapsed import checked
 
 
 @dataclass(frozen=True)
@@ -72,20 +75,31 @@ def read_for_race(race: Race, file: File, choices: Choices) -> Reading:
     event_races = list(race.event.races.order_by("pk"))
     race = next(each for each in event_races if each == race)
     start = _answered_start(race, "", choices)
-    whole = file.read(_answers(race, start, choices))
+    answers = _answers(race, start, choices)
+    whole = file.read(answers)
     reading = Reading(whole, choices, event_races)
     if len(whole.races) > 1:
         _read_each_race(race, file, reading)
     else:
-        reading.parts.append(Part(race, "", whole, start, list(race.points.all())))
+        _add_part(
+            reading, Part(race, "", whole, start, list(race.points.all())), answers, file.read
+        )
         reading.problems += _about_another_race(race, whole, event_races)
-    for part in reading.parts:
-        reading.problems += part.timing.problems
-        reading.questions += [each for q in part.timing.questions for each in _keyed(q, part)]
-        _match_points(part, reading)
     reading.problems = list(dict.fromkeys(reading.problems))
     reading.questions = list({each.field: each for each in reading.questions}.values())
     return reading
+
+
+def _add_part(
+    reading: Reading, part: Part, answers: Answers, read: Callable[[Answers], TimingFile]
+) -> None:
+    known = _known_points(part, reading.choices)
+    km_by_point = {name: point.km for name, point in known.items()}
+    part.timing = checked(part.timing, answers, read, km_by_point)
+    reading.parts.append(part)
+    reading.problems += part.timing.problems
+    reading.questions += [each for q in part.timing.questions for each in _keyed(q, part)]
+    _match_points(part, reading)
 
 
 def _answered_start(race: Race, label: str, choices: Choices) -> datetime | None:
@@ -134,10 +148,14 @@ def _read_each_race(race: Race, file: File, reading: Reading) -> None:
         labels = [label for label, each in reading.races.items() if each is target]
         start = _answered_start(target, labels[0], reading.choices)
         answers = _answers(target, start, reading.choices)
-        timing = file.read(replace(answers, race=labels[0] if len(labels) == 1 else ""))
-        timing = replace(timing, runners=[each for each in timing.runners if each.race in labels])
+        read = partial(_read_races, file, labels)
         course = list(target.points.all()) if target.pk else []
-        reading.parts.append(Part(target, labels[0], timing, start, course))
+        _add_part(reading, Part(target, labels[0], read(answers), start, course), answers, read)
+
+
+def _read_races(file: File, labels: list[str], answers: Answers) -> TimingFile:
+    timing = file.read(replace(answers, race=labels[0] if len(labels) == 1 else ""))
+    return replace(timing, runners=[each for each in timing.runners if each.race in labels])
 
 
 def _keyed(question: Question, part: Part) -> list[Question]:
@@ -152,28 +170,33 @@ def _keyed(question: Question, part: Part) -> list[Question]:
     return [question]
 
 
-def _match_points(part: Part, reading: Reading) -> None:
+def _known_points(part: Part, choices: Choices) -> dict[str, RecordingPoint]:
     """The user's choice comes first, then the same name, then the same but for case and accents."""
     free = {str(point.pk): point for point in part.course}
-    chosen = {
-        point.name: reading.choices.get(part.point_key(point.name), "")
-        for point in part.timing.points
-    }
+    chosen = {p.name: choices.get(part.point_key(p.name), "") for p in part.timing.points}
     wanted = [name for name, choice in chosen.items() if choice != SKIP]
-    part.points = {name: free.pop(chosen[name]) for name in wanted if chosen[name] in free}
+    known = {name: free.pop(chosen[name]) for name in wanted if chosen[name] in free}
     for likeness in (str, fold):
         by_name = {likeness(point.name): pk for pk, point in free.items()}
         for name in wanted:
-            if name not in part.points and likeness(name) in by_name:
-                part.points[name] = free.pop(by_name.pop(likeness(name)))
+            if name not in known and likeness(name) in by_name:
+                known[name] = free.pop(by_name.pop(likeness(name)))
+    return known
+
+
+def _match_points(part: Part, reading: Reading) -> None:
+    """Any other point is new, unless that needs asking."""
+    if any(question.field == "point" for question in part.timing.questions):
+        return
+    part.points = _known_points(part, reading.choices)
     taken_names = {point.name.casefold() for point in part.course}
     # A station's file is named by whoever saved it, which says little about where it stood.
-    is_unsure = part.timing.layout is Layout.ONE_STATION and bool(free)
-    is_unnamed = any(question.field == "point" for question in part.timing.questions)
-    for name in wanted:
-        if name in part.points or is_unnamed:
+    is_unsure = part.timing.layout is Layout.ONE_STATION and len(part.points) < len(part.course)
+    for name in (point.name for point in part.timing.points):
+        chosen = reading.choices.get(part.point_key(name))
+        if name in part.points or chosen == SKIP:
             continue
-        if name.casefold() in taken_names or (is_unsure and chosen[name] != NEW):
+        if name.casefold() in taken_names or (is_unsure and chosen != NEW):
             sentence = f"Which point of {part.race} is “{name}”?"
             reading.questions.append(Question(sentence, part.point_key(name)))
         else:

@@ -90,5 +90,5 @@ def confirm(split: Split) -> None:
     """A confirmed time counts as a correction, so a later file has to ask before changing it."""
     lock_timing(split.runner.race)
     Split.objects.filter(pk=split.pk).update(confirmed=True)
-    sightings = Sighting.objects.filter(pk__in=[split.in_sighting_id, split.out_sighting_id])
-    sightings.update(standing=Standing.CHOSEN)
+    accepted = [pk for pk in (split.in_sighting_id, split.out_sighting_id) if pk]
+    Sighting.objects.filter(pk__in=accepted).update(standing=Standing.CHOSEN)

@@ -48,7 +48,7 @@ class Journal(TypedDict):
     superseded: list[tuple[int, int]]  # a sighting's id, and the standing that it had
 
 
-def store(plans: list[Plan], record: TimingImport) -> None:
+def store(plans: list[Plan], record: TimingImport) -> Journal:
     journal = Journal(created=defaultdict(list), edits=[], superseded=[])
     for plan in plans:
         for thing in _create(plan):
@@ -68,8 +68,7 @@ def store(plans: list[Plan], record: TimingImport) -> None:
             place_sightings_again(plan.race)
         if any(edit.field in START_FIELDS for edit in plan.edits):
             recount_clock_splits(plan.race)
-    record.journal = journal
-    record.save(update_fields=["journal"])
+    return journal
 
 
 def _plain(value: Any) -> Any:

@@ -70,7 +70,7 @@ def _restore_sightings(superseded: list[tuple[int, int]]) -> set[int]:
 
 def _restore_fields(journal: Journal) -> None:
     """Only those that still hold what the import gave them."""
-    by_model = defaultdict(list)
+    by_model: dict[str, list[Any]] = defaultdict(list)
     for model_name, *edit in journal["edits"]:
         by_model[model_name].append(edit)
     for model_name, edits in by_model.items():

@@ -13,7 +13,7 @@ from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRedirect
 
 from ml.errors import InputError
-from ml.timing import Layout, Meaning, limits
+from ml.timing import Column, Layout, Meaning, limits
 from webapp.races.access import RaceRequest, race_view
 from webapp.races.models import Race
 from webapp.timing.choices import Choices
@@ -120,7 +120,7 @@ def _about(found: Preview) -> dict[str, Any]:
         "controls": controls(reading, reading.choices),
         "layout": _LAYOUTS[timing.layout],
         "time_kind": timing.time_kind and in_words(timing.time_kind),
-        "unused": [c.header for c in reading.timing.columns if c.meaning is Meaning.IGNORED],
+        "unused": _unused_headers(reading.timing.columns),
         "parts": [_first_rows(part) for part in reading.parts],
         "problems": problems[:_LISTED],
         "problem_count": len(problems),
@@ -131,6 +131,12 @@ def _about(found: Preview) -> dict[str, Any]:
         "unchanged_times": sum(plan.unchanged_times for plan in plans),
         "missing_times": sum(plan.missing_times for plan in plans),
     }
+
+
+def _unused_headers(columns: list[Column]) -> list[str]:
+    """Without one that repeats a used column, since its values are stored after all."""
+    used = {each.header.casefold() for each in columns if each.meaning is not Meaning.IGNORED}
+    return list(dict.fromkeys(c.header for c in columns if c.header.casefold() not in used))
 
 
 def _first_rows(part: Part) -> dict[str, Any]:
