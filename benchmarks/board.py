@@ -61,19 +61,26 @@ def _figures(client: Client, race: Race) -> dict[str, Any]:
         renew_stamp(race)
         ask()
 
-    instants = count(_NOW_SECONDS - 600, -600)
+    def type_a_bib() -> None:
+        bib = str(next(bibs))
+        entry = {"key": bib, "bib": bib, "side": "in", "at_ms": round(time.time() * 1000)}
+        assert client.post(station, [entry], "application/json").status_code == 200
+
+    station = reverse("station_entries", args=[race.pk, race.points.all()[0].place_id])
+    bibs, instants = count(1), count(_NOW_SECONDS - 600, -600)
     return {
         "after a change": _measured(after_a_change),
         "warm": _measured(ask),
         "another instant": _measured(lambda: ask(at=next(instants))),
+        "storing a typed bib": _measured(type_a_bib),
     }
 
 
 def run() -> dict[str, Any]:
     databases = setup_databases(verbosity=0, interactive=False, serialized_aliases=set())
     try:
-        team, user = Team.objects.create(), User.objects.create(email="viewer@example.org")
-        team.memberships.create(user=user, role=Role.VIEWER)
+        team, user = Team.objects.create(), User.objects.create(email="editor@example.org")
+        team.memberships.create(user=user, role=Role.EDITOR)
         client = Client(headers={"Host": "localhost"})
         client.force_login(user)
         return {

@@ -61,11 +61,12 @@ def point_rows(standing: Standing) -> list[Row]:
     ]
 
 
-def overdue_rows(standing: Standing) -> Rows:
-    """Longest first. Those never seen come last, since most of them never started."""
+def overdue_rows(standing: Standing, *, newest_first: bool = False) -> Rows:
+    """By default longest first. Those never seen come last, since most of them never started."""
     runners = np.flatnonzero(standing.overdue)
     never_seen = standing.last_point[runners] == NOWHERE
-    runners = runners[np.lexsort((-standing.overdue_seconds[runners], never_seen))]
+    seconds = standing.overdue_seconds[runners]
+    runners = runners[np.lexsort((seconds if newest_first else -seconds, never_seen))]
 
     def build(runner: int) -> Row:
         arrival = _arrival(standing, runner, standing.overdue_point[runner])

@@ -38,7 +38,7 @@ class Standing:
     on_course: Mask
     finished: Mask
     dropped: Mask
-    overdue_point: Ints  # the next whose station is not silent, if they are overdue there
+    overdue_point: Ints  # where they should have been seen, or NOWHERE
     overdue_seconds: Floats  # since they were expected there
     unreported: Mask  # past due at a silent station, and overdue nowhere
     contact: Floats  # per point; -inf if it was never heard from
@@ -89,8 +89,8 @@ def standing_at(snapshot: Snapshot, now: float, page_contact: Floats, *, live: b
     silent = (proven | (missing >= SILENT_RUNNERS)) & (now - contact > QUIET_SECONDS)
     # A few missing at the back of the field look like a silent station, at one point after another.
     excused = unheard & silent & (proven | is_next)
-    judged_point = first_point(to_come & ~excused)
-    overdue = at_points(deadline, judged_point) < now
+    overdue = at_points(deadline, first_point(to_come & ~excused)) < now
+    missed_point = first_point(to_come & ~(excused & proven))
     return Standing(
         snapshot=snapshot,
         now=now,
@@ -105,8 +105,8 @@ def standing_at(snapshot: Snapshot, now: float, page_contact: Floats, *, live: b
         on_course=on_course,
         finished=finished,
         dropped=dropped,
-        overdue_point=np.where(overdue, judged_point, NOWHERE),
-        overdue_seconds=np.where(overdue, now - at_points(expected + delay, judged_point), np.nan),
+        overdue_point=np.where(overdue, missed_point, NOWHERE),
+        overdue_seconds=np.where(overdue, now - at_points(expected + delay, missed_point), np.nan),
         unreported=~overdue & (at_points(deadline, next_point) < now),
         contact=contact,
         silent=silent & to_come[~overdue].any(axis=0),
@@ -148,7 +148,7 @@ def _has_started(snapshot: Snapshot, reached: Floats, now: float) -> Mask:
     """Where the start line is timed, only those seen somewhere; elsewhere, all whose gun went."""
     first, released = snapshot.points[0], snapshot.arrays.start_offset_seconds <= now
     is_timed = 2 * np.sum(~np.isnan(reached[:, 0])) > released.sum()
-    seen = ~np.isnan(reached).all(axis=1)
+    seen = np.count_nonzero(~np.isnan(reached), axis=1) > 0
     return seen if is_timed and (first.km == 0 or is_start(first.name)) else seen | released
 
 

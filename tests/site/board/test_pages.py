@@ -33,6 +33,15 @@ def test_a_race_under_way_is_live_and_follows_each_change(make_race, times, edit
     assert "<html" not in text(refresh) and refresh.context["dropped_count"] == 1
 
 
+def test_the_newly_overdue_can_be_listed_first(make_race, times, viewer):
+    times[0, 1:] = times[1, 2:] = np.nan
+    race = make_race(times, hours_in=7)
+    for query, direction in (({}, -1), ({"order": "newest"}, 1)):
+        overdue = viewer.get(url("board", race), query).context["overdue"]
+        steps = np.diff([row["overdue_seconds"] for row in overdue])
+        assert len(steps) and (np.sign(steps) == direction).all()
+
+
 def test_before_the_start_nobody_is_on_course(make_race, times, viewer):
     page = viewer.get(url("board", make_race(times, hours_in=-2)))
     assert "starts in 2 h" in text(page)

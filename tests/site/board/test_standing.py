@@ -103,7 +103,7 @@ def test_a_few_missing_at_the_back_are_not_excused_for_ever(make_race, times):
     last = np.argsort(times[:, 1])[-4:]
     times[last, 2:] = np.nan
     state = standing(make_race(times), 14)
-    assert state.overdue[last].all()
+    assert list(state.overdue_point[last]) == [2] * 4
     assert not state.silent.any()
 
 

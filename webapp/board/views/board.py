@@ -29,6 +29,7 @@ def board(request: RaceRequest, race: Race) -> HttpResponseBase:
     standing, query = moment.standing, search_text(request)
     points = rows.point_rows(standing)
     column = _chosen_column(request, standing)
+    overdue = rows.overdue_rows(standing, newest_first=request.GET.get("order") == "newest")
     cutoffs, likely_count = rows.cutoff_rows(standing)
     bars = rows.arrivals_per_bar(standing, column)
     accounted_for = standing.on_course | standing.finished | standing.dropped
@@ -49,7 +50,7 @@ def board(request: RaceRequest, race: Race) -> HttpResponseBase:
         silent=[row for row in points if row["is_silent"]],
         chosen=points[column]["point"],
         chosen_passed=points[column]["passed"],
-        overdue=_page(request, "overdue", rows.overdue_rows(standing)),
+        overdue=_page(request, "overdue", overdue),
         cutoffs=_page(request, "cutoffs", cutoffs),
         arrivals=_page(request, "arrivals", rows.arrival_rows(standing, column)),
         chart=[(clock(begins, standing.snapshot.gun), count) for begins, count in bars],
