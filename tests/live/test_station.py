@@ -4,10 +4,9 @@ import sqlite3
 from contextlib import closing
 from datetime import UTC, datetime, timedelta
 
-import pytest
 from playwright.sync_api import expect
 
-from tests.live.servers import site
+from tests.live.servers import free_port, site
 from tests.live.steps import make_first_account, make_race, open_tab
 
 # Loopback is a secure context and a LAN is not, so take away what a phone there would lack.
@@ -19,20 +18,21 @@ Date.now = () => trueNow() + Number(localStorage.wrongByMs ?? 3 * 3600e3);
 """
 
 
-@pytest.fixture
-def folder(page, tmp_path):
-    """The data folder of a site on which `page` shows a race, five hours in, with three runners."""
-    with site(tmp_path / "home") as running:
-        make_first_account(page, running)
-        start = datetime.now(UTC) - timedelta(hours=5)
-        make_race(page, "Hill Race", "Hut, 10\nFinish, 20", f"{start:%Y-%m-%dT%H:%M}")
-        for bib, letter in (("12", "A"), ("34", "B"), ("56", "C")):
-            open_tab(page, "Runners")
-            page.get_by_label("Bib", exact=True).fill(bib)
-            page.get_by_label("Name", exact=True).fill(f"Runner {letter}")
-            page.get_by_role("button", name="Add", exact=True).click()
-        page.get_by_role("link", name="Board", exact=True).click()
-        yield tmp_path / "home"
+def open_a_station(page, running):
+    """Of a race of three runners that is five hours old. Returns the board's address."""
+    make_first_account(page, running)
+    start = datetime.now(UTC) - timedelta(hours=5)
+    make_race(page, "Hill Race", "Hut, 10\nFinish, 20", f"{start:%Y-%m-%dT%H:%M}")
+    for bib, letter in (("12", "A"), ("34", "B"), ("56", "C")):
+        open_tab(page, "Runners")
+        page.get_by_label("Bib", exact=True).fill(bib)
+        page.get_by_label("Name", exact=True).fill(f"Runner {letter}")
+        page.get_by_role("button", name="Add", exact=True).click()
+    page.get_by_role("link", name="Board", exact=True).click()
+    board = page.url
+    page.get_by_role("link", name="Type bibs").click()
+    page.get_by_role("link", name="Hut").click()
+    return board
 
 
 def tap(page, digits):
@@ -55,16 +55,35 @@ def stored(folder):
         return [(bib, datetime.fromisoformat(f"{at}Z")) for bib, at in rows]
 
 
-def test_entries_outlast_lost_signal_and_reach_the_board_once(page, folder):
+def lose_the_answer(route):
+    route.fetch()
+    route.abort()
+
+
+def check_the_board(page):
+    expect(page.locator(".points tbody tr").first.locator(".number").first).to_have_text("1")
+    page.get_by_label("Forecast for a bib").fill("12")
+    expect(page.get_by_text("Last seen Hut")).to_be_visible()
+    page.get_by_label("Race time to replay").fill("3600")
+    expect(page.locator("#shown")).to_contain_text("1:00 into the race")
+    expect(page.get_by_text("Last seen Hut")).to_be_hidden()
+    page.get_by_role("button", name="Play").click()
+    expect(page.locator("#shown")).not_to_contain_text("1:00 into the race")
+    page.get_by_role("button", name="Now").click()
+    expect(page.locator("#shown")).to_contain_text("Live")
+
+
+def test_entries_outlast_lost_signal_and_reach_the_board_once(page, tmp_path):
+    folder, port = tmp_path / "home", free_port()
     page.add_init_script(PHONE)
     page.set_viewport_size({"width": 390, "height": 740})
-    board = page.url
-    page.get_by_role("link", name="Type bibs").click()
-    page.get_by_role("link", name="Hut").click()
-    station, status, feedback = page.url, page.locator("#link"), page.locator("#feedback")
-    expect(status).to_have_text("All sent")
+    status, feedback = page.locator("#link"), page.locator("#feedback")
+    with site(folder, port=port) as running:
+        board = open_a_station(page, running)
+        expect(status).to_have_text("All sent")
+        station = page.url
 
-    page.context.set_offline(True)
+    # The site is stopped, since Chromium's own offline mode lapses during a navigation.
     tap(page, "1")
     expect(feedback).to_have_text("Unknown bib")
     windows = [record(page, "2")]
@@ -80,42 +99,27 @@ def test_entries_outlast_lost_signal_and_reach_the_board_once(page, folder):
     windows.append(record(page, "34"))
     expect(feedback).to_contain_text("Runner B")
     expect(status).to_have_text("No signal · 3 unsent")
-    assert stored(folder) == []
-
-    # The signal returns for long enough to send, but not to hear the answer.
-    def lose_the_answer(route):
-        route.fetch()
-        route.abort()
 
     page.route("**/entries/?here", lose_the_answer)
-    with page.expect_event("requestfailed", lambda request: request.method == "POST"):
-        page.context.set_offline(False)
-    assert len(stored(folder)) == 2
-    page.reload()
-    expect(status).to_have_text("No signal · 3 unsent")
-    page.unroute_all(behavior="wait")
-    page.reload()
-    expect(status).to_have_text("All sent")
-    assert [bib for bib, _ in stored(folder)] == ["12", "34"]
-    for (_, at), (earliest, latest) in zip(stored(folder), windows, strict=True):
-        assert earliest < at < latest
+    with site(folder, port=port):
+        page.reload()
+        expect(status).to_have_text("No signal · 3 unsent")
+        assert len(stored(folder)) == 2
+        page.unroute_all(behavior="wait")
+        page.reload()
+        expect(status).to_have_text("All sent")
+        assert [bib for bib, _ in stored(folder)] == ["12", "34"]
+        for (_, at), (earliest, latest) in zip(stored(folder), windows, strict=True):
+            assert earliest < at < latest
 
-    page.get_by_role("button", name="Take back").first.click()
-    expect(page.locator("#recent li").first).to_contain_text("taken back · sent")
-    page.goto(board)
-    expect(page.locator(".points tbody tr").first.locator(".number").first).to_have_text("1")
-    page.get_by_label("Forecast for a bib").fill("12")
-    expect(page.get_by_text("Last seen Hut")).to_be_visible()
-    page.get_by_label("Race time to replay").fill("3600")
-    expect(page.locator("#shown")).to_contain_text("1:00 into the race")
-    expect(page.get_by_text("Last seen Hut")).to_be_hidden()
-    page.get_by_role("button", name="Play").click()
-    expect(page.locator("#shown")).not_to_contain_text("1:00 into the race")
-    page.get_by_role("button", name="Now").click()
-    expect(page.locator("#shown")).to_contain_text("Live")
+        page.get_by_role("button", name="Take back").first.click()
+        expect(page.locator("#recent li").first).to_contain_text("taken back · sent")
+        page.goto(board)
+        check_the_board(page)
 
-    page.goto(station)
-    page.context.clear_cookies()
-    record(page, "56")
-    expect(page.get_by_role("link", name="sign in again")).to_be_visible()
-    expect(status).to_have_text("1 unsent")
+        page.goto(station)
+        expect(status).to_have_text("All sent")
+        page.context.clear_cookies()
+        record(page, "56")
+        expect(page.get_by_role("link", name="sign in again")).to_be_visible()
+        expect(status).to_have_text("1 unsent")
