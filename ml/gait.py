@@ -25,6 +25,7 @@ _TORSO = np.s_[22:46, 27:37]
 _LEGS = np.s_[52:88, 12:52]
 _BODY = np.s_[8:88, 16:48]
 _MAP_CELLS = (8, 20)
+LENGTH = MAP + 4 * _MAP_CELLS[0] * _MAP_CELLS[1]
 _CADENCES_SPM = np.arange(60.0, 300)
 # A walker seldom passes either of these.
 _RUNNING_SPM, _RUNNING_HEIGHTS_PER_SECOND = 135, 1.4
@@ -137,13 +138,10 @@ def _motion_map(flow: np.ndarray) -> np.ndarray:
 def measure(frames: Iterable[np.ndarray], boxes: np.ndarray, frame_width: int) -> np.ndarray:
     """The gait vector of a passage. `boxes` are left, top, right and bottom in pixels."""
     path = _path(boxes)
-    return _vector(_body_flow(_crops(frames, path)), _velocity(path, frame_width))
-
-
-def _vector(flow: np.ndarray, velocity: np.ndarray) -> np.ndarray:
+    flow, velocity = _body_flow(_crops(frames, path)), _velocity(path, frame_width)
     if velocity[0] < 0:
         # Mirrored, a runner who goes left looks like one who goes right.
-        flow = np.ascontiguousarray(flow[:, :, ::-1]) * np.float32([-1, 1])
+        flow = flow[:, :, ::-1] * np.array([-1, 1], np.float32)
     cadence_spm, rise_speed, rhythm = _steps(flow)
     bounce = 2 * rise_speed / (2 * np.pi * cadence_spm / 60)
     speed = np.hypot(*velocity)

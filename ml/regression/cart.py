@@ -1,7 +1,7 @@
 """Regression trees on squared loss, compiled by numba.
 
 scikit-learn sorts every feature at every node. Here each feature is ranked once. A large node
-scores every feature on a histogram of 32 bins, and a small one by comparing its rows in pairs,
+scores every feature on a histogram of 64 bins, and a small one by comparing its rows in pairs,
 which the processor does for many features at once. Only the winner is sorted, for an exact cut.
 """
 
@@ -13,8 +13,8 @@ from scipy.stats import rankdata
 
 # A tree is a table with a row for each node. A leaf has no children, written as 0.
 FEATURE, THRESHOLD, LEFT_CHILD, VALUE = range(4)
-_BINS = 32
-_FEW_ROWS = 16
+_BINS = 64
+_FEW_ROWS = 24
 # Features at a time, so that their histograms stay in the nearest cache.
 _BATCH = 64
 
@@ -40,7 +40,7 @@ def _tallies(pulls: np.ndarray, weights: np.ndarray) -> np.ndarray:
 
 
 @_compiled
-def _gain(left: int, total_weight: int) -> np.float32:
+def _gain(left: int, total_weight: np.int32) -> np.float32:
     """The fall in squared error, up to a factor, when the rows with this tally go left."""
     pull, weight = np.float32(np.int32(left >> 32)), np.float32(np.int32(left))
     balance = weight * (np.float32(total_weight) - weight)
@@ -95,7 +95,7 @@ def _any_best(gains: np.ndarray) -> int:
 def _threshold(values: np.ndarray, tallies: np.ndarray) -> float:
     """Halfway across the best gap between one feature's values; infinite if they are all equal."""
     order, total_weight = np.argsort(values), np.int32(tallies.sum())
-    left, best_gain, threshold = 0, 0.0, np.inf
+    left, best_gain, threshold = 0, np.float32(0), np.inf
     for index in range(len(order) - 1):
         left += tallies[order[index]]
         low, high = values[order[index]], values[order[index + 1]]
@@ -105,7 +105,9 @@ def _threshold(values: np.ndarray, tallies: np.ndarray) -> float:
 
 
 @_compiled
-def grow(X: Columns, y: np.ndarray, weights: np.ndarray, max_depth: int, seed: int) -> np.ndarray:
+def grow(
+    X: Columns, y: np.ndarray, weights: np.ndarray, max_depth: int, seed: np.int64
+) -> np.ndarray:
     """One tree. `weights` say how many times each row counts."""
     np.random.seed(seed)
     tree = np.zeros((2 * len(y), 4))

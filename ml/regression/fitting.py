@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import astuple, dataclass, replace
 from pkgutil import resolve_name
 from typing import Any
 
@@ -64,6 +64,15 @@ class Fitted:
     def predict_seconds(self, inputs: Inputs) -> np.ndarray:
         predict = regressor_class(self.regressor).predict_from
         return self.scaling.seconds(predict(self.arrays, inputs.values.astype(float))).clip(min=0)
+
+    def stored(self, name: str) -> Arrays:
+        arrays = self.arrays | {"scaling": np.array(astuple(self.scaling))}
+        return {f"{name}.{key}": array for key, array in arrays.items()}
+
+    @classmethod
+    def restored(cls, regressor: str, stored: Mapping[str, np.ndarray], name: str) -> "Fitted":
+        own = {key.partition(".")[2]: a for key, a in stored.items() if key.startswith(f"{name}.")}
+        return cls(regressor, own, TargetScaling(*own.pop("scaling")))
 
 
 @dataclass(frozen=True)

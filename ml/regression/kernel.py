@@ -119,7 +119,9 @@ class KernelEnsemble(ArrayRegressor):
 
     def _fit(self, X: np.ndarray, y: np.ndarray, runners: np.ndarray) -> Arrays:
         mean, deviation = standardiser(X)
-        scaled, centred = (X - mean) / deviation, y - y.mean()
+        # The clips are most of a stored model, so they are kept, and fitted, in single precision.
+        support = ((X - mean) / deviation).astype(np.float32)
+        scaled, centred = support.astype(float), y - y.mean()
         blocks = self._blocks(X.shape[1])
         distances = _distances(scaled, scaled, blocks)
         members, duals = self._best(distances, centred, runners), []
@@ -130,7 +132,7 @@ class KernelEnsemble(ArrayRegressor):
         return {
             "mean": mean,
             "deviation": deviation,
-            "support": scaled,
+            "support": support,
             "blocks": blocks,
             "members": members,
             "duals": np.array(duals),
@@ -140,7 +142,7 @@ class KernelEnsemble(ArrayRegressor):
     @staticmethod
     def predict_from(arrays: Mapping[str, np.ndarray], X: np.ndarray) -> np.ndarray:
         scaled = (X - arrays["mean"]) / arrays["deviation"]
-        distances = _distances(scaled, arrays["support"], arrays["blocks"])
+        distances = _distances(scaled, arrays["support"].astype(float), arrays["blocks"])
         answers = [
             _kernel(distances, width, mixture) @ dual
             for (_, width, *mixture), dual in zip(arrays["members"], arrays["duals"], strict=True)

@@ -41,11 +41,13 @@ class BatchNormMLP(ArrayRegressor):
         linears = [nn.Linear(a, b) for a, b in pairwise((X.shape[1], *sizes, 1))]
         # With the whole set as one batch, a momentum of 1 leaves exactly its statistics.
         norms = [nn.BatchNorm1d(size, momentum=1.0) for size in sizes]
-        # With fewer clips than features, training never corrects most of the first layer's random
-        # start, so it starts small.
+        # With fewer clips than features, training never corrects most of the random start,
+        # so the first and last layers start small.
         linears[0].weight.data *= 0.05
+        linears[2].weight.data *= 0.1
         network = nn.Sequential(
-            linears[0], norms[0], nn.ReLU(), linears[1], norms[1], nn.ReLU(), linears[2]
+            *(linears[0], norms[0], nn.ReLU(), nn.Dropout(0.2)),
+            *(linears[1], norms[1], nn.ReLU(), linears[2]),
         )
         inputs, targets = torch.tensor(X).float(), torch.tensor(y[:, None]).float()
         optimiser = torch.optim.AdamW(network.parameters(), weight_decay=0.1, fused=True)
@@ -56,6 +58,11 @@ class BatchNormMLP(ArrayRegressor):
             optimiser.step()
             schedule.step()
         network.eval()
+        for norm in norms:
+            # Torch keeps the unbiased variance but trains on the plain one; with few clips the
+            # difference would pull every prediction toward the mean.
+            assert norm.running_var is not None
+            norm.running_var *= 1 - 1 / len(y)
         fused = [*map(nn.utils.fuse_linear_bn_eval, linears, norms), linears[2]]
         return [
             (layer.weight.detach().double().numpy().T, layer.bias.detach().double().numpy())

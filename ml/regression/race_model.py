@@ -10,12 +10,15 @@ from ml.progress import Progress, no_progress
 from ml.regression import baselines, calibration, combined, configs
 from ml.regression.algebra import Arrays
 from ml.regression.evaluation import errors, is_scorable, require_learnable
-from ml.regression.fitting import DEFAULT, Fitted, Learner, inputs_for
-from ml.regression.labels import Labels, TargetScaling
+from ml.regression.fitting import DEFAULT, Fitted, Inputs, Learner, inputs_for
+from ml.regression.labels import Labels
 from ml.regression.protocols import Fold, folds_of
 from ml.regression.verdict import assess
 
+# Named as by the `embed` command. A clip whose background is not embedded yet has NaN there.
 Vectors = Mapping[str, np.ndarray]
+# A control that knew far fewer clips than the model would lose for that reason alone.
+_LEAST_CONTROL_SHARE = 0.9
 
 
 @dataclass(frozen=True)
@@ -38,41 +41,55 @@ class Trained:
     evaluation: dict[str, Any]
 
 
-def _evaluate(
+def _scenery(regressor: str, config: str, vectors: Vectors) -> tuple[Inputs, np.ndarray] | None:
+    """The control's inputs, and which clips have them; None if too few do."""
+    control = configs.background_config(config)
+    if not configs.is_possible(control, vectors):
+        return None
+    inputs = inputs_for(regressor, control, vectors)
+    has_it = np.isfinite(inputs.values).all(1)
+    return (inputs, has_it) if has_it.mean() >= _LEAST_CONTROL_SHARE else None
+
+
+def _report(
+    labels: Labels, folds: list[Fold], estimates: Estimates, background: np.ndarray | None
+) -> dict[str, Any]:
+    held = np.abs(estimates.video - labels.crt_seconds) <= estimates.video_margin
+    held = held[np.isfinite(estimates.video_margin)]
+    return assess(labels, [folds], estimates.video, background) | {
+        "coverage": float(held.mean()) if len(held) else None,
+        "out_of_range": int(estimates.out_of_range.sum()),
+        "combined": errors(labels, estimates.combined) if is_scorable(estimates.combined) else None,
+    }
+
+
+def _evaluation(protocol: str, reports: dict[str, Any], labels: Labels) -> dict[str, Any]:
+    counts = {"clips": len(labels), "runners": labels.runner_count}
+    return {"protocol": protocol, "protocols": reports, **counts}
+
+
+def _stage(progress: Progress, stage: str) -> Progress:
+    return lambda _, share_done: progress(stage, share_done)
+
+
+def _held_out(
     learner: Learner,
-    config: str,
-    vectors: Vectors,
+    inputs: Inputs,
     labels: Labels,
     folds: list[Fold],
+    between: np.ndarray,
     progress: Progress,
-) -> tuple[Estimates, dict[str, Any]]:
-    def held_out(name: str, stage: str) -> np.ndarray:
-        inputs = inputs_for(learner.regressor, name, vectors)
-        return learner.held_out(inputs, labels, folds, lambda _, share: progress(stage, share))
-
-    video, control = held_out(config, "Testing"), configs.background_config(config)
-    background = None
-    if configs.is_possible(control, vectors):
-        background = held_out(control, "Testing the scenery alone")[None]
-    report = assess(labels, [folds], video[None], background)
-
-    actual, embedding = labels.crt_seconds, configs.features(config, vectors)
-    blended = combined.held_out_blend(video, baselines.previous_split(labels, folds), actual, folds)
-    between = calibration.distances(embedding, embedding)
-    estimates = Estimates(
+) -> Estimates:
+    video = learner.held_out(inputs, labels, folds, progress)
+    from_split = baselines.previous_split(labels, folds)
+    blended = combined.held_out_blend(video, from_split, labels.crt_seconds, folds)
+    return Estimates(
         video,
         calibration.margins(video, labels, folds, learner.forward)[0],
         calibration.held_out_novelty(between, labels.runners, folds),
         blended,
         calibration.margins(blended, labels, folds, learner.forward)[0],
     )
-    held = (np.abs(video - actual) <= estimates.video_margin)[np.isfinite(estimates.video_margin)]
-    return estimates, report | {
-        "folds": len(folds),
-        "coverage": float(held.mean()) if len(held) else None,
-        "out_of_range": int(estimates.out_of_range.sum()),
-        "combined": errors(labels, blended) if is_scorable(blended) else None,
-    }
 
 
 def train(
@@ -80,67 +97,90 @@ def train(
     labels: Labels,
     config: str,
     regressor: str = DEFAULT,
+    *,
     live: bool = False,
-    seed: int = 0,
+    beside_mlp: bool = False,
     progress: Progress = no_progress,
 ) -> Trained:
     """A `live` model meets only later clips, so it is chosen, calibrated and judged on such."""
     require_learnable(labels)
     protocol, estimates, reports = "forward" if live else "by_runner", {}, {}
-    folds = {name: folds_of(name, labels, seed) for name in ("by_runner", protocol)}
-    for name in folds:
-        learner = Learner(regressor, seed, forward=name == "forward")
-        estimates[name], reports[name] = _evaluate(
-            learner, config, vectors, labels, folds[name], progress
-        )
-
-    order, own = labels.time_order, estimates[protocol]
-    inputs, actual = inputs_for(regressor, config, vectors), labels.crt_seconds
-    with learner.alone():
-        fitted = learner.fit(inputs[order], labels[order])
-    from_split = baselines.previous_split(labels, folds[protocol])
+    inputs, scenery = inputs_for(regressor, config, vectors), _scenery(regressor, config, vectors)
     between = calibration.distances(inputs.embedding, inputs.embedding)
-    arrays = {f"fitted_{name}": array for name, array in fitted.arrays.items()} | {
+    # The model's own protocol comes last, and leaves its learner and folds for what follows.
+    for name in dict.fromkeys(["by_runner", protocol]):
+        learner, folds = Learner(regressor, forward=name == "forward"), folds_of(name, labels)
+        estimates[name] = _held_out(learner, inputs, labels, folds, between, progress)
+        background = None
+        if scenery:
+            control, has_it = scenery
+            kept = [(a[has_it[a]], b[has_it[b]]) for a, b in folds]
+            kept = [(a, b) for a, b in kept if len(a) > 1 and len(b)]
+            stage = _stage(progress, "Testing the scenery alone")
+            background = learner.held_out(control, labels, kept, stage)
+        reports[name] = _report(labels, folds, estimates[name], background)
+    if beside_mlp and regressor != "mlp":
+        stage = _stage(progress, "Testing the paper's MLP")
+        papers = Learner("mlp").held_out(inputs_for("mlp", config, vectors), labels, folds, stage)
+        reports[protocol]["mlp"] = errors(labels, papers)
+
+    own, order = estimates[protocol], labels.time_order
+    from_split = baselines.previous_split(labels, folds)
+    arrays: dict[str, Any] = {
         "regressor": regressor,
         "config": config,
         "reads_gait": bool(inputs.gait_columns),
-        "scaling": astuple(fitted.scaling),
-        "known": inputs.embedding.astype(np.float32),
+        "known": inputs.embedding,
         "novelty_limit": calibration.novelty_limit(between, labels.runners),
         "field_ratios": baselines.field_ratios(labels),
-        "video_weight": combined.video_weight(own.video, from_split, actual),
-        "video_margin": calibration.margins(own.video, labels, folds[protocol], live)[1],
-        "combined_margin": calibration.margins(own.combined, labels, folds[protocol], live)[1],
+        "video_weight": combined.video_weight(own.video, from_split, labels.crt_seconds),
+        "video_margin": calibration.margins(own.video, labels, folds, live)[1],
+        "combined_margin": calibration.margins(own.combined, labels, folds, live)[1],
     }
-    evaluation = {
-        "protocol": protocol,
-        "protocols": reports,
-        "seed": seed,
-        "clips": len(labels),
-        "runners": labels.runner_count,
-        "reads_gait": bool(inputs.gait_columns),
-    }
-    # The first clips of a replay have no interval, or no prediction, from earlier ones.
+    with learner.alone():
+        arrays |= learner.fit(inputs[order], labels[order]).stored("model")
+        if scenery:
+            rows = order[has_it[order]]
+            arrays |= learner.fit(control[rows], labels[rows]).stored("control")
+    # The first clips of a replay have no prediction, or no interval, from earlier ones.
     replayed = np.isfinite(own.video_margin)
     pairs = zip(astuple(own), astuple(estimates["by_runner"]), strict=True)
-    held_out = Estimates(*(np.where(replayed, ours, by_runner) for ours, by_runner in pairs))
-    return Trained({name: np.asarray(a) for name, a in arrays.items()}, held_out, evaluation)
+    return Trained(
+        {name: np.asarray(value) for name, value in arrays.items()},
+        Estimates(*(np.where(replayed, ours, by_runner) for ours, by_runner in pairs)),
+        _evaluation(protocol, reports, labels),
+    )
 
 
 def predict(
     arrays: Vectors, vectors: Vectors, points: np.ndarray, previous: np.ndarray
 ) -> Estimates:
     """`points` and `previous` are as in `Labels`, and only the combined estimate reads them."""
-    own = {n.removeprefix("fitted_"): arrays[n] for n in arrays if n.startswith("fitted_")}
-    fitted = Fitted(str(arrays["regressor"]), own, TargetScaling(*arrays["scaling"]))
-    usable = {n: v for n, v in vectors.items() if n != "gait" or arrays["reads_gait"]}
-    inputs = inputs_for(fitted.regressor, str(arrays["config"]), usable)
-    video = fitted.predict_seconds(inputs)
+    regressor = str(arrays["regressor"])
+    usable = {key: rows for key, rows in vectors.items() if key != "gait" or arrays["reads_gait"]}
+    inputs = inputs_for(regressor, str(arrays["config"]), usable)
+    video = Fitted.restored(regressor, arrays, "model").predict_seconds(inputs)
     from_split = baselines.scaled_by_field(arrays["field_ratios"], points, previous)
+    blended = combined.blend(arrays["video_weight"], video, from_split)
     return Estimates(
         video,
         np.full(len(video), arrays["video_margin"]),
         calibration.distances(inputs.embedding, arrays["known"]).min(1) > arrays["novelty_limit"],
-        combined.blend(arrays["video_weight"], video, from_split),
-        np.full(len(video), arrays["combined_margin"]),
+        blended,
+        np.where(np.isnan(blended), np.nan, arrays["combined_margin"]),
     )
+
+
+def evaluate_elsewhere(arrays: Vectors, vectors: Vectors, labels: Labels) -> dict[str, Any]:
+    """Another race's model on this race, beside this race's own baselines."""
+    require_learnable(labels)
+    estimates = predict(arrays, vectors, labels.points, np.full((len(labels), 2), np.nan))
+    regressor, background = str(arrays["regressor"]), None
+    scenery = _scenery(regressor, str(arrays["config"]), vectors)
+    if scenery and "control.scaling" in arrays:
+        control, has_it = scenery
+        background = np.full(len(labels), np.nan)
+        fitted = Fitted.restored(regressor, arrays, "control")
+        background[has_it] = fitted.predict_seconds(control[has_it])
+    report = _report(labels, folds_of("by_runner", labels), estimates, background)
+    return _evaluation("other_race", {"other_race": report}, labels)

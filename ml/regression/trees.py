@@ -1,4 +1,4 @@
-"""The study's `rf` and `gb` columns, with scikit-learn's default settings."""
+"""The study's `rf` and `gb` columns, with scikit-learn's default sizes."""
 
 from collections.abc import Mapping
 
@@ -40,20 +40,30 @@ class Forest(_Trees):
 
 
 class Boosting(_Trees):
-    """Gradient boosting: shallow trees, each on what the others left unexplained."""
+    """Gradient boosting: shallow trees, each on what the others left unexplained.
+
+    Each tree sees `row_share` of the rows, as in Friedman's stochastic form.
+    """
 
     def __init__(
-        self, trees: int = 100, depth: int = 3, learning_rate: float = 0.1, random_state: int = 0
+        self,
+        trees: int = 100,
+        depth: int = 3,
+        learning_rate: float = 0.1,
+        row_share: float = 0.7,
+        random_state: int = 0,
     ) -> None:
         self.trees = trees
         self.depth = depth
         self.learning_rate = learning_rate
+        self.row_share = row_share
         self.random_state = random_state
 
     def _fit(self, X: np.ndarray, y: np.ndarray, runners: np.ndarray) -> Arrays:
-        columns, weights, root = cart.columns(X), np.ones(len(y), int), np.zeros(1, int)
-        left_over, trees = y - y.mean(), []
-        for seed in np.random.default_rng(self.random_state).integers(2**31, size=self.trees):
-            trees.append(cart.grow(columns, left_over, weights, self.depth, seed))
+        rng, columns = np.random.default_rng(self.random_state), cart.columns(X)
+        left_over, trees, root = y - y.mean(), [], np.zeros(1, int)
+        for _ in range(self.trees):
+            seen = (rng.permutation(len(y)) < self.row_share * len(y)).astype(int)
+            trees.append(cart.grow(columns, left_over, seen, self.depth, rng.integers(2**31)))
             left_over -= self.learning_rate * cart.summed_leaves(trees[-1], root, columns.values)
         return _stored(trees, y.mean(), self.learning_rate)

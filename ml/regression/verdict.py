@@ -53,7 +53,7 @@ def assess(
     predicted: np.ndarray,
     background: np.ndarray | None,
 ) -> dict[str, Any]:
-    """`predicted` and `background` have a row for each repeat's folds."""
+    """`repeats` holds the folds that each row of `predicted` and `background` came from."""
     rivals = {
         rival.__name__: np.array([rival(labels, folds) for folds in repeats])
         for rival in (baselines.overall_median, baselines.point_median, baselines.previous_split)
@@ -66,12 +66,19 @@ def assess(
     if background is not None:
         leads["model_over_background"] = lead(labels, predicted, background)
         leads["background_over_median"] = lead(labels, background, median)
-    model, kind = errors(labels, predicted), _kind(labels[np.isfinite(predicted[0])], leads)
+    model, kind = (
+        errors(labels, predicted),
+        _kind(labels[np.isfinite(np.atleast_2d(predicted)[0])], leads),
+    )
     minutes = round(model["mae_minutes"])
     miss = f"{minutes} minutes" if minutes > 1 else "a minute or less"
     return {
         "model": model,
         "baselines": scores,
         "leads": leads,
-        "verdict": {"kind": kind, "text": f"Off by {miss} on average. {_FINDINGS[kind]}"},
+        "verdict": {
+            "kind": kind,
+            "finding": _FINDINGS[kind],
+            "text": f"Off by {miss} on average. {_FINDINGS[kind]}",
+        },
     }

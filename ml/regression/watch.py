@@ -18,9 +18,8 @@ _MEASURES = {
 }
 
 
-def looks_further(predicted_seconds: float, margin_seconds: float, actual_seconds: float) -> bool:
-    ahead = predicted_seconds - actual_seconds
-    return ahead > max(_MARGINS_AHEAD * margin_seconds, _LEAST_SECONDS_AHEAD)
+def looks_further(seconds_ahead: float, margin_seconds: float) -> bool:
+    return seconds_ahead > max(_MARGINS_AHEAD * margin_seconds, _LEAST_SECONDS_AHEAD)
 
 
 def gait_changes(before: np.ndarray, after: np.ndarray) -> list[list[str]]:

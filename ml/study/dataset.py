@@ -166,12 +166,12 @@ def embeddings_npz(dataset: Dataset, provenance: dict[str, Any]) -> bytes:
     return file.getvalue()
 
 
-def labels_csv(dataset: Dataset) -> str:
+def labels_csv(rows: Sequence[Row]) -> str:
     text = io.StringIO()
     writer = csv.writer(text)
-    width = len(COLUMNS) + any(row.wave_seconds for row in dataset.rows)
+    width = len(COLUMNS) + any(row.wave_seconds for row in rows)
     writer.writerow([*COLUMNS, WAVE_COLUMN][:width])
-    for row in dataset.rows:
+    for row in rows:
         names = map(as_text, (row.file, row.bib, row.point))
         writer.writerow([*names, row.crt_seconds, row.wave_seconds][:width])
     return text.getvalue()

@@ -158,7 +158,7 @@ def as_csv(study: Study, part: str) -> str:
 
 
 def _flat(row: dict[str, Any]) -> dict[str, Any]:
-    flat = {k: as_text(v) if isinstance(v, str) else v for k, v in row.items()}
+    flat: dict[str, Any] = {k: as_text(v) if isinstance(v, str) else v for k, v in row.items()}
     if "missing" not in row:
         flat["low_minutes"], flat["high_minutes"] = flat.pop("interval_minutes")
         for number, quartile in enumerate(flat.pop("quartiles"), start=1):

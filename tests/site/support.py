@@ -8,6 +8,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from ml.recipe import Recipe as RecipeValue
+from tests.ml.regression.races import steady_gait
 from webapp.analysis.models import Analysis, Embedding, Recipe, packed
 from webapp.footage.models import Recording
 from webapp.jobs import claims
@@ -81,6 +82,11 @@ def embedded_clip(race, bib, point, crt_seconds, *, has_split=True):
     direction = np.random.default_rng(0).normal(size=(2, 512))
     noise = np.random.default_rng(int(crt_seconds)).normal(size=(2, 512))
     rgb, flow = (direction * crt_seconds / 3600 + noise).astype(np.float32)
-    vectors = packed({"sb_rgb_512": rgb, "sb_flow_512": flow})
-    Embedding.objects.create(clip=clip, recipe=recipe, context="sb", vectors=vectors)
+    scenery = np.random.default_rng(clip.pk).normal(size=512).astype(np.float32)
+    contexts = {
+        "sb": {"sb_rgb_512": rgb, "sb_flow_512": flow, "gait": steady_gait(int(crt_seconds))},
+        "bg": {"bg_rgb_512": scenery, "bg_flow_512": np.zeros_like(scenery)},
+    }
+    for context, vectors in contexts.items():
+        Embedding.objects.create(clip=clip, recipe=recipe, context=context, vectors=packed(vectors))
     return clip

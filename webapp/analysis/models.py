@@ -1,10 +1,13 @@
 import io
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 from django.db import models
 
 from ml import recipe
+from ml.regression.fitting import DEFAULT, REGRESSORS
+from ml.regression.protocols import PROTOCOLS
 from webapp.footage.models import Clip
 from webapp.races.models import Race
 
@@ -45,38 +48,68 @@ class Embedding(models.Model):
 
 
 class Model(models.Model):
-    """A fitted regressor. Its training clips are those whose prediction is out of fold."""
+    """One version of a race's regressor. Its training clips have out-of-fold predictions."""
 
     race = models.ForeignKey(Race, models.CASCADE, related_name="fitted_models")
+    version = models.PositiveIntegerField()
     recipe = models.ForeignKey(Recipe, models.PROTECT, related_name="+")
     config = models.CharField(max_length=40)
     regressor = models.CharField(max_length=20)
-    # `packed`.
+    # `packed`, for `ml.regression.race_model.predict`.
     arrays = models.BinaryField()
-    target_offset_seconds = models.FloatField()
-    target_divisor_seconds = models.FloatField()
-    # Four in five held-out predictions were this close.
-    margin_seconds = models.FloatField()
+    # The course when it was trained. The arrays know a point by its place in this list.
+    point_ids = models.JSONField()
     # A hash of the embeddings and labels, which says when training again would change nothing.
     training_digest = models.CharField(max_length=64)
     library_versions = models.JSONField()
     created_at = models.DateTimeField(auto_now_add=True)
 
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["race", "version"], name="one_per_version")]
+
+    @property
+    def regressor_name(self) -> str:
+        return REGRESSORS[self.regressor][1]
+
 
 class Report(models.Model):
-    model = models.OneToOneField(Model, models.CASCADE, related_name="report")
+    """How a model does on a race: its own, or a later one that uses it."""
+
+    model = models.ForeignKey(Model, models.CASCADE, related_name="reports")
+    race = models.ForeignKey(Race, models.CASCADE, related_name="reports")
+    # See `ml.regression.race_model.Trained`.
     evaluation = models.JSONField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["model", "race"], name="reported_once")]
+
+    @property
+    def protocol_name(self) -> str:
+        return PROTOCOLS[self.evaluation["protocol"]]
+
+    @property
+    def main(self) -> dict[str, Any]:
+        """The results under the protocol that the model answers for."""
+        return self.evaluation["protocols"][self.evaluation["protocol"]]
 
 
 class Prediction(models.Model):
     model = models.ForeignKey(Model, models.CASCADE, related_name="predictions")
     clip = models.ForeignKey(Clip, models.CASCADE, related_name="predictions")
+    # From the video alone, with its 80% interval.
     crt_seconds = models.FloatField()
-    # The 80% interval.
     low_seconds = models.FloatField()
     high_seconds = models.FloatField()
     # The model was trained on this clip, so the value comes from a fold that was not.
     is_out_of_fold = models.BooleanField()
+    # The clip is unlike every training clip, so the interval may not hold.
+    is_out_of_range = models.BooleanField(default=False)
+    # From the video and the runner's earlier splits, with its 80% interval.
+    combined_seconds = models.FloatField(null=True)
+    combined_low_seconds = models.FloatField(null=True)
+    combined_high_seconds = models.FloatField(null=True)
+    # The measures that open the clip's gait vector, so that pages need not unpack embeddings.
+    gait = models.JSONField()
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["model", "clip"], name="predicted_once")]
@@ -85,6 +118,55 @@ class Prediction(models.Model):
 class Analysis(models.Model):
     """What a race uses now. It gets this row, and so its recipe, with its first clip."""
 
+    class Timing(models.TextChoices):
+        BY_CLOCK = "clock", "Forward in time while the race runs"
+        LIVE = "live", "Always forward in time"
+        FINISHED = "finished", "Always in folds by runner"
+
     race = models.OneToOneField(Race, models.CASCADE, primary_key=True, related_name="analysis")
     recipe = models.ForeignKey(Recipe, models.PROTECT, related_name="+")
     model = models.ForeignKey(Model, models.SET_NULL, null=True, related_name="+")
+    # New versions are still trained, but do not take the model's place.
+    is_pinned = models.BooleanField(default=False)
+    regressor = models.CharField(max_length=20, default=DEFAULT)
+    timing = models.CharField(max_length=10, choices=Timing, default=Timing.BY_CLOCK)
+
+
+class Study(models.Model):
+    """A race's latest study."""
+
+    race = models.OneToOneField(Race, models.CASCADE, related_name="study")
+    recipe = models.ForeignKey(Recipe, models.PROTECT, related_name="+")
+    # Those of `ml.study.plan.Settings`.
+    settings = models.JSONField()
+    contexts = models.JSONField()
+    wants_backbones = models.BooleanField()
+    # The recipes of Table II's other rows, once it is known which weights can be had.
+    backbone_recipes = models.JSONField(null=True)
+    other_race = models.ForeignKey(Race, models.SET_NULL, null=True, related_name="+")
+    # See `ml.study.summary.summarise`. Empty until it is finished.
+    results = models.JSONField(default=dict)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+
+class StudyFile(models.Model):
+    """Embeddings or labels as they were when the study began, in the command's own formats."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="files")
+    name = models.CharField(max_length=100)
+    content = models.BinaryField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["study", "name"], name="one_file_per_name")]
+
+
+class StudyPiece(models.Model):
+    """A finished piece of an unfinished study, which a restart need not do again."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="pieces")
+    name = models.CharField(max_length=200)
+    # Little-endian float64.
+    predicted_seconds = models.BinaryField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["study", "name"], name="worked_once")]

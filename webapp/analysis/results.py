@@ -32,7 +32,13 @@ def clip_results(race: Race) -> QuerySet[Any]:
         predicted_seconds=F("own__crt_seconds"),
         low_seconds=F("own__low_seconds"),
         high_seconds=F("own__high_seconds"),
+        margin_seconds=F("high_seconds") - F("predicted_seconds"),
         is_out_of_fold=F("own__is_out_of_fold"),
+        is_out_of_range=F("own__is_out_of_range"),
+        combined_seconds=F("own__combined_seconds"),
+        combined_low_seconds=F("own__combined_low_seconds"),
+        combined_high_seconds=F("own__combined_high_seconds"),
+        gait=F("own__gait"),
         difference_seconds=F("predicted_seconds") - F("actual_seconds"),
     )
 

@@ -1,12 +1,14 @@
 """Where a race's model and weights stand, for the pages to say."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from django.db.models import Count
 
 from ml.recipe import Recipe, recipe_on_disk
+from ml.regression.baselines import BASELINES
 from ml.regression.evaluation import LEAST_CLIPS, LEAST_RUNNERS
-from webapp.analysis.models import Analysis, Model
+from webapp.analysis.models import Analysis, Model, Report
 from webapp.analysis.results import training_clips
 from webapp.footage.weight_folders import weight_folders
 from webapp.jobs.models import Job
@@ -17,6 +19,8 @@ from webapp.races.models import Race
 @dataclass(frozen=True)
 class ModelStatus:
     model: Model | None
+    # None too for another race's model, until this race has enough labels to test it.
+    report: Report | None
     clips_needed: int
     runners_needed: int
     # While training is due or running.
@@ -38,7 +42,7 @@ def shortfall(race: Race, analysis: Analysis | None) -> tuple[int, int]:
     return max(0, LEAST_CLIPS - counts["clips"]), max(0, LEAST_RUNNERS - counts["runners"])
 
 
-def _job_state(race: Race, kind: str) -> tuple[Outlook | None, str]:
+def job_state(race: Race, kind: str) -> tuple[Outlook | None, str]:
     job = race.jobs.filter(kind=kind).first()
     if job and job.is_pending:
         return outlooks().get(job.pk), ""
@@ -46,12 +50,20 @@ def _job_state(race: Race, kind: str) -> tuple[Outlook | None, str]:
 
 
 def model_status(race: Race) -> ModelStatus:
-    rows = Analysis.objects.select_related("recipe", "model__report").defer("model__arrays")
+    rows = Analysis.objects.select_related("recipe", "model__race").defer("model__arrays")
     analysis = rows.filter(race=race).first()
     needed = shortfall(race, analysis)
     model = analysis.model if analysis else None
-    outlook, failure = (None, "") if any(needed) else _job_state(race, "train")
-    return ModelStatus(model, *needed, outlook, failure)
+    outlook, failure = (None, "") if any(needed) else job_state(race, "train")
+    report = race.reports.filter(model=model).first() if model else None
+    return ModelStatus(model, report, *needed, outlook, failure)
+
+
+def rivals(results: dict[str, Any]) -> list[tuple[str, dict[str, Any]]]:
+    """The name and errors of everything that one protocol's results set the model beside."""
+    found = {name: results["baselines"].get(key) for key, name in BASELINES.items()}
+    found["The paper's MLP"] = results.get("mlp")
+    return [(name, scores) for name, scores in found.items() if scores]
 
 
 @dataclass(frozen=True)
@@ -68,4 +80,4 @@ def weights_status(race: Race) -> WeightsStatus:
     recipe = analysis.recipe.value if analysis else None
     paper = recipe and recipe_on_disk("i3d", recipe.flow, weight_folders())
     paper_is_ready = paper not in (None, recipe)
-    return WeightsStatus(recipe, paper_is_ready, *_job_state(race, "switch_weights"))
+    return WeightsStatus(recipe, paper_is_ready, *job_state(race, "switch_weights"))

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from webapp.analysis.models import Model
 from webapp.analysis.results import clip_results
+from webapp.analysis.status import rivals
 from webapp.formats import duration, signed_minutes
 from webapp.races.models import Race
 
@@ -19,14 +20,18 @@ def leaderboard_lines(race: Race) -> Iterator[str]:
 
 
 def report_lines(model: Model) -> Iterator[str]:
-    evaluation = model.report.evaluation
-    own, baseline = evaluation["model"], evaluation["point_median"]
+    report = model.reports.get(race=model.race)
+    evaluation, main = report.evaluation, report.main
+    own, baseline = main["model"], main["baselines"]["point_median"]
     yield "Report (a simulated race: it says nothing about accuracy on real footage)"
-    yield f"{model.config} into {model.regressor}. {model.recipe.value.summary}"
-    yield f"{evaluation['clips']} clips of {evaluation['runners']} runners, in folds by runner."
+    yield main["verdict"]["text"]
+    yield f"{model.regressor_name} on {model.config}. {model.recipe.value.summary}"
+    yield f"{evaluation['clips']} clips of {evaluation['runners']} runners. {report.protocol_name}."
     yield f"{'MAE':<10}{'minutes':>10}{'normalised':>12}{'point median, minutes':>24}"
     names = ["Overall", "Q1", "Q2", "Q3", "Q4"]
     for name, a, b in zip(
         names, [own, *own["quartiles"]], [baseline, *baseline["quartiles"]], strict=True
     ):
         yield f"{name:<10}{a['mae_minutes']:>10.1f}{a['mae']:>12.4f}{b['mae_minutes']:>24.1f}"
+    for name, scores in rivals(main):
+        yield f"{name}: {scores['mae_minutes']:.1f} minutes"

@@ -15,7 +15,15 @@ URGENT = 0
 
 KINDS = {
     "switch_weights": Kind(Queue.VIDEO, URGENT),
+    "open_recording": Kind(Queue.VIDEO, 5),
+    "find_passages": Kind(Queue.VIDEO, 6),
+    "read_bib": Kind(Queue.VIDEO, 7),
+    "scan_part": Kind(Queue.VIDEO, 15),
+    "cut_passage": Kind(Queue.VIDEO, 25),
+    "match_camera": Kind(Queue.DEFAULT, 5),
     "embed": Kind(Queue.VIDEO, 10),
     "preview": Kind(Queue.VIDEO, 30),
     "train": Kind(Queue.DEFAULT, 10),
+    "embed_context": Kind(Queue.VIDEO, 25),
+    "study": Kind(Queue.DEFAULT, 40),
 }

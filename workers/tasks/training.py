@@ -1,72 +1,105 @@
 """Keeping a race's model and predictions up to date with its clips and labels."""
 
 import hashlib
-from importlib.metadata import version
+from dataclasses import dataclass
 
 import numpy as np
 from django.db import transaction
 
 from ml.progress import Progress
-from ml.regression.configs import default_config, features
-from ml.regression.labels import Labels, TargetScaling
-from ml.regression.training import Fitted, train
-from webapp.analysis.models import Analysis, Embedding, Model, Prediction, Report, packed, unpacked
+from ml.regression import race_model
+from ml.regression.configs import default_config
+from ml.regression.labels import Labels
+from ml.study.summary import library_versions
+from webapp.analysis.embeddings import request_context, stored_vectors
+from webapp.analysis.models import Analysis, Model, Report, packed, unpacked
 from webapp.analysis.results import training_clips
 from webapp.analysis.status import shortfall
+from webapp.analysis.timing import clip_timing, is_live
+from webapp.analysis.versions import prune
 from webapp.jobs.claims import saving_results
 from webapp.jobs.models import PENDING, Job
 from webapp.jobs.queue import enqueue
-from webapp.races.models import Race
+from webapp.races.arrays import RaceArrays, race_arrays
+from workers.tasks.predictions import predict_clips, save_predictions
 
 # While a batch of clips is coming in, training after each one would take the cores from them.
 _BATCH_SECONDS = 90
 
 
+@dataclass(frozen=True)
+class _Labelled:
+    # Each clip's id, and that of its embedding.
+    ids: list[tuple[int, int]]
+    labels: Labels
+    vectors: dict[str, np.ndarray]
+
+
 def clip_settled(job: Job) -> None:
     """Predict the job's clip at once, and train again now or, during a batch, soon."""
     with transaction.atomic():
-        analysis = Analysis.objects.filter(race_id=job.race_id).first()
+        rows = Analysis.objects.select_related("model").defer("model__arrays")
+        analysis = rows.filter(race_id=job.race_id).first()
         if analysis is None:
             return
         if analysis.model:
-            _predict_missing(job.race, analysis.model)
+            predict_clips(job.race, analysis.model, again=False)
         others = job.race.jobs.filter(kind="embed", status__in=PENDING).exclude(pk=job.pk)
         delay_seconds = _BATCH_SECONDS if analysis.model and others.exists() else 0
         enqueue("train", job.race_id, delay_seconds=delay_seconds)
 
 
-def _features(config: str, stored_vectors: list[bytes | memoryview]) -> np.ndarray:
-    rows = [unpacked(content) for content in stored_vectors]
-    return features(config, {key: np.stack([row[key] for row in rows]) for key in rows[0]})
+def _labelled(analysis: Analysis, arrays: RaceArrays) -> _Labelled:
+    race = analysis.race
+    rows = training_clips(race, analysis.recipe).values_list(
+        "pk", "embeddings__pk", "runner", "point", "actual_seconds"
+    )
+    clip_ids, embedded, runners, points, seconds = zip(*rows, strict=True)
+    visits = list(zip(runners, points, strict=True))
+    timing = clip_timing(arrays, visits, arrays.point_ids.tolist())
+    labels = Labels(
+        np.array(runners), timing.points, np.array(seconds), timing.wave_seconds, timing.previous
+    )
+    request_context(race, analysis.recipe_id, "bg", clip_ids)
+    vectors = stored_vectors(race, analysis.recipe_id, ["sb", "bg"], clip_ids)
+    return _Labelled(list(zip(clip_ids, embedded, strict=True)), labels, vectors)
 
 
-def _save_predictions(
-    model: Model, clip_ids: list[int], seconds: np.ndarray, is_out_of_fold: bool
-) -> None:
-    predictions = (
-        Prediction(
-            model=model,
-            clip_id=clip_id,
-            crt_seconds=value,
-            low_seconds=max(0, value - model.margin_seconds),
-            high_seconds=value + model.margin_seconds,
-            is_out_of_fold=is_out_of_fold,
+def _latest_version(
+    job: Job, analysis: Analysis, labelled: _Labelled, arrays: RaceArrays, progress: Progress
+) -> Model:
+    """Trains a new one, unless the last has these very clips, labels and settings."""
+    race, live, point_ids = job.race, is_live(analysis, arrays), arrays.point_ids.tolist()
+    digest = hashlib.sha256(repr((labelled.ids, analysis.regressor, live, point_ids)).encode())
+    for array in (*vars(labelled.labels).values(), *labelled.vectors.values()):
+        digest.update(array.tobytes())
+    latest = race.fitted_models.defer("arrays").order_by("version").last()
+    if latest and latest.training_digest == digest.hexdigest():
+        return latest
+    config = default_config(analysis.recipe.value.width)
+    trained = race_model.train(
+        labelled.vectors,
+        labelled.labels,
+        config,
+        analysis.regressor,
+        live=live,
+        beside_mlp=True,
+        progress=progress,
+    )
+    with saving_results(job):
+        model = race.fitted_models.create(
+            version=latest.version + 1 if latest else 1,
+            recipe=analysis.recipe,
+            config=config,
+            regressor=analysis.regressor,
+            arrays=packed(trained.arrays),
+            point_ids=point_ids,
+            training_digest=digest.hexdigest(),
+            library_versions=library_versions(),
         )
-        for clip_id, value in zip(clip_ids, seconds.tolist(), strict=True)
-    )
-    Prediction.objects.bulk_create(predictions, ignore_conflicts=True)
-
-
-def _predict_missing(race: Race, model: Model) -> None:
-    embeddings = Embedding.objects.filter(clip__race=race, recipe=model.recipe_id, context="sb")
-    missing = dict(
-        embeddings.exclude(clip__predictions__model=model).values_list("clip", "vectors")
-    )
-    if missing:
-        scaling = TargetScaling(model.target_offset_seconds, model.target_divisor_seconds)
-        fitted = Fitted(unpacked(model.arrays), scaling)
-        seconds = fitted.predict_seconds(_features(model.config, list(missing.values())))
-        _save_predictions(model, list(missing), seconds, is_out_of_fold=False)
+        Report.objects.create(model=model, race=race, evaluation=trained.evaluation)
+        save_predictions(race, model, labelled.ids, trained.held_out, labelled.vectors, True)
+    return model
 
 
 def train_model(job: Job, progress: Progress) -> None:
@@ -74,48 +107,23 @@ def train_model(job: Job, progress: Progress) -> None:
     analysis = Analysis.objects.filter(race=race).first()
     if analysis is None:
         return
-    current = Analysis.objects.filter(race=race, recipe=analysis.recipe)
-    if any(shortfall(race, analysis)):
-        # The labels that it was trained on have been taken back.
-        current.update(model=None)
-        return
-    rows = list(
-        training_clips(race, analysis.recipe).values_list(
-            "pk",
-            "embeddings__pk",
-            "runner",
-            "point__order",
-            "actual_seconds",
-            "embeddings__vectors",
+    arrays, labelled, latest = race_arrays(race), None, None
+    pinned = analysis.model if analysis.is_pinned else None
+    if not any(shortfall(race, analysis)):
+        labelled = _labelled(analysis, arrays)
+        latest = _latest_version(job, analysis, labelled, arrays, progress)
+    if labelled and pinned and pinned.race_id != race.pk:
+        tested = race_model.evaluate_elsewhere(
+            unpacked(pinned.arrays), labelled.vectors, labelled.labels
         )
-    )
-    digest = hashlib.sha256(repr([row[:-1] for row in rows]).encode()).hexdigest()
-    if analysis.model and analysis.model.training_digest == digest:
         with saving_results(job):
-            _predict_missing(race, analysis.model)
-        return
-    clip_ids, embedding_ids, runners, points, seconds, vectors = map(list, zip(*rows, strict=True))
-    config = default_config(analysis.recipe.value.width)
-    labels = Labels(np.array(runners), np.array(points), np.array(seconds))
-    trained = train(_features(config, vectors), labels, progress)
+            Report.objects.update_or_create(
+                model=pinned, race=race, defaults={"evaluation": tested}
+            )
     with saving_results(job):
-        model = race.fitted_models.create(
-            recipe=analysis.recipe,
-            config=config,
-            regressor="mlp",
-            arrays=packed(trained.fitted.arrays),
-            target_offset_seconds=trained.fitted.scaling.offset_seconds,
-            target_divisor_seconds=trained.fitted.scaling.divisor_seconds,
-            margin_seconds=trained.margin_seconds,
-            training_digest=digest,
-            library_versions={name: version(name) for name in ("numpy", "scikit-learn", "torch")},
-        )
-        Report.objects.create(model=model, evaluation=trained.evaluation)
-        # A clip may have been deleted, or given another runner, while the model was training.
-        standing = Embedding.objects.filter(clip__race=race).values_list("pk", flat=True)
-        kept = np.isin(embedding_ids, list(standing))
-        kept_ids = np.array(clip_ids)[kept].tolist()
-        _save_predictions(model, kept_ids, trained.out_of_fold_seconds[kept], is_out_of_fold=True)
-        _predict_missing(race, model)
-        current.update(model=model)
-        race.fitted_models.exclude(pk=model.pk).delete()
+        for model in filter(None, {latest, pinned}):
+            predict_clips(race, model, again=True)
+        # The owner may have pinned a model, or switched the weights, during the training.
+        current = Analysis.objects.filter(race=race, recipe=analysis.recipe)
+        current.exclude(is_pinned=True, model__isnull=False).update(model=latest, is_pinned=False)
+        prune(race)

@@ -1,6 +1,9 @@
 """Which weights a race is embedded with."""
 
 from dataclasses import asdict
+from typing import Any
+
+from django.conf import settings
 
 from ml.pipeline import Pipeline, load_pipeline
 from ml.progress import Progress
@@ -14,8 +17,9 @@ from webapp.jobs.queue import enqueue
 from webapp.races.models import Race
 
 
-def _obtain(weight_set: str | None, progress: Progress) -> Recipe:
-    recipe = obtain_recipe(weight_folders(), weight_set=weight_set, progress=progress)
+def stored_recipe(progress: Progress, **choices: Any) -> Recipe:
+    """`choices` are those of `obtain_recipe`."""
+    recipe = obtain_recipe(weight_folders(), progress=progress, **choices)
     stored, _ = Recipe.objects.get_or_create(
         fingerprint=recipe.fingerprint, defaults={"settings": asdict(recipe)}
     )
@@ -26,18 +30,19 @@ def race_pipeline(race: Race, progress: Progress) -> Pipeline:
     """A race takes the best weights that can be had for its first clip, and then keeps them."""
     analysis = Analysis.objects.filter(race=race).first()
     if analysis is None:
-        recipe = _obtain(None, progress)
+        recipe = stored_recipe(progress, weight_set=settings.NEW_RACE_WEIGHT_SET)
         analysis, _ = Analysis.objects.get_or_create(race=race, defaults={"recipe": recipe})
     progress("Loading the networks", 0)
     return load_pipeline(analysis.recipe.value, weight_folders(), progress=progress)
 
 
 def switch_weights(job: Job, progress: Progress) -> None:
-    recipe = _obtain(job.arguments["weight_set"], progress)
+    recipe = stored_recipe(progress, weight_set=job.arguments["weight_set"])
     with saving_results(job):
         if Analysis.objects.filter(race=job.race, recipe=recipe).exists():
             return
-        Analysis.objects.update_or_create(race=job.race, defaults={"recipe": recipe, "model": None})
+        fresh = {"recipe": recipe, "model": None, "is_pinned": False}
+        Analysis.objects.update_or_create(race=job.race, defaults=fresh)
         for clip_id in job.race.clips.values_list("pk", flat=True):
             enqueue("embed", job.race_id, clip_id=clip_id)
         labels_changed(job.race)

@@ -4,29 +4,12 @@ import io
 import numpy as np
 import pytest
 
+from tests.site.analysis.steps import film_runners, model_of
 from tests.site.support import embedded_clip, run_jobs, text, url
-from webapp.analysis.models import Analysis, unpacked
+from webapp.analysis.models import unpacked
 from webapp.analysis.results import clip_results
 from webapp.changes import labels_changed
 from webapp.races.models import Split
-
-
-def film_runners(race, bibs):
-    for bib in bibs:
-        for point in race.points.all():
-            embedded_clip(race, str(bib), point, (26000 + 1500 * bib) * point.km / 84)
-    labels_changed(race)
-    run_jobs()
-
-
-def model_of(race):
-    return Analysis.objects.get(race=race).model
-
-
-@pytest.fixture
-def trained(race):
-    film_runners(race, range(1, 8))
-    return race
 
 
 def test_pages_say_how_many_more_clips_training_needs(viewer, race):
@@ -39,10 +22,10 @@ def test_pages_say_how_many_more_clips_training_needs(viewer, race):
 def test_a_trained_on_clip_shows_its_out_of_fold_value(trained):
     clips = list(clip_results(trained))
     shown = np.mean([abs(clip.difference_seconds) for clip in clips]) / 60
-    evaluation = model_of(trained).report.evaluation
+    evaluation = model_of(trained).reports.get().main
     assert all(clip.is_out_of_fold for clip in clips)
     assert shown == pytest.approx(evaluation["model"]["mae_minutes"])
-    assert shown < evaluation["point_median"]["mae_minutes"]
+    assert shown < evaluation["baselines"]["point_median"]["mae_minutes"]
     assert all(array.dtype != object for array in unpacked(model_of(trained).arrays).values())
 
 
@@ -90,7 +73,7 @@ def test_the_leaderboard_is_filtered_sorted_and_downloaded(viewer, trained):
 
 def test_the_report_has_the_error_of_each_quartile(viewer, trained):
     own, page = (
-        model_of(trained).report.evaluation["model"],
+        model_of(trained).reports.get().main["model"],
         text(viewer.get(url("report", trained))),
     )
     for part in (own, *own["quartiles"]):

@@ -26,7 +26,10 @@ COLUMNS: dict[str, tuple[str, list[Any]]] = {
 }
 # More dots than this hide each other, and slow the page.
 _MAX_DOTS = 2000
-_CSV_HEADER = "bib,name,point,predicted,low_80,high_80,actual,difference_minutes,out_of_fold,file"
+_CSV_HEADER = (
+    "bib,name,point,predicted,low_80,high_80,actual,difference_minutes,out_of_fold,out_of_range,"
+    "combined_with_splits,combined_low_80,combined_high_80,file"
+)
 
 
 def _rows(request: RaceRequest, race: Race) -> QuerySet[Any]:
@@ -82,6 +85,7 @@ def leaderboard_csv(request: RaceRequest, race: Race) -> HttpResponseBase:
     for clip in _rows(request, race):
         who = (clip.bib, clip.runner.name if clip.runner else "", str(clip.point or ""))
         times = (clip.predicted_seconds, clip.low_seconds, clip.high_seconds, clip.actual_seconds)
+        combined = (clip.combined_seconds, clip.combined_low_seconds, clip.combined_high_seconds)
         difference = clip.difference_seconds
         writer.writerow(
             [
@@ -89,6 +93,8 @@ def leaderboard_csv(request: RaceRequest, race: Race) -> HttpResponseBase:
                 *map(duration, times),
                 "" if difference is None else round(difference / 60, 1),
                 "yes" if clip.is_out_of_fold else "no",
+                "yes" if clip.is_out_of_range else "no",
+                *map(duration, combined),
                 as_text(clip.recording.name),
             ]
         )

@@ -1,10 +1,13 @@
+from typing import Any
+
 from django.http import HttpResponseBase
 from django.shortcuts import redirect
 from django.views.decorators.http import require_POST
 
 from ml.recipe import DETECTOR_FILES
 from webapp.accounts.models import Role
-from webapp.analysis.status import model_status
+from webapp.analysis.status import model_status, rivals
+from webapp.jobs.models import PENDING
 from webapp.jobs.queue import enqueue
 from webapp.races.access import RaceRequest, race_page, race_view
 from webapp.races.models import Race
@@ -13,18 +16,19 @@ from webapp.races.models import Race
 @race_view()
 def report(request: RaceRequest, race: Race) -> HttpResponseBase:
     status = model_status(race)
-    evaluation = status.model.report.evaluation if status.model else None
-    quartiles = evaluation and list(
-        zip(evaluation["model"]["quartiles"], evaluation["point_median"]["quartiles"], strict=True)
-    )
-    return race_page(
-        request,
-        "analysis/report.html",
-        "report",
-        status=status,
-        evaluation=evaluation,
-        quartiles=quartiles,
-    )
+    context: dict[str, Any] = {"status": status}
+    if status.report:
+        main, protocols = status.report.main, status.report.evaluation["protocols"]
+        own, median = main["model"], main["baselines"]["point_median"]
+        context |= {
+            "main": main,
+            "rivals": rivals(main),
+            "quartiles": list(zip(own["quartiles"], median["quartiles"], strict=True)),
+            "by_runner": protocols["by_runner"] if "forward" in protocols else None,
+            "divisor_seconds": own["mae"] and own["mae_minutes"] * 60 / own["mae"],
+            "scenery_due": race.jobs.filter(kind="embed_context", status__in=PENDING).count(),
+        }
+    return race_page(request, "analysis/report.html", "report", **context)
 
 
 @race_view()

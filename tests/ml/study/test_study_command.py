@@ -1,0 +1,176 @@
+import csv
+import io
+import json
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+from django.core.management import CommandError, call_command
+
+from ml.regression.configs import possible_configs
+from ml.study import published, work
+from tests.ml.regression.races import CONFIG, WIDTH, race_labels, race_vectors
+
+LABELS = race_labels(runners=14)
+FILES = [
+    f"card/P{point}/{bib}.mp4" for bib, point in zip(LABELS.runners, LABELS.points, strict=True)
+]
+ROWS = [
+    [file.removeprefix("card/"), bib, f"P{9 - point}", seconds]
+    for file, bib, point, seconds in zip(FILES, *list(vars(LABELS).values())[:3], strict=True)
+]
+VECTORS = race_vectors(LABELS, fatigue=0.5)
+RGB = f"sb_rgb_{WIDTH}"
+
+
+@pytest.fixture
+def save(tmp_path):
+    def save(name="race", rows=ROWS, vectors=VECTORS, **arrays):
+        np.savez(tmp_path / f"{name}.npz", **{"files": FILES, **vectors, **arrays})
+        with (tmp_path / f"{name}.csv").open("w", newline="") as file:
+            csv.writer(file).writerows([["file", "bib", "point", "crt_seconds"], *rows])
+        return tmp_path / f"{name}.npz", tmp_path / f"{name}.csv"
+
+    return save
+
+
+def printed(paths, *options):
+    output = io.StringIO()
+    usual = ["--labels", paths[1], "--repeats", 1, "--regressors", "lr", "default"]
+    call_command("study", paths[0], *usual, *options, stdout=output, stderr=io.StringIO())
+    return output.getvalue()
+
+
+def study(paths, *options):
+    return json.loads(printed(paths, "--json", *options))
+
+
+def recipe(backbone):
+    return json.dumps({"fingerprint": backbone, "backbone": backbone})
+
+
+def test_both_contexts_of_i3d_give_the_papers_sixteen_configs():
+    keys = [
+        f"{c}_{s}_{w}" for c in ("sb", "bb", "bg") for s in ("rgb", "flow") for w in (400, 1024)
+    ]
+    assert possible_configs(keys) == list(dict.fromkeys(name for name, _ in published.TABLE_ONE))
+
+
+def test_it_gives_every_cell_every_baseline_and_a_verdict(save):
+    results = study(save())
+    assert len(results["results"]) == 4 * 2
+    for row in results["results"]:
+        assert row["protocol"] == "by_runner"
+        assert row["mae"] == pytest.approx(row["mae_minutes"] * 60 / LABELS.crt_seconds.max())
+        assert row["interval_minutes"][0] < row["mae_minutes"] < row["interval_minutes"][1]
+        assert len(row["quartiles"]) == 4
+    names = [row["name"] for row in results["baselines"]]
+    assert names == ["overall_median", "point_median", "previous_split", "background"]
+    (verdict,) = results["verdicts"]
+    assert (verdict["config"], verdict["regressor"], verdict["kind"]) == (
+        CONFIG,
+        "default",
+        "runner",
+    )
+
+
+def test_the_seed_alone_decides_the_numbers(save, monkeypatch):
+    options = ["--configs", CONFIG, "--regressors", "gb", "--repeats", 2]
+    first = study(save(), *options)["results"]
+    assert study(save(), *options, "--seed", 1)["results"] != first
+    monkeypatch.setattr(work, "_LEAST_VALUES_FOR_PROCESSES", 0)
+    monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "2")
+    assert study(save(rows=ROWS[::-1]), *options)["results"] == first
+
+
+def test_with_shuffled_labels_no_protocol_beats_its_baseline(save):
+    times = np.random.default_rng(0).permutation(LABELS.crt_seconds)
+    rows = [[*row[:3], seconds] for row, seconds in zip(ROWS, times, strict=True)]
+    protocols = ["by_runner", "paper", "forward", "by_point"]
+    results = study(save(rows=rows), "--configs", CONFIG, "--protocols", *protocols)
+    assert [verdict["kind"] for verdict in results["verdicts"]] == ["nothing"] * 4
+
+
+def test_knowing_the_runner_fools_plain_folds_but_not_folds_by_runner(save):
+    paths = save(vectors=race_vectors(LABELS, identity=2))
+    results = study(
+        paths, "--configs", CONFIG, "--protocols", "paper", "by_runner", "--regressors", "mlp"
+    )
+    leads = [verdict["leads"]["model_over_median"]["clear"] for verdict in results["verdicts"]]
+    assert leads == [True, False]
+
+
+def test_other_files_add_a_race_and_a_backbone(save, tmp_path):
+    other = save("other", vectors=race_vectors(LABELS, fatigue=0.5, seed=1), recipe=recipe("i3d"))
+    c3d = save("c3d", vectors={RGB: VECTORS[RGB]}, recipe=recipe("c3d"))[0]
+    options = ["--other-race", *other, "--backbones", c3d, "--out", tmp_path / "out", "--published"]
+    results = study(save(recipe=recipe("i3d")), "--configs", CONFIG, *options)
+    assert results["verdicts"][1]["protocol"] == "other_race"
+    assert results["verdicts"][1]["kind"] == "runner"
+    table = {row["backbone"]: row for row in results["backbones"] if row["protocol"] == "by_runner"}
+    assert table["c3d"]["config"] == f"{WIDTH}-rgb-sb"
+    assert "github.com/kenshohara" in table["resnet3d-101"]["missing"]
+
+    files = {path.name: path.read_text("utf-8") for path in (tmp_path / "out").iterdir()}
+    first = next(csv.DictReader(io.StringIO(files["table1.csv"])))
+    assert float(first["mae"]) == results["results"][0]["mae"]
+    assert r"r3d50\_K\_200ep.pth" in files["tables-by_runner.tex"]
+    assert "from other footage" in files["tables-by_runner.tex"]
+    for name, text in files.items():
+        assert name == "study.json" or "Recipe i3d; seed 0; numpy" in text
+        assert "nan" not in text.lower().replace("provenance", "")
+        if name.endswith(".svg"):
+            ElementTree.fromstring(text)
+
+
+def test_what_is_left_out_is_named(save):
+    one_point = [row for row in ROWS if row[2] == "P9"]
+    results = study(save(rows=[*one_point, ["lost.mp4", "1", "P9", 30000]]))
+    assert "Labels without an embedding were left out: lost.mp4." in results["notes"]
+    assert "Every clip is from one point" in results["notes"][-1]
+    assert "nan" not in printed(save(rows=one_point)).lower()
+
+
+def spoiled(value):
+    array = VECTORS[RGB].copy()
+    array[3, 5] = value
+    return {RGB: array}
+
+
+@pytest.mark.parametrize(
+    ("changes", "options", "message"),
+    [
+        ({"rows": ROWS[:11]}, [], "Too few clips for the folds: 11"),
+        ({"rows": [[f, b[-1] > "4", p, s] for f, b, p, s in ROWS]}, [], "Too few runners"),
+        ({"rows": [[*row[:3], 30000] for row in ROWS]}, [], "same race time"),
+        (
+            {"rows": [[f, b, "P", s] for f, b, _, s in ROWS]},
+            ["--protocols", "by_point"],
+            "one point",
+        ),
+        ({"rows": [["x.mp4", *ROWS[0][1:]]]}, [], "No label has an embedding"),
+        ({"rows": [*ROWS, ROWS[0]]}, [], "row 44 is a second label"),
+        ({"rows": [[*ROWS[0][:3], "nan"]]}, [], "row 2: crt_seconds is 'nan'"),
+        ({"rows": [[*ROWS[0][:3], -5]]}, [], "seconds since the start"),
+        ({"rows": [[ROWS[0][0], "", "P", 5]]}, [], "bib is empty"),
+        ({"rows": [[f"{ROWS[0][1]}.mp4", *ROWS[0][1:]]]}, [], "add the folder"),
+        (spoiled(np.nan), [], f"{RGB} has non-finite .* for {FILES[3]}"),
+        (spoiled(np.inf), [], "non-finite"),
+        ({RGB: VECTORS[RGB][:5]}, [], "42 files but 5 rows"),
+        ({"recipe": ["a", "b"] * 21}, [], "mixes 2 recipes"),
+        ({"files": np.array(FILES, object)}, [], "plain arrays"),
+        ({"vectors": {"mine": VECTORS[RGB]}}, [], "a name like sb_rgb_1024"),
+        ({}, ["--configs", "400-rgb-bb"], "lack the array bb_rgb_400"),
+        ({}, ["--configs", "best"], "no config called best"),
+        ({}, ["--protocols", "other_race"], "needs a second race"),
+        ({}, ["--repeats", "0"], "--repeats must be"),
+    ],
+)
+def test_bad_input_is_named(save, changes, options, message):
+    with pytest.raises(CommandError, match=message):
+        study(save(**changes), *options)
+
+
+def test_two_races_of_different_recipes_are_refused(save):
+    with pytest.raises(CommandError, match="different recipes"):
+        study(save(recipe=recipe("i3d")), "--other-race", *save("other", recipe=recipe("c3d")))

@@ -1,0 +1,57 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from ml import gait, simulator
+from ml.pipeline import find_passages, load_pipeline, open_footage
+from ml.recipe import obtain_recipe
+from ml.weights import Folders
+from tests.shared_data import shared
+
+RACE = simulator.plan_race(31, runners=4, clip_seconds=2.5)
+
+
+def filmed(passage):
+    scene = simulator.stage_passage(RACE, passage)
+    boxes = simulator.true_boxes(scene, scene.runners[0])
+    jitter = np.random.default_rng(0).normal(0, 2, boxes.shape)
+    return np.array(list(simulator.film(scene))), boxes + jitter
+
+
+@pytest.mark.parametrize("passage", RACE.passages[::5])
+def test_it_measures_a_simulated_runner(passage):
+    vector, height_m = gait.measure(*filmed(passage), 640), RACE.runner(passage.bib).look.height_m
+    assert vector.shape == (gait.LENGTH,)
+    assert vector[gait.CADENCE] == pytest.approx(passage.cadence_spm, abs=3)
+    assert vector[gait.BOUNCE] == pytest.approx(passage.gait.bounce_m / height_m, rel=0.15)
+    assert vector[gait.SPEED] == pytest.approx(passage.gait.speed_mps / height_m, rel=0.25)
+    assert vector[gait.RHYTHM] > gait.LEAST_RHYTHM
+    assert vector[gait.RUNNING]
+
+
+def test_a_slow_stepper_is_walking_whichever_way_they_go():
+    passage = RACE.passages[-1]
+    frames, boxes = filmed(replace(passage, gait=replace(passage.gait, cadence_spm=108)))
+    mirrored = np.c_[640 - boxes[:, 2], boxes[:, 1], 640 - boxes[:, 0], boxes[:, 3]]
+    one, other = gait.measure(frames, boxes, 640), gait.measure(frames[:, :, ::-1], mirrored, 640)
+    assert one[gait.CADENCE] == pytest.approx(108, abs=3)
+    assert not one[gait.RUNNING]
+    assert np.corrcoef(one[gait.MAP :], other[gait.MAP :])[0, 1] > 0.9
+
+
+def test_a_still_picture_has_no_rhythm():
+    vector = gait.measure(np.zeros((25, 90, 160, 3), np.uint8), np.tile([9, 9, 9, 9], (25, 1)), 160)
+    assert np.isfinite(vector).all()
+    assert vector[gait.RHYTHM] < gait.LEAST_RHYTHM
+
+
+@pytest.mark.parametrize("name", ["sprint_a3.mp4", "sprint_a6.mp4"])
+def test_a_real_sprinter_has_a_sprinters_cadence(name, paper_models, weights_downloads):
+    folders = Folders(weights_downloads, paper_models)
+    pipeline = load_pipeline(obtain_recipe(folders), folders)
+    footage = open_footage(shared(f"footage/running/{name}"), pipeline)
+    passage = find_passages(footage, pipeline)[0]
+    frames = footage.window(passage.start_frame, passage.stop_frame)
+    vector = gait.measure(frames, passage.boxes * np.tile(footage.size, 2), footage.size[0])
+    assert 220 < vector[gait.CADENCE] < 280

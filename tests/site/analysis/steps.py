@@ -1,0 +1,25 @@
+from tests.site.support import embedded_clip, run_jobs
+from webapp.analysis.models import Analysis
+from webapp.changes import labels_changed
+
+
+def film_runners(race, bibs):
+    for bib in bibs:
+        for point in race.points.all():
+            embedded_clip(race, str(bib), point, (26000 + 1500 * bib) * point.km / 84)
+    labels_changed(race)
+    run_jobs()
+
+
+def model_of(race):
+    return Analysis.objects.get(race=race).model
+
+
+def later_edition(race):
+    """The same course in the same team, with no clips."""
+    event = race.event.team.events.create(name="Next year")
+    later = event.races.create(name="Next year")
+    for point in race.points.all():
+        place = event.places.create(name=point.name)
+        later.points.create(place=place, name=point.name, order=point.order, km=point.km)
+    return later

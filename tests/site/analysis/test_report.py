@@ -1,0 +1,115 @@
+from datetime import timedelta
+
+import numpy as np
+import pytest
+from django.utils import timezone
+
+from ml import gait
+from tests.site.analysis.steps import film_runners, model_of
+from tests.site.support import embedded_clip, run_jobs, text, url
+from webapp.analysis.models import Embedding, packed, unpacked
+from webapp.analysis.results import clip_results
+from webapp.analysis.watching import watch_list
+from webapp.changes import labels_changed
+from webapp.formats import duration
+from webapp.jobs.models import Queue
+from webapp.races.splits import type_time
+
+
+def alter(clip, change):
+    embedding = clip.embeddings.get(context="sb")
+    vectors = unpacked(embedding.vectors)
+    change(vectors)
+    embedding.vectors = packed(vectors)
+    embedding.save()
+
+
+def train(race):
+    labels_changed(race)
+    run_jobs()
+
+
+def test_the_report_opens_with_the_verdict_and_has_every_baseline(viewer, race):
+    film_runners(race, range(1, 17))
+    page = text(viewer.get(url("report", race)))
+    assert page.index("so this model reads the runner") < page.index("Mean absolute error")
+    for name in ("all clips", "same point", "Previous split", "scenery alone", "paper&#x27;s MLP"):
+        assert name in page.partition("Beside the baselines")[2]
+    assert "no reason to trust" not in text(viewer.get(url("watch_list", race)))
+
+
+def test_with_few_clips_the_verdict_and_the_watch_list_say_so(viewer, trained):
+    assert "too few clips to tell" in text(viewer.get(url("report", trained)))
+    assert "gives no reason to trust this list" in text(viewer.get(url("watch_list", trained)))
+
+
+def test_training_asks_for_the_scenery_that_it_lacks(trained):
+    Embedding.objects.filter(context="bg").delete()
+    labels_changed(trained)
+    run_jobs(Queue.DEFAULT)
+    assert "background" not in model_of(trained).reports.get().main["baselines"]
+    assert trained.jobs.filter(kind="embed_context", arguments__context="bg").count() == 14
+
+
+def test_a_race_in_progress_is_judged_forward_in_time(viewer, race):
+    race.start = timezone.now() - timedelta(hours=13)
+    race.save()
+    film_runners(race, range(1, 9))
+    assert model_of(race).reports.get().evaluation["protocol"] == "forward"
+    assert "Judged forward in time" in text(viewer.get(url("report", race)))
+    assert all(clip.low_seconds < clip.high_seconds for clip in clip_results(race))
+
+
+def test_a_clip_unlike_any_in_training_is_marked(viewer, trained):
+    usual, odd = (
+        embedded_clip(trained, bib, trained.points.first(), 33000, has_split=False)
+        for bib in ("98", "99")
+    )
+    alter(odd, lambda vectors: vectors["sb_rgb_512"].__iadd__(5))
+    train(trained)
+    assert "Out of range" in text(viewer.get(odd.get_absolute_url()))
+    assert "Out of range" not in text(viewer.get(usual.get_absolute_url()))
+    assert "Out of range" in text(viewer.get(url("leaderboard", trained), {"q": "99"}))
+
+
+def test_an_earlier_split_moves_the_combined_estimate_and_never_the_videos(viewer, trained):
+    first, second = trained.points.all()
+    clip = embedded_clip(trained, "99", second, 40000, has_split=False)
+    train(trained)
+    before = clip_results(trained).get(pk=clip.pk)
+    assert before.combined_seconds is None
+    type_time(clip.runner, first, "in", 32000, None)
+    train(trained)
+    after = clip_results(trained).get(pk=clip.pk)
+    assert after.predicted_seconds == before.predicted_seconds
+    assert after.combined_seconds == pytest.approx(32000 * 100 / 84, abs=60)
+    page = text(viewer.get(clip.get_absolute_url()))
+    assert duration(after.combined_seconds) in page.partition("Combined with earlier splits")[2]
+    row = text(viewer.get(url("leaderboard", trained), {"q": "99"}))
+    assert duration(after.combined_seconds) not in row
+
+
+def test_the_watch_list_names_a_sharp_change_of_gait_beside_the_last_clip(viewer, trained):
+    earlier, later = trained.clips.filter(bib="3").order_by("point__order")
+
+    def walk(vectors):
+        vectors["gait"][[gait.CADENCE, gait.RUNNING]] = 110, 0
+
+    alter(later, walk)
+    train(trained)
+    (entry,) = [entry for entry in watch_list(trained) if "Cadence" in " ".join(entry.reasons)]
+    assert (entry.earlier, entry.clip) == (earlier, later)
+    page = text(viewer.get(url("watch_list", trained)))
+    assert "Cadence changed by -3" in page
+    assert "now seem to walk" in page
+
+
+def test_the_watch_list_names_who_looks_further_than_they_are(race):
+    film_runners(race, range(1, 17))
+    clip = embedded_clip(race, "99", race.points.first(), 45000, has_split=False)
+    type_time(clip.runner, clip.point, "in", 34000, None)
+    train(race)
+    (entry,) = watch_list(race)
+    assert entry.clip == clip
+    assert entry.reasons[0].startswith("Looks 3 h")
+    assert np.isclose(entry.clip.difference_seconds, 11000, atol=600)

@@ -1,0 +1,99 @@
+import io
+import json
+from contextlib import chdir
+
+import pytest
+from django.core.management import call_command
+
+from ml.study import work
+from tests.site.analysis.steps import film_runners, later_edition
+from tests.site.support import run_jobs, text, url
+from webapp.analysis import studies
+from webapp.analysis.models import Study, StudyPiece
+from webapp.jobs import claims
+from webapp.jobs.models import Job, Queue
+from webapp.jobs.queue import enqueue
+from workers import runner
+
+REGRESSORS = ["lr", "default"]
+
+
+@pytest.fixture
+def started(editor, trained):
+    def start(**fields):
+        asked = {"action": "start", "preset": "quick", "protocols": ["by_runner"], "seed": 3}
+        editor.post(url("study", trained), asked | fields)
+        study = Study.objects.get()
+        study.settings["regressors"] = REGRESSORS
+        study.save()
+
+    return start
+
+
+def on_each_piece(monkeypatch, act):
+    """Returns the names of the pieces as they are worked. `act` gets how many came before."""
+    names, piece = [], work._piece
+
+    def watched(name, *arguments):
+        act(len(names))
+        names.append(name)
+        return piece(name, *arguments)
+
+    monkeypatch.setattr(work, "_piece", watched)
+    return names
+
+
+def test_the_command_gives_the_same_numbers_from_the_downloads(viewer, trained, started, tmp_path):
+    later = later_edition(trained)
+    film_runners(later, range(2, 9))
+    started(other_race=later.pk)
+    run_jobs()
+    page = viewer.get(url("study", trained))
+    for name in page.context["file_names"]:
+        (tmp_path / name).write_bytes(viewer.get(url("study_file", trained, name)).content)
+    output, words = io.StringIO(), page.context["command"].split()[1:]
+    with chdir(tmp_path):
+        call_command(*words, "--json", "--regressors", *REGRESSORS, stdout=output)
+    shown = json.loads((tmp_path / "study.json").read_text())
+    assert json.loads(output.getvalue()) == shown
+    assert {row["protocol"] for row in shown["results"]} == {"by_runner", "other_race"}
+    assert f"{shown['results'][0]['mae']:.3f}" in text(page)
+    assert viewer.get(url("study_file", trained, "other.csv")).status_code == 404
+
+
+def test_a_cancelled_study_resumes_where_it_stopped(editor, trained, started, monkeypatch):
+    names = on_each_piece(monkeypatch, lambda done: done == 5 and studies.cancel_study(trained))
+    started()
+    run_jobs()
+    assert StudyPiece.objects.count() == 5
+    assert "The study is stopped" in text(editor.get(url("study", trained)))
+    editor.post(url("study", trained), {"action": "resume"})
+    run_jobs()
+    assert Study.objects.get().results
+    # Only the piece that was under way is done twice.
+    assert len(names) == len(set(names)) + 1
+    assert not StudyPiece.objects.exists()
+
+
+def test_a_study_gives_way_to_training(trained, started, monkeypatch):
+    on_each_piece(monkeypatch, lambda done: done == 1 and enqueue("train", trained.pk))
+    started()
+    runner.run(claims.claim_next(Queue.DEFAULT))
+    assert StudyPiece.objects.count() == 2
+    assert trained.jobs.get(kind="study").status == Job.Status.WAITING
+    assert claims.claim_next(Queue.DEFAULT).kind == "train"
+
+
+def test_the_full_study_first_embeds_the_other_context(editor, trained, started):
+    started(preset="full")
+    runner.run(claims.claim_next(Queue.DEFAULT))
+    assert "Embedding first: 14 to go" in text(editor.get(url("study", trained)))
+    editor.post(url("study", trained), {"action": "cancel"})
+    assert not trained.jobs.filter(status=Job.Status.WAITING).exists()
+
+
+def test_a_study_of_too_few_clips_is_refused(editor, race):
+    film_runners(race, range(1, 3))
+    asked = {"action": "start", "preset": "quick", "protocols": ["paper"], "seed": 0}
+    assert "Too few clips and runners" in text(editor.post(url("study", race), asked, follow=True))
+    assert not Study.objects.exists()

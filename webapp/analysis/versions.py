@@ -1,0 +1,89 @@
+"""A race's model versions: which there are, which is in use, and how two of them compare."""
+
+from typing import Any
+
+import numpy as np
+from django.db import transaction
+from django.db.models import F, QuerySet
+
+from ml.errors import InputError
+from ml.regression.evaluation import LEAST_CLIPS, errors, lead
+from ml.regression.labels import Labels
+from webapp.analysis.models import Analysis, Model, Prediction, Report
+from webapp.analysis.results import training_clips
+from webapp.jobs.queue import enqueue
+from webapp.races.models import Race
+
+KEPT_VERSIONS = 10
+
+
+def other_races_reports(race: Race) -> QuerySet[Report]:
+    """The models that the team's other races trained and use, each with its report from there."""
+    others = Analysis.objects.filter(race__event__team=race.event.team_id).exclude(race=race)
+    reports = Report.objects.filter(race=F("model__race"), model__in=others.values("model"))
+    return reports.exclude(race=race).select_related("model", "race").defer("model__arrays")
+
+
+def usable_model(race: Race, model_id: str) -> Model:
+    models = Model.objects.filter(race__event__team=race.event.team_id).defer("arrays")
+    model = models.filter(pk=model_id[:18]).first() if model_id.isdecimal() else None
+    if model is None:
+        raise InputError("That model no longer exists; choose another.")
+    return model
+
+
+@transaction.atomic
+def pin(race: Race, model: Model) -> None:
+    """Use this version, which may be another race's, until it is unpinned."""
+    analysis = Analysis.objects.filter(race=race, recipe=model.recipe_id)
+    if not analysis.update(model=model, is_pinned=True):
+        raise InputError(
+            "That model was trained on embeddings of another recipe than this race's; "
+            "give both races the same weights first."
+        )
+    enqueue("train", race.pk)
+
+
+@transaction.atomic
+def unpin(race: Race) -> None:
+    Analysis.objects.filter(race=race).update(is_pinned=False)
+    enqueue("train", race.pk)
+
+
+@transaction.atomic
+def choose_training(race: Race, regressor: str, timing: str) -> None:
+    Analysis.objects.filter(race=race).update(regressor=regressor, timing=timing)
+    enqueue("train", race.pk)
+
+
+def prune(race: Race) -> None:
+    """A race in progress trains after every few clips, and each version holds megabytes."""
+    old = list(race.fitted_models.order_by("-version").values_list("pk", flat=True)[KEPT_VERSIONS:])
+    in_use = Analysis.objects.filter(model__isnull=False).values("model")
+    Model.objects.filter(pk__in=old).exclude(pk__in=in_use).defer("arrays").delete()
+
+
+def compare(analysis: Analysis, first: Model, second: Model) -> dict[str, Any]:
+    """Both models on the labelled clips that both predicted without having trained on them."""
+    stored = [
+        dict(Prediction.objects.filter(model=model).values_list("clip", "crt_seconds"))
+        for model in (first, second)
+    ]
+    clips = training_clips(analysis.race, analysis.recipe)
+    rows = [
+        row
+        for row in clips.values_list("pk", "runner", "point__order", "actual_seconds")
+        if all(row[0] in seconds for seconds in stored)
+    ]
+    if len(rows) < LEAST_CLIPS:
+        raise InputError(f"These two have predicted fewer than {LEAST_CLIPS} of the same clips.")
+    clip_ids, runners, points, actual = map(np.array, zip(*rows, strict=True))
+    labels = Labels(runners, points, actual)
+    predicted = [np.array([seconds[clip_id] for clip_id in clip_ids]) for seconds in stored]
+    scores = [errors(labels, seconds) for seconds in predicted]
+    better = int(scores[1]["mae"] < scores[0]["mae"])
+    return {
+        "rows": list(zip((first, second), scores, strict=True)),
+        "better": (first, second)[better],
+        "lead": lead(labels, predicted[better], predicted[1 - better]),
+    }

@@ -1,0 +1,16 @@
+from django.core.paginator import Paginator
+from django.http import HttpResponseBase
+
+from webapp.analysis import watching
+from webapp.analysis.status import model_status
+from webapp.races.access import RaceRequest, race_page, race_view
+from webapp.races.models import Race
+
+# Each entry plays two videos.
+_ENTRIES_PER_PAGE = 10
+
+
+@race_view()
+def watch_list(request: RaceRequest, race: Race) -> HttpResponseBase:
+    page = Paginator(watching.watch_list(race), _ENTRIES_PER_PAGE).get_page(request.GET.get("page"))
+    return race_page(request, "analysis/watch.html", "report", status=model_status(race), page=page)

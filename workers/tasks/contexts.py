@@ -1,0 +1,33 @@
+"""The embeddings that a report or a study wants, beyond the one that a prediction needs."""
+
+from ml import pipeline as stages
+from ml.progress import Progress
+from ml.tracking.passages import Passage
+from webapp.analysis.embeddings import context_jobs
+from webapp.analysis.models import Embedding, Recipe, packed
+from webapp.changes import labels_changed
+from webapp.footage.models import Clip
+from webapp.footage.weight_folders import weight_folders
+from webapp.jobs.claims import saving_results
+from webapp.jobs.models import Job
+from workers.tasks.clips import clip_footage
+
+
+def embed_context(job: Job, progress: Progress) -> None:
+    clip, context = job.clip, job.arguments["context"]
+    if clip is None or clip.track is None:
+        return
+    recipe = Recipe.objects.get(pk=job.arguments["recipe"])
+    pipeline = stages.load_pipeline(recipe.value, weight_folders(), progress=progress)
+    footage = clip_footage(clip, pipeline)
+    passage = Passage(clip.track.start_frame, clip.track.box_array)
+    vectors = packed(stages.embed(footage, passage, [context], pipeline, progress))
+    with saving_results(job):
+        # Someone may have picked another runner meanwhile.
+        if Clip.objects.select_for_update().filter(pk=clip.pk, track=clip.track).first():
+            Embedding.objects.get_or_create(
+                clip=clip, recipe=recipe, context=context, defaults={"vectors": vectors}
+            )
+        waiting = context_jobs(job.race).filter(status=Job.Status.WAITING, arguments__context="bg")
+        if context == "bg" and not waiting.exists():
+            labels_changed(job.race)

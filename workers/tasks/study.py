@@ -1,0 +1,147 @@
+"""A study as a job: embed what it lacks, fix its inputs as files, then work piece by piece."""
+
+from contextlib import suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+from django.utils import timezone
+
+from ml.errors import InputError
+from ml.progress import Progress
+from ml.recipe import BACKBONES
+from ml.study import dataset as files
+from ml.study.plan import Plan, Settings, plan_study
+from ml.study.summary import library_versions, summarise
+from ml.study.work import pieces, work
+from webapp.analysis.embeddings import request_context, stored_vectors
+from webapp.analysis.models import Recipe, Study, StudyFile
+from webapp.analysis.results import training_clips
+from webapp.analysis.studies import EMBEDDING_PRIORITY, EMBEDDINGS, LABELS, OTHER_RACE
+from webapp.jobs.claims import saving_results
+from webapp.jobs.models import Job
+from webapp.jobs.queue import enqueue
+from webapp.races.arrays import race_arrays
+from webapp.races.models import Race
+from workers.tasks.weights import stored_recipe
+
+_LOOK_AGAIN_SECONDS = 5
+
+
+def _rows(race: Race, recipe: Recipe) -> dict[int, files.Row]:
+    """By clip. Bibs can be blank and names repeat, so ids stand in where they must."""
+    arrays, points = race_arrays(race), list(race.points.values_list("name", flat=True))
+    waves = dict(zip(arrays.runner_ids.tolist(), arrays.race.start_offset_seconds, strict=True))
+    clips = training_clips(race, recipe).values_list(
+        "pk", "runner", "runner__bib", "point__name", "point__order", "actual_seconds"
+    )
+    return {
+        pk: files.Row(
+            f"clip-{pk}",
+            bib or f"runner-{runner}",
+            point if points.count(point) == 1 else f"{point} ({order})",
+            seconds,
+            float(waves.get(runner, 0)),
+        )
+        for pk, runner, bib, point, order, seconds in clips
+    }
+
+
+def _dataset(
+    race: Race, rows: dict[int, files.Row], recipe: Recipe, contexts: list[str]
+) -> files.Dataset:
+    """Without the clips whose embedding failed, which the study then lists as left out."""
+    vectors = stored_vectors(race, recipe.pk, contexts, list(rows))
+    whole = np.all([np.isfinite(array).all(1) for array in vectors.values()], axis=0)
+    if not vectors or not whole.any():
+        raise InputError(f"No clip of {race} could be embedded with {recipe.value.backbone}.")
+    kept = [row for row, is_whole in zip(rows.values(), whole, strict=True) if is_whole]
+    return files.Dataset(kept, {k: a[whole] for k, a in vectors.items()}, recipe.value.described())
+
+
+def _other_backbones(study: Study, progress: Progress) -> list[Recipe]:
+    if study.backbone_recipes is None:
+        study.backbone_recipes, own = [], study.recipe.value
+        for name in BACKBONES if study.wants_backbones else ():
+            # Table II says which weights are missing, and where to get them.
+            with suppress(InputError):
+                if name != own.backbone:
+                    recipe = stored_recipe(progress, backbone=name, flow=own.flow)
+                    study.backbone_recipes.append(recipe.pk)
+        Study.objects.filter(pk=study.pk).update(backbone_recipes=study.backbone_recipes)
+    return list(Recipe.objects.filter(pk__in=study.backbone_recipes))
+
+
+def _store_inputs(job: Job, study: Study, progress: Progress) -> bool:
+    """False while embeddings are still to come."""
+    wanted = {EMBEDDINGS: (study.race, study.recipe, study.contexts)}
+    for recipe in _other_backbones(study, progress):
+        wanted[f"{recipe.value.backbone}.npz"] = study.race, recipe, ["sb"]
+    tables = {LABELS: study.race}
+    if study.other_race:
+        wanted[OTHER_RACE[0]] = study.other_race, study.recipe, study.contexts
+        tables[OTHER_RACE[1]] = study.other_race
+    rows = {race: _rows(race, study.recipe) for race in tables.values()}
+    with saving_results(job):
+        due = [
+            request_context(race, recipe.pk, context, rows[race], EMBEDDING_PRIORITY)
+            for race, recipe, contexts in wanted.values()
+            for context in contexts
+        ]
+        if any(due):
+            enqueue("study", job.race_id, delay_seconds=_LOOK_AGAIN_SECONDS)
+            return False
+    source = {"seed": study.settings["seed"], "versions": library_versions()}
+    contents = {
+        name: files.labels_csv([*rows[race].values()]).encode() for name, race in tables.items()
+    }
+    for name, (race, recipe, contexts) in wanted.items():
+        contents[name] = files.embeddings_npz(_dataset(race, rows[race], recipe, contexts), source)
+    with saving_results(job):
+        StudyFile.objects.bulk_create(
+            StudyFile(study=study, name=name, content=content) for name, content in contents.items()
+        )
+    return True
+
+
+def _plan(study: Study) -> Plan:
+    with TemporaryDirectory() as folder:
+        paths = {}
+        for file in study.files.order_by("name"):
+            paths[file.name] = Path(folder, file.name)
+            paths[file.name].write_bytes(file.content)
+        labels = paths.pop(LABELS)
+        own = files.read_dataset(paths.pop(EMBEDDINGS), labels)
+        other = files.read_dataset(*map(paths.pop, OTHER_RACE)) if OTHER_RACE[0] in paths else None
+        backbones = [files.read_dataset(path, labels) for path in paths.values()]
+    plan = plan_study(own, Settings(**study.settings), other, backbones)
+    if study.race.is_simulated:
+        plan.notes.append("A simulated race: this says nothing about accuracy on real footage.")
+    return plan
+
+
+def run_study(job: Job, progress: Progress) -> None:
+    study = Study.objects.filter(race=job.race, results={}).first()
+    if study is None or not (study.files.exists() or _store_inputs(job, study, progress)):
+        return
+    plan = _plan(study)
+    stored = study.pieces.values_list("name", "predicted_seconds")
+    done = {name: np.frombuffer(content, "<f8") for name, content in stored}
+    count = len(pieces(plan))
+    progress("Fitting the regressors", len(done) / count)
+    urgent = Job.objects.filter(
+        queue=job.queue, status=Job.Status.WAITING, priority__lt=job.priority
+    )
+    for name, predicted in work(plan, set(done)):
+        done[name] = predicted
+        progress("Fitting the regressors", len(done) / count)
+        with saving_results(job):
+            study.pieces.create(name=name, predicted_seconds=predicted.astype("<f8").tobytes())
+            # A study may take an hour, and a race in progress must not wait that long for a model.
+            if urgent.filter(due_at__lte=timezone.now()).exists():
+                enqueue("study", job.race_id)
+                return
+    results = summarise(plan, done)
+    with saving_results(job):
+        Study.objects.filter(pk=study.pk).update(results=results)
+        study.pieces.all().delete()
