@@ -78,7 +78,7 @@ def _measure(runners: int) -> dict[str, Any]:
     from webapp.accounts.models import Membership, Role, Team, User
     from webapp.changes import timing_changed
     from webapp.races.arrays import race_arrays
-    from webapp.timing.importing import import_file
+    from webapp.timing.importing import import_file, preview_file
     from webapp.timing.reading import File
     from webapp.timing.undo import undo_import
 
@@ -92,7 +92,8 @@ def _measure(runners: int) -> dict[str, Any]:
     def load(page: str) -> None:
         assert client.get(reverse(page, args=[race.pk])).status_code == 200
 
-    results = {"import": _timed(lambda: import_file(race, file))}
+    results = {"preview": _timed(lambda: preview_file(race, file).fingerprint)}
+    results["import"] = _timed(lambda: import_file(race, file))
     results["same_file_again"] = _timed(lambda: import_file(race, file))
     results["arrays"] = _timed(lambda: race_arrays(race))
     results["flags"] = _timed(lambda: timing_changed(race))

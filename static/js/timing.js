@@ -14,6 +14,8 @@ function show(file) {
   input.files = files.files;
   document.getElementById("too-large").hidden = !isTooLarge;
   preview.replaceChildren();
+  // "… is imported" was about the file before.
+  document.querySelector("main > .notice.good")?.remove();
   if (input.files.length) htmx.trigger(form, "preview");
 }
 

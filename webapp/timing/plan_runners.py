@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from datetime import datetime
 from typing import Any
 
 from ml import timing
@@ -38,6 +39,7 @@ def plan_runners(
         plan.change(runner, name, new)
 
     pairs = list(_identify(plan, stored, rows))
+    has_start_times = any(each.meaning is timing.Meaning.START_TIME for each in part.timing.columns)
     for runner, row in pairs:
         given = {
             "bib": "" if runner.bib else row.bib,
@@ -49,12 +51,20 @@ def plan_runners(
             if value:
                 update(runner, name, value)
         if row.start_at:
-            # Two times of different zones never compare equal in the hour that autumn repeats.
-            if not runner.start or abs(runner.start.timestamp() - row.start_at.timestamp()) > 1e-3:
+            # The reader repeats a wave's start for each of its runners, which is no news.
+            is_waves = (
+                not has_start_times and runner.wave and _same(runner.wave.start, row.start_at)
+            )
+            if not is_waves and not _same(runner.start, row.start_at):
                 update(runner, "own_start", row.start_at)
         elif row.start_offset_seconds is not None:
             update(runner, "start_offset_seconds", row.start_offset_seconds)
     return pairs
+
+
+def _same(start: datetime | None, other: datetime) -> bool:
+    # Two times of different zones never compare equal in the hour that autumn repeats.
+    return start is not None and abs(start.timestamp() - other.timestamp()) < 1e-3
 
 
 def _storable(plan: Plan, rows: list[timing.Runner]) -> Iterator[timing.Runner]:

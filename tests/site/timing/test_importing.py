@@ -136,6 +136,9 @@ def test_clock_times_count_from_each_wave_and_follow_its_start(race):
     race.waves.filter(name="B").update(start=datetime(2024, 3, 1, 6, tzinfo=UTC))
     recount_clock_splits(race)
     assert times(race)["2", "Garañón"] == "9:00:00"
+    imported(race, "Bib,Name,Start offset\n2,Runner B,600")
+    assert imported(race, content) is None
+    assert times(race)["2", "Garañón"] == "8:50:00"
 
 
 def test_a_personal_start_from_an_entrant_list_counts_for_later_clock_times(race):
