@@ -1,6 +1,6 @@
 """What people look at: small videos that any browser plays, and stills. None carries metadata."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 import av
@@ -9,8 +9,10 @@ import numpy as np
 
 from ml import video
 from ml.tracking.passages import Passage
+from ml.tracking.tracks import heights
 
 LONG_SIDE = 854
+_PORTRAIT_PX = 240
 _HIGHLIGHT_RGB = (255, 196, 0)
 
 
@@ -20,12 +22,21 @@ def with_box(rgb: np.ndarray, box_shares: np.ndarray) -> np.ndarray:
     return cv2.rectangle(rgb.copy(), (left, top), (right, bottom), _HIGHLIGHT_RGB, thickness)
 
 
-def _spotlight_jpeg(rgb: np.ndarray, box_shares: np.ndarray) -> bytes:
-    """A still with everything dimmed but one person."""
-    left, top, right, bottom = np.round(box_shares * np.tile(rgb.shape[1::-1], 2)).astype(int)
-    dimmed = rgb // 2
-    dimmed[top:bottom, left:right] = rgb[top:bottom, left:right]
-    return cv2.imencode(".jpg", with_box(dimmed, box_shares)[..., ::-1])[1].tobytes()
+def jpeg(rgb: np.ndarray) -> bytes:
+    return cv2.imencode(".jpg", rgb[..., ::-1])[1].tobytes()
+
+
+def _portrait_jpeg(rgb: np.ndarray, box_shares: np.ndarray) -> bytes:
+    """One person in their box, with just enough around them to know them by."""
+    limits = np.array(rgb.shape[1::-1])
+    box = box_shares * np.tile(limits, 2)
+    width, height = box[2:] - box[:2]
+    sides = np.minimum(max(1.25 * height, 1.5 * width, 32) * np.array([0.75, 1]), limits)
+    left, top = np.clip((box[:2] + box[2:] - sides) / 2, 0, limits - sides).astype(int)
+    crop = rgb[top : top + int(sides[1]), left : left + int(sides[0])]
+    scale = _PORTRAIT_PX / len(crop)
+    within = (box - (left, top, left, top)) / np.tile(crop.shape[1::-1], 2)
+    return jpeg(with_box(cv2.resize(crop, None, fx=scale, fy=scale), within))
 
 
 def stills(path: Path, info: video.VideoInfo, passages: Sequence[Passage]) -> list[bytes]:
@@ -38,7 +49,7 @@ def stills(path: Path, info: video.VideoInfo, passages: Sequence[Passage]) -> li
     for number, rgb in enumerate(frames, start=min(middles)):
         for index, passage in enumerate(passages):
             if middles[index] == number:
-                jpegs[index] = _spotlight_jpeg(rgb, passage.boxes[number - passage.start_frame])
+                jpegs[index] = _portrait_jpeg(rgb, passage.boxes[number - passage.start_frame])
     return jpegs
 
 
@@ -53,3 +64,21 @@ def write_video(frames: Iterable[np.ndarray], size: tuple[int, int], path: Path)
         for rgb in frames:
             container.mux(stream.encode(av.VideoFrame.from_ndarray(rgb, "rgb24")))
         container.mux(stream.encode())
+
+
+def write_passage(source: Path, info: video.VideoInfo, passage: Passage, path: Path) -> bytes:
+    """Write a passage with its track drawn on it. Returns a JPEG of the person at their nearest."""
+    size = info.scaled(LONG_SIDE)
+    whole = (passage.boxes[:, :2] > 0.02).all(axis=1) & (passage.boxes[:, 2:] < 0.98).all(axis=1)
+    nearest, portrait = np.argmax(heights(passage.boxes) + whole), b""
+
+    def boxed() -> Iterator[np.ndarray]:
+        nonlocal portrait
+        frames = video.frames(source, info, size, passage.start_frame, passage.stop_frame)
+        for index, (rgb, box) in enumerate(zip(frames, passage.boxes, strict=True)):
+            if index == nearest:
+                portrait = _portrait_jpeg(rgb, box)
+            yield with_box(rgb, box)
+
+    write_video(boxed(), size, path)
+    return portrait

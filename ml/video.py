@@ -109,19 +109,27 @@ def opened(path: Path) -> Iterator[tuple[InputContainer, av.VideoStream]]:
             raise InputError(_CUT_SHORT) from error
 
 
+def _missing_stamps(path: Path, stream: av.VideoStream) -> Iterator[int]:
+    """A copy that stopped early still lists the frames that it should have had."""
+    file_bytes = path.stat().st_size
+    return (
+        entry.timestamp for entry in stream.index_entries if entry.pos + entry.size > file_bytes
+    )
+
+
+def looks_whole(path: Path) -> bool:
+    """From the file's index alone, which a camera writes last."""
+    try:
+        with opened(path) as (_, stream):
+            return next(_missing_stamps(path, stream), None) is None
+    except InputError:
+        return False
+
+
 def probe(path: Path, allow_damage: bool = False) -> VideoInfo:
     """Measure a video from its packets, since headers lie, and its first frame."""
     with opened(path) as (container, stream):
-        file_bytes = path.stat().st_size
-        # A copy that stopped early still lists the frames that it should have had.
-        end = max(
-            (
-                entry.timestamp
-                for entry in stream.index_entries
-                if entry.pos + entry.size > file_bytes
-            ),
-            default=-math.inf,
-        )
+        end = max(_missing_stamps(path, stream), default=-math.inf)
         if end > -math.inf and not allow_damage:
             raise InputError(_CUT_SHORT)
         first_frame, start, packet_count = None, math.inf, 0
@@ -219,8 +227,12 @@ def decoded(
 def _packets(
     container: InputContainer, stream: av.VideoStream, allow_damage: bool
 ) -> Iterator[av.Packet]:
-    with suppress(*([av.InvalidDataError] if allow_damage else [])):
-        yield from container.demux(stream)
+    while True:
+        # A transport stream that has lost its place gives up after 64 kB, and asks for another try.
+        with suppress(*([av.BlockingIOError] if allow_damage else [])):
+            with suppress(*([av.InvalidDataError] if allow_damage else [])):
+                yield from container.demux(stream)
+            return
 
 
 def _decode(packet: av.Packet, allow_damage: bool) -> list[av.VideoFrame] | None:

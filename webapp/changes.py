@@ -6,6 +6,7 @@ from webapp.board.models import renew_stamp
 from webapp.footage.intake import delete_clips
 from webapp.footage.matching import match_clips
 from webapp.footage.models import Clip, Track
+from webapp.footage.scans import release_scans, rematch_race
 from webapp.footage.uploads import discard
 from webapp.jobs.kinds import URGENT
 from webapp.jobs.queue import enqueue
@@ -28,6 +29,7 @@ def timing_changed(race: Race) -> None:
     flag_doubts(race)
     renew_stamp(race)
     match_clips(race, race.clips.all())
+    rematch_race(race, _SETTLE_SECONDS)
     labels_changed(race)
 
 
@@ -45,6 +47,7 @@ def choose_track(clip: Clip, track: Track) -> None:
 @transaction.atomic
 def delete_race(race: Race) -> None:
     discard(race.uploads.all())
+    release_scans(race)
     delete_clips(race.clips.all())
     race.delete()
     Event.objects.filter(pk=race.event_id, races=None).delete()

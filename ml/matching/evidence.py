@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
-from scipy import stats
 
 from ml.bibs.reading import confident_bib
 
@@ -16,7 +15,6 @@ _LEGIBLE_ODDS = 3.0
 _SEEN_ODDS = 20.0
 # Some splits are typed in late, or belong to somebody else.
 _STRAY_SHARE, _STRAY_SECONDS = 0.02, 120.0
-_FAT_TAILS = 4
 # Someone's own clothes are about two deviations more alike than other people's.
 _CLOTHES_DEVIATIONS = 2.0
 _MOST_CLOTHES_ODDS = 3.0
@@ -103,8 +101,9 @@ class Timetable:
 
     def odds(self, seen: Seen, strangers_per_second: float) -> np.ndarray:
         late = seen.seconds - self._due if seen.clock_is_set else self._due * np.nan
-        stray = stats.cauchy.pdf(late, scale=np.maximum(_STRAY_SECONDS, self._spreads))
-        on_time = stats.t.pdf(late, _FAT_TAILS, scale=self._spreads)
+        # Student's t with four degrees of freedom, and Cauchy's density.
+        on_time = 0.375 / self._spreads * (1 + (late / self._spreads) ** 2 / 4) ** -2.5
+        stray = _STRAY_SECONDS / np.pi / (_STRAY_SECONDS**2 + late**2)
         density = (1 - _STRAY_SHARE) * on_time + _STRAY_SHARE * stray
         density[np.isnan(late)] = self._any_time
         return np.log(_SEEN_ODDS * density / strangers_per_second)

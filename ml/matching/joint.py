@@ -21,11 +21,13 @@ _MOST_CANDIDATES = 4
 _FIRST_STRANGER_SHARE, _LEAST_STRANGER_SHARE = 0.1, 0.03
 _UNKNOWN_SPREAD_SECONDS = 5.0
 _LEAST_LAP_SECONDS = 20.0
+_RIVAL_CONFIDENCE = 0.3
 
 
 class Doubt(StrEnum):
     NOT_LISTED = "The bib is not on the start list"
     NO_EVIDENCE = "No bib was read, and no split fits"
+    TWO_BIBS = "Two runners' bibs were read, so the box may change runner"
     CLOSE_CALL = "More than one runner fits"
     WEAK = "The bib and the time do not settle it"
     WHICH_LAP = "The lap is unclear"
@@ -105,6 +107,11 @@ def _judged(seen: Seen, row: Options, visits: Sequence[Visit], start_list: Start
     bib = best.bib.upper()
     if seen.bib and seen.bib not in start_list.exact and not is_fragment(seen.bib, bib):
         return Match(candidates, Doubt.NOT_LISTED)
+    listed = [
+        t for t, c in seen.confidences.items() if c >= _RIVAL_CONFIDENCE and t in start_list.exact
+    ]
+    if len(listed) > 1:
+        return Match(candidates, Doubt.TWO_BIBS)
     # A forecast, or being the only runner left, never names a passage by itself.
     if not candidates or not (bib in seen.confidences or (best.is_split and seen.clock_is_set)):
         return Match(candidates, Doubt.WEAK if seen.confidences else Doubt.NO_EVIDENCE)

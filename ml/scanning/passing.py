@@ -75,7 +75,9 @@ def _goes_by(track: Track, batch: Batch) -> bool:
     travel = travel_heights(boxes)
     across_widths = np.ptp(boxes[:, [0, 2]], axis=0).min() / batch.size[0]
     keeps_going = travel >= _LEAST_HEIGHTS_PER_SECOND * np.ptp(track.seconds)
-    if travel >= _LEAST_TRAVEL_HEIGHTS or across_widths >= _LEAST_TRAVEL_WIDTHS:
+    # A short track that ends behind someone is likelier the start of another than a person.
+    least_heights = _LEAST_TRAVEL_HEIGHTS * (2 if _ends_hidden(track, batch) else 1)
+    if travel >= least_heights or across_widths >= _LEAST_TRAVEL_WIDTHS:
         return bool(keeps_going or at_edge(track.boxes[[0, -1]], batch.size).any())
     # In a crowd a runner may show only at the last moment. Each leaves once, so none is doubled.
     began_at_side, ended_at_side = at_side(track.boxes[[0, -1]], batch.size)

@@ -1,10 +1,14 @@
 """What a user may draw on a still. Coordinates are shares of the frame's width and height."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
+from ml.errors import InputError
+
 Quad = tuple[float, float, float, float]
+_LEAST_LINE_SHARE = 0.02
 
 
 @dataclass(frozen=True)
@@ -39,3 +43,22 @@ class Rules:
 
 def feet_shares(boxes: np.ndarray, size: tuple[int, int]) -> np.ndarray:
     return (np.c_[(boxes[:, 0] + boxes[:, 2]) / 2, boxes[:, 3]] / size).clip(0, 1)
+
+
+def checked_rules(drawn: Any) -> Rules:
+    """Rules from JSON that anyone may have written."""
+    try:
+        line = drawn.get("line")
+        ignored = drawn.get("ignored", [])
+        quads = np.array([*ignored, *([line] if line else [])] or np.empty((0, 4)), float)
+        if quads.shape[1:] != (4,) or not ((quads >= 0) & (quads <= 1)).all():
+            raise ValueError
+    except (AttributeError, TypeError, ValueError) as error:
+        raise InputError(
+            "Lines and areas are four numbers from 0 to 1; draw them again."
+        ) from error
+    if line and np.hypot(*(quads[-1, 2:] - quads[-1, :2])) < _LEAST_LINE_SHARE:
+        raise InputError("The line is too short; drag it right across the path.")
+    corners = np.sort(quads[: len(ignored)].reshape(-1, 2, 2), axis=1).reshape(-1, 4)
+    areas = tuple(map(tuple, corners.tolist()))
+    return Rules(tuple(quads[-1].tolist()) if line else None, bool(drawn.get("both_ways")), areas)

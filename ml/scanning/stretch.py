@@ -7,6 +7,7 @@ from pathlib import Path
 
 from ml import video
 from ml.bibs.reading import Reading, read_views
+from ml.bibs.views import View
 from ml.detection import Detector
 from ml.errors import InputError
 from ml.progress import Progress, no_progress
@@ -27,17 +28,17 @@ class Stretch:
         return [range(stop - count, stop) for count, stop in zip(counts, stops, strict=True)]
 
 
-def read_passing(stretch: Stretch, passing: Passing) -> Reading:
-    """Decode the passing's best moments again, at full size, and read its bib."""
+def read_bib_at(stretch: Stretch, views: list[View]) -> Reading:
+    """Decode someone's best moments again, at full size, and read its bib."""
     found: dict[float, tuple[video.Frame, video.VideoInfo]] = {}
     for (path, info), frames in zip(stretch.files, stretch.file_frames, strict=True):
-        times = sorted(v.seconds for v in passing.views if round(v.seconds * video.FPS) in frames)
+        times = sorted(v.seconds for v in views if round(v.seconds * video.FPS) in frames)
         in_file = [seconds - frames.start / video.FPS for seconds in times]
         for seconds, frame in zip(times, _frames_at(path, info, in_file), strict=False):
             found[seconds] = frame, info
     if not found:
         raise InputError("The video has changed since it was scanned; upload it again.")
-    moments = ((view, *found[view.seconds]) for view in passing.views if view.seconds in found)
+    moments = ((view, *found[view.seconds]) for view in views if view.seconds in found)
     return read_views((view, frame.rgb((i.width, i.height))) for view, frame, i in moments)
 
 
@@ -72,5 +73,5 @@ def scan_stretch(
                 yield frames.start, part
 
     passings = find_passings(parts(), file_frames, rules)
-    read = [(passing, read_passing(stretch, passing)) for passing in passings]
+    read = [(passing, read_bib_at(stretch, passing.views)) for passing in passings]
     return sorted(read, key=lambda pair: pair[0].seconds), lost_spans(lost)

@@ -102,7 +102,7 @@ def plan_race(
     passages = []
     for runner, splits in zip(field, _splits_seconds(rng, runners, kms), strict=True):
         for point, crt_seconds in zip(course, splits.tolist(), strict=True):
-            gait = tire(runner.fresh_gait, _tiredness(crt_seconds) if fatigue else 0.0)
+            gait = tire(runner.fresh_gait, tiredness_at(crt_seconds) if fatigue else 0.0)
             passages.append(Passage(runner.bib, point.name, crt_seconds, gait, _seed(rng)))
     passages.sort(key=lambda passage: passage.crt_seconds)
     return SimulatedRace(START, course, field, tuple(passages), daylight, clip_seconds)
@@ -131,5 +131,5 @@ def _splits_seconds(rng: np.random.Generator, runners: int, kms: np.ndarray) -> 
     return np.round(3600 * first_hours[:, None] * legs.cumsum(axis=1)).astype(int)
 
 
-def _tiredness(crt_seconds: int) -> float:
+def tiredness_at(crt_seconds: int) -> float:
     return float(np.interp(crt_seconds / 3600, (FRESH_HOURS, SPENT_HOURS), (0.0, 1.0)))

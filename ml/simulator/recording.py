@@ -65,6 +65,7 @@ def plan_recording(
     hidden_share: float = 0.2,
     missed_share: float = 0.03,
     pacer_share: float = 0.03,
+    tiredness: tuple[float, float] = (0.1, 0.8),
 ) -> RawRecording:
     """A recording at dusk. `lapping` of the runners pass once in each half, the others once."""
     rng = np.random.default_rng(seed)
@@ -86,7 +87,7 @@ def plan_recording(
             if rng.random() < pacer_share * len(group):
                 look = runner_look(rng)
                 group.append(Runner("", "Pacer", look, natural_gait(rng, look.height_m)))
-            for crossing in _place(rng, group, span, crossings):
+            for crossing in _place(rng, group, rng.uniform(*tiredness), span, crossings):
                 crossings.append(replace(crossing, lap=1 + half * (crossing.runner in twice)))
     crossings.sort(key=lambda crossing: crossing.seconds)
     hidden, missed = (
@@ -112,10 +113,13 @@ def plan_recording(
 
 
 def _place(
-    rng: np.random.Generator, group: list[Runner], span: tuple[float, float], others: list[Crossing]
+    rng: np.random.Generator,
+    group: list[Runner],
+    tiredness: float,
+    span: tuple[float, float],
+    others: list[Crossing],
 ) -> list[Crossing]:
     """A pack at one speed, abreast and in file, where nobody runs through anybody else."""
-    tiredness = rng.uniform(0.1, 0.8)
     speed_mps = tire(group[0].fresh_gait, tiredness).speed_mps
     for _ in range(1000):
         leader_seconds, behind_m, pack = rng.uniform(*span), 0.0, []

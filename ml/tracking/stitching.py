@@ -12,6 +12,7 @@ MAX_GAP_SECONDS = 3.0
 # How much of each end says where the person was heading.
 _END_SECONDS = 0.6
 _COST_LIMIT = 1.5
+_BLINK_SECONDS = 0.5
 
 
 def _end_state(track: Track, end: int) -> np.ndarray:
@@ -49,6 +50,8 @@ def stitch(tracks: list[Track], frame_width: int) -> list[Track]:
         + np.abs(np.log(starts[..., 5] / ends[..., 5])) / 0.6
         + (1 - colours @ colours.T) / 0.2
     )
+    # One bad box breaks a sprinter's track, just as their height and their background change.
+    cost[(gap_seconds < _BLINK_SECONDS) & (miss_heights < 1)] *= 0.7
     cost[(gap_seconds <= 0) | (gap_seconds > MAX_GAP_SECONDS)] = np.inf
     # Whoever is seen next where someone left the picture is someone else.
     cost[leaving(np.array([t.boxes[-1] for t in tracks]), ends[:, 0, 3], frame_width)] = np.inf

@@ -65,7 +65,7 @@ async function send({ file, name }) {
   const upload = new tus.Upload(file, {
     endpoint: zone.dataset.endpoint,
     headers: { "X-CSRFToken": zone.dataset.csrf },
-    metadata: { filename: name },
+    metadata: { filename: name, kind: zone.dataset.kind },
     chunkSize: CHUNK_BYTES,
     retryDelays: RETRY_MILLISECONDS,
     // The default leaves out the folder, and 417.mp4 is in every one of them.

@@ -8,6 +8,7 @@ from django.db import transaction
 from django.test import Client
 from django.urls import URLResolver, get_resolver, reverse
 
+from tests.site.footage.raw import read_passage, stored_scan
 from tests.site.support import TUS, begin_upload, embedded_clip, imported
 
 ANYONE, SIGNED_IN, VIEWER, EDITOR, OWNER = range(5)
@@ -56,9 +57,20 @@ RULES = {
     "remove_clip": (VIEWER, EDITOR),
     "original": (VIEWER, EDITOR),
     "preview": (VIEWER, EDITOR),
+    "scan_instead": (VIEWER, EDITOR),
+    "recordings": (VIEWER, EDITOR),
+    "recording": (VIEWER, EDITOR),
+    "scan_still": (VIEWER, EDITOR),
+    "camera": (VIEWER, EDITOR),
+    "review": (VIEWER, EDITOR),
+    "passage": (VIEWER, EDITOR),
     "leaderboard": (VIEWER, EDITOR),
     "leaderboard_csv": (VIEWER, EDITOR),
     "report": (VIEWER, EDITOR),
+    "model_versions": (VIEWER, OWNER),
+    "watch_list": (VIEWER, EDITOR),
+    "study": (VIEWER, EDITOR),
+    "study_file": (VIEWER, EDITOR),
     "train_again": (VIEWER, EDITOR),
     "switch_weights": (VIEWER, OWNER),
 }
@@ -83,8 +95,12 @@ def things(race):
     clip = embedded_clip(race, "7", race.points.first(), 30000)
     clip.recording.file.save("original", ContentFile(b"footage"))
     clip.track.video.save("preview", ContentFile(b"footage"))
+    passage = read_passage(stored_scan(race, "Garañón/raw.mp4"), 10, "7")
     return {
         "race_id": race.pk,
+        "scan_id": passage.scan_id,
+        "camera_id": passage.scan.recording.camera_id,
+        "passage_id": passage.pk,
         "runner_id": clip.runner_id,
         "place_id": clip.point.place_id,
         "split_id": clip.runner.splits.get().pk,
@@ -93,6 +109,7 @@ def things(race):
         "clip_id": clip.pk,
         "track_id": clip.track_id,
         "kind": "video",
+        "file_name": "table1.csv",
     }
 
 

@@ -1,16 +1,16 @@
 """Taking in a whole file, and removing one."""
 
 import hashlib
-from functools import partial
 from pathlib import Path
 
 from django.core.files import File
-from django.core.files.storage import default_storage
 from django.db import transaction
 from django.db.models import QuerySet
 
 from webapp.footage.matching import match_clips
-from webapp.footage.models import Clip, Recording, Track
+from webapp.footage.models import Clip, Recording
+from webapp.footage.removal import delete_recordings
+from webapp.footage.scans import begin_scan
 from webapp.jobs.queue import enqueue
 from webapp.races.models import Event, Race
 
@@ -22,10 +22,10 @@ class _Movable(File):
         return self.file.name  # type: ignore[union-attr]
 
 
-def take_in(race: Race, name: str, path: Path) -> tuple[Recording, bool]:
-    """Store a single runner's video and queue it. Returns its recording, and whether that is new.
+def take_in(race: Race, name: str, path: Path, is_raw: bool = False) -> tuple[Recording, bool]:
+    """Store a video and queue it. Returns its recording, and whether that is new.
 
-    The file at `path` is used up.
+    The file at `path` is used up. Unless it `is_raw`, its first job tells which kind it is.
     """
     with path.open("rb") as file:
         sha256, size_bytes = hashlib.file_digest(file, "sha256").hexdigest(), file.tell()
@@ -35,8 +35,9 @@ def take_in(race: Race, name: str, path: Path) -> tuple[Recording, bool]:
             recording, is_new = Recording.objects.get_or_create(
                 event=race.event, sha256=sha256, defaults={"name": name, "size_bytes": size_bytes}
             )
-            clip = recording.clips.filter(race=race).first()
-            if clip is None:
+            if is_raw:
+                begin_scan(race, recording)
+            elif not hasattr(recording, "scan") and not recording.clips.filter(race=race).exists():
                 clip = recording.clips.create(race=race)
                 match_clips(race, Clip.objects.filter(pk=clip.pk))
                 enqueue("embed", race.pk, clip_id=clip.pk)
@@ -47,13 +48,8 @@ def take_in(race: Race, name: str, path: Path) -> tuple[Recording, bool]:
 
 
 def delete_clips(clips: QuerySet[Clip]) -> None:
-    """With them go the recordings that no other clip needs, and every file made from those."""
+    """With them go the single runners' recordings that no other clip needs."""
     with transaction.atomic():
         recording_ids = set(clips.values_list("recording_id", flat=True))
         clips.delete()
-        unused = Recording.objects.filter(pk__in=recording_ids, clips=None)
-        previews = Track.objects.filter(recording__in=unused).values_list(*Track.PREVIEWS)
-        names = [*unused.values_list("file", flat=True), *(n for row in previews for n in row)]
-        unused.delete()
-        for name in filter(None, names):
-            transaction.on_commit(partial(default_storage.delete, name))
+        delete_recordings(Recording.objects.filter(pk__in=recording_ids, clips=None, scan=None))

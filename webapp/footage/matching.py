@@ -9,7 +9,7 @@ from webapp.races.models import BIB_LENGTH, Race
 
 def match_clips(race: Race, clips: QuerySet[Clip]) -> None:
     """Read each clip's name again, against today's course and start list."""
-    if not (found := list(clips.select_related("recording"))):
+    if not (found := list(clips.filter(passage=None).select_related("recording"))):
         return
     runner_ids = dict(race.runners.exclude(bib="").order_by().values_list("bib", "pk"))
     bibs = {pk: bib for bib, pk in runner_ids.items()}

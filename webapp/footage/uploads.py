@@ -59,7 +59,9 @@ def finish_if_whole(upload: Upload) -> None:
     if upload.recording_id or received_bytes(upload) < upload.size_bytes:
         return
     upload.partial_path.touch()
-    upload.recording, is_new = take_in(upload.race, upload.name, upload.partial_path)
+    upload.recording, is_new = take_in(
+        upload.race, upload.name, upload.partial_path, is_raw=upload.is_raw
+    )
     upload.is_duplicate = not is_new
     upload.save()
 

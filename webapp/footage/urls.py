@@ -1,6 +1,6 @@
 from django.urls import path
 
-from webapp.footage.views import clip, files, table, tus
+from webapp.footage.views import camera, clip, files, recordings, review, table, tus
 
 urlpatterns = [
     path("uploads/", tus.create, name="uploads"),
@@ -15,5 +15,12 @@ urlpatterns = [
     path("clips/<int:clip_id>/pick/<int:track_id>/", clip.pick_runner, name="pick_runner"),
     path("clips/<int:clip_id>/delete/", clip.remove_clip, name="remove_clip"),
     path("clips/<int:clip_id>/original/", files.original, name="original"),
+    path("clips/<int:clip_id>/scan/", clip.scan_instead, name="scan_instead"),
+    path("recordings/", recordings.recording_list, name="recordings"),
+    path("recordings/<int:scan_id>/", recordings.change_recording, name="recording"),
+    path("recordings/<int:scan_id>/still/", files.scan_still, name="scan_still"),
+    path("cameras/<int:camera_id>/", camera.camera_page, name="camera"),
+    path("review/", review.next_passage, name="review"),
+    path("review/<int:passage_id>/", review.passage_page, name="passage"),
     path("tracks/<int:track_id>/<str:kind>/", files.preview, name="preview"),
 ]

@@ -28,11 +28,15 @@ def _typical_seconds(kind: str) -> float | None:
     return median(seconds) if seconds else None
 
 
+def served_queues() -> set[str]:
+    since = timezone.now() - timedelta(seconds=SILENT_SECONDS)
+    return set(QueueHeartbeat.objects.filter(seen_at__gt=since).values_list("queue", flat=True))
+
+
 def outlooks() -> dict[int, Outlook]:
     """By id, for every pending job: all teams share the queues, so all count toward the wait."""
     now = timezone.now()
-    alive = QueueHeartbeat.objects.filter(seen_at__gt=now - timedelta(seconds=SILENT_SECONDS))
-    served = set(alive.values_list("queue", flat=True))
+    served = served_queues()
     pending = Job.objects.filter(status__in=PENDING).order_by("status", "priority", "due_at", "pk")
     jobs = list(pending.only("kind", "queue", "status", "due_at", "stage", "share_done"))
     typical = {kind: _typical_seconds(kind) for kind in {job.kind for job in jobs}}

@@ -1,5 +1,6 @@
 """From a single runner's recording to its embedding, and to what its page shows."""
 
+from dataclasses import asdict
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -10,8 +11,10 @@ from ml import previews, video
 from ml.masking import SIDE, framed, mask
 from ml.progress import Progress
 from ml.tracking.passages import Passage, doubt
+from ml.tracking.people import working_size
 from webapp.analysis.models import Embedding, packed
 from webapp.footage.models import Clip, Track
+from webapp.footage.scans import begin_scan, looks_raw
 from webapp.jobs.claims import saving_results
 from webapp.jobs.models import Job
 from webapp.jobs.queue import enqueue
@@ -31,6 +34,22 @@ def _part(progress: Progress, start: float, stop: float) -> Progress:
     return lambda stage, share_done: progress(stage, start + share_done * (stop - start))
 
 
+def clip_footage(clip: Clip, pipeline: stages.Pipeline) -> stages.Footage:
+    path = Path(clip.recording.file.path)
+    if scan := getattr(clip.recording, "scan", None):
+        return stages.Footage(path, scan.info, working_size(scan.info, pipeline.detector))
+    return stages.open_footage(path, pipeline)
+
+
+def _scanned_instead(job: Job, clip: Clip) -> bool:
+    """Only its length shows that an upload is a raw recording, and measuring takes a worker."""
+    info = video.probe(Path(clip.recording.file.path), allow_damage=True)
+    if is_raw := looks_raw(info.seconds, clip.bib):
+        with saving_results(job):
+            begin_scan(job.race, clip.recording, asdict(info))
+    return is_raw
+
+
 def embed_clip(job: Job, progress: Progress) -> None:
     try:
         _embed(job, progress)
@@ -41,8 +60,10 @@ def embed_clip(job: Job, progress: Progress) -> None:
 def _embed(job: Job, progress: Progress) -> None:
     clip = job.clip
     assert clip
+    if clip.track is None and _scanned_instead(job, clip):
+        return
     pipeline = race_pipeline(job.race, progress)
-    footage = stages.open_footage(Path(clip.recording.file.path), pipeline)
+    footage = clip_footage(clip, pipeline)
     if clip.track is None:
         passages = [_passage(track) for track in clip.recording.tracks.all()]
         found = (
@@ -83,9 +104,7 @@ def make_previews(job: Job, progress: Progress) -> None:
     """A still of everyone who could be the runner, and both videos of the one who is."""
     clip = job.clip
     assert clip
-    path = Path(clip.recording.file.path)
-    footage = stages.open_footage(path, race_pipeline(job.race, progress))
-    size = footage.info.scaled(previews.LONG_SIDE)
+    footage = clip_footage(clip, race_pipeline(job.race, progress))
     progress("Making previews", 0)
     with TemporaryDirectory() as folder:
         made: list[tuple[Track, str, Path]] = []
@@ -94,18 +113,20 @@ def make_previews(job: Job, progress: Progress) -> None:
             made.append((track, kind, Path(folder, f"{track.pk}-{kind}{suffix}")))
             return made[-1][2]
 
-        without_still = list(clip.recording.tracks.filter(still=""))
-        stills = previews.stills(path, footage.info, [_passage(track) for track in without_still])
+        without_still = list(clip.recording.tracks.filter(still="", passage=None))
+        stills = previews.stills(
+            footage.path, footage.info, [_passage(track) for track in without_still]
+        )
         for track, jpeg in zip(without_still, stills, strict=True):
             new_file(track, "still", ".jpg").write_bytes(jpeg)
-        if clip.track and not clip.track.video:
+        if clip.track and not clip.track.masked_video:
             progress("Making previews", 0.3)
             passage = _passage(clip.track)
             window = (passage.start_frame, passage.stop_frame)
-            boxed = map(
-                previews.with_box, video.frames(path, footage.info, size, *window), passage.boxes
-            )
-            previews.write_video(boxed, size, new_file(clip.track, "video", ".mp4"))
+            # A raw recording's passages are cut whether or not they have a clip.
+            if not hasattr(clip, "passage"):
+                cut = new_file(clip.track, "video", ".mp4")
+                previews.write_passage(footage.path, footage.info, passage, cut)
             progress("Making previews", 0.7)
             masked = mask(*framed(footage.window(*window), passage.boxes, footage.size), "sb")
             previews.write_video(

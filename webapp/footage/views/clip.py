@@ -11,6 +11,7 @@ from webapp.analysis.results import clip_results
 from webapp.analysis.status import model_status
 from webapp.changes import choose_track, labels_changed
 from webapp.footage.intake import delete_clips
+from webapp.footage.scans import begin_scan
 from webapp.footage.stages import add_outlooks, with_state
 from webapp.jobs.kinds import URGENT
 from webapp.jobs.models import Job
@@ -32,7 +33,7 @@ def clip_page(request: RaceRequest, race: Race, clip_id: int) -> HttpResponseBas
         "footage/clip.html",
         "clips",
         clip=clip,
-        tracks=list(clip.recording.tracks.defer("boxes")),
+        tracks=list(clip.recording.tracks.filter(passage=None).defer("boxes")),
         track_seconds=clip.track and len(clip.track.box_array) / FPS,
         start_seconds=clip.track and clip.track.start_frame / FPS,
         preview_job=preview_job,
@@ -45,15 +46,25 @@ def clip_page(request: RaceRequest, race: Race, clip_id: int) -> HttpResponseBas
 @race_view()
 @require_POST
 def pick_runner(request: RaceRequest, race: Race, clip_id: int, track_id: int) -> HttpResponseBase:
-    clip = get_object_or_404(race.clips, pk=clip_id)
+    clip = get_object_or_404(race.clips, pk=clip_id, passage=None)
     choose_track(clip, get_object_or_404(clip.recording.tracks, pk=track_id))
     return redirect(clip)
 
 
 @race_view()
 @require_POST
+def scan_instead(request: RaceRequest, race: Race, clip_id: int) -> HttpResponseBase:
+    """For a raw recording that was short enough to be taken for one runner's clip."""
+    with transaction.atomic():
+        begin_scan(race, get_object_or_404(race.clips, pk=clip_id).recording)
+        labels_changed(race)
+    return redirect("recordings", race.pk)
+
+
+@race_view()
+@require_POST
 def remove_clip(request: RaceRequest, race: Race, clip_id: int) -> HttpResponseBase:
-    name = get_object_or_404(race.clips, pk=clip_id).recording.name
+    name = get_object_or_404(race.clips, pk=clip_id, passage=None).recording.name
     with transaction.atomic():
         delete_clips(race.clips.filter(pk=clip_id))
         labels_changed(race)

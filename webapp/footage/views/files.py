@@ -10,6 +10,7 @@ from whitenoise.middleware import WhiteNoiseMiddleware
 from whitenoise.responders import MissingFileError, StaticFile
 
 from webapp.footage.models import Track
+from webapp.footage.scans import race_scans
 from webapp.races.access import RaceRequest, race_view
 from webapp.races.models import Race
 
@@ -29,7 +30,12 @@ def preview(request: RaceRequest, race: Race, track_id: int, kind: str) -> HttpR
     track = get_object_or_404(Track, pk=track_id, recording__event=race.event)
     if kind not in Track.PREVIEWS:
         raise Http404
-    return _serve(request, getattr(track, kind), "image/jpeg" if kind == "still" else "video/mp4")
+    return _serve(request, getattr(track, kind), "video/mp4" if "video" in kind else "image/jpeg")
+
+
+@race_view()
+def scan_still(request: RaceRequest, race: Race, scan_id: int) -> HttpResponseBase:
+    return _serve(request, get_object_or_404(race_scans(race), pk=scan_id).still, "image/jpeg")
 
 
 @race_view()

@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 from django import forms
 from django.contrib import messages
 from django.db import transaction
-from django.db.models import Q
+from django.db.models import F, Q
 from django.http import HttpResponseBadRequest, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST
@@ -17,6 +17,7 @@ from webapp.analysis.results import clip_results
 from webapp.analysis.status import model_status
 from webapp.changes import labels_changed
 from webapp.footage.matching import match_clips
+from webapp.footage.scans import race_scans, to_review
 from webapp.footage.stages import STATES, UNMATCHED, add_outlooks, clip_counts, with_state
 from webapp.jobs import queue
 from webapp.paging import ROWS_PER_PAGE, page_of, search_text
@@ -37,14 +38,15 @@ class MatchForm(forms.Form):
 
 def _unplaced(race: Race) -> dict[int, str]:
     """The folder of each clip whose name gave no point."""
-    clips = race.clips.filter(point=None, point_is_chosen=False)
+    clips = race.clips.filter(point=None, point_is_chosen=False, passage=None)
     names = clips.values_list("pk", "recording__name")
     return {pk: PurePosixPath(name).parent.name for pk, name in names}
 
 
 @race_view()
 def clip_table(request: RaceRequest, race: Race) -> HttpResponseBase:
-    clips = with_state(clip_results(race)).order_by("recording__name", "pk")
+    clips = with_state(clip_results(race)).order_by("recording__name", "track__start_frame", "pk")
+    clips = clips.annotate(passage_pk=F("passage"))
     query, state = search_text(request), request.GET.get("state", "")
     if query:
         clips = clips.filter(
@@ -65,6 +67,8 @@ def clip_table(request: RaceRequest, race: Race) -> HttpResponseBase:
         page=page,
         query=query,
         state=state,
+        review_count=to_review(race).count(),
+        scan_count=race_scans(race).count(),
         state_label=STATES.get(state, "No runner or point"),
         points=list(race.points.all()),
         clips=clip_counts(race),
@@ -92,7 +96,7 @@ def clip_progress(request: RaceRequest, race: Race) -> HttpResponseBase:
 @race_view()
 @require_POST
 def match_clip(request: RaceRequest, race: Race, clip_id: int) -> HttpResponseBase:
-    clip, form = get_object_or_404(race.clips, pk=clip_id), MatchForm(request)
+    clip, form = get_object_or_404(race.clips, pk=clip_id, passage=None), MatchForm(request)
     if not form.is_valid():
         return HttpResponseBadRequest(form.errors.as_text(), content_type="text/plain")
     with transaction.atomic():

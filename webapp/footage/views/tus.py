@@ -55,10 +55,17 @@ def _whole_number(request: RaceRequest, header: str) -> int | None:
     return int(text) if re.fullmatch(r"[0-9]{1,30}", text) else None
 
 
-def _file_name(metadata: str) -> str:
+def _metadata_value(metadata: str, key: str) -> str:
     pairs = dict(pair.strip().partition(" ")[::2] for pair in metadata.split(","))
-    name = base64.b64decode(pairs.get("filename", ""), validate=True).decode(errors="replace")
-    name = re.sub(r"[\x00-\x1f]", " ", name).replace("\\", "/").strip("/ ")
+    return base64.b64decode(pairs.get(key, ""), validate=True).decode(errors="replace")
+
+
+def _file_name(metadata: str) -> str:
+    name = (
+        re.sub(r"[\x00-\x1f]", " ", _metadata_value(metadata, "filename"))
+        .replace("\\", "/")
+        .strip("/ ")
+    )
     return name[-FILE_NAME_LENGTH:] or "unnamed"
 
 
@@ -83,9 +90,9 @@ def create(request: RaceRequest, race: Race) -> HttpResponseBase:
         return _refusal(413, f"The file is over {uploads.MAX_BYTES >> 30} GB; split it in two.")
     metadata = request.headers.get("Upload-Metadata", "")
     try:
-        name = _file_name(metadata)
+        name, is_raw = _file_name(metadata), _metadata_value(metadata, "kind") == "raw"
     except ValueError:
-        return _refusal(400, "The filename in Upload-Metadata must be base64.")
+        return _refusal(400, "The values in Upload-Metadata must be base64.")
     uploads.discard(Upload.objects.filter(expires_at__lt=timezone.now()))
     if not uploads.has_room_for(size_bytes):
         return _refusal(507, _NO_ROOM)
@@ -94,6 +101,7 @@ def create(request: RaceRequest, race: Race) -> HttpResponseBase:
         name=name,
         size_bytes=size_bytes,
         metadata=metadata,
+        is_raw=is_raw,
         expires_at=uploads.expiry(),
     )
     uploads.finish_if_whole(upload)

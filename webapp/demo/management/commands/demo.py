@@ -11,6 +11,7 @@ from webapp.analysis.status import model_status
 from webapp.commands import BaseCommand
 from webapp.demo.printout import leaderboard_lines, report_lines
 from webapp.demo.race import demo_race, film
+from webapp.demo.raw_recording import film_raw_recording
 from webapp.footage.stages import clip_counts
 from webapp.jobs.models import PENDING, Job, Queue
 from webapp.jobs.processes import running_workers
@@ -43,6 +44,7 @@ class Command(BaseCommand):
         )
         with suppress(KeyboardInterrupt), site, running_workers(Queue.values):
             film(plan, race, self.show_progress)
+            film_raw_recording(plan, race)
             self._wait_for(race)
             if options["no_serve"]:
                 self._print_results(race)

@@ -1,0 +1,34 @@
+"""Deleting footage, with its jobs and every file that was made from it."""
+
+from collections.abc import Iterable
+from functools import partial
+
+from django.core.files.storage import default_storage
+from django.db import transaction
+from django.db.models import QuerySet
+
+from webapp.footage.models import Clip, Recording, Track
+from webapp.jobs.models import Job
+
+
+def _delete_files(rows: Iterable[tuple[str, ...]]) -> None:
+    for name in filter(None, (name for row in rows for name in row)):
+        transaction.on_commit(partial(default_storage.delete, name))
+
+
+@transaction.atomic
+def delete_tracks(tracks: QuerySet[Track]) -> None:
+    _delete_files(tracks.values_list(*Track.PREVIEWS))
+    passage_ids = list(tracks.exclude(passage=None).values_list("passage", flat=True))
+    Job.objects.filter(arguments__passage__in=passage_ids).delete()
+    Clip.objects.filter(passage__track__in=tracks).delete()
+    tracks.delete()
+
+
+@transaction.atomic
+def delete_recordings(recordings: QuerySet[Recording]) -> None:
+    ids = list(recordings.values_list("pk", flat=True))
+    _delete_files(recordings.values_list("file", "scan__still"))
+    delete_tracks(Track.objects.filter(recording__in=ids))
+    Job.objects.filter(arguments__scan__in=ids).delete()
+    Recording.objects.filter(pk__in=ids).delete()

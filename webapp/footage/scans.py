@@ -1,0 +1,146 @@
+"""A raw recording's way through the jobs, and what a user can say about it."""
+
+from datetime import datetime, timedelta
+from typing import Any
+
+from django.db import transaction
+from django.db.models import Count, F, Q, QuerySet
+
+from webapp.footage.models import CameraSetup, Passage, Recording, Scan
+from webapp.footage.names import NameReader
+from webapp.footage.removal import delete_recordings, delete_tracks
+from webapp.footage.stretches import same_camera
+from webapp.jobs.queue import enqueue
+from webapp.races.models import NAME_LENGTH, Camera, Place, Race, RecordingPoint
+
+# Nobody films one runner for longer than the first. Past the second it takes a bib in the name.
+_SURELY_RAW_SECONDS, _LIKELY_RAW_SECONDS = 120, 30
+
+
+def looks_raw(seconds: float, bib: str) -> bool:
+    return seconds > (_SURELY_RAW_SECONDS if bib else _LIKELY_RAW_SECONDS)
+
+
+def race_scans(race: Race) -> QuerySet[Scan]:
+    at_its_places = Q(recording__camera__place__in=race.points.values("place"))
+    return Scan.objects.filter(Q(race=race) | at_its_places)
+
+
+def race_passages(race: Race) -> QuerySet[Passage]:
+    passages = Passage.objects.filter(scan__in=race_scans(race)).defer("views", "colours")
+    return passages.select_related("scan__recording__camera__place", "clip__runner", "clip__point")
+
+
+def to_review(race: Race) -> QuerySet[Passage]:
+    return race_passages(race).filter(verdict=Passage.Verdict.OPEN).exclude(doubt="")
+
+
+def enqueue_for(kind: str, scan: Scan, priority: int | None = None, **which: int) -> None:
+    """A job on a scan, or on one `part` or `passage` of it."""
+    arguments: dict[str, Any] = {"scan": scan.pk, **which}
+    key = "/".join(map(str, arguments.values()))
+    enqueue(kind, scan.race_id, key=key, arguments=arguments, priority=priority)
+
+
+@transaction.atomic
+def begin_scan(race: Race, recording: Recording, measured: dict[str, Any] | None = None) -> None:
+    """From here on the recording is no single runner's clip, if it was taken for one."""
+    scan, is_new = Scan.objects.get_or_create(
+        recording=recording, defaults={"race": race, "measured": measured}
+    )
+    if is_new:
+        recording.clips.all().delete()
+        delete_tracks(recording.tracks.all())
+        place_scans(race)
+        enqueue_for("open_recording", scan)
+
+
+def place_scans(race: Race) -> None:
+    """Give a camera to each raw recording whose name says where it stood. A folder is a camera."""
+    unplaced = list(race.scans.filter(recording__camera=None).select_related("recording"))
+    if not unplaced:
+        return
+    points = list(race.points.select_related("place"))
+    places = {point.place for point in points}
+    by_place = [RecordingPoint(name=place.name, place=place) for place in places]
+    readers = [NameReader(points, []), NameReader(by_place, [])]
+    for scan in unplaced:
+        named = (reader.read(scan.recording.name)[1] for reader in readers)
+        if point := next(filter(None, named), points[0] if len(places) == 1 else None):
+            give_camera([scan], camera_at(point.place, scan.recording.folder))
+
+
+def camera_at(place: Place, name: str) -> Camera:
+    camera, _ = place.cameras.get_or_create(name=name[:NAME_LENGTH] or place.name)
+    CameraSetup.objects.get_or_create(camera=camera)
+    return camera
+
+
+@transaction.atomic
+def give_camera(scans: list[Scan], camera: Camera) -> None:
+    for scan in scans:
+        earlier, scan.recording.camera = scan.recording.camera, camera
+        scan.recording.save(update_fields=["camera"])
+        if earlier and earlier.place_id != camera.place_id:
+            # What was confirmed was a visit to the other place.
+            scan.passages.filter(verdict=Passage.Verdict.CONFIRMED).update(verdict="")
+        if earlier:
+            match_again(earlier)
+    find_again(same_camera(scans[0]))
+
+
+@transaction.atomic
+def set_camera_time(scan: Scan, instant: datetime, carry_on: bool) -> None:
+    """With `carry_on`, the camera's untimed files with later names follow it without a break."""
+    scans = sorted(same_camera(scan), key=lambda each: each.recording.name)
+    later = [each for each in scans[scans.index(scan) + 1 :] if carry_on and not each.camera_time]
+    for each in (scan, *later):
+        Scan.objects.filter(pk=each.pk).update(camera_time=instant)
+        instant += timedelta(seconds=each.info.seconds)
+    find_again(scans)
+
+
+def scanned(scans: list[Scan]) -> list[Scan]:
+    """Those whose every part is in."""
+    counted = Scan.objects.filter(pk__in=[scan.pk for scan in scans]).annotate(done=Count("parts"))
+    whole = set(counted.filter(done=F("part_count")).values_list("pk", flat=True))
+    return [scan for scan in scans if scan.pk in whole]
+
+
+def find_again(scans: list[Scan]) -> None:
+    """After their neighbours or their rules have changed. No frame is scanned again."""
+    for scan in scanned(scans):
+        enqueue_for("find_passages", scan)
+
+
+def match_again(camera: Camera | None, delay_seconds: float = 0) -> None:
+    # Always under one race, so that two jobs never match a camera at once.
+    first = camera and Scan.objects.filter(recording__camera=camera).order_by("pk").first()
+    if camera and first:
+        arguments = {"camera": camera.pk}
+        enqueue(
+            "match_camera",
+            first.race_id,
+            key=str(camera.pk),
+            arguments=arguments,
+            delay_seconds=delay_seconds,
+        )
+
+
+def rematch_race(race: Race, delay_seconds: float) -> None:
+    place_scans(race)
+    for camera in Camera.objects.filter(place__in=race.points.values("place")):
+        match_again(camera, delay_seconds)
+
+
+def release_scans(race: Race) -> None:
+    """Before a race is deleted: its raw recordings pass to another race that they show, or go."""
+    for scan in race.scans.select_related("recording__camera"):
+        camera = scan.recording.camera
+        heir = camera and camera.place.points.exclude(race=race).first()
+        if heir:
+            scan.race_id = heir.race_id
+            scan.save(update_fields=["race"])
+            # Its jobs go with the race, and this one asks for whatever is still to do.
+            enqueue_for("open_recording", scan)
+    delete_recordings(Recording.objects.filter(scan__race=race))

@@ -1,0 +1,51 @@
+"""Which raw recordings are consecutive files from one camera."""
+
+from collections.abc import Iterable
+
+from ml.scanning.camera_time import follows
+from webapp.footage.models import Scan
+
+
+def same_camera(scan: Scan) -> list[Scan]:
+    """The measured files of its camera or, while it has none, of its folder."""
+    own = scan.recording
+    scans = Scan.objects.filter(recording__event=own.event_id, recording__camera=own.camera_id)
+    measured = scans.exclude(part_count=None).select_related("recording")
+    return [each for each in measured if own.camera_id or each.recording.folder == own.folder]
+
+
+def stretches(scans: Iterable[Scan]) -> list[list[Scan]]:
+    """One camera's files in order, grouped where each begins as the one before ends."""
+    found: list[list[Scan]] = []
+    for scan in sorted(scans, key=lambda each: (stamp_seconds(each), each.recording.name)):
+        last = found[-1][-1] if found else None
+        timed = last and last.camera_time and scan.camera_time
+        if (
+            last
+            and timed
+            and follows(stamp_seconds(scan) - stamp_seconds(last), last.info, scan.info)
+        ):
+            found[-1].append(scan)
+        else:
+            found.append([scan])
+    return found
+
+
+def stamp_seconds(scan: Scan) -> float:
+    return scan.camera_time.timestamp() if scan.camera_time else 0.0
+
+
+def camera_starts(stretch: list[Scan]) -> dict[int, float]:
+    """Each file's first frame by the camera's clock. Lengths are exact, and stamps are not."""
+    starts, seconds = {}, stamp_seconds(stretch[0])
+    for scan in stretch:
+        starts[scan.pk] = seconds
+        seconds += scan.info.seconds
+    return starts
+
+
+def with_neighbours(scan: Scan) -> list[Scan]:
+    """A measured file with those just before and after it in its stretch, in order."""
+    stretch = next(each for each in stretches(same_camera(scan)) if scan in each)
+    index = stretch.index(scan)
+    return stretch[max(0, index - 1) : index + 2]

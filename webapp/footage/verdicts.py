@@ -1,0 +1,192 @@
+"""Saying who a passage is, and what follows for its clip and its split."""
+
+import math
+from datetime import UTC, datetime, timedelta
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from ml.errors import InputError
+from webapp.changes import labels_changed, timing_changed
+from webapp.footage.models import LONGEST_RACE_SECONDS, CameraSetup, Clip, Passage
+from webapp.footage.names import NameReader
+from webapp.footage.scans import match_again, set_camera_time
+from webapp.footage.stretches import camera_starts, same_camera, stretches
+from webapp.footage.visits import Due, due_at
+from webapp.jobs.queue import enqueue
+from webapp.races.models import Camera, Race, Runner, Sighting
+from webapp.races.splits import lock_timing, reconcile
+
+Verdict = Passage.Verdict
+
+
+def label(passage: Passage, runner: Runner | None, point_id: int | None) -> None:
+    """The clip outlives a change of runner, so that a correction repeats no video work."""
+    clip = passage.clip
+    wanted = (runner.pk, runner.bib, runner.race_id, point_id) if runner else None
+    had = (clip.runner_id, clip.bib, clip.race_id, clip.point_id) if clip and clip.bib else None
+    if wanted == had:
+        return
+    if clip and (clip.runner_id, clip.point_id) != (runner and runner.pk, point_id):
+        _withdraw_split(passage)
+    if clip:
+        labels_changed(clip.race)
+    else:
+        clip = Clip(recording_id=passage.scan_id, track_id=passage.track_id)
+    is_new_to_race = runner is not None and clip.race_id != runner.race_id
+    clip.runner, clip.bib, clip.point_id = runner, runner.bib if runner else "", point_id
+    clip.race_id = runner.race_id if runner else clip.race_id
+    clip.save()
+    passage.clip = clip
+    if is_new_to_race:
+        clip.jobs.all().delete()
+        clip.predictions.all().delete()
+        enqueue("embed", clip.race_id, clip_id=clip.pk)
+
+
+def _withdraw_split(passage: Passage) -> None:
+    sighting, passage.sighting = passage.sighting, None
+    if sighting and sighting.runner:
+        Sighting.objects.filter(pk=sighting.pk).update(standing=Sighting.Standing.REJECTED)
+        reconcile(sighting.runner.race, [sighting.runner.pk])
+        timing_changed(sighting.runner.race)
+
+
+def camera_of(passage: Passage) -> Camera:
+    if camera := passage.scan.recording.camera:
+        return camera
+    raise InputError("Say where this recording was filmed first.")
+
+
+def _decide(passage: Passage, verdict: str, user_id: int | None) -> None:
+    passage.verdict, passage.decided_by_id = verdict, user_id
+    passage.decided_at = timezone.now() if verdict else None
+    passage.doubt = passage.doubt or "It was matched before"
+    passage.save(update_fields=["verdict", "decided_by", "decided_at", "doubt", "clip", "sighting"])
+    match_again(passage.scan.recording.camera)
+
+
+def _lock(passage: Passage) -> None:
+    """Matching may have given it a clip since it was read."""
+    lock_timing(passage.scan.race)
+    passage.refresh_from_db(fields=["clip", "sighting"])
+
+
+@transaction.atomic
+def confirm(passage: Passage, runner_id: int, point_id: int, user_id: int | None) -> Runner:
+    _lock(passage)
+    camera = camera_of(passage)
+    visitors = Runner.objects.filter(race__points=point_id, race__points__place=camera.place_id)
+    runner = visitors.filter(pk=runner_id).first()
+    if runner is None:
+        raise InputError(f"That runner does not pass {camera.place}; choose another.")
+    rivals = Passage.objects.filter(
+        scan__recording__camera=camera, clip__runner=runner, clip__point=point_id
+    )
+    for rival in rivals.exclude(pk=passage.pk):
+        if rival.verdict == Verdict.CONFIRMED:
+            raise InputError(f"Another passage is confirmed as {runner}; change that one first.")
+        reopen(rival)
+    label(passage, runner, point_id)
+    _decide(passage, Verdict.CONFIRMED, user_id)
+    return runner
+
+
+@transaction.atomic
+def mark_not_a_runner(passage: Passage, user_id: int | None) -> None:
+    _lock(passage)
+    label(passage, None, None)
+    if clip := passage.clip:
+        passage.clip = None
+        clip.delete()
+    _decide(passage, Verdict.NOT_A_RUNNER, user_id)
+
+
+@transaction.atomic
+def reopen(passage: Passage) -> None:
+    _lock(passage)
+    label(passage, None, None)
+    _decide(passage, Verdict.OPEN, None)
+
+
+def visit_of_bib(passage: Passage, race: Race, typed: str) -> Due:
+    """Of the bib's visits, the nearest in time; else this race's first that is not confirmed."""
+    camera = camera_of(passage)
+    everyone = due_at(camera, with_forecasts=False)
+    bib = NameReader([], (due.visit.bib for due in everyone)).entered_bib(typed)
+    if not typed or not bib:
+        raise InputError(
+            f"No runner who passes {camera.place} has that bib; add them, or correct it."
+        )
+    own = [due for due in everyone if due.visit.bib == bib]
+    if len(own) > 1:
+        own = [due for due in due_at(camera) if due.visit.bib == bib]
+    confirmed = Passage.objects.filter(scan__recording__camera=camera, verdict=Verdict.CONFIRMED)
+    taken = set(confirmed.exclude(pk=passage.pk).values_list("clip__runner", "clip__point"))
+
+    def remoteness(due: Due) -> tuple[bool, float, bool]:
+        seconds = abs((passage.matched_seconds or math.nan) - due.visit.seconds)
+        is_taken = (due.visit.runner, due.point_id) in taken
+        return is_taken, math.inf if math.isnan(seconds) else seconds, due.race_id != race.pk
+
+    return min(own, key=remoteness)
+
+
+@transaction.atomic
+def set_clock_from(passage: Passage) -> None:
+    """Take the split of this passage's runner to be the instant at which they pass."""
+    camera, clip, scan = camera_of(passage), passage.clip, passage.scan
+    who = (clip.runner_id, clip.point_id) if clip else None
+    dues = due_at(camera, with_forecasts=False)
+    visit = next((due.visit for due in dues if (due.visit.runner, due.point_id) == who), None)
+    if visit is None or not visit.is_split:
+        raise InputError("That takes a runner with a split here; say who this is, or pick another.")
+    if scan.camera_time is None:
+        seconds = visit.seconds - passage.seconds - camera.clock_offset_seconds
+        set_camera_time(scan, datetime.fromtimestamp(seconds, UTC), carry_on=False)
+    else:
+        stretch = next(each for each in stretches(same_camera(scan)) if scan in each)
+        camera.clock_offset_seconds = (
+            visit.seconds - camera_starts(stretch)[scan.pk] - passage.seconds
+        )
+        camera.save(update_fields=["clock_offset_seconds"])
+    CameraSetup.objects.update_or_create(camera=camera, defaults={"clock": CameraSetup.Clock.SET})
+    match_again(camera)
+
+
+@transaction.atomic
+def take_as_splits(race: Race, offers: QuerySet[Passage], user_id: int | None) -> int:
+    """Where the mat missed a runner, the video's time becomes a sighting, and so their split."""
+    lock_timing(race)
+    runner_ids = []
+    for passage in offers:
+        clip, camera, crt_seconds = passage.clip, camera_of(passage), video_crt_seconds(passage)
+        if clip and clip.runner and crt_seconds is not None:
+            start = clip.runner.start
+            passage.sighting = clip.runner.sightings.create(
+                place_id=camera.place_id,
+                point_id=clip.point_id,
+                bib=clip.bib,
+                side=camera.side,
+                source=Sighting.Source.VIDEO,
+                clock_time=start and start + timedelta(seconds=crt_seconds),
+                elapsed_seconds=None if start else crt_seconds,
+                created_by_id=user_id,
+            )
+            passage.save(update_fields=["sighting"])
+            runner_ids.append(clip.runner.pk)
+    reconcile(race, runner_ids)
+    timing_changed(race)
+    return len(runner_ids)
+
+
+def video_crt_seconds(passage: Passage) -> int | None:
+    """By the camera's clock as matched. None if that, or the runner's start, is unknown."""
+    runner, seconds = passage.clip and passage.clip.runner, passage.matched_seconds
+    if not runner or seconds is None:
+        return None
+    crt_seconds = seconds - (
+        runner.start.timestamp() if runner.start else runner.start_offset_seconds
+    )
+    return round(crt_seconds) if 0 <= crt_seconds < LONGEST_RACE_SECONDS else None

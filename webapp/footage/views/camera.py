@@ -1,0 +1,87 @@
+"""One camera: its clock, its line, its passages, and where it and the mat disagree."""
+
+from typing import Any
+
+from django import forms
+from django.contrib import messages
+from django.db import transaction
+from django.http import HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect
+
+from ml.errors import InputError
+from ml.scanning.rules import checked_rules
+from webapp.changes import labels_changed
+from webapp.footage import scans, verdicts
+from webapp.footage.comparison import without_passage, without_split
+from webapp.footage.models import CameraSetup, Scan
+from webapp.paging import ROWS_PER_PAGE, page_of
+from webapp.races.access import RaceRequest, race_page, race_view
+from webapp.races.models import Camera, Race, Side
+
+
+class CameraForm(forms.Form):
+    rules = forms.JSONField(required=False)
+    side = forms.ChoiceField(choices=Side, required=False)
+    passage = forms.IntegerField(required=False, min_value=1, max_value=2**62)
+
+
+@race_view()
+def camera_page(request: RaceRequest, race: Race, camera_id: int) -> HttpResponseBase:
+    cameras = Camera.objects.filter(place__in=race.points.values("place"))
+    camera = get_object_or_404(cameras.select_related("place"), pk=camera_id)
+    setup, _ = CameraSetup.objects.get_or_create(camera=camera)
+    measured = Scan.objects.filter(recording__camera=camera).exclude(part_count=None)
+    own = list(measured.select_related("recording").order_by("camera_time", "recording__name"))
+    if request.method == "POST":
+        try:
+            _act(request, setup, own)
+        except InputError as error:
+            messages.error(request, str(error))
+        return redirect("camera", race.pk, camera.pk)
+    offers = without_split(race, camera).defer("views", "colours")
+    unseen = without_passage(race, camera, own)
+    filmed = [each for each in unseen if each.scan]
+    passages = scans.race_passages(race).filter(scan__in=own).select_related("track", "sighting")
+    return race_page(
+        request,
+        "footage/camera.html",
+        "clips",
+        camera=camera,
+        setup=setup,
+        first_scan=next(iter(own), None),
+        offers=[(each, verdicts.video_crt_seconds(each)) for each in offers[:ROWS_PER_PAGE]],
+        offer_count=offers.count(),
+        unseen=filmed[:ROWS_PER_PAGE],
+        unseen_count=len(filmed),
+        unfilmed_count=len(unseen) - len(filmed),
+        page=page_of(request, passages.defer("track__boxes")),
+        review_count=scans.to_review(race).count(),
+        scan_count=scans.race_scans(race).count(),
+    )
+
+
+@transaction.atomic
+def _act(request: RaceRequest, setup: CameraSetup, own: list[Scan]) -> None:
+    form, action, camera = CameraForm(request.POST), request.POST.get("action"), setup.camera
+    if not form.is_valid():
+        raise InputError("That could not be read; reload the page and try again.")
+    values: dict[str, Any] = form.cleaned_data
+    if action == "rules":
+        setup.rules = vars(checked_rules(values["rules"] or {}))
+        setup.save(update_fields=["rules"])
+        scans.find_again(own)
+        messages.success(request, "Saved. Passages are being found again, with no new scan.")
+    elif action == "side" and values["side"]:
+        camera.side = values["side"]
+        camera.save(update_fields=["side"])
+        scans.match_again(camera)
+        for race in Race.objects.filter(points__place=camera.place_id).distinct():
+            labels_changed(race)
+    elif action == "estimate":
+        CameraSetup.objects.filter(pk=setup.pk).update(clock=CameraSetup.Clock.UNCHECKED)
+        scans.match_again(camera)
+    elif action == "splits":
+        offers = without_split(request.race, camera)
+        offers = offers.filter(pk=values["passage"]) if values["passage"] else offers
+        count = verdicts.take_as_splits(request.race, offers, request.user.pk)
+        messages.success(request, f"{count} split{'s' * (count != 1)} taken from video.")

@@ -1,0 +1,75 @@
+"""When each runner is due at a camera.
+
+Times are on the splits' clock: seconds since 1970 or, for a lone race whose start is unknown, since
+that start. A camera's offset then makes up the difference.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from ml.forecast.arrivals import EARLY_SDS, LATE_SDS, forecast_runners, study_field
+from ml.matching.evidence import Visit
+from webapp.races.arrays import RaceArrays, race_arrays
+from webapp.races.models import Camera, Race, Side, Sighting, Split
+
+_LEAST_FORECAST_SPREAD_SECONDS = 30.0
+# How little a time on one side of a checkpoint says about the other.
+_STOP_SPREAD_SECONDS = 300.0
+
+
+@dataclass(frozen=True)
+class Due:
+    visit: Visit
+    race_id: int
+    point_id: int
+    # The runner's own start; not a number if it cannot be put on the splits' clock.
+    start_seconds: float
+
+
+def due_at(camera: Camera, with_forecasts: bool = True) -> list[Due]:
+    """Every visit of every race to the camera's place, each runner's in course order."""
+    races = list(Race.objects.filter(points__place=camera.place_id).distinct().order_by("pk"))
+    unknown_gun = 0.0 if len(races) == 1 else np.nan
+    return [due for race in races for due in _race_due(race, camera, unknown_gun, with_forecasts)]
+
+
+def _race_due(
+    race: Race, camera: Camera, unknown_gun: float, with_forecasts: bool
+) -> Iterator[Due]:
+    arrays = race_arrays(race)
+    trusted = arrays.trusted
+    starts = trusted.start_offset_seconds + (arrays.gun.timestamp() if arrays.gun else unknown_gun)
+    bibs = dict(race.runners.values_list("pk", "bib"))
+    here = list(race.points.filter(place=camera.place_id).values_list("pk", flat=True))
+    # A split that came from video would only agree with itself.
+    from_video = Split.objects.filter(
+        point__in=here, **{f"{camera.side}_sighting__source": Sighting.Source.VIDEO}
+    )
+    filmed = set(from_video.values_list("runner", "point"))
+    sides = (trusted.in_seconds, trusted.out_seconds)
+    own, other = sides if camera.side == Side.IN else sides[::-1]
+    for column in np.flatnonzero(np.isin(arrays.point_ids, here)).tolist():
+        point_id = int(arrays.point_ids[column])
+        guesses, spreads = np.full((2, len(own)), np.nan)
+        if with_forecasts and np.isfinite(trusted.reached_seconds).any():
+            guesses, spreads = _forecast(arrays, column)
+        for row, runner_id in enumerate(arrays.runner_ids.tolist()):
+            seconds, spread = own[row, column], 0.0
+            if (runner_id, point_id) in filmed or np.isnan(seconds):
+                seconds, spread = other[row, column], _STOP_SPREAD_SECONDS
+            if np.isnan(seconds):
+                seconds, spread = guesses[row], spreads[row]
+            visit = Visit(runner_id, bibs.get(runner_id, ""), starts[row] + seconds, spread)
+            yield Due(visit, race.pk, point_id, float(starts[row]))
+
+
+def _forecast(arrays: RaceArrays, column: int) -> tuple[np.ndarray, np.ndarray]:
+    """Each runner's arrival at a point and its spread, from their earlier splits and the field."""
+    race = arrays.trusted
+    now = float(np.nanmax(race.reached_seconds + race.start_offset_seconds[:, None]))
+    earlier = np.broadcast_to(np.arange(len(race.km)) < column, race.in_seconds.shape)
+    forecast = forecast_runners(study_field(race, now, []), race.only(earlier))
+    spreads = (forecast.late_seconds - forecast.early_seconds)[:, column] / (EARLY_SDS + LATE_SDS)
+    return forecast.seconds[:, column], np.fmax(spreads, _LEAST_FORECAST_SPREAD_SECONDS)

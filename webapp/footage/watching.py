@@ -1,0 +1,91 @@
+"""Noticing the files in a folder that a camera or a copy has finished writing."""
+
+import shutil
+import uuid
+from collections.abc import Iterator
+from pathlib import Path
+
+from django.conf import settings
+
+from ml import video
+from ml.errors import InputError
+from webapp.footage import uploads
+from webapp.footage.intake import take_in
+from webapp.footage.models import FILE_NAME_LENGTH, Recording
+from webapp.races.models import Race
+
+# Cameras keep thumbnails, proxies and indexes beside their videos.
+_SUFFIXES = {
+    ".mp4",
+    ".mov",
+    ".m4v",
+    ".mts",
+    ".m2ts",
+    ".ts",
+    ".mkv",
+    ".webm",
+    ".avi",
+    ".mxf",
+    ".mpg",
+}
+# A file that is still and not whole may be a copy that has stalled, so it gets longer.
+_PATIENCE = 30
+
+
+class Watcher:
+    def __init__(self, race: Race, folder: Path, still_seconds: float) -> None:
+        self._race, self._folder, self._still_seconds = race, folder.resolve(), still_seconds
+        # For each file, its size and modification time, and when they were first seen.
+        self._waiting: dict[Path, tuple[tuple[int, int], float]] = {}
+        self._handled: dict[Path, tuple[int, int]] = {}
+
+    def look(self, now_seconds: float) -> Iterator[str]:
+        """Take in what has finished, and say so in a line for each file."""
+        for path in sorted(self._folder.rglob("*")):
+            inside = path.relative_to(self._folder)
+            is_hidden = any(part.startswith(".") for part in inside.parts)
+            is_own = path.is_relative_to(settings.HOME_DIR)
+            if path.suffix.lower() not in _SUFFIXES or is_hidden or is_own:
+                continue
+            name = Path(self._folder.name, inside).as_posix()[-FILE_NAME_LENGTH:]
+            try:
+                if self._has_finished(path, now_seconds) and (line := self._take(path, name)):
+                    yield line
+            except (InputError, OSError) as error:
+                # The disk may get room, and a card that was pulled may come back.
+                self._handled.pop(path, None)
+                self._waiting.pop(path, None)
+                yield f"{name}: {getattr(error, 'strerror', None) or error}"
+
+    def _has_finished(self, path: Path, now_seconds: float) -> bool:
+        if not path.is_file():
+            return False
+        status = path.stat()
+        state = (status.st_size, status.st_mtime_ns)
+        if self._handled.get(path) == state or not status.st_size:
+            return False
+        if path not in self._waiting or self._waiting[path][0] != state:
+            self._waiting[path] = state, now_seconds
+        waited = now_seconds - self._waiting[path][1]
+        if waited < self._still_seconds:
+            return False
+        if waited < _PATIENCE * self._still_seconds and not video.looks_whole(path):
+            return False
+        self._handled[path] = state
+        return True
+
+    def _take(self, path: Path, name: str) -> str:
+        size_bytes = path.stat().st_size
+        if Recording.objects.filter(event=self._race.event, name=name, size_bytes=size_bytes):
+            return ""
+        if size_bytes > uploads.MAX_BYTES:
+            return f"{name}: The file is over {uploads.MAX_BYTES >> 30} GB; split it in two."
+        if not uploads.has_room_for(size_bytes):
+            raise InputError("The disk has no room for this file; free some space.")
+        copy = settings.UPLOADS_DIR / str(uuid.uuid4())
+        try:
+            shutil.copyfile(path, copy)
+            recording, is_new = take_in(self._race, name, copy)
+        finally:
+            copy.unlink(missing_ok=True)
+        return f"Took in {name}." if is_new else f"{name} is the same file as {recording.name}."

@@ -1,0 +1,145 @@
+"""From a raw recording's scanned parts to its passages, each with a bib reading and a preview."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import numpy as np
+from django.core.files.base import ContentFile
+
+from ml import previews
+from ml.bibs.views import View
+from ml.progress import Progress
+from ml.scanning.parts import Part, part_from_bytes
+from ml.scanning.passing import find_passings
+from ml.scanning.rules import Rules
+from ml.scanning.stretch import Stretch, read_bib_at
+from ml.tracking.passages import Passage as Window
+from ml.video import FPS
+from webapp.changes import labels_changed
+from webapp.footage.models import CameraSetup, Passage, Scan, Track
+from webapp.footage.removal import delete_tracks
+from webapp.footage.scans import enqueue_for, match_again, scanned
+from webapp.footage.stretches import with_neighbours
+from webapp.jobs.claims import ClaimLost, saving_results
+from webapp.jobs.models import PENDING, Job
+from workers.tasks.recordings import job_scan
+
+# While bibs are still being read, matching after each would take the cores from them.
+_BATCH_SECONDS = 60
+
+
+def _stretch(scans: list[Scan]) -> Stretch:
+    return Stretch([(Path(scan.recording.file.path), scan.info) for scan in scans])
+
+
+def _stored_view(view: View, file_seconds: float) -> dict[str, Any]:
+    boxes = {name: getattr(view, name).round(5).tolist() for name in ("box", "nearer", "farther")}
+    return {"seconds": view.seconds - file_seconds, **boxes}
+
+
+def _view(stored: dict[str, Any], file_seconds: float) -> View:
+    nearer, farther = (np.reshape(stored[name], (-1, 4)) for name in ("nearer", "farther"))
+    return View(stored["seconds"] + file_seconds, np.array(stored["box"]), nearer, farther)
+
+
+def _identity(start_frame: int, boxes: np.ndarray) -> tuple[int, int, bytes]:
+    return start_frame, len(boxes), boxes[len(boxes) // 2].astype(np.float16).tobytes()
+
+
+def find_passages(job: Job, progress: Progress) -> None:
+    """A file owns the passages whose window it holds. Those found before are left as they are."""
+    scan = job_scan(job)
+    scans = scanned(with_neighbours(scan))
+    file_frames = _stretch(scans).file_frames
+    own_frames = file_frames[scans.index(scan)]
+    setup = CameraSetup.objects.filter(camera=scan.recording.camera_id or 0).first()
+
+    def parts() -> Iterator[tuple[int, Part]]:
+        for each, frames in zip(scans, file_frames, strict=True):
+            for stored in each.parts.order_by("index").iterator(chunk_size=8):
+                part = part_from_bytes(bytes(stored.content))
+                progress(
+                    "Finding passages", (frames.start + part.start_frame) / file_frames[-1].stop
+                )
+                yield frames.start, part
+
+    passings = find_passings(parts(), file_frames, Rules(**setup.rules if setup else {}))
+    own = [passing for passing in passings if passing.window.start_frame in own_frames]
+    file_seconds = own_frames.start / FPS
+    with saving_results(job):
+        earlier = {
+            _identity(passage.track.start_frame, passage.track.box_array): passage
+            for passage in scan.passages.select_related("track")
+        }
+        for passing in own:
+            start_frame, boxes = passing.window.start_frame - own_frames.start, passing.window.boxes
+            passage = earlier.pop(_identity(start_frame, boxes), None) or Passage(
+                scan=scan,
+                track=scan.recording.tracks.create(
+                    start_frame=start_frame,
+                    boxes=boxes.astype("<f8").tobytes(),
+                    interest=passing.window.interest,
+                ),
+                colours=passing.colours.astype("<f4").tobytes(),
+            )
+            views = [_stored_view(view, file_seconds) for view in passing.views]
+            # The next file may have brought a closer look.
+            is_unread = passage.confidences is None or passage.views[0]["box"] != views[0]["box"]
+            passage.seconds, passage.views = passing.seconds - file_seconds, views
+            passage.save(update_fields=["seconds", "views"] if passage.pk else None)
+            if is_unread:
+                enqueue_for("read_bib", scan, passage=passage.pk)
+            if not passage.track.video:
+                enqueue_for("cut_passage", scan, passage=passage.pk)
+        gone = [each for each in earlier.values() if each.verdict != Passage.Verdict.CONFIRMED]
+        for race in {each.clip.race for each in gone if each.clip}:
+            labels_changed(race)
+        delete_tracks(Track.objects.filter(passage__in=gone))
+        _match_soon(job, scan)
+
+
+def _match_soon(job: Job, scan: Scan) -> None:
+    reading = Job.objects.filter(kind="read_bib", status__in=PENDING, arguments__scan=scan.pk)
+    is_last = not reading.exclude(pk=job.pk).exists()
+    match_again(job_scan(job).recording.camera, 0 if is_last else _BATCH_SECONDS)
+
+
+def _job_passage(job: Job) -> Passage:
+    passage = Passage.objects.select_related("track").filter(pk=job.arguments["passage"]).first()
+    if passage is None:
+        raise ClaimLost
+    return passage
+
+
+def _store(track: Track, kind: str, suffix: str, content: bytes) -> None:
+    file = getattr(track, kind)
+    file.delete(save=False)
+    file.save(f"previews/{track.pk}-{kind}{suffix}", ContentFile(content), save=False)
+    track.save(update_fields=[kind])
+
+
+def read_bib(job: Job, progress: Progress) -> None:
+    scan, passage = job_scan(job), _job_passage(job)
+    progress("Reading a bib", 0)
+    scans = with_neighbours(scan)
+    stretch = _stretch(scans)
+    file_seconds = stretch.file_frames[scans.index(scan)].start / FPS
+    reading = read_bib_at(stretch, [_view(stored, file_seconds) for stored in passage.views])
+    with saving_results(job):
+        Passage.objects.filter(pk=passage.pk).update(confidences=reading.confidences)
+        _store(passage.track, "bib_picture", ".jpg", previews.jpeg(reading.picture))
+        _match_soon(job, scan)
+
+
+def cut_passage(job: Job, progress: Progress) -> None:
+    scan, track = job_scan(job), _job_passage(job).track
+    progress("Cutting a passage", 0)
+    path, window = Path(scan.recording.file.path), Window(track.start_frame, track.box_array)
+    with TemporaryDirectory() as folder:
+        cut = Path(folder, "passage.mp4")
+        still = previews.write_passage(path, scan.info, window, cut)
+        with saving_results(job):
+            _store(track, "still", ".jpg", still)
+            _store(track, "video", ".mp4", cut.read_bytes())
