@@ -75,6 +75,7 @@ INSTALLED_APPS = [
     "webapp.footage",
     "webapp.analysis",
     "webapp.jobs",
+    "webapp.api",
     "webapp.demo",
 ]
 

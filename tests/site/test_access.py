@@ -1,6 +1,9 @@
 """Every URL against every kind of visitor. A URL without a row here fails the test."""
 
 import re
+from collections.abc import Callable
+from http.cookies import SimpleCookie
+from typing import NamedTuple
 
 import pytest
 from django.core.files.base import ContentFile
@@ -8,12 +11,16 @@ from django.db import transaction
 from django.test import Client
 from django.urls import URLResolver, get_resolver, reverse
 
+from tests.site.api.steps import program
 from tests.site.footage.raw import read_passage, stored_scan
 from tests.site.support import TUS, begin_upload, embedded_clip, imported
+from webapp.accounts.models import Role
+from webapp.api.keys import revoke_key
 
 ANYONE, SIGNED_IN, VIEWER, EDITOR, OWNER = range(5)
+READS, WRITES = ("GET", "HEAD", "OPTIONS"), ("POST", "PUT", "PATCH", "DELETE")
 
-# The least visitor who may GET it, and who may POST to it.
+# The least visitor who may read it, and who may write to it.
 RULES = {
     "sign_in": (ANYONE, ANYONE),
     "sign_out": (SIGNED_IN, SIGNED_IN),
@@ -78,15 +85,91 @@ RULES = {
 TESTED_APART = {"first_account", "new_race", "upload"}
 
 
-def routes(patterns, prefix=""):
+def routes(patterns, prefix="", namespace=""):
     for pattern in patterns:
         if isinstance(pattern, URLResolver):
-            yield from routes(pattern.url_patterns, prefix + str(pattern.pattern))
+            inner = f"{pattern.namespace}:" if pattern.namespace else namespace
+            yield from routes(pattern.url_patterns, prefix + str(pattern.pattern), inner)
         else:
-            yield pattern.name, re.findall(r"(\w+)>", prefix + str(pattern.pattern))
+            yield f"{namespace}{pattern.name}", re.findall(r"(\w+)>", prefix + str(pattern.pattern))
 
 
 ROUTES = dict(routes(get_resolver().url_patterns))
+
+
+def is_api(name):
+    return name.startswith("api:")
+
+
+def by_role(level, least):
+    return "let in" if level >= least else "refused"
+
+
+def as_anonymous(name, least):
+    if least == ANYONE:
+        return "let in"
+    return "asked for a key" if is_api(name) else "asked to sign in"
+
+
+def as_member(level):
+    """A cookie counts for nothing in the API."""
+    return lambda name, least: as_anonymous(name, least) if is_api(name) else by_role(level, least)
+
+
+def as_outsider(name, least):
+    return "not found" if least > SIGNED_IN and not is_api(name) else as_member(OWNER)(name, least)
+
+
+def as_key(level, *, sees_race=True, sees_team=True, one_race=False):
+    """A key counts for nothing on a page."""
+
+    def expected(name, least):
+        if not is_api(name) or least <= SIGNED_IN:
+            return "let in" if is_api(name) else as_anonymous(name, least)
+        if "race_id" in ROUTES[name]:
+            return by_role(level, least) if sees_race else "not found"
+        if one_race or level < least:
+            return "refused"
+        return "not found" if ROUTES[name] and not sees_team else "let in"
+
+    return expected
+
+
+def revoked(team):
+    client = program(team, Role.OWNER)
+    revoke_key(client.key)
+    return client
+
+
+class Visitor(NamedTuple):
+    # From a function that gives any fixture by name.
+    client: Callable
+    # From a URL's name and the least visitor of its row.
+    expected: Callable
+
+
+VISITORS = {
+    "anonymous": Visitor(lambda get: Client(), as_anonymous),
+    "outsider": Visitor(lambda get: get("outsider"), as_outsider),
+    "viewer": Visitor(lambda get: get("viewer"), as_member(VIEWER)),
+    "editor": Visitor(lambda get: get("editor"), as_member(EDITOR)),
+    "owner": Visitor(lambda get: get("owner"), as_member(OWNER)),
+    "read-only key": Visitor(lambda get: program(get("team"), Role.VIEWER), as_key(VIEWER)),
+    "editor's key": Visitor(lambda get: program(get("team"), Role.EDITOR), as_key(EDITOR)),
+    "owner's key": Visitor(lambda get: program(get("team"), Role.OWNER), as_key(OWNER)),
+    "key for this race": Visitor(
+        lambda get: program(get("team"), Role.OWNER, get("race")), as_key(OWNER, one_race=True)
+    ),
+    "key for another race of the event": Visitor(
+        lambda get: program(get("team"), Role.OWNER, get("race").event.races.create(name="Short")),
+        as_key(OWNER, sees_race=False, one_race=True),
+    ),
+    "another team's key": Visitor(
+        lambda get: program(get("outsider").user.memberships.get().team, Role.OWNER),
+        as_key(OWNER, sees_race=False, sees_team=False),
+    ),
+    "revoked key": Visitor(lambda get: revoked(get("team")), as_anonymous),
+}
 
 
 @pytest.fixture
@@ -113,46 +196,57 @@ def things(race):
     }
 
 
+def path_to(name, things):
+    return reverse(name, kwargs={key: things[key] for key in ROUTES[name]})
+
+
 def outcome(client, method, path):
+    cookies = {name: cookie.value for name, cookie in client.cookies.items()}
     with transaction.atomic():
-        response = getattr(client, method)(path, headers=TUS)
+        response = client.generic(method, path, headers=TUS)
         transaction.set_rollback(True)
+    # Signing out is rolled back too.
+    client.cookies = SimpleCookie(cookies)
     if response.status_code == 302 and response["Location"].startswith("/sign-in/?next="):
         return "asked to sign in"
-    return {403: "refused", 404: "not found"}.get(response.status_code, "let in")
+    assert response.status_code < 500
+    denials = {401: "asked for a key", 403: "refused", 404: "not found"}
+    return denials.get(response.status_code, "let in")
 
 
 def test_every_url_has_a_row():
     assert set(ROUTES) == set(RULES) | TESTED_APART
 
 
-@pytest.mark.parametrize("name", RULES)
-def test_each_visitor_gets_what_their_role_allows(name, things, outsider, viewer, editor, owner):
-    path = reverse(name, kwargs={key: things[key] for key in ROUTES[name]})
-    denials = ["asked to sign in", "not found", "refused", "refused"]
-    for method, least in zip(("get", "post"), RULES[name], strict=True):
-        for level, client in enumerate([Client(), outsider, viewer, editor, owner]):
-            expected = "let in" if level >= least else denials[level]
-            assert outcome(client, method, path) == expected, (method, level)
+@pytest.mark.parametrize("kind", VISITORS)
+def test_each_visitor_gets_what_their_role_allows(kind, things, request):
+    visitor = VISITORS[kind]
+    client, wrong = visitor.client(request.getfixturevalue), []
+    for name, (to_read, to_write) in RULES.items():
+        for method in READS + WRITES:
+            expected = visitor.expected(name, to_read if method in READS else to_write)
+            if (found := outcome(client, method, path_to(name, things))) != expected:
+                wrong.append(f"{method} {name}: {found}, not {expected}")
+    assert not wrong, "\n".join(wrong)
 
 
-@pytest.mark.parametrize(
-    "name", [n for n in RULES if any(k.endswith("_id") for k in ROUTES[n][1:])]
-)
-def test_one_teams_things_cannot_be_reached_through_anothers_race(name, things, outsider):
-    event = outsider.user.memberships.get().team.events.create(name="Theirs")
-    values = things | {"race_id": event.races.create(name="Theirs").pk}
-    path = reverse(name, kwargs={key: values[key] for key in ROUTES[name]})
-    assert outcome(outsider, "post", path) == "not found"
+def test_one_teams_things_cannot_be_reached_through_anothers_race(things, outsider):
+    team = outsider.user.memberships.get().team
+    race, key = team.events.create(name="Theirs").races.create(name="Theirs"), program(team)
+    values = things | {"race_id": race.pk, "team_id": team.pk}
+    for name in RULES:
+        if any(parameter.endswith("_id") for parameter in ROUTES[name][1:]):
+            client = key if is_api(name) else outsider
+            assert outcome(client, "POST", path_to(name, values)) == "not found", name
 
 
 def test_an_upload_belongs_to_whoever_began_it(race, editor, owner, viewer, outsider):
     location = begin_upload(editor, race, "7.mp4", 10)["Location"]
-    seen = [outcome(c, "head", location) for c in (editor, owner, viewer, outsider, Client())]
+    seen = [outcome(c, "HEAD", location) for c in (editor, owner, viewer, outsider, Client())]
     assert seen == ["let in", "not found", "refused", "not found", "asked to sign in"]
 
 
 def test_only_an_editor_makes_a_race_and_only_in_their_own_team(team, viewer, outsider):
-    assert outcome(viewer, "get", reverse("new_race")) == "refused"
+    assert outcome(viewer, "GET", reverse("new_race")) == "refused"
     outsider.post(reverse("new_race"), {"name": "Theirs", "time_zone": "UTC", "team": team.pk})
     assert not team.events.exists()
