@@ -75,6 +75,7 @@ INSTALLED_APPS = [
     "webapp.footage",
     "webapp.analysis",
     "webapp.jobs",
+    "webapp.audit",
     "webapp.api",
     "webapp.demo",
 ]
@@ -90,6 +91,7 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.LoginRequiredMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
+    "webapp.audit.trail.remember_caller",
     "axes.middleware.AxesMiddleware",
 ]
 ROOT_URLCONF = "webapp.urls"
@@ -115,6 +117,13 @@ AUTH_PASSWORD_VALIDATORS = [
 ]
 LOGIN_URL = LOGOUT_REDIRECT_URL = "sign_in"
 LOGIN_REDIRECT_URL = "home"
+
+PASSWORD_RESET_TIMEOUT = 24 * 3600
+SENDS_EMAIL = bool(env.str("EMAIL_URL", default=""))
+if SENDS_EMAIL:
+    globals().update(env.email_url("EMAIL_URL"))
+EMAIL_TIMEOUT = 10
+DEFAULT_FROM_EMAIL = env.str("SPLITSIGHT_EMAIL_FROM", default="") or "splitsight@localhost"
 
 AUTHENTICATION_BACKENDS = ["webapp.sign_in_throttle.ThrottledBackend"]
 AXES_USERNAME_FORM_FIELD = "username"

@@ -14,6 +14,7 @@ race_pages = [
 urlpatterns = [
     path("", races.home, name="home"),
     path("", include("webapp.accounts.urls")),
+    path("", include("webapp.audit.urls")),
     path("races/new/", races.new_race, name="new_race"),
     path("races/<int:race_id>/", include(race_pages)),
 ]

@@ -1,5 +1,8 @@
 from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
 from django.db import models
+from django.urls import reverse
+
+from webapp.accounts.links import SecretLink
 
 
 class UserManager(BaseUserManager["User"]):
@@ -23,6 +26,9 @@ class Team(models.Model):
     def __str__(self) -> str:
         return self.name
 
+    def get_absolute_url(self) -> str:
+        return reverse("team", args=[self.pk])
+
 
 class Role(models.IntegerChoices):
     """Each role may do all that the ones before it may."""
@@ -39,3 +45,18 @@ class Membership(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["team", "user"], name="one_role_per_team")]
+
+
+class Invitation(SecretLink):
+    """Lets one person join."""
+
+    url_name = "invitation"
+
+    team = models.ForeignKey(Team, models.CASCADE, related_name="invitations")
+    role = models.PositiveSmallIntegerField(choices=Role, default=Role.EDITOR)
+    # Tells the team's open invitations apart.
+    note = models.CharField("Who it is for", max_length=200, blank=True)
+    expires_at = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return f"Invitation for {self.note}" if self.note else "Invitation"

@@ -1,0 +1,59 @@
+from collections.abc import Iterable
+from hashlib import sha256
+from typing import Any
+
+from django import forms
+from django.contrib.auth import forms as auth_forms
+from django.core.cache import cache
+
+from webapp.accounts.models import Invitation, Role, Team, User
+
+_RESET_PAUSE_SECONDS = 300
+
+
+class _ShortAdvice(forms.BaseForm):
+    """In place of Django's list of password rules."""
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        *_, first, again = self.fields.values()
+        first.help_text = "At least 8 characters, and not a common password."
+        again.help_text = ""
+
+
+class AccountForm(_ShortAdvice, auth_forms.BaseUserCreationForm):
+    class Meta:
+        model = User
+        fields = ["email"]
+
+
+class ChangePasswordForm(_ShortAdvice, auth_forms.PasswordChangeForm):
+    pass
+
+
+class NewPasswordForm(_ShortAdvice, auth_forms.SetPasswordForm):
+    pass
+
+
+class ResetForm(auth_forms.PasswordResetForm):
+    def get_users(self, email: str) -> Iterable[User]:
+        """One message every few minutes, so that the form cannot flood a mailbox."""
+        key = f"reset-{sha256(email.lower().encode()).hexdigest()}"
+        users = User.objects.filter(email=email.lower())
+        return users if users and cache.add(key, True, _RESET_PAUSE_SECONDS) else []
+
+
+class TeamForm(forms.ModelForm):
+    class Meta:
+        model = Team
+        fields = ["name"]
+
+
+class InvitationForm(forms.ModelForm):
+    class Meta:
+        model = Invitation
+        fields = ["note", "role"]
+
+
+class RoleForm(forms.Form):
+    role = forms.TypedChoiceField(choices=Role.choices, coerce=lambda text: Role(int(text)))

@@ -1,0 +1,33 @@
+from django.db import models
+from django.db.models.functions import Now
+
+from webapp.accounts.models import Team
+from webapp.races.models import Race, Runner
+
+
+class Change(models.Model):
+    """One entry of the audit trail. It knows a runner by bib, and never holds their name."""
+
+    class Kind(models.TextChoices):
+        SPLIT = "split", "Splits"
+        MATCH = "match", "Matches"
+        MODEL = "model", "Models"
+        PERMISSION = "permission", "Permissions"
+        DELETION = "deletion", "Deletions"
+
+    team = models.ForeignKey(Team, models.CASCADE, related_name="changes")
+    # None for a change to the team itself.
+    race = models.ForeignKey(Race, models.CASCADE, null=True, related_name="changes")
+    # Whom it is about, so that erasing them finds it. A match may pass from one runner to another.
+    runner = models.ForeignKey(Runner, models.SET_NULL, null=True, related_name="+")
+    former_runner = models.ForeignKey(Runner, models.SET_NULL, null=True, related_name="+")
+    kind = models.CharField(max_length=10, choices=Kind)
+    # As text, so that it outlasts the account, key or link.
+    who = models.TextField()
+    subject = models.TextField()
+    old = models.TextField(blank=True)
+    new = models.TextField(blank=True)
+    at = models.DateTimeField(db_default=Now())
+
+    class Meta:
+        ordering = ["-pk"]
