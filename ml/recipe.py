@@ -117,7 +117,7 @@ class Recipe:
 def where_to_get(backbone: str) -> str:
     spec = BACKBONES[backbone]
     if not spec.publisher:
-        return f"Splitsight downloads {spec.rgb_file} from {weights.SOURCES[spec.rgb_file].url}"
+        return f"embed the clips with it, which downloads {spec.rgb_file}"
     names = " or ".join(filter(None, [spec.rgb_file, spec.later_file]))
     return f"save {names} from {spec.publisher} in the folder that SPLITSIGHT_MODELS names"
 

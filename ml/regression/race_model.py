@@ -52,11 +52,15 @@ def _scenery(regressor: str, config: str, vectors: Vectors) -> tuple[Inputs, np.
 
 
 def _report(
-    labels: Labels, folds: list[Fold], estimates: Estimates, background: np.ndarray | None
+    labels: Labels,
+    folds: list[Fold],
+    estimates: Estimates,
+    background: np.ndarray | None,
+    inputs: Inputs | None = None,
 ) -> dict[str, Any]:
     held = np.abs(estimates.video - labels.crt_seconds) <= estimates.video_margin
     held = held[np.isfinite(estimates.video_margin)]
-    return assess(labels, [folds], estimates.video, background) | {
+    return assess(labels, [folds], estimates.video, background, inputs) | {
         "coverage": float(held.mean()) if len(held) else None,
         "out_of_range": int(estimates.out_of_range.sum()),
         "combined": errors(labels, estimates.combined) if is_scorable(estimates.combined) else None,
@@ -118,7 +122,7 @@ def train(
             kept = [(a, b) for a, b in kept if len(a) > 1 and len(b)]
             stage = _stage(progress, "Testing the scenery alone")
             background = learner.held_out(control, labels, kept, stage)
-        reports[name] = _report(labels, folds, estimates[name], background)
+        reports[name] = _report(labels, folds, estimates[name], background, inputs)
     if beside_mlp and regressor != "mlp":
         stage = _stage(progress, "Testing the paper's MLP")
         papers = Learner("mlp").held_out(inputs_for("mlp", config, vectors), labels, folds, stage)

@@ -4,8 +4,10 @@ from typing import Any
 
 import numpy as np
 
+from ml import gait
 from ml.regression import baselines
 from ml.regression.evaluation import errors, is_scorable, lead
+from ml.regression.fitting import DEFAULT, Inputs, Learner
 from ml.regression.labels import Labels
 from ml.regression.protocols import Fold
 
@@ -28,6 +30,10 @@ _FINDINGS = {
     ),
     "runner": "The scenery alone does clearly worse, so this model reads the runner.",
     "scenery": "The scenery alone does as well, so this model reads the light and not the runner.",
+    "both": (
+        "The scenery alone does as well, so the light could explain it all. But the gait alone "
+        "also beats guessing, so this model may be reading the runner too."
+    ),
     "unclear": (
         "That beats guessing the usual time, but these clips cannot tell whether the runner adds "
         "anything to the scenery."
@@ -52,8 +58,12 @@ def assess(
     repeats: list[list[Fold]],
     predicted: np.ndarray,
     background: np.ndarray | None,
+    inputs: Inputs | None = None,
 ) -> dict[str, Any]:
-    """`repeats` holds the folds that each row of `predicted` and `background` came from."""
+    """`repeats` holds the folds that each row of `predicted` and `background` came from.
+
+    The model's `inputs` say whether it could have read the gait.
+    """
     rivals = {
         rival.__name__: np.array([rival(labels, folds) for folds in repeats])
         for rival in (baselines.overall_median, baselines.point_median, baselines.previous_split)
@@ -70,6 +80,12 @@ def assess(
         errors(labels, predicted),
         _kind(labels[np.isfinite(np.atleast_2d(predicted)[0])], leads),
     )
+    if kind == "scenery" and inputs and inputs.gait_columns:
+        # Cadence, bounce and speed are blind to the light, which the embedding is not.
+        measures = Inputs(inputs.values[:, -inputs.gait_columns :][:, : gait.RHYTHM], streams=1)
+        from_gait = Learner(DEFAULT).held_out(measures, labels, repeats[0])
+        leads["gait_over_median"] = lead(labels, from_gait, median)
+        kind = "both" if leads["gait_over_median"]["clear"] else kind
     minutes = round(model["mae_minutes"])
     miss = f"{minutes} minutes" if minutes > 1 else "a minute or less"
     return {

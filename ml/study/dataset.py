@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path, PureWindowsPath
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 
@@ -92,7 +93,8 @@ def _read_arrays(path: Path) -> tuple[list[str], dict[str, np.ndarray], dict[str
         ) from error
     if "files" not in arrays or arrays["files"].ndim != 1:
         raise InputError(f"{path.name} needs an array called files, with each row's file name.")
-    files = arrays.pop("files").astype(str).tolist()
+    # macOS stores an accent in a file's name apart from its letter, and a spreadsheet does not.
+    files = [normalize("NFC", name) for name in arrays.pop("files").astype(str)]
     if len(set(files)) < len(files):
         twice = next(name for name in files if files.count(name) > 1)
         raise InputError(f"{path.name} has two rows for {twice}; keep one.")
@@ -112,7 +114,7 @@ def _row(record: Record, file: str) -> Row:
     if not 0 <= seconds <= _MOST_SECONDS:
         raise InputError(f"{record.where}: crt_seconds must be the seconds since the start.")
     wave = record.number(WAVE_COLUMN) if record.cells.get(WAVE_COLUMN) else 0.0
-    return Row(file, record.cells["bib"], record.cells["point"], seconds, wave)
+    return Row(file, record.cells["bib"], normalize("NFC", record.cells["point"]), seconds, wave)
 
 
 def read_dataset(embeddings: Path, labels: Path) -> Dataset:
@@ -124,7 +126,7 @@ def read_dataset(embeddings: Path, labels: Path) -> Dataset:
     rows: dict[str, Row] = {}
     unmatched = []
     for record in read_records(labels, COLUMNS):
-        written = record.cells["file"]
+        written = normalize("NFC", record.cells["file"])
         named = match_files(written, by_name.get(PureWindowsPath(written).name, []))
         if len(named) > 1:
             raise InputError(f"{record.where} could mean {_listed(named)}; add the folder.")

@@ -20,6 +20,8 @@ _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#
 
 
 def _text(x: float, y: float, words: str, anchor: str = "middle", size: int = 13) -> str:
+    # XML has no way to write most control characters, which a point's name may hold.
+    words = "".join(filter(str.isprintable, words))
     return (
         f'<text x="{x:.1f}" y="{y:.1f}" text-anchor="{anchor}" font-size="{size}">'
         f"{escape(words)}</text>"

@@ -1,6 +1,6 @@
 """What a study is asked for, and the separate pieces of work that this comes to."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -11,8 +11,10 @@ from ml.regression import configs
 from ml.regression.evaluation import require_learnable
 from ml.regression.fitting import DEFAULT, REGRESSORS
 from ml.regression.labels import Labels
-from ml.regression.protocols import SHUFFLED, Fold, folds_of
+from ml.regression.protocols import FOLDS, SHUFFLED, Fold, folds_of
 from ml.study.dataset import Dataset, labels_of
+
+_SUSPICIOUS_SECONDS = 1800
 
 
 @dataclass(frozen=True)
@@ -117,6 +119,21 @@ def _add(plan: Plan, cell: Cell, trial: Trial) -> None:
     plan.cells[cell] = trial
 
 
+def _cautions(dataset: Dataset) -> Iterator[str]:
+    if (runners := len({row.bib for row in dataset.rows})) < FOLDS:
+        yield f"Too few runners for {FOLDS} folds by runner: each of the {runners} is a fold."
+    if len({row.point for row in dataset.rows}) == 1:
+        yield (
+            "Every clip is from one point, so the point median is the overall median and there "
+            "are no earlier splits."
+        )
+    if max(row.crt_seconds for row in dataset.rows) < _SUSPICIOUS_SECONDS:
+        yield (
+            "No race time is over half an hour; check that crt_seconds is in seconds, with no "
+            "separator for thousands."
+        )
+
+
 def plan_study(
     dataset: Dataset,
     settings: Settings,
@@ -134,12 +151,7 @@ def plan_study(
     for config in settings.configs:
         dataset.require_usable(configs.keys(config))
     notes = [note for each in (dataset, other_race, *backbones) if each for note in each.notes]
-    plan = Plan(settings, dataset, notes=list(dict.fromkeys(notes)))
-    if len({row.point for row in dataset.rows}) == 1:
-        plan.notes.append(
-            "Every clip is from one point, so the point median is the overall median and there "
-            "are no earlier splits."
-        )
+    plan = Plan(settings, dataset, notes=[*dict.fromkeys(notes), *_cautions(dataset)])
     for protocol in settings.protocols:
         across = protocol == "other_race"
         trial = (

@@ -9,6 +9,7 @@ import numpy as np
 
 from ml.recipe import BACKBONES, where_to_get
 from ml.regression.evaluation import errors
+from ml.regression.fitting import inputs_for
 from ml.regression.verdict import assess
 from ml.study.plan import Cell, Plan, backbone_name
 
@@ -36,7 +37,8 @@ def summarise(plan: Plan, predictions: Mapping[str, np.ndarray]) -> Study:
         cell, control = plan.headline(protocol), plan.control(protocol)
         background = predicted(control) if control in plan.cells else None
         trial = plan.cells[cell]
-        report = assess(trial.labels, trial.repeats, predicted(cell), background)
+        inputs = inputs_for(cell.regressor, cell.config, trial.dataset.vectors)
+        report = assess(trial.labels, trial.repeats, predicted(cell), background, inputs)
         baselines += [
             {"name": name, "protocol": protocol, **scores}
             for name, scores in report["baselines"].items()

@@ -148,7 +148,8 @@ def as_latex(table: Table, study: Study) -> str:
 
 def as_csv(study: Study, part: str) -> str:
     """`results`, `backbones` or `baselines`: a row for each MAE, unrounded."""
-    rows = [_flat(row) | {"source": provenance_line(study)} for row in study[part]]
+    source = " ".join([provenance_line(study), *study["notes"]])
+    rows = [_flat(row) | {"source": source} for row in study[part]]
     text = io.StringIO()
     columns = sorted({key: 0 for row in rows for key in row}, key=lambda key: key == "source")
     writer = csv.DictWriter(text, columns)

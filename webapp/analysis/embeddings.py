@@ -7,7 +7,7 @@ from django.db.models import QuerySet
 
 from webapp.analysis.models import Embedding, unpacked
 from webapp.jobs.models import PENDING, Job
-from webapp.jobs.queue import enqueue
+from webapp.jobs.queue import enqueue, retry
 from webapp.races.models import Race
 
 
@@ -39,10 +39,14 @@ def context_jobs(race: Race) -> QuerySet[Job]:
     return race.jobs.filter(kind="embed_context")
 
 
+def retry_contexts(race: Race) -> None:
+    retry(context_jobs(race).filter(status=Job.Status.FAILED))
+
+
 def request_context(
     race: Race, recipe_id: str, context: str, clip_ids: Iterable[int], priority: int | None = None
 ) -> int:
-    """Returns how many of these clips are still to come. One that failed is not tried again."""
+    """Returns how many of these clips are still to come. One that failed waits for a retry."""
     arguments = {"recipe": recipe_id, "context": context}
     jobs = context_jobs(race).filter(arguments__recipe=recipe_id, arguments__context=context)
     statuses = dict(jobs.values_list("clip", "status"))

@@ -8,7 +8,7 @@ from django.db import transaction
 from ml.errors import InputError
 from ml.study.exports import study_files
 from ml.study.plan import Settings
-from webapp.analysis.embeddings import context_jobs
+from webapp.analysis.embeddings import context_jobs, retry_contexts
 from webapp.analysis.models import Analysis, Study
 from webapp.analysis.status import shortfall
 from webapp.jobs import queue
@@ -54,6 +54,7 @@ def start_study(
 
 
 def resume_study(race: Race) -> None:
+    retry_contexts(race)
     queue.enqueue("study", race.pk)
 
 

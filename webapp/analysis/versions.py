@@ -11,6 +11,7 @@ from ml.regression.evaluation import LEAST_CLIPS, errors, lead
 from ml.regression.labels import Labels
 from webapp.analysis.models import Analysis, Model, Prediction, Report
 from webapp.analysis.results import training_clips
+from webapp.audit.trail import Kind, record
 from webapp.jobs.queue import enqueue
 from webapp.races.models import Race
 
@@ -32,27 +33,39 @@ def usable_model(race: Race, model_id: str) -> Model:
     return model
 
 
+def _in_use(race: Race) -> str:
+    rows = Analysis.objects.filter(race=race, is_pinned=True, model__isnull=False)
+    pinned = rows.values_list("model__version", "model__race__name").first()
+    return "Version {} of {}, pinned".format(*pinned) if pinned else "The latest"
+
+
 @transaction.atomic
 def pin(race: Race, model: Model) -> None:
     """Use this version, which may be another race's, until it is unpinned."""
-    analysis = Analysis.objects.filter(race=race, recipe=model.recipe_id)
+    analysis, old = Analysis.objects.filter(race=race, recipe=model.recipe_id), _in_use(race)
     if not analysis.update(model=model, is_pinned=True):
         raise InputError(
             "That model was trained on embeddings of another recipe than this race's; "
             "give both races the same weights first."
         )
+    record(race, Kind.MODEL, "Model in use", old, _in_use(race))
     enqueue("train", race.pk)
 
 
 @transaction.atomic
 def unpin(race: Race) -> None:
+    old = _in_use(race)
     Analysis.objects.filter(race=race).update(is_pinned=False)
+    record(race, Kind.MODEL, "Model in use", old, _in_use(race))
     enqueue("train", race.pk)
 
 
 @transaction.atomic
 def choose_training(race: Race, regressor: str, timing: str) -> None:
-    Analysis.objects.filter(race=race).update(regressor=regressor, timing=timing)
+    analysis = Analysis.objects.filter(race=race)
+    for old in analysis.values_list("regressor", "timing"):
+        record(race, Kind.MODEL, "Training", ", ".join(old), f"{regressor}, {timing}")
+    analysis.update(regressor=regressor, timing=timing)
     enqueue("train", race.pk)
 
 

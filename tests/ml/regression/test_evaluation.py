@@ -3,11 +3,12 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from ml import gait
 from ml.regression import baselines, race_model
 from ml.regression.evaluation import errors, lead
 from ml.regression.labels import Labels, target_scaling, with_previous_splits
 from ml.regression.protocols import folds_of
-from tests.ml.regression.races import CONFIG, WIDTH, race_labels, race_vectors
+from tests.ml.regression.races import CONFIG, WIDTH, race_labels, race_vectors, steady_gait
 
 LABELS = race_labels()
 
@@ -74,13 +75,19 @@ def test_the_paired_test_seldom_tells_two_equal_models_apart():
     [
         ({"fatigue": 0.5}, "runner"),
         ({"daylight": 0.5}, "scenery"),
-        ({"fatigue": 0.1, "daylight": 0.5}, "scenery"),
         ({"identity": 3}, "nothing"),
         ({}, "nothing"),
     ],
 )
 def test_the_verdict_names_what_the_model_reads(source, kind):
     assert report(race_vectors(LABELS, **source))["verdict"]["kind"] == kind
+
+
+@pytest.mark.parametrize(("slowing", "kind"), [(0, "scenery"), (1, "both")])
+def test_a_tiring_gait_is_not_put_down_to_the_light(slowing, kind):
+    gaits = np.array([steady_gait(seed) for seed in range(len(LABELS))])
+    gaits[:, gait.CADENCE] -= slowing * LABELS.crt_seconds / 3600
+    assert report(race_vectors(LABELS, daylight=0.5) | {"gait": gaits})["verdict"]["kind"] == kind
 
 
 def test_the_verdict_says_when_it_cannot_tell():

@@ -93,11 +93,10 @@ def test_with_shuffled_labels_no_protocol_beats_its_baseline(save):
 
 def test_knowing_the_runner_fools_plain_folds_but_not_folds_by_runner(save):
     paths = save(vectors=race_vectors(LABELS, identity=2))
-    results = study(
-        paths, "--configs", CONFIG, "--protocols", "paper", "by_runner", "--regressors", "mlp"
-    )
-    leads = [verdict["leads"]["model_over_median"]["clear"] for verdict in results["verdicts"]]
-    assert leads == [True, False]
+    results = study(paths, "--configs", CONFIG, "--protocols", "paper", "by_runner")
+    plain, by_runner = (row["mae"] for row in results["results"] if row["regressor"] == "lr")
+    assert plain < 0.7 * by_runner
+    assert results["verdicts"][1]["kind"] == "nothing"
 
 
 def test_other_files_add_a_race_and_a_backbone(save, tmp_path):
@@ -129,6 +128,13 @@ def test_what_is_left_out_is_named(save):
     assert "Labels without an embedding were left out: lost.mp4." in results["notes"]
     assert "Every clip is from one point" in results["notes"][-1]
     assert "nan" not in printed(save(rows=one_point)).lower()
+
+
+def test_accents_match_however_they_are_stored_and_odd_units_are_noted(save):
+    files = [file.replace("P", "n\u0303") for file in FILES]
+    rows = [[file.replace("P", "ñ"), bib, point, s / 3600] for file, bib, point, s in ROWS]
+    (note,) = study(save(rows=rows, files=files), "--configs", CONFIG)["notes"]
+    assert "check that crt_seconds is in seconds" in note
 
 
 def spoiled(value):

@@ -43,12 +43,17 @@ def test_with_few_clips_the_verdict_and_the_watch_list_say_so(viewer, trained):
     assert "gives no reason to trust this list" in text(viewer.get(url("watch_list", trained)))
 
 
-def test_training_asks_for_the_scenery_that_it_lacks(trained):
+def test_training_asks_for_the_scenery_that_it_lacks(editor, trained):
     Embedding.objects.filter(context="bg").delete()
     labels_changed(trained)
     run_jobs(Queue.DEFAULT)
     assert "background" not in model_of(trained).reports.get().main["baselines"]
     assert trained.jobs.filter(kind="embed_context", arguments__context="bg").count() == 14
+    assert "still being embedded" in text(editor.get(url("report", trained)))
+    trained.jobs.filter(kind="embed_context").update(status="failed", reason="No weights.")
+    assert "could not be embedded. No weights." in text(editor.get(url("report", trained)))
+    editor.post(url("train_again", trained))
+    assert trained.jobs.filter(kind="embed_context", status="waiting").count() == 14
 
 
 def test_a_race_in_progress_is_judged_forward_in_time(viewer, race):

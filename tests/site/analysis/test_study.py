@@ -1,15 +1,18 @@
 import io
 import json
 from contextlib import chdir
+from dataclasses import replace
 
+import numpy as np
 import pytest
 from django.core.management import call_command
 
+from ml.errors import InputError
 from ml.study import work
 from tests.site.analysis.steps import film_runners, later_edition
 from tests.site.support import run_jobs, text, url
 from webapp.analysis import studies
-from webapp.analysis.models import Study, StudyPiece
+from webapp.analysis.models import Recipe, Study, StudyPiece
 from webapp.jobs import claims
 from webapp.jobs.models import Job, Queue
 from webapp.jobs.queue import enqueue
@@ -24,7 +27,7 @@ def started(editor, trained):
         asked = {"action": "start", "preset": "quick", "protocols": ["by_runner"], "seed": 3}
         editor.post(url("study", trained), asked | fields)
         study = Study.objects.get()
-        study.settings["regressors"] = REGRESSORS
+        study.settings |= {"regressors": REGRESSORS, "repeats": 2}
         study.save()
 
     return start
@@ -90,6 +93,35 @@ def test_the_full_study_first_embeds_the_other_context(editor, trained, started)
     assert "Embedding first: 14 to go" in text(editor.get(url("study", trained)))
     editor.post(url("study", trained), {"action": "cancel"})
     assert not trained.jobs.filter(status=Job.Status.WAITING).exists()
+
+
+def test_other_backbones_and_contexts_are_embedded_and_fill_their_rows(
+    trained, started, monkeypatch
+):
+    def weights_of_c3d_alone(progress, backbone, flow):
+        if backbone != "c3d":
+            raise InputError("The weights are missing.")
+        value = replace(trained.analysis.recipe.value, backbone=backbone)
+        return Recipe.objects.create(pk=value.fingerprint, settings=vars(value))
+
+    def embed(clip, passage, contexts, recipe, progress):
+        if clip == trained.clips.first() and recipe.backbone == "c3d":
+            raise InputError("The video is damaged.")
+        vector = np.random.default_rng(clip.pk).random(512)
+        streams = ["rgb", "flow"] if recipe.has_flow_stream else ["rgb"]
+        return {f"{contexts[0]}_{stream}_512": vector for stream in streams}
+
+    monkeypatch.setattr("workers.tasks.study.stored_recipe", weights_of_c3d_alone)
+    monkeypatch.setattr("workers.tasks.contexts.clip_footage", lambda clip, pipeline: clip)
+    monkeypatch.setattr("ml.pipeline.load_pipeline", lambda recipe, folders, progress: recipe)
+    monkeypatch.setattr("ml.pipeline.embed", embed)
+    started(preset="full", backbones="on")
+    run_jobs()
+    results = Study.objects.get().results
+    assert len(results["provenance"]["configs"]) == 8
+    clips = {row["backbone"]: row["clips"] for row in results["backbones"] if "missing" not in row}
+    assert clips == {"inflated-resnet18": 14, "c3d": 13}
+    assert "Labels without an embedding were left out: clip-" in results["notes"][0]
 
 
 def test_a_study_of_too_few_clips_is_refused(editor, race):

@@ -6,8 +6,9 @@ from django.views.decorators.http import require_POST
 
 from ml.recipe import DETECTOR_FILES
 from webapp.accounts.models import Role
+from webapp.analysis.embeddings import context_jobs, retry_contexts
 from webapp.analysis.status import model_status, rivals
-from webapp.jobs.models import PENDING
+from webapp.jobs.models import PENDING, Job
 from webapp.jobs.queue import enqueue
 from webapp.races.access import RaceRequest, race_page, race_view
 from webapp.races.models import Race
@@ -20,13 +21,15 @@ def report(request: RaceRequest, race: Race) -> HttpResponseBase:
     if status.report:
         main, protocols = status.report.main, status.report.evaluation["protocols"]
         own, median = main["model"], main["baselines"]["point_median"]
+        scenery = context_jobs(race).filter(arguments__context="bg")
         context |= {
             "main": main,
             "rivals": rivals(main),
             "quartiles": list(zip(own["quartiles"], median["quartiles"], strict=True)),
             "by_runner": protocols["by_runner"] if "forward" in protocols else None,
             "divisor_seconds": own["mae"] and own["mae_minutes"] * 60 / own["mae"],
-            "scenery_due": race.jobs.filter(kind="embed_context", status__in=PENDING).count(),
+            "scenery_due": scenery.filter(status__in=PENDING).exists(),
+            "scenery_failure": scenery.filter(status=Job.Status.FAILED).first(),
         }
     return race_page(request, "analysis/report.html", "report", **context)
 
@@ -34,6 +37,7 @@ def report(request: RaceRequest, race: Race) -> HttpResponseBase:
 @race_view()
 @require_POST
 def train_again(request: RaceRequest, race: Race) -> HttpResponseBase:
+    retry_contexts(race)
     enqueue("train", race.pk)
     return redirect("report", race.pk)
 
