@@ -7,13 +7,13 @@ import numpy as np
 from PIL import Image, ImageOps
 
 from ml.bibs.ocr import Line, read_lines
-from ml.bibs.worn import bib_lines, inside, is_worn, read_worn
+from ml.bibs.worn import bib_lines, inside, is_worn, off_centre, read_worn
 from ml.detection import Detector
 from ml.errors import InputError
 
 _WHOLE_PHOTO_PX = 960
 _CROP_PX, _STARK_CROP_PX = 288, 192
-_LEAST_PERSON_SCORE = 0.25
+_LEAST_PERSON_SCORE, _CLEARLY_SEEN_SCORE = 0.25, 0.4
 _LEAST_PERSON_PX = 100
 _LEAST_SCORE = 0.97
 # Smaller digits are read as confidently, and often wrongly.
@@ -34,7 +34,7 @@ def open_photo(path: Path) -> np.ndarray:
 def read_photo(rgb: np.ndarray, detector: Detector) -> list[str]:
     """Each bib once, from left to right."""
     people = detector(rgb)
-    people = people[people[:, 4] > _LEAST_PERSON_SCORE, :4]
+    people = people[people[:, 4] > _LEAST_PERSON_SCORE]
     # The whole photo finds bibs that a box cuts through, and a crop finds the small ones.
     lines = bib_lines(read_lines(rgb, np.array([0, 0, *rgb.shape[1::-1]]), _WHOLE_PHOTO_PX))
     # With nobody to be found, the photo is a close-up, not a street full of signs and clocks.
@@ -47,6 +47,7 @@ def read_photo(rgb: np.ndarray, detector: Detector) -> list[str]:
         line
         for line in _one_for_each_spot(lines)
         if line.score >= _LEAST_SCORE and line.letter_height_px >= _LEAST_LETTER_PX
+        if not _is_half_hidden(line, people)
     ]
     return list(dict.fromkeys(line.text for line in sorted(bibs, key=lambda line: line.box[0])))
 
@@ -69,3 +70,10 @@ def _one_for_each_spot(lines: list[Line]) -> list[Line]:
         if support(line) > 1 and not any(inside(line.centre, other.box) for other in kept):
             kept.append(line)
     return kept
+
+
+def _is_half_hidden(line: Line, people: np.ndarray) -> bool:
+    """Someone whom the detector barely sees is behind another, as a digit of theirs often is."""
+    wearers = [person for person in people if is_worn(line, person)]
+    wearer = min(wearers, key=lambda box: off_centre(line.centre, box) - box[4] / 5, default=None)
+    return wearer is not None and bool(wearer[4] < _CLEARLY_SEEN_SCORE)

@@ -8,12 +8,14 @@ import numpy as np
 
 from ml.bibs.ocr import Line
 from ml.bibs.views import View
-from ml.bibs.worn import inside, read_worn, torso
+from ml.bibs.worn import inside, off_centre, read_worn, torso
 
 _CROP_PX = 224
 _ENOUGH_VOTES = 2.7
 # Counted against every text, so that one reading is never as good as three.
 _DOUBT_VOTES = 0.5
+# Folds and straps pass for a single digit, though not in every view.
+_ONE_DIGIT_SHARE = 0.25
 _MOST_TEXTS = 3
 _LEAST_CONFIDENCE = 0.6
 
@@ -45,7 +47,7 @@ def read_views(views: Iterable[tuple[View, np.ndarray]]) -> Reading:
         own = [line for line in read_worn(rgb, box, _CROP_PX) if _is_own(line, view, to_pixels)]
         # A bib's number is the largest thing printed on it.
         if line := max(own, key=lambda line: line.letter_height_px, default=None):
-            votes[line.text] += line.score**4
+            votes[line.text] += line.score**4 * (1 if len(line.text) > 1 else _ONE_DIGIT_SHARE)
             around = line.box + 1.2 * line.letter_height_px * np.array([-1, -1, 1, 1])
             pictures.setdefault(line.text, _crop(rgb, around))
             if votes[line.text] >= _ENOUGH_VOTES and len(line.text) == max(map(len, votes)):
@@ -78,14 +80,10 @@ def is_fragment(text: str, bib: str) -> bool:
 
 def _is_own(line: Line, view: View, to_pixels: np.ndarray) -> bool:
     centre = line.centre / to_pixels[:2]
-
-    def off_centre(box: np.ndarray) -> float:
-        return abs(centre[0] - (box[0] + box[2]) / 2) / (box[2] - box[0])
-
-    if any(inside(centre, box) and off_centre(box) < 0.3 for box in view.nearer):
+    if any(inside(centre, box) and off_centre(centre, box) < 0.3 for box in view.nearer):
         return False
     neighbours = np.vstack([view.nearer, view.farther])
-    return off_centre(view.box) < 0.25 or not any(inside(centre, box) for box in neighbours)
+    return off_centre(centre, view.box) < 0.25 or not any(inside(centre, box) for box in neighbours)
 
 
 def _crop(rgb: np.ndarray, box: np.ndarray) -> np.ndarray:

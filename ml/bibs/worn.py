@@ -31,6 +31,11 @@ def inside(point: np.ndarray, box: np.ndarray) -> bool:
     return bool((box[:2] <= point).all() and (point <= box[2:4]).all())
 
 
+def off_centre(point: np.ndarray, box: np.ndarray) -> float:
+    """Sideways, in widths of the box."""
+    return float(abs(point[0] - (box[0] + box[2]) / 2) / (box[2] - box[0]))
+
+
 def is_worn(line: Line, box: np.ndarray) -> bool:
     large = line.letter_height_px >= _LEAST_LETTER_HEIGHTS * (box[3] - box[1])
     return large and inside(line.centre, torso(box))

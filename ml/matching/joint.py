@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from difflib import SequenceMatcher
 from enum import StrEnum
 
 import numpy as np
@@ -107,10 +108,7 @@ def _judged(seen: Seen, row: Options, visits: Sequence[Visit], start_list: Start
     bib = best.bib.upper()
     if seen.bib and seen.bib not in start_list.exact and not is_fragment(seen.bib, bib):
         return Match(candidates, Doubt.NOT_LISTED)
-    listed = [
-        t for t, c in seen.confidences.items() if c >= _RIVAL_CONFIDENCE and t in start_list.exact
-    ]
-    if len(listed) > 1:
+    if _shows_two_bibs(seen, start_list):
         return Match(candidates, Doubt.TWO_BIBS)
     # A forecast, or being the only runner left, never names a passage by itself.
     if not candidates or not (bib in seen.confidences or (best.is_split and seen.clock_is_set)):
@@ -122,6 +120,13 @@ def _judged(seen: Seen, row: Options, visits: Sequence[Visit], start_list: Start
         return Match(candidates, Doubt.WHICH_LAP)
     is_close_call = 1 - on_any_lap - row[NOBODY] > row[NOBODY]
     return Match(candidates, Doubt.CLOSE_CALL if is_close_call else Doubt.WEAK)
+
+
+def _shows_two_bibs(seen: Seen, start_list: StartList) -> bool:
+    """Two texts on the start list, too unlike to be one bib that was misread."""
+    read = [text for text, share in seen.confidences.items() if share >= _RIVAL_CONFIDENCE]
+    listed = [text for text in read if text in start_list.exact]
+    return len(listed) > 1 and SequenceMatcher(None, *listed[:2]).ratio() < 0.6
 
 
 def _with_laps_in_order(

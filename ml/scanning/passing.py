@@ -23,7 +23,7 @@ _LEAST_EXIT_HEIGHTS = 0.55
 _LEAST_HEIGHTS_PER_SECOND = 0.35
 _COURSE_SECONDS = 3.5
 # How long someone who ends up hidden behind another is taken to have gone on.
-_MAX_UNSEEN_SECONDS = 3.0
+_MAX_UNSEEN_SECONDS = 4.0
 
 
 @dataclass(frozen=True)
@@ -76,7 +76,7 @@ def _goes_by(track: Track, batch: Batch) -> bool:
     across_widths = np.ptp(boxes[:, [0, 2]], axis=0).min() / batch.size[0]
     keeps_going = travel >= _LEAST_HEIGHTS_PER_SECOND * np.ptp(track.seconds)
     # A short track that ends behind someone is likelier the start of another than a person.
-    least_heights = _LEAST_TRAVEL_HEIGHTS * (2 if _ends_hidden(track, batch) else 1)
+    least_heights = _LEAST_TRAVEL_HEIGHTS * (2 if _hidden_by(track, batch) else 1)
     if travel >= least_heights or across_widths >= _LEAST_TRAVEL_WIDTHS:
         return bool(keeps_going or at_edge(track.boxes[[0, -1]], batch.size).any())
     # In a crowd a runner may show only at the last moment. Each leaves once, so none is doubled.
@@ -93,26 +93,30 @@ def _nearest_seconds(track: Track, batch: Batch) -> float | None:
     busiest = busiest if len(busiest.frames) > 1 else track
     middle = float(np.median(busiest.seconds))
     line = course(busiest, batch.size, middle, max(_COURSE_SECONDS, np.ptp(busiest.seconds) / 2))
-    held = track.seconds[~at_side(track.boxes, batch.size)]
-    first, last = (held if len(held) else track.seconds)[[0, -1]]
-    if line.nearest_seconds > track.seconds[-1] and _ends_hidden(track, batch):
-        ahead = last + np.arange(0, _MAX_UNSEEN_SECONDS, 1 / FPS)
-        x, height = line.in_picture(ahead)
-        # Half the width of someone running is about a fifth of their height.
-        out = np.abs(x - batch.size[0] / 2) + height / 5 > batch.size[0] / 2
-        out |= ahead >= line.nearest_seconds
-        # Someone who is lost so far off is seen again, and counted then.
-        return float(min(ahead[out.argmax()], len(batch.drift) / FPS)) if out.any() else None
+    first, last = _held_seconds(track, batch.size)
+    if line.nearest_seconds > track.seconds[-1] and (cover := _hidden_by(track, batch)):
+        # Someone who never comes out from behind another has gone by with them. If that other
+        # stays for long, they do come out, and are counted then.
+        leaves = _held_seconds(cover, batch.size)[1]
+        return max(last, leaves) if leaves - last <= _MAX_UNSEEN_SECONDS else None
     return float(np.clip(line.nearest_seconds, first, last))
 
 
-def _ends_hidden(track: Track, batch: Batch) -> bool:
-    """Whether the track stops inside the picture, at someone who is still seen afterwards."""
+def _held_seconds(track: Track, size: tuple[int, int]) -> tuple[float, float]:
+    """The first and the last instant at which the picture's sides do not cut the person."""
+    held = track.seconds[~at_side(track.boxes, size)]
+    seconds = held if len(held) else track.seconds
+    return float(seconds[0]), float(seconds[-1])
+
+
+def _hidden_by(track: Track, batch: Batch) -> Track | None:
+    """Whoever is at the spot inside the picture where a track stops, and is seen afterwards."""
     last = track.seconds[-1:]
     others = [t for t in batch.everyone if t.seconds[0] <= last[0] < t.seconds[-1] - 0.3]
-    boxes = np.reshape([other.boxes_at(last) for other in others], (-1, 4))
-    covered = (overlaps(track.boxes[-1:], boxes) > 0.1).any()
-    return bool(covered and not at_edge(track.boxes[-1], batch.size))
+    if not others or at_edge(track.boxes[-1], batch.size):
+        return None
+    shared = overlaps(track.boxes[-1:], np.vstack([other.boxes_at(last) for other in others]))[0]
+    return others[shared.argmax()] if shared.any() else None
 
 
 def _window(track: Track, batch: Batch, file_frames: Sequence[range]) -> Passage:

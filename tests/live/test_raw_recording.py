@@ -17,8 +17,8 @@ def test_from_a_raw_recording_and_a_timing_file_to_the_leaderboard(page, home, t
     plan = plan_recording(
         3,
         datetime(2024, 3, 2, 18, tzinfo=UTC),
-        seconds=32,
-        runners=11,
+        seconds=34,
+        runners=12,
         hidden_share=0,
         missed_share=0,
         pacer_share=0,
@@ -31,17 +31,17 @@ def test_from_a_raw_recording_and_a_timing_file_to_the_leaderboard(page, home, t
         f"{each.runner.bib},{each.runner.name},{format_duration(CRT_SECONDS + each.mat_seconds)}"
         for each in others
     ]
-    (tmp_path / "times.csv").write_text("\n".join(["Bib,Name,Hut elapsed", *rows]))
+    (tmp_path / "times.csv").write_text("\n".join(["Bib,Name,Hut", *rows]))
 
     with servers.site(home) as site:
         make_first_account(page, site)
-        make_race(page, "Night Ultra", "Hut, 80", "2024-03-02T09:00")
+        make_race(page, "Night Ultra", "Hut, 80")
         import_timing(page, tmp_path / "times.csv")
         open_tab(page, "Clips")
         page.get_by_label("Choose a folder").set_input_files(tmp_path / "card")
         expect(page.get_by_text("1 of 1 uploaded")).to_be_visible(timeout=30_000)
         page.get_by_role("link", name="Raw recordings").first.click()
-        expect(page.get_by_text("11 passages, 10 matched")).to_be_visible(timeout=SLOW_MILLISECONDS)
+        expect(page.get_by_text("12 passages, 11 matched")).to_be_visible(timeout=SLOW_MILLISECONDS)
 
         page.get_by_role("link", name="Review 1").click()
         expect(page.locator("video")).to_be_visible(timeout=SLOW_MILLISECONDS)
@@ -62,8 +62,8 @@ def test_from_a_raw_recording_and_a_timing_file_to_the_leaderboard(page, home, t
 
         open_tab(page, "Clips")
         expect(page.get_by_text("Predicted", exact=True)).to_have_count(
-            11, timeout=SLOW_MILLISECONDS
+            12, timeout=SLOW_MILLISECONDS
         )
         open_tab(page, "Leaderboard")
-        expect(page.locator("tbody tr")).to_have_count(11)
+        expect(page.locator("tbody tr")).to_have_count(12)
         expect(page.locator("tbody tr", has_text=first.runner.name)).to_contain_text("9:00:")

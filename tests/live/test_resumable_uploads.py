@@ -74,7 +74,8 @@ def send_without_finishing(uploader, path, megabytes):
 def test_two_gigabytes_from_a_stock_client_arrive_whole_after_three_cuts(page, home, tmp_path):
     path = tmp_path / "GX010001.MP4"
     sha256 = write_file(path, 2048)
-    with servers.site(home) as site:
+    port = servers.free_port()
+    with servers.site(home, port=port) as site:
         open_recordings(page, site)
         cookies = "; ".join(f"{each['name']}={each['value']}" for each in page.context.cookies())
         zone = page.locator("#upload")
@@ -90,7 +91,7 @@ def test_two_gigabytes_from_a_stock_client_arrive_whole_after_three_cuts(page, h
         with closing(send_without_finishing(uploader, path, 400)):
             site.process.kill()
             site.process.wait()
-    with servers.site(home, port=urlsplit(site.address).port) as site:
+    with servers.site(home, port=port) as site:
         uploader = client.uploader(str(path), url=uploader.url, **settings)
         assert 928 * MEGABYTE < uploader.offset <= 1328 * MEGABYTE
         before = peak_megabytes(site)

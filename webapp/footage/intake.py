@@ -10,9 +10,9 @@ from django.db.models import QuerySet
 from webapp.footage.matching import match_clips
 from webapp.footage.models import Clip, Recording
 from webapp.footage.removal import delete_recordings
-from webapp.footage.scans import begin_scan
+from webapp.footage.scans import begin_scan, camera_at
 from webapp.jobs.queue import enqueue
-from webapp.races.models import Event, Race
+from webapp.races.models import Event, Place, Race
 
 
 class _Movable(File):
@@ -22,7 +22,9 @@ class _Movable(File):
         return self.file.name  # type: ignore[union-attr]
 
 
-def take_in(race: Race, name: str, path: Path, is_raw: bool = False) -> tuple[Recording, bool]:
+def take_in(
+    race: Race, name: str, path: Path, is_raw: bool = False, place: Place | None = None
+) -> tuple[Recording, bool]:
     """Store a video and queue it. Returns its recording, and whether that is new.
 
     The file at `path` is used up. Unless it `is_raw`, its first job tells which kind it is.
@@ -35,16 +37,27 @@ def take_in(race: Race, name: str, path: Path, is_raw: bool = False) -> tuple[Re
             recording, is_new = Recording.objects.get_or_create(
                 event=race.event, sha256=sha256, defaults={"name": name, "size_bytes": size_bytes}
             )
+            if place and is_new:
+                recording.camera = camera_at(place, recording.folder)
             if is_raw:
                 begin_scan(race, recording)
             elif not hasattr(recording, "scan") and not recording.clips.filter(race=race).exists():
                 clip = recording.clips.create(race=race)
                 match_clips(race, Clip.objects.filter(pk=clip.pk))
+                if place:
+                    _hold_to(place, clip)
                 enqueue("embed", race.pk, clip_id=clip.pk)
-            if is_new:
+            if not recording.file:
                 recording.file.save(f"recordings/{recording.pk}-{sha256[:16]}", _Movable(file))
     path.unlink(missing_ok=True)
     return recording, is_new
+
+
+def _hold_to(place: Place, clip: Clip) -> None:
+    """On a loop its name may say which visit it is. If not, an editor has to."""
+    visits = clip.race.points.filter(place=place)
+    point = visits.get() if visits.count() == 1 else visits.filter(clips=clip).first()
+    Clip.objects.filter(pk=clip.pk).update(point=point, point_is_chosen=True)
 
 
 def delete_clips(clips: QuerySet[Clip]) -> None:

@@ -49,8 +49,10 @@ class Track(models.Model):
 
     # Only for a passage in a raw recording.
     bib_picture = models.FileField(max_length=200, blank=True)
+    # With all but the runner blurred, for their own link.
+    shared_video = models.FileField(max_length=200, blank=True)
 
-    PREVIEWS = ("still", "video", "masked_video", "bib_picture")
+    PREVIEWS = ("still", "video", "masked_video", "bib_picture", "shared_video")
 
     class Meta:
         ordering = ["-interest", "pk"]
@@ -191,7 +193,9 @@ class Upload(models.Model):
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4)
     race = models.ForeignKey(Race, models.CASCADE, related_name="uploads")
-    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, null=True, related_name="+")
+    # Set where a volunteer's link sent it, whose footage is of that place whatever it is called.
+    place = models.ForeignKey("races.Place", models.SET_NULL, null=True, related_name="+")
     name = models.CharField(max_length=FILE_NAME_LENGTH)
     size_bytes = models.PositiveBigIntegerField()
     # The Upload-Metadata header, which tus says to give back unchanged.

@@ -7,7 +7,7 @@ from django.core.files.storage import default_storage
 from django.db import transaction
 from django.db.models import QuerySet
 
-from webapp.footage.models import Clip, Recording, Track
+from webapp.footage.models import Clip, Recording, Scan, Track
 from webapp.jobs.models import Job
 
 
@@ -32,3 +32,26 @@ def delete_recordings(recordings: QuerySet[Recording]) -> None:
     delete_tracks(Track.objects.filter(recording__in=ids))
     Job.objects.filter(arguments__scan__in=ids).delete()
     Recording.objects.filter(pk__in=ids).delete()
+
+
+def delete_pictures(tracks: QuerySet[Track]) -> None:
+    _delete_files(tracks.values_list(*Track.PREVIEWS))
+    Track.objects.filter(pk__in=tracks.values("pk")).update(**dict.fromkeys(Track.PREVIEWS, ""))
+
+
+@transaction.atomic
+def delete_videos(recordings: QuerySet[Recording]) -> None:
+    """All that can be looked at. Embedded clips stay, with their labels and predictions."""
+    ids = list(recordings.values_list("pk", flat=True).distinct())
+    recordings, clips = Recording.objects.filter(pk__in=ids), Clip.objects.filter(recording__in=ids)
+    _delete_files(recordings.values_list("file", "scan__still"))
+    recordings.update(file="")
+    delete_pictures(Track.objects.filter(recording__in=ids))
+    Job.objects.filter(arguments__scan__in=ids).delete()
+    Job.objects.filter(clip__in=clips).delete()
+    # Without its passage, a clip's label would be read from the recording's name.
+    clips.exclude(passage=None).update(bib_is_typed=True, point_is_chosen=True)
+    Scan.objects.filter(pk__in=ids).delete()
+    clips.filter(embeddings=None).delete()
+    Track.objects.filter(recording__in=ids, clips=None).delete()
+    recordings.filter(clips=None).delete()

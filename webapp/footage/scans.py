@@ -1,12 +1,13 @@
 """A raw recording's way through the jobs, and what a user can say about it."""
 
 from datetime import datetime, timedelta
+from pathlib import PurePosixPath
 from typing import Any
 
 from django.db import transaction
 from django.db.models import Count, F, Q, QuerySet
 
-from webapp.footage.models import CameraSetup, Passage, Recording, Scan
+from webapp.footage.models import CameraSetup, Clip, Passage, Recording, Scan
 from webapp.footage.names import NameReader
 from webapp.footage.removal import delete_recordings, delete_tracks
 from webapp.footage.stretches import same_camera
@@ -17,8 +18,13 @@ from webapp.races.models import NAME_LENGTH, Camera, Place, Race, RecordingPoint
 _SURELY_RAW_SECONDS, _LIKELY_RAW_SECONDS = 120, 30
 
 
-def looks_raw(seconds: float, bib: str) -> bool:
-    return seconds > (_SURELY_RAW_SECONDS if bib else _LIKELY_RAW_SECONDS)
+def looks_raw(clip: Clip, seconds: float) -> bool:
+    if clip.bib:
+        return seconds > _SURELY_RAW_SECONDS
+    # The last file of a long take may be of any length.
+    names = clip.race.scans.values_list("recording__name", flat=True)
+    beside_raw = clip.recording.folder in {PurePosixPath(name).parent.name for name in names} - {""}
+    return seconds > _LIKELY_RAW_SECONDS or beside_raw
 
 
 def race_scans(race: Race) -> QuerySet[Scan]:
@@ -144,3 +150,4 @@ def release_scans(race: Race) -> None:
             # Its jobs go with the race, and this one asks for whatever is still to do.
             enqueue_for("open_recording", scan)
     delete_recordings(Recording.objects.filter(scan__race=race))
+    rematch_race(race, 0)

@@ -18,6 +18,8 @@ MAX_BYTES = 50 * 1024**3
 # The database, and the previews of what is already in, need room too.
 _SPARE_BYTES = 200 * 1024**2
 _KEPT_FOR = timedelta(days=3)
+# An upload that has been silent for longer no longer holds room on the disk.
+_ARRIVING_FOR = timedelta(minutes=5)
 _CHUNK_BYTES = 256 * 1024
 
 
@@ -27,7 +29,11 @@ def expiry() -> datetime:
 
 def has_room_for(size_bytes: int) -> bool:
     settings.UPLOADS_DIR.mkdir(exist_ok=True)
-    return size_bytes + _SPARE_BYTES <= shutil.disk_usage(settings.UPLOADS_DIR).free
+    arriving = Upload.objects.filter(recording=None, expires_at__gt=expiry() - _ARRIVING_FOR)
+    promised_bytes = sum(upload.size_bytes - received_bytes(upload) for upload in arriving)
+    return (
+        size_bytes + promised_bytes + _SPARE_BYTES <= shutil.disk_usage(settings.UPLOADS_DIR).free
+    )
 
 
 def received_bytes(upload: Upload) -> int:
@@ -60,7 +66,7 @@ def finish_if_whole(upload: Upload) -> None:
         return
     upload.partial_path.touch()
     upload.recording, is_new = take_in(
-        upload.race, upload.name, upload.partial_path, is_raw=upload.is_raw
+        upload.race, upload.name, upload.partial_path, is_raw=upload.is_raw, place=upload.place
     )
     upload.is_duplicate = not is_new
     upload.save()

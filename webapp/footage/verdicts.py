@@ -8,6 +8,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from ml.errors import InputError
+from webapp.audit.trail import match_of, record_match
 from webapp.changes import labels_changed, timing_changed
 from webapp.footage.models import LONGEST_RACE_SECONDS, CameraSetup, Clip, Passage
 from webapp.footage.names import NameReader
@@ -34,10 +35,12 @@ def label(passage: Passage, runner: Runner | None, point_id: int | None) -> None
         labels_changed(clip.race)
     else:
         clip = Clip(recording_id=passage.scan_id, track_id=passage.track_id)
+    before = match_of(clip)
     is_new_to_race = runner is not None and clip.race_id != runner.race_id
     clip.runner, clip.bib, clip.point_id = runner, runner.bib if runner else "", point_id
     clip.race_id = runner.race_id if runner else clip.race_id
     clip.save()
+    record_match(clip.race, f"Passage {passage.pk}", before, match_of(clip))
     passage.clip = clip
     if is_new_to_race:
         clip.jobs.all().delete()

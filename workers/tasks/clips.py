@@ -8,6 +8,7 @@ from django.core.files import File
 
 from ml import pipeline as stages
 from ml import previews, video
+from ml.errors import InputError
 from ml.masking import SIDE, framed, mask
 from ml.progress import Progress
 from ml.tracking.passages import Passage, doubt
@@ -35,6 +36,8 @@ def _part(progress: Progress, start: float, stop: float) -> Progress:
 
 
 def clip_footage(clip: Clip, pipeline: stages.Pipeline) -> stages.Footage:
+    if not clip.recording.file:
+        raise InputError("This clip's video has been deleted.")
     path = Path(clip.recording.file.path)
     if scan := getattr(clip.recording, "scan", None):
         return stages.Footage(path, scan.info, working_size(scan.info, pipeline.detector))
@@ -44,7 +47,7 @@ def clip_footage(clip: Clip, pipeline: stages.Pipeline) -> stages.Footage:
 def _scanned_instead(job: Job, clip: Clip) -> bool:
     """Only its length shows that an upload is a raw recording, and measuring takes a worker."""
     info = video.probe(Path(clip.recording.file.path), allow_damage=True)
-    if is_raw := looks_raw(info.seconds, clip.bib):
+    if is_raw := looks_raw(clip, info.seconds):
         with saving_results(job):
             begin_scan(job.race, clip.recording, asdict(info))
     return is_raw

@@ -12,7 +12,7 @@ from ml import previews
 from ml.bibs.views import View
 from ml.progress import Progress
 from ml.scanning.parts import Part, part_from_bytes
-from ml.scanning.passing import find_passings
+from ml.scanning.passing import Passing, find_passings
 from ml.scanning.rules import Rules
 from ml.scanning.stretch import Stretch, read_bib_at
 from ml.tracking.passages import Passage as Window
@@ -24,6 +24,7 @@ from webapp.footage.scans import enqueue_for, match_again, scanned
 from webapp.footage.stretches import with_neighbours
 from webapp.jobs.claims import ClaimLost, saving_results
 from webapp.jobs.models import PENDING, Job
+from webapp.races.models import Race
 from workers.tasks.recordings import job_scan
 
 # While bibs are still being read, matching after each would take the cores from them.
@@ -58,46 +59,56 @@ def find_passages(job: Job, progress: Progress) -> None:
 
     def parts() -> Iterator[tuple[int, Part]]:
         for each, frames in zip(scans, file_frames, strict=True):
-            for stored in each.parts.order_by("index").iterator(chunk_size=8):
-                part = part_from_bytes(bytes(stored.content))
+            for index in range(each.part_count or 0):
+                part = part_from_bytes(bytes(each.parts.get(index=index).content))
                 progress(
                     "Finding passages", (frames.start + part.start_frame) / file_frames[-1].stop
                 )
                 yield frames.start, part
 
-    passings = find_passings(parts(), file_frames, Rules(**setup.rules if setup else {}))
-    own = [passing for passing in passings if passing.window.start_frame in own_frames]
-    file_seconds = own_frames.start / FPS
-    with saving_results(job):
-        earlier = {
-            _identity(passage.track.start_frame, passage.track.box_array): passage
-            for passage in scan.passages.select_related("track")
-        }
-        for passing in own:
-            start_frame, boxes = passing.window.start_frame - own_frames.start, passing.window.boxes
-            passage = earlier.pop(_identity(start_frame, boxes), None) or Passage(
-                scan=scan,
-                track=scan.recording.tracks.create(
-                    start_frame=start_frame,
-                    boxes=boxes.astype("<f8").tobytes(),
-                    interest=passing.window.interest,
-                ),
-                colours=passing.colours.astype("<f4").tobytes(),
+    # Ids alone, so that memory does not grow with the recording's length.
+    tracks = scan.recording.tracks.values_list("start_frame", "boxes", "passage")
+    earlier = {
+        _identity(start, np.frombuffer(boxes, "<f8").reshape(-1, 4)): passage_id
+        for start, boxes, passage_id in tracks.iterator()
+    }
+    for passing in find_passings(parts(), file_frames, Rules(**setup.rules if setup else {})):
+        if passing.window.start_frame in own_frames:
+            identity = _identity(
+                passing.window.start_frame - own_frames.start, passing.window.boxes
             )
-            views = [_stored_view(view, file_seconds) for view in passing.views]
-            # The next file may have brought a closer look.
-            is_unread = passage.confidences is None or passage.views[0]["box"] != views[0]["box"]
-            passage.seconds, passage.views = passing.seconds - file_seconds, views
-            passage.save(update_fields=["seconds", "views"] if passage.pk else None)
-            if is_unread:
-                enqueue_for("read_bib", scan, passage=passage.pk)
-            if not passage.track.video:
-                enqueue_for("cut_passage", scan, passage=passage.pk)
-        gone = [each for each in earlier.values() if each.verdict != Passage.Verdict.CONFIRMED]
-        for race in {each.clip.race for each in gone if each.clip}:
+            with saving_results(job):
+                _save(scan, passing, own_frames.start, earlier.pop(identity, None))
+    with saving_results(job):
+        gone = scan.passages.filter(pk__in=earlier.values()).exclude(
+            verdict=Passage.Verdict.CONFIRMED
+        )
+        for race in Race.objects.filter(clips__passage__in=gone).distinct():
             labels_changed(race)
-        delete_tracks(Track.objects.filter(passage__in=gone))
+        delete_tracks(Track.objects.filter(pk__in=list(gone.values_list("track", flat=True))))
         _match_soon(job, scan)
+
+
+def _save(scan: Scan, passing: Passing, file_frame: int, passage_id: int | None) -> None:
+    window, file_seconds = passing.window, file_frame / FPS
+    passage = scan.passages.filter(pk=passage_id or 0).first() or Passage(
+        scan=scan,
+        track=scan.recording.tracks.create(
+            start_frame=window.start_frame - file_frame,
+            boxes=window.boxes.astype("<f8").tobytes(),
+            interest=window.interest,
+        ),
+        colours=passing.colours.astype("<f4").tobytes(),
+    )
+    views = [_stored_view(view, file_seconds) for view in passing.views]
+    # The next file may have brought a closer look.
+    is_unread = passage.confidences is None or passage.views[0]["box"] != views[0]["box"]
+    passage.seconds, passage.views = passing.seconds - file_seconds, views
+    passage.save(update_fields=["seconds", "views"] if passage.pk else None)
+    if is_unread:
+        enqueue_for("read_bib", scan, passage=passage.pk)
+    if not passage.track.video:
+        enqueue_for("cut_passage", scan, passage=passage.pk)
 
 
 def _match_soon(job: Job, scan: Scan) -> None:

@@ -76,7 +76,7 @@ def test_two_distances_and_two_laps_past_one_camera(real_scan, editor, bare_race
     first, second = sorted(card.iterdir())
     upload(editor, bare_race, f"Hut/{first.name}", first.read_bytes())
     run_jobs()
-    take(bare_race, second, tmp_path)
+    upload(editor, bare_race, f"Hut/{second.name}", second.read_bytes())
     run_jobs()
     assert not Job.objects.exclude(status=Job.Status.DONE).values_list("kind", "reason")
     assert sorted(Clip.objects.values_list("race__name", "bib", "point__name")) == sorted(expected)

@@ -1,4 +1,5 @@
 from datetime import timedelta
+from types import SimpleNamespace
 
 import pytest
 from django.utils import timezone
@@ -62,6 +63,12 @@ def test_too_large_a_file_is_refused_before_it_is_sent(editor, race, monkeypatch
     response = begin_upload(editor, race, "7.mp4", 1)
     assert (response.status_code, b"no room" in response.content) == (507, True)
     assert not Upload.objects.exists()
+
+
+def test_room_that_an_arriving_upload_needs_is_not_promised_twice(editor, race, monkeypatch):
+    monkeypatch.setattr(uploads.shutil, "disk_usage", lambda _: SimpleNamespace(free=30 * 10**9))
+    sizes = [20 * 10**9, 20 * 10**9]
+    assert [begin_upload(editor, race, "a.mp4", size).status_code for size in sizes] == [201, 507]
 
 
 @pytest.mark.parametrize("expired", [True, False])

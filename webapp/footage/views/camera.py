@@ -9,9 +9,7 @@ from django.http import HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
 
 from ml.errors import InputError
-from ml.scanning.rules import checked_rules
-from webapp.changes import labels_changed
-from webapp.footage import scans, verdicts
+from webapp.footage import editing, scans, verdicts
 from webapp.footage.comparison import without_passage, without_split
 from webapp.footage.models import CameraSetup, Scan
 from webapp.paging import ROWS_PER_PAGE, page_of
@@ -34,7 +32,7 @@ def camera_page(request: RaceRequest, race: Race, camera_id: int) -> HttpRespons
     own = list(measured.select_related("recording").order_by("camera_time", "recording__name"))
     if request.method == "POST":
         try:
-            _act(request, setup, own)
+            _act(request, camera)
         except InputError as error:
             messages.error(request, str(error))
         return redirect("camera", race.pk, camera.pk)
@@ -61,25 +59,18 @@ def camera_page(request: RaceRequest, race: Race, camera_id: int) -> HttpRespons
 
 
 @transaction.atomic
-def _act(request: RaceRequest, setup: CameraSetup, own: list[Scan]) -> None:
-    form, action, camera = CameraForm(request.POST), request.POST.get("action"), setup.camera
+def _act(request: RaceRequest, camera: Camera) -> None:
+    form, action = CameraForm(request.POST), request.POST.get("action")
     if not form.is_valid():
         raise InputError("That could not be read; reload the page and try again.")
     values: dict[str, Any] = form.cleaned_data
     if action == "rules":
-        setup.rules = vars(checked_rules(values["rules"] or {}))
-        setup.save(update_fields=["rules"])
-        scans.find_again(own)
+        editing.set_rules(camera, values["rules"] or {})
         messages.success(request, "Saved. Passages are being found again, with no new scan.")
     elif action == "side" and values["side"]:
-        camera.side = values["side"]
-        camera.save(update_fields=["side"])
-        scans.match_again(camera)
-        for race in Race.objects.filter(points__place=camera.place_id).distinct():
-            labels_changed(race)
+        editing.set_side(camera, values["side"])
     elif action == "estimate":
-        CameraSetup.objects.filter(pk=setup.pk).update(clock=CameraSetup.Clock.UNCHECKED)
-        scans.match_again(camera)
+        editing.set_clock(camera, None)
     elif action == "splits":
         offers = without_split(request.race, camera)
         offers = offers.filter(pk=values["passage"]) if values["passage"] else offers

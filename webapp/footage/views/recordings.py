@@ -4,17 +4,15 @@ from itertools import groupby
 
 from django import forms
 from django.contrib import messages
-from django.db import transaction
 from django.http import HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST
 
 from ml.errors import InputError
-from webapp.changes import labels_changed
 from webapp.footage import scans
-from webapp.footage.models import Recording, Scan
+from webapp.footage.editing import delete_recording
+from webapp.footage.models import Scan
 from webapp.footage.progress import scan_progress, unfinished_jobs
-from webapp.footage.removal import delete_recordings
 from webapp.footage.stretches import same_camera
 from webapp.jobs import queue
 from webapp.jobs.models import PENDING, Job
@@ -68,21 +66,12 @@ def change_recording(request: RaceRequest, race: Race, scan_id: int) -> HttpResp
         elif action == "cancel":
             queue.cancel(unfinished_jobs([scan]))
         elif action == "delete":
-            _delete(scan)
+            delete_recording(scan.recording)
         else:
             _describe(scan, RecordingForm(request))
     except InputError as error:
         messages.error(request, str(error))
     return redirect("recordings", race.pk)
-
-
-@transaction.atomic
-def _delete(scan: Scan) -> None:
-    others = [each for each in same_camera(scan) if each != scan]
-    for race in Race.objects.filter(clips__recording=scan.pk).distinct():
-        labels_changed(race)
-    delete_recordings(Recording.objects.filter(pk=scan.pk))
-    scans.find_again(others)
 
 
 def _describe(scan: Scan, form: RecordingForm) -> None:

@@ -16,6 +16,7 @@ from django_htmx.http import HttpResponseClientRefresh
 from webapp.analysis.results import clip_results
 from webapp.analysis.status import model_status
 from webapp.changes import labels_changed
+from webapp.footage.editing import correct_clip
 from webapp.footage.matching import match_clips
 from webapp.footage.scans import race_scans, to_review
 from webapp.footage.stages import STATES, UNMATCHED, add_outlooks, clip_counts, with_state
@@ -99,14 +100,7 @@ def match_clip(request: RaceRequest, race: Race, clip_id: int) -> HttpResponseBa
     clip, form = get_object_or_404(race.clips, pk=clip_id, passage=None), MatchForm(request)
     if not form.is_valid():
         return HttpResponseBadRequest(form.errors.as_text(), content_type="text/plain")
-    with transaction.atomic():
-        this = race.clips.filter(pk=clip.pk)
-        if "bib" in request.POST and form.cleaned_data["bib"] != clip.bib:
-            this.update(bib=form.cleaned_data["bib"], bib_is_typed=True, runner=None)
-        if "point" in request.POST and form.cleaned_data["point"] != clip.point:
-            this.update(point=form.cleaned_data["point"], point_is_chosen=True)
-        match_clips(race, this)
-        labels_changed(race)
+    correct_clip(clip, {name: v for name, v in form.cleaned_data.items() if name in request.POST})
     if not request.htmx:
         return redirect(clip)
     return race_page(

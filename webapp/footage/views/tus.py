@@ -10,7 +10,6 @@ from uuid import UUID
 
 from django.http import HttpResponse, HttpResponseBase, HttpResponseNotAllowed, JsonResponse
 from django.shortcuts import get_object_or_404
-from django.urls import reverse
 from django.utils import timezone
 from django.utils.http import http_date
 from filelock import FileLock, Timeout
@@ -19,10 +18,10 @@ from webapp.accounts.models import Role
 from webapp.footage import uploads
 from webapp.footage.models import FILE_NAME_LENGTH, Upload
 from webapp.races.access import RaceRequest, race_view
-from webapp.races.models import Race
+from webapp.races.models import Place, Race
 
 VERSION = "1.0.0"
-_NO_ROOM = "The server's disk has no room for this file; free some space and upload it again."
+NO_ROOM = "The server's disk has no room for this file; free some space and upload it again."
 
 
 def _refusal(status: int, sentence: str) -> HttpResponse:
@@ -80,7 +79,7 @@ def _with_state(response: HttpResponse, upload: Upload) -> HttpResponse:
 
 @race_view(read=Role.EDITOR)
 @_tus
-def create(request: RaceRequest, race: Race) -> HttpResponseBase:
+def create(request: RaceRequest, race: Race, place: Place | None = None) -> HttpResponseBase:
     if request.method != "POST":
         return HttpResponseNotAllowed(["POST", "OPTIONS"])
     size_bytes = _whole_number(request, "Upload-Length")
@@ -95,25 +94,31 @@ def create(request: RaceRequest, race: Race) -> HttpResponseBase:
         return _refusal(400, "The values in Upload-Metadata must be base64.")
     uploads.discard(Upload.objects.filter(expires_at__lt=timezone.now()))
     if not uploads.has_room_for(size_bytes):
-        return _refusal(507, _NO_ROOM)
+        return _refusal(507, NO_ROOM)
     upload = race.uploads.create(
         user_id=request.user.pk,
         name=name,
         size_bytes=size_bytes,
         metadata=metadata,
-        is_raw=is_raw,
+        place=place,
+        # A volunteer could otherwise turn a stored clip into a raw recording, by sending it again.
+        is_raw=is_raw and place is None,
         expires_at=uploads.expiry(),
     )
     uploads.finish_if_whole(upload)
     # Relative, since a proxy may serve the site under another scheme or host.
-    location = reverse("upload", args=[race.pk, upload.pk])
+    location = f"{request.path}{upload.pk}"
     return _with_state(HttpResponse(status=201, headers={"Location": location}), upload)
 
 
 @race_view(read=Role.EDITOR)
 @_tus
-def resume(request: RaceRequest, race: Race, upload_id: UUID) -> HttpResponseBase:
-    own = race.uploads.filter(pk=upload_id, user_id=request.user.pk, expires_at__gt=timezone.now())
+def resume(
+    request: RaceRequest, race: Race, upload_id: UUID, place: Place | None = None
+) -> HttpResponseBase:
+    own = race.uploads.filter(
+        pk=upload_id, user_id=request.user.pk, place=place, expires_at__gt=timezone.now()
+    )
     lock_path = get_object_or_404(own).lock_path
     try:
         with FileLock(lock_path, timeout=2):
@@ -129,7 +134,8 @@ def resume(request: RaceRequest, race: Race, upload_id: UUID) -> HttpResponseBas
             # The server may have stopped between the last byte and storing the file.
             uploads.finish_if_whole(upload)
             same = upload.recording.name if upload.recording and upload.is_duplicate else None
-            return _with_state(JsonResponse({"duplicate_of": same}), upload)
+            body = {"recording": upload.recording_id, "duplicate_of": same}
+            return _with_state(JsonResponse(body), upload)
     except Timeout:
         return _refusal(423, "Another request is writing to this upload; try again shortly.")
 
@@ -152,6 +158,6 @@ def _patch(request: RaceRequest, upload: Upload) -> HttpResponse:
         except OSError as error:
             if error.errno != errno.ENOSPC:
                 raise
-            return _refusal(507, _NO_ROOM)
+            return _refusal(507, NO_ROOM)
         uploads.finish_if_whole(upload)
     return _with_state(HttpResponse(status=204), upload)
