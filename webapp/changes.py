@@ -2,10 +2,14 @@
 
 from django.db import transaction
 
+from webapp.analysis.models import StudyFile
+from webapp.analysis.studies import OTHER_RACE
+from webapp.audit.trail import Kind, record, record_for_team
 from webapp.board.models import renew_stamp
 from webapp.footage.intake import delete_clips
 from webapp.footage.matching import match_clips
-from webapp.footage.models import Clip, Track
+from webapp.footage.models import Clip, Recording, Track
+from webapp.footage.removal import delete_recordings
 from webapp.footage.scans import release_scans, rematch_race
 from webapp.footage.uploads import discard
 from webapp.jobs.kinds import URGENT
@@ -38,6 +42,8 @@ def choose_track(clip: Clip, track: Track) -> None:
     if clip.track_id == track.pk:
         return
     Clip.objects.filter(pk=clip.pk).update(track=track)
+    old = f"Track {clip.track_id}" if clip.track_id else ""
+    record(clip.race, Kind.MATCH, f"Clip {clip.pk}, its person", old, f"Track {track.pk}")
     clip.embeddings.all().delete()
     clip.predictions.all().delete()
     enqueue("embed", clip.race_id, clip_id=clip.pk, priority=URGENT)
@@ -49,5 +55,10 @@ def delete_race(race: Race) -> None:
     discard(race.uploads.all())
     release_scans(race)
     delete_clips(race.clips.all())
+    record_for_team(race.event.team_id, race.name, new="Deleted", kind=Kind.DELETION)
+    # Another race's finished study keeps its results, but no copy of this race's embeddings.
+    StudyFile.objects.filter(study__other_race=race, name__in=OTHER_RACE).delete()
     race.delete()
-    Event.objects.filter(pk=race.event_id, races=None).delete()
+    emptied = Event.objects.filter(pk=race.event_id, races=None)
+    delete_recordings(Recording.objects.filter(event__in=emptied))
+    emptied.delete()

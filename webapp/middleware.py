@@ -5,10 +5,8 @@ from django.utils import timezone
 
 View = Callable[[HttpRequest], HttpResponseBase]
 
-_CONTENT_POLICY = (
-    "default-src 'self'; object-src 'none'; base-uri 'none'; form-action 'self'; "
-    "frame-ancestors 'none'"
-)
+EMBEDDABLE_POLICY = "default-src 'self'; object-src 'none'; base-uri 'none'; form-action 'self'"
+CONTENT_POLICY = f"{EMBEDDABLE_POLICY}; frame-ancestors 'none'"
 
 
 def private_pages(get_response: View) -> View:
@@ -18,7 +16,7 @@ def private_pages(get_response: View) -> View:
         # A race's pages switch to its time zone, and the thread goes on to serve other requests.
         with timezone.override(None):
             response = get_response(request)
-        response.setdefault("Content-Security-Policy", _CONTENT_POLICY)
+        response.setdefault("Content-Security-Policy", CONTENT_POLICY)
         response.setdefault("Cache-Control", "private, no-cache")
         return response
 

@@ -1,14 +1,14 @@
 """Settings, all from the environment. docs/configuration.md describes each variable."""
 
 import secrets
+import zlib
 from datetime import timedelta
+from ipaddress import ip_network
 from pathlib import Path
 from typing import Any
 
 import environ
 from filelock import FileLock
-
-from webapp.stations.offline import allow_stale_copy
 
 env = environ.Env()
 BASE_DIR = Path(__file__).resolve().parent.parent
@@ -67,6 +67,8 @@ INSTALLED_APPS = [
     "django.contrib.staticfiles",
     "django_htmx",
     "axes",
+    "drf_spectacular",
+    "drf_spectacular_sidecar",
     "webapp.accounts",
     "webapp.races",
     "webapp.timing",
@@ -76,7 +78,9 @@ INSTALLED_APPS = [
     "webapp.analysis",
     "webapp.jobs",
     "webapp.audit",
+    "webapp.sharing",
     "webapp.api",
+    "webapp.webhooks",
     "webapp.demo",
 ]
 
@@ -140,14 +144,42 @@ AXES_LOCKOUT_TEMPLATE = "429_sign_in.html"
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 5000
 FILE_UPLOAD_PERMISSIONS = 0o600
 
+API_REQUESTS_PER_MINUTE = env.int("SPLITSIGHT_API_RATE", default=1200)
+try:
+    WEBHOOK_NETWORKS = [ip_network(n) for n in env.list("SPLITSIGHT_WEBHOOK_NETWORKS", default=[])]
+except ValueError as error:
+    raise SystemExit(f"SPLITSIGHT_WEBHOOK_NETWORKS must list networks: {error}.") from error
+REST_FRAMEWORK = {
+    "DEFAULT_AUTHENTICATION_CLASSES": ["webapp.api.requests.KeyAuthentication"],
+    "DEFAULT_THROTTLE_CLASSES": ["webapp.api.requests.KeyThrottle"],
+    "DEFAULT_CONTENT_NEGOTIATION_CLASS": "webapp.api.requests.AlwaysJson",
+    "DEFAULT_PARSER_CLASSES": ["webapp.api.requests.JsonParser"],
+    "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
+    "DEFAULT_PAGINATION_CLASS": "webapp.api.paging.CursorPages",
+    "DEFAULT_SCHEMA_CLASS": "webapp.api.schema.ResourceSchema",
+    "EXCEPTION_HANDLER": "webapp.api.errors.error_response",
+}
+SPECTACULAR_SETTINGS = {
+    "TITLE": "Splitsight",
+    "VERSION": "1",
+    "DESCRIPTION": "Make a key on your team's page, and give it under Authorize to try a call.",
+    "COMPONENT_SPLIT_REQUEST": True,
+    # Lists of choices stay where they are used, so that none needs a name.
+    "POSTPROCESSING_HOOKS": [],
+}
+
 USE_TZ = True
 TIME_ZONE = "UTC"
 LANGUAGE_CODE = "en-gb"
 
-STATIC_URL = "/static/"
 STATICFILES_DIRS = [BASE_DIR / "static"]
+# Browsers keep these files, which lets a volunteer's page open without signal. Their address
+# changes with their content, so no old copy outlives an upgrade.
+_static_files = sorted(STATICFILES_DIRS[0].rglob("*.*"))
+_static_content = b"".join(path.read_bytes() for path in _static_files if path.is_file())
+STATIC_URL = f"/static/{zlib.crc32(_static_content):08x}/"
+WHITENOISE_MAX_AGE = 365 * 24 * 3600
 WHITENOISE_USE_FINDERS = True
-WHITENOISE_ADD_HEADERS_FUNCTION = allow_stale_copy
 
 LOGGING = {
     "version": 1,

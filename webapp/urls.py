@@ -15,6 +15,9 @@ urlpatterns = [
     path("", races.home, name="home"),
     path("", include("webapp.accounts.urls")),
     path("", include("webapp.audit.urls")),
+    path("", include("webapp.sharing.urls")),
+    path("api/v1/", include("webapp.api.urls")),
+    path("teams/<int:team_id>/", include("webapp.api.pages")),
     path("races/new/", races.new_race, name="new_race"),
     path("races/<int:race_id>/", include(race_pages)),
 ]

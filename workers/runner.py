@@ -12,6 +12,7 @@ from ml.errors import InputError
 from ml.progress import Progress
 from webapp.jobs import claims
 from webapp.jobs.models import Job
+from webapp.sharing.retention import queue_due_deletions
 from workers.tasks import task_for
 
 logger = logging.getLogger(__name__)
@@ -27,6 +28,7 @@ def run_next(queue: str) -> bool:
         _next_upkeep[queue] = time.monotonic() + claims.HEARTBEAT_SECONDS
         claims.note_presence(queue)
         claims.recover_lost_jobs()
+        queue_due_deletions()
     job = claims.claim_next(queue)
     if job:
         run(job)

@@ -12,6 +12,7 @@ from ml.regression.labels import Labels
 from webapp.analysis.models import Analysis, Model, Prediction, Report
 from webapp.analysis.results import training_clips
 from webapp.audit.trail import Kind, record
+from webapp.jobs.models import Job
 from webapp.jobs.queue import enqueue
 from webapp.races.models import Race
 
@@ -67,6 +68,16 @@ def choose_training(race: Race, regressor: str, timing: str) -> None:
         record(race, Kind.MODEL, "Training", ", ".join(old), f"{regressor}, {timing}")
     analysis.update(regressor=regressor, timing=timing)
     enqueue("train", race.pk)
+
+
+@transaction.atomic
+def request_weights(race: Race, weight_set: str) -> Job:
+    if race.clips.filter(recording__file="").exists() and hasattr(race, "retention"):
+        raise InputError("Footage of this race has been deleted, so it cannot be embedded again.")
+    analysis = Analysis.objects.filter(race=race).first()
+    old = analysis.recipe.value.weight_set if analysis else ""
+    record(race, Kind.MODEL, "Weights", old, weight_set)
+    return enqueue("switch_weights", race.pk, arguments={"weight_set": weight_set})
 
 
 def prune(race: Race) -> None:

@@ -8,6 +8,7 @@ from django.utils import timezone
 
 from webapp.accounts.models import Role, Team
 from webapp.api.models import Key
+from webapp.audit.trail import record_for_team
 from webapp.races.models import Race
 
 _PREFIX_LENGTH = 10
@@ -26,6 +27,7 @@ def create_key(team: Team, name: str, role: Role, race: Race | None = None) -> t
     key = team.keys.create(
         name=name, role=role, race=race, prefix=secret[:_PREFIX_LENGTH], sha256=_sha256(secret)
     )
+    record_for_team(team.pk, f"API key {key}", new=role.label + (f" of {race}" if race else ""))
     return key, secret
 
 
@@ -37,4 +39,5 @@ def use_key(secret: str) -> Key | None:
 
 
 def revoke_key(key: Key) -> None:
-    Key.objects.filter(pk=key.pk, revoked_at=None).update(revoked_at=timezone.now())
+    if Key.objects.filter(pk=key.pk, revoked_at=None).update(revoked_at=timezone.now()):
+        record_for_team(key.team_id, f"API key {key}", key.get_role_display(), "Revoked")

@@ -7,7 +7,9 @@ from typing import NamedTuple
 
 from django.http import HttpRequest, HttpResponseBase
 
+from webapp.api.models import Key
 from webapp.audit.models import Change
+from webapp.footage.models import Clip
 from webapp.formats import duration
 from webapp.races.models import Race, RecordingPoint, Runner
 
@@ -55,7 +57,10 @@ def splits_unlisted() -> Iterator[None]:
 def _who() -> str:
     """The key or link that the request came with, else its account."""
     request = _request.get()
-    return str(getattr(request, "auth", None) or request.user) if request else "Splitsight"
+    if request is None:
+        return "Splitsight"
+    holder = getattr(request, "auth", None)
+    return f"API key {holder}" if isinstance(holder, Key) else str(holder or request.user)
 
 
 def _entry(race: Race, kind: str, subject: str, old: str, new: str) -> Change:
@@ -111,13 +116,17 @@ def record_times(race: Race, times: Sequence[ChangedTime]) -> None:
 class Match(NamedTuple):
     """Who and where a clip or a passage is taken to be."""
 
-    bib: str = ""
-    runner_id: int | None = None
-    point_id: int | None = None
+    bib: str
+    runner_id: int | None
+    point_id: int | None
 
     def __str__(self) -> str:
         point = RecordingPoint.objects.filter(pk=self.point_id or 0).first()
         return f"{_bib(self.bib)} at {point}" if point else _bib(self.bib)
+
+
+def match_of(clip: Clip) -> Match:
+    return Match(clip.bib, clip.runner_id, clip.point_id)
 
 
 def record_match(race: Race, subject: str, old: Match, new: Match) -> None:

@@ -23,6 +23,8 @@ KINDS = {
     "match_camera": Kind(Queue.DEFAULT, 5),
     "embed": Kind(Queue.VIDEO, 10),
     "preview": Kind(Queue.VIDEO, 30),
+    "blur": Kind(Queue.VIDEO, 20),
+    "expire_footage": Kind(Queue.DEFAULT, 20),
     "train": Kind(Queue.DEFAULT, 10),
     "embed_context": Kind(Queue.VIDEO, 25),
     "study": Kind(Queue.DEFAULT, 40),

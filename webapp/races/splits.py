@@ -7,6 +7,7 @@ from operator import attrgetter
 
 from django.db import transaction
 
+from webapp.audit.trail import ChangedTime, record_times
 from webapp.races.bulk import batches, update_rows
 from webapp.races.laps import Seen, infer_positions, visits_by_place
 from webapp.races.models import Event, Race, RecordingPoint, Runner, Side, Sighting, Split
@@ -84,9 +85,11 @@ def reconcile(race: Race, runner_ids: Iterable[int]) -> None:
         sightings_before = {_sighting_row(each) for own in sightings.values() for each in own}
         splits_before = {_split_row(each) for own in splits.values() for each in own.values()}
 
+        changed: list[ChangedTime] = []
         for runner in race.runners.filter(pk__in=batch).select_related("wave"):
             _place_on_course(points, sightings[runner.pk], splits[runner.pk], runner.start)
-            _fill_splits(runner, sightings[runner.pk], splits[runner.pk])
+            changed += _fill_splits(runner, sightings[runner.pk], splits[runner.pk])
+        record_times(race, changed)
 
         sightings_after = {_sighting_row(each) for own in sightings.values() for each in own}
         update_rows(Sighting, _SIGHTING_COLUMNS, list(sightings_after - sightings_before))
@@ -138,8 +141,10 @@ def _comparable_seconds(sighting: Sighting, start: datetime | None) -> float:
     return sighting.crt_seconds(start or _ANY_START) or 0.0
 
 
-def _fill_splits(runner: Runner, sightings: list[Sighting], splits: dict[int, Split]) -> None:
-    start = runner.start
+def _fill_splits(
+    runner: Runner, sightings: list[Sighting], splits: dict[int, Split]
+) -> list[ChangedTime]:
+    start, changed = runner.start, []
     candidates: dict[tuple[int, str], list[Sighting]] = defaultdict(list)
     for sighting in sightings:
         if sighting.point_id:
@@ -154,7 +159,12 @@ def _fill_splits(runner: Runner, sightings: list[Sighting], splits: dict[int, Sp
             if current_id not in (None, accepted and accepted.pk):
                 split.confirmed = False
             setattr(split, f"{side}_sighting_id", accepted and accepted.pk)
-            setattr(split, f"{side}_seconds", accepted and accepted.crt_seconds(start))
+            old = getattr(split, f"{side}_seconds")
+            new = accepted.crt_seconds(start) if accepted else None
+            if old != new:
+                changed.append(ChangedTime(runner, point_id, side, old, new))
+            setattr(split, f"{side}_seconds", new)
+    return changed
 
 
 def _accept_one(own: list[Sighting], current_id: int | None, start: datetime | None) -> Sighting:

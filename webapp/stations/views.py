@@ -13,7 +13,9 @@ from webapp.races.access import RaceRequest, race_page, race_view
 from webapp.races.models import BIB_LENGTH, Place, Race, Runner
 from webapp.stations.entries import note_contact, receive
 from webapp.stations.forms import MOST_ENTRIES, read_batch
-from webapp.stations.offline import KEPT_SECONDS
+
+# Plain HTTP has no service workers, so only the browser's cache can open the page without signal.
+KEPT_SECONDS = 3 * 24 * 3600
 
 
 @race_view(read=Role.EDITOR)
@@ -24,12 +26,14 @@ def stations(request: RaceRequest, race: Race) -> HttpResponseBase:
 
 @race_view(read=Role.EDITOR)
 @cache_control(private=True, max_age=KEPT_SECONDS)
-def station(request: RaceRequest, race: Race, place_id: int) -> HttpResponseBase:
+def station(request: RaceRequest, race: Race, place_id: int, token: str = "") -> HttpResponseBase:
+    """`token` is that of the volunteer's link which opened it, if one did."""
     return race_page(
         request,
         "stations/station.html",
         "board",
         place=get_object_or_404(_places(race), pk=place_id),
+        token=token,
         bib_length=BIB_LENGTH,
         batch_size=MOST_ENTRIES,
     )
@@ -38,12 +42,15 @@ def station(request: RaceRequest, race: Race, place_id: int) -> HttpResponseBase
 @race_view(read=Role.EDITOR)
 @conditional_page
 def roster(request: RaceRequest, race: Race, place_id: int) -> HttpResponseBase:
+    names = entrants(race, get_object_or_404(_places(race), pk=place_id))
+    return JsonResponse({"names": names, "has_start": race.start is not None})
+
+
+def entrants(race: Race, place: Place) -> list[tuple[str, str]]:
     """The bibs of every race that passes here. This race's come last, and win a shared bib."""
-    place = get_object_or_404(_places(race), pk=place_id)
     runners = Runner.objects.filter(race__in=place.points.values("race")).exclude(bib="")
     rows = sorted(runners.values_list("race", "bib", "name"), key=lambda row: row[0] == race.pk)
-    names = [[bib, name] for _, bib, name in rows]
-    return JsonResponse({"names": names, "has_start": race.start is not None})
+    return [(bib, name) for _, bib, name in rows]
 
 
 @race_view(read=Role.EDITOR)

@@ -8,6 +8,7 @@ from django.db import transaction
 
 from ml.errors import InputError
 from ml.timing import Problem
+from webapp.audit import trail
 from webapp.changes import timing_changed
 from webapp.races.models import NAME_LENGTH, Race, TimingImport
 from webapp.races.splits import lock_timing
@@ -68,6 +69,7 @@ def preview_file(
 
 
 @transaction.atomic
+@trail.splits_unlisted()
 def import_file(
     race: Race,
     file: File,
@@ -102,6 +104,8 @@ def import_file(
     record.races.add(race, *(plan.race for plan in plans))
     for plan in plans:
         timing_changed(plan.race)
+        subject = f"Import of {record.file_name}"
+        trail.record(plan.race, trail.Kind.SPLIT, subject, new=", ".join(summary([plan])))
     return record
 
 

@@ -6,6 +6,7 @@ from typing import Any
 from django.db import transaction
 from django.db.models import Count, Max, QuerySet
 
+from webapp.audit.trail import Kind, record_for_runner
 from webapp.races.doubts import doubted_splits
 from webapp.races.models import Race, RecordingPoint, Runner, Sighting, Split
 from webapp.races.sightings import waiting_sightings
@@ -90,5 +91,8 @@ def confirm(split: Split) -> None:
     """A confirmed time counts as a correction, so a later file has to ask before changing it."""
     lock_timing(split.runner.race)
     Split.objects.filter(pk=split.pk).update(confirmed=True)
+    record_for_runner(
+        split.runner, Kind.SPLIT, split.point.name, split.get_doubt_display(), "Confirmed"
+    )
     accepted = [pk for pk in (split.in_sighting_id, split.out_sighting_id) if pk]
     Sighting.objects.filter(pk__in=accepted).update(standing=Standing.CHOSEN)

@@ -8,6 +8,7 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef
 
 from ml.errors import InputError
+from webapp.audit import trail
 from webapp.changes import delete_race, timing_changed
 from webapp.races.bulk import batches, delete_rows
 from webapp.races.models import RecordingPoint, Runner, Sighting, Split, TimingImport, Wave
@@ -19,6 +20,7 @@ Standing = Sighting.Standing
 
 
 @transaction.atomic
+@trail.splits_unlisted()
 def undo_import(record: TimingImport) -> None:
     lock_timing(record.race)
     races = list(record.races.all())
@@ -42,6 +44,8 @@ def undo_import(record: TimingImport) -> None:
         if any(name in START_FIELDS for _, _, name, _, _ in journal["edits"]):
             recount_clock_splits(race)
         timing_changed(race)
+        subject = f"Import of {record.file_name}"
+        trail.record(race, trail.Kind.SPLIT, subject, record.summary, "Undone")
 
 
 def _remove_times(record: TimingImport) -> set[int]:

@@ -18,6 +18,8 @@ TASKS = {
     "match_camera": "workers.tasks.matching.match_camera",
     "embed": "workers.tasks.clips.embed_clip",
     "preview": "workers.tasks.clips.make_previews",
+    "blur": "workers.tasks.sharing.blur_clip",
+    "expire_footage": "workers.tasks.sharing.expire_footage",
     "train": "workers.tasks.training.train_model",
     "embed_context": "workers.tasks.contexts.embed_context",
     "study": "workers.tasks.study.run_study",

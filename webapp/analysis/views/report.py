@@ -1,13 +1,16 @@
 from typing import Any
 
+from django.contrib import messages
 from django.http import HttpResponseBase
 from django.shortcuts import redirect
 from django.views.decorators.http import require_POST
 
+from ml.errors import InputError
 from ml.recipe import DETECTOR_FILES
 from webapp.accounts.models import Role
 from webapp.analysis.embeddings import context_jobs, retry_contexts
 from webapp.analysis.status import model_status, rivals
+from webapp.analysis.versions import request_weights
 from webapp.jobs.models import PENDING, Job
 from webapp.jobs.queue import enqueue
 from webapp.races.access import RaceRequest, race_page, race_view
@@ -46,5 +49,8 @@ def train_again(request: RaceRequest, race: Race) -> HttpResponseBase:
 @require_POST
 def switch_weights(request: RaceRequest, race: Race) -> HttpResponseBase:
     if (weight_set := request.POST.get("weights")) in DETECTOR_FILES:
-        enqueue("switch_weights", race.pk, arguments={"weight_set": weight_set})
+        try:
+            request_weights(race, weight_set)
+        except InputError as error:
+            messages.error(request, str(error))
     return redirect(race)

@@ -1,0 +1,84 @@
+from django.urls import reverse
+
+from tests.site.footage.raw import read_passage, stored_scan
+from tests.site.support import embedded_clip, imported, text, url
+from webapp.accounts.models import Role
+from webapp.api.keys import create_key, revoke_key
+from webapp.audit.trail import MOST_SPLITS_LISTED
+from webapp.races.splits import type_time
+from webapp.timing.undo import undo_import
+
+
+def entries(holder, kind):
+    changes = holder.changes.filter(kind=kind).order_by("pk")
+    return list(changes.values_list("who", "subject", "old", "new"))
+
+
+def test_a_corrected_split_says_who_and_from_what(race, editor):
+    runner, point = race.runners.create(bib="7", name="Runner A"), race.points.first()
+    type_time(runner, point, "in", 30000, None)
+    field = f"in_{point.pk}"
+    form = {"save": "splits", field: "8:30:00", f"initial-{field}": "8:20:00"}
+    editor.post(url("runner", race, runner.pk), form)
+    assert entries(race, "split") == [
+        ("Splitsight", "Bib 7, Garañón in", "", "8:20:00"),
+        ("editor@example.org", "Bib 7, Garañón in", "8:20:00", "8:30:00"),
+    ]
+    assert "8:30:00" in text(editor.get(url("race_trail", race), {"q": "editor@", "kind": "split"}))
+    assert "8:30:00" not in text(editor.get(url("race_trail", race), {"kind": "match"}))
+
+
+def test_an_import_and_its_undoing_are_one_entry_each(race):
+    imported(race, "Bib,Garañón\n1,30:00:00\n2,31:00:00")
+    undo_import(imported(race, "Bib,Garañón\n1,30:10:00\n2,31:10:00"))
+    assert [new for *_, new in entries(race, "split")] == [
+        "2 new runners, 2 new times",
+        "2 times changed",
+        "Undone",
+    ]
+
+
+def test_moving_the_start_is_one_entry(race, editor):
+    count = MOST_SPLITS_LISTED + 1
+    imported(race, "Bib,Garañón\n" + "".join(f"{n},2024-03-01 16:00:00\n" for n in range(count)))
+    form = {"name": race.name, "time_zone": "Europe/Madrid", "start": "2024-03-01T06:05:00"}
+    editor.post(url("race_settings", race), form)
+    assert entries(race, "split")[1:] == [
+        ("editor@example.org", "Many times at once", "", f"{count} changed")
+    ]
+
+
+def test_matches_of_clips_and_passages(race, editor):
+    point = race.points.first()
+    clip, runner = embedded_clip(race, "7", point, 30000), race.runners.create(bib="8")
+    passage = read_passage(stored_scan(race, "Garañón/raw.mp4"), 10)
+    editor.post(url("match_clip", race, clip.pk), {"bib": "8"})
+    editor.post(url("passage", race, passage.pk), {"action": "bib", "bib": "8"})
+    assert entries(race, "match") == [
+        ("editor@example.org", f"Clip {clip.pk}", "Bib 7 at Garañón", "Bib 8 at Garañón"),
+        ("editor@example.org", f"Passage {passage.pk}", "No bib", "Bib 8 at Garañón"),
+    ]
+    assert race.changes.filter(runner=runner).count() == 2
+
+
+def test_model_settings(race, owner):
+    embedded_clip(race, "7", race.points.first(), 30000)
+    owner.post(url("model_versions", race), {"regressor": "lr", "timing": "live"})
+    owner.post(url("switch_weights", race), {"weights": "paper"})
+    assert [(subject, new) for _, subject, _, new in entries(race, "model")] == [
+        ("Training", "lr, live"),
+        ("Weights", "paper"),
+    ]
+
+
+def test_roles_keys_and_publishing(team, race, owner, viewer):
+    member = viewer.user.memberships.get()
+    owner.post(reverse("member", args=[team.pk, member.pk]), {"role": Role.EDITOR})
+    revoke_key(create_key(team, "Timer", Role.VIEWER)[0])
+    owner.post(url("set_publication", race), {"action": "publish"})
+    assert entries(team, "permission") == [
+        ("owner@example.org", "viewer@example.org", "Viewer", "Editor"),
+        ("Splitsight", "API key Timer", "", "Viewer"),
+        ("Splitsight", "API key Timer", "Viewer", "Revoked"),
+        ("owner@example.org", "Leaderboard", "Private", "Public, bibs only"),
+    ]

@@ -1,0 +1,133 @@
+"""Erasing a runner, and all that was made from them."""
+
+from dataclasses import dataclass
+from functools import reduce
+from operator import or_
+
+from django.db import transaction
+from django.db.models import Q, QuerySet
+
+from webapp.analysis.models import Analysis, Model, Study
+from webapp.analysis.status import shortfall
+from webapp.analysis.studies import resume_study
+from webapp.api.models import Replay
+from webapp.audit.models import Change
+from webapp.audit.trail import Kind, record
+from webapp.changes import labels_changed, timing_changed
+from webapp.footage.intake import delete_clips
+from webapp.footage.models import Clip, Passage, Recording, Track
+from webapp.footage.removal import delete_tracks
+from webapp.jobs.queue import cancel
+from webapp.races.models import Race, Runner, TimingImport
+from webapp.races.sightings import waiting_sightings
+from webapp.races.splits import lock_timing
+from webapp.sharing.publishing import drop_kept_pages
+
+
+@dataclass(frozen=True)
+class StillShown:
+    """A recording that stays, since it shows others too."""
+
+    recording: Recording
+    # From the start of the file. None if it is another race's clip as well.
+    seconds: float | None
+    # False where nobody has reviewed the passage, and the runner is only its likeliest match.
+    is_certain: bool = True
+
+
+def own_clips(runner: Runner) -> QuerySet[Clip]:
+    """With those that stayed behind under their old bib when they moved to another race."""
+    left = [Q(race=race_id, bib=bib, runner=None) for race_id, bib in runner.former_entries or []]
+    return Clip.objects.filter(reduce(or_, left, Q(runner=runner)))
+
+
+def _passages(runner: Runner) -> list[Passage]:
+    passages = Passage.objects.filter(scan__recording__event=runner.race.event_id)
+    passages = passages.select_related("scan__recording").defer("views", "colours")
+    undecided = passages.filter(verdict=Passage.Verdict.OPEN, clip__runner=None)
+    likely = [each for each in undecided if each.candidates and each.candidates[0][0] == runner.pk]
+    return [*passages.filter(clip__in=own_clips(runner)), *likely]
+
+
+def still_shown(runner: Runner) -> list[StillShown]:
+    """Known only while the runner is, so it has to be asked before erasing them."""
+    clips = own_clips(runner)
+    others = Clip.objects.filter(recording__in=clips.filter(passage=None).values("recording"))
+    shared = Recording.objects.filter(pk__in=others.exclude(pk__in=clips).values("recording"))
+    return [
+        *(
+            StillShown(each.scan.recording, each.seconds, each.verdict != Passage.Verdict.OPEN)
+            for each in _passages(runner)
+        ),
+        *(StillShown(recording, None) for recording in shared.exclude(file="")),
+    ]
+
+
+@transaction.atomic
+def erase_runner(runner: Runner) -> list[StillShown]:
+    race = runner.race
+    lock_timing(race)
+    remaining, clips = still_shown(runner), own_clips(runner)
+    filmed_in = list(Race.objects.filter(pk__in=clips.values("race")))
+    _erase_footage(runner)
+    _erase_from_imports(runner)
+    Change.objects.filter(Q(runner=runner) | Q(former_runner=runner)).delete()
+    Replay.objects.filter(race__event=race.event_id).update(body=None)
+    if runner.bib:
+        waiting_sightings(race).filter(bib=runner.bib).delete()
+    runner.delete()
+    for each in filmed_in:
+        _train_without_them(each)
+    for each in {race, *filmed_in}:
+        drop_kept_pages(each)
+    timing_changed(race)
+    record(race, Kind.DELETION, "A runner", new="Erased")
+    return remaining
+
+
+def _erase_footage(runner: Runner) -> None:
+    clips = own_clips(runner)
+    delete_tracks(Track.objects.filter(passage__in=_passages(runner)))
+    track_ids = list(clips.values_list("track", flat=True))
+    delete_clips(clips)
+    delete_tracks(Track.objects.filter(pk__in=track_ids, clips=None))
+    others = Passage.objects.filter(scan__recording__event=runner.race.event_id)
+    for pk, candidates in others.values_list("pk", "candidates"):
+        kept = [row for row in candidates if row[0] != runner.pk]
+        if kept != candidates:
+            others.filter(pk=pk).update(candidates=kept)
+
+
+def _erase_from_imports(runner: Runner) -> None:
+    """An import keeps each name and bib that it replaced, so that it can be undone."""
+    imports = TimingImport.objects.filter(race__event=runner.race.event_id)
+    for pk, journal in imports.values_list("pk", "journal"):
+        edits = journal.get("edits", [])
+        kept = [edit for edit in edits if edit[:2] != ["Runner", runner.pk]]
+        if kept != edits:
+            imports.filter(pk=pk).update(journal=journal | {"edits": kept})
+
+
+def _train_without_them(race: Race) -> None:
+    """Every version goes, pinned or not, since a model may hold its training clips' embeddings."""
+    borrowers = Race.objects.filter(analysis__model__race=race).exclude(pk=race.pk)
+    for each in (race, *borrowers):
+        # A training under way has read them already.
+        cancel(each.jobs.filter(kind="train"))
+        labels_changed(each)
+    Analysis.objects.filter(model__race=race).update(model=None, is_pinned=False)
+    Model.objects.filter(race=race).defer("arrays").delete()
+    for study in Study.objects.filter(Q(race=race) | Q(other_race=race)):
+        _study_again(study)
+
+
+def _study_again(study: Study) -> None:
+    race = study.race
+    cancel(race.jobs.filter(kind="study"))
+    if any(shortfall(race, Analysis.objects.filter(race=race).first())):
+        study.delete()
+        return
+    study.files.all().delete()
+    study.pieces.all().delete()
+    Study.objects.filter(pk=study.pk).update(results={})
+    resume_study(race)

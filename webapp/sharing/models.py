@@ -1,0 +1,49 @@
+from uuid import uuid4
+
+from django.db import models
+from django.urls import reverse
+
+from webapp.accounts.links import SecretLink
+from webapp.races.models import NAME_LENGTH, Place, Race, Runner
+
+
+class Publication(models.Model):
+    """A race without one is private."""
+
+    race = models.OneToOneField(Race, models.CASCADE, primary_key=True, related_name="publication")
+    shows_names = models.BooleanField(default=False)
+    # New whenever something must leave the kept pages at once, in every process.
+    stamp = models.UUIDField(default=uuid4)
+
+    def get_absolute_url(self) -> str:
+        return reverse("results", args=[self.race_id])
+
+
+class VolunteerLink(SecretLink):
+    """Types bibs and uploads footage at one place, and does nothing else."""
+
+    url_name = "volunteer"
+
+    race = models.ForeignKey(Race, models.CASCADE, related_name="volunteer_links")
+    place = models.ForeignKey(Place, models.CASCADE, related_name="+")
+    note = models.CharField("Who it is for", max_length=NAME_LENGTH, blank=True)
+
+    def __str__(self) -> str:
+        return f"Volunteer link for {self.place}" + (f" ({self.note})" if self.note else "")
+
+
+class RunnerLink(SecretLink):
+    """Shows one runner their own splits, forecast and blurred clips."""
+
+    url_name = "own_race"
+
+    runner = models.OneToOneField(Runner, models.CASCADE, related_name="link")
+
+
+class Retention(models.Model):
+    """A race without one keeps its footage for ever."""
+
+    race = models.OneToOneField(Race, models.CASCADE, primary_key=True, related_name="retention")
+    # In the race's zone.
+    last_day = models.DateField()
+    deleted_at = models.DateTimeField(null=True)

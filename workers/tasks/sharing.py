@@ -1,0 +1,47 @@
+"""The blurred video that a runner's link shows, and deleting footage whose date has passed."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+from django.core.files import File
+
+from ml import previews, video
+from ml.blurring import only_the_runner
+from ml.progress import Progress
+from webapp.jobs.claims import saving_results
+from webapp.jobs.models import Job
+from webapp.sharing.retention import delete_expired_footage
+from workers.tasks.clips import clip_footage
+from workers.tasks.weights import race_pipeline
+
+
+def blur_clip(job: Job, progress: Progress) -> None:
+    """Only pixels are carried over: no sound, and none of the file's tags, such as its location."""
+    clip = job.clip
+    assert clip
+    track = clip.track
+    if track is None or track.shared_video:
+        return
+    pipeline = race_pipeline(job.race, progress)
+    footage, boxes = clip_footage(clip, pipeline), track.box_array
+    size, start = footage.info.scaled(previews.LONG_SIDE), track.start_frame
+
+    def frames() -> Iterator[np.ndarray]:
+        source = video.frames(footage.path, footage.info, size, start, start + len(boxes))
+        for number, rgb in enumerate(source):
+            progress("Blurring other people", number / len(boxes))
+            yield rgb
+
+    with TemporaryDirectory() as folder:
+        path = Path(folder, f"{track.pk}-shared_video.mp4")
+        previews.write_video(only_the_runner(frames(), boxes, pipeline.detector), size, path)
+        with saving_results(job), path.open("rb") as file:
+            track.shared_video.save(f"previews/{path.name}", File(file), save=False)
+            track.save(update_fields=["shared_video"])
+
+
+def expire_footage(job: Job, progress: Progress) -> None:
+    with saving_results(job):
+        delete_expired_footage(job.race)
