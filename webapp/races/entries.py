@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from django.db import transaction
 
 from ml.errors import InputError
+from webapp.jobs.queue import enqueue
 from webapp.races.laps import visits_by_place
 from webapp.races.models import Race, Runner
 from webapp.races.splits import lock_timing, reconcile
@@ -24,7 +25,7 @@ def _note_former_entry(runner: Runner, bib: str) -> None:
 
 @transaction.atomic
 def move_runner(runner: Runner, target: Race) -> None:
-    """Their times go with them, to the same visit of the same place.
+    """Their times and clips go with them, to the same visit of the same place.
 
     A sighting at a place that the other race does not visit is kept, without a split.
     """
@@ -41,11 +42,24 @@ def move_runner(runner: Runner, target: Race) -> None:
     runner.sightings.filter(point__race=runner.race).update(point=None)
     # What an earlier move left without a point is placed by its time.
     runner.sightings.filter(point=None).update(point_is_inferred=True)
+    _move_clips(runner, target, counterparts)
     _note_former_entry(runner, runner.bib)
     runner.drop_point_id = counterparts.get(runner.drop_point_id or 0)
     runner.race, runner.wave = target, None
     runner.save()
     reconcile(target, [runner.pk])
+
+
+def _move_clips(runner: Runner, target: Race, counterparts: dict[int, int]) -> None:
+    for clip in runner.clips.all():
+        clip.race, clip.point_id = target, counterparts.get(clip.point_id or 0)
+        # The file's name may fit none of the other race's points, or the wrong lap.
+        clip.point_is_chosen = clip.point_id is not None
+        clip.save(update_fields=["race", "point", "point_is_chosen"])
+        clip.jobs.all().delete()
+        clip.predictions.all().delete()
+        # Video work is repeated only if the other race has another recipe.
+        enqueue("embed", target.pk, clip_id=clip.pk)
 
 
 def _counterparts(race: Race, target: Race) -> dict[int, int]:

@@ -1,7 +1,7 @@
 import pytest
 
 from ml.timing.model import Point
-from tests.site.support import imported, text, url
+from tests.site.support import embedded_clip, imported, text, url
 from tests.site.timing.steps import PLAIN, TIMES, Preview, times
 from webapp.races.course import add_point
 from webapp.races.doubts import doubted_splits
@@ -89,6 +89,17 @@ def test_a_runner_moves_with_their_times_and_can_move_back(editor, race, runner,
     assert "Bib 7 is now 7 Runner A in Short" in Preview(editor, race, PLAIN).text
     move(editor, short.runners.get(), race)
     assert times(race) == TIMES and imported(race, PLAIN) is None
+
+
+def test_a_runners_clips_move_with_them(editor, race, runner, short):
+    for point in race.points.all():
+        embedded_clip(race, "7", point, 40000, has_split=False)
+    move(editor, runner, short)
+    assert not race.clips.exists()
+    assert list(short.clips.order_by("pk").values_list("runner", "point__name")) == [
+        (runner.pk, None),
+        (runner.pk, "Roque Nublo"),
+    ]
 
 
 def test_a_move_needs_a_free_bib_in_the_same_event(editor, team, race, runner, short):
