@@ -12,11 +12,15 @@ from ml.timing.model import Meaning, Problem, Question, TimeKind
 CHOICES: dict[str, tuple[str, ...]] = {
     "time_kind": tuple(kind.value for kind in TimeKind),
     "short_times": ("h:mm", "mm:ss"),
-    "number_unit": ("seconds", "minutes", "hours", "days", "h.mm"),
+    "number_unit": ("seconds", "minutes", "hours", "days", "h.mm", "hhmm"),
     "date_order": ("day_first", "month_first"),
     "elapsed_from": ("gun", "own_start"),
     "repeats": ("first", "last", "laps"),
     "distance_unit": ("km", "miles", "metres"),
+    "encoding": (
+        *("utf-8", "cp1252", "mac_roman", "cp850", "cp1250", "cp1251", "cp1253", "cp1254"),
+        *("cp1257", "cp932", "gb18030", "cp949"),
+    ),
 }
 
 
@@ -34,12 +38,14 @@ class Answers:
     elapsed_from: str = ""  # what elapsed times count from, where runners start late
     repeats: str = ""  # which time wins for a bib given twice, or "laps" to keep both
     distance_unit: str = ""
+    encoding: str = ""  # of a text file
     sheet: str = ""
     race: str = ""  # read only this one
     point: str = ""  # where the times of a one-station file were taken
     days_later: int = 0  # whole days between the start and that station's first clock time
     columns: Mapping[str, str] = field(default_factory=dict)  # header -> Meaning
     point_names: Mapping[str, str] = field(default_factory=dict)  # name in the file -> name to use
+    point_km: Mapping[str, float] = field(default_factory=dict)  # by name in the file, if known
 
     def __post_init__(self) -> None:
         for name, choices in CHOICES.items():

@@ -52,9 +52,9 @@ class Clock:
         return (_EPOCH if self.zone else _NAIVE_EPOCH) + timedelta(seconds=true_seconds)
 
 
-def first_after(time_of_day: float, earliest: float) -> float:
+def first_after(time_of_day: float, earliest: float, dial_seconds: int = DAY) -> float:
     """The first moment from `earliest` on at which the clock shows this time."""
-    return earliest + (time_of_day - earliest) % DAY
+    return earliest + (time_of_day - earliest) % dial_seconds
 
 
 def on_weekday(wall_seconds: float, weekdays: tuple[int, ...]) -> float:
@@ -64,16 +64,18 @@ def on_weekday(wall_seconds: float, weekdays: tuple[int, ...]) -> float:
     return wall_seconds + next(days, 0) * DAY
 
 
-def shortest_likely_leg(usual_seconds: float) -> float:
-    """Where the 24 hours begin in which a leg is looked for.
+def shortest_likely_leg(usual_seconds: float, dial_seconds: int) -> float:
+    """Where the turn of the dial begins in which a leg is looked for.
 
     It is negative for a short leg: a time a little before the last one is a mistake to be
     flagged, and not a leg of nearly a day that would move every later time too.
     """
-    return 0.75 * usual_seconds - 11 * HOUR
+    return 0.75 * usual_seconds - (dial_seconds / 2 - HOUR)
 
 
-def usual_progress(rows: Iterable[list[float | None]], length: int) -> list[float]:
+def usual_progress(
+    rows: Iterable[list[float | None]], length: int, dial_seconds: int
+) -> list[float]:
     """The usual seconds from a row's first entry to each entry, given times of day."""
     legs: list[list[float]] = [[] for _ in range(length)]
     for row in rows:
@@ -82,8 +84,8 @@ def usual_progress(rows: Iterable[list[float | None]], length: int) -> list[floa
             if seconds is None:
                 continue
             if last is not None:
-                legs[position].append((seconds - last) % DAY)
+                legs[position].append((seconds - last) % dial_seconds)
             last = seconds
     usual = (median_low(each) if each else 0.0 for each in legs)
     # A column that is mostly a little behind the one before it adds no time.
-    return list(accumulate(leg if leg < DAY - HOUR else 0.0 for leg in usual))
+    return list(accumulate(leg if leg < dial_seconds - HOUR else 0.0 for leg in usual))

@@ -132,13 +132,19 @@ def _find_points_with_misleading_names(drafts: list[Draft], section: Section) ->
         if is_flanked and draft.meaning and not (draft.is_told or draft.is_time):
             rows = (
                 [
-                    time.seconds
+                    time
                     for cell in row[left.number - 1 : right.number]
                     if (time := parse_time(cell)) and time.form is not Form.NUMBER
                 ]
                 for row in spread(section.rows, PROFILED_VALUES)
             )
-            rising = [row[0] < row[1] < row[2] for row in rows if len(row) == 3]
+            # A pace of 6:00 is not six hours between times that have seconds.
+            rising = [
+                row[0].seconds < row[1].seconds < row[2].seconds
+                and row[1].form in (row[0].form, row[2].form)
+                for row in rows
+                if len(row) == 3
+            ]
             if sum(rising) > 0.9 * len(rising):
                 draft.meaning = Meaning.TIME_IN
 
@@ -151,7 +157,9 @@ def _find_times_in_numbers(drafts: list[Draft], values: list[Values]) -> None:
         # Day fractions count as written out, but round ones such as 0.25 show no sign of it.
         in_days = any(each.has_day_fractions for each in written_out)
         for draft, each in both:
-            if draft.meaning is Meaning.TOTAL and each.are_numbers and not draft.is_told:
+            # "Chip" may head the chips' codes and not their times.
+            has_no_times = each.count and not each.times
+            if draft.meaning is Meaning.TOTAL and has_no_times and not draft.is_told:
                 draft.meaning = Meaning.IGNORED
             elif in_days and not draft.meaning and each.are_decimals and max(each.numbers) < 10:
                 draft.meaning = Meaning.TIME_IN

@@ -20,6 +20,7 @@ class Resolver:
     table: Table
     read: ReadTime
     findings: Findings
+    dial_seconds: int  # after which the times begin again
 
     def __post_init__(self) -> None:
         self.columns: list[tuple[Station, Cells]] = [
@@ -48,7 +49,7 @@ class Resolver:
             for position, _, time in self._times(runner):
                 row[position + 1] = time.seconds
             rows.append(row)
-        return usual_progress(rows, len(self.columns) + 1)[1:]
+        return usual_progress(rows, len(self.columns) + 1, self.dial_seconds)[1:]
 
     def as_elapsed(self, delays: dict[int, float], wraps: bool) -> None:
         """`delays` are subtracted. If the times wrap, they have lost their whole days."""
@@ -62,7 +63,7 @@ class Resolver:
             for position, _, time in self._times(runner):
                 seconds = time.seconds
                 if wraps:
-                    earliest = last + shortest_likely_leg(usual[position] - last_usual)
+                    earliest = last + shortest_likely_leg(usual[position] - last_usual, DAY)
                     last = seconds = first_after(seconds, max(earliest, 0.0))
                     last_usual = usual[position]
                 if time.form is not Form.DURATION:
@@ -110,12 +111,12 @@ class Resolver:
                 usual_leg = usual[position] - (last_usual or 0.0)
                 wall = time.seconds
                 if time.form is not Form.DATED:
-                    earliest = last_wall + shortest_likely_leg(usual_leg)
+                    earliest = last_wall + shortest_likely_leg(usual_leg, self.dial_seconds)
                     if last_usual is None:
                         earliest = max(earliest, start.wall_seconds + skipped)
                         if is_log and last_arrival is not None:
                             earliest = max(earliest, last_arrival - HOUR)
-                    wall = first_after(wall, earliest)
+                    wall = first_after(wall, earliest, self.dial_seconds)
                     if time.weekdays and start.is_on_its_weekday:
                         wall = on_weekday(wall, time.weekdays)
                 elif not start.is_dated:

@@ -7,7 +7,7 @@ from statistics import median
 
 from ml.timing import wording
 from ml.timing.table import ReadTime, Station, Table
-from ml.timing.time_cells import DAY, Form
+from ml.timing.time_cells import DAY, HOUR, Form
 
 
 def most(votes: Iterable[bool]) -> bool:
@@ -60,6 +60,19 @@ class Evidence:
         """Whether times fall back to zero at 24 hours."""
         steps = (step for row in self.rows().values() for step in pairwise(row))
         return not self.passes_a_day and any(earlier - later > DAY / 2 for earlier, later in steps)
+
+    @property
+    def fits_a_twelve_hour_dial(self) -> bool:
+        """Whether the times rise but for a fall after 12:59, as with AM and PM left off."""
+        rows = self.rows().values()
+        steps = [later - earlier for row in rows for earlier, later in pairwise(row)]
+        short_steps = sum(step % (DAY / 2) < DAY / 4 for step in steps)
+        return (
+            not self.is_marked_as_clock
+            and all(HOUR <= seconds < 13 * HOUR for row in rows for seconds in row)
+            and sum(step < -DAY / 4 for step in steps) >= len(rows) / 4 > 0
+            and short_steps >= 0.9 * len(steps)
+        )
 
     def runs_forwards(self, stations: list[Station]) -> bool:
         """Some bad cells are allowed for, and so is midnight."""

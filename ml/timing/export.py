@@ -11,6 +11,7 @@ from ml.timing.time_cells import DAY, format_duration
 from ml.timing.wording import own_header
 
 _ABOUT_RUNNER = ["Bib", "Name", "Status", "Race", "Wave", "Start time", "Start offset"]
+_ABOUT_RUNNER += ["Drop point", "Drop time (elapsed)"]
 
 Cell = str | float | timedelta | None
 
@@ -86,5 +87,7 @@ def _rows(points: Sequence[Point], runners: Sequence[Runner]) -> Iterator[list[C
             *(text or None for text in texts),
             runner.start_at.isoformat() if runner.start_at else None,
             runner.start_offset_seconds,
+            runner.drop_point or None,
+            _duration(runner.drop_seconds),
             *(_duration(seconds.get((point.name, side))) for point, side in columns),
         ]

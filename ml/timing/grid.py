@@ -27,26 +27,28 @@ class Sheet(NamedTuple):
 
     name: str
     rows: list[list[str]]
+    is_code_page_guessed: bool = False
 
 
-def read_sheets(data: bytes) -> list[Sheet]:
+def read_sheets(data: bytes, encoding: str = "") -> list[Sheet]:
     limits.require_at_most(limits.MAX_BYTES, len(data), "bytes")
     if data.startswith((_ZIP, _OLD_WORKBOOK)):
         return _workbook_sheets(data)
-    text = _decode(data)
+    used = encoding or _detected_encoding(data)
+    text = data.decode(used, "replace").replace("\0", "")
     is_json = re.match(r'\s*(\{\s*"|\[\s*\{)', text)
     rows = json_rows(text) if is_json else _separated_rows(text)
     limits.require_table_fits(len(rows), max(map(len, rows), default=0))
-    return [Sheet("", rows)]
+    return [Sheet("", rows, not encoding and not used.lower().startswith("utf"))]
 
 
-def _decode(data: bytes) -> str:
+def _detected_encoding(data: bytes) -> str:
     from chardet import detect
 
     encoding = detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS)["encoding"]
     if encoding is None:
         raise InputError("The file is neither text nor a workbook; save it as CSV or xlsx.")
-    return data.decode(encoding, "replace").replace("\0", "")
+    return encoding
 
 
 def _separated_rows(text: str) -> list[list[str]]:

@@ -40,6 +40,8 @@ class Meaning(StrEnum):
     LAST_NAME = "last_name"
     STATUS = "status"
     DROPPED = "dropped"  # yes or no
+    DROP_POINT = "drop_point"
+    DROP_TIME = "drop_time"  # elapsed
     RANK = "rank"  # read only for a DNF, DNS or DSQ in place of a number
     RACE = "race"
     WAVE = "wave"
@@ -108,6 +110,8 @@ class Runner:
     start_offset_seconds: float | None = None
     splits: tuple[Split, ...] = ()
     total_seconds: float | None = None
+    drop_point: str = ""
+    drop_seconds: float | None = None
     row: int = 0
 
 

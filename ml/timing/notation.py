@@ -1,5 +1,6 @@
 """Settles how a table writes its times: 01/02/2024, 13:07 and 15.93 each have several readings."""
 
+import re
 from collections.abc import Iterable
 from functools import cache
 from itertools import chain, pairwise
@@ -20,6 +21,7 @@ _SHORTEST_RACE_SECONDS, _LONGEST_RACE_SECONDS = 12 * 60, 100 * HOUR
 _SPREADSHEET_DAYS_TO_1970 = 25_569
 _SPREADSHEET_DATES = (36_526, 73_051)  # the years 2000 to 2100
 _EARLIEST_UNIX_SECONDS = 1e9
+_MILITARY_TIME = re.compile(r"[0-2]\d[0-5]\d")
 
 
 def is_month_first(texts: Iterable[str], answers: Answers, findings: Findings) -> bool:
@@ -114,6 +116,10 @@ def ask_about_short_times(table: Table, parse: ReadTime, findings: Findings) -> 
 
 
 def _from_number(number: float, unit: str) -> Time | None:
+    if unit == "hhmm":
+        hours, minutes = divmod(number, 100)
+        is_on_a_clock = minutes < 60 and number <= 2400
+        return Time(Form.CLOCK, hours * HOUR + minutes * 60) if is_on_a_clock else None
     if not number:
         return Time(Form.DURATION, 0.0)
     if unit == "h.mm":
@@ -148,6 +154,9 @@ def _number_unit(
     for station in stations:
         if unit := wording.unit_in(station.header, vocabulary.NUMBER_UNITS):
             return unit
+    # Radio operators log 08:30 as 0830, and nobody pads a count of minutes with a zero.
+    if all(map(_MILITARY_TIME.fullmatch, texts)) and min(texts).startswith("0"):
+        return "hhmm"
     numbers = sorted(time.seconds for text in texts if (time := parse(text)))
     middle = numbers[len(numbers) // 2]
     fractions = [number % 1 for number in numbers if number % 1]

@@ -63,7 +63,7 @@ def _qualifier_cost(draft: Draft) -> int:
         return -1
     if wording.mentions(draft.header, vocabulary.LEG_WORDS | {"split"}):
         return 2
-    return int(wording.mentions(draft.header, vocabulary.CLOCK_WORDS))
+    return int(wording.mentions(draft.header, vocabulary.CLOCK_WORDS | vocabulary.GUN_WORDS))
 
 
 def _choose_passage_times(times: list[Draft]) -> None:
@@ -79,6 +79,7 @@ def _choose_passage_times(times: list[Draft]) -> None:
 def _drop_other_readings(times: list[Draft]) -> None:
     """Of "Hut", "Hut leg" and "Hut clock", keeps "Hut"."""
     qualifiers = vocabulary.FILLER_WORDS | vocabulary.ELAPSED_WORDS | {"split", "leg", "section"}
+    qualifiers |= vocabulary.NET_WORDS | vocabulary.GUN_WORDS
     readings: dict[tuple[str, ...], list[Draft]] = {}
     for draft in times:
         stem = tuple(word for word in wording.words(draft.header) if word not in qualifiers)

@@ -1,7 +1,7 @@
 """Reads a timing file from its bytes to its runners."""
 
 import gc
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import cache, partial
@@ -12,6 +12,7 @@ from ml.errors import InputError
 from ml.timing import limits, wording
 from ml.timing.answers import Answers, Findings
 from ml.timing.columns import understand_columns
+from ml.timing.drops import read_drops
 from ml.timing.entrants import cells_of, column_of
 from ml.timing.grid import Sheet, read_sheets
 from ml.timing.layouts import read_table
@@ -49,7 +50,8 @@ def read_timing(data: bytes, answers: Answers = _NO_ANSWERS, filename: str = "")
     The format is told from the bytes. `filename` only names the point of a one-station file.
     """
     findings = Findings()
-    parts = _choose_parts(read_sheets(data), answers, findings)
+    sheets = read_sheets(data, answers.encoding)
+    parts = _choose_parts(sheets, answers, findings)
     has_titles = len({title for section, _ in parts for title in set(section.titles)}) > 1
     row_races = [_row_races(section, columns, has_titles) for section, columns in parts]
     races = [race for race in dict.fromkeys(chain(*row_races)) if race]
@@ -68,15 +70,24 @@ def read_timing(data: bytes, answers: Answers = _NO_ANSWERS, filename: str = "")
     for point in chain(*(reading.points for reading in readings)):
         points.setdefault(point.name, point)
     order = merged_order([point.name for point in reading.points] for reading in readings)
+    runners = [runner for reading in readings for runner in reading.runners]
+    if sheets[0].is_code_page_guessed:
+        _report_garbled(chain(points, (runner.name for runner in runners)), findings)
     return replace(
         readings[0],
         points=[points[name] for name in order],
-        runners=[runner for reading in readings for runner in reading.runners],
+        runners=runners,
         columns=[column for reading in readings for column in reading.columns],
         races=races,
         problems=sorted(findings.problems, key=lambda each: (each.row or 0, each.column or 0)),
         questions=findings.questions,
     )
+
+
+def _report_garbled(names: Iterable[str], findings: Findings) -> None:
+    if name := next(filter(wording.looks_garbled, names), None):
+        sentence = f'"{name[:60]}" looks garbled, so the text may be in another code page.'
+        findings.report(None, None, sentence, "encoding")
 
 
 def _choose_parts(sheets: list[Sheet], answers: Answers, findings: Findings) -> list[Part]:
@@ -97,7 +108,10 @@ def _choose_parts(sheets: list[Sheet], answers: Answers, findings: Findings) -> 
         for sheet in sheets
     }
     if not any(parts.values()):
-        raise InputError("The file has no header row with a bib column; add one that says Bib.")
+        raise InputError(
+            "The file has no header row; add a first row that says Bib above the bibs "
+            "and each point's name above its times."
+        )
     best = max(_worth(part) for each in parts.values() for part in each)
     if not best[0]:
         raise InputError("The file has a header but no rows under it; export it again.")
@@ -157,6 +171,7 @@ def _read_part(
     _name_unnamed_place(table, filename, answers, findings)
     kind = None if table.layout is Layout.COURSE else read_splits(table, parse, answers, findings)
     points = read_points(table, kind, parse, answers, findings)
+    read_drops(table, section, columns, findings)
     if answers.race and any(races):
         points = _without_bypassed(points, table)
     return TimingFile(table.layout, kind, points, table.runners, columns, [], [], [])

@@ -8,13 +8,14 @@ from ml.errors import InputError
 from ml.timing import notation, starts, wording
 from ml.timing.answers import Answers, Findings
 from ml.timing.clock import Clock
+from ml.timing.clock_or_elapsed import starts_are_offsets
 from ml.timing.elapsed import Resolver
 from ml.timing.entrants import set_status
 from ml.timing.evidence import Evidence, most
 from ml.timing.model import Layout, Point, Runner, Split, Status, TimeKind
 from ml.timing.table import ReadTime, Station, Table
-from ml.timing.time_cells import Form, format_duration
-from ml.timing.time_kind import ends_with_total, settle_kind, starts_are_offsets
+from ml.timing.time_cells import DAY, Form, format_duration
+from ml.timing.time_kind import ends_with_total, settle_kind
 
 # A total within this of the last split is that split again, perhaps from the gun and not the mat.
 _SAME_FINISH_SECONDS = 60
@@ -53,7 +54,10 @@ def read_splits(
         if (time := read(cell.text)) and time.form is Form.DURATION:
             table.runners[position].total_seconds = time.seconds or None
 
-    resolver = Resolver(table, read, findings)
+    lacks_am_and_pm = kind is TimeKind.CLOCK and evidence.fits_a_twelve_hour_dial
+    if lacks_am_and_pm:
+        findings.report(None, None, "The times are read as a 12-hour clock's.", "time_kind")
+    resolver = Resolver(table, read, findings, DAY // 2 if lacks_am_and_pm else DAY)
     has_offsets = kind is not TimeKind.CLOCK and starts_are_offsets(evidence)
     known = {} if has_offsets else starts.own_starts(table, read_start, clock, answers)
     if kind is TimeKind.CLOCK:

@@ -37,13 +37,12 @@ def own_starts(table: Table, read: ReadTime, clock: Clock, answers: Answers) -> 
                 starts[position] = Start(*clock.dated_moment(first._replace(seconds=wall_seconds)))
             else:
                 near = gun.wall_seconds if gun else usual[0][0]
-                wall_seconds = first_after(time.seconds, near - DAY / 2)
+                wall_seconds = on_weekday(first_after(time.seconds, near - DAY / 2), time.weekdays)
                 if gun:
                     starts[position] = Start(
                         wall_seconds, clock.true_seconds(wall_seconds, None)[0]
                     )
                 else:
-                    wall_seconds = on_weekday(wall_seconds, time.weekdays)
                     has_weekday = len(set(time.weekdays)) == 1
                     starts[position] = Start(wall_seconds, wall_seconds, False, has_weekday)
         elif told:

@@ -2,18 +2,19 @@
 
 from collections import Counter
 from itertools import pairwise
-from statistics import median
 
 from ml.timing import vocabulary, wording
 from ml.timing.answers import Answers, Findings
+from ml.timing.clock_or_elapsed import (
+    EARLIEST_CLOCK_SECONDS,
+    clock_or_elapsed,
+    start_times_of_day,
+    starts_are_offsets,
+)
 from ml.timing.evidence import Evidence, most
 from ml.timing.model import Layout, TimeKind
 from ml.timing.table import Station, Table
-from ml.timing.time_cells import DAY, HOUR, Form
-
-# Few races start before this hour, so an earlier first time is not a time of day.
-_EARLIEST_CLOCK_SECONDS = 4.5 * HOUR
-_SAME_TIME_SECONDS = 2
+from ml.timing.time_cells import DAY, Form
 
 
 def settle_kind(evidence: Evidence, answers: Answers, findings: Findings) -> TimeKind:
@@ -27,6 +28,13 @@ def settle_kind(evidence: Evidence, answers: Answers, findings: Findings) -> Tim
     could_be_legs = not told and not evidence.is_marked_as_clock and len(table.stations) > 1
     if told is TimeKind.LEG or (could_be_legs and _are_plainly_legs(evidence)):
         are_legs = True
+    elif told is not TimeKind.ELAPSED and evidence.fits_a_twelve_hour_dial:
+        if not told and (not start_times_of_day(evidence) or starts_are_offsets(evidence)):
+            sentence = (
+                "The times fall back after 12: are they clock times without AM and PM, or legs?"
+            )
+            findings.ask("time_kind", sentence)
+        are_legs, told = False, TimeKind.CLOCK
     elif _put_in_order(evidence):
         are_legs = False
     elif (
@@ -42,7 +50,7 @@ def settle_kind(evidence: Evidence, answers: Answers, findings: Findings) -> Tim
             table.stations.reverse()
         return TimeKind.LEG
     _take_mass_start(evidence)
-    return told or _elapsed_or_clock(evidence, answers, findings)
+    return told or clock_or_elapsed(evidence, answers, findings)
 
 
 def _take_named_start(table: Table) -> None:
@@ -77,7 +85,7 @@ def _are_plainly_legs(evidence: Evidence) -> bool:
     # Laps that take about as long as each other, where elapsed times would be multiples.
     rows_of_laps = [row for row in evidence.rows().values() if len(row) > 1]
     return evidence.mentions(vocabulary.LEG_WORDS) and most(
-        row[0] < _EARLIEST_CLOCK_SECONDS and row[1] < 1.7 * row[0] for row in rows_of_laps
+        row[0] < EARLIEST_CLOCK_SECONDS and row[1] < 1.7 * row[0] for row in rows_of_laps
     )
 
 
@@ -90,23 +98,27 @@ def _put_in_order(evidence: Evidence) -> bool:
         if table.stations and not wording.is_finish(table.stations[-1].name):
             orders.append(_with_finish_last(table.stations[::-1]))
     for order in orders:
-        distances = [station.km for station in order if station.km is not None]
-        if evidence.runs_forwards(order) and (table.is_ordered or distances == sorted(distances)):
+        if evidence.runs_forwards(order) and (table.is_ordered or _distances_rise(order)):
             table.stations = order
             return True
     return False
 
 
 def _pass_midnight(evidence: Evidence) -> bool:
-    """Whether times that rise and fall are too long for legs, and end earlier than they peak."""
+    """Whether times that rise and fall are on the clock, and so in course order as they stand."""
     stations = evidence.table.stations
+    if evidence.table.layout is not Layout.WIDE or evidence.passes_a_day:
+        return False
+    if evidence.is_marked_as_clock:
+        return _distances_rise(stations)
+    # Too long for legs, and they end earlier than they peak.
     peak = max(map(evidence.median, stations))
-    is_plain_row = evidence.table.layout is Layout.WIDE and not evidence.totals
-    return (
-        is_plain_row
-        and not evidence.passes_a_day
-        and peak > max(DAY / 2, evidence.median(stations[-1]))
-    )
+    return not evidence.totals and peak > max(DAY / 2, evidence.median(stations[-1]))
+
+
+def _distances_rise(stations: list[Station]) -> bool:
+    distances = [station.km for station in stations if station.km is not None]
+    return distances == sorted(distances)
 
 
 def _with_finish_last(stations: list[Station]) -> list[Station]:
@@ -137,23 +149,27 @@ def _unordered_times_are_legs(evidence: Evidence, findings: Findings) -> bool:
     if rows := evidence.rows_with_totals():
         # Some files give the total again in place of the last leg.
         return most(sum(row[:-1]) <= total for _, row, total in rows if len(row) > 1)
-    distances = [station.km for station in table.stations if station.km is not None]
-    if distances != sorted(distances):
+    if not _distances_rise(table.stations):
         return False
     by_time = _sorted_by_time(evidence)
     finish = next((each for each in table.stations if wording.is_finish(each.name)), by_time[-1])
-    if (
-        finish is not by_time[-1]
-        or evidence.mentions(vocabulary.LEG_WORDS)
-        or not evidence.runs_forwards(by_time)
-        or ends_with_total(evidence)
-    ):
+    if evidence.mentions(vocabulary.LEG_WORDS) or ends_with_total(evidence):
+        return True
+    is_jumbled = finish is not by_time[-1] or not evidence.runs_forwards(by_time)
+    if is_jumbled and not _rise_but_for_a_stray(evidence):
         return True
     if table.layout is Layout.LONG and not table.is_ordered:
         return False
     sentence = "The times do not rise along each row: are they elapsed, clock or leg times?"
     findings.ask("time_kind", sentence)
     return True
+
+
+def _rise_but_for_a_stray(evidence: Evidence) -> bool:
+    """Legs fall as often as they rise; elapsed times fall only at a column of something else."""
+    medians = filter(None, map(evidence.median, evidence.table.stations))
+    rises = [earlier < later for earlier, later in pairwise(medians)]
+    return len(rises) > 3 and sum(rises) >= 0.75 * len(rises)
 
 
 def ends_with_total(evidence: Evidence) -> bool:
@@ -164,96 +180,3 @@ def ends_with_total(evidence: Evidence) -> bool:
         for runner, row in evidence.rows().items()
         if runner in last and len(row) > 1
     )
-
-
-def _start_times_of_day(evidence: Evidence) -> dict[int, float]:
-    cells = ((runner, evidence.table.start_cell(runner)) for runner in evidence.table.sample)
-    times = ((runner, evidence.read(cell.text)) for runner, cell in cells if cell)
-    return {runner: time.seconds % DAY for runner, time in times if time}
-
-
-def starts_are_offsets(evidence: Evidence) -> bool:
-    """Whether the Start point holds delays after the gun, in which case someone has none."""
-    point = evidence.table.start_point
-    times = [evidence.read(cell.text) for cell in point.ins.values()] if point else []
-    seconds = [time.seconds for time in times if time and time.form is Form.DURATION]
-    return bool(seconds) and min(seconds) == 0 and median(seconds) < _EARLIEST_CLOCK_SECONDS
-
-
-def _elapsed_or_clock(evidence: Evidence, answers: Answers, findings: Findings) -> TimeKind:
-    table, rows = evidence.table, evidence.rows()
-    if evidence.is_marked_as_clock:
-        return TimeKind.CLOCK
-    if not rows or starts_are_offsets(evidence):
-        return TimeKind.ELAPSED
-    own_starts = _start_times_of_day(evidence)
-    with_totals = evidence.rows_with_totals()
-    if most(_same_on_a_clock(row[-1], total) for _, row, total in with_totals):
-        return TimeKind.ELAPSED
-    if most(
-        _same_on_a_clock(row[-1] - own_starts[runner], total)
-        for runner, row, total in with_totals
-        if runner in own_starts
-    ):
-        return TimeKind.CLOCK
-    if evidence.mentions(vocabulary.ELAPSED_WORDS) or (evidence.passes_a_day and not own_starts):
-        return TimeKind.ELAPSED
-    if table.layout is Layout.ONE_STATION or evidence.mentions(vocabulary.CLOCK_WORDS):
-        return TimeKind.CLOCK
-    if kind := _kind_from_first_times(evidence, own_starts, answers):
-        if kind is TimeKind.ELAPSED and answers.start and len(table.stations) == 1:
-            sentence = "The times are read as elapsed, and not as times of day."
-            findings.report(None, None, sentence, "time_kind")
-        return kind
-    cell = next(table.cells())
-    sentence = f'Is "{cell.text}" in row {cell.row} a time of day, or the time since the start?'
-    findings.ask("time_kind", sentence, (TimeKind.ELAPSED.value, TimeKind.CLOCK.value))
-    return TimeKind.ELAPSED
-
-
-def _same_on_a_clock(one: float, other: float) -> bool:
-    return (one - other + _SAME_TIME_SECONDS) % DAY <= 2 * _SAME_TIME_SECONDS
-
-
-def _kind_from_first_times(
-    evidence: Evidence, own_starts: dict[int, float], answers: Answers
-) -> TimeKind | None:
-    """The reading under which the way to the first point is not far longer than the other legs."""
-    table, rows = evidence.table, evidence.rows()
-    firsts = {runner: row[0] for runner, row in rows.items()}
-    legs = [[(b - a) % DAY for a, b in pairwise(row)] for row in rows.values() if len(row) > 1]
-    longest_leg = median(map(max, legs)) if legs else 0.0
-    name = table.stations[0].name
-    is_finish = wording.is_finish(name) or wording.total_preference(name) is not None
-    is_finish_list = is_finish and len(table.stations) == 1
-    gun = min([answers.start] if answers.start else answers.wave_starts.values(), default=None)
-    if gun and gun.tzinfo:
-        gun = gun.astimezone(answers.zone)
-    if own_starts:
-        start = median(own_starts.values())
-    elif gun:
-        start = gun.hour * HOUR + gun.minute * 60 + gun.second
-    elif evidence.wraps:
-        return TimeKind.CLOCK
-    else:
-        is_early = min(firsts.values()) < _EARLIEST_CLOCK_SECONDS
-        is_elapsed = is_early or is_finish_list or median(firsts.values()) <= longest_leg
-        return TimeKind.ELAPSED if is_elapsed else None
-
-    since_start = [(each - own_starts.get(runner, start)) % DAY for runner, each in firsts.items()]
-    as_clock, as_elapsed = median(since_start), median(firsts.values())
-    all_follow_start = sum(each < start for each in firsts.values()) <= 0.1 * len(firsts)
-    if evidence.passes_a_day:
-        return TimeKind.CLOCK if all_follow_start else TimeKind.ELAPSED
-    if evidence.wraps or not start:
-        return TimeKind.CLOCK
-    if table.start_point and own_starts and (not legs or as_clock < DAY / 2):
-        return TimeKind.CLOCK
-    if not legs:
-        if all_follow_start:
-            return None if is_finish_list and not own_starts else TimeKind.CLOCK
-        return TimeKind.ELAPSED if is_finish_list or as_clock > DAY / 2 else None
-    if as_clock > max(3 * longest_leg, _EARLIEST_CLOCK_SECONDS):
-        return TimeKind.ELAPSED if as_elapsed < as_clock else TimeKind.CLOCK
-    is_clock = all_follow_start and (start >= 3 * HOUR or own_starts)
-    return TimeKind.CLOCK if is_clock or as_elapsed > DAY / 2 else None

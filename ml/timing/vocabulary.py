@@ -29,7 +29,8 @@ TEXT_HEADERS = {
         participantname entrant nombre nombrecompleto nombreyapellidos apellidosynombre
         apellidosnombre corredor atleta participante nom nomprenom prenomnom nometprenom
         nomcomplet coureur concurrent starter laufer teilnehmer namevorname vornamename nome
-        nominativo cognomenome cognomeenome nomeecognome concorrente"""),
+        surnamefirstname lastnamefirstname nominativo
+        cognomenome cognomeenome nomeecognome concorrente"""),
     Meaning.FIRST_NAME: _set("firstname first fname givenname forename prenom vorname"),
     Meaning.LAST_NAME: _set("""
         lastname last lname surname familyname apellido apellidos nomdefamille nachname
@@ -39,6 +40,10 @@ TEXT_HEADERS = {
     Meaning.DROPPED: _set("""
         dropped droppedhere stoppedhere drop dnf retired withdrawn retirado abandono abandon
         aufgegeben ritirato"""),
+    Meaning.DROP_POINT: _set("""
+        droppoint droppedat dropstation droplocation dnfpoint dnflocation puntodeabandono
+        lieudabandon pointdabandon aufgabeort puntodiritiro"""),
+    Meaning.DROP_TIME: _set("droptimeelapsed"),
     Meaning.RACE: _set("""
         race racename event eventname contest course carrera prueba modalidad recorrido epreuve
         parcours strecke wettbewerb bewerb lauf rennen gara percorso"""),
@@ -69,8 +74,12 @@ TOTAL_HEADERS = _list("""
     tempsdecourse chrono resultat zeit laufzeit gesamtzeit endzeit ergebnis tempototale tempofinale
     net nettime chip chiptime tiemponeto tiemporeal tempsreel tempsnet tempspuce netto nettozeit
     temporeale temponetto realtime tempo elapsed elapsedtime duration overall gun guntime gross
-    grosstime tiempobruto tempsbrut brutto bruttozeit tempolordo""")
-GAP_HEADERS = _set("gap behind back timeback gaptoleader gaptowinner gaptofirst minkm minmile")
+    grosstime tiempobruto tempsbrut brutto bruttozeit tempolordo performance""")
+# Times that are no passage.
+OTHER_TIME_HEADERS = _set("""
+    gap behind back timeback gaptoleader gaptowinner gaptofirst minkm minmile droptime dnftime
+    timeinaid timeataid aidtime timeinstation resttime rest dwell dwelltime stoptime movingtime
+    descanso tiempodeparada repos tempsderepos tempsdarret pause pausenzeit sosta tempodisosta""")
 # Unless they head times, for a point may well be called Town.
 UNUSED_HEADERS = _set("""
     age sex gender mf city town state statecode country countrycode nation nationality citizen ctz
@@ -97,6 +106,8 @@ TIME_WORDS = _set("""
 CLOCK_WORDS = _set("""
     clock tod day timestamp datetime hora heure horaire uhrzeit tageszeit zielzeit ora orario""")
 ELAPSED_WORDS = _set("elapsed cumulative cum duration acumulado cumule laufzeit gesamtzeit")
+NET_WORDS = _set("net chip neto reel netto")
+GUN_WORDS = _set("gun gross bruto brut brutto lordo")
 LEG_WORDS = _set("""
     leg lap loop section segment sector stage tramo vuelta etapa troncon tour boucle etape
     abschnitt runde rundenzeit etappe tratto giro frazione tappa""")
@@ -145,6 +156,10 @@ STATUSES = {
         running started racing oncourse inprogress active registered entered confirmed notstarted
         encarrera encourse unterwegs ingara"""),
 }
+# These are still a status with a remark after them, as in "Dropped at Hut".
+REMARKED_STATUSES = _set(
+    "dnf dns dsq dropped retired retirado abandono abandon aufgegeben ritirato"
+)
 SUMMARY_ROWS = _set("total totals totale totales totaux summe gesamt average")
 NO_VALUE = _set("""
     na nan nat nd null none nil missing missed notime fehlt manquant falta mancante""")

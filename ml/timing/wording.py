@@ -10,13 +10,16 @@ from ml.timing.model import Meaning, Status
 
 KM_PER_UNIT = {"km": 1.0, "miles": 1.609344, "metres": 0.001}
 
-# camelCase, TIMEIN and letters beside digits are separate words.
-_WORD = re.compile(r"(?i:time(?=in\b|out\b))|\d+|[A-ZÀ-Þ]+(?![a-zß-ÿ])|[A-ZÀ-Þ]?[^\W\d_A-ZÀ-Þ]+")
+# camelCase, TIMEIN and letters beside digits are separate words, but ToD is one.
+_WORD = re.compile(
+    r"(?i:time(?=in\b|out\b))|ToD\b|\d+|[A-ZÀ-Þ]+(?![a-zß-ÿ])|[A-ZÀ-Þ]?[^\W\d_A-ZÀ-Þ]+"
+)
 _NUMBER = r"\d+(?:[.,]\d+)?"
 _DISTANCE = re.compile(
     rf"(?<![\w.,])({_NUMBER}) ?(k|km|mi|miles?)\b|\b(km|pk|mile)[ .]?({_NUMBER})\b", re.IGNORECASE
 )
 _OWN_HEADER = re.compile(r"(.*) \(elapsed (in|out)\)", re.IGNORECASE | re.DOTALL)
+_GARBLED = re.compile(r"[\ufffd¡-©¬¯±-³µ¶¸¹¼-¿×÷‚ƒ„†‡ˆ‰˜]|[À-ÿ]{4}|[a-z][ŠŽŒŸ]")
 _STATUS_BY_PHRASE = {
     phrase: status for status, phrases in vocabulary.STATUSES.items() for phrase in phrases
 }
@@ -25,6 +28,11 @@ _STATUS_BY_PHRASE = {
 def tidy(text: str) -> str:
     """One line with single spaces, and with accents spelled one way."""
     return unicodedata.normalize("NFC", " ".join(text.split()))
+
+
+def looks_garbled(name: str) -> bool:
+    """Taken for Western text, another code page gives symbols, or nothing but accented letters."""
+    return bool(_GARBLED.search(name))
 
 
 def fold(text: str) -> str:
@@ -60,7 +68,7 @@ def is_placeholder(text: str) -> bool:
 def status_in(text: str) -> Status | None:
     """Also reads a status that is followed by a remark, such as "DNF (Hut)"."""
     status = _STATUS_BY_PHRASE.get(phrase(text))
-    if status is None and words(text)[:1] in (("dnf",), ("dns",), ("dsq",)):
+    if status is None and not vocabulary.REMARKED_STATUSES.isdisjoint(words(text)[:1]):
         return _STATUS_BY_PHRASE[words(text)[0]]
     return status
 
@@ -68,12 +76,14 @@ def status_in(text: str) -> Status | None:
 def header_meaning(header: str) -> Meaning | None:
     """The meaning that a header has by itself, before its column's values are looked at."""
     key = phrase(header)
+    if "#" in header and f"{key}no" in vocabulary.TEXT_HEADERS[Meaning.BIB]:
+        return Meaning.BIB
     for meaning, phrases in vocabulary.TEXT_HEADERS.items():
         if key in phrases:
             return meaning
     if key in vocabulary.START_TIME_HEADERS:
         return Meaning.START_TIME
-    if key in vocabulary.UNUSED_HEADERS | vocabulary.GAP_HEADERS:
+    if key in vocabulary.UNUSED_HEADERS | vocabulary.OTHER_TIME_HEADERS:
         return Meaning.IGNORED
     if mentions(header, vocabulary.UNUSED_WORDS) or words(header)[-2:] == ("km", "h"):
         return Meaning.IGNORED

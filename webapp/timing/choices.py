@@ -18,7 +18,7 @@ Choices = dict[str, str]
 NEW, SKIP = "new", "skip"
 PASTED_NAME = "Pasted text"
 
-_OF_ONE_FILE = ("point", "days_later", "sheet")
+_OF_ONE_FILE = ("point", "days_later", "sheet", "encoding")
 # Stored on the race and its waves, where they can be edited.
 _STARTS = ("start:", "wave:")
 _IMPORTS_SEARCHED = 50
@@ -55,8 +55,16 @@ def answers_for(race: Race, choices: Choices) -> Answers:
         wave_starts={name: start.astimezone(zone) for name, start in wave_starts.items()},
         days_later=int(days_later),
         columns=of_kind(choices, "column"),
+        point_km=_point_km(race, choices),
         **{key: choices[key] for key in (*CHOICES, "point", "sheet") if key in choices},  # type: ignore[arg-type]
     )
+
+
+def _point_km(race: Race, choices: Choices) -> dict[str, float]:
+    """By each point's own name, and by the file's name for it where the user has given one."""
+    points = race.points.all() if race.pk else []
+    aliases = {pk: key.partition("/")[2] for key, pk in of_kind(choices, "point").items()}
+    return {aliases.get(str(point.pk), point.name): point.km for point in points if point.km}
 
 
 def worth_remembering(choices: Choices) -> Choices:

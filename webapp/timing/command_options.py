@@ -2,7 +2,6 @@
 
 import re
 from argparse import ArgumentParser
-from dataclasses import fields
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -23,6 +22,7 @@ _OPTIONS = {
     "elapsed_from": ("", "what the elapsed times of late starters count from"),
     "repeats": ("", "which time counts for a bib that is given twice"),
     "distance_unit": ("", "the unit of distances"),
+    "encoding": ("", "the code page of a text file whose names come out garbled"),
     "sheet": ("NAME", "read only this sheet of a workbook"),
     "race": ("NAME", "read only this race"),
     "point": ("NAME", "where the times of a one-station file were taken"),
@@ -77,7 +77,7 @@ def _with_option(question: Question) -> str:
 
 
 def _answers(options: dict[str, Any]) -> Answers:
-    given = {each.name: options[each.name] for each in fields(Answers) if options.get(each.name)}
+    given = {field: options[field] for field in _OPTIONS if options.get(field)}
     for field in given.keys() & _REPEATABLE:
         if not all("=" in entry for entry in given[field]):
             raise InputError(f"{option_for(field)} takes {_OPTIONS[field][0]}.")

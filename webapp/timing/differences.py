@@ -15,6 +15,8 @@ from webapp.timing.plan import Action, Plan
 _FIELD_LABELS = {
     "km": "Distance (km)",
     "cutoff_seconds": "Cut-off",
+    "drop_point": "Dropped at (point)",
+    "drop_seconds": "Dropped at (race time)",
     "own_start": "Start",
     "start_offset_seconds": "Start, after the gun",
 }

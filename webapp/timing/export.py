@@ -17,7 +17,10 @@ def exported(race: Race) -> tuple[list[timing.Point], list[timing.Runner]]:
         by_runner[runner_id].append(timing.Split(points[position[point_id]].name, arrived, left))
     return (
         [timing.Point(point.name, point.km, point.cutoff_seconds) for point in points],
-        [_row(each, by_runner[each.pk]) for each in race.runners.select_related("wave")],
+        [
+            _row(each, by_runner[each.pk])
+            for each in race.runners.select_related("wave", "drop_point")
+        ],
     )
 
 
@@ -31,4 +34,6 @@ def _row(runner: Runner, splits: list[timing.Split]) -> timing.Runner:
         start_at=start and start.astimezone(runner.race.event.zone),
         start_offset_seconds=None if start else runner.start_offset_seconds or None,
         splits=tuple(splits),
+        drop_point=runner.drop_point.name if runner.drop_point else "",
+        drop_seconds=runner.drop_seconds,
     )

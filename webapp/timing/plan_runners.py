@@ -22,8 +22,10 @@ def plan_runners(
     waves = {wave.name: wave for wave in race.waves.all()} if race.pk else {}
     stored = list(race.runners.all()) if race.pk else []
     waves_by_id = {wave.pk: wave for wave in waves.values()}
+    points_by_id = {point.pk: point for point in part.course}
     for runner in stored:
         runner.wave = waves_by_id.get(runner.wave_id or 0)
+        runner.drop_point = points_by_id.get(runner.drop_point_id or 0)
     rows = list(_storable(plan, part.timing.runners))
     _plan_waves(plan, waves, [row.wave for row in rows if row.wave], of_kind(choices, "wave"))
 
@@ -50,6 +52,8 @@ def plan_runners(
         for name, value in given.items():
             if value:
                 update(runner, name, value)
+        for name, value in _drop(runner, row, part).items():
+            update(runner, name, value)
         if row.start_at:
             # The reader repeats a wave's start for each of its runners, which is no news.
             is_waves = (
@@ -60,6 +64,16 @@ def plan_runners(
         elif row.start_offset_seconds is not None:
             update(runner, "start_offset_seconds", row.start_offset_seconds)
     return pairs
+
+
+def _drop(runner: Runner, row: timing.Runner, part: Part) -> dict[str, Any]:
+    """The fields to set, once the runner's status is settled."""
+    if runner.status != row.status:
+        return {}
+    given = {"drop_point": part.points.get(row.drop_point), "drop_seconds": row.drop_seconds}
+    if row.status is timing.Status.FINISHED:
+        return given
+    return {name: value for name, value in given.items() if value is not None}
 
 
 def _same(start: datetime | None, other: datetime) -> bool:

@@ -1,10 +1,8 @@
 """Reading a timing file for a race: which race and which point each part of it is about."""
 
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import datetime
-from functools import partial
 
 from ml.errors import InputError
 from ml.timing import Answers, Layout, Problem, Question, TimingFile, read_timing
@@ -20,7 +18,6 @@ from webapp.timing.choices import (
     is_same_shape,
     remembered,
 )
-from webapp.timing.clock_or_elapsed import checked
 
 
 @dataclass(frozen=True)
@@ -75,27 +72,19 @@ def read_for_race(race: Race, file: File, choices: Choices) -> Reading:
     event_races = list(race.event.races.order_by("pk"))
     race = next(each for each in event_races if each == race)
     start = _answered_start(race, "", choices)
-    answers = _answers(race, start, choices)
-    whole = file.read(answers)
+    whole = file.read(_answers(race, start, choices))
     reading = Reading(whole, choices, event_races)
     if len(whole.races) > 1:
         _read_each_race(race, file, reading)
     else:
-        _add_part(
-            reading, Part(race, "", whole, start, list(race.points.all())), answers, file.read
-        )
+        _add_part(reading, Part(race, "", whole, start, list(race.points.all())))
         reading.problems += _about_another_race(race, whole, event_races)
     reading.problems = list(dict.fromkeys(reading.problems))
     reading.questions = list({each.field: each for each in reading.questions}.values())
     return reading
 
 
-def _add_part(
-    reading: Reading, part: Part, answers: Answers, read: Callable[[Answers], TimingFile]
-) -> None:
-    known = _known_points(part, reading.choices)
-    km_by_point = {name: point.km for name, point in known.items()}
-    part.timing = checked(part.timing, answers, read, km_by_point)
+def _add_part(reading: Reading, part: Part) -> None:
     reading.parts.append(part)
     reading.problems += part.timing.problems
     reading.questions += [each for q in part.timing.questions for each in _keyed(q, part)]
@@ -147,10 +136,9 @@ def _read_each_race(race: Race, file: File, reading: Reading) -> None:
     for target in {id(each): each for each in reading.races.values()}.values():
         labels = [label for label, each in reading.races.items() if each is target]
         start = _answered_start(target, labels[0], reading.choices)
-        answers = _answers(target, start, reading.choices)
-        read = partial(_read_races, file, labels)
+        timing = _read_races(file, labels, _answers(target, start, reading.choices))
         course = list(target.points.all()) if target.pk else []
-        _add_part(reading, Part(target, labels[0], read(answers), start, course), answers, read)
+        _add_part(reading, Part(target, labels[0], timing, start, course))
 
 
 def _read_races(file: File, labels: list[str], answers: Answers) -> TimingFile:

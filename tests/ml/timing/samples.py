@@ -53,6 +53,7 @@ def hours(timing):
 def essentials(runner):
     about = (runner.bib, runner.name, runner.status, runner.race, runner.wave)
     splits = [split[:3] for split in runner.splits]
+    about += (runner.drop_point, runner.drop_seconds)
     return (*about, runner.start_at, runner.start_offset_seconds, splits)
 
 

@@ -36,6 +36,7 @@ def races(draw):
         runner.splits = tuple(split for split in splits if split[1:3] != (None, None))
         runner.start_at = draw(st.none() | starts)
         runner.start_offset_seconds = draw(st.none() | st.integers(-3600, 7200))
+        runner.drop_point, runner.drop_seconds = draw(st.sampled_from(["", *names])), draw(seconds)
         runners.append(runner)
     return points, runners
 

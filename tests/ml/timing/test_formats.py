@@ -5,6 +5,7 @@ import json
 import subprocess
 import sys
 import zipfile
+from pathlib import Path
 
 import pytest
 from xlsxwriter import Workbook
@@ -29,7 +30,25 @@ def test_it_reads_text(encoding, separator, end):
     timing = read(end.join(map(separator.join, ROWS)).encode(encoding))
     assert names(timing) == ["Châlet du Pré", "Arrivée"]
     assert [runner.name for runner in timing.runners] == ["Coureur Été", "Läufer Größe"]
-    assert hours(timing) == HOURS
+    assert (hours(timing), timing.problems) == (HOURS, [])
+
+
+@pytest.mark.parametrize(
+    ("encoding", "name"),
+    [("cp1250", "Zawodnik Żółty"), ("cp1251", "Бегун А"), ("mac_roman", "Läufer Größe")],
+)
+def test_another_code_page_is_noticed_and_can_be_named(encoding, name):
+    data = f"Bib,Name,Finish\n1,{name},1:30:00".encode(encoding)
+    assert [problem.field for problem in read(data).problems] == ["encoding"]
+    timing = read(data, encoding=encoding)
+    assert (timing.runners[0].name, timing.problems) == (name, [])
+
+
+def test_it_reads_xls():
+    """The workbook was written with xlwt. It has text, a number, and times in three formats."""
+    timing = read(Path(__file__).with_name("splits.xls").read_bytes())
+    assert (names(timing), hours(timing)) == (["Châlet du Pré", "Arrivée"], HOURS)
+    assert timing.runners[1].name == "Läufer Größe"
 
 
 def test_it_reads_every_kind_of_workbook_cell():
@@ -120,7 +139,7 @@ def test_it_reads_a_raceresult_list(stored):
         (b",,\n,,\n", "is empty"),
         (b"Bib,Name,Finish\n", "no rows"),
         (b"Name,Hut,Finish\nRunner A,1:00:00,2:00:00\n", "no bib column"),
-        (b"23,20:00\n24,20:05\n", "no header row"),
+        (b"23,20:00\n24,20:05\n", "no header row; add a first row that says Bib"),
         (b"Bib,Name,Finish\n1,Runner A,soon\n", "no readable time"),
         (b"Bib,Name,Hut,Time\n1,Runner A,--:--,\n", "no readable time"),
         (b'{"list": ', "JSON is broken"),

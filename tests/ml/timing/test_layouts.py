@@ -269,3 +269,43 @@ def test_distances_without_a_unit_wait_for_one():
     timing = read(text)
     assert (timing.points[0].km, timing.problems[0].field) == (None, "distance_unit")
     assert [point.km for point in read(text, distance_unit="km").points] == [10, 20]
+
+
+def test_a_column_of_chip_codes_is_not_the_chip_time():
+    text = "Chip,Bib,Point,Time of day\nA1,1,Hut,08:00:00\nA1,1,Finish,10:00:00"
+    assert hours(read(text, start=at("2024-06-01T06:00"))) == {"1": [2, 4]}
+
+
+def test_a_pace_between_two_times_is_not_a_point():
+    text = "Bib,Hut,Hut pace,Finish\n1,1:00:00,6:00,9:00:00\n2,1:10:00,7:00,9:30:00"
+    assert names(read(text)) == ["Hut", "Finish"]
+
+
+@pytest.mark.parametrize("header", ["Runner #", "Race #"])
+def test_a_number_sign_makes_a_bib(header):
+    assert hours(read(f"{header},Finish\n7,3:00:00")) == {"7": [3]}
+
+
+def test_a_drop_is_where_the_file_says_or_else_at_the_last_time():
+    timing = read("""
+        Bib,Status,Dropped at,Hut,Lake,Finish
+        1,DNF,,1:00:00,2:00:00,
+        2,Dropped at Lake,,1:00:00,,
+        3,,LAKE,1:00:00,,
+        4,DNF,Cave,1:00:00,,
+        5,,,1:00:00,,
+    """)
+    assert [(runner.status, runner.drop_point) for runner in timing.runners] == [
+        *[("DNF", "Lake")] * 3,
+        ("DNF", "Hut"),
+        ("", ""),
+    ]
+    assert [(problem.row, problem.column) for problem in timing.problems] == [(5, 3)]
+
+
+def test_rests_and_other_readings_of_the_finish_are_not_points():
+    text = """
+        Bib,Hut,Time in aid,Finish.Gun,Finish.Chip,Finish.ToD
+        1,1:00:00,0:02:00,3:01:00,3:00:00,9:01:00
+    """
+    assert hours(read(text)) == {"1": [1, 3]}

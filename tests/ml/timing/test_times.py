@@ -1,9 +1,12 @@
 """From times of every kind to seconds since the runner's start."""
 
+import numpy as np
 import pytest
 
+from ml import simulator
 from ml.errors import InputError
 from ml.timing import Answers, TimeKind
+from ml.timing.time_cells import format_duration
 from tests.ml.timing.samples import HOUR, asked, at, hours, names, preview, read
 
 
@@ -74,6 +77,11 @@ def test_a_leg_across_midnight_may_be_longer_than_half_a_day():
     assert hours(read(text, start=at("2024-06-01T06:00"))) == {"1": [4, 12, 25]}
 
 
+def test_a_long_leg_to_just_after_midnight_keeps_the_points_in_order():
+    timing = read(row("8:30 AM", "12:15 AM"), start=at("2024-06-01T06:00"))
+    assert (names(timing), hours(timing)) == (["Hut", "Finish"], {"1": [2.5, 18.25]})
+
+
 def test_weekdays_place_a_leg_of_more_than_a_day():
     text = "Bib,Start,Hut,Finish\n1,Fri 6:00AM,Fri 8:00PM,Sat 9:00PM"
     assert hours(read(text)) == {"1": [0, 14, 39]}
@@ -89,6 +97,55 @@ def test_it_asks_whether_daytime_hours_are_on_the_clock():
     assert asked(text) == ["time_kind"]
     assert hours(read(text, start=at("2024-06-01T06:00"))) == {"1": [2, 4, 6]}
     assert hours(read(text, time_kind="elapsed")) == {"1": [8, 10, 12]}
+
+
+def test_a_start_alone_does_not_make_times_of_day():
+    text, start = row("10:00:00", "12:30:00"), at("2024-06-01T06:00")
+    assert asked(text, start=start) == ["time_kind"]
+    assert asked("Bib,Hut\n1,10:00:00", start=start) == ["time_kind"]
+    for km, expected in ((12, [4, 6.5]), (84, [10, 12.5])):
+        timing = read(text, start=start, point_km={"hut": km})
+        assert (hours(timing), timing.problems[0].field) == ({"1": expected}, "time_kind")
+    assert hours(read(text.replace("Hut", "Hut (84 km)"), start=start)) == {"1": [10, 12.5]}
+
+
+@pytest.mark.parametrize(
+    ("kind", "first_hours"), [(TimeKind.ELAPSED, 10), (TimeKind.CLOCK, 3)], ids=str
+)
+def test_the_spread_of_a_field_tells_times_of_day_from_elapsed_times(kind, first_hours):
+    rng = np.random.default_rng(0)
+    slowness = rng.uniform(0.8, 1.2, (60, 1)) ** [1, 1.25]  # a field stretches as it tires
+    legs = slowness * rng.normal(1, 0.04, (60, 2)) * [first_hours, 2.5]
+    shown = (legs.cumsum(axis=1) + 6 * (kind is TimeKind.CLOCK)) * HOUR
+    rows = [
+        ",".join([str(bib), *map(format_duration, own)]) for bib, own in enumerate(shown.tolist())
+    ]
+    timing = read("\n".join(["Bib,Hut,Finish", *rows]), start=at("2024-06-01T06:00"))
+    assert timing.time_kind is kind
+
+
+@pytest.mark.parametrize("runners", [3, 18, 60])
+@pytest.mark.parametrize("points", [1, 2, 3, 25])
+def test_a_simulated_race_needs_no_question(runners, points):
+    plan = simulator.plan_race(1, runners=runners, points=points)
+    assert read(simulator.timing_csv(plan), start=plan.start).time_kind is TimeKind.ELAPSED
+
+
+def test_a_twelve_hour_clock_without_am_and_pm_is_not_taken_for_legs():
+    text = "Bib,Start,Hut,Col,Lake,Finish\n1,6:00,9:00,11:30,1:15,4:30"
+    assert hours(read(text)) == {"1": [0, 3, 5.5, 7.25, 10.5]}
+    text, start = row("9:00", "11:30", "1:15", "4:30"), at("2024-06-01T06:00")
+    assert asked(text, start=start) == ["time_kind"]
+    assert hours(read(text, start=start, time_kind="clock")) == {"1": [3, 5.5, 7.25, 10.5]}
+
+
+def test_it_reads_the_four_digits_of_a_radio_log():
+    text = "Bib,Hut In,Hut Out,Finish\n1,0830,0845,0015"
+    assert hours(read(text, start=at("2024-06-01T06:00"))) == {"1": [(2.5, 2.75), 18.25]}
+
+
+def test_a_rank_after_a_time_is_passed_over():
+    assert hours(read(row("1:30:00 (12)", "3:00:00 (9.)"))) == {"1": [1.5, 3]}
 
 
 def test_a_total_shows_that_short_times_are_on_the_clock():
@@ -225,6 +282,18 @@ def test_legs_without_a_total_are_known_by_a_short_last_leg_or_asked_about():
     text = row("2:00:00", "1:00:00", "4:00:00")
     assert asked(text) == ["time_kind"]
     assert hours(read(text, time_kind="leg")) == {"1": [2, 3, 7]}
+
+
+def test_a_stray_column_among_elapsed_times_does_not_make_them_legs():
+    text = "Bib,Hut,Nap,Col,Finish,Last year\n1,3:00:00,0:05:00,15:00:00,22:00:00,23:00:00"
+    assert asked(text) == ["time_kind"]
+    timing = read(text, columns={"Nap": "ignored", "Last year": "ignored"})
+    assert hours(timing) == {"1": [3, 15, 22]}
+
+
+def test_a_runners_start_is_on_its_weekday_even_the_day_after_the_gun():
+    text = "Bib,Start,Finish\n1,Sun 10:00,Sun 18:00"
+    assert hours(read(text, start=at("2024-06-01T06:00"))) == {"1": [0, 8]}
 
 
 def test_answers_survive_json():

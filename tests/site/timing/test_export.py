@@ -9,7 +9,10 @@ from webapp.races.splits import type_time
 
 
 def entries(race):
-    return [(r.bib, r.name, r.status, str(r.wave), r.start) for r in race.runners.all()]
+    return [
+        (r.bib, r.name, r.status, str(r.wave), r.start, str(r.drop_point), r.drop_seconds)
+        for r in race.runners.all()
+    ]
 
 
 @pytest.mark.parametrize("page", ["timing_csv", "timing_xlsx"])
@@ -19,6 +22,7 @@ def test_an_export_imports_unchanged_here_and_whole_elsewhere(editor, race, page
     race.points.update(cutoff_seconds=30 * 3600)
     wave = race.waves.create(name="Late", start=race.start + timedelta(hours=1))
     race.runners.create(bib="M4", name="=SUM(A1)", status="DNF", wave=wave)
+    race.runners.create(bib="9", status="DNF", drop_point=point, drop_seconds=40000)
     race.runners.create(bib="0", start_offset_seconds=90)
     race.runners.create(name="Runner C", own_start=race.start - timedelta(hours=2))
     type_time(race.runners.get(bib="7"), point, "out", 36300.25, None)

@@ -10,6 +10,7 @@ from webapp.races.sightings import record_sighting
 from webapp.races.splits import recount_clock_splits, type_time
 from webapp.timing import importing
 from webapp.timing.plan import ALL, Consent
+from webapp.timing.undo import undo_import
 
 TWO_RACES = """Bib,Name,Race,Hut,Lake,Finish
 1,Runner A,Ultra,4:00:00,8:00:00,26:00:00
@@ -33,7 +34,7 @@ def test_a_file_makes_points_runners_and_splits_and_changes_nothing_when_repeate
 
 def test_distances_tell_times_of_day_from_elapsed_times_or_else_the_user_does(race):
     race.points.update(km=None)
-    with pytest.raises(InputError, match="times of day, or times since the start"):
+    with pytest.raises(InputError, match="a time of day, or the time since the start"):
         imported(race, PLAIN)
     # The gun is at 06:00.
     for km, expected in ((12, "4:00:00"), (84, "10:00:00")):
@@ -160,3 +161,21 @@ def test_queries_do_not_grow_with_the_rows(race, django_assert_max_num_queries):
     with django_assert_max_num_queries(45):
         imported(race, "\n".join(["Bib,Garañón,Roque Nublo", *rows]))
     assert len(times(race)) == 600
+
+
+def test_a_drop_is_imported_and_goes_when_a_newer_file_has_the_runner_finish(race):
+    header = "Bib,Status,Garañón,Roque Nublo\n"
+    imported(race, f"{header}7,,26:00:00,")
+    imported(race, f"{header}7,DNF,26:00:00,")
+    assert race.runners.get().drop_point.name == "Garañón"
+    before = everything()
+    record = imported(race, f"{header}7,Finished,26:00:00,30:00:00")
+    assert race.runners.get().drop_point is None
+    undo_import(record)
+    assert everything() == before
+
+
+def test_the_distance_of_a_point_counts_under_the_files_name_for_it(race):
+    point = race.points.first()
+    imported(race, "Bib,Camp\n7,10:00:00", {"point:/Camp": str(point.pk)})
+    assert times(race) == {("7", "Garañón"): "10:00:00"}
