@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from functools import partial
 from http.cookies import SimpleCookie
 from typing import NamedTuple
 
@@ -12,10 +13,16 @@ from django.test import Client
 from django.urls import URLResolver, get_resolver, reverse
 
 from tests.site.api.steps import program
+from tests.site.api.things import api_things
+from tests.site.conftest import signed_in
 from tests.site.footage.raw import read_passage, stored_scan
 from tests.site.support import TUS, begin_upload, embedded_clip, imported
-from webapp.accounts.models import Role
+from webapp.accounts.models import Invitation, Role
+from webapp.accounts.teams import invite
 from webapp.api.keys import revoke_key
+from webapp.sharing.links import link_runner, link_volunteer
+from webapp.sharing.models import Publication, RunnerLink, VolunteerLink
+from webapp.sharing.publishing import publish
 
 ANYONE, SIGNED_IN, VIEWER, EDITOR, OWNER = range(5)
 READS, WRITES = ("GET", "HEAD", "OPTIONS"), ("POST", "PUT", "PATCH", "DELETE")
@@ -80,9 +87,83 @@ RULES = {
     "study_file": (VIEWER, EDITOR),
     "train_again": (VIEWER, EDITOR),
     "switch_weights": (VIEWER, OWNER),
+    "keys": (OWNER, OWNER),
+    "revoke_key": (OWNER, OWNER),
+    "webhooks": (OWNER, OWNER),
+    "webhook": (OWNER, OWNER),
+    "change_password": (SIGNED_IN, SIGNED_IN),
+    "forgot_password": (ANYONE, ANYONE),
+    "own_team": (SIGNED_IN, SIGNED_IN),
+    "team": (VIEWER, OWNER),
+    "leave_team": (VIEWER, VIEWER),
+    "member": (OWNER, OWNER),
+    "revoke_invitation": (OWNER, OWNER),
+    "team_trail": (OWNER, OWNER),
+    "race_trail": (EDITOR, EDITOR),
+    "sharing": (EDITOR, EDITOR),
+    "set_publication": (VIEWER, OWNER),
+    "set_retention": (VIEWER, OWNER),
+    "all_runner_links": (VIEWER, EDITOR),
+    "volunteer_link": (EDITOR, EDITOR),
+    "runner_privacy": (EDITOR, EDITOR),
+    "erase_runner": (OWNER, OWNER),
 }
+# What each kind of link opens, to whoever has it. Its token fills the parameter of that name.
+LINKS = {
+    "invitation_token": ["invitation"],
+    "runner_token": ["own_race", "own_clip"],
+    "volunteer_token": [
+        *("volunteer", "volunteer_roster", "volunteer_entries"),
+        *("volunteer_video", "volunteer_uploads"),
+    ],
+    "publication": ["results"],
+}
+RULES |= {name: (ANYONE, ANYONE) for names in LINKS.values() for name in names}
+# The API's URLs, by their row.
+API_RULES = {
+    (ANYONE, ANYONE): "documentation schema",
+    (SIGNED_IN, EDITOR): "races-list",
+    (VIEWER, EDITOR): """
+        events-list events-detail races-detail races-add-edition races-remove-edition
+        places-list places-detail points-list points-detail waves-list waves-detail runners-list
+        runners-detail runners-move sightings-list sightings-bulk sightings-detail
+        sightings-choose sightings-settle splits-list splits-bulk splits-detail splits-confirm
+        timing-imports-list timing-imports-preview timing-imports-detail forecasts-list
+        forecasts-points cameras-list cameras-detail cameras-take-splits recordings-list
+        recordings-detail recordings-original recordings-scan passages-list passages-detail
+        passages-confirm passages-not-a-runner passages-reopen passages-set-clock tracks-list
+        tracks-detail tracks-preview clips-list clips-detail jobs-list jobs-detail jobs-cancel
+        jobs-retry models-list models-compare models-status models-train models-detail
+        predictions-list predictions-detail leaderboard-list watch-list-list reports-list
+        reports-detail studies-list studies-detail studies-cancel studies-file studies-resume
+        embeddings-list embeddings-detail
+    """,
+    (VIEWER, OWNER): """
+        runners-erase models-configure models-weights privacy-status privacy-publish
+        privacy-unpublish privacy-retention
+    """,
+    (EDITOR, EDITOR): """
+        uploads-list changes-list volunteer-links-list volunteer-links-detail runner-links-list
+        runner-links-detail runner-links-for-all runner-links-revoke-all
+    """,
+    (OWNER, OWNER): """
+        webhooks-list webhooks-detail deliveries-list deliveries-detail deliveries-send-again
+    """,
+}
+RULES |= {f"api:{name}": row for row, names in API_RULES.items() for name in names.split()}
+# One method that needs more than the rest of its row.
+STRICTER = {("DELETE", "api:races-detail"): OWNER}
 # These depend on more than a role, and have tests of their own.
-TESTED_APART = {"first_account", "new_race", "upload"}
+TESTED_APART = {
+    "api:unknown",
+    "api:uploads-detail",
+    "first_account",
+    "new_password",
+    "new_team",
+    "volunteer_upload",
+    "new_race",
+    "upload",
+}
 
 
 def routes(patterns, prefix="", namespace=""):
@@ -141,6 +222,14 @@ def revoked(team):
     return client
 
 
+def holder(get, link):
+    """Has opened everything that one link opens, and kept any cookie from that."""
+    client = Client()
+    for name in LINKS[link]:
+        client.get(path_to(name, get("things")))
+    return client
+
+
 class Visitor(NamedTuple):
     # From a function that gives any fixture by name.
     client: Callable
@@ -168,6 +257,7 @@ VISITORS = {
         lambda get: program(get("outsider").user.memberships.get().team, Role.OWNER),
         as_key(OWNER, sees_race=False, sees_team=False),
     ),
+    **{link: Visitor(partial(holder, link=link), as_anonymous) for link in LINKS},
     "revoked key": Visitor(lambda get: revoked(get("team")), as_anonymous),
 }
 
@@ -179,8 +269,19 @@ def things(race):
     clip.recording.file.save("original", ContentFile(b"footage"))
     clip.track.video.save("preview", ContentFile(b"footage"))
     passage = read_passage(stored_scan(race, "Garañón/raw.mp4"), 10, "7")
+    clip.track.shared_video.save("shared", ContentFile(b"blurred"))
+    publish(race)
+    team = race.event.team
+    invitation, volunteer = invite(team, Role.VIEWER), link_volunteer(race, clip.point.place)
     return {
         "race_id": race.pk,
+        "team_id": team.pk,
+        "member_id": signed_in("member@example.org", team, Role.VIEWER).user.memberships.get().pk,
+        "invitation_id": invitation.pk,
+        "invitation_token": invitation.token,
+        "link_id": volunteer.pk,
+        "volunteer_token": volunteer.token,
+        "runner_token": link_runner(clip.runner).token,
         "scan_id": passage.scan_id,
         "camera_id": passage.scan.recording.camera_id,
         "passage_id": passage.pk,
@@ -193,6 +294,7 @@ def things(race):
         "track_id": clip.track_id,
         "kind": "video",
         "file_name": "table1.csv",
+        **api_things(clip),
     }
 
 
@@ -224,7 +326,8 @@ def test_each_visitor_gets_what_their_role_allows(kind, things, request):
     client, wrong = visitor.client(request.getfixturevalue), []
     for name, (to_read, to_write) in RULES.items():
         for method in READS + WRITES:
-            expected = visitor.expected(name, to_read if method in READS else to_write)
+            least = STRICTER.get((method, name), to_read if method in READS else to_write)
+            expected = visitor.expected(name, least)
             if (found := outcome(client, method, path_to(name, things))) != expected:
                 wrong.append(f"{method} {name}: {found}, not {expected}")
     assert not wrong, "\n".join(wrong)
@@ -235,9 +338,25 @@ def test_one_teams_things_cannot_be_reached_through_anothers_race(things, outsid
     race, key = team.events.create(name="Theirs").races.create(name="Theirs"), program(team)
     values = things | {"race_id": race.pk, "team_id": team.pk}
     for name in RULES:
-        if any(parameter.endswith("_id") for parameter in ROUTES[name][1:]):
+        is_public = RULES[name][0] == ANYONE
+        if not is_public and any(parameter.endswith("_id") for parameter in ROUTES[name][1:]):
             client = key if is_api(name) else outsider
             assert outcome(client, "POST", path_to(name, values)) == "not found", name
+
+
+@pytest.mark.parametrize("link", LINKS)
+def test_a_link_opens_nothing_once_revoked_and_no_other_token_stands_in(link, things, owner):
+    def outcomes(values):
+        paths = [path_to(name, values) for name in LINKS[link]]
+        return {outcome(client, "GET", path) for path in paths for client in (Client(), owner)}
+
+    if link in things:
+        others = [things[other] for other in LINKS if other in things and other != link]
+        for token in (*others, things[link][:-1], things[link].partition("~")[0], "é\0"):
+            assert outcomes(things | {link: token}) == {"not found"}
+    for model in (Invitation, VolunteerLink, RunnerLink, Publication):
+        model.objects.all().delete()
+    assert outcomes(things) == {"not found"}
 
 
 def test_an_upload_belongs_to_whoever_began_it(race, editor, owner, viewer, outsider):

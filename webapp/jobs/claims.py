@@ -12,6 +12,7 @@ from django.utils import timezone
 
 from webapp.jobs.models import Job, QueueHeartbeat
 from webapp.jobs.queue import FRESH
+from webapp.webhooks.news import job_finished
 
 HEARTBEAT_SECONDS = 3
 SILENT_SECONDS = 20
@@ -56,10 +57,13 @@ def saving_results(job: Job) -> Iterator[None]:
         yield
 
 
+@transaction.atomic
 def finish(job: Job, failure: str = "") -> None:
     status = Job.Status.FAILED if failure else Job.Status.DONE
     ended = {"status": status, "reason": failure, "share_done": 1, "claim": None}
-    if not _claimed(job).filter(run_again=False).update(**ended, finished_at=timezone.now()):
+    if _claimed(job).filter(run_again=False).update(**ended, finished_at=timezone.now()):
+        job_finished(job, status)
+    else:
         release(job)
 
 
@@ -78,10 +82,13 @@ def recover_lost_jobs() -> None:
     lost = Job.objects.filter(
         status=Job.Status.RUNNING, heartbeat_at__lt=now - timedelta(seconds=SILENT_SECONDS)
     )
-    lost.filter(attempts__gte=MAX_ATTEMPTS).update(
-        status=Job.Status.FAILED,
-        claim=None,
-        finished_at=now,
-        reason=f"The worker died {MAX_ATTEMPTS} times on this; free some memory and retry.",
-    )
+    for job in lost.filter(attempts__gte=MAX_ATTEMPTS):
+        with transaction.atomic():
+            if lost.filter(pk=job.pk).update(
+                status=Job.Status.FAILED,
+                claim=None,
+                finished_at=now,
+                reason=f"The worker died {MAX_ATTEMPTS} times on this; free some memory and retry.",
+            ):
+                job_finished(job, Job.Status.FAILED)
     lost.update(**FRESH | {"attempts": F("attempts")})

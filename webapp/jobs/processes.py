@@ -10,6 +10,8 @@ from contextlib import contextmanager
 
 from django.conf import settings
 
+from webapp.webhooks.courier import keep_delivering
+
 _RESTART_SECONDS = 2
 
 
@@ -45,6 +47,7 @@ def running_workers(queues: Sequence[str]) -> Iterator[None]:
 
     supervisor = threading.Thread(target=restart_the_dead, daemon=True)
     supervisor.start()
+    threading.Thread(target=keep_delivering, args=[stopping], daemon=True).start()
     # A service manager's stop then ends the workers as Ctrl-C does.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:

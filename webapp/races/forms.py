@@ -7,9 +7,11 @@ from zoneinfo import ZoneInfo, available_timezones
 from django import forms
 from django.utils import timezone
 
+from ml.errors import InputError
 from ml.timing.model import Point
 from ml.timing.time_cells import Form, format_duration, parse_time
 from ml.timing.wording import tidy
+from webapp.races.editing import check_course
 from webapp.races.models import NAME_LENGTH, Race, RecordingPoint, Runner, Wave
 
 MAX_POINTS = 500
@@ -41,12 +43,12 @@ def local_time_input() -> forms.DateTimeInput:
 
 
 @cache
-def _zones() -> list[tuple[str, str]]:
+def zone_choices() -> list[tuple[str, str]]:
     return [(name, name.replace("_", " ")) for name in sorted(available_timezones())]
 
 
 class RaceForm(forms.ModelForm):
-    time_zone = forms.ChoiceField(choices=_zones, initial="UTC")
+    time_zone = forms.ChoiceField(choices=zone_choices, initial="UTC")
 
     class Meta:
         model = Race
@@ -57,7 +59,7 @@ class RaceForm(forms.ModelForm):
     def full_clean(self) -> None:
         # The start is typed in the zone that the same form names.
         zone = self.data.get("time_zone", "")
-        is_named = "time_zone" in self.fields and zone in dict(_zones())
+        is_named = "time_zone" in self.fields and zone in dict(zone_choices())
         with timezone.override(ZoneInfo(zone) if is_named else timezone.get_current_timezone()):
             super().full_clean()
 
@@ -121,20 +123,11 @@ class PointForm(forms.ModelForm):
 class _Course(forms.BaseModelFormSet):
     def clean(self) -> None:
         super().clean()
-        for form in self.forms:
-            if (
-                form.cleaned_data.get("DELETE")
-                and form.instance.pk
-                and form.instance.splits.exists()
-            ):
-                raise forms.ValidationError(
-                    f"{form.instance} has splits; undo their import or clear them first."
-                )
-        names = Counter(form.cleaned_data.get("name", "").casefold() for form in self.kept_forms())
-        if repeated := [name for name, count in names.items() if name and count > 1]:
-            raise forms.ValidationError(
-                f"Two points are called {repeated[0]}; name the later one “… (lap 2)”."
-            )
+        removed = [f.instance for f in self.forms if f.cleaned_data.get("DELETE") and f.instance.pk]
+        try:
+            check_course((f.cleaned_data.get("name", "") for f in self.kept_forms()), removed)
+        except InputError as error:
+            raise forms.ValidationError(str(error)) from error
 
     def kept_forms(self) -> list[Any]:
         return [f for f in self.forms if f.cleaned_data and not f.cleaned_data.get("DELETE")]

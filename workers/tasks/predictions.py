@@ -12,6 +12,7 @@ from webapp.analysis.models import Model, Prediction, unpacked
 from webapp.analysis.timing import clip_timing
 from webapp.races.arrays import race_arrays
 from webapp.races.models import Race
+from webapp.webhooks.news import predictions_created
 
 
 def _with_interval(prefix: str, seconds: float, margin: float) -> dict[str, float | None]:
@@ -47,6 +48,8 @@ def save_predictions(
         for row, ids in enumerate(embeddings)
         if ids in standing
     ]
+    known = set(model.predictions.values_list("clip", flat=True))
+    predictions_created(race.pk, model.pk, {each.clip_id for each in predictions} - known)
     Prediction.objects.bulk_create(
         predictions,
         update_conflicts=True,

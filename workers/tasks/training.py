@@ -21,6 +21,7 @@ from webapp.jobs.claims import saving_results
 from webapp.jobs.models import PENDING, Job
 from webapp.jobs.queue import enqueue
 from webapp.races.arrays import RaceArrays, race_arrays
+from webapp.webhooks.news import report_created
 from workers.tasks.predictions import predict_clips, save_predictions
 
 # While a batch of clips is coming in, training after each one would take the cores from them.
@@ -97,7 +98,8 @@ def _latest_version(
             training_digest=digest.hexdigest(),
             library_versions=library_versions(),
         )
-        Report.objects.create(model=model, race=race, evaluation=trained.evaluation)
+        report = Report.objects.create(model=model, race=race, evaluation=trained.evaluation)
+        report_created(race.pk, model.pk, report.pk)
         save_predictions(race, model, labelled.ids, trained.held_out, labelled.vectors, True)
     return model
 
@@ -117,9 +119,10 @@ def train_model(job: Job, progress: Progress) -> None:
             unpacked(pinned.arrays), labelled.vectors, labelled.labels
         )
         with saving_results(job):
-            Report.objects.update_or_create(
+            report, _ = Report.objects.update_or_create(
                 model=pinned, race=race, defaults={"evaluation": tested}
             )
+            report_created(race.pk, pinned.pk, report.pk)
     with saving_results(job):
         for model in filter(None, {latest, pinned}):
             predict_clips(race, model, again=True)

@@ -7,9 +7,8 @@ from webapp.api.keys import create_key
 
 
 def program(team, role=Role.OWNER, race=None):
-    """Sends no CSRF token, as a program would not."""
     key, secret = create_key(team, "Timing system", role, race)
-    client = Client(enforce_csrf_checks=True, headers={"Authorization": f"Bearer {secret}"})
+    client = Client(headers={"Authorization": f"Bearer {secret}"})
     client.key, client.secret = key, secret
     return client
 

@@ -12,15 +12,15 @@ from django.views.decorators.http import require_POST
 from webapp.accounts.access import teams_of
 from webapp.accounts.models import Role
 from webapp.changes import delete_race, timing_changed
-from webapp.races.access import RaceRequest, race_page, race_view
-from webapp.races.course import add_point
+from webapp.races.access import RaceRequest, race_page, race_view, races_of
+from webapp.races.editing import create_race, save_race
 from webapp.races.forms import NewRaceForm, RaceForm, WavesForm
 from webapp.races.models import Event, Race
 from webapp.races.splits import lock_timing, recount_clock_splits
 
 
 def home(request: HttpRequest) -> HttpResponseBase:
-    races = Race.objects.filter(event__team__in=teams_of(request, Role.VIEWER))
+    races = races_of(request)
     races = races.select_related("event").annotate(runner_count=Count("runners")).order_by("-pk")
     can_add = teams_of(request, Role.EDITOR).exists()
     return render(request, "races/home.html", {"races": races, "can_add": can_add})
@@ -53,13 +53,9 @@ def add_race(request: RaceRequest, race: Race) -> HttpResponseBase:
     return render(request, "races/new.html", {"form": form, "beside": race})
 
 
-@transaction.atomic
 def _save_race(form: NewRaceForm, event: Event) -> Race:
-    form.instance.event = event
-    race = form.save()
-    for order, point in enumerate(form.cleaned_data["points"], start=1):
-        add_point(race, point, order)
-    return race
+    given = form.cleaned_data
+    return create_race(event, given["name"], given["start"], given["points"])
 
 
 @race_view(read=Role.EDITOR)
@@ -70,13 +66,7 @@ def race_settings(request: RaceRequest, race: Race) -> HttpResponseBase:
         request.POST or None, instance=edited, initial={"time_zone": race.event.time_zone}
     )
     if form.is_valid():
-        with transaction.atomic():
-            lock_timing(race)
-            form.save()
-            Event.objects.filter(pk=race.event_id).update(time_zone=form.cleaned_data["time_zone"])
-            if edited.start != race.start:
-                recount_clock_splits(edited)
-            timing_changed(edited)
+        save_race(edited, form.cleaned_data["time_zone"], race.start)
         messages.success(request, "Saved.")
         return redirect("race_settings", race.pk)
     return _settings_page(request, form, WavesForm(queryset=race.waves.order_by("pk")))

@@ -12,10 +12,11 @@ from webapp.analysis.results import clip_results
 from webapp.changes import timing_changed
 from webapp.paging import page_of, search_text
 from webapp.races.access import RaceRequest, race_page, race_view
-from webapp.races.entries import move_runner, note_corrections
+from webapp.races.editing import delete_runner, save_runner
+from webapp.races.entries import move_runner
 from webapp.races.forms import MoveForm, RunnerDetailsForm, RunnerForm, SplitsForm
 from webapp.races.models import Race, Runner, Sighting, Split
-from webapp.races.splits import lock_timing, reconcile, type_time
+from webapp.races.splits import type_time
 
 
 @race_view()
@@ -52,16 +53,13 @@ def runner_page(request: RaceRequest, race: Race, runner_id: int) -> HttpRespons
     )
     times = SplitsForm(runner, request.POST if saving == "splits" else None)
     if details.is_valid() or times.is_valid():
-        with transaction.atomic():
-            if details.is_bound:
-                lock_timing(race)
-                note_corrections(details.instance, details.changed_data, runner.bib)
-                details.save()
-                reconcile(race, [runner.pk])
-            else:
+        if details.is_bound:
+            save_runner(details.instance, details.changed_data, runner.bib)
+        else:
+            with transaction.atomic():
                 for point, side, seconds in times.changes():
                     type_time(runner, point, side, seconds, request.user.pk)
-            timing_changed(race)
+                timing_changed(race)
         messages.success(request, "Saved.")
         return redirect(runner)
     clips = list(clip_results(race).filter(runner=runner))
@@ -122,8 +120,6 @@ def move(request: RaceRequest, race: Race, runner_id: int) -> HttpResponseBase:
 @require_POST
 def remove_runner(request: RaceRequest, race: Race, runner_id: int) -> HttpResponseBase:
     runner = get_object_or_404(race.runners, pk=runner_id)
-    with transaction.atomic():
-        runner.delete()
-        timing_changed(race)
+    delete_runner(runner)
     messages.success(request, f"{runner} and their splits are deleted. Their clips are kept.")
     return redirect("runners", race.pk)

@@ -1,0 +1,47 @@
+"""One of everything that the API can name."""
+
+from webapp.accounts.models import Role
+from webapp.analysis.models import Analysis, Study
+from webapp.api.keys import create_key
+from webapp.jobs.queue import enqueue
+from webapp.sharing.links import link_runner
+from webapp.webhooks.models import Topic
+from webapp.webhooks.news import report_created
+
+
+def api_things(clip):
+    """By the name of its parameter in a URL. No worker runs, so the webhook is never called."""
+    race, team, recipe = clip.race, clip.race.event.team, clip.embeddings.first().recipe
+    model = race.fitted_models.create(
+        version=1, recipe=recipe, regressor="lr", arrays=b"", point_ids=[], library_versions={}
+    )
+    Analysis.objects.filter(race=race).update(model=model)
+    prediction = model.predictions.create(
+        clip=clip, crt_seconds=2, low_seconds=1, high_seconds=3, is_out_of_fold=False, gait=[]
+    )
+    evaluation = {
+        "protocol": "by_runner",
+        "protocols": {"by_runner": {"model": {"mae_minutes": 9}}},
+    }
+    report = race.reports.create(model=model, evaluation=evaluation)
+    study = Study.objects.create(
+        race=race, recipe=recipe, settings={}, contexts=[], wants_backbones=False
+    )
+    webhook = team.webhooks.create(url="http://127.0.0.1/", topics=[Topic.REPORT_CREATED])
+    report_created(race.pk, model.pk, report.pk)
+    link_runner(clip.runner)
+    return {
+        "event_id": race.event_id,
+        "key_id": create_key(team, "Spare", Role.VIEWER)[0].pk,
+        "webhook_id": webhook.pk,
+        "delivery_id": webhook.deliveries.get().pk,
+        "point_id": clip.point_id,
+        "wave_id": race.waves.create(name="Elite").pk,
+        "recording_id": clip.recording_id,
+        "job_id": enqueue("embed", race.pk, clip_id=clip.pk).pk,
+        "model_id": model.pk,
+        "prediction_id": prediction.pk,
+        "report_id": report.pk,
+        "study_id": study.pk,
+        "embedding_id": clip.embeddings.first().pk,
+    }

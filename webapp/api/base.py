@@ -1,0 +1,136 @@
+"""What every resource shares: access, filters, paging, repeated writes and ETags."""
+
+from collections.abc import Callable, Iterable
+from functools import partial
+from typing import Any
+
+from django.db.models import QuerySet
+from django.http import HttpResponseBase
+from django.utils.cache import get_conditional_response, set_response_etag
+from drf_spectacular.utils import extend_schema
+from rest_framework import decorators, mixins, parsers, serializers, viewsets
+from rest_framework.exceptions import MethodNotAllowed, PermissionDenied
+from rest_framework.permissions import SAFE_METHODS
+from rest_framework.response import Response
+
+from webapp.accounts.access import require_role
+from webapp.accounts.models import Role
+from webapp.api.models import Key
+from webapp.api.replays import write_once
+from webapp.api.requests import MAX_JSON_BYTES, MAX_MULTIPART_BYTES, check_body_size
+from webapp.races.access import open_race, role_needed
+from webapp.races.models import Place, Race
+
+FILE = {(200, "*/*"): bytes}
+
+
+class Resource(viewsets.GenericViewSet):
+    """A URL with a `race_id` is of that race, and any other of the key's whole team."""
+
+    read_role, write_role = Role.VIEWER, Role.EDITOR
+    # Its validated data are the arguments of `filter`, for the list.
+    filters: type[serializers.Serializer] | None = None
+    # The actions that take a file, as multipart. The others take JSON.
+    uploads: tuple[str, ...] = ()
+    ordering: tuple[str, ...] = ("pk",)
+    lookup_value_converter = "int"
+    # PATCH is the one way to edit.
+    http_method_names = ["get", "head", "post", "patch", "delete"]
+    key: Key
+    race: Race
+
+    def initial(self, request: Any, *args: Any, **kwargs: Any) -> None:
+        super().initial(request, *args, **kwargs)
+        self.key = request.auth
+        self.check_access(role_needed(request, self.read_role, self.write_role))
+        if request.method not in SAFE_METHODS and self.action not in (None, "update"):
+            self.guard_write(request.method.lower())
+
+    def check_access(self, least_role: Role) -> None:
+        if "race_id" in self.kwargs:
+            self.race, _ = open_race(self.request, self.kwargs["race_id"], least_role)
+        else:
+            require_role(self.request, self.key.team_id, least_role)
+
+    def require_every_race(self, races: Iterable[Race]) -> None:
+        """For a write that may reach other races of the event. Refusing rolls it back."""
+        if self.key.race_id and any(race.pk != self.key.race_id for race in races):
+            raise PermissionDenied("That concerns another race too, and this key is for one race.")
+
+    def guard_write(self, method: str) -> None:
+        if is_upload := self.action in self.uploads:
+            self.request.parsers = [parsers.MultiPartParser()]
+        check_body_size(self.request, MAX_MULTIPART_BYTES if is_upload else MAX_JSON_BYTES)
+        # Deleting a race must not take the record of that very answer with it.
+        race = None if method == "delete" else vars(self).get("race")
+        write = partial(getattr(self, method), self.request, **self.kwargs)
+        setattr(self, method, lambda request, **_: write_once(request, self.key, race, write))
+
+    def http_method_not_allowed(self, request: Any, *args: Any, **kwargs: Any) -> Any:
+        # What cannot be seen is missing, whatever is asked of it.
+        if self.detail:
+            self.get_object()
+        raise MethodNotAllowed(request.method)
+
+    def finalize_response(self, request: Any, response: Any, *args: Any, **kwargs: Any) -> Any:
+        response = super().finalize_response(request, response, *args, **kwargs)
+        if isinstance(response, Response) and request.method in SAFE_METHODS:
+            return _unless_unchanged(request, response)
+        return response
+
+    def filter_queryset(self, queryset: Any) -> Any:
+        if self.action == "list" and self.filters:
+            return queryset.filter(**self.query(self.filters))
+        return queryset
+
+    @property
+    def places(self) -> QuerySet[Place]:
+        return Place.objects.filter(pk__in=self.race.points.values("place"))
+
+    def query(self, shape: type[serializers.Serializer]) -> dict[str, Any]:
+        return self._validated(shape, self.request.query_params.dict())
+
+    def body(self, shape: type[serializers.Serializer]) -> dict[str, Any]:
+        return self._validated(shape, self.request.data)
+
+    def _validated(self, shape: type[serializers.Serializer], data: Any) -> dict[str, Any]:
+        serializer = shape(data=data, context=self.get_serializer_context())
+        serializer.is_valid(raise_exception=True)
+        return serializer.validated_data
+
+    def shown(self, pk: int, status: int = 200) -> Response:
+        """A row as it now stands, read again for what followed from the change."""
+        return Response(self.get_serializer(self.get_queryset().get(pk=pk)).data, status)
+
+
+class Readable(mixins.ListModelMixin, mixins.RetrieveModelMixin, Resource):
+    pass
+
+
+class Editable(
+    mixins.CreateModelMixin, mixins.UpdateModelMixin, mixins.DestroyModelMixin, Readable
+):
+    pass
+
+
+def _unless_unchanged(request: Any, response: Response) -> HttpResponseBase:
+    if response.status_code != 200:
+        return response
+    set_response_etag(response.render())
+    unchanged = get_conditional_response(request, response["ETag"], response=response)
+    return unchanged if unchanged and unchanged.status_code == 304 else response
+
+
+def operation(
+    method: str, request: Any, responses: Any, *, detail: bool = True, **options: Any
+) -> Callable[[Any], Any]:
+    """An action beyond listing, reading and editing, with what it takes and gives."""
+    query = options.pop("query", None)
+    described = extend_schema(request=request, responses=responses, parameters=query and [query])
+    methods: Any = [method]
+    return lambda view: described(decorators.action(methods, detail, **options)(view))
+
+
+def takes(request: Any, responses: Any) -> Callable[[Any], Any]:
+    """For a standard action whose body or answer is not the resource's own row."""
+    return extend_schema(request=request, responses=responses)

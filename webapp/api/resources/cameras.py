@@ -1,0 +1,158 @@
+"""Cameras, and the passages in their raw recordings."""
+
+from typing import Any
+
+from django.db.models import QuerySet
+from rest_framework import mixins, serializers
+from rest_framework.response import Response
+
+from webapp.api.base import Readable, operation
+from webapp.api.errors import blamed_on
+from webapp.api.fields import Id, Row, Seconds, maybe, place_field, point_field, runner_field
+from webapp.footage import editing, scans, verdicts
+from webapp.footage.comparison import without_split
+from webapp.footage.models import Passage
+from webapp.races.models import Camera, Race
+
+# A camera whose battery was out starts again in 1970.
+_MOST_OFFSET_SECONDS = 2**32
+
+
+class CameraSerializer(Row):
+    place = place_field(help_text="It cannot be changed.")
+    clock_offset_seconds = Seconds(
+        min_value=-_MOST_OFFSET_SECONDS,
+        max_value=_MOST_OFFSET_SECONDS,
+        required=False,
+        allow_null=True,
+        help_text="Added to its clock to give the true time. Null estimates it from the splits.",
+    )
+    rules = serializers.JSONField(
+        source="setup.rules",
+        required=False,
+        help_text="`line`, `both_ways` and `ignored`, as shares of the picture.",
+    )
+
+    class Meta:
+        model = Camera
+        fields = ["id", "place", "name", "side", "clock_offset_seconds", "rules"]
+
+
+class TakenSerializer(serializers.Serializer):
+    split_count = serializers.IntegerField()
+
+
+class Cameras(mixins.CreateModelMixin, mixins.UpdateModelMixin, Readable):
+    """Films one place, on the way in or out. Posting the same place and name again edits it."""
+
+    serializer_class = CameraSerializer
+    lookup_url_kwarg = "camera_id"
+
+    def get_queryset(self) -> QuerySet[Camera]:
+        return Camera.objects.filter(place__in=self.places).select_related("setup")
+
+    def perform_create(self, serializer: Any) -> None:
+        given = serializer.validated_data
+        serializer.instance = scans.camera_at(given["place"], given["name"])
+        self.perform_update(serializer)
+
+    def perform_update(self, serializer: Any) -> None:
+        camera, given = serializer.instance, serializer.validated_data
+        self.require_every_race(Race.objects.filter(points__place=camera.place_id))
+        if given.get("place", camera.place) != camera.place:
+            raise serializers.ValidationError({"place": ["Make a new camera for another place."]})
+        if name := given.get("name"):
+            if camera.place.cameras.filter(name=name).exclude(pk=camera.pk):
+                raise serializers.ValidationError({"name": ["Another camera here has that name."]})
+            Camera.objects.filter(pk=camera.pk).update(name=name)
+        if "side" in given:
+            editing.set_side(camera, given["side"])
+        if "clock_offset_seconds" in given:
+            editing.set_clock(camera, given["clock_offset_seconds"])
+        if "setup" in given:
+            with blamed_on("rules"):
+                editing.set_rules(camera, given["setup"]["rules"])
+        serializer.instance = self.get_queryset().get(pk=camera.pk)
+
+    @operation("post", None, TakenSerializer, url_path="take-splits")
+    def take_splits(self, request: Any, **_: int) -> Response:
+        """Where a matched passage has no split, take the video's time."""
+        offers = without_split(self.race, self.get_object())
+        return Response({"split_count": verdicts.take_as_splits(self.race, offers, None)})
+
+
+class CandidateSerializer(serializers.Serializer):
+    runner = serializers.IntegerField()
+    point = serializers.IntegerField()
+    chance = serializers.FloatField()
+    late_seconds = maybe(serializers.FloatField)
+
+    def to_representation(self, instance: Any) -> dict[str, Any]:
+        return dict(zip(self.fields, instance, strict=True))
+
+
+class PassageSerializer(Row):
+    recording = serializers.IntegerField(source="scan_id", read_only=True)
+    clock_time = maybe(serializers.DateTimeField)
+    verdict = serializers.CharField(
+        read_only=True, help_text="Empty while open, else automatic, confirmed or nobody."
+    )
+    runner = maybe(serializers.IntegerField, source="clip.runner_id")
+    point = maybe(serializers.IntegerField, source="clip.point_id")
+    candidates = CandidateSerializer(many=True, read_only=True)
+
+    class Meta:
+        model = Passage
+        fields = [
+            *("id", "recording", "track", "seconds", "clock_time", "verdict", "doubt"),
+            *("clip", "runner", "point", "candidates"),
+        ]
+        read_only_fields = fields
+
+
+class PassageFilters(serializers.Serializer):
+    recording = Id(source="scan", required=False)
+    verdict = serializers.ChoiceField(Passage.Verdict.choices, required=False)
+
+
+class VisitSerializer(serializers.Serializer):
+    runner = runner_field()
+    point = point_field()
+
+
+class Passages(Readable):
+    """Someone going by in a raw recording. It gets a clip once it has a runner."""
+
+    serializer_class = PassageSerializer
+    lookup_url_kwarg = "passage_id"
+    filters = PassageFilters
+
+    def get_queryset(self) -> QuerySet[Passage]:
+        return scans.race_passages(self.race)
+
+    def _own_passage(self) -> Passage:
+        passage = self.get_object()
+        self.require_every_race([passage.clip.race] if passage.clip else [])
+        return passage
+
+    @operation("post", VisitSerializer, PassageSerializer)
+    def confirm(self, request: Any, **_: int) -> Response:
+        passage, visit = self._own_passage(), self.body(VisitSerializer)
+        verdicts.confirm(passage, visit["runner"].pk, visit["point"].pk, None)
+        return self.shown(passage.pk)
+
+    @operation("post", None, PassageSerializer, url_path="not-a-runner")
+    def not_a_runner(self, request: Any, **_: int) -> Response:
+        verdicts.mark_not_a_runner(passage := self._own_passage(), None)
+        return self.shown(passage.pk)
+
+    @operation("post", None, PassageSerializer)
+    def reopen(self, request: Any, **_: int) -> Response:
+        verdicts.reopen(passage := self._own_passage())
+        return self.shown(passage.pk)
+
+    @operation("post", None, PassageSerializer, url_path="set-clock")
+    def set_clock(self, request: Any, **_: int) -> Response:
+        """Set the camera's clock by the split of this passage's runner."""
+        verdicts.set_clock_from(passage := self._own_passage())
+        return self.shown(passage.pk)

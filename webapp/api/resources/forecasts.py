@@ -1,0 +1,123 @@
+"""The race-day board: where each runner is, and when they are due."""
+
+from math import isfinite
+from typing import Any, NamedTuple
+
+from rest_framework import mixins, serializers
+from rest_framework.response import Response
+
+from webapp.api.base import Resource, operation
+from webapp.api.fields import Id, Seconds, maybe
+from webapp.board import rows
+from webapp.board.moments import moment_of
+from webapp.board.standing import Standing
+
+
+class WholeSeconds(serializers.IntegerField):
+    def to_representation(self, value: Any) -> Any:
+        return round(value) if isfinite(value) else None
+
+
+class ArrivalSerializer(serializers.Serializer):
+    """In seconds after the gun. Early to late is the 80% interval."""
+
+    point = serializers.IntegerField()
+    expected_seconds = serializers.IntegerField()
+    early_seconds = serializers.IntegerField()
+    late_seconds = serializers.IntegerField()
+    may_miss_cutoff = serializers.BooleanField()
+
+    def to_representation(self, instance: Any) -> dict[str, Any]:
+        # A page has thousands of these, and going field by field would take most of its time.
+        times = {f"{name}_seconds": round(instance[name]) for name in ("expected", "early", "late")}
+        return {
+            "point": instance["point"].pk,
+            **times,
+            "may_miss_cutoff": instance["may_miss_cutoff"],
+        }
+
+
+class _Place(NamedTuple):
+    """A runner's id, and their row in a standing."""
+
+    pk: int
+    row: int
+    standing: Standing
+
+
+class ForecastSerializer(serializers.Serializer):
+    runner = serializers.IntegerField(source="runner.pk")
+    bib = serializers.CharField(source="runner.bib")
+    has_finished = serializers.BooleanField()
+    has_dropped = serializers.BooleanField()
+    overdue_seconds = maybe(WholeSeconds)
+    is_unreported = serializers.BooleanField(help_text="Past due at a station that is silent.")
+    last_point = maybe(serializers.IntegerField, source="last_point.pk")
+    last_seen_seconds = maybe(WholeSeconds, source="last_seen", help_text="After the gun.")
+    arrivals = ArrivalSerializer(many=True)
+
+    def to_representation(self, instance: _Place) -> dict[str, Any]:
+        return super().to_representation(rows.runner_forecast(instance.standing, instance.row))
+
+
+class MomentQuery(serializers.Serializer):
+    at_seconds = Seconds(
+        required=False, help_text="Replay this long after the gun. By default now."
+    )
+
+
+class ForecastFilters(MomentQuery):
+    runner = Id(required=False)
+    bib = serializers.CharField(required=False)
+    overdue = serializers.BooleanField(required=False)
+
+
+class StationSerializer(serializers.Serializer):
+    point = serializers.IntegerField(source="point.pk")
+    passed = serializers.IntegerField()
+    due = serializers.IntegerField()
+    unreported = serializers.IntegerField()
+    overdue = serializers.IntegerField()
+    dropped = serializers.IntegerField()
+    is_silent = serializers.BooleanField()
+    quiet_seconds = maybe(WholeSeconds)
+
+
+class StationsSerializer(serializers.Serializer):
+    points = StationSerializer(many=True)
+
+
+class Forecasts(mixins.ListModelMixin, Resource):
+    """Every starter's arrivals at the points still ahead of them."""
+
+    serializer_class = ForecastSerializer
+    filters = ForecastFilters
+
+    def _standing(self) -> Standing | None:
+        seconds = self.query(MomentQuery).get("at_seconds")
+        moment = moment_of(self.race, seconds, live=seconds is None)
+        return moment.standing if moment else None
+
+    def get_queryset(self) -> Any:
+        return self._standing()
+
+    def filter_queryset(self, queryset: Standing | None) -> list[_Place]:
+        wanted = self.query(ForecastFilters)
+        if queryset is None:
+            return []
+        overdue = queryset.overdue.tolist()
+        return sorted(
+            _Place(runner.pk, row, queryset)
+            for row, runner in enumerate(queryset.snapshot.runners)
+            if wanted.get("runner", runner.pk) == runner.pk
+            and wanted.get("bib", runner.bib) == runner.bib
+            and wanted.get("overdue", overdue[row]) == overdue[row]
+        )
+
+    @operation("get", None, StationsSerializer, detail=False, query=MomentQuery)
+    def points(self, request: Any, **_: int) -> Response:
+        """How many have passed each point and are due there, and whether it has gone silent."""
+        standing = self._standing()
+        return Response(
+            StationsSerializer({"points": rows.point_rows(standing) if standing else []}).data
+        )

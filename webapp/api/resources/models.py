@@ -1,0 +1,165 @@
+"""A race's models, what it uses now, and their reports."""
+
+from typing import Any
+
+from django.db.models import QuerySet
+from rest_framework import serializers
+from rest_framework.response import Response
+
+from ml.errors import InputError
+from ml.recipe import DETECTOR_FILES
+from ml.regression.fitting import REGRESSORS
+from webapp.accounts.models import Role
+from webapp.analysis import versions
+from webapp.analysis.embeddings import retry_contexts
+from webapp.analysis.models import Analysis, Model, Report
+from webapp.analysis.status import shortfall
+from webapp.api.base import Readable, operation
+from webapp.api.errors import blamed_on
+from webapp.api.fields import Id, Row, Visible, maybe
+from webapp.api.resources.jobs import JobSerializer, accepted
+from webapp.jobs.queue import enqueue
+from webapp.races.access import races_of
+
+
+def _model_field(**options: Any) -> Visible:
+    """Of any race that the key can see."""
+    return Visible(
+        lambda view: Model.objects.filter(race__in=races_of(view.request)).defer("arrays"),
+        **options,
+    )
+
+
+class ModelVersionSerializer(Row):
+    class Meta:
+        model = Model
+        fields = [
+            "id",
+            "version",
+            "recipe",
+            "config",
+            "regressor",
+            "library_versions",
+            "created_at",
+        ]
+        read_only_fields = fields
+
+
+class StatusSerializer(serializers.Serializer):
+    """All but the two counts are null until the race has a clip."""
+
+    model = maybe(serializers.IntegerField, source="analysis.model_id")
+    is_pinned = maybe(serializers.BooleanField, source="analysis.is_pinned")
+    regressor = maybe(serializers.CharField, source="analysis.regressor")
+    timing = maybe(serializers.CharField, source="analysis.timing")
+    recipe = maybe(serializers.CharField, source="analysis.recipe_id")
+    weight_set = maybe(serializers.CharField, source="analysis.recipe.value.weight_set")
+    clips_needed = serializers.IntegerField(help_text="More labelled ones, before training.")
+    runners_needed = serializers.IntegerField()
+
+
+class SettingsSerializer(serializers.Serializer):
+    pinned_model = _model_field(
+        required=False, allow_null=True, help_text="It may be another race's. Null unpins."
+    )
+    regressor = serializers.ChoiceField(list(REGRESSORS), required=False)
+    timing = serializers.ChoiceField(Analysis.Timing.choices, required=False)
+
+
+class WeightsSerializer(serializers.Serializer):
+    weight_set = serializers.ChoiceField(list(DETECTOR_FILES))
+
+
+class PairSerializer(serializers.Serializer):
+    first = _model_field()
+    second = _model_field()
+
+
+class ComparisonSerializer(serializers.Serializer):
+    better = serializers.IntegerField(help_text="The id of the model with the lower error.")
+    first = serializers.JSONField()
+    second = serializers.JSONField()
+    lead = serializers.JSONField()
+
+
+class Models(Readable):
+    """The versions of a race's regressor. Training follows new labels by itself."""
+
+    serializer_class = ModelVersionSerializer
+    lookup_url_kwarg = "model_id"
+
+    def get_queryset(self) -> QuerySet[Model]:
+        return self.race.fitted_models.defer("arrays")
+
+    def _analysis(self) -> Analysis:
+        if analysis := Analysis.objects.filter(race=self.race).first():
+            return analysis
+        raise InputError("The race has no processed clip yet.")
+
+    @operation("get", None, StatusSerializer, detail=False)
+    def status(self, request: Any, **_: int) -> Response:
+        """The model in use, and what training still lacks."""
+        analysis = Analysis.objects.filter(race=self.race).first()
+        clips, runners = shortfall(self.race, analysis)
+        status = {"analysis": analysis, "clips_needed": clips, "runners_needed": runners}
+        return Response(StatusSerializer(status).data)
+
+    @operation("post", SettingsSerializer, StatusSerializer, detail=False, write_role=Role.OWNER)
+    def configure(self, request: Any, **_: int) -> Response:
+        """Pin a model, or choose how the next is trained. It takes an owner's key."""
+        given, analysis = self.body(SettingsSerializer), self._analysis()
+        if given.get("pinned_model"):
+            with blamed_on("pinned_model"):
+                versions.pin(self.race, given["pinned_model"])
+        elif "pinned_model" in given:
+            versions.unpin(self.race)
+        if given.keys() & {"regressor", "timing"}:
+            regressor = given.get("regressor", analysis.regressor)
+            versions.choose_training(self.race, regressor, given.get("timing", analysis.timing))
+        return self.status(request)
+
+    @operation("post", None, {202: JobSerializer}, detail=False)
+    def train(self, request: Any, **_: int) -> Response:
+        retry_contexts(self.race)
+        return accepted(enqueue("train", self.race.pk))
+
+    @operation("post", WeightsSerializer, {202: JobSerializer}, detail=False, write_role=Role.OWNER)
+    def weights(self, request: Any, **_: int) -> Response:
+        """Embed every clip again with another set of weights. It takes an owner's key."""
+        arguments = dict(self.body(WeightsSerializer))
+        return accepted(enqueue("switch_weights", self.race.pk, arguments=arguments))
+
+    @operation("get", None, ComparisonSerializer, detail=False, query=PairSerializer)
+    def compare(self, request: Any, **_: int) -> Response:
+        """Two models on the labelled clips that both predicted without having trained on them."""
+        pair = self.query(PairSerializer)
+        found = versions.compare(self._analysis(), pair["first"], pair["second"])
+        (_first, first), (_second, second) = found["rows"]
+        return Response(
+            {"better": found["better"].pk, "first": first, "second": second, "lead": found["lead"]}
+        )
+
+
+class ReportSerializer(Row):
+    protocol = serializers.CharField(source="evaluation.protocol", read_only=True)
+    mae_minutes = serializers.FloatField(source="main.model.mae_minutes", read_only=True)
+
+    class Meta:
+        model = Report
+        fields = ["id", "model", "protocol", "mae_minutes", "evaluation"]
+        read_only_fields = fields
+
+
+class ReportFilters(serializers.Serializer):
+    model = Id(required=False)
+
+
+class Reports(Readable):
+    """How a model does on this race, beside the baselines."""
+
+    serializer_class = ReportSerializer
+    lookup_url_kwarg = "report_id"
+    filters = ReportFilters
+
+    def get_queryset(self) -> QuerySet[Report]:
+        return self.race.reports.all()

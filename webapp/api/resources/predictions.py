@@ -1,0 +1,112 @@
+"""What the models say of clips: predictions, the leaderboard and the watch list."""
+
+from types import SimpleNamespace
+from typing import Any
+
+from django.db.models import QuerySet
+from django.db.models.functions import Coalesce
+from django.urls import reverse
+from rest_framework import mixins, serializers
+
+from webapp.analysis.models import Analysis, Prediction
+from webapp.analysis.results import clip_results
+from webapp.analysis.watching import watch_list
+from webapp.api.base import Readable, Resource
+from webapp.api.fields import Id, Row, maybe
+
+
+def model_in_use(race_id: int) -> QuerySet[Any]:
+    return Analysis.objects.filter(race=race_id).values("model")
+
+
+class PredictionSerializer(Row):
+    """`low_seconds` to `high_seconds` is the 80% interval. `combined` also uses earlier splits."""
+
+    url = serializers.SerializerMethodField()
+
+    class Meta:
+        model = Prediction
+        fields = [
+            *("id", "url", "clip", "model", "crt_seconds", "low_seconds", "high_seconds"),
+            *("is_out_of_fold", "is_out_of_range"),
+            *("combined_seconds", "combined_low_seconds", "combined_high_seconds"),
+        ]
+        read_only_fields = fields
+
+    def get_url(self, prediction: Prediction) -> str:
+        return reverse("api:predictions-detail", args=[prediction.clip.race_id, prediction.pk])
+
+
+class PredictionFilters(serializers.Serializer):
+    model = Id(required=False, help_text="By default the model in use.")
+    clip = Id(required=False)
+    runner = Id(source="clip__runner", required=False)
+    point = Id(source="clip__point", required=False)
+
+
+class Predictions(Readable):
+    """A model's race time for a clip. For a clip that it was trained on, the out-of-fold value."""
+
+    serializer_class = PredictionSerializer
+    lookup_url_kwarg = "prediction_id"
+    filters = PredictionFilters
+
+    def get_queryset(self) -> QuerySet[Prediction]:
+        own = Prediction.objects.filter(clip__race=self.race).select_related("clip")
+        if self.action == "list" and "model" not in self.request.query_params:
+            return own.filter(model__in=model_in_use(self.race.pk))
+        return own
+
+
+class ResultSerializer(serializers.Serializer):
+    clip = serializers.IntegerField(source="pk")
+    bib = serializers.CharField()
+    runner = maybe(serializers.IntegerField, source="runner_id")
+    name = maybe(serializers.CharField, source="runner.name")
+    point = maybe(serializers.IntegerField, source="point_id")
+    predicted_seconds = serializers.FloatField()
+    low_seconds = serializers.FloatField()
+    high_seconds = serializers.FloatField()
+    actual_seconds = maybe(serializers.FloatField)
+    difference_seconds = maybe(serializers.FloatField)
+    is_out_of_fold = serializers.BooleanField()
+    is_out_of_range = serializers.BooleanField()
+
+
+class ResultFilters(serializers.Serializer):
+    point = Id(required=False)
+    bib = serializers.CharField(required=False)
+
+
+class Leaderboard(mixins.ListModelMixin, Resource):
+    """Each predicted clip beside its split: by point, and fastest first."""
+
+    serializer_class = ResultSerializer
+    filters = ResultFilters
+    ordering = ("point_order", "seconds", "pk")
+
+    def get_queryset(self) -> QuerySet[Any]:
+        return (
+            clip_results(self.race)
+            .filter(predicted_seconds__isnull=False)
+            .annotate(
+                point_order=Coalesce("point__order", 2**30),
+                seconds=Coalesce("actual_seconds", "predicted_seconds"),
+            )
+        )
+
+
+class WatchedSerializer(serializers.Serializer):
+    result = ResultSerializer(source="clip")
+    earlier_clip = maybe(serializers.IntegerField, source="earlier.pk")
+    reasons = serializers.ListField(child=serializers.CharField())
+
+
+class WatchList(mixins.ListModelMixin, Resource):
+    """Clips that are worth a second look. It is no medical assessment."""
+
+    serializer_class = WatchedSerializer
+
+    def get_queryset(self) -> Any:
+        entries = sorted(watch_list(self.race), key=lambda entry: entry.clip.pk)
+        return [SimpleNamespace(pk=entry.clip.pk, **vars(entry)) for entry in entries]

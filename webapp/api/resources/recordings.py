@@ -1,0 +1,145 @@
+"""Stored videos."""
+
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from django.conf import settings
+from django.db.models import Q, QuerySet
+from rest_framework import mixins, serializers
+from rest_framework.response import Response
+
+from ml.errors import InputError
+from webapp.api.base import FILE, Readable, operation, takes
+from webapp.api.errors import Refusal
+from webapp.api.fields import Id, Instant, Row, Visible
+from webapp.changes import labels_changed
+from webapp.footage import scans, uploads
+from webapp.footage.editing import delete_recording
+from webapp.footage.intake import take_in
+from webapp.footage.models import FILE_NAME_LENGTH, Recording
+from webapp.footage.views import files, tus
+from webapp.races.models import Camera, Race
+
+
+def recordings_of(race: Race) -> QuerySet[Recording]:
+    own = Q(pk__in=race.clips.values("recording")) | Q(pk__in=scans.race_scans(race).values("pk"))
+    return Recording.objects.filter(own)
+
+
+def camera_field(**options: Any) -> Visible:
+    return Visible(lambda view: Camera.objects.filter(place__in=view.places), **options)
+
+
+class VideoSerializer(serializers.Serializer):
+    file = serializers.FileField(max_length=FILE_NAME_LENGTH)
+    name = serializers.CharField(
+        max_length=FILE_NAME_LENGTH,
+        required=False,
+        help_text="With any folders, such as `Falcon Pass/417.mp4`. By default the file's own.",
+    )
+
+
+def store_video(race: Race, given: dict[str, Any], is_raw: bool) -> Recording:
+    if not uploads.has_room_for(given["file"].size):
+        raise Refusal(507, "no_room", tus.NO_ROOM)
+    with TemporaryDirectory(dir=settings.UPLOADS_DIR) as folder:
+        path = Path(folder, "video")
+        with path.open("wb") as copy:
+            copy.writelines(given["file"].chunks())
+        return take_in(race, given.get("name") or given["file"].name, path, is_raw)[0]
+
+
+class NewRecordingSerializer(VideoSerializer):
+    camera = camera_field(required=False, help_text="By default read from the name.")
+
+
+class RecordingSerializer(Row):
+    is_raw = serializers.SerializerMethodField(help_text="Everyone who passes is looked for.")
+    camera = camera_field(required=False, allow_null=True)
+    camera_time = Instant(
+        source="scan.camera_time",
+        required=False,
+        allow_null=True,
+        help_text="Its first frame, by the camera's clock.",
+    )
+
+    class Meta:
+        model = Recording
+        fields = [
+            "id",
+            "name",
+            "sha256",
+            "size_bytes",
+            "created_at",
+            "is_raw",
+            "camera",
+            "camera_time",
+        ]
+        read_only_fields = ["name", "sha256", "size_bytes"]
+
+    def get_is_raw(self, recording: Recording) -> bool:
+        return hasattr(recording, "scan")
+
+
+class RecordingFilters(serializers.Serializer):
+    camera = Id(required=False)
+    sha256 = serializers.CharField(required=False)
+
+
+class Recordings(mixins.UpdateModelMixin, mixins.DestroyModelMixin, Readable):
+    """One uploaded video. The original is never altered, and the same bytes are stored once."""
+
+    serializer_class = RecordingSerializer
+    lookup_url_kwarg = "recording_id"
+    filters = RecordingFilters
+    uploads = ("create",)
+
+    def get_queryset(self) -> QuerySet[Recording]:
+        return recordings_of(self.race).select_related("scan")
+
+    def _require_its_races(self, recording: Recording) -> None:
+        self.require_every_race(
+            Race.objects.filter(Q(clips__recording=recording) | Q(scans=recording.pk))
+        )
+
+    @takes({"multipart/form-data": NewRecordingSerializer}, {201: RecordingSerializer})
+    def create(self, request: Any, **_: int) -> Response:
+        """Post a raw recording, in which everyone who passes is looked for."""
+        given = self.body(NewRecordingSerializer)
+        recording = store_video(self.race, given, is_raw=True)
+        self._require_its_races(recording)
+        self._describe(self.get_queryset().get(pk=recording.pk), given)
+        return self.shown(recording.pk, 201)
+
+    def perform_update(self, serializer: Any) -> None:
+        self._require_its_races(serializer.instance)
+        self._describe(serializer.instance, serializer.validated_data)
+        serializer.instance = self.get_object()
+
+    def _describe(self, recording: Recording, given: dict[str, Any]) -> None:
+        if not hasattr(recording, "scan"):
+            raise InputError("Only a raw recording has a camera and a time.")
+        if camera_time := given.get("scan", {}).get("camera_time"):
+            if not recording.scan.part_count:
+                raise InputError("The recording has not been measured yet; try again shortly.")
+            scans.set_camera_time(recording.scan, camera_time, carry_on=False)
+        if given.get("camera") not in (None, recording.camera):
+            scans.give_camera([recording.scan], given["camera"])
+
+    def perform_destroy(self, instance: Recording) -> None:
+        self._require_its_races(instance)
+        delete_recording(instance)
+
+    @operation("post", None, RecordingSerializer)
+    def scan(self, request: Any, **_: int) -> Response:
+        """Treat it as raw, if it was taken for one runner's clip."""
+        self._require_its_races(recording := self.get_object())
+        scans.begin_scan(self.race, recording)
+        labels_changed(self.race)
+        return self.shown(recording.pk)
+
+    @operation("get", None, FILE)
+    def original(self, request: Any, **_: int) -> Any:
+        """With byte ranges."""
+        return files.serve_original(request._request, self.get_object())

@@ -1,0 +1,104 @@
+"""Timing files: previewing, importing and undoing one."""
+
+from typing import Any
+
+from django.db.models import QuerySet
+from rest_framework import serializers
+from rest_framework.response import Response
+
+from ml.timing import limits
+from webapp.api.base import Readable, operation, takes
+from webapp.api.errors import blamed_on
+from webapp.api.fields import Row, maybe
+from webapp.races.models import TimingImport
+from webapp.timing.importing import import_file, preview_file
+from webapp.timing.plan import ALL, Consent
+from webapp.timing.reading import File
+from webapp.timing.undo import undo_import
+
+
+class TimingImportSerializer(Row):
+    class Meta:
+        model = TimingImport
+        fields = ["id", "file_name", "summary", "created_at"]
+        read_only_fields = fields
+
+
+class TimingFileSerializer(serializers.Serializer):
+    file = serializers.FileField()
+    answers = serializers.JSONField(
+        required=False,
+        help_text="A JSON object with text for the `field` of each question. "
+        "By default, the answers for the race's last file of this shape.",
+    )
+    overwrite = serializers.BooleanField(default=False, help_text="What people have corrected.")
+    remove_missing = serializers.BooleanField(default=False, help_text="Times no longer in it.")
+
+    def validate_answers(self, answers: Any) -> dict[str, str]:
+        texts = serializers.DictField(child=serializers.CharField(allow_blank=True))
+        checked = texts.run_validation(answers)
+        serializers.ListField(child=serializers.CharField()).run_validation(list(checked))
+        return checked
+
+
+_AS_FORM = {"multipart/form-data": TimingFileSerializer}
+
+
+class QuestionSerializer(serializers.Serializer):
+    field = serializers.CharField()
+    sentence = serializers.CharField()
+    choices = serializers.ListField(child=serializers.CharField())
+
+
+class ProblemSerializer(serializers.Serializer):
+    row = maybe(serializers.IntegerField)
+    column = maybe(serializers.IntegerField)
+    sentence = serializers.CharField()
+
+
+class PreviewSerializer(serializers.Serializer):
+    summary = serializers.ListField(child=serializers.CharField())
+    questions = QuestionSerializer(source="reading.questions", many=True)
+    problems = ProblemSerializer(many=True)
+
+
+class TimingImports(Readable):
+    """A timing file that was imported. Deleting it undoes the import."""
+
+    serializer_class = TimingImportSerializer
+    lookup_url_kwarg = "import_id"
+    uploads = ("create", "preview")
+
+    def get_queryset(self) -> QuerySet[TimingImport]:
+        return self.race.imports.defer("journal")
+
+    def _posted(self) -> tuple[File, dict[str, str] | None, Consent]:
+        given = self.body(TimingFileSerializer)
+        # One byte more is enough for the reader to refuse it.
+        file = File(given["file"].name, given["file"].read(limits.MAX_BYTES + 1))
+        overwrite = frozenset([ALL] if given["overwrite"] else [])
+        return file, given.get("answers"), Consent(overwrite, given["remove_missing"])
+
+    @takes(_AS_FORM, {201: TimingImportSerializer, 204: None})
+    def create(self, request: Any, **_: int) -> Response:
+        """All or nothing. A file that changes nothing gets 204, and an open question 400."""
+        with blamed_on("file"):
+            record = import_file(self.race, *self._posted())
+        if record is None:
+            return Response(status=204)
+        self.require_every_race(record.races.all())
+        return self.shown(record.pk, 201)
+
+    @operation("post", _AS_FORM, PreviewSerializer, detail=False)
+    def preview(self, request: Any, **_: int) -> Response:
+        """What importing the file would do, and what it needs answered. Nothing is stored."""
+        with blamed_on("file"):
+            preview = preview_file(self.race, *self._posted())
+        self.require_every_race(plan.race for plan in preview.plans)
+        return Response(PreviewSerializer(preview).data)
+
+    def destroy(self, request: Any, **_: int) -> Response:
+        record = self.get_object()
+        self.require_every_race(record.races.all())
+        undo_import(record)
+        return Response(status=204)

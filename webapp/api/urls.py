@@ -1,0 +1,71 @@
+from django.urls import path, re_path
+from rest_framework.routers import SimpleRouter
+
+from webapp.api import documentation, errors
+from webapp.api.resources import (
+    cameras,
+    clips,
+    course,
+    forecasts,
+    jobs,
+    models,
+    predictions,
+    races,
+    recordings,
+    runners,
+    sharing,
+    studies,
+    times,
+    timing_files,
+    uploads,
+    webhooks,
+)
+
+OF_A_TEAM = {
+    "events": races.Events,
+    "races": races.Races,
+    "webhooks": webhooks.Webhooks,
+    "deliveries": webhooks.Deliveries,
+}
+OF_A_RACE = {
+    "places": course.Places,
+    "points": course.Points,
+    "waves": course.Waves,
+    "runners": runners.Runners,
+    "sightings": times.Sightings,
+    "splits": times.Splits,
+    "timing-imports": timing_files.TimingImports,
+    "forecasts": forecasts.Forecasts,
+    "cameras": cameras.Cameras,
+    "recordings": recordings.Recordings,
+    "uploads": uploads.Uploads,
+    "passages": cameras.Passages,
+    "tracks": clips.Tracks,
+    "clips": clips.Clips,
+    "jobs": jobs.Jobs,
+    "models": models.Models,
+    "predictions": predictions.Predictions,
+    "leaderboard": predictions.Leaderboard,
+    "watch-list": predictions.WatchList,
+    "reports": models.Reports,
+    "studies": studies.Studies,
+    "embeddings": studies.Embeddings,
+    "privacy": sharing.Privacy,
+    "runner-links": sharing.RunnerLinks,
+    "volunteer-links": sharing.VolunteerLinks,
+    "changes": sharing.Changes,
+}
+
+router = SimpleRouter(use_regex_path=False)
+for name, resource in OF_A_TEAM.items():
+    router.register(name, resource, name)
+for name, resource in OF_A_RACE.items():
+    router.register(f"races/<int:race_id>/{name}", resource, name)
+
+app_name = "api"
+urlpatterns = [
+    path("", documentation.browsable, name="documentation"),
+    path("openapi.yaml", documentation.schema, name="schema"),
+    *router.urls,
+    re_path("", errors.unknown_path, name="unknown"),
+]

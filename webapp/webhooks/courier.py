@@ -1,0 +1,48 @@
+"""The threads that work the outbox. A job queue would keep an alarm waiting behind a training."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable
+from functools import partial
+
+from django.db import connection
+
+from webapp.webhooks import outbox
+from webapp.webhooks.overdue import announce_overdue
+
+logger = logging.getLogger(__name__)
+
+_POLL_SECONDS = 1
+_SWEEP_SECONDS = 60
+_MOST_SENDERS = 16
+
+
+def _run(step: Callable[[], object]) -> None:
+    try:
+        step()
+    except Exception:
+        logger.exception("A webhook step failed, and will be tried again")
+    finally:
+        connection.close()
+
+
+def _start_senders(senders: dict[int, threading.Thread]) -> None:
+    """One for each webhook, so that a receiver which hangs holds up only its own messages."""
+    for webhook_id in [pk for pk, thread in senders.items() if not thread.is_alive()]:
+        del senders[webhook_id]
+    for webhook_id in list(outbox.webhooks_due() - senders.keys())[: _MOST_SENDERS - len(senders)]:
+        step = partial(outbox.deliver_due, webhook_id)
+        senders[webhook_id] = threading.Thread(target=_run, args=[step], daemon=True)
+        senders[webhook_id].start()
+
+
+def keep_delivering(stopping: threading.Event) -> None:
+    senders: dict[int, threading.Thread] = {}
+    next_sweep = 0.0
+    while not stopping.wait(_POLL_SECONDS):
+        if time.monotonic() >= next_sweep:
+            next_sweep = time.monotonic() + _SWEEP_SECONDS
+            _run(announce_overdue)
+            _run(outbox.forget_old)
+        _run(partial(_start_senders, senders))

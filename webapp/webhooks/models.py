@@ -1,0 +1,73 @@
+import base64
+import json
+import secrets
+import uuid
+
+from django.db import models
+
+from webapp.accounts.models import Team
+from webapp.races.models import Race
+
+URL_LENGTH = 1000
+
+
+class Topic(models.TextChoices):
+    JOB_FINISHED = "job.finished", "A job has finished or failed"
+    PREDICTION_CREATED = "prediction.created", "There are new predictions"
+    REPORT_CREATED = "report.created", "There is a new report"
+    RUNNER_OVERDUE = "runner.overdue", "A runner is overdue"
+
+
+def new_secret() -> str:
+    return f"whsec_{base64.b64encode(secrets.token_bytes(24)).decode()}"
+
+
+class Webhook(models.Model):
+    team = models.ForeignKey(Team, models.CASCADE, related_name="webhooks")
+    race = models.ForeignKey(Race, models.CASCADE, null=True, blank=True, related_name="+")
+    url = models.CharField(max_length=URL_LENGTH)
+    topics = models.JSONField()
+    # Kept as it is, since every message is signed with it.
+    secret = models.CharField(max_length=50, default=new_secret)
+    is_active = models.BooleanField(default=True)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+
+class Delivery(models.Model):
+    """One message to one webhook. It holds ids and times, and never a name."""
+
+    class Status(models.TextChoices):
+        WAITING = "waiting"
+        DELIVERED = "delivered"
+        FAILED = "failed"
+
+    webhook = models.ForeignKey(Webhook, models.CASCADE, related_name="deliveries")
+    race = models.ForeignKey(Race, models.CASCADE, related_name="+")
+    message_id = models.UUIDField(default=uuid.uuid4)
+    topic = models.CharField(max_length=30, choices=Topic)
+    # Set for news that is noticed again and again, and must be told once.
+    subject = models.CharField(max_length=60, null=True)
+    payload = models.JSONField()
+    status = models.CharField(max_length=9, choices=Status, default=Status.WAITING)
+    failures = models.PositiveSmallIntegerField(default=0)
+    due_at = models.DateTimeField()
+    created_at = models.DateTimeField(auto_now_add=True, db_index=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["webhook", "subject"], name="told_once")]
+        indexes = [models.Index(fields=["status", "due_at"])]
+
+    @property
+    def payload_text(self) -> str:
+        return json.dumps(self.payload)
+
+
+class Attempt(models.Model):
+    delivery = models.ForeignKey(Delivery, models.CASCADE, related_name="attempts")
+    at = models.DateTimeField(auto_now_add=True)
+    # None if no answer came. An answer's body is never read.
+    http_status = models.PositiveSmallIntegerField(null=True)
+    problem = models.CharField(max_length=200, blank=True)
+
+    class Meta:
+        ordering = ["pk"]

@@ -1,0 +1,71 @@
+"""Delivering what is due, at least once, and trying again when that fails."""
+
+from datetime import timedelta
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from ml.errors import InputError
+from webapp.webhooks import sending
+from webapp.webhooks.models import Delivery, Webhook
+
+RETRY_SECONDS = (10, 60, 300, 1800, 7200, 6 * 3600, 16 * 3600)
+KEPT_FOR = timedelta(days=30)
+# If its sender dies, a delivery is due again after this long.
+_LEASE = timedelta(minutes=2)
+_GONE = 410
+Status = Delivery.Status
+
+
+def _due() -> QuerySet[Delivery]:
+    waiting = Delivery.objects.filter(status=Status.WAITING, due_at__lte=timezone.now())
+    return waiting.filter(webhook__is_active=True)
+
+
+def webhooks_due() -> set[int]:
+    return set(_due().values_list("webhook", flat=True).distinct())
+
+
+def deliver_due(webhook_id: int) -> None:
+    """Oldest first."""
+    due = _due().filter(webhook=webhook_id).select_related("webhook").order_by("pk")
+    while delivery := due.first():
+        # The conditional UPDATE lets only one of several senders have it.
+        unclaimed = Delivery.objects.filter(pk=delivery.pk, due_at=delivery.due_at)
+        if unclaimed.update(due_at=timezone.now() + _LEASE):
+            _attempt(delivery)
+
+
+def _attempt(delivery: Delivery) -> None:
+    try:
+        http_status, problem = sending.post(delivery), ""
+    except InputError as error:
+        http_status, problem = None, str(error)
+    if http_status and not 200 <= http_status < 300:
+        problem = "Redirects are not followed." if 300 <= http_status < 400 else "It was refused."
+    if http_status == _GONE:
+        problem = "The receiver is gone, so the webhook is switched off."
+    if not problem:
+        outcome: dict[str, object] = {"status": Status.DELIVERED}
+    elif delivery.failures < len(RETRY_SECONDS) and http_status != _GONE:
+        due_at = timezone.now() + timedelta(seconds=RETRY_SECONDS[delivery.failures])
+        outcome = {"due_at": due_at, "failures": delivery.failures + 1}
+    else:
+        outcome = {"status": Status.FAILED}
+    with transaction.atomic():
+        # Its race or its webhook may have been deleted meanwhile.
+        if Delivery.objects.filter(pk=delivery.pk).update(**outcome):
+            delivery.attempts.create(http_status=http_status, problem=problem)
+        if http_status == _GONE:
+            Webhook.objects.filter(pk=delivery.webhook_id).update(is_active=False)
+
+
+def send_again(delivery: Delivery) -> None:
+    """With the same message id, so that a receiver which has it already can tell."""
+    again = {"status": Status.WAITING, "failures": 0, "due_at": timezone.now()}
+    Delivery.objects.filter(pk=delivery.pk).update(**again)
+
+
+def forget_old() -> None:
+    Delivery.objects.filter(created_at__lt=timezone.now() - KEPT_FOR).delete()

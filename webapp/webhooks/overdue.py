@@ -1,0 +1,34 @@
+"""Nothing happens when a runner becomes overdue, so it has to be looked for."""
+
+from datetime import timedelta
+
+from django.db.models import Q
+from django.utils import timezone
+
+from webapp.board.moments import moment_of
+from webapp.board.rows import overdue_rows
+from webapp.races.models import Race
+from webapp.webhooks.models import Topic
+from webapp.webhooks.news import announce, listeners
+
+# Shorter than deliveries are kept, since those are the memory of who has been reported.
+_LONGEST_RACE = timedelta(days=21)
+
+
+def announce_overdue() -> None:
+    """Once for each runner and point, in the races that the board shows as live."""
+    now = timezone.now()
+    recently = (now - _LONGEST_RACE, now)
+    started = Race.objects.filter(Q(start__range=recently) | Q(waves__start__range=recently))
+    for race in started.filter(event__team__webhooks__is_active=True).distinct():
+        moment = moment_of(race) if listeners(race.pk, Topic.RUNNER_OVERDUE) else None
+        if moment and moment.is_live:
+            news = {
+                f"overdue/{row['runner'].pk}/{row['point'].pk}": {
+                    "runner": row["runner"].pk,
+                    "point": row["point"].pk,
+                    "overdue_seconds": round(row["overdue_seconds"]),
+                }
+                for row in overdue_rows(moment.standing)[:]
+            }
+            announce(race.pk, Topic.RUNNER_OVERDUE, {**news})
