@@ -12,6 +12,7 @@ from ml.timing.time_cells import Form, parse_time
 
 # Spreadsheets turn 12 into 12.0, and exporters write ="007" to stop them dropping zeros.
 _DRESSED_BIB = re.compile(r'(\d+)[.,]0+|="(.*)"')
+_SPREADSHEET_ERROR = re.compile(r"#N/[AV]|#.+[!?]")
 _STATUS_CODES = {"1": Status.FINISHED, "2": Status.DNF, "3": Status.DNS}
 _SEX_SIGNS = "♀♂ "
 
@@ -65,9 +66,10 @@ def _bib(cell: str) -> str:
     if match := _DRESSED_BIB.fullmatch(cell):
         return match[1] or match[2]
     if cell.isdigit():
-        return cell
+        return wording.fold(cell)  # full-width digits are the same bib
     is_note = cell.count(" ") > 1
-    return "" if is_note or cell in ("-", "--", "?") else wording.tidy(cell)
+    is_nothing = wording.is_placeholder(cell) or _SPREADSHEET_ERROR.fullmatch(cell)
+    return "" if is_note or is_nothing else wording.tidy(cell)
 
 
 def _name(parts: tuple[str, ...]) -> str:

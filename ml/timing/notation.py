@@ -1,7 +1,7 @@
 """Settles how a table writes its times: 01/02/2024, 13:07 and 15.93 each have several readings."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from functools import cache
 from itertools import chain, pairwise
 from statistics import median
@@ -11,7 +11,17 @@ from ml.timing.answers import Answers, Findings
 from ml.timing.column_values import is_day_fraction
 from ml.timing.model import Given, TimeKind
 from ml.timing.table import ReadTime, Station, Table
-from ml.timing.time_cells import DAY, HOUR, NUMERIC_DATE, Form, Time, parse_time
+from ml.timing.time_cells import (
+    DATE_WITHOUT_YEAR,
+    DAY,
+    HOUR,
+    LEAP_YEAR,
+    NUMERIC_DATE,
+    Form,
+    Time,
+    parse_time,
+    with_year,
+)
 
 _SECONDS_PER_UNIT = {"seconds": 1, "minutes": 60, "hours": HOUR, "days": DAY}
 # From a racing wheelchair to a walk with sleep. The range is narrower than the 60 between units.
@@ -24,7 +34,16 @@ _EARLIEST_UNIX_SECONDS = 1e9
 _MILITARY_TIME = re.compile(r"[0-2]\d[0-5]\d")
 
 
-def is_month_first(texts: Iterable[str], answers: Answers, findings: Findings) -> bool:
+def cell_parser(texts: Collection[str], answers: Answers, findings: Findings) -> ReadTime:
+    """Parses cells like these, with the year and the order of their dates settled."""
+    year = answers.start.year if answers.start else LEAP_YEAR
+    if not answers.start and any(map(DATE_WITHOUT_YEAR.fullmatch, texts)):
+        findings.ask("start", "The file's dates have no year: when did the race start?")
+    month_first = _is_month_first((with_year(text, year) for text in texts), answers, findings)
+    return cache(lambda text: parse_time(with_year(text, year), month_first))
+
+
+def _is_month_first(texts: Iterable[str], answers: Answers, findings: Findings) -> bool:
     """The order of dates such as 01/02/2024 among the cells."""
     if answers.date_order:
         return answers.date_order == "month_first"

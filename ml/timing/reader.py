@@ -4,7 +4,7 @@ import gc
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from functools import cache, partial
+from functools import cache
 from itertools import chain, compress
 from pathlib import PurePath
 
@@ -17,13 +17,12 @@ from ml.timing.entrants import cells_of, column_of
 from ml.timing.grid import Sheet, read_sheets
 from ml.timing.layouts import read_table
 from ml.timing.model import Column, Layout, Meaning, Point, TimingFile
-from ml.timing.notation import is_month_first
+from ml.timing.notation import cell_parser
 from ml.timing.passages import merged_order
 from ml.timing.point_columns import SIDES
 from ml.timing.sections import Section, find_sections
 from ml.timing.splits import read_points, read_splits
 from ml.timing.table import Table
-from ml.timing.time_cells import parse_time
 
 _NO_ANSWERS = Answers()
 _DATED_MEANINGS = (*SIDES, Meaning.TOTAL, Meaning.START_TIME, Meaning.DATE, Meaning.CUTOFF)
@@ -163,8 +162,7 @@ def _read_part(
     dated = (
         section.columns[each.number - 1] for each in columns if each.meaning in _DATED_MEANINGS
     )
-    month_first = is_month_first(dict.fromkeys(chain(*dated)), answers, findings)
-    parse = cache(partial(parse_time, month_first=month_first))
+    parse = cell_parser(dict.fromkeys(chain(*dated)), answers, findings)
     table = read_table(section, columns, races, parse, answers, findings)
     limits.require_at_most(limits.MAX_POINTS, len(table.stations), "points")
     limits.require_at_most(limits.MAX_CELLS, len(table.stations) * len(table.runners), "splits")

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from ml.timing import vocabulary
 from ml.timing.wording import fold
 
+LEAP_YEAR = 2000  # stands in for an unknown year, since it has every date
 HOUR = 3600
 DAY = 24 * HOUR
 EPOCH = date(1970, 1, 1)
@@ -50,6 +51,7 @@ _OFFSET = re.compile(r"(.*[\dm]) ?(?:z|utc|gmt|(?:utc|gmt)?([+-])([01]\d):?([0-5
 _THEN_TIME = r"(?:(?:t|,? |, ?)(\d.*))?"
 _YEAR_FIRST = re.compile(rf"(\d{{4}})[-/.](\d\d?)[-/.](\d\d?){_THEN_TIME}")
 NUMERIC_DATE = re.compile(rf"(\d\d?)([-/.])(\d\d?)\2(\d{{4}}|\d\d){_THEN_TIME}", re.IGNORECASE)
+DATE_WITHOUT_YEAR = re.compile(r"(\d\d?([/.])\d\d?)\.?,? (\d\d?[:h]\d\d.*)")
 _DAY_MONTH = re.compile(rf"(\d\d?)\.?[ -]([a-z]{{3,10}})\.?[ -](\d{{4}}|\d\d){_THEN_TIME}")
 _MONTH_DAY = re.compile(rf"([a-z]{{3,10}})\.? (\d\d?),? (\d{{4}}){_THEN_TIME}")
 _HALF = r"(--:--(?::--)?|(?:[A-Za-z]{2,3}\.? )?\d+[:h]\d\d[\d:.]*(?: ?[AaPp][Mm])?)"
@@ -79,6 +81,12 @@ def parse_time(text: str, month_first: bool = False) -> Time | None:
         if time := _dated(match[2], month_first):
             return time
     return _duration(text) or _time_of_day(text) or _dated(text, month_first)
+
+
+def with_year(text: str, year: int) -> str:
+    """Completes a time such as "6/24 5:00", and leaves any other as it is."""
+    match = DATE_WITHOUT_YEAR.fullmatch(text)
+    return f"{match[1]}{match[2]}{year} {match[3]}" if match else text
 
 
 def split_pair(text: str) -> tuple[str, str] | None:

@@ -309,3 +309,10 @@ def test_rests_and_other_readings_of_the_finish_are_not_points():
         1,1:00:00,0:02:00,3:01:00,3:00:00,9:01:00
     """
     assert hours(read(text)) == {"1": [1, 3]}
+
+
+def test_a_bib_is_the_same_in_wide_digits_and_is_never_an_error_cell():
+    rows = ["Bib,Point,Elapsed", "7,Hut,1:00:00", "\uff17,Col,2:00:00"]
+    timing = read("\n".join([*rows, "#REF!,Hut,1:10:00", "NaN,Hut,1:20:00"]))
+    assert hours(timing) == {"7": [1, 2]}
+    assert [problem.row for problem in timing.problems] == [4, 5]

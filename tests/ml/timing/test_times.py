@@ -212,6 +212,15 @@ def test_it_asks_for_the_date_order_where_nothing_shows_it():
     assert read(text, start=at("2024-01-06T08:00")).runners[0].start_at == at("2024-01-06T08:00")
 
 
+@pytest.mark.parametrize(
+    "cells",
+    [("6/1 6:00 PM", "6/3 7:00 AM"), ("1/6 18:00", "3/6 07:00"), ("01.06. 18:00", "03.06. 07:00")],
+)
+def test_dates_without_a_year_are_in_that_of_the_start(cells):
+    assert asked(row(*cells)) == ["start"]
+    assert hours(read(row(*cells), start=at("2024-06-01T06:00"))) == {"1": [12, 49]}
+
+
 def test_a_time_before_the_start_is_reported():
     timing = read(row("2024-06-01 05:00", "2024-06-01 09:00"), start=at("2024-06-01T06:00"))
     assert hours(timing) == {"1": [None, 3]}
