@@ -16,8 +16,6 @@ from ml.tracking.tracks import overlaps
 # The frame's long side in blurred cells. A face that fills a fifth of it is left with four.
 _CELLS = 20
 _SAME_PERSON_IOU = 0.5
-# A detection this much inside the runner's, and no surer than this, is a part of the runner.
-_INSIDE_SHARE, _FAINT_SCORE = 0.9, 0.25
 _MARGIN_SHARE = 0.1
 # As shares of the runner's box: narrow at the head, where the faces of others would show.
 _OUTLINE = np.array(
@@ -39,12 +37,7 @@ def _bystanders(detections: np.ndarray, box: np.ndarray) -> np.ndarray | None:
     shared = overlaps(box[None], detections)[0]
     if not (shared >= _SAME_PERSON_IOU).any():
         return None
-    others = np.delete(detections, shared.argmax(), axis=0)
-    inside = np.minimum(others[:, 2:4], box[2:]) - np.maximum(others[:, :2], box[:2])
-    is_inside = inside.clip(min=0).prod(1) > _INSIDE_SHARE * (others[:, 2:4] - others[:, :2]).prod(
-        1
-    )
-    return others[~(is_inside & (others[:, 4] < _FAINT_SCORE)), :4]
+    return np.delete(detections, shared.argmax(), axis=0)[:, :4]
 
 
 def _with_runner(rgb: np.ndarray, box: np.ndarray, bystanders: np.ndarray) -> np.ndarray:

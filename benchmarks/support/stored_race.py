@@ -1,11 +1,20 @@
 """Putting a table of times straight into a race, without the sightings that an import keeps."""
 
+from datetime import timedelta
+
 import numpy as np
+from django.utils import timezone
 
 from ml.forecast.race import Floats
+from ml.timing.model import Point
+from webapp.accounts.models import Team
 from webapp.changes import timing_changed
 from webapp.races.bulk import insert_rows
+from webapp.races.course import add_point
 from webapp.races.models import Race, Runner, Split
+
+_POINTS, _LEG_KM, _LEG_SECONDS = 25, 7, 5000
+NOW_SECONDS = 24 * 3600
 
 
 def store_times(race: Race, in_seconds: Floats) -> None:
@@ -21,3 +30,15 @@ def store_times(race: Race, in_seconds: Floats) -> None:
     ]
     insert_rows(Split, ["runner_id", "point_id", "in_seconds", "doubt", "confirmed"], splits)
     timing_changed(race)
+
+
+def race_under_way(team: Team, runners: int) -> Race:
+    start = timezone.now() - timedelta(seconds=NOW_SECONDS)
+    race = team.events.create(name="Benchmark").races.create(name="Benchmark", start=start)
+    for order in range(1, _POINTS + 1):
+        add_point(race, Point(f"Point {order}", order * _LEG_KM, order * _LEG_SECONDS * 1.3), order)
+    random = np.random.default_rng(0)
+    pace = random.normal(0, 0.17, (runners, 1)) + random.normal(0, 0.08, (runners, _POINTS))
+    seconds = np.cumsum(_LEG_SECONDS * np.exp(pace), axis=1)
+    store_times(race, np.where(seconds <= NOW_SECONDS, seconds, np.nan))
+    return race

@@ -22,6 +22,7 @@ from webapp.races.models import Race, Runner, TimingImport
 from webapp.races.sightings import waiting_sightings
 from webapp.races.splits import lock_timing
 from webapp.sharing.publishing import drop_kept_pages
+from webapp.webhooks.models import Delivery, Topic
 
 
 @dataclass(frozen=True)
@@ -72,7 +73,7 @@ def erase_runner(runner: Runner) -> list[StillShown]:
     _erase_footage(runner)
     _erase_from_imports(runner)
     Change.objects.filter(Q(runner=runner) | Q(former_runner=runner)).delete()
-    Replay.objects.filter(race__event=race.event_id).update(body=None)
+    _erase_from_messages(runner, filmed_in)
     if runner.bib:
         waiting_sightings(race).filter(bib=runner.bib).delete()
     runner.delete()
@@ -106,6 +107,13 @@ def _erase_from_imports(runner: Runner) -> None:
         kept = [edit for edit in edits if edit[:2] != ["Runner", runner.pk]]
         if kept != edits:
             imports.filter(pk=pk).update(journal=journal | {"edits": kept})
+
+
+def _erase_from_messages(runner: Runner, filmed_in: list[Race]) -> None:
+    """The API's kept answers are only emptied, so a repeated write still does nothing."""
+    Replay.objects.filter(race__event=runner.race.event_id).update(body=None)
+    Delivery.objects.filter(subject__startswith=f"overdue/{runner.pk}/").delete()
+    Delivery.objects.filter(race__in=filmed_in, topic=Topic.PREDICTION_CREATED).delete()
 
 
 def _train_without_them(race: Race) -> None:

@@ -1,5 +1,6 @@
 from django.urls import reverse
 
+from tests.site.api.steps import at, program, send
 from tests.site.footage.raw import read_passage, stored_scan
 from tests.site.support import embedded_clip, imported, text, url
 from webapp.accounts.models import Role
@@ -26,6 +27,13 @@ def test_a_corrected_split_says_who_and_from_what(race, editor):
     ]
     assert "8:30:00" in text(editor.get(url("race_trail", race), {"q": "editor@", "kind": "split"}))
     assert "8:30:00" not in text(editor.get(url("race_trail", race), {"kind": "match"}))
+
+
+def test_a_change_through_the_api_names_the_key(team, race):
+    runner, point = race.runners.create(bib="7"), race.points.first()
+    body = {"runner": runner.pk, "point": point.pk, "in_seconds": 30000}
+    send(program(team), "post", at(race, "splits/"), body)
+    assert entries(race, "split") == [("API key Timing system", "Bib 7, Garañón in", "", "8:20:00")]
 
 
 def test_an_import_and_its_undoing_are_one_entry_each(race):

@@ -47,7 +47,9 @@ def invitation(request: HttpRequest, invitation_token: str) -> HttpResponse:
     is_new = not request.user.is_authenticated
     try:
         with transaction.atomic():
-            request.user = user = form.save() if is_new else request.user
+            user = request.user if isinstance(request.user, User) else form.save()
+            # The audit trail names whoever the request is from.
+            request.user = user
             accept(found, user)
     except InputError as error:
         messages.error(request, str(error))

@@ -4,6 +4,7 @@ from axes.utils import reset as forget_failures
 from django.conf import settings
 from django.contrib.auth import views
 from django.contrib.auth.decorators import login_not_required
+from django.contrib.auth.forms import SetPasswordForm
 from django.contrib.messages.views import SuccessMessageMixin
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import render
@@ -26,7 +27,7 @@ class NewPassword(SuccessMessageMixin, views.PasswordResetConfirmView):
     success_url = reverse_lazy("home")
     success_message = "Your new password is set."
 
-    def form_valid(self, form: NewPasswordForm) -> HttpResponse:
+    def form_valid(self, form: SetPasswordForm) -> HttpResponse:
         # Whoever forgot their password has likely locked themselves out by guessing it.
         forget_failures(username=form.user.get_username())
         return super().form_valid(form)

@@ -76,7 +76,9 @@ def _forecast(runner: Runner) -> dict[str, Any]:
         snapshot = moment.standing.snapshot
         for row, entrant in enumerate(snapshot.runners):
             if entrant.pk == runner.pk:
-                return {"row": runner_forecast(moment.standing, row), "gun": snapshot.gun}
+                # Being overdue is mostly a missed split, and would frighten those at home.
+                calm = {"overdue_seconds": None, "is_unreported": False}
+                return {"row": runner_forecast(moment.standing, row) | calm, "gun": snapshot.gun}
     return {}
 
 

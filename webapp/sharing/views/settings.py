@@ -1,6 +1,8 @@
 """The page on which a team says who else may see a race."""
 
 import csv
+import io
+from typing import Any
 
 import segno
 from django.contrib import messages
@@ -81,9 +83,9 @@ def volunteer_link(request: RaceRequest, race: Race, link_id: str) -> HttpRespon
         links.revoke_volunteer(link)
         messages.success(request, "That link no longer works.")
         return redirect("sharing", race.pk)
-    response = HttpResponse(content_type="image/png")
-    segno.make_qr(link.address(request)).save(response, kind="png", scale=8)
-    return response
+    picture: Any = io.BytesIO()
+    segno.make_qr(link.address(request)).save(picture, kind="png", scale=8)
+    return HttpResponse(picture.getvalue(), content_type="image/png")
 
 
 @race_view()
