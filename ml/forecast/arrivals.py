@@ -23,6 +23,8 @@ ERROR_CORRELATION = 0.3
 # holds on leg after leg, so these errors in pace add up in full. Past half a day they grow no more.
 PACE_SD_PER_HOUR_BEHIND = 0.02
 MOST_HOURS_BEHIND = 12.0
+# A point that has sent no time for this long may have stopped reporting.
+QUIET_SECONDS = 20 * 60.0
 
 # The matrices are small, and on a busy machine BLAS threads make them ten times slower.
 _THREAD_POOLS = ThreadpoolController()
@@ -149,7 +151,10 @@ def _fit_legs(
     models = []
     for leg, typical_leg in enumerate(np.diff(typical)):
         arrived = ~np.isnan(times[:, leg + 1])
-        taken = np.where(arrived, times[:, leg + 1], elapsed_now) - times[:, leg]
+        # Else a silent station, or a file that is not fresh, would make the whole field look slow.
+        since_last_arrival = np.fmin.reduce(elapsed_now - times[:, leg + 1], initial=np.nan)
+        unheard_seconds = np.fmax(since_last_arrival - QUIET_SECONDS, 0)
+        taken = np.where(arrived, times[:, leg + 1], elapsed_now - unheard_seconds) - times[:, leg]
         slowness, pace = _log_ratio(times[:, leg], typical[leg]), _log_ratio(taken, typical_leg)
         rows = np.flatnonzero(arrived | (taken > 0))
         if len(rows) > MOST_RUNNERS:

@@ -103,6 +103,13 @@ def test_those_still_out_keep_the_first_arrivals_from_making_everyone_early():
     assert abs(np.nanmedian(forecast.seconds[:, 1]) - truth) < 0.6 * (truth - of_those_in)
 
 
+def test_a_point_that_stops_reporting_does_not_make_the_field_look_slow():
+    seconds = simulated_seconds()
+    race = Race.of(np.where(seconds < 7 * HOUR, seconds, np.nan))
+    soon, hours_later = forecast_arrivals(race, 7.5 * HOUR), forecast_arrivals(race, 10 * HOUR)
+    np.testing.assert_allclose(hours_later.seconds, soon.seconds)
+
+
 def test_a_later_wave_is_forecast_on_its_own_clock():
     race = with_runner(steady_seconds())
     race.start_offset_seconds[0] = 10 * HOUR
