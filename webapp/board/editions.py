@@ -6,7 +6,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from ml.errors import InputError
-from ml.timing.wording import fold
+from ml.timing.wording import phrase
 from webapp.board.models import renew_stamp
 from webapp.races.models import Race, RecordingPoint
 
@@ -45,8 +45,8 @@ def matched_points(race: Race, edition: Race) -> Matches:
     chosen = dict(_links(race, edition).values_list("from_recordingpoint", "to_recordingpoint"))
     if chosen:
         return [theirs.get(chosen.get(point.pk)) for point in ours]
-    by_name = {_name_key(point.name): point for point in theirs.values()}
-    return [by_name.pop(_name_key(point.name), None) for point in ours]
+    by_name = {phrase(point.name): point for point in theirs.values()}
+    return [by_name.pop(phrase(point.name), None) for point in ours]
 
 
 @transaction.atomic
@@ -70,8 +70,3 @@ def is_in_course_order(matches: Sequence[RecordingPoint | None]) -> bool:
 
 def _links(race: Race, edition: Race) -> QuerySet:
     return _Link.objects.filter(from_recordingpoint__race=race, to_recordingpoint__race=edition)
-
-
-def _name_key(name: str) -> str:
-    """Editions differ in case, accents, spaces and apostrophes."""
-    return "".join(filter(str.isalnum, fold(name)))

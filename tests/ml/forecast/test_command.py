@@ -25,7 +25,7 @@ def write(path, points, runners=20, seed=0):
     for bib, seconds in enumerate(simulated_seconds(runners, seed).astype(int)[:, : len(points)]):
         times = [f"{each // 3600}:{each // 60 % 60:02}:{each % 60:02}" for each in seconds]
         lines.append(",".join([str(bib + 1), *times]))
-    path.write_text("\n".join(lines))
+    path.write_text("\n".join(lines), encoding="utf-8")
     return path
 
 
@@ -53,9 +53,9 @@ def test_it_beats_the_rule_on_real_races_with_honest_intervals(files, target, le
     assert 0.75 <= score["coverage_80"] <= 0.85
 
 
-def test_history_is_matched_by_name_whatever_the_case_and_signs(tmp_path):
+def test_history_is_matched_by_name_whatever_the_case_accents_and_signs(tmp_path):
     race = write(tmp_path / "race.csv", POINTS)
-    earlier = write(tmp_path / "earlier.csv", ["MILL", "Devils thumb", "ford", "Finish"], 100, 1)
+    earlier = write(tmp_path / "earlier.csv", ["MILL", "Devils thumb", "förd", "Finish"], 100, 1)
     scores = json.loads(run(race, "--history", earlier, "--json"))
     assert list(scores) == ["next", "finish"]
     assert list(scores["next"]) == [
@@ -65,6 +65,8 @@ def test_history_is_matched_by_name_whatever_the_case_and_signs(tmp_path):
         "forecasts",
     ]
     assert scores["finish"]["forecasts"] == 20 * 3
+    same_names = write(tmp_path / "same.csv", POINTS, 100, 1)
+    assert scores == json.loads(run(race, "--history", same_names, "--json"))
 
 
 def test_the_table_shows_a_dash_where_nothing_could_be_scored(tmp_path):

@@ -10,6 +10,7 @@ from ml.errors import InputError
 from ml.forecast.backtest import Score, backtest
 from ml.forecast.race import Floats, Race
 from ml.timing import Runner, TimingFile
+from ml.timing.wording import phrase
 from webapp.commands import BaseCommand
 from webapp.timing.command_options import add_answer_options, read_timing_file
 
@@ -60,12 +61,12 @@ def _edition(path: Path, names: list[str], options: dict[str, Any]) -> Race:
 
 def _race(timing: TimingFile, names: list[str]) -> Race:
     """The file's times at the named points, and at no others."""
-    column_by_key = {_key(name): column for column, name in enumerate(names)}
+    column_by_key = {phrase(name): column for column, name in enumerate(names)}
     # An exact name comes first, since two of a race's own points may differ only in a sign.
     columns = {
         point.name: names.index(point.name)
         if point.name in names
-        else column_by_key.get(_key(point.name))
+        else column_by_key.get(phrase(point.name))
         for point in timing.points
     }
     km = np.full(len(names), np.nan)
@@ -79,11 +80,6 @@ def _race(timing: TimingFile, names: list[str]) -> Race:
                 in_seconds[row, column] = split.in_seconds
                 out_seconds[row, column] = split.out_seconds
     return Race.of(in_seconds, out_seconds, km, _start_offset_seconds(timing.runners))
-
-
-def _key(name: str) -> str:
-    """Editions differ in case, spaces and apostrophes."""
-    return "".join(filter(str.isalnum, name.casefold()))
 
 
 def _start_offset_seconds(runners: list[Runner]) -> Floats:
