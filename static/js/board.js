@@ -21,9 +21,15 @@ function show(name, value) {
 
 const isAtEnd = () => slider.valueAsNumber >= Number(slider.max);
 
+// The end of a race under way is now. A replay left there would look current and never change.
+function showSliderTime() {
+  const endsLive = "endsLive" in document.getElementById("shown").dataset;
+  show("at", endsLive && isAtEnd() ? "now" : slider.value);
+}
+
 function step() {
   slider.valueAsNumber += PLAY_STEP_SECONDS;
-  show("at", slider.value);
+  showSliderTime();
 }
 
 function setPlaying(value) {
@@ -41,7 +47,7 @@ slider.addEventListener("input", () => {
   setPlaying(false);
   pendingDrag ??= setTimeout(() => {
     pendingDrag = undefined;
-    show("at", slider.value);
+    showSliderTime();
   }, 300);
 });
 
@@ -54,7 +60,8 @@ slider.addEventListener("keydown", (event) => {
 play.addEventListener("click", () => setPlaying(!playing));
 latest.addEventListener("click", () => {
   setPlaying(false);
-  show("at", "now");
+  slider.value = slider.max;
+  showSliderTime();
 });
 find.addEventListener("input", () => show("q", find.value.trim()));
 find.form.addEventListener("submit", (event) => event.preventDefault());

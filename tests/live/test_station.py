@@ -71,6 +71,15 @@ def check_the_board(page):
     expect(page.locator("#shown")).not_to_contain_text("1:00 into the race")
     page.get_by_role("button", name="Now").click()
     expect(page.locator("#shown")).to_contain_text("Live")
+    page.get_by_label("Race time to replay").press("Home")
+    expect(page.locator("#shown")).to_contain_text("Replay")
+    page.get_by_label("Race time to replay").press("End")
+    expect(page.locator("#shown")).to_contain_text("Live")
+
+    page.route("**/board/*", lambda route: route.abort())
+    page.get_by_role("button", name="Now").click()
+    expect(page.locator("#board")).to_have_css("opacity", "0.5")
+    page.unroute_all(behavior="wait")
 
 
 def test_entries_outlast_lost_signal_and_reach_the_board_once(page, tmp_path):

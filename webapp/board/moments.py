@@ -23,6 +23,7 @@ class Moment:
     standing: Standing
     is_live: bool  # follows the clock, or without a start the latest time
     end_seconds: float  # as far as a replay can go
+    ends_live: bool  # a replay that gets there has caught up with the race
 
 
 def moment_of(race: Race, seconds: float | None = None, *, live: bool = False) -> Moment | None:
@@ -42,10 +43,11 @@ def moment_of(race: Race, seconds: float | None = None, *, live: bool = False) -
 
     if live or (seconds is None and is_recent):
         standing = standing_at(snapshot, now, contact, live=True)
-        if live or _is_under_way(standing):
-            return Moment(standing, True, end)
+        # By the clock it stays live to the end: a jump to a replay would look like news.
+        if live or snapshot.gun or _many_are_due(standing):
+            return Moment(standing, True, end, is_recent)
     seconds = _busy_instant(snapshot, latest) if seconds is None else min(seconds, end)
-    return Moment(standing_at(snapshot, seconds, contact, live=False), False, end)
+    return Moment(standing_at(snapshot, seconds, contact, live=False), False, end, is_recent)
 
 
 def _since(gun: datetime | None, instant: datetime) -> float:
@@ -60,10 +62,7 @@ def _page_contact(race: Race, snapshot: Snapshot) -> Floats:
     return np.where(contact >= 0, contact, np.nan)
 
 
-def _is_under_way(standing: Standing) -> bool:
-    """By the clock, one missing runner keeps the race open. Without one, many must be due."""
-    if standing.snapshot.gun:
-        return not (standing.finished | standing.dropped).all()
+def _many_are_due(standing: Standing) -> bool:
     due = standing.on_course & ~standing.overdue & ~standing.unreported
     return bool(due.sum() > STRAGGLERS_SHARE * standing.finished.sum())
 

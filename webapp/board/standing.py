@@ -1,4 +1,4 @@
-"""Where every runner stands at an instant, and which stations have gone silent.
+"""Where every runner stands at an instant.
 
 All times here count from the gun. Arrays have a row per runner and a column per point.
 """
@@ -11,15 +11,14 @@ import numpy as np
 from ml.forecast.arrivals import Forecast, forecast_arrivals
 from ml.forecast.race import Floats, Ints, Mask, Race, latest_point
 from ml.timing.wording import is_start
+from webapp.board.silence import CROWD_RUNNERS, judge_silence
 from webapp.board.snapshot import Snapshot
 
 # One runner in ten comes after the end of the 80% interval, so that alone is no cause for alarm.
 GRACE_SECONDS = 15 * 60
 LEAST_OVERDUE_SECONDS = 30 * 60
-QUIET_SECONDS = 20 * 60
-# Fewer missing than this are a matter of those runners, not of the station.
-SILENT_RUNNERS = 3
-SURELY_SILENT_RUNNERS = 20
+# Time to call a silent station, where no working one lies ahead to miss the runner.
+SILENT_END_WAIT_SECONDS = 3600
 NOWHERE = -1
 
 
@@ -40,7 +39,7 @@ class Standing:
     dropped: Mask
     overdue_point: Ints  # where they should have been seen, or NOWHERE
     overdue_seconds: Floats  # since they were expected there
-    unreported: Mask  # past due at a silent station, and overdue nowhere
+    unreported: Mask  # past due at a station that may be at fault, and overdue nowhere
     contact: Floats  # per point; -inf if it was never heard from
     silent: Mask  # per point
 
@@ -77,20 +76,19 @@ def standing_at(snapshot: Snapshot, now: float, page_contact: Floats, *, live: b
     to_come = ~np.isnan(expected) & on_course[:, None]
     next_point = first_point(to_come)
 
-    contact = _last_contact(snapshot, seen, page_contact, now)
     is_next = np.arange(len(snapshot.points)) == next_point[:, None]
-    # Those expected before a station fell quiet would have been reported, had they come.
-    unheard = to_come & (expected + delay > contact)
-    missing = (unheard & is_next & (deadline < now)).sum(axis=0)
-    skipped = (_unseen_passages(seen, offsets) > contact).sum(axis=0)
-    # An open page reports every few seconds, so its silence needs no runners to prove it.
-    page_lost = (page_contact <= now) & (page_contact >= contact)
-    proven = page_lost | (skipped >= SILENT_RUNNERS) | (missing >= SURELY_SILENT_RUNNERS)
-    silent = (proven | (missing >= SILENT_RUNNERS)) & (now - contact > QUIET_SECONDS)
+    missing = is_next & (deadline < now)
+    due_at = np.where(to_come, expected + delay, np.nan)
+    silence = judge_silence(snapshot, now, seen, due_at, missing, page_contact)
     # A few missing at the back of the field look like a silent station, at one point after another.
-    excused = unheard & silent & (proven | is_next)
-    overdue = at_points(deadline, first_point(to_come & ~excused)) < now
-    missed_point = first_point(to_come & ~(excused & proven))
+    witness = first_point(to_come & ~silence.unrecorded & ~(silence.unheard & is_next))
+    overdue = at_points(deadline, witness) < now
+    # The last few on course are not excused for ever. A crowd is still the stations' fault.
+    affected = ~overdue & (to_come & (silence.unheard | silence.unrecorded)).any(axis=1)
+    has_waited = at_points(deadline, next_point) + SILENT_END_WAIT_SECONDS < now
+    waited_out = (witness == NOWHERE) & has_waited & (affected.sum() < CROWD_RUNNERS)
+    overdue |= waited_out
+    missed_point = np.where(waited_out, next_point, first_point(to_come & ~silence.unrecorded))
     return Standing(
         snapshot=snapshot,
         now=now,
@@ -106,10 +104,10 @@ def standing_at(snapshot: Snapshot, now: float, page_contact: Floats, *, live: b
         finished=finished,
         dropped=dropped,
         overdue_point=np.where(overdue, missed_point, NOWHERE),
-        overdue_seconds=np.where(overdue, now - at_points(expected + delay, missed_point), np.nan),
-        unreported=~overdue & (at_points(deadline, next_point) < now),
-        contact=contact,
-        silent=silent & to_come[~overdue].any(axis=0),
+        overdue_seconds=np.where(overdue, now - at_points(due_at, missed_point), np.nan),
+        unreported=~overdue & missing.any(axis=1),
+        contact=silence.contact,
+        silent=silence.silent & to_come[~overdue | waited_out].any(axis=0),
     )
 
 
@@ -150,20 +148,3 @@ def _has_started(snapshot: Snapshot, reached: Floats, now: float) -> Mask:
     is_timed = 2 * np.sum(~np.isnan(reached[:, 0])) > released.sum()
     seen = np.count_nonzero(~np.isnan(reached), axis=1) > 0
     return seen if is_timed and (first.km == 0 or is_start(first.name)) else seen | released
-
-
-def _unseen_passages(seen: Floats, offsets: Floats) -> Floats:
-    """Roughly when runners passed a point with no time there, as a later time proves they did."""
-    before = np.fmax(np.fmax.accumulate(seen, axis=1), offsets)
-    after = np.fmin.accumulate(seen[:, ::-1], axis=1)[:, ::-1]
-    return np.where(np.isnan(seen), (before + after) / 2, np.nan)
-
-
-def _last_contact(snapshot: Snapshot, seen: Floats, page_contact: Floats, now: float) -> Floats:
-    contact = np.fmax(
-        np.nanmax(seen, axis=0, initial=-np.inf),
-        np.where(page_contact <= now, page_contact, np.nan),
-    )
-    # On a loop, the same people staff every lap's point.
-    places = np.array([point.place_id for point in snapshot.points])
-    return np.where(places == places[:, None], contact, -np.inf).max(axis=1)

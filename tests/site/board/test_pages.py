@@ -1,4 +1,4 @@
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 import numpy as np
 import pytest
@@ -13,6 +13,7 @@ from webapp.board.templatetags.race_clock import day_clock
 from webapp.changes import timing_changed
 from webapp.demo.incidents import LATE_BIB
 from webapp.demo.race import demo_race
+from webapp.stations.models import Contact
 
 
 def test_an_empty_board_says_what_it_needs(race, editor, viewer):
@@ -31,6 +32,31 @@ def test_a_race_under_way_is_live_and_follows_each_change(make_race, times, edit
     editor.post(runner.get_absolute_url(), {"save": "details", "bib": "1", "status": "DNF"})
     refresh = editor.get(url("board", race), headers={"HX-Request": "true"})
     assert "<html" not in text(refresh) and refresh.context["dropped_count"] == 1
+
+
+def test_the_board_stays_live_when_the_last_runner_finishes(make_race, times, viewer):
+    page = viewer.get(url("board", make_race(times, hours_in=30)))
+    assert ">Live<" in text(page) and page.context["finished_count"] == 200
+
+
+def test_a_race_that_is_long_over_has_an_end_and_no_now(make_race, times, viewer):
+    page = text(viewer.get(url("board", make_race(times))))
+    assert ">End<" in page and "data-ends-live" not in page
+
+
+def test_silent_stations_that_miss_nobody_share_one_notice(make_race, times, viewer):
+    race = make_race(times, hours_in=2)
+    for point in race.points.all()[3:]:
+        Contact.objects.create(place=point.place, at=race.start + timedelta(minutes=5))
+    page = text(viewer.get(url("board", race)))
+    assert page.count('class="notice warn"') == 1 and page.count("(last contact") == 5
+
+
+def test_search_ignores_accents_and_says_when_more_match(make_race, times, viewer):
+    race = make_race(times[:5], hours_in=7)
+    race.runners.update(name="Runner É")
+    timing_changed(race)
+    assert "Showing 3 of 5 matches" in text(viewer.get(url("board", race), {"q": "runner e"}))
 
 
 def test_the_newly_overdue_can_be_listed_first(make_race, times, viewer):

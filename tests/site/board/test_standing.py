@@ -107,6 +107,45 @@ def test_a_few_missing_at_the_back_are_not_excused_for_ever(make_race, times):
     assert not state.silent.any()
 
 
+@pytest.mark.parametrize("lost_count", [1, 4])
+def test_the_last_runners_missing_at_a_silent_finish_become_overdue(lost_count, make_race, times):
+    lost = np.argsort(times[:, -1])[-lost_count:]
+    times[lost, -2:] = 21 * HOUR, np.nan
+    race = make_race(times, hours_in=40)
+    Contact.objects.create(place=race.points.last().place, at=race.start + timedelta(hours=24))
+    assert standing(race, 26.8).unreported[lost].all()
+    state = standing(race)
+    assert list(state.overdue_point[lost]) == [7] * lost_count and state.silent[7]
+
+
+def test_a_crowd_at_a_silent_finish_is_never_overdue(make_race, times):
+    times[times[:, -1] > 15 * HOUR, -1] = np.nan
+    state = standing(make_race(times, hours_in=30))
+    assert state.silent[7] and state.unreported.sum() > 100 and state.overdue.sum() < 5
+
+
+def test_a_station_back_from_a_gap_raises_no_crowd_of_alarms(make_race, times):
+    times[0, 2:] = np.nan
+    times[(times[:, 3] > 6.2 * HOUR) & (times[:, 3] < 8.5 * HOUR), 3] = np.nan
+    state = standing(make_race(times, hours_in=8.6))
+    assert not state.silent[3] and state.unreported.sum() > 10
+    assert overdue_bibs(state)[0] == "1" and state.overdue.sum() < 5
+
+
+def test_a_gap_is_known_before_anyone_from_it_reaches_the_next_station(make_race, times):
+    times[(times[:, 3] > 6.5 * HOUR) & (times[:, 3] < 9.5 * HOUR), 3:] = np.nan
+    state = standing(make_race(times, hours_in=9.8))
+    assert state.unreported.sum() > 50 and (state.overdue_point == 3).sum() < 5
+
+
+def test_a_station_that_catches_half_the_bibs_leaves_the_alarm_to_the_next(make_race, times):
+    times[::2, 2] = times[0, 3:] = np.nan
+    race = make_race(times)
+    state = standing(race, 7)
+    assert state.unreported.sum() > 5 * max(state.overdue.sum(), 1)
+    assert standing(race, 10).overdue_point[0] == 3
+
+
 def test_an_open_page_shows_that_a_station_is_not_silent(make_race, times):
     times[times[:, 3] > 6.5 * HOUR, 3:] = np.nan
     race = make_race(times, hours_in=8.6)

@@ -1,4 +1,3 @@
-from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -8,6 +7,7 @@ from django.shortcuts import get_object_or_404
 from django.utils import timezone
 from django.views.decorators.vary import vary_on_headers
 
+from ml.timing.wording import fold
 from webapp.board import rows
 from webapp.board.moments import Moment, moment_of
 from webapp.board.standing import Standing
@@ -32,6 +32,7 @@ def board(request: RaceRequest, race: Race) -> HttpResponseBase:
     overdue = rows.overdue_rows(standing, newest_first=request.GET.get("order") == "newest")
     cutoffs, likely_count = rows.cutoff_rows(standing)
     bars = rows.arrivals_per_bar(standing, column)
+    found = _search(standing, query)
     accounted_for = standing.on_course | standing.finished | standing.dropped
     return race_page(
         request,
@@ -47,7 +48,8 @@ def board(request: RaceRequest, race: Race) -> HttpResponseBase:
         likely_count=likely_count,
         has_cutoffs=any(row["point"].cutoff_seconds for row in points),
         points=points,
-        silent=[row for row in points if row["is_silent"]],
+        has_unreported=standing.unreported.any(),
+        otherwise_silent=[row for row in points if row["is_silent"] and not row["unreported"]],
         chosen=points[column]["point"],
         chosen_passed=points[column]["passed"],
         overdue=_page(request, "overdue", overdue),
@@ -56,7 +58,8 @@ def board(request: RaceRequest, race: Race) -> HttpResponseBase:
         chart=[(clock(begins, standing.snapshot.gun), count) for begins, count in bars],
         chart_count=sum(count for _, count in bars),
         query=query,
-        found=[rows.runner_forecast(standing, row) for row in _search(standing, query)],
+        found=[rows.runner_forecast(standing, row) for row in found[:MOST_FOUND]],
+        found_count=len(found),
     )
 
 
@@ -103,7 +106,6 @@ def _chosen_column(request: RaceRequest, standing: Standing) -> int:
 def _search(standing: Standing, query: str) -> list[int]:
     if not query:
         return []
-    wanted, runners = query.casefold(), list(enumerate(standing.snapshot.runners))
-    by_bib = [row for row, runner in runners if runner.bib.casefold() == wanted]
-    by_name = (row for row, runner in runners if wanted in runner.name.casefold())
-    return by_bib or list(islice(by_name, MOST_FOUND))
+    wanted, runners = fold(query), list(enumerate(standing.snapshot.runners))
+    by_bib = [row for row, runner in runners if fold(runner.bib) == wanted]
+    return by_bib or [row for row, runner in runners if wanted in fold(runner.name)]

@@ -1,0 +1,89 @@
+"""Which stations have gone silent, and at which a missing time says nothing about the runner.
+
+All times count from the gun. Arrays have a row per runner and a column per point.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ml.forecast.arrivals import QUIET_SECONDS
+from ml.forecast.race import Floats, Mask
+from webapp.board.snapshot import Snapshot
+
+# Fewer missing than this are a matter of those runners, not of the station.
+FEW_RUNNERS = 3
+CROWD_RUNNERS = 20
+# A station that missed a few of this many in a row is likely to miss the next as well.
+RECENT_RUNNERS = 10
+
+
+@dataclass(frozen=True)
+class Silence:
+    contact: Floats  # per point; -inf if it was never heard from
+    silent: Mask  # per point
+    unheard: Mask  # expected at a silent station since its last contact
+    unrecorded: Mask  # the station is known to be at fault, if this runner has no time there
+
+
+def judge_silence(
+    snapshot: Snapshot,
+    now: float,
+    seen: Floats,
+    expected: Floats,
+    missing: Mask,
+    page_contact: Floats,
+) -> Silence:
+    """`missing` marks the next point of each runner who is past due there."""
+    page_contact = np.where(page_contact <= now, page_contact, np.nan)
+    contact = _last_contact(snapshot, seen, page_contact)
+    passages = _proven_passages(seen, snapshot.arrays.start_offset_seconds)
+    # Those expected before a station fell quiet would have been reported, had they come.
+    since_contact = expected > contact
+    missing_count = (missing & since_contact).sum(axis=0)
+    proven = (
+        (page_contact >= contact)  # an open page reports every few seconds
+        | ((passages > contact).sum(axis=0) >= FEW_RUNNERS)
+        | (missing_count >= CROWD_RUNNERS)
+    )
+    silent = (proven | (missing_count >= FEW_RUNNERS)) & (now - contact > QUIET_SECONDS)
+    unheard = since_contact & silent
+    unrecorded = unheard & proven
+    for column, times in enumerate(zip(seen.T, passages.T, expected.T, missing.T, strict=True)):
+        unrecorded[:, column] |= _was_likely_missed(*times)
+    return Silence(contact, silent, unheard, unrecorded)
+
+
+def _last_contact(snapshot: Snapshot, seen: Floats, page_contact: Floats) -> Floats:
+    contact = np.fmax(np.nanmax(seen, axis=0, initial=-np.inf), page_contact)
+    # On a loop, the same people staff every lap's point.
+    places = np.array([point.place_id for point in snapshot.points])
+    return np.where(places == places[:, None], contact, -np.inf).max(axis=1)
+
+
+def _proven_passages(seen: Floats, start_seconds: Floats) -> Floats:
+    """When runners passed each point that they were seen beyond; roughly, where it missed them."""
+    before = np.fmax.accumulate(np.c_[start_seconds, seen[:, :-1]], axis=1)
+    after = np.full_like(seen, np.nan)
+    after[:, :-1] = np.fmin.accumulate(seen[:, :0:-1], axis=1)[:, ::-1]
+    # How far between its neighbours each point lies for the field: halfway, if it timed nobody.
+    timed = ~np.isnan(seen + after)
+    share = (np.sum(seen - before, axis=0, where=timed) + 1) / (
+        np.sum(np.abs(after - before), axis=0, where=timed) + 2
+    )
+    return np.where(timed, seen, before + share * (after - before))
+
+
+def _was_likely_missed(seen: Floats, passages: Floats, expected: Floats, missing: Mask) -> Mask:
+    """At one station, which catches only some bibs or is back after a gap."""
+    order = np.argsort(passages)[: np.count_nonzero(~np.isnan(passages))]
+    missed_so_far = np.r_[0, np.cumsum(np.isnan(seen[order]))]
+    ahead = np.searchsorted(passages[order], expected)
+    missed_just_before = missed_so_far[ahead] - missed_so_far[np.maximum(ahead - RECENT_RUNNERS, 0)]
+
+    # Until those from a gap reach the next station, only their number shows that there was one.
+    times = np.sort(seen[~np.isnan(seen)])
+    gap = np.searchsorted(times, expected)
+    missing_in_gap = np.bincount(gap[missing], minlength=len(times) + 1)[gap]
+    has_ended = gap < len(times)
+    return (missed_just_before >= FEW_RUNNERS) | (has_ended & (missing_in_gap >= CROWD_RUNNERS))
