@@ -9,6 +9,7 @@ from tests.site.api.steps import at, program
 from tests.site.conftest import bare_race, own_folders, race, team  # noqa: F401
 from tests.site.support import TUS
 from tests.site.test_access import things  # noqa: F401
+from webapp.analysis.models import Analysis
 from webapp.api.documentation import SCHEMA_PATH
 
 CHECKS = (
@@ -30,6 +31,7 @@ schemathesis.serializer.alias("application/offset+octet-stream", "application/oc
 def test_no_request_gets_a_500_or_an_answer_outside_the_schema(live_server, settings, request):
     settings.API_REQUESTS_PER_MINUTE = 10**6
     own_race, values, folder = map(request.getfixturevalue, ("race", "things", "tmp_path"))
+    Analysis.objects.update(model=values["model_id"])
     api = program(own_race.event.team)
     upload = api.post(at(own_race, "uploads/"), headers={**TUS, "Upload-Length": "100"})
     values["upload_id"] = upload["Location"].split("/")[-2]

@@ -11,6 +11,11 @@ from webapp.analysis.results import clip_results
 from webapp.formats import roughly
 from webapp.races.models import Race
 
+_COLUMNS = (
+    *("pk", "runner_id", "point_id", "gait"),
+    *("actual_seconds", "split_doubt", "difference_seconds", "margin_seconds"),
+)
+
 
 @dataclass
 class Entry:
@@ -27,7 +32,8 @@ def watch_list(race: Race) -> list[Entry]:
     )
     entries, latest = [], dict[int, Any]()
     legs = defaultdict(list)
-    for clip in clips.select_related("track").defer("track__boxes").order_by("point__order", "pk"):
+    # Plain rows, since building every clip with its runner and recording would be most of the work.
+    for clip in clips.order_by("point__order", "pk").values_list(*_COLUMNS, named=True):
         entry = Entry(clip, latest.get(clip.runner_id))
         entries.append(entry)
         latest[clip.runner_id] = clip
@@ -41,4 +47,11 @@ def watch_list(race: Race) -> list[Entry]:
         gaits = np.array([(entry.earlier.gait, entry.clip.gait) for entry in leg])
         for entry, changes in zip(leg, watch.gait_changes(gaits[:, 0], gaits[:, 1]), strict=True):
             entry.reasons += changes
-    return [entry for entry in reversed(entries) if entry.reasons]
+    listed = [entry for entry in reversed(entries) if entry.reasons]
+    ids = {row.pk for entry in listed for row in (entry.clip, entry.earlier) if row}
+    whole = clips.select_related("track").defer("track__boxes").in_bulk(ids)
+    return [
+        Entry(whole[each.clip.pk], each.earlier and whole.get(each.earlier.pk), each.reasons)
+        for each in listed
+        if each.clip.pk in whole
+    ]

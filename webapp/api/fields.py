@@ -30,7 +30,9 @@ class Number(serializers.FloatField):
 
 class Seconds(Number):
     def __init__(self, **options: Any) -> None:
-        super().__init__(**{"min_value": 0, "max_value": LONGEST_RACE_SECONDS} | options)
+        options.setdefault("min_value", 0)
+        options.setdefault("max_value", LONGEST_RACE_SECONDS)
+        super().__init__(**options)
 
 
 class Instant(serializers.DateTimeField):
@@ -53,7 +55,14 @@ class Visible(serializers.PrimaryKeyRelatedField):
 
     def __init__(self, among: Callable[[Any], Any], **options: Any) -> None:
         self.among = among
-        super().__init__(pk_field=Id(), **options)
+        self.found: dict[int, Any] = {}
+        super().__init__(**options)
+
+    def to_internal_value(self, data: Any) -> Any:
+        # The rows of a bulk write mostly name the same few places or points.
+        if (pk := Id().run_validation(data)) not in self.found:
+            self.found[pk] = super().to_internal_value(pk)
+        return self.found[pk]
 
     def get_queryset(self) -> QuerySet[Any]:
         return self.among(self.context["view"]).all()

@@ -23,7 +23,7 @@ def _request_sha256(request: Request) -> str:
     """Of what the request says, since a multipart body gets a new boundary each time."""
     data = sorted(request.data.lists()) if isinstance(request.data, QueryDict) else request.data
     digest = hashlib.sha256(ascii((request.method, request.get_full_path(), data)).encode())
-    for file in request.FILES.values():
+    for file in (file for _, files in request.FILES.lists() for file in files):
         for chunk in file.chunks():
             digest.update(chunk)
         file.seek(0)

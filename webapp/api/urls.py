@@ -2,6 +2,7 @@ from django.urls import path, re_path
 from rest_framework.routers import SimpleRouter
 
 from webapp.api import documentation, errors
+from webapp.api.base import Resource
 from webapp.api.resources import (
     cameras,
     clips,
@@ -21,13 +22,13 @@ from webapp.api.resources import (
     webhooks,
 )
 
-OF_A_TEAM = {
+OF_A_TEAM: dict[str, type[Resource]] = {
     "events": races.Events,
     "races": races.Races,
     "webhooks": webhooks.Webhooks,
     "deliveries": webhooks.Deliveries,
 }
-OF_A_RACE = {
+OF_A_RACE: dict[str, type[Resource]] = {
     "places": course.Places,
     "points": course.Points,
     "waves": course.Waves,

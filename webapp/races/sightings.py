@@ -24,11 +24,13 @@ def record_sighting(
     clock_time: datetime | None = None,
     elapsed_seconds: float | None = None,
     user_id: int | None = None,
+    in_bulk: bool = False,
 ) -> Sighting:
     """Store a sighting, which becomes the split if there is none. The same report is stored once.
 
     Its runner may be of another race of the event, or None while the bib is unknown. After a batch
-    of these, call `timing_changed` once for the race of each runner found.
+    of these, call `timing_changed` once for the race of each runner found. `in_bulk` leaves
+    `reconcile` to the caller too.
     """
     bib = bib.strip()
     if not bib or len(bib) > BIB_LENGTH or not bib.isprintable():
@@ -55,7 +57,7 @@ def record_sighting(
     sighting = place.sightings.create(
         **report, runner=runner, point_is_inferred=True, created_by_id=user_id
     )
-    if runner:
+    if runner and not in_bulk:
         reconcile(runner.race, [runner.pk])
         sighting.refresh_from_db(fields=["point", "standing"])
     return sighting

@@ -1,7 +1,7 @@
 """Turning sightings into splits."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
 from operator import attrgetter
 
@@ -30,30 +30,42 @@ def lock_timing(race: Race) -> None:
 
 
 @transaction.atomic
-def choose(runner: Runner, point: RecordingPoint, side: str, sighting: Sighting | None) -> None:
-    """A person's word on one side of a point: this sighting, or with None no time at all."""
+def choose(runner: Runner, point: RecordingPoint, side: str, sighting: Sighting) -> None:
+    """A person's word on one side of a point: this sighting, and none of the others."""
     lock_timing(runner.race)
     runner.sightings.filter(point=point, side=side).update(standing=Standing.REJECTED)
-    if sighting:
-        Sighting.objects.filter(pk=sighting.pk).update(standing=Standing.CHOSEN)
+    Sighting.objects.filter(pk=sighting.pk).update(standing=Standing.CHOSEN)
     reconcile(runner.race, [runner.pk])
 
 
 def type_time(
     runner: Runner, point: RecordingPoint, side: str, seconds: float | None, user_id: int | None
 ) -> None:
-    sighting = None
-    if seconds is not None:
-        sighting = runner.sightings.create(
-            place_id=point.place_id,
-            point=point,
-            bib=runner.bib,
-            side=side,
-            source=Sighting.Source.TYPED,
-            elapsed_seconds=seconds,
-            created_by_id=user_id,
-        )
-    choose(runner, point, side, sighting)
+    type_times(runner.race, [(runner, point, side, seconds)], user_id)
+
+
+@transaction.atomic
+def type_times(
+    race: Race,
+    times: Sequence[tuple[Runner, RecordingPoint, str, float | None]],
+    user_id: int | None,
+) -> None:
+    """Each is chosen over every other sighting of its side of the point. None clears the time."""
+    lock_timing(race)
+    for runner, point, side, seconds in times:
+        runner.sightings.filter(point=point, side=side).update(standing=Standing.REJECTED)
+        if seconds is not None:
+            runner.sightings.create(
+                place_id=point.place_id,
+                point=point,
+                bib=runner.bib,
+                side=side,
+                source=Sighting.Source.TYPED,
+                elapsed_seconds=seconds,
+                standing=Standing.CHOSEN,
+                created_by_id=user_id,
+            )
+    reconcile(race, {runner.pk for runner, *_ in times})
 
 
 def recount_clock_splits(race: Race) -> None:

@@ -9,14 +9,16 @@ from django.utils import timezone
 from webapp.jobs.models import Job
 from webapp.webhooks.models import Delivery, Topic, Webhook
 
+# By subject. A webhook hears of each subject once, and of None every time.
+News = dict[str | None, dict[str, Any]]
+
 
 def listeners(race_id: int, topic: Topic) -> list[Webhook]:
     own = Webhook.objects.filter(team__events__races=race_id, is_active=True)
     return [hook for hook in own.filter(Q(race=None) | Q(race=race_id)) if topic in hook.topics]
 
 
-def announce(race_id: int, topic: Topic, news: dict[str | None, dict[str, Any]]) -> None:
-    """By subject. A webhook hears of each subject once, and of None every time."""
+def announce(race_id: int, topic: Topic, news: News) -> None:
     now = timezone.now()
     deliveries = [
         Delivery(

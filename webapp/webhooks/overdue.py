@@ -9,7 +9,7 @@ from webapp.board.moments import moment_of
 from webapp.board.rows import overdue_rows
 from webapp.races.models import Race
 from webapp.webhooks.models import Topic
-from webapp.webhooks.news import announce, listeners
+from webapp.webhooks.news import News, announce, listeners
 
 # Shorter than deliveries are kept, since those are the memory of who has been reported.
 _LONGEST_RACE = timedelta(days=21)
@@ -23,7 +23,7 @@ def announce_overdue() -> None:
     for race in started.filter(event__team__webhooks__is_active=True).distinct():
         moment = moment_of(race) if listeners(race.pk, Topic.RUNNER_OVERDUE) else None
         if moment and moment.is_live:
-            news = {
+            news: News = {
                 f"overdue/{row['runner'].pk}/{row['point'].pk}": {
                     "runner": row["runner"].pk,
                     "point": row["point"].pk,
@@ -31,4 +31,4 @@ def announce_overdue() -> None:
                 }
                 for row in overdue_rows(moment.standing)[:]
             }
-            announce(race.pk, Topic.RUNNER_OVERDUE, {**news})
+            announce(race.pk, Topic.RUNNER_OVERDUE, news)

@@ -1,7 +1,7 @@
 """One of everything that the API can name."""
 
 from webapp.accounts.models import Role
-from webapp.analysis.models import Analysis, Study
+from webapp.analysis.models import Study
 from webapp.api.keys import create_key
 from webapp.jobs.queue import enqueue
 from webapp.sharing.links import link_runner
@@ -15,7 +15,6 @@ def api_things(clip):
     model = race.fitted_models.create(
         version=1, recipe=recipe, regressor="lr", arrays=b"", point_ids=[], library_versions={}
     )
-    Analysis.objects.filter(race=race).update(model=model)
     prediction = model.predictions.create(
         clip=clip, crt_seconds=2, low_seconds=1, high_seconds=3, is_out_of_fold=False, gait=[]
     )

@@ -101,7 +101,7 @@ class Forecasts(mixins.ListModelMixin, Resource):
     def get_queryset(self) -> Any:
         return self._standing()
 
-    def filter_queryset(self, queryset: Standing | None) -> list[_Place]:
+    def filter_queryset(self, queryset: Any) -> Any:
         wanted = self.query(ForecastFilters)
         if queryset is None:
             return []

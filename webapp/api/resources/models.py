@@ -126,8 +126,7 @@ class Models(Readable):
     @operation("post", WeightsSerializer, {202: JobSerializer}, detail=False, write_role=Role.OWNER)
     def weights(self, request: Any, **_: int) -> Response:
         """Embed every clip again with another set of weights. It takes an owner's key."""
-        arguments = dict(self.body(WeightsSerializer))
-        return accepted(enqueue("switch_weights", self.race.pk, arguments=arguments))
+        return accepted(versions.request_weights(self.race, **self.body(WeightsSerializer)))
 
     @operation("get", None, ComparisonSerializer, detail=False, query=PairSerializer)
     def compare(self, request: Any, **_: int) -> Response:

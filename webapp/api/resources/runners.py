@@ -46,7 +46,9 @@ class RunnerSerializer(Row):
         given = {name: attrs.get(name, getattr(runner, name)) for name in ("bib", "name")}
         form = RunnerForm(given, instance=Runner(pk=runner.pk, race=race))
         if not form.is_valid():
-            raise serializers.ValidationError({k: list(v) for k, v in form.errors.items()})
+            raise serializers.ValidationError(
+                {k: list(map(str, v)) for k, v in form.errors.items()}
+            )
         return attrs | form.cleaned_data
 
 

@@ -117,7 +117,7 @@ class VectorsSerializer(EmbeddingSerializer):
 class EmbeddingFilters(serializers.Serializer):
     clip = Id(required=False)
     recipe = serializers.CharField(required=False)
-    context = serializers.CharField(required=False)
+    context = serializers.CharField(required=False)  # type: ignore[assignment]
 
 
 class Embeddings(Readable):

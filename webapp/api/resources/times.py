@@ -21,9 +21,9 @@ from webapp.api.fields import (
     runner_field,
 )
 from webapp.changes import timing_changed
-from webapp.races.models import BIB_LENGTH, Race, Side, Sighting, Split
+from webapp.races.models import BIB_LENGTH, Race, Runner, Side, Sighting, Split
 from webapp.races.sightings import give_to_runner, record_sighting, waiting_sightings
-from webapp.races.splits import choose, type_time
+from webapp.races.splits import choose, lock_timing, reconcile, type_times
 from webapp.timing import review
 
 
@@ -104,16 +104,19 @@ class Sightings(Readable):
 
     def _record(self, reports: dict[str, dict[str, Any]]) -> list[Sighting]:
         """By the path of each report in the body."""
-        stored = []
+        stored, source = [], Sighting.Source.API
         for path, report in reports.items():
             with blamed_on(f"{path}bib"):
-                stored.append(record_sighting(self.race, source=Sighting.Source.API, **report))
+                stored.append(record_sighting(self.race, source=source, in_bulk=True, **report))
         # A bib may be that of a runner in another race which visits the place.
-        races = Race.objects.filter(runners__in=[each.runner_id for each in stored]).distinct()
+        runners = Runner.objects.filter(pk__in=[each.runner_id for each in stored])
+        races = Race.objects.filter(pk__in=runners.values("race"))
         self.require_every_race(races)
         for race in races:
+            reconcile(race, runners.filter(race=race).values_list("pk", flat=True))
             timing_changed(race)
-        return stored
+        settled = Sighting.objects.in_bulk([each.pk for each in stored])
+        return [settled[each.pk] for each in stored]
 
     @takes(NewSightingSerializer, {201: SightingSerializer})
     def create(self, request: Any, **_: int) -> Response:
@@ -192,13 +195,18 @@ class Splits(Readable):
         return Split.objects.filter(point__race=self.race).prefetch_related("runner")
 
     def _correct(self, corrections: list[dict[str, Any]]) -> None:
-        for given in corrections:
-            runner, point = given["runner"], given["point"]
-            split = runner.splits.filter(point=point).first()
-            for side in Side.values:
-                now = getattr(split, f"{side}_seconds", None)
-                if (seconds := given.get(f"{side}_seconds", now)) != now:
-                    type_time(runner, point, side, seconds, None)
+        lock_timing(self.race)
+        splits = Split.objects.filter(runner__in={given["runner"] for given in corrections})
+        stored = {(split.runner_id, split.point_id): split for split in splits}
+        times = [
+            (given["runner"], given["point"], side, given[field])
+            for given in corrections
+            for side in Side.values
+            if (field := f"{side}_seconds") in given
+            and given[field]
+            != getattr(stored.get((given["runner"].pk, given["point"].pk)), field, None)
+        ]
+        type_times(self.race, times, None)
         timing_changed(self.race)
 
     @takes(CorrectionSerializer, {200: SplitSerializer, 204: None})

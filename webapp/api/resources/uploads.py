@@ -39,6 +39,7 @@ class Uploads(Resource):
         """The body is streamed, and tus has its own way of repeating a write."""
 
     def _speak(self, request: Any, race_id: int, upload_id: UUID | None = None) -> Any:
+        response: Any
         if upload_id:
             response = tus.resume(request._request, race_id, upload_id=upload_id)
         else:
