@@ -25,6 +25,7 @@ from ml.regression.labels import Labels, target_scaling
 from ml.regression.protocols import FOLDS, Fold, folds_of
 from ml.study.dataset import labels_of
 
+CPU_MINUTES = 20
 _RACES = (*TUNED_ON, *REPORTED.values(), Race(204, 10, True, False))
 _DEFAULTS: dict[str, Callable[[], Any]] = {
     "lr": LinearRegression,

@@ -14,6 +14,7 @@ from ml.study.plan import Settings, plan_study
 from ml.study.summary import Study, summarise
 from ml.study.work import work
 
+CPU_MINUTES = 11
 _CONFIG = "2048-concat-sb"
 _PROTOCOLS = ("by_runner", "paper", "forward", "by_point")
 

@@ -1,11 +1,13 @@
 import json
 import pkgutil
+import traceback
 from importlib import import_module
 from typing import Any
 
 from django.conf import settings
-from django.core.management.base import CommandParser
+from django.core.management.base import CommandError, CommandParser
 
+from ml.errors import InputError
 from webapp.commands import BaseCommand
 
 
@@ -19,12 +21,35 @@ class Command(BaseCommand):
     help = "Run the benchmarks, each beside its baseline."
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument("name", nargs="?", choices=_names(), help="all of them by default")
+        parser.add_argument(
+            "name", nargs="?", choices=_names(), help="by default, all but the long ones"
+        )
         parser.add_argument("--json", action="store_true", help="on one line, not indented")
 
     def handle(self, *args: Any, **options: Any) -> None:
-        results = {}
-        for name in [options["name"]] if options["name"] else _names():
-            self.stderr.write(f"Running {name}.", style_func=str)
-            results[name] = import_module(f"benchmarks.{name}").run()
+        if name := options["name"]:
+            results = {name: self._run(name)}
+        else:
+            results = {name: self._among_others(name) for name in _names()}
         self.stdout.write(json.dumps(results, indent=None if options["json"] else 2))
+        if failed := [name for name, result in results.items() if "crashed" in result]:
+            raise CommandError(f"These benchmarks crashed: {', '.join(failed)}.")
+
+    def _run(self, name: str) -> dict[str, Any]:
+        self.stderr.write(f"Running {name}.", style_func=str)
+        return import_module(f"benchmarks.{name}").run()
+
+    def _among_others(self, name: str) -> dict[str, Any]:
+        """A long one, which sets `CPU_MINUTES`, is left out. One that fails costs no other's."""
+        try:
+            minutes = getattr(import_module(f"benchmarks.{name}"), "CPU_MINUTES", None)
+            if minutes is None:
+                return self._run(name)
+            reason = f"It takes about {minutes} CPU minutes; run it with `./run bench {name}`."
+        except InputError as error:
+            reason = str(error)
+        except Exception as error:
+            self.stderr.write(traceback.format_exc(), style_func=str)
+            return {"crashed": repr(error)}
+        self.stderr.write(f"Skipping {name}. {reason}", style_func=str)
+        return {"skipped": reason}
