@@ -14,6 +14,8 @@ LEAST_ERRORS = 4
 _LEAST_LATEST_ERRORS = 9
 # In times the distance within which nearly every training clip has another runner's clip.
 _NOVEL_DISTANCES = 1.25
+# As a share of that limit. A clip that is embedded again differs from itself by rounding alone.
+SAME_CLIP_SHARE = 0.02
 
 
 def _conformal(scores: np.ndarray, latest_only: bool) -> float:

@@ -49,8 +49,11 @@ def headline(configs: Collection[str]) -> str:
     return max(configs, key=lambda name: (name.endswith("-sb"), int(name.partition("-")[0])))
 
 
-def background_config(config: str) -> str:
-    return f"{config.rpartition('-')[0]}-bg"
+def background_config(config: str, available_keys: Collection[str]) -> str:
+    """The control's. A still has no flow, yet light shows in a clip's flow: so RGB stands in."""
+    same = f"{config.rpartition('-')[0]}-bg"
+    in_colour = same.replace("-flow-", "-rgb-")
+    return in_colour if is_possible(in_colour, available_keys) else same
 
 
 def features(config: str, vectors: Mapping[str, np.ndarray]) -> np.ndarray:

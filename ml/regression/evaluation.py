@@ -97,9 +97,11 @@ def lead(labels: Labels, predicted: np.ndarray, rival: np.ndarray) -> dict[str, 
     both = np.isfinite(gains)
     resampled = _resampled_means(gains[both], labels.runners[both])
     interval, seconds = _interval_minutes(resampled), float(gains[both].mean())
+    sizeable = bool(seconds > _LEAST_LEAD_SHARE * rival_misses[both].mean())
     return {
         "minutes": seconds / 60,
         "interval_minutes": interval,
         "p_value": float(((resampled <= 0).sum() + 1) / (_RESAMPLES + 1)),
-        "clear": bool(interval[0] > 0 and seconds > _LEAST_LEAD_SHARE * rival_misses[both].mean()),
+        "sizeable": sizeable,
+        "clear": sizeable and interval[0] > 0,
     }

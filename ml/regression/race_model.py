@@ -30,6 +30,8 @@ class Estimates:
     out_of_range: np.ndarray
     combined: np.ndarray
     combined_margin: np.ndarray
+    # The model was trained on the clip, so its values come from a fold that was not.
+    out_of_fold: np.ndarray
 
 
 @dataclass(frozen=True)
@@ -43,7 +45,7 @@ class Trained:
 
 def _scenery(regressor: str, config: str, vectors: Vectors) -> tuple[Inputs, np.ndarray] | None:
     """The control's inputs, and which clips have them; None if too few do."""
-    control = configs.background_config(config)
+    control = configs.background_config(config, vectors)
     if not configs.is_possible(control, vectors):
         return None
     inputs = inputs_for(regressor, control, vectors)
@@ -52,6 +54,7 @@ def _scenery(regressor: str, config: str, vectors: Vectors) -> tuple[Inputs, np.
 
 
 def _report(
+    protocol: str,
     labels: Labels,
     folds: list[Fold],
     estimates: Estimates,
@@ -60,7 +63,7 @@ def _report(
 ) -> dict[str, Any]:
     held = np.abs(estimates.video - labels.crt_seconds) <= estimates.video_margin
     held = held[np.isfinite(estimates.video_margin)]
-    return assess(labels, [folds], estimates.video, background, inputs) | {
+    return assess(protocol, labels, [folds], estimates.video, background, inputs) | {
         "coverage": float(held.mean()) if len(held) else None,
         "out_of_range": int(estimates.out_of_range.sum()),
         "combined": errors(labels, estimates.combined) if is_scorable(estimates.combined) else None,
@@ -93,6 +96,7 @@ def _held_out(
         calibration.held_out_novelty(between, labels.runners, folds),
         blended,
         calibration.margins(blended, labels, folds, learner.forward)[0],
+        np.isfinite(video),
     )
 
 
@@ -122,19 +126,26 @@ def train(
             kept = [(a, b) for a, b in kept if len(a) > 1 and len(b)]
             stage = _stage(progress, "Testing the scenery alone")
             background = learner.held_out(control, labels, kept, stage)
-        reports[name] = _report(labels, folds, estimates[name], background, inputs)
+        reports[name] = _report(name, labels, folds, estimates[name], background, inputs)
     if beside_mlp and regressor != "mlp":
         stage = _stage(progress, "Testing the paper's MLP")
         papers = Learner("mlp").held_out(inputs_for("mlp", config, vectors), labels, folds, stage)
         reports[protocol]["mlp"] = errors(labels, papers)
 
     own, order = estimates[protocol], labels.time_order
+    # The first clips of a replay have no prediction, or no interval, from earlier ones.
+    replayed = np.isfinite(own.video_margin)
+    pairs = zip(astuple(own), astuple(estimates["by_runner"]), strict=True)
+    shown = Estimates(*(np.where(replayed, ours, by_runner) for ours, by_runner in pairs))
     from_split = baselines.previous_split(labels, folds)
     arrays: dict[str, Any] = {
         "regressor": regressor,
         "config": config,
         "reads_gait": bool(inputs.gait_columns),
         "known": inputs.embedding,
+        "known_video": shown.video,
+        "known_margin": shown.video_margin,
+        "known_out_of_range": shown.out_of_range,
         "novelty_limit": calibration.novelty_limit(between, labels.runners),
         "field_ratios": baselines.field_ratios(labels),
         "video_weight": combined.video_weight(own.video, from_split, labels.crt_seconds),
@@ -146,32 +157,38 @@ def train(
         if scenery:
             rows = order[has_it[order]]
             arrays |= learner.fit(control[rows], labels[rows]).stored("control")
-    # The first clips of a replay have no prediction, or no interval, from earlier ones.
-    replayed = np.isfinite(own.video_margin)
-    pairs = zip(astuple(own), astuple(estimates["by_runner"]), strict=True)
-    return Trained(
-        {name: np.asarray(value) for name, value in arrays.items()},
-        Estimates(*(np.where(replayed, ours, by_runner) for ours, by_runner in pairs)),
-        _evaluation(protocol, reports, labels),
-    )
+    stored = {name: np.asarray(value) for name, value in arrays.items()}
+    return Trained(stored, shown, _evaluation(protocol, reports, labels))
 
 
 def predict(
     arrays: Vectors, vectors: Vectors, points: np.ndarray, previous: np.ndarray
 ) -> Estimates:
-    """`points` and `previous` are as in `Labels`, and only the combined estimate reads them."""
+    """`points` and `previous` are as in `Labels`, and only the combined estimate reads them.
+
+    A training clip can come back, uploaded again or to another race. It is known by its embedding,
+    and gets its out-of-fold value.
+    """
     regressor = str(arrays["regressor"])
     usable = {key: rows for key, rows in vectors.items() if key != "gait" or arrays["reads_gait"]}
     inputs = inputs_for(regressor, str(arrays["config"]), usable)
-    video = Fitted.restored(regressor, arrays, "model").predict_seconds(inputs)
+    to_known, limit = (
+        calibration.distances(inputs.embedding, arrays["known"]),
+        arrays["novelty_limit"],
+    )
+    nearest, distance = to_known.argmin(1), to_known.min(1)
+    is_known = distance < calibration.SAME_CLIP_SHARE * limit
+    fitted = Fitted.restored(regressor, arrays, "model").predict_seconds(inputs)
+    video = np.where(is_known, arrays["known_video"][nearest], fitted)
     from_split = baselines.scaled_by_field(arrays["field_ratios"], points, previous)
     blended = combined.blend(arrays["video_weight"], video, from_split)
     return Estimates(
         video,
-        np.full(len(video), arrays["video_margin"]),
-        calibration.distances(inputs.embedding, arrays["known"]).min(1) > arrays["novelty_limit"],
+        np.where(is_known, arrays["known_margin"][nearest], arrays["video_margin"]),
+        np.where(is_known, arrays["known_out_of_range"][nearest], distance > limit),
         blended,
         np.where(np.isnan(blended), np.nan, arrays["combined_margin"]),
+        is_known,
     )
 
 
@@ -186,5 +203,7 @@ def evaluate_elsewhere(arrays: Vectors, vectors: Vectors, labels: Labels) -> dic
         background = np.full(len(labels), np.nan)
         fitted = Fitted.restored(regressor, arrays, "control")
         background[has_it] = fitted.predict_seconds(control[has_it])
-    report = _report(labels, folds_of("by_runner", labels), estimates, background)
+        # The control was trained on these too, and has no out-of-fold values.
+        background[estimates.out_of_fold] = np.nan
+    report = _report("other_race", labels, folds_of("by_runner", labels), estimates, background)
     return _evaluation("other_race", {"other_race": report}, labels)

@@ -12,13 +12,15 @@ from ml.regression.labels import Labels
 from ml.regression.protocols import Fold
 
 # With fewer, resampling runners gives intervals that are too narrow to judge by.
-LEAST_CLIPS = 30
-LEAST_RUNNERS = 10
+_CLIPS_TO_JUDGE = 30
+_RUNNERS_TO_JUDGE = 10
+# Under these a model can beat its control by knowing the runner, or because the scene is new.
+_UNFAIR_TO_CONTROL = ("paper", "by_point")
 
 _FINDINGS = {
     "too_few": (
         "There are too few clips to tell whether this model reads the runner or the scenery: "
-        f"that takes {LEAST_CLIPS} tested clips of {LEAST_RUNNERS} runners."
+        f"that takes {_CLIPS_TO_JUDGE} tested clips of {_RUNNERS_TO_JUDGE} runners."
     ),
     "nothing": (
         "Guessing the usual time at each point does about as well, so this model has found "
@@ -29,6 +31,10 @@ _FINDINGS = {
         "tell whether this model reads the runner or the light."
     ),
     "runner": "The scenery alone does clearly worse, so this model reads the runner.",
+    "unproven": (
+        "The scenery alone does worse, but this protocol cannot tell why: the model may only "
+        "recognise the runners, or the light on them. Folds by runner can tell."
+    ),
     "scenery": "The scenery alone does as well, so this model reads the light and not the runner.",
     "both": (
         "The scenery alone does as well, so the light could explain it all. But the gait alone "
@@ -41,19 +47,23 @@ _FINDINGS = {
 }
 
 
-def _kind(tested: Labels, leads: dict[str, dict[str, Any]]) -> str:
-    if len(tested) < LEAST_CLIPS or tested.runner_count < LEAST_RUNNERS:
+def _kind(protocol: str, tested: Labels, leads: dict[str, dict[str, Any]]) -> str:
+    if len(tested) < _CLIPS_TO_JUDGE or tested.runner_count < _RUNNERS_TO_JUDGE:
         return "too_few"
     if not leads["model_over_median"]["clear"]:
         return "nothing"
     if "model_over_background" not in leads:
         return "no_control"
     if leads["model_over_background"]["clear"]:
-        return "runner"
+        return "unproven" if protocol in _UNFAIR_TO_CONTROL else "runner"
+    # A large lead that could be chance is no evidence that the scenery does as well.
+    if leads["model_over_background"]["sizeable"]:
+        return "unclear"
     return "scenery" if leads["background_over_median"]["clear"] else "unclear"
 
 
 def assess(
+    protocol: str,
     labels: Labels,
     repeats: list[list[Fold]],
     predicted: np.ndarray,
@@ -73,13 +83,11 @@ def assess(
     scores = {name: errors(labels, rival) for name, rival in rivals.items() if is_scorable(rival)}
     median = rivals[min("overall_median", "point_median", key=lambda name: scores[name]["mae"])]
     leads = {"model_over_median": lead(labels, predicted, median)}
-    if background is not None:
-        leads["model_over_background"] = lead(labels, predicted, background)
-        leads["background_over_median"] = lead(labels, background, median)
-    model, kind = (
-        errors(labels, predicted),
-        _kind(labels[np.isfinite(np.atleast_2d(predicted)[0])], leads),
-    )
+    if "background" in scores:
+        leads["model_over_background"] = lead(labels, predicted, rivals["background"])
+        leads["background_over_median"] = lead(labels, rivals["background"], median)
+    model = errors(labels, predicted)
+    kind = _kind(protocol, labels[np.isfinite(np.atleast_2d(predicted)[0])], leads)
     if kind == "scenery" and inputs and inputs.gait_columns:
         # Cadence, bounce and speed are blind to the light, which the embedding is not.
         measures = Inputs(inputs.values[:, -inputs.gait_columns :][:, : gait.RHYTHM], streams=1)

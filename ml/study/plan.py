@@ -67,7 +67,7 @@ class Plan:
 
     def control(self, protocol: str) -> Cell:
         cell = self.headline(protocol)
-        return replace(cell, config=configs.background_config(cell.config))
+        return replace(cell, config=configs.background_config(cell.config, self.dataset.vectors))
 
     @property
     def backbone_regressor(self) -> str:
@@ -98,6 +98,12 @@ def _across_races(dataset: Dataset, other: Dataset | None) -> Trial:
     }
     both = Dataset(dataset.rows + other.rows, vectors, dataset.recipe)
     train, test = np.split(np.arange(len(both.rows)), [len(dataset.rows)])
+    values = [b"".join(a[row].tobytes() for a in vectors.values()) for row in range(len(both.rows))]
+    if vectors and (shared := {values[row] for row in train} & {values[row] for row in test}):
+        raise InputError(
+            f"The two races share {len(shared)} of their clips, so the model would be tested on "
+            "what it learnt from; keep each clip in one race."
+        )
     return Trial(both, labels_of(dataset.rows, other.rows), [[(train, test)]])
 
 

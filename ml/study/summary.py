@@ -38,7 +38,7 @@ def summarise(plan: Plan, predictions: Mapping[str, np.ndarray]) -> Study:
         background = predicted(control) if control in plan.cells else None
         trial = plan.cells[cell]
         inputs = inputs_for(cell.regressor, cell.config, trial.dataset.vectors)
-        report = assess(trial.labels, trial.repeats, predicted(cell), background, inputs)
+        report = assess(protocol, trial.labels, trial.repeats, predicted(cell), background, inputs)
         baselines += [
             {"name": name, "protocol": protocol, **scores}
             for name, scores in report["baselines"].items()

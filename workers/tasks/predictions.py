@@ -30,7 +30,6 @@ def save_predictions(
     embeddings: Sequence[tuple[int, int]],
     estimates: Estimates,
     vectors: Vectors,
-    is_out_of_fold: bool,
 ) -> None:
     """`embeddings` are the clip and embedding ids of the rows. Call this inside a transaction."""
     # A clip may have been deleted, or given another runner, since its embedding was read.
@@ -39,7 +38,7 @@ def save_predictions(
         Prediction(
             model=model,
             clip_id=ids[0],
-            is_out_of_fold=is_out_of_fold,
+            is_out_of_fold=bool(estimates.out_of_fold[row]),
             is_out_of_range=bool(estimates.out_of_range[row]),
             gait=vectors["gait"][row, : gait.MAP].tolist(),
             **_with_interval("", estimates.video[row], estimates.video_margin[row]),
@@ -71,4 +70,4 @@ def predict_clips(race: Race, model: Model, again: bool) -> None:
         arrays = unpacked(model.arrays)
         estimates = race_model.predict(arrays, vectors, timing.points, timing.previous)
         ids = [(pk, embedded[pk]) for pk in visits]
-        save_predictions(race, model, ids, estimates, vectors, is_out_of_fold=False)
+        save_predictions(race, model, ids, estimates, vectors)

@@ -100,7 +100,7 @@ def _latest_version(
         )
         report = Report.objects.create(model=model, race=race, evaluation=trained.evaluation)
         report_created(race.pk, model.pk, report.pk)
-        save_predictions(race, model, labelled.ids, trained.held_out, labelled.vectors, True)
+        save_predictions(race, model, labelled.ids, trained.held_out, labelled.vectors)
     return model
 
 

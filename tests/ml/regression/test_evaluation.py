@@ -8,6 +8,7 @@ from ml.regression import baselines, race_model
 from ml.regression.evaluation import errors, lead
 from ml.regression.labels import Labels, target_scaling, with_previous_splits
 from ml.regression.protocols import folds_of
+from ml.regression.verdict import assess
 from tests.ml.regression.races import CONFIG, WIDTH, race_labels, race_vectors, steady_gait
 
 LABELS = race_labels()
@@ -98,6 +99,14 @@ def test_the_verdict_says_when_it_cannot_tell():
     assert report(vectors)["verdict"]["kind"] == "runner"
     vectors[f"bg_rgb_{WIDTH}"][:30] = np.nan
     assert report(vectors)["verdict"]["kind"] == "no_control"
+
+
+def test_a_large_lead_that_could_be_chance_is_not_called_scenery():
+    predicted = LABELS.crt_seconds + 600
+    background = predicted + 6000 * np.isin(LABELS.runners, np.unique(LABELS.runners)[:2])
+    judged = assess("by_runner", LABELS, [folds_of("by_runner", LABELS)], predicted, background)
+    assert judged["leads"]["background_over_median"]["clear"]
+    assert judged["verdict"]["kind"] == "unclear"
 
 
 def test_intervals_hold_on_new_runners_and_only_strange_clips_are_marked():

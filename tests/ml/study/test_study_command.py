@@ -99,6 +99,23 @@ def test_knowing_the_runner_fools_plain_folds_but_not_folds_by_runner(save):
     assert results["verdicts"][1]["kind"] == "nothing"
 
 
+def test_light_in_the_flow_is_not_put_down_to_the_runner(save):
+    vectors = race_vectors(LABELS, daylight=0.5)
+    vectors[f"bg_flow_{WIDTH}"] *= 0
+    results = study(save(vectors=vectors), "--configs", f"{WIDTH}-flow-sb")
+    assert results["verdicts"][0]["kind"] == "scenery"
+
+
+def test_a_protocol_that_is_unfair_to_the_control_never_says_runner(save):
+    results = study(save(), "--configs", CONFIG, "--protocols", "paper", "by_point", "by_runner")
+    assert [each["kind"] for each in results["verdicts"]] == ["unproven", "unproven", "runner"]
+
+
+def test_a_race_is_not_tested_on_its_own_clips(save):
+    with pytest.raises(CommandError, match="share 42 of their clips"):
+        study(save(), "--other-race", *save("other"))
+
+
 def test_other_files_add_a_race_and_a_backbone(save, tmp_path):
     other = save("other", vectors=race_vectors(LABELS, fatigue=0.5, seed=1), recipe=recipe("i3d"))
     c3d = save("c3d", vectors={RGB: VECTORS[RGB]}, recipe=recipe("c3d"))[0]

@@ -3,10 +3,11 @@ from webapp.analysis.models import Analysis
 from webapp.changes import labels_changed
 
 
-def film_runners(race, bibs):
+def film_runners(race, bibs, pace=1.0):
+    """The same bib at the same pace gives the same embeddings, as the same video would."""
     for bib in bibs:
         for point in race.points.all():
-            embedded_clip(race, str(bib), point, (26000 + 1500 * bib) * point.km / 84)
+            embedded_clip(race, str(bib), point, pace * (26000 + 1500 * bib) * point.km / 84)
     labels_changed(race)
     run_jobs()
 

@@ -43,6 +43,22 @@ def test_with_few_clips_the_verdict_and_the_watch_list_say_so(viewer, trained):
     assert "gives no reason to trust this list" in text(viewer.get(url("watch_list", trained)))
 
 
+def test_the_leaderboard_warns_before_its_first_prediction(viewer, trained):
+    page = text(viewer.get(url("leaderboard", trained)))
+    assert page.index("too few clips to tell") < page.index('<table class="leaderboard">')
+
+
+def test_the_report_claims_no_credit_that_the_video_has_not_earned(viewer, trained):
+    report = model_of(trained).reports.get()
+    report.main["leads"]["model_over_background"] |= {"interval_minutes": [-9, -3], "clear": False}
+    report.save()
+    page = text(viewer.get(url("report", trained)))
+    split_minutes = report.main["baselines"]["previous_split"]["mae_minutes"]
+    assert f"The split alone, with no video, gives {split_minutes:.1f}" in page
+    assert "near 80% by design" in page
+    assert "the scenery alone is the better" in page
+
+
 def test_training_asks_for_the_scenery_that_it_lacks(editor, trained):
     Embedding.objects.filter(context="bg").delete()
     labels_changed(trained)

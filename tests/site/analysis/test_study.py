@@ -2,12 +2,15 @@ import io
 import json
 from contextlib import chdir
 from dataclasses import replace
+from datetime import timedelta
 
 import numpy as np
 import pytest
 from django.core.management import call_command
+from django.utils import timezone
 
 from ml.errors import InputError
+from ml.progress import no_progress
 from ml.study import work
 from tests.site.analysis.steps import film_runners, later_edition
 from tests.site.support import run_jobs, text, url
@@ -17,6 +20,7 @@ from webapp.jobs import claims
 from webapp.jobs.models import Job, Queue
 from webapp.jobs.queue import enqueue
 from workers import runner
+from workers.tasks.study import run_study
 
 REGRESSORS = ["lr", "default"]
 
@@ -48,7 +52,7 @@ def on_each_piece(monkeypatch, act):
 
 def test_the_command_gives_the_same_numbers_from_the_downloads(viewer, trained, started, tmp_path):
     later = later_edition(trained)
-    film_runners(later, range(2, 9))
+    film_runners(later, range(2, 9), pace=1.01)
     started(other_race=later.pk)
     run_jobs()
     page = viewer.get(url("study", trained))
@@ -76,6 +80,31 @@ def test_a_cancelled_study_resumes_where_it_stopped(editor, trained, started, mo
     # Only the piece that was under way is done twice.
     assert len(names) == len(set(names)) + 1
     assert not StudyPiece.objects.exists()
+
+
+def test_a_study_whose_worker_died_ends_with_the_same_numbers(trained, started, monkeypatch):
+    started()
+    run_jobs()
+    undisturbed = Study.objects.get().results
+
+    class Killed(BaseException):
+        pass
+
+    def die_once(done):
+        if done == 5 and trained.jobs.get(kind="study").attempts == 1:
+            raise Killed
+
+    names = on_each_piece(monkeypatch, die_once)
+    started()
+    # Not through the runner, which would tidy up as a killed process cannot.
+    with pytest.raises(Killed):
+        run_study(claims.claim_next(Queue.DEFAULT), no_progress)
+    assert claims.claim_next(Queue.DEFAULT) is None
+    trained.jobs.update(heartbeat_at=timezone.now() - timedelta(minutes=1))
+    claims.recover_lost_jobs()
+    run_jobs()
+    assert Study.objects.get().results == undisturbed
+    assert len(names) == len(set(names)) > 5
 
 
 def test_a_study_gives_way_to_training(trained, started, monkeypatch):

@@ -49,12 +49,27 @@ def test_last_years_model_predicts_at_once_and_is_tested_later(owner, trained):
     post(owner, later, pin=model_of(trained).pk)
     assert clip_results(later).get().predicted_seconds == pytest.approx(33000, abs=600)
     assert "Not tested on this race yet" in text(owner.get(url("report", later)))
-    film_runners(later, range(2, 9))
+    film_runners(later, range(2, 9), pace=1.01)
     assert model_of(later) == model_of(trained)
     report = later.reports.get(model=model_of(trained))
     assert report.evaluation["protocol"] == "other_race"
     assert report.main["model"]["mae"] < report.main["baselines"]["background"]["mae"]
     assert "Trained on Ultra and tested on this race" in text(owner.get(url("report", later)))
+
+
+def test_a_training_clip_that_comes_back_never_gets_its_fitted_value(owner, trained):
+    def shown(race):
+        fields = ("predicted_seconds", "margin_seconds", "is_out_of_fold")
+        return list(clip_results(race).order_by("pk").values_list(*fields))
+
+    out_of_fold, later = shown(trained), later_edition(trained)
+    trained.clips.first().predictions.all().delete()
+    post(owner, trained, pin=model_of(trained).pk)
+    assert shown(trained) == out_of_fold
+    film_runners(later, range(1, 8))
+    post(owner, later, pin=model_of(trained).pk)
+    assert shown(later) == out_of_fold
+    assert "background" not in later.reports.get(model=model_of(trained)).main["baselines"]
 
 
 def test_a_model_of_another_recipe_is_refused(owner, trained):
