@@ -157,16 +157,10 @@ def _from_the_first_leg(
     if kind := _fitting_the_spread(evidence, starts):
         return kind
     as_elapsed, as_clock, follow_start = _first_leg(evidence, starts)
-    longest_leg = _longest_leg(evidence)
-    if as_clock <= longest_leg <= as_elapsed / 2:
+    if as_clock <= _longest_leg(evidence) <= as_elapsed / 2:
         return TimeKind.CLOCK
-    # On the clock, these would need a long first leg through the night.
-    is_overnight = not follow_start and as_clock > max(2 * longest_leg, EARLIEST_CLOCK_SECONDS)
-    return (
-        TimeKind.ELAPSED
-        if is_overnight or (_is_finish_list(evidence) and not follow_start)
-        else None
-    )
+    # A long first leg proves nothing the other way: an evening start may well have one.
+    return TimeKind.ELAPSED if _is_finish_list(evidence) and not follow_start else None
 
 
 def _fitting_the_distance(

@@ -5,7 +5,7 @@ import pytest
 
 from ml import simulator
 from ml.errors import InputError
-from ml.timing import Answers, TimeKind
+from ml.timing import Answers, TimeKind, read_timing
 from ml.timing.time_cells import format_duration
 from tests.ml.timing.samples import HOUR, asked, at, hours, names, preview, read
 
@@ -126,9 +126,14 @@ def test_the_spread_of_a_field_tells_times_of_day_from_elapsed_times(kind, first
 
 @pytest.mark.parametrize("runners", [3, 18, 60])
 @pytest.mark.parametrize("points", [1, 2, 3, 25])
-def test_a_simulated_race_needs_no_question(runners, points):
+def test_a_simulated_race_is_never_taken_for_times_of_day(runners, points):
     plan = simulator.plan_race(1, runners=runners, points=points)
-    assert read(simulator.timing_csv(plan), start=plan.start).time_kind is TimeKind.ELAPSED
+    timing = read_timing(simulator.timing_csv(plan).encode(), Answers(plan.start))
+    assert timing.time_kind is TimeKind.ELAPSED
+
+
+def test_times_of_day_after_a_long_night_are_asked_about():
+    assert asked(row("07:10:00", "09:00:00"), start=at("2024-06-01T22:00")) == ["time_kind"]
 
 
 def test_a_twelve_hour_clock_without_am_and_pm_is_not_taken_for_legs():
