@@ -5,7 +5,7 @@ import pytest
 from ml.timing.model import Point
 from tests.site.analysis.steps import model_of
 from tests.site.footage.raw import read_passage, stored_scan
-from tests.site.support import begin_upload, embedded_clip, run_jobs, send_part, text, url
+from tests.site.support import begin_upload, embedded_clip, run_jobs, send_part, text, upload, url
 from webapp.analysis.models import Embedding
 from webapp.changes import timing_changed
 from webapp.footage.verdicts import confirm
@@ -91,5 +91,6 @@ def test_deleting_a_race_leaves_no_file(
     embedded_clip(race, "8", race.points.first(), 31000).delete()
     store_files()
     with django_capture_on_commit_callbacks(execute=True):
+        owner.post(url("remove_clip", race, upload(owner, race, "9.mp4", b"whole").pk))
         owner.post(url("remove_race", race), {"name": race.name})
     assert files_on_disk() == set()
