@@ -912,6 +912,12 @@ paths:
               schema:
                 $ref: '#/components/schemas/Error'
           description: Refused. With 429, `Retry-After` gives the seconds to wait.
+        '507':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: The server's disk is full.
   /api/v1/races/{race_id}/clips/{clip_id}/:
     get:
       operationId: clips_retrieve
@@ -2670,6 +2676,12 @@ paths:
               schema:
                 $ref: '#/components/schemas/Error'
           description: Refused. With 429, `Retry-After` gives the seconds to wait.
+        '507':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: The server's disk is full.
   /api/v1/races/{race_id}/recordings/{recording_id}/:
     get:
       operationId: recordings_retrieve
@@ -2813,6 +2825,13 @@ paths:
                 type: string
                 format: binary
           description: ''
+        '206':
+          content:
+            '*/*':
+              schema:
+                type: string
+                format: binary
+          description: ''
         '304':
           description: It still has the ETag in `If-None-Match`.
         4XX:
@@ -2854,6 +2873,49 @@ paths:
               schema:
                 $ref: '#/components/schemas/Recording'
           description: ''
+        4XX:
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: Refused. With 429, `Retry-After` gives the seconds to wait.
+  /api/v1/races/{race_id}/recordings/{recording_id}/still/:
+    get:
+      operationId: recordings_still
+      description: The JPEG of a raw recording on which its camera's `rules` are drawn.
+      parameters:
+      - in: path
+        name: race_id
+        schema:
+          type: integer
+        required: true
+      - in: path
+        name: recording_id
+        schema:
+          type: integer
+        required: true
+      tags:
+      - recordings
+      security:
+      - key: []
+      - {}
+      responses:
+        '200':
+          content:
+            '*/*':
+              schema:
+                type: string
+                format: binary
+          description: ''
+        '206':
+          content:
+            '*/*':
+              schema:
+                type: string
+                format: binary
+          description: ''
+        '304':
+          description: It still has the ETag in `If-None-Match`.
         4XX:
           content:
             application/json:
@@ -4034,6 +4096,57 @@ paths:
               schema:
                 $ref: '#/components/schemas/Error'
           description: Refused. With 429, `Retry-After` gives the seconds to wait.
+  /api/v1/races/{race_id}/splits/export/:
+    get:
+      operationId: splits_export
+      description: Every runner and split, as a timing file that can be imported again.
+      parameters:
+      - in: query
+        name: extension
+        schema:
+          enum:
+          - csv
+          - xlsx
+          type: string
+          x-spec-enum-id: b48a7dc2cc239c88
+          default: csv
+          minLength: 1
+        description: |-
+          * `csv` - csv
+          * `xlsx` - xlsx
+      - in: path
+        name: race_id
+        schema:
+          type: integer
+        required: true
+      tags:
+      - splits
+      security:
+      - key: []
+      - {}
+      responses:
+        '200':
+          content:
+            '*/*':
+              schema:
+                type: string
+                format: binary
+          description: ''
+        '206':
+          content:
+            '*/*':
+              schema:
+                type: string
+                format: binary
+          description: ''
+        '304':
+          description: It still has the ETag in `If-None-Match`.
+        4XX:
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: Refused. With 429, `Retry-After` gives the seconds to wait.
   /api/v1/races/{race_id}/studies/:
     get:
       operationId: studies_list
@@ -4227,6 +4340,13 @@ paths:
                 type: string
                 format: binary
           description: ''
+        '206':
+          content:
+            '*/*':
+              schema:
+                type: string
+                format: binary
+          description: ''
         '304':
           description: It still has the ETag in `If-None-Match`.
         4XX:
@@ -4361,6 +4481,12 @@ paths:
               schema:
                 $ref: '#/components/schemas/Error'
           description: Refused. With 429, `Retry-After` gives the seconds to wait.
+        '507':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: The server's disk is full.
   /api/v1/races/{race_id}/timing-imports/{import_id}/:
     get:
       operationId: timing_imports_retrieve
@@ -4471,6 +4597,12 @@ paths:
               schema:
                 $ref: '#/components/schemas/Error'
           description: Refused. With 429, `Retry-After` gives the seconds to wait.
+        '507':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: The server's disk is full.
   /api/v1/races/{race_id}/tracks/:
     get:
       operationId: tracks_list
@@ -4592,6 +4724,13 @@ paths:
                 type: string
                 format: binary
           description: ''
+        '206':
+          content:
+            '*/*':
+              schema:
+                type: string
+                format: binary
+          description: ''
         '304':
           description: It still has the ETag in `If-None-Match`.
         4XX:
@@ -4606,12 +4745,6 @@ paths:
       description: tus 1.0, with creation, termination and expiration, for any stock
         client.
       parameters:
-      - in: header
-        name: Idempotency-Key
-        schema:
-          type: string
-        description: Any unique text. Sending the write again with it gives the first
-          answer again.
       - in: header
         name: Tus-Resumable
         schema:
@@ -4648,6 +4781,12 @@ paths:
               schema:
                 $ref: '#/components/schemas/Error'
           description: Refused. With 429, `Retry-After` gives the seconds to wait.
+        '507':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: The server's disk is full.
   /api/v1/races/{race_id}/uploads/{upload_id}/:
     get:
       operationId: uploads_retrieve
@@ -4684,17 +4823,17 @@ paths:
               schema:
                 $ref: '#/components/schemas/Error'
           description: Refused. With 429, `Retry-After` gives the seconds to wait.
+        '507':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: The server's disk is full.
     patch:
       operationId: uploads_partial_update
       description: tus 1.0, with creation, termination and expiration, for any stock
         client.
       parameters:
-      - in: header
-        name: Idempotency-Key
-        schema:
-          type: string
-        description: Any unique text. Sending the write again with it gives the first
-          answer again.
       - in: header
         name: Tus-Resumable
         schema:
@@ -4737,17 +4876,17 @@ paths:
               schema:
                 $ref: '#/components/schemas/Error'
           description: Refused. With 429, `Retry-After` gives the seconds to wait.
+        '507':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: The server's disk is full.
     delete:
       operationId: uploads_destroy
       description: tus 1.0, with creation, termination and expiration, for any stock
         client.
       parameters:
-      - in: header
-        name: Idempotency-Key
-        schema:
-          type: string
-        description: Any unique text. Sending the write again with it gives the first
-          answer again.
       - in: header
         name: Tus-Resumable
         schema:
@@ -4779,6 +4918,12 @@ paths:
               schema:
                 $ref: '#/components/schemas/Error'
           description: Refused. With 429, `Retry-After` gives the seconds to wait.
+        '507':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: The server's disk is full.
   /api/v1/races/{race_id}/volunteer-links/:
     get:
       operationId: volunteer_links_list

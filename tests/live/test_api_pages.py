@@ -15,7 +15,7 @@ def test_a_new_key_makes_a_call_in_the_browsable_reference(page, home):
 
         page.get_by_role("link", name="API reference").click()
         page.get_by_role("button", name="Authorize").click()
-        page.get_by_label("Value:").fill(secret)
+        page.locator(".auth-container input").fill(secret)
         page.get_by_role("button", name="Apply credentials").click()
         page.get_by_role("button", name="Close", exact=True).last.click()
         page.get_by_role("link", name="races", exact=True).click()

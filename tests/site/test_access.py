@@ -137,6 +137,7 @@ API_RULES = {
         predictions-list predictions-detail leaderboard-list watch-list-list reports-list
         reports-detail studies-list studies-detail studies-cancel studies-file studies-resume
         embeddings-list embeddings-detail
+        splits-export recordings-still
     """,
     (VIEWER, OWNER): """
         runners-erase models-configure models-weights privacy-status privacy-publish

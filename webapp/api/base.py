@@ -21,7 +21,7 @@ from webapp.api.requests import MAX_JSON_BYTES, MAX_MULTIPART_BYTES, check_body_
 from webapp.races.access import open_race, role_needed
 from webapp.races.models import Place, Race
 
-FILE = {(200, "*/*"): bytes}
+FILE = {(200, "*/*"): bytes, (206, "*/*"): bytes}
 
 
 class Resource(viewsets.GenericViewSet):

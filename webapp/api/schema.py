@@ -30,6 +30,9 @@ class ResourceSchema(AutoSchema):
     def get_operation_id(self) -> str:
         return f"{self.view.basename}_{self.view.action}".replace("-", "_")
 
+    def _is_tus(self) -> bool:
+        return self.view.basename == "uploads"
+
     def get_override_parameters(self) -> list[Any]:
         ids = [
             OpenApiParameter(name, int, "path")
@@ -38,7 +41,7 @@ class ResourceSchema(AutoSchema):
         ]
         if self.view.action == "list":
             return [*ids, *filter(None, [self.view.filters, self.view.paginator and PageQuery])]
-        if self.method in ("GET", "HEAD"):
+        if self.method == "GET" or self._is_tus():
             return ids
         purpose = "Any unique text. Sending the write again with it gives the first answer again."
         return [*ids, OpenApiParameter(replays.HEADER, str, "header", description=purpose)]
@@ -48,4 +51,7 @@ class ResourceSchema(AutoSchema):
         if self.method == "GET":
             responses["304"] = {"description": "It still has the ETag in `If-None-Match`."}
         refusal = OpenApiResponse(ErrorSerializer, _REFUSED)
-        return responses | {"4XX": self._get_response_for_code(refusal, "400")}
+        responses["4XX"] = self._get_response_for_code(refusal, "400")
+        if self._is_tus() or self.view.action in self.view.uploads:
+            responses["507"] = responses["4XX"] | {"description": "The server's disk is full."}
+        return responses

@@ -30,6 +30,11 @@ def test_a_hidden_thing_and_a_missing_one_get_the_same_answer(api, outsider):
     assert all(answer.json() == answers[0].json() for answer in answers)
 
 
+def test_an_id_too_large_for_the_database_is_missing(api, race):
+    for name in OF_A_RACE:
+        assert api.get(at(race, f"{name}/{10**30}/")).status_code == 404, name
+
+
 def test_an_id_in_a_body_must_be_of_the_race(api, race, outsider):
     event = outsider.user.memberships.get().team.events.create(name="Theirs")
     body = {"bib": "7", "elapsed_seconds": 5, "place": event.places.create(name="Hut").pk}

@@ -64,6 +64,7 @@ def test_a_file_is_previewed_imported_and_undone(api, race):
     record = post_file(api, race, TIMES).json()
     splits = listed(api, at(race, "splits/?bib=007"))
     assert [split["in_seconds"] for split in splits] == [36000, 45000]
+    assert post_file(api, race, api.get(at(race, "splits/export/")).getvalue()).status_code == 204
     send(api, "delete", at(race, f"timing-imports/{record['id']}/"), None, 204)
     assert not race.runners.exists()
 

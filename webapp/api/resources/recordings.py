@@ -143,3 +143,10 @@ class Recordings(mixins.UpdateModelMixin, mixins.DestroyModelMixin, Readable):
     def original(self, request: Any, **_: int) -> Any:
         """With byte ranges."""
         return files.serve_original(request._request, self.get_object())
+
+    @operation("get", None, FILE)
+    def still(self, request: Any, race_id: int, recording_id: int) -> Any:
+        """The JPEG of a raw recording on which its camera's `rules` are drawn."""
+        if not hasattr(self.get_object(), "scan"):
+            raise InputError("Only a raw recording has a still.")
+        return files.scan_still(request._request, race_id, scan_id=recording_id)

@@ -74,7 +74,7 @@ class RunnerLinks(mixins.CreateModelMixin, mixins.DestroyModelMixin, Readable):
     """A runner's way to their own splits, forecast and blurred clips. Deleting it revokes it."""
 
     serializer_class = RunnerLinkSerializer
-    lookup_field = lookup_url_kwarg = "runner_id"
+    lookup_field, lookup_url_kwarg = "runner__pk", "runner_id"
     ordering = ("runner_id",)
     read_role = Role.EDITOR
 

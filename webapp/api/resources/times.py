@@ -8,7 +8,7 @@ from rest_framework import serializers
 from rest_framework.response import Response
 
 from ml.errors import InputError
-from webapp.api.base import Readable, operation, takes
+from webapp.api.base import FILE, Readable, operation, takes
 from webapp.api.errors import blamed_on
 from webapp.api.fields import (
     MAX_BULK_ROWS,
@@ -25,6 +25,7 @@ from webapp.races.models import BIB_LENGTH, Race, Runner, Side, Sighting, Split
 from webapp.races.sightings import give_to_runner, record_sighting, waiting_sightings
 from webapp.races.splits import choose, lock_timing, reconcile, type_times
 from webapp.timing import review
+from webapp.timing.views import files
 
 
 @extend_schema_field(str)
@@ -181,6 +182,10 @@ class SplitFilters(serializers.Serializer):
     doubt = Named(Split.Doubt, required=False)
 
 
+class ExportQuery(serializers.Serializer):
+    extension = serializers.ChoiceField(["csv", "xlsx"], default="csv")
+
+
 Corrections = bulk_of("splits", CorrectionSerializer())
 
 
@@ -228,3 +233,8 @@ class Splits(Readable):
         review.confirm(split := self.get_object())
         timing_changed(self.race)
         return self.shown(split.pk)
+
+    @operation("get", None, FILE, detail=False, query=ExportQuery)
+    def export(self, request: Any, race_id: int) -> Any:
+        """Every runner and split, as a timing file that can be imported again."""
+        return files.export(request._request, race_id, **self.query(ExportQuery))
