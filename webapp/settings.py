@@ -88,6 +88,7 @@ MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "webapp.middleware.private_pages",
+    "webapp.language.choice.readers_language",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -109,7 +110,12 @@ TEMPLATES = [
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
             ],
-            "builtins": ["django.templatetags.static", "webapp.formats"],
+            "builtins": [
+                "django.templatetags.static",
+                "django.templatetags.i18n",
+                "webapp.formats",
+                "webapp.language.stored",
+            ],
         },
     }
 ]
@@ -171,6 +177,9 @@ SPECTACULAR_SETTINGS = {
 USE_TZ = True
 TIME_ZONE = "UTC"
 LANGUAGE_CODE = "en-gb"
+LANGUAGES = [("en-gb", "English"), ("es", "Español")]
+LOCALE_PATHS = [BASE_DIR / "locale"]
+FORMAT_MODULE_PATH = "webapp.language.formats"
 
 STATICFILES_DIRS = [BASE_DIR / "static"]
 # Browsers keep these files, which lets a volunteer's page open without signal. Their address

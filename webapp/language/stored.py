@@ -1,0 +1,64 @@
+"""Rows keep their sentences in English, since one team may read them in both languages.
+
+A stored sentence is translated when it is shown, by finding the message that it was made from.
+"""
+
+import re
+from functools import cache
+from pathlib import Path
+
+import polib
+from django.conf import settings
+from django.template import Library
+from django.utils.translation import get_language
+
+register = Library()
+
+_PLACEHOLDER = re.compile(r"\{(\w+)[^{}]*\}")
+
+
+def catalogue_path(language: str) -> Path:
+    return settings.LOCALE_PATHS[0] / language / "LC_MESSAGES" / "django.po"
+
+
+def _pattern(message: str) -> re.Pattern[str]:
+    pieces = _PLACEHOLDER.split(message)
+    pattern = re.escape(pieces[0])
+    for name, text in zip(pieces[1::2], pieces[2::2], strict=True):
+        pattern += f"(?P={name})" if f"(?P<{name}>" in pattern else f"(?P<{name}>.*?)"
+        pattern += re.escape(text)
+    return re.compile(pattern, re.DOTALL)
+
+
+@cache
+def _messages(language: str) -> tuple[dict[str, str], list[tuple[re.Pattern[str], str]]]:
+    """All messages, and the patterns of those with placeholders, the most specific first."""
+    messages = {}
+    path = catalogue_path(language).with_suffix(".mo")
+    for entry in polib.mofile(path) if path.exists() else []:
+        if entry.msgid_plural:
+            messages[entry.msgid], messages[entry.msgid_plural] = entry.msgstr_plural.values()
+        elif not entry.msgctxt:
+            messages[entry.msgid] = entry.msgstr
+    open_ended = [message for message in messages if _PLACEHOLDER.search(message)]
+    open_ended.sort(key=lambda message: -len(_PLACEHOLDER.sub("", message)))
+    return messages, [(_pattern(message), messages[message]) for message in open_ended]
+
+
+def _filled(translation: str, values: dict[str, str]) -> str:
+    if "sentence" in values:
+        values["sentence"] = translated(values["sentence"])
+    return _PLACEHOLDER.sub(lambda placeholder: values[placeholder[1]], translation)
+
+
+@register.filter
+def translated(sentence: str) -> str:
+    """Values pass through as they are, except a `{sentence}`. Unknown text stays as it is."""
+    sentence = str(sentence)
+    messages, patterns = _messages(get_language() or settings.LANGUAGE_CODE)
+    if sentence in messages:
+        return messages[sentence]
+    for pattern, translation in patterns:
+        if match := pattern.fullmatch(sentence):
+            return _filled(translation, match.groupdict())
+    return sentence
