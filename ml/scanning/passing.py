@@ -75,6 +75,9 @@ def _goes_by(track: Track, batch: Batch) -> bool:
     travel = travel_heights(boxes)
     across_widths = np.ptp(boxes[:, [0, 2]], axis=0).min() / batch.size[0]
     keeps_going = travel >= _LEAST_HEIGHTS_PER_SECOND * np.ptp(track.seconds)
+    # A box that the picture's side cuts grows as someone leans in, which is not travel.
+    if (~at_side(track.boxes, batch.size)).sum() < _LEAST_DETECTIONS:
+        return bool(across_widths >= _LEAST_TRAVEL_WIDTHS)
     # A short track that ends behind someone is likelier the start of another than a person.
     least_heights = _LEAST_TRAVEL_HEIGHTS * (2 if _hidden_by(track, batch) else 1)
     if travel >= least_heights or across_widths >= _LEAST_TRAVEL_WIDTHS:

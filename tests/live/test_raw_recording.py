@@ -23,8 +23,12 @@ def test_from_a_raw_recording_and_a_timing_file_to_the_leaderboard(page, home, t
         missed_share=0,
         pacer_share=0,
     )
+    gait = plan.crossings[0].gait
+    first, *others = (
+        replace(crossing, seconds=8.5 + 2 * index, across_m=0, gait=gait, headlamp=False)
+        for index, crossing in enumerate(plan.crossings)
+    )
     # Neither a bib nor a split says who the first runner is.
-    first, *others = plan.crossings
     plan = replace(plan, crossings=(replace(first, bib_hidden=True), *others))
     write_recording(plan, tmp_path / "card" / "GX010001.MP4")
     rows = [f"{first.runner.bib},{first.runner.name},"] + [

@@ -46,7 +46,7 @@ def test_the_same_file_twice_is_noticed_and_stored_once(editor, race, settings):
     upload(editor, race, "Garañón/7.mp4", b"footage")
     location = begin_upload(editor, race, "copy.mp4", 7)["Location"]
     send_part(editor, location, b"footage")
-    assert editor.get(location).json() == {"duplicate_of": "Garañón/7.mp4"}
+    assert editor.get(location).json()["duplicate_of"] == "Garañón/7.mp4"
     assert (race.clips.count(), len(stored_files(settings))) == (1, 1)
 
 

@@ -31,13 +31,15 @@ def recording_list(request: RaceRequest, race: Race) -> HttpResponseBase:
     )
     rows = scan_progress(list(own.order_by("recording__camera", "camera_time", "recording__name")))
     matching = Job.objects.filter(kind="match_camera", race__event=race.event, status__in=PENDING)
+    # An upload may yet turn out to be raw.
+    unmeasured = race.jobs.filter(kind="embed", status__in=PENDING, clip__track=None)
     by_camera = groupby(rows, lambda row: row.scan.recording.camera)
     return race_page(
         request,
         "footage/recordings.html",
         "clips",
         cameras=[(camera, list(own_rows)) for camera, own_rows in by_camera],
-        is_busy=any(row.outlook for row in rows) or matching.exists(),
+        is_busy=any(row.outlook for row in rows) or matching.exists() or unmeasured.exists(),
         places=_places(race),
         review_count=scans.to_review(race).count(),
         scan_count=len(rows),

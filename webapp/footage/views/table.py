@@ -15,6 +15,7 @@ from django_htmx.http import HttpResponseClientRefresh
 
 from webapp.analysis.results import clip_results
 from webapp.analysis.status import model_status
+from webapp.audit.trail import Kind, record
 from webapp.changes import labels_changed
 from webapp.footage.editing import correct_clip
 from webapp.footage.matching import match_clips
@@ -84,7 +85,7 @@ def clip_progress(request: RaceRequest, race: Race) -> HttpResponseBase:
     ids = re.findall(r"[0-9]{1,18}", request.GET.get("ids", ""))[:ROWS_PER_PAGE]
     rows = list(with_state(clip_results(race)).filter(pk__in=ids))
     add_outlooks(rows)
-    return race_page(
+    response = race_page(
         request,
         "footage/progress.html",
         "clips",
@@ -92,6 +93,10 @@ def clip_progress(request: RaceRequest, race: Race) -> HttpResponseBase:
         clips=clip_counts(race),
         status=model_status(race),
     )
+    if len(rows) < len(ids):
+        # One has turned out to be a raw recording, so the whole table is out of date.
+        response["HX-Trigger"] = "uploaded"
+    return response
 
 
 @race_view()
@@ -125,6 +130,7 @@ def place_folder(request: RaceRequest, race: Race) -> HttpResponseBase:
         else:
             loose = [pk for pk, name in _unplaced(race).items() if not name]
             race.clips.filter(pk__in=loose).update(point=point, point_is_chosen=True)
+        record(race, Kind.MATCH, "Clips of a folder without a point", new=point.name)
         labels_changed(race)
     return redirect("clips", race.pk)
 
