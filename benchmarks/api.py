@@ -1,6 +1,9 @@
 """A page of each API list, and the bulk writes, in a race of 2,500 runners and 25 points."""
 
+from collections.abc import Callable
 from functools import partial
+from statistics import median
+from timeit import repeat
 from typing import Any
 
 from django.db import transaction
@@ -18,7 +21,7 @@ from webapp.api.urls import OF_A_RACE
 from webapp.board.models import renew_stamp
 from webapp.footage.models import Clip, Recording, Track
 from webapp.jobs.models import Job
-from webapp.races.models import Race, Split
+from webapp.races.models import Race, Sighting, Split
 
 _FILMED_POINTS = 3
 
@@ -57,11 +60,26 @@ def _film(race: Race) -> None:
     Job.objects.bulk_create(Job(race=race, clip=clip, key=str(clip.pk), **done) for clip in clips)
 
 
+def _sight(race: Race) -> None:
+    """The sighting that each split would have come from."""
+    splits = Split.objects.filter(point__race=race)
+    rows = splits.values_list("runner", "point", "point__place", "in_seconds")
+    Sighting.objects.bulk_create(
+        Sighting(runner_id=runner, point_id=point, place_id=place, elapsed_seconds=seconds)
+        for runner, point, place, seconds in rows
+    )
+
+
+def _wall_ms(write: Callable[[], None]) -> int:
+    return round(1000 * median(repeat(write, number=1, repeat=3)))
+
+
 def run() -> dict[str, Any]:
     databases = setup_databases(verbosity=0, interactive=False, serialized_aliases=set())
     try:
         team = Team.objects.create()
         _film(race := race_under_way(team, 2_500))
+        _sight(race)
         secret = create_key(team, "Benchmark", Role.EDITOR)[1]
         client = Client(headers={"Host": "localhost", "Authorization": f"Bearer {secret}"})
 
@@ -79,7 +97,7 @@ def run() -> dict[str, Any]:
                 transaction.set_rollback(True)
 
         finish, runners = race.points.latest("order"), race.runners.all()[:MAX_BULK_ROWS]
-        bulks = {
+        bulks: dict[str, list[dict[str, Any]]] = {
             "sightings": [
                 {"place": finish.place_id, "bib": r.bib, "elapsed_seconds": 125_000}
                 for r in runners
@@ -90,10 +108,11 @@ def run() -> dict[str, Any]:
         }
         lists = [name for name, resource in OF_A_RACE.items() if hasattr(resource, "list")]
         figures = {name: measured(partial(ask, name)) for name in lists}
+        figures["forecasts, after a change"] = measured(after_a_change)
         for name, rows in bulks.items():
             for count in (1, len(rows)):
                 posting = partial(post_in_bulk, name, rows[:count])
-                figures[f"posting {count} of {name}"] = measured(posting)
-        return figures | {"forecasts, after a change": measured(after_a_change)}
+                figures[f"posting {count} of {name}"] = {"wall_ms": _wall_ms(posting)}
+        return figures
     finally:
         teardown_databases(databases, verbosity=0)

@@ -110,7 +110,7 @@ class Sightings(Readable):
             with blamed_on(f"{path}bib"):
                 stored.append(record_sighting(self.race, source=source, in_bulk=True, **report))
         # A bib may be that of a runner in another race which visits the place.
-        runners = Runner.objects.filter(pk__in=[each.runner_id for each in stored])
+        runners = Runner.objects.filter(pk__in=[each.runner_id or 0 for each in stored])
         races = Race.objects.filter(pk__in=runners.values("race"))
         self.require_every_race(races)
         for race in races:
