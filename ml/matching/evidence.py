@@ -11,6 +11,7 @@ from ml.bibs.reading import confident_bib
 
 # Of the people who pass, runners show a legible number three times as often as strangers do.
 _LEGIBLE_ODDS = 3.0
+_FAINT_TO_LEGIBLE = (0.3, 0.6)
 # A runner who is due while the camera runs is this much likelier to be seen than not.
 _SEEN_ODDS = 20.0
 # Some splits are typed in late, or belong to somebody else.
@@ -75,9 +76,8 @@ class StartList:
                 self._blurred[pattern].append(index)
 
     def reading_odds(self, confidences: dict[str, float]) -> np.ndarray:
-        if not confidences:
-            return np.full(self._count, -np.log(_LEGIBLE_ODDS))
-        misread = (1 - max(confidences.values())) ** 2
+        clearest = max(confidences.values(), default=0)
+        misread = (1 - clearest) ** 2
         # What was read may be a neighbour's bib, or a logo, and say nothing of this runner.
         ratios = np.full(self._count, max(misread, 0.03))
         for text, confidence in confidences.items():
@@ -90,7 +90,9 @@ class StartList:
             # The longer a text, the less a stranger would show it by chance.
             texts_as_long = 10 ** min(len(text), 4)
             ratios += confidence / sum(confidences.values()) * chances * texts_as_long
-        return np.log(_LEGIBLE_ODDS * ratios)
+        # A faint reading is a fold or a strap, and no sign that the person wears a bib at all.
+        legible = np.interp(clearest, _FAINT_TO_LEGIBLE, (-1, 1))
+        return np.log(_LEGIBLE_ODDS**legible * ratios)
 
 
 class Timetable:

@@ -126,7 +126,7 @@ def _shows_two_bibs(seen: Seen, start_list: StartList) -> bool:
     """Two texts on the start list, too unlike to be one bib that was misread."""
     read = [text for text, share in seen.confidences.items() if share >= _RIVAL_CONFIDENCE]
     listed = [text for text in read if text in start_list.exact]
-    return len(listed) > 1 and SequenceMatcher(None, *listed[:2]).ratio() < 0.6
+    return len(listed) > 1 and SequenceMatcher(a=listed[0], b=listed[1]).ratio() < 0.6
 
 
 def _with_laps_in_order(

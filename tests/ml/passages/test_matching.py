@@ -70,6 +70,14 @@ def test_a_pacer_beside_a_hidden_bib_is_not_guessed():
     assert all(each.doubt for each in matched([seen(100), seen(100.3)], [Visit(1, "501", 100)]))
 
 
+def test_a_faint_reading_does_not_make_a_pacer_a_likelier_runner():
+    visits = [Visit(1, "501", 100)]
+    (plain,), (creased,) = (
+        matched([Seen(102, True, read, clothes(0))], visits) for read in ({}, {"2": 0.05})
+    )
+    assert creased.candidates[0][1] <= plain.candidates[0][1]
+
+
 def test_a_bib_that_is_not_on_the_start_list_goes_to_review_but_a_fragment_does_not():
     visits = [Visit(1, "501", 100), Visit(2, "738", 900)]
     stranger, fragment = matched([seen(100, "999"), seen(900, "38")], visits)

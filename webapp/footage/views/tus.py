@@ -133,7 +133,9 @@ def resume(
                 return HttpResponseNotAllowed(["GET", "HEAD", "PATCH", "DELETE", "OPTIONS"])
             # The server may have stopped between the last byte and storing the file.
             uploads.finish_if_whole(upload)
-            same = upload.recording.name if upload.recording and upload.is_duplicate else None
+            # A volunteer is not told what the team called it, which may be a runner's name.
+            is_named = upload.is_duplicate and place is None
+            same = upload.recording.name if upload.recording and is_named else None
             body = {"recording": upload.recording_id, "duplicate_of": same}
             return _with_state(JsonResponse(body), upload)
     except Timeout:
