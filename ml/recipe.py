@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 from ml import weights
 from ml.errors import InputError
+from ml.language import gettext
 from ml.progress import Progress, no_progress
 
 T = TypeVar("T")
@@ -95,14 +96,18 @@ class Recipe:
     def summary(self) -> str:
         """The weights in plain words."""
         if self.weight_set == "hub":
-            return (
-                f"DETR and {self.backbone} (the hub weights), which were trained on still photos "
-                "and never saw motion."
-            )
+            return gettext(
+                "DETR and {backbone} (the hub weights), which were trained on still "
+                "photos and never saw motion."
+            ).format(backbone=self.backbone)
         if not self.has_flow_stream:
-            return f"YOLOX and {self.backbone}, on RGB alone."
-        borrowed = "" if self.flow_sha256 else " The flow stream starts from the RGB weights."
-        return f"YOLOX and Kinetics-400 I3D (the paper's weights).{borrowed}"
+            return gettext("YOLOX and {backbone}, on RGB alone.").format(backbone=self.backbone)
+        if self.flow_sha256:
+            return gettext("YOLOX and Kinetics-400 I3D (the paper's weights).")
+        return gettext(
+            "YOLOX and Kinetics-400 I3D (the paper's weights). The flow stream starts "
+            "from the RGB weights."
+        )
 
     def described(self) -> dict[str, Any]:
         """The recipe as it is written beside results."""
@@ -132,7 +137,11 @@ def rgb_file_of(backbone: str, folders: weights.Folders) -> str:
     """The name of the RGB weights, which are on disk or can be downloaded."""
     name = _rgb_file(BACKBONES[backbone], folders)
     if BACKBONES[backbone].publisher and not weights.copies(name, folders):
-        raise InputError(f"The weights of {backbone} are missing; {where_to_get(backbone)}.")
+        raise InputError(
+            gettext("The weights of {backbone} are missing; {advice}.").format(
+                backbone=backbone, advice=where_to_get(backbone)
+            )
+        )
     return name
 
 

@@ -9,8 +9,10 @@ import httpx2
 from filelock import FileLock
 
 from ml.errors import InputError
+from ml.language import gettext
 from ml.progress import Progress, no_progress
 
+# How the stage of a download begins.
 # How the stage of a download begins.
 DOWNLOADING = "Downloading"
 
@@ -93,8 +95,11 @@ def obtain_exact(
     path = download(name, folders.downloads, progress)
     if sha256(path) != expected_sha256:
         raise InputError(
-            f"The copy of {name} that this race started with is gone; put it back in the "
-            "SPLITSIGHT_MODELS folder, or switch the race's weights in its settings."
+            gettext(
+                "The copy of {name} that this race started with is gone; put it back in "
+                "the SPLITSIGHT_MODELS folder, or switch the race's weights in its "
+                "settings."
+            ).format(name=name)
         )
     return path
 
@@ -114,18 +119,29 @@ def download(name: str, folder: Path, progress: Progress = no_progress) -> Path:
     """Fetch a file once. It takes its name only when it is whole and has the pinned hash."""
     source, path = SOURCES[name], folder / name
     partial = folder / f"{name}.partial"
-    advice = f"save {source.url} as {name} in a folder and set SPLITSIGHT_MODELS to that folder"
+    sentence = gettext(
+        "save {url} as {name} in a folder and set SPLITSIGHT_MODELS to that folder"
+    ).format(url=source.url, name=name)
     folder.mkdir(parents=True, exist_ok=True)
     with FileLock(folder / ".lock"):
         if path.exists():
             return path
         try:
-            _fetch(source.url, partial, lambda _, share: progress(f"{DOWNLOADING} {name}", share))
+            stage = gettext("Downloading {name}").format(name=name)
+            _fetch(source.url, partial, lambda _, share: progress(stage, share))
             if _digest(source, partial) != source.digest:
-                raise InputError(f"The download of {name} has the wrong hash; {advice}.")
+                raise InputError(
+                    gettext("The download of {name} has the wrong hash; {sentence}.").format(
+                        name=name, sentence=sentence
+                    )
+                )
             return partial.replace(path)
         except httpx2.HTTPError as error:
-            raise InputError(f"{name} could not be downloaded; {advice}.") from error
+            raise InputError(
+                gettext("{name} could not be downloaded; {sentence}.").format(
+                    name=name, sentence=sentence
+                )
+            ) from error
         finally:
             partial.unlink(missing_ok=True)
 

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from django.db import DatabaseError, close_old_connections, connection
+from django.utils.translation import gettext
 
 from ml.errors import InputError
 from ml.progress import Progress
@@ -49,7 +50,10 @@ def run(job: Job) -> None:
     except Exception:
         logger.exception("Job %s (%s) failed", job.pk, job.kind)
         claims.finish(
-            job, f"Something went wrong in Splitsight; retry, or see job {job.pk} in its log."
+            job,
+            gettext(
+                "Something went wrong in Splitsight; retry, or see job {pk} in its log."
+            ).format(pk=job.pk),
         )
     else:
         claims.finish(job)

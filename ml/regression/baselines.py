@@ -2,14 +2,15 @@
 
 import numpy as np
 
+from ml.language import gettext_noop
 from ml.regression.labels import Labels
 from ml.regression.protocols import Fold
 
 BASELINES = {
-    "overall_median": "Median of all clips",
-    "point_median": "Median at the same point",
-    "previous_split": "Previous split, scaled by the field",
-    "background": "The same model on the scenery alone",
+    "overall_median": gettext_noop("Median of all clips"),
+    "point_median": gettext_noop("Median at the same point"),
+    "previous_split": gettext_noop("Previous split, scaled by the field"),
+    "background": gettext_noop("The same model on the scenery alone"),
 }
 
 

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from ml.errors import InputError
+from ml.language import gettext
 from ml.regression.labels import Labels, target_scaling
 
 # Below this, held-out errors say more about the luck of the folds than about the model.
@@ -23,16 +24,20 @@ _LEAST_LEAD_SHARE = 0.1
 def require_learnable(labels: Labels) -> None:
     if len(labels) < LEAST_CLIPS:
         raise InputError(
-            f"Too few clips for the folds: {len(labels)} are labelled, "
-            f"and at least {LEAST_CLIPS} are needed."
+            gettext(
+                "Too few clips for the folds: {labels} are labelled, and at least "
+                "{least_clips} are needed."
+            ).format(labels=len(labels), least_clips=LEAST_CLIPS)
         )
     if labels.runner_count < LEAST_RUNNERS:
         raise InputError(
-            f"Too few runners for the folds: the clips show {labels.runner_count}, "
-            f"and at least {LEAST_RUNNERS} are needed."
+            gettext(
+                "Too few runners for the folds: the clips show {runner_count}, and at "
+                "least {least_runners} are needed."
+            ).format(runner_count=labels.runner_count, least_runners=LEAST_RUNNERS)
         )
     if np.ptp(labels.crt_seconds) == 0:
-        raise InputError("Every labelled clip has the same race time; check the splits.")
+        raise InputError(gettext("Every labelled clip has the same race time; check the splits."))
 
 
 def _misses(labels: Labels, predicted: np.ndarray) -> np.ndarray:

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from ml.language import gettext, gettext_noop
 from ml.progress import Progress, no_progress
 from ml.regression.algebra import Arrays
 from ml.regression.configs import features
@@ -18,12 +19,12 @@ from ml.regression.protocols import Fold
 DEFAULT = "default"
 # Each one's class, and its name in words.
 REGRESSORS = {
-    "lr": ("linear:LeastSquares", "Linear regression"),
-    "rf": ("trees:Forest", "Random forest"),
-    "gb": ("trees:Boosting", "Gradient boosting"),
-    "svm": ("svm:SupportVectors", "Support vector machine"),
-    "mlp": ("mlp:BatchNormMLP", "The paper's MLP"),
-    DEFAULT: ("kernel:KernelEnsemble", "Kernel ensemble"),
+    "lr": ("linear:LeastSquares", gettext_noop("Linear regression")),
+    "rf": ("trees:Forest", gettext_noop("Random forest")),
+    "gb": ("trees:Boosting", gettext_noop("Gradient boosting")),
+    "svm": ("svm:SupportVectors", gettext_noop("Support vector machine")),
+    "mlp": ("mlp:BatchNormMLP", gettext_noop("The paper's MLP")),
+    DEFAULT: ("kernel:KernelEnsemble", gettext_noop("Kernel ensemble")),
 }
 
 
@@ -109,7 +110,7 @@ class Learner:
         predicted = np.full(len(labels), np.nan)
         with self.alone():
             for index, (train, test) in enumerate(folds):
-                progress("Training", index / len(folds))
+                progress(gettext("Training"), index / len(folds))
                 fitted = self.fit(inputs[train], labels[train])
                 predicted[test] = fitted.predict_seconds(inputs[test])
         return predicted

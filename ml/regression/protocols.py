@@ -5,15 +5,16 @@ from itertools import pairwise
 import numpy as np
 
 from ml.errors import InputError
+from ml.language import gettext, gettext_noop
 from ml.regression.labels import Labels
 
 FOLDS = 10
 PROTOCOLS = {
-    "by_runner": "Folds by runner",
-    "paper": "Plain folds",
-    "forward": "Forward in time",
-    "by_point": "One point left out",
-    "other_race": "Tested on another race",
+    "by_runner": gettext_noop("Folds by runner"),
+    "paper": gettext_noop("Plain folds"),
+    "forward": gettext_noop("Forward in time"),
+    "by_point": gettext_noop("One point left out"),
+    "other_race": gettext_noop("Tested on another race"),
 }
 # The others give the same folds whatever the seed, so repeating them adds nothing.
 SHUFFLED = ("by_runner", "paper")
@@ -49,7 +50,7 @@ def _forward(labels: Labels) -> list[Fold]:
 def folds_of(protocol: str, labels: Labels, seed: int = 0, repeat: int = 0) -> list[Fold]:
     """The folds of any protocol that stays within one race."""
     if protocol == "by_point" and np.ptp(labels.points) == 0:
-        raise InputError("Every clip is from one point, so no point can be left out.")
+        raise InputError(gettext("Every clip is from one point, so no point can be left out."))
     if protocol == "forward":
         folds = _forward(labels)
     elif protocol == "by_point":
@@ -60,7 +61,9 @@ def folds_of(protocol: str, labels: Labels, seed: int = 0, repeat: int = 0) -> l
     tested = sum(len(test) for _, test in folds)
     if tested < 4 or min(len(train) for train, _ in folds) < _LEAST_TRAINING_CLIPS:
         raise InputError(
-            f"Too few clips are left to train and test on with the protocol {protocol}; "
-            "add clips from other runners, points and times."
+            gettext(
+                "Too few clips are left to train and test on with the protocol "
+                "{protocol}; add clips from other runners, points and times."
+            ).format(protocol=protocol)
         )
     return folds

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from ml.language import gettext
 from ml.progress import Progress, no_progress
 from ml.regression import baselines, calibration, combined, configs
 from ml.regression.algebra import Arrays
@@ -124,11 +125,11 @@ def train(
             control, has_it = scenery
             kept = [(a[has_it[a]], b[has_it[b]]) for a, b in folds]
             kept = [(a, b) for a, b in kept if len(a) > 1 and len(b)]
-            stage = _stage(progress, "Testing the scenery alone")
+            stage = _stage(progress, gettext("Testing the scenery alone"))
             background = learner.held_out(control, labels, kept, stage)
         reports[name] = _report(name, labels, folds, estimates[name], background, inputs)
     if beside_mlp and regressor != "mlp":
-        stage = _stage(progress, "Testing the paper's MLP")
+        stage = _stage(progress, gettext("Testing the paper's MLP"))
         papers = Learner("mlp").held_out(inputs_for("mlp", config, vectors), labels, folds, stage)
         reports[protocol]["mlp"] = errors(labels, papers)
 

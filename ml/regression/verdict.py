@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from ml import gait
+from ml.language import gettext_noop
 from ml.regression import baselines
 from ml.regression.evaluation import errors, is_scorable, lead
 from ml.regression.fitting import DEFAULT, Inputs, Learner
@@ -19,30 +20,46 @@ _UNFAIR_TO_CONTROL = ("paper", "by_point")
 
 _FINDINGS = {
     "too_few": (
-        "There are too few clips to tell whether this model reads the runner or the scenery: "
-        f"that takes {_CLIPS_TO_JUDGE} tested clips of {_RUNNERS_TO_JUDGE} runners."
+        gettext_noop(
+            "There are too few clips to tell whether this model reads the runner or the "
+            "scenery: that takes {clips_to_judge} tested clips of {runners_to_judge} "
+            "runners."
+        ).format(clips_to_judge=_CLIPS_TO_JUDGE, runners_to_judge=_RUNNERS_TO_JUDGE)
     ),
     "nothing": (
-        "Guessing the usual time at each point does about as well, so this model has found "
-        "nothing in the video."
+        gettext_noop(
+            "Guessing the usual time at each point does about as well, so this model has "
+            "found nothing in the video."
+        )
     ),
     "no_control": (
-        "That beats guessing the usual time, but without the scenery alone to compare, it cannot "
-        "tell whether this model reads the runner or the light."
+        gettext_noop(
+            "That beats guessing the usual time, but without the scenery alone to "
+            "compare, it cannot tell whether this model reads the runner or the light."
+        )
     ),
-    "runner": "The scenery alone does clearly worse, so this model reads the runner.",
+    "runner": gettext_noop("The scenery alone does clearly worse, so this model reads the runner."),
     "unproven": (
-        "The scenery alone does worse, but this protocol cannot tell why: the model may only "
-        "recognise the runners, or the light on them. Folds by runner can tell."
+        gettext_noop(
+            "The scenery alone does worse, but this protocol cannot tell why: the model "
+            "may only recognise the runners, or the light on them. Folds by runner can "
+            "tell."
+        )
     ),
-    "scenery": "The scenery alone does as well, so this model reads the light and not the runner.",
+    "scenery": gettext_noop(
+        "The scenery alone does as well, so this model reads the light and not the runner."
+    ),
     "both": (
-        "The scenery alone does as well, so the light could explain it all. But the gait alone "
-        "also beats guessing, so this model may be reading the runner too."
+        gettext_noop(
+            "The scenery alone does as well, so the light could explain it all. But the "
+            "gait alone also beats guessing, so this model may be reading the runner too."
+        )
     ),
     "unclear": (
-        "That beats guessing the usual time, but these clips cannot tell whether the runner adds "
-        "anything to the scenery."
+        gettext_noop(
+            "That beats guessing the usual time, but these clips cannot tell whether the "
+            "runner adds anything to the scenery."
+        )
     ),
 }
 
@@ -95,7 +112,11 @@ def assess(
         leads["gait_over_median"] = lead(labels, from_gait, median)
         kind = "both" if leads["gait_over_median"]["clear"] else kind
     minutes = round(model["mae_minutes"])
-    miss = f"{minutes} minutes" if minutes > 1 else "a minute or less"
+    text = (
+        gettext_noop("Off by {minutes} minutes on average. {sentence}")
+        if minutes > 1
+        else gettext_noop("Off by a minute or less on average. {sentence}")
+    )
     return {
         "model": model,
         "baselines": scores,
@@ -103,6 +124,6 @@ def assess(
         "verdict": {
             "kind": kind,
             "finding": _FINDINGS[kind],
-            "text": f"Off by {miss} on average. {_FINDINGS[kind]}",
+            "text": text.format(minutes=minutes, sentence=_FINDINGS[kind]),
         },
     }

@@ -3,6 +3,7 @@
 import numpy as np
 
 from ml import gait
+from ml.language import gettext, gettext_noop
 
 # An 80% margin is about 1.3 deviations, so chance alone passes this once in some 200 clips.
 _MARGINS_AHEAD = 2
@@ -10,11 +11,20 @@ _LEAST_SECONDS_AHEAD = 30 * 60
 _DEVIATIONS = 3.5
 # With fewer runners on a leg, what is usual there is not known.
 _LEAST_RUNNERS_ON_LEG = 5
-# For each measure, its name and the least change, as a ratio, that a person would notice.
+# For each measure, its sentence and the least change, as a ratio, that a person would notice.
 _MEASURES = {
-    gait.CADENCE: ("Cadence", 1.08),
-    gait.BOUNCE: ("Bounce", 1.4),
-    gait.SPEED: ("Speed", 1.25),
+    gait.CADENCE: (
+        gettext_noop("Cadence changed by {own:+.0%}, and the field's by {usual:+.0%}."),
+        1.08,
+    ),
+    gait.BOUNCE: (
+        gettext_noop("Bounce changed by {own:+.0%}, and the field's by {usual:+.0%}."),
+        1.4,
+    ),
+    gait.SPEED: (
+        gettext_noop("Speed changed by {own:+.0%}, and the field's by {usual:+.0%}."),
+        1.25,
+    ),
 }
 
 
@@ -31,17 +41,14 @@ def gait_changes(before: np.ndarray, after: np.ndarray) -> list[list[str]]:
     clear = np.flatnonzero(np.minimum(before, after)[:, gait.RHYTHM] >= gait.LEAST_RHYTHM)
     if len(clear) < _LEAST_RUNNERS_ON_LEG:
         return changes
-    for column, (name, least_ratio) in _MEASURES.items():
+    for column, (sentence, least_ratio) in _MEASURES.items():
         logs = np.log(after[clear, column].clip(min=1e-4) / before[clear, column].clip(min=1e-4))
         usual = np.median(logs)
         deviation = 1.4826 * np.median(np.abs(logs - usual))
         sharp = np.abs(logs - usual) > max(_DEVIATIONS * deviation, np.log(least_ratio))
         for row, log in zip(clear[sharp], logs[sharp], strict=True):
-            changes[row].append(
-                f"{name} changed by {np.expm1(log):+.0%}, "
-                f"and the field's by {np.expm1(usual):+.0%}."
-            )
+            changes[row].append(gettext(sentence).format(own=np.expm1(log), usual=np.expm1(usual)))
     for row in clear:
         if changes[row] and before[row, gait.RUNNING] > after[row, gait.RUNNING]:
-            changes[row].append("They were running, and now seem to walk.")
+            changes[row].append(gettext("They were running, and now seem to walk."))
     return changes

@@ -7,6 +7,7 @@ import numpy as np
 
 from ml import gait
 from ml.errors import InputError
+from ml.language import gettext
 from ml.regression import configs
 from ml.regression.evaluation import require_learnable
 from ml.regression.fitting import DEFAULT, REGRESSORS
@@ -87,9 +88,13 @@ def _across_races(dataset: Dataset, other: Dataset | None) -> Trial:
     if other is None:
         raise InputError("The protocol other_race needs a second race; give it with --other-race.")
     if (dataset.recipe or {}).get("fingerprint") != (other.recipe or {}).get("fingerprint"):
-        raise InputError("The two races have different recipes; embed both with the same one.")
+        raise InputError(
+            gettext("The two races have different recipes; embed both with the same one.")
+        )
     if len(other.rows) < 4:
-        raise InputError("Too few clips of the other race are labelled; at least 4 are needed.")
+        raise InputError(
+            gettext("Too few clips of the other race are labelled; at least 4 are needed.")
+        )
     require_learnable(labels_of(dataset.rows))
     vectors = {
         key: np.vstack([array, other.vectors[key]])
@@ -101,8 +106,10 @@ def _across_races(dataset: Dataset, other: Dataset | None) -> Trial:
     values = [b"".join(a[row].tobytes() for a in vectors.values()) for row in range(len(both.rows))]
     if vectors and (shared := {values[row] for row in train} & {values[row] for row in test}):
         raise InputError(
-            f"The two races share {len(shared)} of their clips, so the model would be tested on "
-            "what it learnt from; keep each clip in one race."
+            gettext(
+                "The two races share {shared} of their clips, so the model would be "
+                "tested on what it learnt from; keep each clip in one race."
+            ).format(shared=len(shared))
         )
     return Trial(both, labels_of(dataset.rows, other.rows), [[(train, test)]])
 
@@ -127,16 +134,22 @@ def _add(plan: Plan, cell: Cell, trial: Trial) -> None:
 
 def _cautions(dataset: Dataset) -> Iterator[str]:
     if (runners := len({row.bib for row in dataset.rows})) < FOLDS:
-        yield f"Too few runners for {FOLDS} folds by runner: each of the {runners} is a fold."
+        yield gettext(
+            "Too few runners for {folds} folds by runner: each of the {runners} is a fold."
+        ).format(folds=FOLDS, runners=runners)
     if len({row.point for row in dataset.rows}) == 1:
         yield (
-            "Every clip is from one point, so the point median is the overall median and there "
-            "are no earlier splits."
+            gettext(
+                "Every clip is from one point, so the point median is the overall median "
+                "and there are no earlier splits."
+            )
         )
     if max(row.crt_seconds for row in dataset.rows) < _SUSPICIOUS_SECONDS:
         yield (
-            "No race time is over half an hour; check that crt_seconds is in seconds, with no "
-            "separator for thousands."
+            gettext(
+                "No race time is over half an hour; check that crt_seconds is in seconds,"
+                " with no separator for thousands."
+            )
         )
 
 

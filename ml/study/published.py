@@ -1,6 +1,10 @@
 """The figures that Freire-Obregón et al. published, which are from their own footage."""
 
-CAVEAT = "Published figures are from other footage (Transgrancanaria 2020, plain folds)."
+from ml.language import gettext_noop
+
+CAVEAT = gettext_noop(
+    "Published figures are from other footage (Transgrancanaria 2020, plain folds)."
+)
 
 _REGRESSORS = ("lr", "rf", "gb", "svm", "mlp")
 _THOUSANDTHS = {

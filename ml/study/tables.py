@@ -6,6 +6,7 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
+from ml.language import gettext, ngettext
 from ml.regression.baselines import BASELINES
 from ml.regression.fitting import DEFAULT
 from ml.regression.protocols import PROTOCOLS, SHUFFLED
@@ -26,9 +27,11 @@ class Table:
 
 def provenance_line(study: Study) -> str:
     source = study["provenance"]
-    recipe = (source["recipe"] or {}).get("fingerprint", "not given")
+    recipe = (source["recipe"] or {}).get("fingerprint", gettext("not given"))
     versions = ", ".join(f"{name} {number}" for name, number in source["versions"].items())
-    return f"Recipe {recipe}; seed {source['seed']}; {versions}."
+    return gettext("Recipe {recipe}; seed {seed}; {versions}.").format(
+        recipe=recipe, seed=source["seed"], versions=versions
+    )
 
 
 def of_protocol(study: Study, part: str, protocol: str) -> list[dict[str, Any]]:
@@ -37,12 +40,15 @@ def of_protocol(study: Study, part: str, protocol: str) -> list[dict[str, Any]]:
 
 def _how(study: Study, protocol: str) -> str:
     repeats = study["provenance"]["repeats"] if protocol in SHUFFLED else 1
-    return f"{PROTOCOLS[protocol].lower()}, {repeats} repeat{'s' * (repeats > 1)}"
+    how = ngettext("{protocol}, {count} repeat", "{protocol}, {count} repeats", repeats)
+    return how.format(protocol=gettext(PROTOCOLS[protocol]).lower(), count=repeats)
 
 
 def _minutes(row: dict[str, Any]) -> str:
     low, high = row["interval_minutes"]
-    return f"{row['mae_minutes']:.1f} ({low:.1f} to {high:.1f})"
+    return gettext("{mae_minutes:.1f} ({low:.1f} to {high:.1f})").format(
+        mae_minutes=row["mae_minutes"], low=low, high=high
+    )
 
 
 def table_one(study: Study, protocol: str, minutes: bool = False, paper: bool = False) -> Table:
@@ -57,43 +63,58 @@ def table_one(study: Study, protocol: str, minutes: bool = False, paper: bool = 
         theirs = published.TABLE_ONE.get(key) if paper else None
         return f"{cells[key]['mae']:.3f}" + (f" [{theirs:.3f}]" if theirs else "")
 
-    unit = "MAE in minutes (95% interval)" if minutes else "normalised MAE"
+    unit = gettext("MAE in minutes (95% interval)") if minutes else gettext("normalised MAE")
     notes = {
-        "The default also reads the gait, where the embeddings hold it.": (
+        gettext("The default also reads the gait, where the embeddings hold it."): (
             DEFAULT in source["regressors"]
         ),
-        f"In brackets: the paper's. {published.CAVEAT}": paper,
+        gettext("In brackets: the paper's. {caveat}").format(
+            caveat=gettext(published.CAVEAT)
+        ): paper,
     }
     return Table(
-        f"Table I: {unit}; {_how(study, protocol)}",
-        ["Config", *source["regressors"]],
+        gettext("Table I: {unit}; {how}").format(unit=unit, how=_how(study, protocol)),
+        [gettext("Config"), *source["regressors"]],
         [[c, *(text((c, name)) for name in source["regressors"])] for c in source["configs"]],
         [note for note, applies in notes.items() if applies],
     )
 
 
 def table_two(study: Study, protocol: str, paper: bool = False) -> Table:
-    rows, notes = [], [published.CAVEAT] * paper
+    rows, notes = [], [gettext(published.CAVEAT)] * paper
     for row in of_protocol(study, "backbones", protocol):
         name, theirs = row["backbone"], published.TABLE_TWO.get(row["backbone"])
         if "missing" in row:
-            cells = ["missing", "", ""]
+            cells = [gettext("missing"), "", ""]
             notes.append(f"{name}: {row['missing']}.")
         else:
             cells = [f"{row['config']}, {row['regressor']}", f"{row['mae']:.3f}", _minutes(row)]
         rows.append([name, *cells, *[f"{theirs:.3f}" if theirs else ""] * paper])
-    header = ["Backbone", "Model", "Normalised MAE", "Minutes (95% interval)"]
+    header = [
+        gettext("Backbone"),
+        gettext("Model"),
+        gettext("Normalised MAE"),
+        gettext("Minutes (95% interval)"),
+    ]
     return Table(
-        f"Table II: backbones; {_how(study, protocol)}", header + ["Published"] * paper, rows, notes
+        gettext("Table II: backbones; {how}").format(how=_how(study, protocol)),
+        header + [gettext("Published")] * paper,
+        rows,
+        notes,
     )
 
 
 def baseline_table(study: Study, protocol: str) -> Table:
     return Table(
-        f"Baselines; {_how(study, protocol)}",
-        ["Baseline", "Clips", "Normalised MAE", "Minutes (95% interval)"],
+        gettext("Baselines; {how}").format(how=_how(study, protocol)),
         [
-            [BASELINES[row["name"]], str(row["clips"]), f"{row['mae']:.3f}", _minutes(row)]
+            gettext("Baseline"),
+            gettext("Clips"),
+            gettext("Normalised MAE"),
+            gettext("Minutes (95% interval)"),
+        ],
+        [
+            [gettext(BASELINES[row["name"]]), str(row["clips"]), f"{row['mae']:.3f}", _minutes(row)]
             for row in of_protocol(study, "baselines", protocol)
         ],
         [],

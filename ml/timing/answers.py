@@ -7,6 +7,7 @@ from datetime import datetime, tzinfo
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from ml.errors import InputError
+from ml.language import gettext
 from ml.timing.model import Meaning, Problem, Question, TimeKind
 
 CHOICES: dict[str, tuple[str, ...]] = {
@@ -57,7 +58,9 @@ class Answers:
                 ZoneInfo(self.time_zone)
             except (ZoneInfoNotFoundError, ValueError, OSError):
                 raise InputError(
-                    f'"{self.time_zone}" is not a time zone; use a name such as Europe/Paris.'
+                    gettext(
+                        '"{time_zone}" is not a time zone; use a name such as Europe/Paris.'
+                    ).format(time_zone=self.time_zone)
                 ) from None
 
     @property
@@ -86,7 +89,11 @@ class Answers:
 
 def _require_one_of(value: str, choices: tuple[str, ...], subject: str) -> None:
     if value not in choices:
-        raise InputError(f'"{value}" is not a choice for {subject}; use {", ".join(choices)}.')
+        raise InputError(
+            gettext('"{value}" is not a choice for {subject}; use {choices}.').format(
+                value=value, subject=subject, choices=", ".join(choices)
+            )
+        )
 
 
 @dataclass

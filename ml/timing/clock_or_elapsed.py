@@ -8,6 +8,7 @@ from itertools import pairwise
 from math import log
 from statistics import median, quantiles
 
+from ml.language import gettext
 from ml.timing import vocabulary, wording
 from ml.timing.answers import Answers, Findings
 from ml.timing.evidence import Evidence, most
@@ -39,12 +40,22 @@ def clock_or_elapsed(evidence: Evidence, answers: Answers, findings: Findings) -
         starts = {runner: own_starts.get(runner, start) for runner in evidence.table.sample}
         kind = _from_the_start(evidence, starts, bool(own_starts))
         if not kind and (kind := _from_the_first_leg(evidence, starts, answers)):
-            words = "times of day" if kind is TimeKind.CLOCK else "times since the start"
-            sentence = f"The times are read as {words}, as that fits the way to the first point."
+            sentence = (
+                gettext(
+                    "The times are read as times of day, as that fits the way to the first point."
+                )
+                if kind is TimeKind.CLOCK
+                else gettext(
+                    "The times are read as times since the start, as that fits the way to the"
+                    " first point."
+                )
+            )
             findings.report(None, None, sentence, "time_kind")
     if not kind:
         cell = next(evidence.table.cells())
-        sentence = f'Is "{cell.text}" in row {cell.row} a time of day, or the time since the start?'
+        sentence = gettext(
+            'Is "{text}" in row {row} a time of day, or the time since the start?'
+        ).format(text=cell.text, row=cell.row)
         findings.ask("time_kind", sentence, (TimeKind.ELAPSED.value, TimeKind.CLOCK.value))
     return kind or TimeKind.ELAPSED
 

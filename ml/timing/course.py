@@ -3,6 +3,7 @@
 import re
 
 from ml.errors import InputError
+from ml.language import gettext
 from ml.timing import vocabulary, wording
 from ml.timing.answers import Answers, Findings
 from ml.timing.entrants import cells_of, column_of
@@ -23,7 +24,7 @@ def course_stations(
     names = cells_of(section, columns, Meaning.POINT)
     for name, number, row in zip(names, section.row_numbers, section.rows, strict=True):
         if not name:
-            findings.report(number, None, "The row names no point, so it is left out.")
+            findings.report(number, None, gettext("The row names no point, so it is left out."))
             continue
         station = Station(wording.tidy(name), cutoff.header if cutoff else "")
         stations.append(station)
@@ -32,7 +33,7 @@ def course_stations(
         if cutoff and row[cutoff.number - 1]:
             station.cutoff = Given(row[cutoff.number - 1], number, cutoff.number)
     if not stations:
-        raise InputError("The course list names no point; give each row a name.")
+        raise InputError(gettext("The course list names no point; give each row a name."))
     if distance:
         set_distances(distances, distance.header, answers, findings)
     return stations
@@ -65,12 +66,16 @@ def set_distances(
             distances[station] = float(match[1].replace(",", "."))
             unit = unit or wording.unit_in(match[2], vocabulary.DISTANCE_UNITS)
         elif not wording.is_placeholder(cell.text):
-            findings.report(cell.row, cell.column, f'"{cell.text}" is not a distance.')
+            findings.report(
+                cell.row, cell.column, gettext('"{text}" is not a distance.').format(text=cell.text)
+            )
     if not unit and max(distances.values(), default=0) >= _SURELY_METRES:
         unit = "metres"
     if unit:
         for station, distance in distances.items():
             station.km = distance * wording.KM_PER_UNIT[unit]
     elif distances:
-        sentence = f'The distances under "{header}" have no unit, so they are left out.'
+        sentence = gettext(
+            'The distances under "{header}" have no unit, so they are left out.'
+        ).format(header=header)
         findings.report(None, None, sentence, "distance_unit")

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from ml.language import gettext
 from ml.timing import wording
 from ml.timing.answers import Findings
 from ml.timing.entrants import column_of, set_status
@@ -39,7 +40,9 @@ def read_drops(table: Table, section: Section, columns: list[Column], findings: 
             runner.drop_point = name
         else:
             findings.report(
-                cell.row, cell.column, f'"{cell.text[:60]}" is not a point of the file.'
+                cell.row,
+                cell.column,
+                gettext('"{text}" is not a point of the file.').format(text=cell.text[:60]),
             )
         if not table.is_own_export:
             set_status(runner, Status.DNF)
@@ -47,7 +50,11 @@ def read_drops(table: Table, section: Section, columns: list[Column], findings: 
         if (time := parse_time(cell.text)) and time.form in (Form.DURATION, Form.SHORT):
             runner.drop_seconds = round(time.seconds, 3)
         elif not wording.is_placeholder(cell.text):
-            findings.report(cell.row, cell.column, f'"{cell.text[:60]}" is not an elapsed time.')
+            findings.report(
+                cell.row,
+                cell.column,
+                gettext('"{text}" is not an elapsed time.').format(text=cell.text[:60]),
+            )
     for runner in () if table.is_own_export else table.runners:
         if runner.status is Status.DNF and runner.splits and not runner.drop_point:
             runner.drop_point = runner.splits[-1].point

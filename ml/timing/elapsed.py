@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
+from ml.language import gettext
 from ml.timing.answers import Answers, Findings
 from ml.timing.clock import Clock, first_after, on_weekday, shortest_likely_leg, usual_progress
 from ml.timing.model import Given, Layout
@@ -39,7 +40,9 @@ class Resolver:
     def _leave_out(self, position: int, runner: int, reason: str) -> None:
         station, cells = self.columns[position]
         cell = cells.pop(runner)
-        self.findings.report(cell.row, cell.column, f'"{cell.text}" at {station.name} {reason}.')
+        self.findings.report(
+            cell.row, cell.column, reason.format(text=cell.text, point=station.name)
+        )
 
     def _usual_progress(self, origins: dict[int, float]) -> list[float]:
         """The usual seconds from the start to each column."""
@@ -55,7 +58,7 @@ class Resolver:
         """`delays` are subtracted. If the times wrap, they have lost their whole days."""
         usual = self._usual_progress(dict.fromkeys(self.table.sample, 0.0))
         if wraps:
-            sentence = "Times that fall back to zero are read as passing 24 hours."
+            sentence = gettext("Times that fall back to zero are read as passing 24 hours.")
             self.findings.report(None, None, sentence, "time_kind")
         for runner in range(len(self.table.runners)):
             delay = delays.get(runner, 0.0)
@@ -67,9 +70,17 @@ class Resolver:
                     last = seconds = first_after(seconds, max(earliest, 0.0))
                     last_usual = usual[position]
                 if time.form is not Form.DURATION:
-                    self._leave_out(position, runner, "is a time of day among elapsed times")
+                    self._leave_out(
+                        position,
+                        runner,
+                        gettext('"{text}" at {point} is a time of day among elapsed times.'),
+                    )
                 elif seconds < delay:
-                    self._leave_out(position, runner, "is before the runner's start")
+                    self._leave_out(
+                        position,
+                        runner,
+                        gettext('"{text}" at {point} is before the runner\'s start.'),
+                    )
                 else:
                     self.seconds[position][runner] = seconds - delay
 
@@ -91,13 +102,19 @@ class Resolver:
                 elif ends_with_total and station is finish:
                     self.seconds[position][runner] = legs[position]
                 elif is_lost:
-                    self._leave_out(position, runner, "follows a leg of unknown length")
+                    self._leave_out(
+                        position,
+                        runner,
+                        gettext('"{text}" at {point} follows a leg of unknown length.'),
+                    )
                 else:
                     elapsed += legs[position]
                     self.seconds[position][runner] = elapsed
             if not adds_up and not is_lost:
-                sentence = f"The legs of bib {about.bib} add up to {format_duration(elapsed)}"
-                self.findings.report(about.row, None, f"{sentence}, which is not the total time.")
+                sentence = gettext(
+                    "The legs of bib {bib} add up to {elapsed}, which is not the total time."
+                ).format(bib=about.bib, elapsed=format_duration(elapsed))
+                self.findings.report(about.row, None, sentence)
 
     def as_clock(self, starts: dict[int, Start], clock: Clock, answers: Answers) -> None:
         usual = self._usual_progress({each: start.wall_seconds for each, start in starts.items()})
@@ -120,14 +137,22 @@ class Resolver:
                     if time.weekdays and start.is_on_its_weekday:
                         wall = on_weekday(wall, time.weekdays)
                 elif not start.is_dated:
-                    self._leave_out(position, runner, "has a date, which the other times lack")
+                    self._leave_out(
+                        position,
+                        runner,
+                        gettext('"{text}" at {point} has a date, which the other times lack.'),
+                    )
                     continue
                 true = wall
                 if start.is_dated:
                     moments = clock.true_seconds(wall, time.utc_offset_seconds)
                     true = self._likelier(moments, last_true, usual_leg, cell)
                 if true < start.true_seconds:
-                    self._leave_out(position, runner, "is before the runner's start")
+                    self._leave_out(
+                        position,
+                        runner,
+                        gettext('"{text}" at {point} is before the runner\'s start.'),
+                    )
                     continue
                 if start.is_dated:
                     self.columns[position][1][runner] = Given(*cell[:3], clock.instant(true))
@@ -150,8 +175,15 @@ class Resolver:
             return moments[-1]
         chosen = min(moments, key=lambda moment: abs(moment - last - usual_leg))
         sentence = (
-            f'"{cell.text}" came twice on the night the clocks went back; the '
-            f"{'first' if chosen == moments[0] else 'second'} is used, as it fits the usual pace."
+            gettext(
+                '"{text}" came twice on the night the clocks went back; the first is '
+                "used, as it fits the usual pace."
+            )
+            if chosen == moments[0]
+            else gettext(
+                '"{text}" came twice on the night the clocks went back; the second is '
+                "used, as it fits the usual pace."
+            )
         )
-        self.findings.report(cell.row, cell.column, sentence)
+        self.findings.report(cell.row, cell.column, sentence.format(text=cell.text))
         return chosen

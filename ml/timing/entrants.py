@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from functools import cache
 
+from ml.language import gettext
 from ml.timing import vocabulary, wording
 from ml.timing.answers import Findings
 from ml.timing.model import Column, Meaning, Runner, Status
@@ -45,7 +46,7 @@ def read_entrants(
     ):
         bib, name = read_bib(cell), read_name(parts)
         if not bib and (cell or not name or any(cells[each] for each in times)):
-            sentence = "The row has no bib, so it is left out."
+            sentence = gettext("The row has no bib, so it is left out.")
             findings.report(row, bib_column, sentence)
             owners.append(None)
             continue
@@ -54,7 +55,9 @@ def read_entrants(
             runners.append(Runner(bib, name, race=race, wave=wording.tidy(wave), row=row))
         elif name and name != (runner := runners[position]).name:
             if runner.name:
-                sentence = f"Bib {bib} is {name} here but {runner.name} in row {runner.row}."
+                sentence = gettext("Bib {bib} is {name} here but {runner} in row {row}.").format(
+                    bib=bib, name=name, runner=runner.name, row=runner.row
+                )
                 findings.report(row, bib_column, sentence)
             runner.name = runner.name or name
         owners.append(position)
@@ -113,7 +116,9 @@ def _read_statuses(
             if status:
                 statuses[cell] = status
             elif status is None and column.meaning is Meaning.STATUS and wording.words(cell):
-                sentence = f'"{cell}" is not a known status, so runners with it have none.'
+                sentence = gettext(
+                    '"{cell}" is not a known status, so runners with it have none.'
+                ).format(cell=cell)
                 findings.report(section.row_numbers[cells.index(cell)], column.number, sentence)
         for owner, cell in zip(owners, cells, strict=True) if statuses else ():
             if owner is not None:

@@ -9,6 +9,7 @@ from datetime import time, timedelta
 from typing import NamedTuple
 
 from ml.errors import InputError
+from ml.language import gettext
 from ml.timing import limits
 from ml.timing.json_results import json_rows
 from ml.timing.spreadsheet_text import from_text
@@ -31,7 +32,7 @@ class Sheet(NamedTuple):
 
 
 def read_sheets(data: bytes, encoding: str = "") -> list[Sheet]:
-    limits.require_at_most(limits.MAX_BYTES, len(data), "bytes")
+    limits.require_at_most(limits.MAX_BYTES, len(data), gettext("bytes"))
     if data.startswith((_ZIP, _OLD_WORKBOOK)):
         return _workbook_sheets(data)
     used = encoding or _detected_encoding(data)
@@ -47,7 +48,9 @@ def _detected_encoding(data: bytes) -> str:
 
     encoding = detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS)["encoding"]
     if encoding is None:
-        raise InputError("The file is neither text nor a workbook; save it as CSV or xlsx.")
+        raise InputError(
+            gettext("The file is neither text nor a workbook; save it as CSV or xlsx.")
+        )
     return encoding
 
 
@@ -55,17 +58,19 @@ def _separated_rows(text: str) -> list[list[str]]:
     from clevercsv import Sniffer
 
     lines = max(text.count("\n"), text.count("\r"))
-    limits.require_at_most(limits.MAX_ROWS, lines, "rows")
+    limits.require_at_most(limits.MAX_ROWS, lines, gettext("rows"))
     sample = "\n".join(text[:10_000].splitlines()[:_SNIFFED_LINES])
     dialect = Sniffer().sniff(sample, delimiters=[",", ";", "\t", "|"])
     separator = (dialect and dialect.delimiter) or ","
-    limits.require_at_most(limits.MAX_CELLS, text.count(separator), "cells")
+    limits.require_at_most(limits.MAX_CELLS, text.count(separator), gettext("cells"))
     reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
     try:
         rows = [list(map(str.strip, row)) for row in reader]
     except csv.Error:
         raise InputError(
-            f"A cell that ends on line {reader.line_num} is too long; look for an unclosed quote."
+            gettext(
+                "A cell that ends on line {line_num} is too long; look for an unclosed quote."
+            ).format(line_num=reader.line_num)
         ) from None
     return [list(map(from_text, row)) for row in rows] if "'" in text else rows
 
@@ -88,7 +93,7 @@ def _workbook_sheets(data: bytes) -> list[Sheet]:
             sheets.append(Sheet(about.name, [list(map(_cell_text, row)) for row in rows]))
     except (CalamineError, zipfile.BadZipFile, zlib.error, RuntimeError, EOFError):
         raise InputError(
-            "The workbook is damaged or has a password; save it again as xlsx or CSV."
+            gettext("The workbook is damaged or has a password; save it again as xlsx or CSV.")
         ) from None
     return sheets
 

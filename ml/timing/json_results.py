@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from ml.errors import InputError
+from ml.language import gettext
 
 
 def json_rows(text: str) -> list[list[str]]:
@@ -13,10 +14,16 @@ def json_rows(text: str) -> list[list[str]]:
         document = json.loads(text)
         rows = _object_rows(document) if isinstance(document, list) else _list_rows(document)
     except json.JSONDecodeError as error:
-        raise InputError(f"The JSON is broken on line {error.lineno}; export it again.") from None
+        raise InputError(
+            gettext("The JSON is broken on line {lineno}; export it again.").format(
+                lineno=error.lineno
+            )
+        ) from None
     except (LookupError, TypeError, AttributeError, ValueError, RecursionError):
         raise InputError(
-            "The JSON is neither a RaceResult list nor an array of rows; export CSV instead."
+            gettext(
+                "The JSON is neither a RaceResult list nor an array of rows; export CSV instead."
+            )
         ) from None
     return [["" if cell is None else str(cell).strip() for cell in row] for row in rows]
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from ml.errors import InputError
+from ml.language import gettext
 from ml.timing import wording
 from ml.timing.answers import Answers, Findings
 from ml.timing.course import course_stations, read_rows_about_points
@@ -20,11 +21,13 @@ def layout_of(section: Section, columns: list[Column], answers: Answers) -> Layo
     times = [column for column in columns if column.meaning in (*SIDES, Meaning.TOTAL)]
     if Meaning.BIB not in meanings:
         if any(column.sample for column in times):
-            raise InputError("The file has times but no bib column; add one with the header Bib.")
+            raise InputError(
+                gettext("The file has times but no bib column; add one with the header Bib.")
+            )
         if Meaning.POINT in meanings:
             return Layout.COURSE
         if {Meaning.NAME, Meaning.FIRST_NAME, Meaning.LAST_NAME}.isdisjoint(meanings):
-            raise InputError("The file has no bib column; add one with the header Bib.")
+            raise InputError(gettext("The file has no bib column; add one with the header Bib."))
     if not times or Meaning.BIB not in meanings:
         return Layout.ENTRANTS
     if meanings.count(Meaning.POINT) > 1 and len(times) >= meanings.count(Meaning.POINT):
@@ -121,5 +124,11 @@ def _offset_seconds(cell: Given, header: str, findings: Findings) -> float | Non
     if time and time.form in (Form.NUMBER, Form.DURATION, Form.SHORT) and time.seconds < 30 * DAY:
         return -time.seconds if cell.text.startswith("-") else time.seconds
     if not wording.is_placeholder(cell.text):
-        findings.report(cell.row, cell.column, f'"{cell.text}" under {header} is not an offset.')
+        findings.report(
+            cell.row,
+            cell.column,
+            gettext('"{text}" under {header} is not an offset.').format(
+                text=cell.text, header=header
+            ),
+        )
     return None

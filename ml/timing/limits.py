@@ -1,6 +1,7 @@
 """How large a timing file may be. 25,000 runners at 25 points fit, a row for each in and out."""
 
 from ml.errors import InputError
+from ml.language import gettext
 
 MAX_BYTES = 100_000_000
 MAX_UNPACKED_BYTES = 300_000_000
@@ -12,10 +13,14 @@ MAX_POINTS = 1_000
 
 def require_at_most(limit: int, count: int, things: str) -> None:
     if count > limit:
-        raise InputError(f"The file has more than {limit:,} {things}; split it into smaller files.")
+        raise InputError(
+            gettext(
+                "The file has more than {limit:,} {things}; split it into smaller files."
+            ).format(limit=limit, things=things)
+        )
 
 
 def require_table_fits(rows: int, columns: int) -> None:
-    require_at_most(MAX_ROWS, rows, "rows")
-    require_at_most(MAX_COLUMNS, columns, "columns")
-    require_at_most(MAX_CELLS, rows * columns, "cells")
+    require_at_most(MAX_ROWS, rows, gettext("rows"))
+    require_at_most(MAX_COLUMNS, columns, gettext("columns"))
+    require_at_most(MAX_CELLS, rows * columns, gettext("cells"))

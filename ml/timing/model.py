@@ -6,6 +6,8 @@ from datetime import datetime
 from enum import StrEnum
 from typing import NamedTuple
 
+from ml.language import gettext
+
 
 class Status(StrEnum):
     UNSTATED = ""
@@ -136,8 +138,16 @@ class Problem:
     field: str = ""
 
     def __str__(self) -> str:
-        where = [f"row {self.row}"] if self.row else []
-        where += [f"column {self.column} ({column_letters(self.column)})"] if self.column else []
+        where = [gettext("row {row}").format(row=self.row)] if self.row else []
+        where += (
+            [
+                gettext("column {column} ({letters})").format(
+                    column=self.column, letters=column_letters(self.column)
+                )
+            ]
+            if self.column
+            else []
+        )
         prefix = ", ".join(where)
         return f"{prefix[0].upper()}{prefix[1:]}: {self.sentence}" if where else self.sentence
 

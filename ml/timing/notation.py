@@ -6,6 +6,7 @@ from functools import cache
 from itertools import chain, pairwise
 from statistics import median
 
+from ml.language import gettext
 from ml.timing import vocabulary, wording
 from ml.timing.answers import Answers, Findings
 from ml.timing.column_values import is_day_fraction
@@ -38,7 +39,7 @@ def cell_parser(texts: Collection[str], answers: Answers, findings: Findings) ->
     """Parses cells like these, with the year and the order of their dates settled."""
     year = answers.start.year if answers.start else LEAP_YEAR
     if not answers.start and any(map(DATE_WITHOUT_YEAR.fullmatch, texts)):
-        findings.ask("start", "The file's dates have no year: when did the race start?")
+        findings.ask("start", gettext("The file's dates have no year: when did the race start?"))
     month_first = _is_month_first((with_year(text, year) for text in texts), answers, findings)
     return cache(lambda text: parse_time(with_year(text, year), month_first))
 
@@ -66,10 +67,15 @@ def _is_month_first(texts: Iterable[str], answers: Answers, findings: Findings) 
         return faults[1] < faults[0]
     (one, mark, other, year), example = next(iter(examples.items()))
     if mark == "/" and len(year) == 2 and 1 in (len(one), len(other)):
-        sentence = f'"{example}" is read with the month first, as US spreadsheets write dates.'
+        sentence = gettext(
+            '"{example}" is read with the month first, as US spreadsheets write dates.'
+        ).format(example=example)
         findings.report(None, None, sentence, "date_order")
         return True
-    findings.ask("date_order", f'Does the day or the month come first in "{example}"?')
+    findings.ask(
+        "date_order",
+        gettext('Does the day or the month come first in "{example}"?').format(example=example),
+    )
     return False
 
 
@@ -130,7 +136,9 @@ def ask_about_short_times(table: Table, parse: ReadTime, findings: Findings) -> 
             seconds.append((time.seconds, cell.text))
     has_distances = any(station.km for station in table.stations)
     if seconds and not has_distances and min(seconds)[0] / 60 >= _SHORTEST_RACE_SECONDS:
-        sentence = f'Is "{min(seconds)[1]}" hours and minutes, or minutes and seconds?'
+        sentence = gettext('Is "{seconds}" hours and minutes, or minutes and seconds?').format(
+            seconds=min(seconds)[1]
+        )
         findings.ask("short_times", sentence)
 
 
@@ -208,7 +216,9 @@ def _number_unit(
     could_be_hours_and_minutes = is_enough and max(fractions) < 0.595
     if len(units) == 1 and not could_be_hours_and_minutes:
         return units[0]
-    findings.ask("number_unit", f'What unit is a time such as "{texts[-1]}" in?')
+    findings.ask(
+        "number_unit", gettext('What unit is a time such as "{texts}" in?').format(texts=texts[-1])
+    )
     return units[0] if units else "minutes"
 
 

@@ -8,6 +8,7 @@ from itertools import pairwise
 from statistics import median
 from typing import TypeVar
 
+from ml.language import gettext
 from ml.timing import limits, wording
 from ml.timing.course import set_distances
 from ml.timing.entrants import cells_of, column_of
@@ -42,7 +43,7 @@ def merged_order(sequences: Iterable[Sequence[_Key]]) -> list[_Key]:
                 position = next(later, len(order))
             order.insert(position, item)
             known.add(item)
-            limits.require_at_most(limits.MAX_POINTS, len(order), "points")
+            limits.require_at_most(limits.MAX_POINTS, len(order), gettext("points"))
     return order
 
 
@@ -75,7 +76,9 @@ def read_labelled(
                 cell = Given(row[time.number - 1], number, time.number)
                 recorder.record(stations[visit], False, owner, cell)
             elif row[time.number - 1][:1].isdigit():
-                recorder.findings.report(number, time.number, "The time has no point beside it.")
+                recorder.findings.report(
+                    number, time.number, gettext("The time has no point beside it.")
+                )
         routes.append(route)
     table.stations = [stations[visit] for visit in merged_order(routes)]
     table.is_ordered = True
@@ -102,7 +105,7 @@ def read_long(
     passages: dict[int, list[int]] = defaultdict(list)
     for passage, owner in enumerate(owners):
         if point_column and not places[passage]:
-            sentence = "The row names no point, so it is left out."
+            sentence = gettext("The row names no point, so it is left out.")
             recorder.findings.report(section.row_numbers[passage], point_column.number, sentence)
         elif owner is not None:
             passages[owner].append(passage)
@@ -172,7 +175,7 @@ def _one_spelling() -> Callable[[str], str]:
     def spell(label: str) -> str:
         match = _CODED_NAME.fullmatch(label)
         name = wording.tidy(match[1] or match[2] if match else label)
-        limits.require_at_most(limits.MAX_POINTS, len(spellings), "points")
+        limits.require_at_most(limits.MAX_POINTS, len(spellings), gettext("points"))
         return spellings.setdefault(wording.words(name), name) if wording.words(name) else ""
 
     return spell

@@ -9,6 +9,7 @@ from itertools import chain, compress
 from pathlib import PurePath
 
 from ml.errors import InputError
+from ml.language import gettext
 from ml.timing import limits, wording
 from ml.timing.answers import Answers, Findings
 from ml.timing.columns import understand_columns
@@ -55,7 +56,11 @@ def read_timing(data: bytes, answers: Answers = _NO_ANSWERS, filename: str = "")
     row_races = [_row_races(section, columns, has_titles) for section, columns in parts]
     races = [race for race in dict.fromkeys(chain(*row_races)) if race]
     if races and answers.race and answers.race not in races:
-        raise InputError(f'The file has no race "{answers.race}"; it has {", ".join(races)}.')
+        raise InputError(
+            gettext('The file has no race "{race}"; it has {races}.').format(
+                race=answers.race, races=", ".join(races)
+            )
+        )
     readings = []
     for (section, columns), section_races in zip(parts, row_races, strict=True):
         if races and answers.race:
@@ -85,19 +90,25 @@ def read_timing(data: bytes, answers: Answers = _NO_ANSWERS, filename: str = "")
 
 def _report_garbled(names: Iterable[str], findings: Findings) -> None:
     if name := next(filter(wording.looks_garbled, names), None):
-        sentence = f'"{name[:60]}" looks garbled, so the text may be in another code page.'
+        sentence = gettext(
+            '"{name}" looks garbled, so the text may be in another code page.'
+        ).format(name=name[:60])
         findings.report(None, None, sentence, "encoding")
 
 
 def _choose_parts(sheets: list[Sheet], answers: Answers, findings: Findings) -> list[Part]:
     """The tables to read. Sheets of notes are passed over, and so are lists beside times."""
     if not any(any(row) for sheet in sheets for row in sheet.rows):
-        raise InputError("The file is empty; export it again.")
+        raise InputError(gettext("The file is empty; export it again."))
     if answers.sheet and len(sheets) > 1:
         names = ", ".join(sheet.name for sheet in sheets)
         sheets = [sheet for sheet in sheets if sheet.name == answers.sheet]
         if not sheets:
-            raise InputError(f'The workbook has no sheet "{answers.sheet}"; it has {names}.')
+            raise InputError(
+                gettext('The workbook has no sheet "{sheet}"; it has {names}.').format(
+                    sheet=answers.sheet, names=names
+                )
+            )
     found = {sheet.name: Findings() for sheet in sheets}
     parts = {
         sheet.name: [
@@ -108,19 +119,23 @@ def _choose_parts(sheets: list[Sheet], answers: Answers, findings: Findings) -> 
     }
     if not any(parts.values()):
         raise InputError(
-            "The file has no header row; add a first row that says Bib above the bibs "
-            "and each point's name above its times."
+            gettext(
+                "The file has no header row; add a first row that says Bib above the bibs"
+                " and each point's name above its times."
+            )
         )
     best = max(_worth(part) for each in parts.values() for part in each)
     if not best[0]:
-        raise InputError("The file has a header but no rows under it; export it again.")
+        raise InputError(gettext("The file has a header but no rows under it; export it again."))
     parts = {name: [part for part in each if _worth(part) == best] for name, each in parts.items()}
     names_used = [name for name, each in parts.items() if each]
     bibs = [
         {bib for part in parts[name] for bib in cells_of(*part, Meaning.BIB)} for name in names_used
     ]
     if len(names_used) > 1 and len(set().union(*bibs)) < 0.9 * sum(map(len, bibs)):
-        findings.ask("sheet", "Several sheets have the same bibs: which one?", tuple(names_used))
+        findings.ask(
+            "sheet", gettext("Several sheets have the same bibs: which one?"), tuple(names_used)
+        )
         names_used = names_used[:1]
     for name in names_used:
         findings.problems += found[name].problems
@@ -164,8 +179,10 @@ def _read_part(
     )
     parse = cell_parser(dict.fromkeys(chain(*dated)), answers, findings)
     table = read_table(section, columns, races, parse, answers, findings)
-    limits.require_at_most(limits.MAX_POINTS, len(table.stations), "points")
-    limits.require_at_most(limits.MAX_CELLS, len(table.stations) * len(table.runners), "splits")
+    limits.require_at_most(limits.MAX_POINTS, len(table.stations), gettext("points"))
+    limits.require_at_most(
+        limits.MAX_CELLS, len(table.stations) * len(table.runners), gettext("splits")
+    )
     _name_unnamed_place(table, filename, answers, findings)
     kind = None if table.layout is Layout.COURSE else read_splits(table, parse, answers, findings)
     points = read_points(table, kind, parse, answers, findings)
@@ -188,10 +205,14 @@ def _name_unnamed_place(table: Table, filename: str, answers: Answers, findings:
     if not answers.point and len(unnamed) == 1:
         name = wording.tidy(PurePath(filename).stem)
         if name:
-            sentence = f'The file does not name its point, so it is called "{name}" after the file.'
+            sentence = gettext(
+                'The file does not name its point, so it is called "{name}" after the file.'
+            ).format(name=name)
             findings.report(None, None, sentence, "point")
         else:
-            findings.ask("point", "The file does not name its point: where were the times taken?")
+            findings.ask(
+                "point", gettext("The file does not name its point: where were the times taken?")
+            )
     for number, station in enumerate(unnamed, start=1):
         is_numbered = len(unnamed) > 1 and not answers.point
         station.name = f"{name} {number}" if is_numbered else name or "Station"

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from ml.language import gettext
 from ml.timing import vocabulary, wording
 from ml.timing.answers import Answers, Findings
 from ml.timing.model import Meaning, column_letters
@@ -193,13 +194,15 @@ def _is_units_row(row: list[str]) -> bool:
 def _add_rows(section: Section, body: list[NumberedRow], title: str, findings: Findings) -> None:
     width = len(section.headers)
     if body and wording.phrase(next(filter(None, body[-1][1]))) in vocabulary.SUMMARY_ROWS:
-        findings.report(body[-1][0], None, "The row sums up the others, so it is left out.")
+        findings.report(
+            body[-1][0], None, gettext("The row sums up the others, so it is left out.")
+        )
         body = body[:-1]
     for number, row in body:
         if len(row) != width:
             if any(row[width:]):
                 # An unquoted separator has probably moved its times into the wrong columns.
-                sentence = "The row has more cells than the header, so it is left out."
+                sentence = gettext("The row has more cells than the header, so it is left out.")
                 findings.report(number, width + 1, sentence)
                 continue
             row = (row + [""] * width)[:width]

@@ -5,6 +5,7 @@ from dataclasses import replace
 from datetime import UTC
 
 from ml.errors import InputError
+from ml.language import gettext
 from ml.timing import notation, starts, wording
 from ml.timing.answers import Answers, Findings
 from ml.timing.clock import Clock
@@ -33,7 +34,7 @@ def read_splits(
     clock = _clock(table, read, answers, findings)
     if not any(table.cells()):
         if table.layout is not Layout.ENTRANTS and not table.is_own_export:
-            raise InputError("The file has no readable time; write times like 1:23:45.")
+            raise InputError(gettext("The file has no readable time; write times like 1:23:45."))
         starts.own_starts(table, read_start, clock, answers)
         return None
     is_finish_list = not any(station.ins or station.outs for station in table.stations)
@@ -56,7 +57,9 @@ def read_splits(
 
     lacks_am_and_pm = kind is TimeKind.CLOCK and evidence.fits_a_twelve_hour_dial
     if lacks_am_and_pm:
-        findings.report(None, None, "The times are read as a 12-hour clock's.", "time_kind")
+        findings.report(
+            None, None, gettext("The times are read as a 12-hour clock's."), "time_kind"
+        )
     resolver = Resolver(table, read, findings, DAY // 2 if lacks_am_and_pm else DAY)
     has_offsets = kind is not TimeKind.CLOCK and starts_are_offsets(evidence)
     known = {} if has_offsets else starts.own_starts(table, read_start, clock, answers)
@@ -87,7 +90,9 @@ def _clock(table: Table, read: ReadTime, answers: Answers, findings: Findings) -
     if True not in have_offsets:
         return Clock(None)
     if False in have_offsets or answers.start or answers.wave_starts:
-        sentence = "Some times have an offset from UTC and others do not: what zone is the race in?"
+        sentence = gettext(
+            "Some times have an offset from UTC and others do not: what zone is the race in?"
+        )
         findings.ask("time_zone", sentence)
     return Clock(UTC)
 
@@ -105,8 +110,14 @@ def _drop_what_is_no_time(
                 set_status(table.runners[runner], status)
             elif cell.text != "0" and not wording.is_placeholder(cell.text):
                 station.unreadable.add(runner)
-                at = f" at {station.name}" if station.name else ""
-                findings.report(cell.row, cell.column, f'"{cell.text[:60]}"{at} is not a time.')
+                sentence = (
+                    gettext('"{text}" at {point} is not a time.')
+                    if station.name
+                    else gettext('"{text}" is not a time.')
+                )
+                findings.report(
+                    cell.row, cell.column, sentence.format(text=cell.text[:60], point=station.name)
+                )
 
 
 def _drop_zeros(table: Table, read: ReadTime) -> None:
@@ -129,7 +140,7 @@ def _late_starts(
         if (cell := table.start_cell(position)) and (time := read(cell.text)) and time.seconds:
             delays[position] = runner.start_offset_seconds = time.seconds
     if delays and not answers.elapsed_from:
-        sentence = "Some runners start late; their times are taken to count from the gun."
+        sentence = gettext("Some runners start late; their times are taken to count from the gun.")
         findings.report(None, None, sentence, "elapsed_from")
     return {} if answers.elapsed_from == "own_start" else delays
 
@@ -203,9 +214,12 @@ def _use_totals(table: Table, is_finish_list: bool, answers: Answers, findings: 
             if runner.total_seconds or not totalled:
                 set_status(runner, Status.FINISHED)
         elif runner.total_seconds and not runner.status and _is_past_last_split(runner):
-            sentence = (
-                f"Bib {runner.bib} has a total of {format_duration(runner.total_seconds)} "
-                f"but no time at {finish.name}."
+            sentence = gettext(
+                "Bib {bib} has a total of {total_seconds} but no time at {finish}."
+            ).format(
+                bib=runner.bib,
+                total_seconds=format_duration(runner.total_seconds),
+                finish=finish.name,
             )
             findings.report(runner.row, None, sentence)
             if wording.is_finish(finish.name):

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from typing import NamedTuple
 
+from ml.language import gettext
 from ml.timing.answers import Answers, Findings
 from ml.timing.clock import Clock, first_after, on_weekday
 from ml.timing.model import Layout, Runner
@@ -89,7 +90,9 @@ def fill_missing_starts(
         group = runner.wave if len(waves) > 1 else runner.race if has_races else ""
         if offset is None and companions[_group(runner)]:
             starts[position] = companions[_group(runner)].most_common(1)[0][0]
-            sentence = f"Bib {runner.bib} has no start time, so the commonest one is used."
+            sentence = gettext("Bib {bib} has no start time, so the commonest one is used.").format(
+                bib=runner.bib
+            )
             findings.report(runner.row, None, sentence)
         elif offset is None and group:
             unknown[group] = None
@@ -97,11 +100,15 @@ def fill_missing_starts(
             delay = offset or 0.0
             starts[position] = Start(gun.wall_seconds + delay, gun.true_seconds + delay)
         elif table.layout is Layout.COURSE:
-            findings.ask("start", "The cut-offs are times of day: when does the race start?")
+            findings.ask(
+                "start", gettext("The cut-offs are times of day: when does the race start?")
+            )
         else:
-            findings.ask("start", "The file gives times of day: when did the race start?")
+            findings.ask("start", gettext("The file gives times of day: when did the race start?"))
     if unknown:
-        sentence = f"The file gives times of day: when did each of {', '.join(unknown)} start?"
+        sentence = gettext("The file gives times of day: when did each of {unknown} start?").format(
+            unknown=", ".join(unknown)
+        )
         findings.ask("wave_starts", sentence, tuple(unknown))
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
+from ml.language import gettext
 from ml.timing.answers import Answers, Findings
 from ml.timing.column_values import spread
 from ml.timing.model import Given, Layout, Runner
@@ -91,17 +92,30 @@ class Recorder:
     def _settle(
         self, station: Station, cells: Cells, runner: int, one: Given, other: Given
     ) -> None:
-        at = f" at {station.name}" if station.name else ""
         conflict = (
-            f"Bib {self.runners[runner].bib} has two times{at}, "
-            f"{one.text} in row {one.row} and {other.text} in row {other.row}"
-        )
+            gettext(
+                "Bib {bib} has two times at {point}, {one.text} in row {one.row} and "
+                "{other.text} in row {other.row}"
+            )
+            if station.name
+            else gettext(
+                "Bib {bib} has two times, {one.text} in row {one.row} and {other.text} in"
+                " row {other.row}"
+            )
+        ).format(bib=self.runners[runner].bib, point=station.name, one=one, other=other)
         kept, lost = (other, one) if self.answers.repeats == "last" else (one, other)
         cells[runner] = kept
         if self.answers.repeats:
             self.findings.report(
-                lost.row, lost.column, f"{conflict}; {kept.text} is used.", "repeats"
+                lost.row,
+                lost.column,
+                gettext("{conflict}; {text} is used.").format(conflict=conflict, text=kept.text),
+                "repeats",
             )
         else:
             choices = ("first", "last") + ("laps",) * self.has_a_row_per_passage
-            self.findings.ask("repeats", f"{conflict}: which one counts?", choices)
+            self.findings.ask(
+                "repeats",
+                gettext("{conflict}: which one counts?").format(conflict=conflict),
+                choices,
+            )

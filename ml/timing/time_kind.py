@@ -3,6 +3,7 @@
 from collections import Counter
 from itertools import pairwise
 
+from ml.language import gettext
 from ml.timing import vocabulary, wording
 from ml.timing.answers import Answers, Findings
 from ml.timing.clock_or_elapsed import (
@@ -30,7 +31,7 @@ def settle_kind(evidence: Evidence, answers: Answers, findings: Findings) -> Tim
         are_legs = True
     elif told is not TimeKind.ELAPSED and evidence.fits_a_twelve_hour_dial:
         if not told and (not start_times_of_day(evidence) or starts_are_offsets(evidence)):
-            sentence = (
+            sentence = gettext(
                 "The times fall back after 12: are they clock times without AM and PM, or legs?"
             )
             findings.ask("time_kind", sentence)
@@ -160,7 +161,9 @@ def _unordered_times_are_legs(evidence: Evidence, findings: Findings) -> bool:
         return True
     if table.layout is Layout.LONG and not table.is_ordered:
         return False
-    sentence = "The times do not rise along each row: are they elapsed, clock or leg times?"
+    sentence = gettext(
+        "The times do not rise along each row: are they elapsed, clock or leg times?"
+    )
     findings.ask("time_kind", sentence)
     return True
 

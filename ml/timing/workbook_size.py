@@ -8,6 +8,7 @@ import io
 import re
 import zipfile
 
+from ml.language import gettext
 from ml.timing import limits
 
 # The address of a cell that is not self-closing, and so has content.
@@ -19,7 +20,7 @@ _ODS_REPEATS = re.compile(rb'-repeated="(\d{1,12})"')
 def require_archive_fits(data: bytes) -> None:
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         unpacked = sum(member.file_size for member in archive.infolist())
-        limits.require_at_most(limits.MAX_UNPACKED_BYTES, unpacked, "bytes once unpacked")
+        limits.require_at_most(limits.MAX_UNPACKED_BYTES, unpacked, gettext("bytes once unpacked"))
         for member in archive.infolist():
             # Reading a member to its checksum also proves that it is no larger than it claims.
             with archive.open(member) as stream:

@@ -1,4 +1,5 @@
 import { axis, colour, drawCharts, hoursAndMinutes, series } from "./charts.js";
+import { text } from "./text.js";
 
 function scatter(rows) {
   const dots = rows.map(([actual, predicted, bib, point]) => ({
@@ -27,12 +28,12 @@ function scatter(rows) {
     pointRadius: dots.length > 300 ? 2.5 : 4.5,
   }));
   const describe = ({ raw }) =>
-    `Bib ${raw.bib}: predicted ${hoursAndMinutes(raw.y)}, actual ${hoursAndMinutes(raw.x)}`;
+    text("dot", { bib: raw.bib, predicted: hoursAndMinutes(raw.y), actual: hoursAndMinutes(raw.x) });
   return {
     type: "scatter",
     data: { datasets: [...datasets, perfect] },
     options: {
-      scales: { x: axis("Actual (hours)", range), y: axis("Predicted (hours)", range) },
+      scales: { x: axis(text("actual"), range), y: axis(text("predicted"), range) },
       plugins: {
         legend: { labels: { filter: (item) => item.text } },
         tooltip: { filter: ({ raw }) => "bib" in raw, callbacks: { label: describe } },
@@ -53,9 +54,9 @@ function quartiles(rows) {
     type: "bar",
     data: {
       labels: rows.map((_, index) => `Q${index + 1}`),
-      datasets: [bars("Model", 0, series(0)), bars("Point median", 1, series(5))],
+      datasets: [bars(text("model"), 0, series(0)), bars(text("median"), 1, series(5))],
     },
-    options: { scales: { x: { grid: { display: false } }, y: axis("MAE (minutes)") } },
+    options: { scales: { x: { grid: { display: false } }, y: axis(text("mae")) } },
   };
 }
 

@@ -1,5 +1,6 @@
 // The board's controls. The address holds their state, and each refresh asks for that address.
 import { drawCharts, series } from "./charts.js";
+import { text } from "./text.js";
 
 const PLAY_STEP_SECONDS = 600;
 const PLAY_PAUSE_MS = 500;
@@ -34,7 +35,7 @@ function step() {
 
 function setPlaying(value) {
   playing = value;
-  play.textContent = playing ? "Pause" : "Play";
+  play.textContent = text(playing ? "pause" : "play");
   clearTimeout(nextStep);
   if (!playing) return;
   if (isAtEnd()) slider.value = 0;
@@ -72,9 +73,9 @@ board.addEventListener("htmx:configRequest", ({ detail }) => {
 });
 
 board.addEventListener("htmx:afterSettle", () => {
-  const { seconds, end, text } = document.getElementById("shown").dataset;
+  const { seconds, end, text: shownTime } = document.getElementById("shown").dataset;
   slider.max = end;
-  slider.ariaValueText = text;
+  slider.ariaValueText = shownTime;
   if (!/^\d+$/.test(new URL(location).searchParams.get("at"))) slider.value = seconds;
   if (playing && isAtEnd()) setPlaying(false);
   clearTimeout(nextStep);
@@ -90,7 +91,7 @@ drawCharts({
     data: {
       labels: bars.map(([time]) => time),
       datasets: [
-        { label: "Runners", data: bars.map(([, count]) => count), backgroundColor: series(0), borderRadius: 4 },
+        { label: text("runners"), data: bars.map(([, count]) => count), backgroundColor: series(0), borderRadius: 4 },
       ],
     },
     options: {

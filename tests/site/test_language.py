@@ -23,7 +23,7 @@ def test_every_marked_message_has_spanish(catalogue):
 
 def test_spanish_keeps_placeholders_and_markup(catalogue):
     def marks(message):
-        return set(re.findall(r"%\(\w+\)\w|%%|\{[^{}]*\}|</?\w+", message))
+        return set(re.findall(r"%\(\w+\)\w|%%|\{\w*|</?\w+", message))
 
     for entry in catalogue.translated_entries():
         forms = entry.msgstr_plural.values() or [entry.msgstr]

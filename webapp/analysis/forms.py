@@ -1,6 +1,7 @@
 from typing import Any
 
 from django import forms
+from django.utils.translation import gettext_lazy
 
 from ml.regression.fitting import REGRESSORS
 from ml.regression.protocols import PROTOCOLS
@@ -9,30 +10,42 @@ from webapp.races.models import Race
 
 
 class TrainingForm(forms.Form):
-    regressor = forms.ChoiceField(choices=[(key, name) for key, (_, name) in REGRESSORS.items()])
-    timing = forms.ChoiceField(label="Chosen and judged", choices=Analysis.Timing.choices)
+    regressor = forms.ChoiceField(
+        label=gettext_lazy("Regressor"),
+        choices=[(key, gettext_lazy(name)) for key, (_, name) in REGRESSORS.items()],
+    )
+    timing = forms.ChoiceField(
+        label=gettext_lazy("Chosen and judged"), choices=Analysis.Timing.choices
+    )
 
 
 class StudyForm(forms.Form):
     preset = forms.ChoiceField(
-        label="Size",
+        label=gettext_lazy("Size"),
         choices=[
-            ("quick", "Quick: the still background, 2 repeats"),
-            ("full", "The paper's: both contexts, 20 repeats"),
+            ("quick", gettext_lazy("Quick: the still background, 2 repeats")),
+            ("full", gettext_lazy("The paper's: both contexts, 20 repeats")),
         ],
     )
     other_race = forms.ModelChoiceField(
-        Race.objects.none(), label="Also test on", required=False, empty_label="No other race"
+        Race.objects.none(),
+        label=gettext_lazy("Also test on"),
+        required=False,
+        empty_label=gettext_lazy("No other race"),
     )
-    seed = forms.IntegerField(min_value=0, max_value=2**31, initial=0)
+    seed = forms.IntegerField(label=gettext_lazy("Seed"), min_value=0, max_value=2**31, initial=0)
     protocols = forms.MultipleChoiceField(
-        choices=[(key, name) for key, name in PROTOCOLS.items() if key != "other_race"],
+        choices=[
+            (key, gettext_lazy(name)) for key, name in PROTOCOLS.items() if key != "other_race"
+        ],
         initial=["by_runner"],
         widget=forms.CheckboxSelectMultiple,
-        error_messages={"required": "Choose at least one protocol."},
+        error_messages={"required": gettext_lazy("Choose at least one protocol.")},
     )
     backbones = forms.BooleanField(
-        label="Table II: embed every clip again with each other backbone that can be had",
+        label=gettext_lazy(
+            "Table II: embed every clip again with each other backbone that can be had"
+        ),
         required=False,
     )
 

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 from django.db import models
+from django.utils.translation import gettext, gettext_lazy
 
 from ml import recipe
 from ml.regression.fitting import DEFAULT, REGRESSORS
@@ -69,7 +70,7 @@ class Model(models.Model):
 
     @property
     def regressor_name(self) -> str:
-        return REGRESSORS[self.regressor][1]
+        return gettext(REGRESSORS[self.regressor][1])
 
 
 class Report(models.Model):
@@ -85,7 +86,7 @@ class Report(models.Model):
 
     @property
     def protocol_name(self) -> str:
-        return PROTOCOLS[self.evaluation["protocol"]]
+        return gettext(PROTOCOLS[self.evaluation["protocol"]])
 
     @property
     def main(self) -> dict[str, Any]:
@@ -119,9 +120,9 @@ class Analysis(models.Model):
     """What a race uses now. It gets this row, and so its recipe, with its first clip."""
 
     class Timing(models.TextChoices):
-        BY_CLOCK = "clock", "Forward in time while the race runs"
-        LIVE = "live", "Always forward in time"
-        FINISHED = "finished", "Always in folds by runner"
+        BY_CLOCK = "clock", gettext_lazy("Forward in time while the race runs")
+        LIVE = "live", gettext_lazy("Always forward in time")
+        FINISHED = "finished", gettext_lazy("Always in folds by runner")
 
     race = models.OneToOneField(Race, models.CASCADE, primary_key=True, related_name="analysis")
     recipe = models.ForeignKey(Recipe, models.PROTECT, related_name="+")

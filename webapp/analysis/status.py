@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from django.db.models import Count
+from django.utils.translation import gettext
 
 from ml.recipe import Recipe, recipe_on_disk
 from ml.regression.baselines import BASELINES
@@ -13,6 +14,7 @@ from webapp.analysis.results import training_clips
 from webapp.footage.weight_folders import weight_folders
 from webapp.jobs.models import Job
 from webapp.jobs.outlook import Outlook, outlooks
+from webapp.language.stored import translated
 from webapp.races.models import Race
 
 
@@ -46,7 +48,7 @@ def job_state(race: Race, kind: str) -> tuple[Outlook | None, str]:
     job = race.jobs.filter(kind=kind).first()
     if job and job.is_pending:
         return outlooks().get(job.pk), ""
-    return None, job.reason if job and job.status == Job.Status.FAILED else ""
+    return None, translated(job.reason) if job and job.status == Job.Status.FAILED else ""
 
 
 def model_status(race: Race) -> ModelStatus:
@@ -61,8 +63,8 @@ def model_status(race: Race) -> ModelStatus:
 
 def rivals(results: dict[str, Any]) -> list[tuple[str, dict[str, Any]]]:
     """The name and errors of everything that one protocol's results set the model beside."""
-    found = {name: results["baselines"].get(key) for key, name in BASELINES.items()}
-    found["The paper's MLP"] = results.get("mlp")
+    found = {gettext(name): results["baselines"].get(key) for key, name in BASELINES.items()}
+    found[gettext("The paper's MLP")] = results.get("mlp")
     return [(name, scores) for name, scores in found.items() if scores]
 
 

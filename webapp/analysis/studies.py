@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import asdict
 
 from django.db import transaction
+from django.utils.translation import gettext
 
 from ml.errors import InputError
 from ml.study.exports import study_files
@@ -35,9 +36,15 @@ def start_study(
     """It takes the place of the race's last study."""
     analysis = Analysis.objects.filter(race=race).first()
     if analysis is None or any(shortfall(race, analysis)):
-        raise InputError("Too few clips and runners are labelled for the folds of a study.")
+        raise InputError(
+            gettext("Too few clips and runners are labelled for the folds of a study.")
+        )
     if other_race and not Analysis.objects.filter(race=other_race, recipe=analysis.recipe).exists():
-        raise InputError(f"{other_race} has another recipe; give both races the same weights.")
+        raise InputError(
+            gettext("{other_race} has another recipe; give both races the same weights.").format(
+                other_race=other_race
+            )
+        )
     cancel_study(race)
     Study.objects.filter(race=race).delete()
     repeats, contexts = PRESETS[preset]

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from django.db import transaction
 from django.db.models import F, QuerySet
+from django.utils.translation import gettext, gettext_noop
 
 from ml.errors import InputError
 from ml.regression.evaluation import LEAST_CLIPS, errors, lead
@@ -30,14 +31,17 @@ def usable_model(race: Race, model_id: str) -> Model:
     models = Model.objects.filter(race__event__team=race.event.team_id).defer("arrays")
     model = models.filter(pk=model_id[:18]).first() if model_id.isdecimal() else None
     if model is None:
-        raise InputError("That model no longer exists; choose another.")
+        raise InputError(gettext("That model no longer exists; choose another."))
     return model
 
 
 def _in_use(race: Race) -> str:
     rows = Analysis.objects.filter(race=race, is_pinned=True, model__isnull=False)
     pinned = rows.values_list("model__version", "model__race__name").first()
-    return "Version {} of {}, pinned".format(*pinned) if pinned else "The latest"
+    if not pinned:
+        return gettext_noop("The latest")
+    version, name = pinned
+    return gettext_noop("Version {version} of {race}, pinned").format(version=version, race=name)
 
 
 @transaction.atomic
@@ -46,10 +50,12 @@ def pin(race: Race, model: Model) -> None:
     analysis, old = Analysis.objects.filter(race=race, recipe=model.recipe_id), _in_use(race)
     if not analysis.update(model=model, is_pinned=True):
         raise InputError(
-            "That model was trained on embeddings of another recipe than this race's; "
-            "give both races the same weights first."
+            gettext(
+                "That model was trained on embeddings of another recipe than this race's;"
+                " give both races the same weights first."
+            )
         )
-    record(race, Kind.MODEL, "Model in use", old, _in_use(race))
+    record(race, Kind.MODEL, gettext_noop("Model in use"), old, _in_use(race))
     enqueue("train", race.pk)
 
 
@@ -57,7 +63,7 @@ def pin(race: Race, model: Model) -> None:
 def unpin(race: Race) -> None:
     old = _in_use(race)
     Analysis.objects.filter(race=race).update(is_pinned=False)
-    record(race, Kind.MODEL, "Model in use", old, _in_use(race))
+    record(race, Kind.MODEL, gettext_noop("Model in use"), old, _in_use(race))
     enqueue("train", race.pk)
 
 
@@ -65,7 +71,7 @@ def unpin(race: Race) -> None:
 def choose_training(race: Race, regressor: str, timing: str) -> None:
     analysis = Analysis.objects.filter(race=race)
     for old in analysis.values_list("regressor", "timing"):
-        record(race, Kind.MODEL, "Training", ", ".join(old), f"{regressor}, {timing}")
+        record(race, Kind.MODEL, gettext_noop("Training"), ", ".join(old), f"{regressor}, {timing}")
     analysis.update(regressor=regressor, timing=timing)
     enqueue("train", race.pk)
 
@@ -73,10 +79,12 @@ def choose_training(race: Race, regressor: str, timing: str) -> None:
 @transaction.atomic
 def request_weights(race: Race, weight_set: str) -> Job:
     if race.clips.filter(recording__file="").exists() and hasattr(race, "retention"):
-        raise InputError("Footage of this race has been deleted, so it cannot be embedded again.")
+        raise InputError(
+            gettext("Footage of this race has been deleted, so it cannot be embedded again.")
+        )
     analysis = Analysis.objects.filter(race=race).first()
     old = analysis.recipe.value.weight_set if analysis else ""
-    record(race, Kind.MODEL, "Weights", old, weight_set)
+    record(race, Kind.MODEL, gettext_noop("Weights"), old, weight_set)
     return enqueue("switch_weights", race.pk, arguments={"weight_set": weight_set})
 
 
@@ -100,7 +108,11 @@ def compare(analysis: Analysis, first: Model, second: Model) -> dict[str, Any]:
         if all(row[0] in seconds for seconds in stored)
     ]
     if len(rows) < LEAST_CLIPS:
-        raise InputError(f"These two have predicted fewer than {LEAST_CLIPS} of the same clips.")
+        raise InputError(
+            gettext("These two have predicted fewer than {least_clips} of the same clips.").format(
+                least_clips=LEAST_CLIPS
+            )
+        )
     clip_ids, runners, points, actual = map(np.array, zip(*rows, strict=True))
     labels = Labels(runners, points, actual)
     predicted = [np.array([seconds[clip_id] for clip_id in clip_ids]) for seconds in stored]

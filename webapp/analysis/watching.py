@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
+from django.utils.translation import gettext
 
 from ml.regression import watch
 from webapp.analysis.results import clip_results
@@ -42,7 +43,9 @@ def watch_list(race: Race) -> list[Entry]:
         is_timed = clip.actual_seconds is not None and not clip.split_doubt
         if is_timed and watch.looks_further(clip.difference_seconds, clip.margin_seconds):
             ahead = roughly(clip.difference_seconds)
-            entry.reasons.append(f"Looks {ahead} further into the race than they are.")
+            entry.reasons.append(
+                gettext("Looks {ahead} further into the race than they are.").format(ahead=ahead)
+            )
     for leg in legs.values():
         gaits = np.array([(entry.earlier.gait, entry.clip.gait) for entry in leg])
         for entry, changes in zip(leg, watch.gait_changes(gaits[:, 0], gaits[:, 1]), strict=True):

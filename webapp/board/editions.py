@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from django.db import transaction
 from django.db.models import QuerySet
+from django.utils.translation import gettext
 
 from ml.errors import InputError
 from ml.timing.wording import phrase
@@ -25,9 +26,13 @@ def possible_editions(race: Race) -> QuerySet[Race]:
 @transaction.atomic
 def add_edition(race: Race, edition: Race) -> None:
     if not possible_editions(race).filter(pk=edition.pk).exists():
-        raise InputError("An earlier edition must be another race of the same team.")
+        raise InputError(gettext("An earlier edition must be another race of the same team."))
     if race.earlier_editions.exclude(pk=edition.pk).count() >= MOST_EDITIONS:
-        raise InputError(f"A race has at most {MOST_EDITIONS} earlier editions; remove one first.")
+        raise InputError(
+            gettext(
+                "A race has at most {most_editions} earlier editions; remove one first."
+            ).format(most_editions=MOST_EDITIONS)
+        )
     race.earlier_editions.add(edition)
     renew_stamp(race)
 
@@ -53,9 +58,17 @@ def matched_points(race: Race, edition: Race) -> Matches:
 def match_points(race: Race, edition: Race, matches: Sequence[RecordingPoint | None]) -> None:
     pairs = [(ours, its) for ours, its in zip(race.points.all(), matches, strict=True) if its]
     if not pairs:
-        raise InputError(f"Match at least one point of {edition}, or remove that edition.")
+        raise InputError(
+            gettext("Match at least one point of {edition}, or remove that edition.").format(
+                edition=edition
+            )
+        )
     if not is_in_course_order(matches):
-        raise InputError(f"Use each point of {edition} once, in the order of its course.")
+        raise InputError(
+            gettext("Use each point of {edition} once, in the order of its course.").format(
+                edition=edition
+            )
+        )
     _links(race, edition).delete()
     for ours, its in pairs:
         ours.earlier_points.add(its)

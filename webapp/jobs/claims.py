@@ -9,6 +9,7 @@ from typing import Any
 from django.db import transaction
 from django.db.models import F, QuerySet
 from django.utils import timezone
+from django.utils.translation import gettext_noop
 
 from webapp.jobs.models import Job, QueueHeartbeat
 from webapp.jobs.queue import FRESH
@@ -88,7 +89,9 @@ def recover_lost_jobs() -> None:
                 status=Job.Status.FAILED,
                 claim=None,
                 finished_at=now,
-                reason=f"The worker died {MAX_ATTEMPTS} times on this; free some memory and retry.",
+                reason=gettext_noop(
+                    "The worker died {max_attempts} times on this; free some memory and retry."
+                ).format(max_attempts=MAX_ATTEMPTS),
             ):
                 job_finished(job, Job.Status.FAILED)
     lost.update(**FRESH | {"attempts": F("attempts")})

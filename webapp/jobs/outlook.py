@@ -5,11 +5,13 @@ from datetime import timedelta
 from statistics import median
 
 from django.utils import timezone
+from django.utils.translation import gettext, ngettext
 
 from ml.weights import DOWNLOADING
 from webapp.formats import roughly
 from webapp.jobs.claims import SILENT_SECONDS
 from webapp.jobs.models import PENDING, Job, QueueHeartbeat
+from webapp.language.stored import translated
 
 _RECENT_JOBS = 15
 
@@ -48,20 +50,26 @@ def outlooks() -> dict[int, Outlook]:
         for job in (job for job in jobs if job.queue == queue):
             own_seconds = (typical[job.kind] or 0) * (1 - job.share_done)
             if queue not in served:
-                result[job.pk] = Outlook("Waiting for a worker: none is running")
+                result[job.pk] = Outlook(gettext("Waiting for a worker: none is running"))
             elif job in running:
                 result[job.pk] = Outlook(
-                    job.stage or "Starting", job.share_done, own_seconds or None
+                    translated(job.stage) or gettext("Starting"),
+                    job.share_done,
+                    own_seconds or None,
                 )
             elif job.due_at > now:
                 wait = roughly((job.due_at - now).total_seconds())
-                result[job.pk] = Outlook(f"Waiting {wait} for more changes")
+                result[job.pk] = Outlook(
+                    gettext("Waiting {wait} for more changes").format(wait=wait)
+                )
                 continue
             elif download:
-                result[job.pk] = Outlook("Waiting for the weights to download")
+                result[job.pk] = Outlook(gettext("Waiting for the weights to download"))
             else:
                 left = work_seconds / max(1, len(running)) + own_seconds if own_seconds else None
-                sentence = f"Waiting behind {ahead} other job{'s' * (ahead != 1)}"
-                result[job.pk] = Outlook(sentence if ahead else "Next in line", 0, left)
+                sentence = ngettext(
+                    "Waiting behind {count} other job", "Waiting behind {count} other jobs", ahead
+                ).format(count=ahead)
+                result[job.pk] = Outlook(sentence if ahead else gettext("Next in line"), 0, left)
             ahead, work_seconds = ahead + 1, work_seconds + own_seconds
     return result

@@ -26,7 +26,8 @@ def readers_language(get_response: View) -> View:
         language = asked if offered else translation.get_language_from_request(request)
         with translation.override(language):
             response = get_response(request)
-        if offered:
+        # A page that a proxy may share sets no cookie, and keeps the language in its address.
+        if offered and "public" not in response.get("Cache-Control", ""):
             response.set_cookie(settings.LANGUAGE_COOKIE_NAME, asked, _YEAR_SECONDS, samesite="Lax")
         response.setdefault("Content-Language", language)
         patch_vary_headers(response, ["Accept-Language"])

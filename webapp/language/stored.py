@@ -25,7 +25,8 @@ def _pattern(message: str) -> re.Pattern[str]:
     pieces = _PLACEHOLDER.split(message)
     pattern = re.escape(pieces[0])
     for name, text in zip(pieces[1::2], pieces[2::2], strict=True):
-        pattern += f"(?P={name})" if f"(?P<{name}>" in pattern else f"(?P<{name}>.*?)"
+        value = r"[\d,]+" if name == "count" else ".*?"
+        pattern += f"(?P={name})" if f"(?P<{name}>" in pattern else f"(?P<{name}>{value})"
         pattern += re.escape(text)
     return re.compile(pattern, re.DOTALL)
 
@@ -48,17 +49,30 @@ def _messages(language: str) -> tuple[dict[str, str], list[tuple[re.Pattern[str]
 def _filled(translation: str, values: dict[str, str]) -> str:
     if "sentence" in values:
         values["sentence"] = translated(values["sentence"])
+    if "count" in values:
+        # A comma between thousands would read as a decimal one.
+        values["count"] = values["count"].replace(",", "")
     return _PLACEHOLDER.sub(lambda placeholder: values[placeholder[1]], translation)
 
 
-@register.filter
-def translated(sentence: str) -> str:
-    """Values pass through as they are, except a `{sentence}`. Unknown text stays as it is."""
-    sentence = str(sentence)
+def _translation(sentence: str) -> str | None:
     messages, patterns = _messages(get_language() or settings.LANGUAGE_CODE)
     if sentence in messages:
         return messages[sentence]
     for pattern, translation in patterns:
         if match := pattern.fullmatch(sentence):
             return _filled(translation, match.groupdict())
-    return sentence
+    return None
+
+
+@register.filter
+def translated(sentence: str) -> str:
+    """One message, or several between commas. Unknown text stays as it is.
+
+    The values in a message pass through untranslated, except a `{sentence}`.
+    """
+    sentence = str(sentence)
+    if whole := _translation(sentence):
+        return whole
+    phrases = [_translation(phrase) or "" for phrase in sentence.split(", ")]
+    return ", ".join(phrases) if all(phrases) else sentence

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from datetime import datetime
 
 from django.db import transaction
+from django.utils.translation import gettext, gettext_noop
 
 from ml.errors import InputError
 from ml.timing.model import Point
@@ -46,7 +47,9 @@ def save_runner(runner: Runner, changed_fields: Iterable[str], old_bib: str) -> 
 @transaction.atomic
 def delete_runner(runner: Runner) -> None:
     """Their clips are kept; `webapp.sharing.erasure` is for someone who is to be forgotten."""
-    record_for_runner(runner, Kind.DELETION, "runner and splits", new="Deleted")
+    record_for_runner(
+        runner, Kind.DELETION, gettext_noop("runner and splits"), new=gettext_noop("Deleted")
+    )
     runner.delete()
     timing_changed(runner.race)
 
@@ -54,10 +57,18 @@ def delete_runner(runner: Runner) -> None:
 def check_course(names: Iterable[str], removed: Iterable[RecordingPoint] = ()) -> None:
     for point in removed:
         if point.splits.exists():
-            raise InputError(f"{point} has splits; undo their import or clear them first.")
+            raise InputError(
+                gettext("{point} has splits; undo their import or clear them first.").format(
+                    point=point
+                )
+            )
     counts = Counter(name.casefold() for name in names)
     if repeated := [name for name, count in counts.items() if name and count > 1]:
-        raise InputError(f"Two points are called {repeated[0]}; name the later one “… (lap 2)”.")
+        raise InputError(
+            gettext("Two points are called {repeated}; name the later one “… (lap 2)”.").format(
+                repeated=repeated[0]
+            )
+        )
 
 
 @transaction.atomic

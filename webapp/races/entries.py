@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from django.db import transaction
+from django.utils.translation import gettext
 
 from ml.errors import InputError
 from webapp.jobs.queue import enqueue
@@ -31,9 +32,13 @@ def move_runner(runner: Runner, target: Race) -> None:
     """
     lock_timing(target)
     if target.event_id != runner.race.event_id or target == runner.race:
-        raise InputError("A runner can only move to another race of the same event.")
+        raise InputError(gettext("A runner can only move to another race of the same event."))
     if runner.bib and (holder := target.runners.filter(bib=runner.bib).first()):
-        raise InputError(f"That bib is taken in {target}: {holder}. Change it first.")
+        raise InputError(
+            gettext("That bib is taken in {target}: {holder}. Change it first.").format(
+                target=target, holder=holder
+            )
+        )
     counterparts = _counterparts(runner.race, target)
     for point_id, counterpart in counterparts.items():
         runner.splits.filter(point=point_id).update(point=counterpart)

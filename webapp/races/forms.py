@@ -6,6 +6,7 @@ from zoneinfo import ZoneInfo, available_timezones
 
 from django import forms
 from django.utils import timezone
+from django.utils.translation import gettext, gettext_lazy
 
 from ml.errors import InputError
 from ml.timing.model import Point
@@ -31,7 +32,9 @@ class ElapsedField(forms.Field):
             return None
         time = parse_time(text)
         if time is None or time.form not in (Form.DURATION, Form.SHORT):
-            raise forms.ValidationError("Write the time since the start, such as 13:07:45.")
+            raise forms.ValidationError(
+                gettext("Write the time since the start, such as 13:07:45.")
+            )
         return time.seconds
 
     def has_changed(self, initial: Any, data: Any) -> bool:
@@ -48,13 +51,20 @@ def zone_choices() -> list[tuple[str, str]]:
 
 
 class RaceForm(forms.ModelForm):
-    time_zone = forms.ChoiceField(choices=zone_choices, initial="UTC")
+    time_zone = forms.ChoiceField(
+        label=gettext_lazy("Time zone"), choices=zone_choices, initial="UTC"
+    )
 
     class Meta:
         model = Race
         fields = ["name", "start"]
+        labels = {"name": gettext_lazy("Name"), "start": gettext_lazy("Start")}
         widgets = {"start": local_time_input()}
-        help_texts = {"start": "Local time of the gun. Needed only for times given by the clock."}
+        help_texts = {
+            "start": gettext_lazy(
+                "Local time of the gun. Needed only for times given by the clock."
+            )
+        }
 
     def full_clean(self) -> None:
         # The start is typed in the zone that the same form names.
@@ -66,17 +76,21 @@ class RaceForm(forms.ModelForm):
 
 class NewRaceForm(RaceForm):
     points = forms.CharField(
-        label="Recording points",
+        label=gettext_lazy("Recording points"),
         required=False,
         widget=forms.Textarea({"rows": 5, "placeholder": "Pine Ridge, 84\nFalcon Pass, 100.5"}),
-        help_text="One a line in course order, with its km after a comma if you know it. "
-        "Leave this empty to take them from your timing file.",
+        help_text=gettext_lazy(
+            "One a line in course order, with its km after a comma if you know it. Leave "
+            "this empty to take them from your timing file."
+        ),
     )
 
     def clean_points(self) -> list[Point]:
         lines = [line.strip() for line in self.cleaned_data["points"].splitlines() if line.strip()]
         if len(lines) > MAX_POINTS:
-            raise forms.ValidationError(f"A race has at most {MAX_POINTS} points.")
+            raise forms.ValidationError(
+                gettext("A race has at most {max_points} points.").format(max_points=MAX_POINTS)
+            )
         points, visits, taken = [], Counter[str](), set()
         for line in lines:
             with_km = re.fullmatch(
@@ -91,7 +105,11 @@ class NewRaceForm(RaceForm):
                 name = f"{place} (lap {visits[place] + 1})"
             taken.add(name.casefold())
             if len(name) > NAME_LENGTH:
-                raise forms.ValidationError(f"A point's name has at most {NAME_LENGTH} characters.")
+                raise forms.ValidationError(
+                    gettext("A point's name has at most {name_length} characters.").format(
+                        name_length=NAME_LENGTH
+                    )
+                )
             points.append(Point(name, km))
         return points
 
@@ -102,13 +120,16 @@ WavesForm = forms.modelformset_factory(
 
 
 class PointForm(forms.ModelForm):
-    position = forms.IntegerField(min_value=0, required=False)
-    cutoff_seconds = ElapsedField(label="Cut-off", required=False)
-    place_name = forms.CharField(label="Place", max_length=NAME_LENGTH, required=False)
+    position = forms.IntegerField(label=gettext_lazy("Position"), min_value=0, required=False)
+    cutoff_seconds = ElapsedField(label=gettext_lazy("Cut-off"), required=False)
+    place_name = forms.CharField(
+        label=gettext_lazy("Place"), max_length=NAME_LENGTH, required=False
+    )
 
     class Meta:
         model = RecordingPoint
         fields = ["name", "km", "cutoff_seconds"]
+        labels = {"name": gettext_lazy("Name")}
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
@@ -142,14 +163,17 @@ class RunnerForm(forms.ModelForm):
     class Meta:
         model = Runner
         fields = ["bib", "name"]
+        labels = {"bib": gettext_lazy("Bib"), "name": gettext_lazy("Name")}
 
     def clean_bib(self) -> str:
         bib = tidy(self.cleaned_data["bib"])
         others = self.instance.race.runners.exclude(pk=self.instance.pk)
         if bib and (holder := others.filter(bib=bib).first()):
-            raise forms.ValidationError(f"That bib is taken: {holder}.")
+            raise forms.ValidationError(
+                gettext("That bib is taken: {holder}.").format(holder=holder)
+            )
         if not bib and not self.data.get("name", "").strip():
-            raise forms.ValidationError("Give a bib or a name.")
+            raise forms.ValidationError(gettext("Give a bib or a name."))
         return bib
 
     def clean_name(self) -> str:
@@ -157,14 +181,20 @@ class RunnerForm(forms.ModelForm):
 
 
 class RunnerDetailsForm(RunnerForm):
-    drop_seconds = ElapsedField(label="Dropped at (race time)", required=False)
+    drop_seconds = ElapsedField(label=gettext_lazy("Dropped at (race time)"), required=False)
 
     class Meta:
         model = Runner
         fields = ["bib", "name", "status", "drop_point", "drop_seconds", "wave", "own_start"]
-        labels = {"drop_point": "Dropped at (point)"}
+        labels = {
+            **RunnerForm.Meta.labels,
+            "status": gettext_lazy("Status"),
+            "drop_point": gettext_lazy("Dropped at (point)"),
+            "wave": gettext_lazy("Wave"),
+            "own_start": gettext_lazy("Own start"),
+        }
         widgets = {"own_start": local_time_input()}
-        help_texts = {"own_start": "Only if they did not start with the others."}
+        help_texts = {"own_start": gettext_lazy("Only if they did not start with the others.")}
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
@@ -181,7 +211,9 @@ class MoveForm(forms.Form):
     def __init__(self, race: Race, data: Any = None) -> None:
         super().__init__(data)
         self.others = race.event.races.exclude(pk=race.pk)
-        self.fields["race"] = forms.ModelChoiceField(self.others, label="Move to", empty_label=None)
+        self.fields["race"] = forms.ModelChoiceField(
+            self.others, label=gettext("Move to"), empty_label=None
+        )
 
 
 class SplitsForm(forms.Form):
@@ -199,7 +231,7 @@ class SplitsForm(forms.Form):
                     # A time that arrived while the page was open is not undone by saving the page.
                     show_hidden_initial=True,
                 )
-                field.widget.attrs["aria-label"] = f"{point.name}, {side}"
+                field.widget.attrs["aria-label"] = f"{point.name}, {gettext(side)}"
 
     def changes(self) -> list[tuple[RecordingPoint, str, float | None]]:
         return [

@@ -7,6 +7,7 @@ from django.db import models
 from django.db.models import Q
 from django.db.models.functions import Length, Now
 from django.urls import reverse
+from django.utils.translation import gettext_lazy
 
 from webapp.accounts.models import Team, User
 
@@ -99,8 +100,8 @@ class RecordingPoint(models.Model):
 
 
 class Side(models.TextChoices):
-    IN = "in"
-    OUT = "out"
+    IN = "in", gettext_lazy("In")
+    OUT = "out", gettext_lazy("Out")
 
 
 class Camera(models.Model):
@@ -116,11 +117,11 @@ class Camera(models.Model):
 
 class Runner(models.Model):
     class Status(models.TextChoices):
-        ENTERED = "", "Entered"
-        FINISHED = "finished", "Finished"
-        DNF = "DNF", "Did not finish"
-        DNS = "DNS", "Did not start"
-        DSQ = "DSQ", "Disqualified"
+        ENTERED = "", gettext_lazy("Entered")
+        FINISHED = "finished", gettext_lazy("Finished")
+        DNF = "DNF", gettext_lazy("Did not finish")
+        DNS = "DNS", gettext_lazy("Did not start")
+        DSQ = "DSQ", gettext_lazy("Disqualified")
 
     race = models.ForeignKey(Race, models.CASCADE, related_name="runners")
     # Text: 007, 0, 00 and M4 all differ. Empty until an entrant is given one.
@@ -184,17 +185,17 @@ class Sighting(models.Model):
     """One report of a bib at a place. What was reported is never overwritten."""
 
     class Source(models.TextChoices):
-        FILE = "file"
-        TYPED = "typed"
+        FILE = "file", gettext_lazy("File")
+        TYPED = "typed", gettext_lazy("Typed")
         API = "api", "API"
-        VIDEO = "video"
+        VIDEO = "video", gettext_lazy("Video")
 
     class Standing(models.IntegerChoices):
         OPEN = 0, ""
-        CHOSEN = 1, "Chosen"
-        DISPUTED = 2, "Disagrees"
-        REJECTED = 3, "Set aside"
-        SUPERSEDED = 4, "Replaced by a newer file"
+        CHOSEN = 1, gettext_lazy("Chosen")
+        DISPUTED = 2, gettext_lazy("Disagrees")
+        REJECTED = 3, gettext_lazy("Set aside")
+        SUPERSEDED = 4, gettext_lazy("Replaced by a newer file")
 
     # The standings of sightings that can be a split.
     IN_PLAY = (Standing.OPEN, Standing.CHOSEN, Standing.DISPUTED)
@@ -249,9 +250,9 @@ class Split(models.Model):
 
     class Doubt(models.IntegerChoices):
         NONE = 0, ""
-        BACKWARDS = 1, "Goes backwards"
-        TOO_FAST = 2, "Too fast"
-        TOO_SLOW = 3, "Too slow"
+        BACKWARDS = 1, gettext_lazy("Goes backwards")
+        TOO_FAST = 2, gettext_lazy("Too fast")
+        TOO_SLOW = 3, gettext_lazy("Too slow")
 
     runner = models.ForeignKey(Runner, models.CASCADE, related_name="splits", db_index=False)
     point = models.ForeignKey(RecordingPoint, models.CASCADE, related_name="splits")

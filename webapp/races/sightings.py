@@ -6,6 +6,7 @@ from datetime import datetime
 
 from django.db import transaction
 from django.db.models import QuerySet
+from django.utils.translation import gettext
 
 from ml.errors import InputError
 from webapp.races.bulk import batches, update_rows
@@ -34,15 +35,19 @@ def record_sighting(
     """
     bib = bib.strip()
     if not bib or len(bib) > BIB_LENGTH or not bib.isprintable():
-        raise InputError(f"A bib has 1 to {BIB_LENGTH} printable characters.")
+        raise InputError(
+            gettext("A bib has 1 to {bib_length} printable characters.").format(
+                bib_length=BIB_LENGTH
+            )
+        )
     if side not in Side.values:
-        raise InputError('A sighting is on the way "in" or "out".')
+        raise InputError(gettext('A sighting is on the way "in" or "out".'))
     if (clock_time is None) == (elapsed_seconds is None):
-        raise InputError("A sighting has either a clock time or an elapsed time.")
+        raise InputError(gettext("A sighting has either a clock time or an elapsed time."))
     if elapsed_seconds is not None and not 0 <= elapsed_seconds < math.inf:
-        raise InputError("An elapsed time is a number of seconds from 0 up.")
+        raise InputError(gettext("An elapsed time is a number of seconds from 0 up."))
     if place.event_id != race.event_id:
-        raise InputError(f"{place} is not a place of this event.")
+        raise InputError(gettext("{place} is not a place of this event.").format(place=place))
     lock_timing(race)
     report = {
         "bib": bib,

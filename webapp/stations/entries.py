@@ -6,6 +6,7 @@ from datetime import datetime, timedelta
 
 from django.db import transaction
 from django.utils import timezone
+from django.utils.translation import gettext
 
 from ml.errors import InputError
 from webapp.changes import timing_changed
@@ -70,7 +71,9 @@ def _store(race: Race, place: Place, typed: Typed, user_id: int | None) -> Sight
     sighting = None
     if not typed.taken_back:
         if typed.at > timezone.now() + CLOCK_TOLERANCE:
-            raise InputError("Its time lies in the future, so the phone's clock must have changed.")
+            raise InputError(
+                gettext("Its time lies in the future, so the phone's clock must have changed.")
+            )
         source = Sighting.Source.TYPED
         sighting = record_sighting(
             race, place, typed.bib, typed.side, source, clock_time=typed.at, user_id=user_id

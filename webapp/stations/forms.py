@@ -2,6 +2,7 @@ import json
 from datetime import UTC, datetime
 
 from django import forms
+from django.utils.translation import gettext
 
 from ml.errors import InputError
 from webapp.stations.entries import Typed
@@ -27,14 +28,20 @@ def read_batch(body: bytes) -> list[Typed]:
     except (ValueError, RecursionError):
         entries = None
     if not isinstance(entries, list) or len(entries) > MOST_ENTRIES:
-        raise InputError(f"Send a JSON list of at most {MOST_ENTRIES} entries.")
+        raise InputError(
+            gettext("Send a JSON list of at most {most_entries} entries.").format(
+                most_entries=MOST_ENTRIES
+            )
+        )
     return [_typed(entry) for entry in entries]
 
 
 def _typed(entry: object) -> Typed:
     form = _EntryForm(entry if isinstance(entry, dict) else {})
     if not form.is_valid():
-        raise InputError(f"An entry has no valid {' or '.join(form.errors)}.")
+        raise InputError(
+            gettext("An entry has no valid {fields}.").format(fields=" or ".join(form.errors))
+        )
     fields = form.cleaned_data
     at = datetime.fromtimestamp(fields["at_ms"] / 1000, UTC)
     return Typed(fields["key"], str(fields["bib"] or ""), fields["side"], at, fields["taken_back"])

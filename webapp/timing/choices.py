@@ -8,6 +8,8 @@ where the file has only one.
 from collections.abc import Iterator
 from datetime import datetime
 
+from django.utils.translation import gettext
+
 from ml.errors import InputError
 from ml.timing import CHOICES, Answers, TimingFile
 from webapp.races.models import Race, TimingImport
@@ -36,7 +38,9 @@ def instant(text: str, race: Race) -> datetime:
     except ValueError:
         time = None
     if time is None or not 1900 <= time.year <= 2200:
-        raise InputError(f'"{text}" is not a date and time such as 2024-06-29T05:00.')
+        raise InputError(
+            gettext('"{text}" is not a date and time such as 2024-06-29T05:00.').format(text=text)
+        )
     return time if time.tzinfo else time.replace(tzinfo=race.event.zone)
 
 
@@ -44,7 +48,11 @@ def answers_for(race: Race, choices: Choices) -> Answers:
     """The choices that the reader needs, on top of the starts that the race already has."""
     days_later = choices.get("days_later", "0")
     if not (days_later.isdecimal() and len(days_later) < 4 and int(days_later) <= _MAX_DAYS_LATER):
-        raise InputError(f"Give the days since the start as a number up to {_MAX_DAYS_LATER}.")
+        raise InputError(
+            gettext("Give the days since the start as a number up to {max_days_later}.").format(
+                max_days_later=_MAX_DAYS_LATER
+            )
+        )
     waves = race.waves.all() if race.pk else []
     wave_starts = {wave.name: wave.start for wave in waves if wave.start}
     wave_starts |= {name: instant(text, race) for name, text in of_kind(choices, "wave").items()}

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from urllib.parse import quote, unquote
 
-from django.template.defaultfilters import pluralize
+from django.utils.translation import gettext, gettext_lazy, ngettext
 
 from ml.timing import CHOICES, Layout, Meaning, TimeKind
 from webapp.timing.choices import NEW, SKIP, Choices, of_kind
@@ -13,52 +13,72 @@ from webapp.timing.reading import Part, Reading
 
 _PREFIX = "choice."
 _LABELS = {
-    "time_kind": "Kind of time",
-    "short_times": "A time such as 13:07 is",
-    "number_unit": "A time such as 15.93 is",
-    "date_order": "01/02/2024 is",
-    "elapsed_from": "Late starters' times count",
-    "repeats": "For a bib given twice",
-    "distance_unit": "Distances are in",
-    "encoding": "The text was saved as",
+    "time_kind": gettext_lazy("Kind of time"),
+    "short_times": gettext_lazy("A time such as 13:07 is"),
+    "number_unit": gettext_lazy("A time such as 15.93 is"),
+    "date_order": gettext_lazy("01/02/2024 is"),
+    "elapsed_from": gettext_lazy("Late starters' times count"),
+    "repeats": gettext_lazy("For a bib given twice"),
+    "distance_unit": gettext_lazy("Distances are in"),
+    "encoding": gettext_lazy("The text was saved as"),
 }
 WORDS = {
-    "elapsed": "Time since the start",
-    "clock": "Time of day",
-    "leg": "Time since the point before",
-    "h:mm": "Hours and minutes",
-    "mm:ss": "Minutes and seconds",
-    "h.mm": "Hours, a dot, then minutes",
-    "hhmm": "A time of day such as 0830",
-    "day_first": "1 February",
-    "month_first": "2 January",
-    "gun": "From the gun",
-    "own_start": "From their own start",
-    "first": "Keep the first time",
-    "last": "Keep the last time",
-    "laps": "Keep both, as laps",
-    "km": "Kilometres",
-    "utf-8": "Unicode (UTF-8)",
-    "cp1252": "Western European (Windows)",
-    "mac_roman": "Western European (Mac)",
-    "cp850": "Western European (DOS)",
-    "cp1250": "Central European",
-    "cp1251": "Cyrillic",
-    "cp1253": "Greek",
-    "cp1254": "Turkish",
-    "cp1257": "Baltic",
-    "cp932": "Japanese",
-    "gb18030": "Chinese",
-    "cp949": "Korean",
-    Meaning.DROP_POINT: "Point where they dropped out",
-    Meaning.DROP_TIME: "Race time when they dropped out",
-    Meaning.IGNORED: "Not used",
-    Meaning.DROPPED: "Dropped out (yes or no)",
-    Meaning.START_OFFSET: "Start, after the gun",
-    Meaning.TOTAL: "Finish time",
-    Meaning.POINT: "Name of the point",
-    Meaning.SIDE: "In or out",
-    Meaning.CUTOFF: "Cut-off",
+    "elapsed": gettext_lazy("Time since the start"),
+    "clock": gettext_lazy("Time of day"),
+    "leg": gettext_lazy("Time since the point before"),
+    "h:mm": gettext_lazy("Hours and minutes"),
+    "mm:ss": gettext_lazy("Minutes and seconds"),
+    "h.mm": gettext_lazy("Hours, a dot, then minutes"),
+    "hhmm": gettext_lazy("A time of day such as 0830"),
+    "day_first": gettext_lazy("1 February"),
+    "month_first": gettext_lazy("2 January"),
+    "gun": gettext_lazy("From the gun"),
+    "own_start": gettext_lazy("From their own start"),
+    "first": gettext_lazy("Keep the first time"),
+    "last": gettext_lazy("Keep the last time"),
+    "laps": gettext_lazy("Keep both, as laps"),
+    "km": gettext_lazy("Kilometres"),
+    "utf-8": gettext_lazy("Unicode (UTF-8)"),
+    "cp1252": gettext_lazy("Western European (Windows)"),
+    "mac_roman": gettext_lazy("Western European (Mac)"),
+    "cp850": gettext_lazy("Western European (DOS)"),
+    "cp1250": gettext_lazy("Central European"),
+    "cp1251": gettext_lazy("Cyrillic"),
+    "cp1253": gettext_lazy("Greek"),
+    "cp1254": gettext_lazy("Turkish"),
+    "cp1257": gettext_lazy("Baltic"),
+    "cp932": gettext_lazy("Japanese"),
+    "gb18030": gettext_lazy("Chinese"),
+    "cp949": gettext_lazy("Korean"),
+    Meaning.DROP_POINT: gettext_lazy("Point where they dropped out"),
+    Meaning.DROP_TIME: gettext_lazy("Race time when they dropped out"),
+    Meaning.IGNORED: gettext_lazy("Not used"),
+    Meaning.DROPPED: gettext_lazy("Dropped out (yes or no)"),
+    Meaning.START_OFFSET: gettext_lazy("Start, after the gun"),
+    Meaning.TOTAL: gettext_lazy("Finish time"),
+    Meaning.POINT: gettext_lazy("Name of the point"),
+    Meaning.SIDE: gettext_lazy("In or out"),
+    Meaning.CUTOFF: gettext_lazy("Cut-off"),
+    "seconds": gettext_lazy("Seconds"),
+    "minutes": gettext_lazy("Minutes"),
+    "hours": gettext_lazy("Hours"),
+    "days": gettext_lazy("Days"),
+    "miles": gettext_lazy("Miles"),
+    "metres": gettext_lazy("Metres"),
+    Meaning.BIB: gettext_lazy("Bib"),
+    Meaning.NAME: gettext_lazy("Name"),
+    Meaning.FIRST_NAME: gettext_lazy("First name"),
+    Meaning.LAST_NAME: gettext_lazy("Last name"),
+    Meaning.STATUS: gettext_lazy("Status"),
+    Meaning.RANK: gettext_lazy("Rank"),
+    Meaning.RACE: gettext_lazy("Race"),
+    Meaning.WAVE: gettext_lazy("Wave"),
+    Meaning.START_TIME: gettext_lazy("Start time"),
+    Meaning.TIME_IN: gettext_lazy("Time in"),
+    Meaning.TIME_OUT: gettext_lazy("Time out"),
+    Meaning.LAP: gettext_lazy("Lap"),
+    Meaning.DATE: gettext_lazy("Date"),
+    Meaning.DISTANCE: gettext_lazy("Distance"),
 }
 
 
@@ -68,7 +88,8 @@ class Control:
     label: str
     type: str = "select"  # or the type of an input
     options: list[tuple[str, str]] = field(default_factory=list)
-    automatic: str = "As the file suggests"  # what leaving it empty means
+    # What leaving it empty means.
+    automatic: str = field(default_factory=lambda: gettext("As the file suggests"))
     note: str = ""
     value: str = ""
 
@@ -88,7 +109,7 @@ def posted_choices(form: Mapping[str, object]) -> Choices:
 
 
 def in_words(value: str) -> str:
-    return WORDS.get(value) or value.replace("_", " ").capitalize()
+    return str(WORDS[value])
 
 
 def controls(reading: Reading, choices: Choices) -> dict[str, list[Control]]:
@@ -107,7 +128,7 @@ def controls(reading: Reading, choices: Choices) -> dict[str, list[Control]]:
         for control in own:
             control.value = choices.get(control.key, "")
             if control.key in asked:
-                control.label, control.automatic = asked[control.key], "Choose…"
+                control.label, control.automatic = asked[control.key], gettext("Choose…")
             grouped[placed.get(control.key, section)].append(control)
     return grouped
 
@@ -116,19 +137,28 @@ def _about_times(reading: Reading, choices: Choices) -> Iterator[Control]:
     timing = reading.parts[0].timing if reading.parts else reading.timing
     asked = {question.field: question for question in reading.questions}
     for key, values in CHOICES.items():
-        control = Control(key, _LABELS[key], options=[(each, in_words(each)) for each in values])
+        control = Control(
+            key, str(_LABELS[key]), options=[(each, in_words(each)) for each in values]
+        )
         if key == "time_kind" and timing.time_kind and key not in choices:
             control.automatic = in_words(timing.time_kind)
         yield control
     if "sheet" in asked or "sheet" in choices:
         names = asked["sheet"].choices if "sheet" in asked else [choices["sheet"]]
-        yield Control("sheet", "Sheet", options=[(n, n) for n in names], automatic="Another…")
+        yield Control(
+            "sheet",
+            gettext("Sheet"),
+            options=[(n, n) for n in names],
+            automatic=gettext("Another…"),
+        )
     mentioned = {*asked, *choices, *(problem.field for problem in reading.problems)}
     if "point" in mentioned:
         names = [point.name for part in reading.parts for point in part.course]
-        yield Control("point", "The times were taken at", "text", [(n, n) for n in names])
+        yield Control("point", gettext("The times were taken at"), "text", [(n, n) for n in names])
     if "days_later" in mentioned or timing.layout is Layout.ONE_STATION:
-        yield Control("days_later", "Whole days from the start to the first time", "number")
+        yield Control(
+            "days_later", gettext("Whole days from the start to the first time"), "number"
+        )
     for part in reading.parts:
         key = f"start:{part.label}"
         if key in mentioned or (part.timing.time_kind is TimeKind.CLOCK and not part.race.start):
@@ -139,16 +169,23 @@ def _about_times(reading: Reading, choices: Choices) -> Iterator[Control]:
 
 def _start(key: str, name: str, reading: Reading) -> Control:
     zone = reading.event_races[0].event.time_zone
-    return Control(key, f"Start of {name}", "datetime-local", note=f"Local time in {zone}.")
+    return Control(
+        key,
+        gettext("Start of {name}").format(name=name),
+        "datetime-local",
+        note=gettext("Local time in {zone}.").format(zone=zone),
+    )
 
 
 def _about_races(reading: Reading) -> Iterator[Control]:
     options = [(str(race.pk), race.name) for race in reading.event_races]
-    options += [(NEW, "A new race of this event"), (SKIP, "Leave it out")]
+    options += [(NEW, gettext("A new race of this event")), (SKIP, gettext("Leave it out"))]
     counts = Counter(runner.race for runner in reading.timing.runners)
     for label in reading.timing.races if len(reading.timing.races) > 1 else ():
-        control = Control(f"race:{label}", label, options=options, automatic="By its name")
-        control.note = f"{counts[label]:,} runner{pluralize(counts[label])}"
+        control = Control(f"race:{label}", label, options=options, automatic=gettext("By its name"))
+        control.note = ngettext("{count:,} runner", "{count:,} runners", counts[label]).format(
+            count=counts[label]
+        )
         if control.key not in reading.choices and label in reading.races:
             control.automatic = reading.races[label].name
         yield control
@@ -164,8 +201,12 @@ def _about_points(part: Part, choices: Choices) -> Iterator[Control]:
         yield Control(
             part.point_key(given.name),
             given.name,
-            options=[*own, *free, (NEW, "A new point"), (SKIP, "Leave it out")],
-            automatic="By its name" if is_chosen else own[0][1] if own else "A new point",
+            options=[*own, *free, (NEW, gettext("A new point")), (SKIP, gettext("Leave it out"))],
+            automatic=gettext("By its name")
+            if is_chosen
+            else own[0][1]
+            if own
+            else gettext("A new point"),
             note=part.label,
         )
 

@@ -6,19 +6,25 @@ from datetime import datetime
 from typing import Any, NamedTuple
 
 from django.db.models import Model
-from django.utils import dateformat, timezone
+from django.utils import dateformat, timezone, translation
+from django.utils.translation import gettext, gettext_lazy, ngettext
 
 from webapp.formats import duration
 from webapp.races.models import RecordingPoint, Runner, Side
 from webapp.timing.plan import Action, Plan
 
 _FIELD_LABELS = {
-    "km": "Distance (km)",
-    "cutoff_seconds": "Cut-off",
-    "drop_point": "Dropped at (point)",
-    "drop_seconds": "Dropped at (race time)",
-    "own_start": "Start",
-    "start_offset_seconds": "Start, after the gun",
+    "bib": gettext_lazy("Bib"),
+    "name": gettext_lazy("Name"),
+    "status": gettext_lazy("Status"),
+    "wave": gettext_lazy("Wave"),
+    "start": gettext_lazy("Start"),
+    "km": gettext_lazy("Distance (km)"),
+    "cutoff_seconds": gettext_lazy("Cut-off"),
+    "drop_point": gettext_lazy("Dropped at (point)"),
+    "drop_seconds": gettext_lazy("Dropped at (race time)"),
+    "own_start": gettext_lazy("Start"),
+    "start_offset_seconds": gettext_lazy("Start, after the gun"),
 }
 
 
@@ -31,16 +37,16 @@ class Difference(NamedTuple):
 
 
 def field_label(name: str) -> str:
-    return _FIELD_LABELS.get(name, name.capitalize())
+    return str(_FIELD_LABELS.get(name, name.capitalize()))
 
 
 def time_label(point: RecordingPoint, side: str) -> str:
-    return point.name if side == Side.IN else f"{point.name}, out"
+    return point.name if side == Side.IN else gettext("{point}, out").format(point=point.name)
 
 
 def shown(thing: Model, name: str, value: Any) -> str:
     if value is None or value == "":
-        return "None"
+        return gettext("None")
     if isinstance(value, datetime):
         return dateformat.format(timezone.localtime(value), "j M Y, H:i:s")
     if isinstance(thing, Runner) and name == "status":
@@ -56,9 +62,9 @@ def differences(plan: Plan) -> Iterator[Difference]:
             yield Difference(
                 str(change.runner),
                 time_label(change.point, change.side),
-                duration(change.old_seconds) or "None",
-                duration(change.seconds) or "None",
-                "Both are kept" if change.action is Action.BESIDE else "",
+                duration(change.old_seconds) or gettext("None"),
+                duration(change.seconds) or gettext("None"),
+                gettext("Both are kept") if change.action is Action.BESIDE else "",
             )
     for thing, name, old, new in plan.edits:
         if name != "order":
@@ -66,22 +72,41 @@ def differences(plan: Plan) -> Iterator[Difference]:
             yield Difference(str(thing), field_label(name), *texts)
 
 
+@translation.override(None)
 def summary(plans: list[Plan]) -> list[str]:
-    """Phrases such as "12 new runners", for whatever is not zero."""
+    """Phrases such as "12 new runners", for whatever is not zero. In English, to be stored."""
     actions = Counter(change.action for plan in plans for change in plan.times)
     details = sum(edit.field != "order" for plan in plans for edit in plan.edits)
-    counts = [
-        (sum(not plan.race.pk for plan in plans), "new race{s}"),
-        (sum(len(plan.new_points) for plan in plans), "new point{s}"),
-        (sum(len(plan.new_waves) for plan in plans), "new wave{s}"),
-        (sum(len(plan.new_runners) for plan in plans), "new runner{s}"),
-        (actions[Action.ADD], "new time{s}"),
-        (actions[Action.REPLACE], "time{s} changed"),
-        (actions[Action.REMOVE], "time{s} removed"),
-        (actions[Action.BESIDE], "time{s} kept beside another source's"),
-        (actions[Action.SET_ASIDE], "time{s} set aside for a correction"),
-        (details, "detail{s} changed"),
+    races = sum(not plan.race.pk for plan in plans)
+    points = sum(len(plan.new_points) for plan in plans)
+    waves = sum(len(plan.new_waves) for plan in plans)
+    runners = sum(len(plan.new_runners) for plan in plans)
+    added, changed, removed = actions[Action.ADD], actions[Action.REPLACE], actions[Action.REMOVE]
+    beside, aside = actions[Action.BESIDE], actions[Action.SET_ASIDE]
+    phrases = [
+        (races, ngettext("{count:,} new race", "{count:,} new races", races)),
+        (points, ngettext("{count:,} new point", "{count:,} new points", points)),
+        (waves, ngettext("{count:,} new wave", "{count:,} new waves", waves)),
+        (runners, ngettext("{count:,} new runner", "{count:,} new runners", runners)),
+        (added, ngettext("{count:,} new time", "{count:,} new times", added)),
+        (changed, ngettext("{count:,} time changed", "{count:,} times changed", changed)),
+        (removed, ngettext("{count:,} time removed", "{count:,} times removed", removed)),
+        (
+            beside,
+            ngettext(
+                "{count:,} time kept beside another source's",
+                "{count:,} times kept beside another source's",
+                beside,
+            ),
+        ),
+        (
+            aside,
+            ngettext(
+                "{count:,} time set aside for a correction",
+                "{count:,} times set aside for a correction",
+                aside,
+            ),
+        ),
+        (details, ngettext("{count:,} detail changed", "{count:,} details changed", details)),
     ]
-    return [
-        f"{count:,} {words.format(s='' if count == 1 else 's')}" for count, words in counts if count
-    ]
+    return [phrase.format(count=count) for count, phrase in phrases if count]

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from django.db import transaction
+from django.utils.translation import gettext, gettext_noop
 
 from ml.errors import InputError
 from ml.timing import Problem
@@ -83,7 +84,7 @@ def import_file(
     lock_timing(race)
     preview = preview_file(race, file, choices, consent)
     if fingerprint is not None and fingerprint != preview.fingerprint:
-        raise PreviewIsStale("The preview was out of date, so nothing is imported yet.")
+        raise PreviewIsStale(gettext("The preview was out of date, so nothing is imported yet."))
     if preview.reading.questions:
         raise InputError(preview.reading.questions[0].sentence)
     plans = [plan for plan in preview.plans if plan.changes_anything]
@@ -104,7 +105,7 @@ def import_file(
     record.races.add(race, *(plan.race for plan in plans))
     for plan in plans:
         timing_changed(plan.race)
-        subject = f"Import of {record.file_name}"
+        subject = gettext_noop("Import of {file_name}").format(file_name=record.file_name)
         trail.record(plan.race, trail.Kind.SPLIT, subject, new=", ".join(summary([plan])))
     return record
 

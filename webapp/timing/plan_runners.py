@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from datetime import datetime
 from typing import Any
 
+from django.utils.translation import gettext
+
 from ml import timing
 from ml.errors import InputError
 from webapp.races.models import BIB_LENGTH, NAME_LENGTH, Race, Runner, Wave
@@ -85,19 +87,22 @@ def _storable(plan: Plan, rows: list[timing.Runner]) -> Iterator[timing.Runner]:
     first_rows: dict[str, timing.Runner] = {}
     for row in rows:
         if len(row.bib) > BIB_LENGTH:
-            sentence = (
-                f"The bib “{row.bib[:BIB_LENGTH]}…” has more than {BIB_LENGTH} characters, "
-                "so the row is left out."
-            )
+            sentence = gettext(
+                "The bib “{bib}…” has more than {bib_length} characters, so the row is left out."
+            ).format(bib=row.bib[:BIB_LENGTH], bib_length=BIB_LENGTH)
             plan.problems.append(timing.Problem(row.row, None, sentence))
             continue
         if len(row.name) > NAME_LENGTH:
-            sentence = f"The name has more than {NAME_LENGTH} characters, so it is cut short."
+            sentence = gettext(
+                "The name has more than {name_length} characters, so it is cut short."
+            ).format(name_length=NAME_LENGTH)
             plan.problems.append(timing.Problem(row.row, None, sentence))
         if row.bib and (first := first_rows.setdefault(row.bib, row)) is not row:
             raise InputError(
-                f"Bib {row.bib} is in row {first.row} and again in row {row.row}, and one race "
-                "cannot have it twice; send them to different races."
+                gettext(
+                    "Bib {bib} is in row {row} and again in row {other_row}, and one race"
+                    " cannot have it twice; send them to different races."
+                ).format(bib=row.bib, row=first.row, other_row=row.row)
             )
         yield row
 
@@ -107,7 +112,7 @@ def _plan_waves(
 ) -> None:
     for name in dict.fromkeys(names):
         if name not in waves:
-            require_short(name, "wave")
+            require_short(name, gettext("wave"))
             waves[name] = Wave(race=plan.race, name=name)
             plan.new_waves.append(waves[name])
         if name in starts:
@@ -131,7 +136,9 @@ def _identify(
         if not found and (earlier := former.get(row.bib)):
             found = by_id.get(earlier.pk)
             if not found or found.bib in in_file:
-                sentence = f"Bib {row.bib} is now {earlier} in {earlier.race}, so it is left out."
+                sentence = gettext(
+                    "Bib {bib} is now {earlier} in {race}, so it is left out."
+                ).format(bib=row.bib, earlier=earlier, race=earlier.race)
                 plan.problems.append(timing.Problem(row.row, None, sentence))
                 continue
         if not found and row.name:

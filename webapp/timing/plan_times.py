@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from datetime import datetime
 from typing import NamedTuple
 
+from django.utils.translation import gettext
+
 from ml import timing
 from webapp.formats import duration
 from webapp.races.models import RecordingPoint, Runner, Sighting, Split, crt_seconds
@@ -127,7 +129,7 @@ def _compare(plan: Plan, change: TimeChange, own: list[_Stored], consent: Consen
 
 def _ask(plan: Plan, change: TimeChange, accepted: _Stored | None, consent: Consent) -> bool:
     key = f"{change.runner.pk}:{change.point.pk}:{change.side}"
-    typed = duration(accepted.seconds) if accepted else "Cleared"
+    typed = duration(accepted.seconds) if accepted else gettext("Cleared")
     subject, in_file = time_label(change.point, change.side), duration(change.seconds)
     plan.conflicts.append(
         Conflict(key, change.runner, subject, typed, in_file, consent.allows(key))

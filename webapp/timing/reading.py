@@ -4,6 +4,8 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 
+from django.utils.translation import gettext
+
 from ml.errors import InputError
 from ml.timing import Answers, Layout, Problem, Question, TimingFile, read_timing
 from ml.timing.wording import fold
@@ -108,7 +110,15 @@ def _named(label: str, races: list[Race]) -> Race | None:
 def _about_another_race(race: Race, timing: TimingFile, races: list[Race]) -> list[Problem]:
     other = _named(timing.races[0], races) if timing.races else None
     if other and other != race:
-        return [Problem(None, None, f"The file says that it is of {other}, but this is {race}.")]
+        return [
+            Problem(
+                None,
+                None,
+                gettext("The file says that it is of {other}, but this is {race}.").format(
+                    other=other, race=race
+                ),
+            )
+        ]
     return []
 
 
@@ -121,15 +131,21 @@ def _read_each_race(race: Race, file: File, reading: Reading) -> None:
         if target := by_id.get(chosen) or _named(label, reading.event_races):
             reading.races[label] = target
         elif chosen == NEW:
-            require_short(label, "race")
+            require_short(label, gettext("race"))
             reading.races[label] = Race(event=race.event, name=label)
         else:
-            sentence = f"The file has several races: where does “{label}” go?"
+            sentence = gettext("The file has several races: where does “{label}” go?").format(
+                label=label
+            )
             reading.questions.append(Question(sentence, f"race:{label}"))
     if reading.questions:
         return
     reading.problems += [
-        Problem(runner.row, None, f"Bib {runner.bib} is of no race, so it is left out.")
+        Problem(
+            runner.row,
+            None,
+            gettext("Bib {bib} is of no race, so it is left out.").format(bib=runner.bib),
+        )
         for runner in reading.timing.runners
         if not runner.race
     ]
@@ -152,7 +168,10 @@ def _keyed(question: Question, part: Part) -> list[Question]:
         return [Question(question.sentence + about, f"start:{part.label}")]
     if question.field == "wave_starts":
         return [
-            Question(f"The file gives times of day: when did {name} start?", f"wave:{name}")
+            Question(
+                gettext("The file gives times of day: when did {name} start?").format(name=name),
+                f"wave:{name}",
+            )
             for name in question.choices
         ]
     return [question]
@@ -185,16 +204,20 @@ def _match_points(part: Part, reading: Reading) -> None:
         if name in part.points or chosen == SKIP:
             continue
         if name.casefold() in taken_names or (is_unsure and chosen != NEW):
-            sentence = f"Which point of {part.race} is “{name}”?"
+            sentence = gettext("Which point of {race} is “{name}”?").format(
+                race=part.race, name=name
+            )
             reading.questions.append(Question(sentence, part.point_key(name)))
         else:
-            require_short(name, "point")
+            require_short(name, gettext("point"))
             part.points[name] = RecordingPoint(race=part.race, name=name)
 
 
 def require_short(name: str, thing: str) -> None:
     if len(name) > NAME_LENGTH:
         raise InputError(
-            f"The {thing} “{name[:40]}…” has more than {NAME_LENGTH} characters in its name; "
-            "shorten it in the file."
+            gettext(
+                "The {thing} “{name}…” has more than {name_length} characters in its "
+                "name; shorten it in the file."
+            ).format(thing=thing, name=name[:40], name_length=NAME_LENGTH)
         )

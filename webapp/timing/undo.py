@@ -6,6 +6,7 @@ from typing import Any
 from django.apps import apps
 from django.db import transaction
 from django.db.models import Exists, OuterRef
+from django.utils.translation import gettext, gettext_noop
 
 from ml.errors import InputError
 from webapp.audit import trail
@@ -25,7 +26,11 @@ def undo_import(record: TimingImport) -> None:
     lock_timing(record.race)
     races = list(record.races.all())
     if later := TimingImport.objects.filter(races__in=races, pk__gt=record.pk).last():
-        raise InputError(f"{later.file_name} came later, in {later.race}; undo that first.")
+        raise InputError(
+            gettext("{file_name} came later, in {race}; undo that first.").format(
+                file_name=later.file_name, race=later.race
+            )
+        )
     journal: Journal = record.journal
     created = defaultdict(list, journal["created"])
     touched = _remove_times(record) | _restore_sightings(journal["superseded"])
@@ -44,8 +49,8 @@ def undo_import(record: TimingImport) -> None:
         if any(name in START_FIELDS for _, _, name, _, _ in journal["edits"]):
             recount_clock_splits(race)
         timing_changed(race)
-        subject = f"Import of {record.file_name}"
-        trail.record(race, trail.Kind.SPLIT, subject, record.summary, "Undone")
+        subject = gettext_noop("Import of {file_name}").format(file_name=record.file_name)
+        trail.record(race, trail.Kind.SPLIT, subject, record.summary, gettext_noop("Undone"))
 
 
 def _remove_times(record: TimingImport) -> set[int]:

@@ -1,5 +1,7 @@
 """The embeddings that a report or a study wants, beyond the one that a prediction needs."""
 
+from django.utils.translation import gettext
+
 from ml import pipeline as stages
 from ml.errors import InputError
 from ml.progress import Progress
@@ -17,7 +19,7 @@ from workers.tasks.clips import clip_footage
 def embed_context(job: Job, progress: Progress) -> None:
     clip, context = job.clip, job.arguments["context"]
     if clip is None or clip.track is None:
-        raise InputError("This clip has no runner to embed; choose one on its page.")
+        raise InputError(gettext("This clip has no runner to embed; choose one on its page."))
     recipe = Recipe.objects.get(pk=job.arguments["recipe"])
     pipeline = stages.load_pipeline(recipe.value, weight_folders(), progress=progress)
     footage = clip_footage(clip, pipeline)

@@ -6,6 +6,7 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 from django.utils import timezone
+from django.utils.translation import gettext
 
 from ml.errors import InputError
 from ml.progress import Progress
@@ -54,7 +55,11 @@ def _dataset(
     vectors = stored_vectors(race, recipe.pk, contexts, list(rows))
     whole = np.all([np.isfinite(array).all(1) for array in vectors.values()], axis=0)
     if not vectors or not whole.any():
-        raise InputError(f"No clip of {race} could be embedded with {recipe.value.backbone}.")
+        raise InputError(
+            gettext("No clip of {race} could be embedded with {backbone}.").format(
+                race=race, backbone=recipe.value.backbone
+            )
+        )
     kept = [row for row, is_whole in zip(rows.values(), whole, strict=True) if is_whole]
     return files.Dataset(kept, {k: a[whole] for k, a in vectors.items()}, recipe.value.described())
 
@@ -116,7 +121,9 @@ def _plan(study: Study) -> Plan:
         backbones = [files.read_dataset(path, labels) for path in paths.values()]
     plan = plan_study(own, Settings(**study.settings), other, backbones)
     if study.race.is_simulated:
-        plan.notes.append("A simulated race: this says nothing about accuracy on real footage.")
+        plan.notes.append(
+            gettext("A simulated race: this says nothing about accuracy on real footage.")
+        )
     return plan
 
 
@@ -128,13 +135,13 @@ def run_study(job: Job, progress: Progress) -> None:
     stored = study.pieces.values_list("name", "predicted_seconds")
     done = {name: np.frombuffer(content, "<f8") for name, content in stored}
     count = len(pieces(plan))
-    progress("Fitting the regressors", len(done) / count)
+    progress(gettext("Fitting the regressors"), len(done) / count)
     urgent = Job.objects.filter(
         queue=job.queue, status=Job.Status.WAITING, priority__lt=job.priority
     )
     for name, predicted in work(plan, set(done)):
         done[name] = predicted
-        progress("Fitting the regressors", len(done) / count)
+        progress(gettext("Fitting the regressors"), len(done) / count)
         with saving_results(job):
             study.pieces.create(name=name, predicted_seconds=predicted.astype("<f8").tobytes())
             # A study may take an hour, and a race in progress must not wait that long for a model.

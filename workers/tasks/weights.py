@@ -4,6 +4,7 @@ from dataclasses import asdict
 from typing import Any
 
 from django.conf import settings
+from django.utils.translation import gettext
 
 from ml.pipeline import Pipeline, load_pipeline
 from ml.progress import Progress
@@ -32,7 +33,7 @@ def race_pipeline(race: Race, progress: Progress) -> Pipeline:
     if analysis is None:
         recipe = stored_recipe(progress, weight_set=settings.NEW_RACE_WEIGHT_SET)
         analysis, _ = Analysis.objects.get_or_create(race=race, defaults={"recipe": recipe})
-    progress("Loading the networks", 0)
+    progress(gettext("Loading the networks"), 0)
     return load_pipeline(analysis.recipe.value, weight_folders(), progress=progress)
 
 

@@ -1,4 +1,5 @@
 // The volunteer's keypad and list of entries.
+import { text } from "../text.js";
 import { Refused, ask, clockOffsetMs, measureClock, sendAll, unsent } from "./link.js";
 import { addEntry, changeEntry, entries, isAllSaved, load, save } from "./store.js";
 
@@ -26,10 +27,10 @@ function typedBib() {
   return [...names.keys()].find((known) => known.toLowerCase() === bib.toLowerCase()) ?? bib;
 }
 
-const nameOf = (bib) => (names.has(bib) ? names.get(bib) || "No name" : "Unknown bib");
+const nameOf = (bib) => (names.has(bib) ? names.get(bib) || text("no_name") : text("unknown"));
 
-function say(text, tone = "") {
-  feedback.textContent = text;
+function say(words, tone = "") {
+  feedback.textContent = words;
   feedback.className = tone;
 }
 
@@ -38,15 +39,15 @@ function preview() {
   if (!bib) return say("");
   const isRepeat = (entry) =>
     entry.bib === bib && entry.side === form.side.value && !entry.takenBack && Date.now() - entry.typedAtMs < REPEAT_MS;
-  if (ownEntries().some(isRepeat)) say(`Just recorded: ${nameOf(bib)}`, "warn");
+  if (ownEntries().some(isRepeat)) say(text("repeat", { name: nameOf(bib) }), "warn");
   else say(nameOf(bib), names.has(bib) ? "" : "warn");
 }
 
 function entryItem(entry) {
   const item = part("entry").content.firstElementChild.cloneNode(true);
   const time = new Date(entry.typedAtMs + (entry.offsetMs ?? 0)).toLocaleTimeString("en-GB");
-  const state = entry.problem ? `Refused. ${entry.problem}` : entry.sent ? "sent" : "unsent";
-  const what = entry.takenBack ? ["taken back"] : [entry.side, entry.point];
+  const state = entry.problem ? text("problem", entry) : text(entry.sent ? "sent" : "unsent");
+  const what = entry.takenBack ? [text("taken_back")] : [text(`side:${entry.side}`), entry.point];
   item.querySelector(".bib").textContent = entry.bib;
   item.querySelector("strong").textContent = nameOf(entry.bib);
   item.querySelector("small").textContent = [time, ...what, state].filter(Boolean).join(" · ");
@@ -60,9 +61,13 @@ function entryItem(entry) {
 function draw() {
   const [own, waiting] = [ownEntries(), unsent().length];
   const refused = own.filter((entry) => entry.problem);
-  const notes = [hasSignal === false && "No signal", waiting && `${waiting} unsent`, refused.length && `${refused.length} refused`];
+  const notes = [
+    hasSignal === false && text("no_signal"),
+    waiting && text("waiting", { count: waiting }),
+    refused.length && text("refused", { count: refused.length }),
+  ];
   const trouble = notes.filter(Boolean).join(" · ");
-  part("link").textContent = trouble || (hasSignal ? "All sent" : "Connecting");
+  part("link").textContent = trouble || text(hasSignal ? "all_sent" : "connecting");
   part("link").classList.toggle("warn", Boolean(trouble));
   part("link").classList.toggle("good", Boolean(!trouble && hasSignal));
   part("no-storage").hidden = isAllSaved();
@@ -105,7 +110,7 @@ form.addEventListener("submit", (event) => {
   if (!bib) return;
   addEntry({ station, bib, side, typedAtMs: Date.now(), offsetMs: clockOffsetMs(), takenBack: false });
   bibField.value = "";
-  say(`✓ ${bib} ${side}: ${nameOf(bib)}`, names.has(bib) ? "good" : "warn");
+  say(`✓ ${bib} ${text(`side:${side}`)}: ${nameOf(bib)}`, names.has(bib) ? "good" : "warn");
   navigator.vibrate?.(names.has(bib) ? 30 : [80, 60, 80]);
   send();
 });
@@ -129,12 +134,12 @@ part("letters").addEventListener("click", () => {
 part("recent").addEventListener("click", ({ target }) => {
   if (!target.matches("button")) return;
   changeEntry(target.value, { takenBack: true, sent: false, problem: "" });
-  say(`${target.parentElement.querySelector(".bib").textContent} taken back`);
+  say(text("bib_taken_back", { bib: target.parentElement.querySelector(".bib").textContent }));
   send();
 });
 
 function showSide() {
-  part("record").textContent = `Record ${form.side.value}`;
+  part("record").textContent = text(`record:${form.side.value}`);
   save(`side:${station}`, form.side.value);
 }
 form.side.value = load(`side:${station}`) ?? "in";

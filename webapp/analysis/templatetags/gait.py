@@ -1,4 +1,5 @@
 from django.template import Library
+from django.utils.translation import gettext
 
 from ml import gait
 
@@ -7,10 +8,20 @@ register = Library()
 
 @register.filter
 def gait_in_words(measures: list[float]) -> str:
-    speed = f"about {measures[gait.SPEED]:.1f} body heights a second"
     if measures[gait.RHYTHM] < gait.LEAST_RHYTHM:
-        return f"{speed}, with steps too unclear to count."
-    return (
-        f"{'running' if measures[gait.RUNNING] else 'walking'} at {measures[gait.CADENCE]:.0f} "
-        f"steps a minute and {speed}, with a bounce of {measures[gait.BOUNCE]:.1%} of their height."
+        sentence = gettext(
+            "about {speed:.1f} body heights a second, with steps too unclear to count."
+        )
+    elif measures[gait.RUNNING]:
+        sentence = gettext(
+            "running at {cadence:.0f} steps a minute and about {speed:.1f} body heights a"
+            " second, with a bounce of {bounce:.1%} of their height."
+        )
+    else:
+        sentence = gettext(
+            "walking at {cadence:.0f} steps a minute and about {speed:.1f} body heights a"
+            " second, with a bounce of {bounce:.1%} of their height."
+        )
+    return sentence.format(
+        speed=measures[gait.SPEED], cadence=measures[gait.CADENCE], bounce=measures[gait.BOUNCE]
     )

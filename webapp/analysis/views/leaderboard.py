@@ -4,8 +4,10 @@ from typing import Any
 from django.db.models import F, Q, QuerySet
 from django.db.models.functions import Abs, Coalesce, Length
 from django.http import HttpResponse, HttpResponseBase
+from django.utils.functional import Promise
 from django.utils.http import content_disposition_header
 from django.utils.text import slugify
+from django.utils.translation import gettext_lazy
 
 from ml.timing.spreadsheet_text import as_text
 from webapp.analysis.results import clip_results
@@ -16,13 +18,13 @@ from webapp.races.access import RaceRequest, race_page, race_view
 from webapp.races.models import Race
 
 # Each column's heading, and what sorts it.
-COLUMNS: dict[str, tuple[str, list[Any]]] = {
-    "bib": ("Bib", [Length("bib"), F("bib")]),
-    "name": ("Runner", [F("runner__name")]),
-    "point": ("Point", [F("point__order")]),
-    "predicted": ("Predicted", [F("predicted_seconds")]),
-    "actual": ("Actual", [F("actual_seconds")]),
-    "difference": ("Difference", [Abs("difference_seconds")]),
+COLUMNS: dict[str, tuple[Promise, list[Any]]] = {
+    "bib": (gettext_lazy("Bib"), [Length("bib"), F("bib")]),
+    "name": (gettext_lazy("Runner"), [F("runner__name")]),
+    "point": (gettext_lazy("Point"), [F("point__order")]),
+    "predicted": (gettext_lazy("Predicted"), [F("predicted_seconds")]),
+    "actual": (gettext_lazy("Actual"), [F("actual_seconds")]),
+    "difference": (gettext_lazy("Difference"), [Abs("difference_seconds")]),
 }
 # More dots than this hide each other, and slow the page.
 _MAX_DOTS = 2000

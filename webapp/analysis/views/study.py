@@ -4,7 +4,9 @@ from typing import Any
 from django.contrib import messages
 from django.http import Http404, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect
+from django.utils import translation
 from django.utils.http import content_disposition_header
+from django.utils.translation import gettext
 
 from ml.errors import InputError
 from ml.regression.protocols import PROTOCOLS
@@ -20,7 +22,9 @@ from webapp.races.models import Race
 
 
 def _results(request: RaceRequest, study: Study) -> dict[str, Any]:
-    protocols = {name: PROTOCOLS[name] for name in study.results["provenance"]["protocols"]}
+    protocols = {
+        name: gettext(PROTOCOLS[name]) for name in study.results["provenance"]["protocols"]
+    }
     protocol = request.GET.get("protocol", "")
     protocol = protocol if protocol in protocols else next(iter(protocols))
     return {
@@ -29,9 +33,9 @@ def _results(request: RaceRequest, study: Study) -> dict[str, Any]:
         "verdict": tables.of_protocol(study.results, "verdicts", protocol)[0],
         "tables": tables.all_tables(study.results, protocol, "paper" in request.GET),
         "figures": {
-            "crt-distribution.svg": "How many clips there are of each race time",
-            f"growth-cumulative-{protocol}.svg": "MAE up to each quartile",
-            f"growth-alone-{protocol}.svg": "MAE in each quartile alone",
+            "crt-distribution.svg": gettext("How many clips there are of each race time"),
+            f"growth-cumulative-{protocol}.svg": gettext("MAE up to each quartile"),
+            f"growth-alone-{protocol}.svg": gettext("MAE in each quartile alone"),
         },
         "file_names": studies.file_names(study),
         "source": tables.provenance_line(study.results),
@@ -75,7 +79,9 @@ def study_file(request: RaceRequest, race: Race, file_name: str) -> HttpResponse
     finished = Study.objects.filter(race=race).exclude(results={}).first()
     if finished is None:
         return redirect("study", race.pk)
-    content = studies.file_content(finished, file_name, "paper" in request.GET)
+    # The same files as the command writes.
+    with translation.override(None):
+        content = studies.file_content(finished, file_name, "paper" in request.GET)
     if content is None:
         raise Http404
     response = HttpResponse(content, guess_type(file_name)[0] or "application/octet-stream")

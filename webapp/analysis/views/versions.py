@@ -1,6 +1,7 @@
 from django.contrib import messages
 from django.http import HttpResponseBase
 from django.shortcuts import redirect
+from django.utils.translation import gettext
 
 from ml.errors import InputError
 from webapp.accounts.models import Role
@@ -30,7 +31,7 @@ def versions(request: RaceRequest, race: Race) -> HttpResponseBase:
             _change(request, race)
         elif analysis and chosen:
             if len(set(chosen)) != 2:
-                raise InputError("Tick two versions to compare.")
+                raise InputError(gettext("Tick two versions to compare."))
             models = [model_versions.usable_model(race, each) for each in dict.fromkeys(chosen)]
             comparison = model_versions.compare(analysis, *models)
     except InputError as error:

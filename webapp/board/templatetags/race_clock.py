@@ -4,7 +4,7 @@ import math
 from datetime import UTC, datetime, timedelta
 
 from django.template import Library
-from django.utils import timezone
+from django.utils import dateformat, timezone
 
 register = Library()
 
@@ -17,17 +17,18 @@ def elapsed(seconds: float) -> str:
 
 
 @register.filter
-def clock(seconds: float, gun: datetime | None, pattern: str = "%H:%M") -> str:
+def clock(seconds: float, gun: datetime | None, pattern: str = "H:i") -> str:
     """03:12 in the race's zone, or the elapsed time while the start is unknown."""
     if not math.isfinite(seconds):
         return ""
     if gun is None:
         return elapsed(seconds)
     # Adding in UTC keeps a change of daylight saving from shifting the time.
-    return timezone.localtime(gun.astimezone(UTC) + timedelta(seconds=seconds)).strftime(pattern)
+    instant = gun.astimezone(UTC) + timedelta(seconds=seconds)
+    return dateformat.format(timezone.localtime(instant), pattern)
 
 
 @register.filter
 def day_clock(seconds: float, gun: datetime | None) -> str:
     """Sat 03:12"""
-    return clock(seconds, gun, "%a %H:%M")
+    return clock(seconds, gun, "D H:i")

@@ -3,6 +3,7 @@ import math
 from django.contrib import messages
 from django.http import HttpResponseBase
 from django.shortcuts import redirect
+from django.utils.translation import gettext
 
 from webapp.accounts.models import Role
 from webapp.races.access import RaceRequest, race_page, race_view
@@ -27,6 +28,6 @@ def course(request: RaceRequest, race: Race) -> HttpResponseBase:
         kept = sorted(formset.kept_forms(), key=_position)
         points = [(form.instance, form.cleaned_data["place_name"]) for form in kept]
         save_course(race, points, [form.instance for form in formset.deleted_forms])
-        messages.success(request, "The course is saved.")
+        messages.success(request, gettext("The course is saved."))
         return redirect("course", race.pk)
     return race_page(request, "races/course.html", "course", formset=formset)

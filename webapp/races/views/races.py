@@ -7,6 +7,7 @@ from django.db import transaction
 from django.db.models import Count
 from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import redirect, render
+from django.utils.translation import gettext
 from django.views.decorators.http import require_POST
 
 from webapp.accounts.access import teams_of
@@ -29,7 +30,7 @@ def home(request: HttpRequest) -> HttpResponseBase:
 def new_race(request: HttpRequest) -> HttpResponseBase:
     teams = teams_of(request, Role.EDITOR)
     if not teams:
-        raise PermissionDenied("Only a team's editors can make a race.")
+        raise PermissionDenied(gettext("Only a team's editors can make a race."))
     form = NewRaceForm(request.POST or None, initial={"team": teams[0]})
     widget = forms.Select if len(teams) > 1 else forms.HiddenInput
     form.fields["team"] = forms.ModelChoiceField(teams, empty_label=None, widget=widget)
@@ -101,8 +102,8 @@ def _settings_page(
 @require_POST
 def remove_race(request: RaceRequest, race: Race) -> HttpResponseBase:
     if request.POST.get("name", "").strip() != race.name:
-        messages.error(request, "That is not the race's name, so nothing was deleted.")
+        messages.error(request, gettext("That is not the race's name, so nothing was deleted."))
         return redirect("race_settings", race.pk)
     delete_race(race)
-    messages.success(request, f"{race.name} and its footage are deleted.")
+    messages.success(request, gettext("{race} and its footage are deleted.").format(race=race.name))
     return redirect("home")

@@ -5,6 +5,7 @@ from django.db import transaction
 from django.db.models import F, Q
 from django.http import HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
+from django.utils.translation import gettext
 from django.views.decorators.http import require_POST
 
 from ml.errors import InputError
@@ -103,7 +104,7 @@ def _sightings(
 def move(request: RaceRequest, race: Race, runner_id: int) -> HttpResponseBase:
     runner, form = get_object_or_404(race.runners, pk=runner_id), MoveForm(race, request.POST)
     if not form.is_valid():
-        messages.error(request, "Choose another race of this event.")
+        messages.error(request, gettext("Choose another race of this event."))
         return redirect(runner)
     try:
         move_runner(runner, form.cleaned_data["race"])
@@ -112,7 +113,9 @@ def move(request: RaceRequest, race: Race, runner_id: int) -> HttpResponseBase:
         return redirect(runner)
     timing_changed(race)
     timing_changed(runner.race)
-    messages.success(request, f"{runner} is now in {runner.race}.")
+    messages.success(
+        request, gettext("{runner} is now in {race}.").format(runner=runner, race=runner.race)
+    )
     return redirect(runner)
 
 
@@ -121,5 +124,10 @@ def move(request: RaceRequest, race: Race, runner_id: int) -> HttpResponseBase:
 def remove_runner(request: RaceRequest, race: Race, runner_id: int) -> HttpResponseBase:
     runner = get_object_or_404(race.runners, pk=runner_id)
     delete_runner(runner)
-    messages.success(request, f"{runner} and their splits are deleted. Their clips are kept.")
+    messages.success(
+        request,
+        gettext("{runner} and their splits are deleted. Their clips are kept.").format(
+            runner=runner
+        ),
+    )
     return redirect("runners", race.pk)

@@ -6,6 +6,7 @@ from django.contrib import messages
 from django.http import FileResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
 from django.utils.text import slugify
+from django.utils.translation import gettext
 from django.views.decorators.http import require_POST
 
 from ml.errors import InputError
@@ -48,7 +49,10 @@ def undo(request: RaceRequest, race: Race, import_id: int) -> HttpResponseBase:
     except InputError as error:
         messages.error(request, str(error))
     else:
-        messages.success(request, f"The import of {record.file_name} is undone.")
+        messages.success(
+            request,
+            gettext("The import of {file_name} is undone.").format(file_name=record.file_name),
+        )
     # This race may be one that the import had made.
     return redirect("timing", race.pk if Race.objects.filter(pk=race.pk) else record.race_id)
 

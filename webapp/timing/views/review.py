@@ -9,6 +9,7 @@ from django.http import HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
 from django.utils.http import url_has_allowed_host_and_scheme
+from django.utils.translation import gettext, gettext_lazy
 from django.views.decorators.http import require_POST
 
 from webapp.changes import timing_changed
@@ -21,7 +22,11 @@ from webapp.races.sightings import give_to_runner, waiting_sightings
 from webapp.races.splits import choose, type_time
 from webapp.timing import review as to_review
 
-_LABELS = {"doubted": "Doubted splits", "disputed": "Disagreements", "unknown": "Unknown bibs"}
+_LABELS = {
+    "doubted": gettext_lazy("Doubted splits"),
+    "disputed": gettext_lazy("Disagreements"),
+    "unknown": gettext_lazy("Unknown bibs"),
+}
 
 
 @race_view()
@@ -68,15 +73,24 @@ def settle_split(request: RaceRequest, race: Race, split_id: int) -> HttpRespons
             and request.POST[side].strip() != duration(getattr(split, f"{side}_seconds"))
         }
     except ValidationError as error:
-        messages.error(request, f"{split.runner} at {split.point}: {error.messages[0]}")
+        messages.error(
+            request,
+            gettext("{runner} at {point}: {messages}").format(
+                runner=split.runner, point=split.point, messages=error.messages[0]
+            ),
+        )
         return _back(request, race)
     for side, seconds in typed.items():
         type_time(split.runner, split.point, side, seconds, request.user.pk)
     if not typed:
         to_review.confirm(split)
     timing_changed(race)
-    outcome = "corrected" if typed else "confirmed"
-    messages.success(request, f"The time of {split.runner} at {split.point} is {outcome}.")
+    outcome = (
+        gettext("The time of {runner} at {point} is corrected.")
+        if typed
+        else gettext("The time of {runner} at {point} is confirmed.")
+    )
+    messages.success(request, outcome.format(runner=split.runner, point=split.point))
     return _back(request, race)
 
 
@@ -89,7 +103,12 @@ def choose_sighting(request: RaceRequest, race: Race, sighting_id: int) -> HttpR
     assert sighting.runner and sighting.point
     choose(sighting.runner, sighting.point, sighting.side, sighting)
     timing_changed(race)
-    messages.success(request, f"The time of {sighting.runner} at {sighting.point} is chosen.")
+    messages.success(
+        request,
+        gettext("The time of {runner} at {point} is chosen.").format(
+            runner=sighting.runner, point=sighting.point
+        ),
+    )
     return _back(request, race)
 
 
@@ -100,16 +119,25 @@ def settle_bib(request: RaceRequest, race: Race) -> HttpResponseBase:
     bib, meant = (request.POST.get(name, "").replace("\0", "") for name in ("bib", "meant"))
     action, waiting = request.POST.get("action"), waiting_sightings(race).filter(bib=bib)
     if not waiting.exists():
-        messages.success(request, f"Bib {bib} is already settled.")
+        messages.success(request, gettext("Bib {bib} is already settled.").format(bib=bib))
     elif action == "discard":
         waiting.update(standing=Sighting.Standing.REJECTED)
-        messages.success(request, f"The sightings of bib {bib} are set aside.")
+        messages.success(
+            request, gettext("The sightings of bib {bib} are set aside.").format(bib=bib)
+        )
     elif runner := _runner_meant(race, bib, meant.strip(), is_new=action == "add"):
         give_to_runner(waiting, runner)
         timing_changed(race)
-        messages.success(request, f"The sightings of bib {bib} now belong to {runner}.")
+        messages.success(
+            request,
+            gettext("The sightings of bib {bib} now belong to {runner}.").format(
+                bib=bib, runner=runner
+            ),
+        )
     else:
-        messages.error(request, f"No runner of this race has the bib “{meant}”.")
+        messages.error(
+            request, gettext("No runner of this race has the bib “{meant}”.").format(meant=meant)
+        )
     return _back(request, race)
 
 

@@ -9,11 +9,13 @@ from django.contrib import messages
 from django.http import HttpResponseBase
 from django.shortcuts import render
 from django.urls import reverse
+from django.utils.translation import gettext, gettext_lazy
 from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRedirect
 
 from ml.errors import InputError
 from ml.timing import Column, Layout, Meaning, limits
+from webapp.language.stored import translated
 from webapp.races.access import RaceRequest, race_view
 from webapp.races.models import Race
 from webapp.timing.choices import Choices
@@ -27,12 +29,12 @@ _FIRST_ROWS = 5
 _FIRST_POINTS = 40
 _LISTED = 200
 _LAYOUTS = {
-    Layout.WIDE: "A row for each runner",
-    Layout.LABELLED: "A row for each runner",
-    Layout.LONG: "A row for each passage",
-    Layout.ONE_STATION: "The times of one station",
-    Layout.ENTRANTS: "An entrant list, without times",
-    Layout.COURSE: "A course list, without runners",
+    Layout.WIDE: gettext_lazy("A row for each runner"),
+    Layout.LABELLED: gettext_lazy("A row for each runner"),
+    Layout.LONG: gettext_lazy("A row for each passage"),
+    Layout.ONE_STATION: gettext_lazy("The times of one station"),
+    Layout.ENTRANTS: gettext_lazy("An entrant list, without times"),
+    Layout.COURSE: gettext_lazy("A course list, without runners"),
 }
 
 
@@ -58,8 +60,14 @@ def import_timing(request: RaceRequest, race: Race) -> HttpResponseBase:
         # The preview shows any other error by itself.
         notice = str(error) if isinstance(error, PreviewIsStale) else ""
         return _preview_page(request, race, file, notice)
-    outcome = f"is imported: {record.summary}" if record else "changes nothing"
-    messages.success(request, f"{file.name} {outcome}.")
+    if record:
+        summary = translated(record.summary)
+        messages.success(
+            request,
+            gettext("{file} is imported: {summary}.").format(file=file.name, summary=summary),
+        )
+    else:
+        messages.success(request, gettext("{file} changes nothing.").format(file=file.name))
     return HttpResponseClientRedirect(reverse("timing", args=[race.pk]))
 
 
@@ -86,7 +94,7 @@ def _preview_page(
 ) -> HttpResponseBase:
     context: dict[str, Any] = {"race": race, "notice": notice}
     if file is None:
-        context["error"] = "Choose a file, or paste the cells of a spreadsheet."
+        context["error"] = gettext("Choose a file, or paste the cells of a spreadsheet.")
         return render(request, "timing/preview.html", context)
     choices, consent = _posted_decisions(request, file)
     context |= {"file_name": file.name, "digest": _digest(file), "consent": consent}
