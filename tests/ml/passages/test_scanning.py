@@ -48,10 +48,14 @@ def remuxed(source, path):
     return path
 
 
+SWAPPED = pytest.mark.xfail(reason="a part ends while two runners overlap, and they swap tracks")
+
+
+@pytest.mark.parametrize("part_seconds", [12, pytest.param(10, marks=SWAPPED)])
 def test_a_recording_in_parts_gives_everyone_once_and_names_nobody_wrongly(
-    filmed, detector, monkeypatch
+    filmed, detector, monkeypatch, part_seconds
 ):
-    monkeypatch.setattr(parts, "PART_SECONDS", 12)
+    monkeypatch.setattr(parts, "PART_SECONDS", part_seconds)
     found, lost = scan(filmed, detector)
     figures = score(PLAN, found)
     assert (figures["found_share"], figures["extra_share"], figures["wrong_share"]) == (1, 0, 0)
