@@ -1,6 +1,7 @@
 """What must follow a change, across the apps. Call these inside the change's own transaction."""
 
 from django.db import transaction
+from django.utils.translation import gettext_noop
 
 from webapp.analysis.models import StudyFile
 from webapp.analysis.studies import OTHER_RACE
@@ -28,11 +29,16 @@ def labels_changed(race: Race) -> None:
 
 
 def timing_changed(race: Race) -> None:
-    """After any change to the course, the runners or their splits."""
+    """After any change to the course or the runners, with or without their splits."""
     attach_waiting(race)
+    match_clips(race, race.clips.all())
+    times_changed(race)
+
+
+def times_changed(race: Race) -> None:
+    """After a change to sightings or splits alone, which leaves every name meaning what it did."""
     flag_doubts(race)
     renew_stamp(race)
-    match_clips(race, race.clips.all())
     rematch_race(race, _SETTLE_SECONDS)
     labels_changed(race)
 
@@ -42,8 +48,9 @@ def choose_track(clip: Clip, track: Track) -> None:
     if clip.track_id == track.pk:
         return
     Clip.objects.filter(pk=clip.pk).update(track=track)
-    old = f"Track {clip.track_id}" if clip.track_id else ""
-    record(clip.race, Kind.MATCH, f"Clip {clip.pk}, its person", old, f"Track {track.pk}")
+    subject, words = gettext_noop("Clip {id}, its person"), gettext_noop("Track {id}")
+    old = words.format(id=clip.track_id) if clip.track_id else ""
+    record(clip.race, Kind.MATCH, subject.format(id=clip.pk), old, words.format(id=track.pk))
     clip.embeddings.all().delete()
     clip.predictions.all().delete()
     enqueue("embed", clip.race_id, clip_id=clip.pk, priority=URGENT)
@@ -55,7 +62,8 @@ def delete_race(race: Race) -> None:
     discard(race.uploads.all())
     release_scans(race)
     delete_clips(race.clips.all())
-    record_for_team(race.event.team_id, race.name, new="Deleted", kind=Kind.DELETION)
+    subject = gettext_noop("Race {name}").format(name=race.name)
+    record_for_team(race.event.team_id, subject, new=gettext_noop("Deleted"), kind=Kind.DELETION)
     # Another race's finished study keeps its results, but no copy of this race's embeddings.
     StudyFile.objects.filter(study__other_race=race, name__in=OTHER_RACE).delete()
     race.delete()

@@ -51,7 +51,8 @@ else:
             "OPTIONS": {
                 "transaction_mode": "IMMEDIATE",
                 "timeout": 30,
-                "init_command": "PRAGMA journal_mode=WAL",
+                # Without the second, an erased runner could still be read in the file.
+                "init_command": "PRAGMA journal_mode=WAL; PRAGMA secure_delete=ON",
             },
         }
     }

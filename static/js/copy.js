@@ -7,5 +7,5 @@ document.addEventListener("click", async ({ target: button }) => {
   // Over plain HTTP, as on a laptop in a tent, there is no navigator.clipboard.
   if (navigator.clipboard) await navigator.clipboard.writeText(field.value);
   else document.execCommand("copy");
-  button.textContent = "Copied";
+  button.textContent = button.dataset.copy;
 });

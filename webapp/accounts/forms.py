@@ -5,8 +5,9 @@ from typing import Any
 from django import forms
 from django.contrib.auth import forms as auth_forms
 from django.core.cache import cache
+from django.utils.translation import gettext, gettext_lazy
 
-from webapp.accounts.models import Invitation, Role, Team, User
+from webapp.accounts.models import Role, Team, User
 
 _RESET_PAUSE_SECONDS = 300
 
@@ -17,7 +18,7 @@ class _ShortAdvice(forms.BaseForm):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         *_, first, again = self.fields.values()
-        first.help_text = "At least 8 characters, and not a common password."
+        first.help_text = gettext("At least 8 characters, and not a common password.")
         again.help_text = ""
 
 
@@ -47,13 +48,18 @@ class TeamForm(forms.ModelForm):
     class Meta:
         model = Team
         fields = ["name"]
-
-
-class InvitationForm(forms.ModelForm):
-    class Meta:
-        model = Invitation
-        fields = ["note", "role"]
+        labels = {"name": gettext_lazy("Name")}
 
 
 class RoleForm(forms.Form):
-    role = forms.TypedChoiceField(choices=Role.choices, coerce=lambda text: Role(int(text)))
+    role = forms.TypedChoiceField(
+        label=gettext_lazy("Role"),
+        choices=[(role.value, gettext_lazy(role.label)) for role in Role],
+        coerce=lambda text: Role(int(text)),
+        initial=Role.EDITOR,
+    )
+
+
+class InvitationForm(RoleForm):
+    note = forms.CharField(label=gettext_lazy("Who it is for"), max_length=200, required=False)
+    field_order = ["note", "role"]

@@ -1,6 +1,7 @@
 from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
 from django.db import models
 from django.urls import reverse
+from django.utils.translation import gettext_lazy, gettext_noop
 
 from webapp.accounts.links import SecretLink
 
@@ -11,7 +12,7 @@ class UserManager(BaseUserManager["User"]):
 
 
 class User(AbstractBaseUser):
-    email = models.EmailField(unique=True)
+    email = models.EmailField(gettext_lazy("email"), unique=True)
 
     objects = UserManager()
     USERNAME_FIELD = "email"
@@ -31,11 +32,11 @@ class Team(models.Model):
 
 
 class Role(models.IntegerChoices):
-    """Each role may do all that the ones before it may."""
+    """Each role may do all that the ones before it may. The audit trail stores these labels."""
 
-    VIEWER = 1
-    EDITOR = 2
-    OWNER = 3
+    VIEWER = 1, gettext_noop("Viewer")
+    EDITOR = 2, gettext_noop("Editor")
+    OWNER = 3, gettext_noop("Owner")
 
 
 class Membership(models.Model):
@@ -59,4 +60,6 @@ class Invitation(SecretLink):
     expires_at = models.DateTimeField()
 
     def __str__(self) -> str:
-        return f"Invitation for {self.note}" if self.note else "Invitation"
+        if self.note:
+            return gettext_noop("Invitation for {note}").format(note=self.note)
+        return gettext_noop("Invitation")

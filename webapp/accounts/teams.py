@@ -5,6 +5,7 @@ from datetime import timedelta
 from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
+from django.utils.translation import gettext, gettext_noop
 
 from ml.errors import InputError
 from webapp.accounts.models import Invitation, Membership, Role, Team, User
@@ -31,11 +32,11 @@ def set_role(membership: Membership, role: Role | None) -> None:
         return
     if current.role == Role.OWNER and role != Role.OWNER:
         if team.memberships.filter(role=Role.OWNER).count() == 1:
-            raise InputError("A team needs an owner; make someone else one first.")
+            raise InputError(gettext("A team needs an owner; make someone else one first."))
         # An owner has seen every open invitation, and could come back by one.
         for invitation in open_invitations(team):
             revoke_invitation(invitation)
-    new = role.label if role else "Removed"
+    new = role.label if role else gettext_noop("Removed")
     record_for_team(team.pk, current.user.email, current.get_role_display(), new)
     if role:
         own.update(role=role)
@@ -60,7 +61,9 @@ def invite(team: Team, role: Role, note: str = "") -> Invitation:
 
 @transaction.atomic
 def revoke_invitation(invitation: Invitation) -> None:
-    record_for_team(invitation.team_id, str(invitation), invitation.get_role_display(), "Revoked")
+    record_for_team(
+        invitation.team_id, str(invitation), invitation.get_role_display(), gettext_noop("Revoked")
+    )
     invitation.delete()
 
 
@@ -69,8 +72,12 @@ def accept(invitation: Invitation, user: User) -> None:
     """A member leaves it unused, so that an owner who tries the link out does not spend it."""
     team = invitation.team
     if team.memberships.filter(user=user).exists():
-        raise InputError(f"You are in {team} already, so the invitation is still unused.")
+        raise InputError(
+            gettext("You are in {team} already, so the invitation is still unused.").format(
+                team=team
+            )
+        )
     if not open_invitations(team).filter(pk=invitation.pk).delete()[0]:
-        raise InputError("This invitation has been used; ask for another.")
+        raise InputError(gettext("This invitation has been used; ask for another."))
     team.memberships.create(user=user, role=invitation.role)
     record_for_team(team.pk, user.email, str(invitation), invitation.get_role_display())

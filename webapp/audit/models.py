@@ -1,5 +1,6 @@
 from django.db import models
 from django.db.models.functions import Now
+from django.utils.translation import gettext_lazy
 
 from webapp.accounts.models import Team
 from webapp.races.models import Race, Runner
@@ -9,11 +10,11 @@ class Change(models.Model):
     """One entry of the audit trail. It knows a runner by bib, and never holds their name."""
 
     class Kind(models.TextChoices):
-        SPLIT = "split", "Splits"
-        MATCH = "match", "Matches"
-        MODEL = "model", "Models"
-        PERMISSION = "permission", "Permissions"
-        DELETION = "deletion", "Deletions"
+        SPLIT = "split", gettext_lazy("Splits")
+        MATCH = "match", gettext_lazy("Matches")
+        MODEL = "model", gettext_lazy("Models")
+        PERMISSION = "permission", gettext_lazy("Permissions")
+        DELETION = "deletion", gettext_lazy("Deletions")
 
     team = models.ForeignKey(Team, models.CASCADE, related_name="changes")
     # None for a change to the team itself.

@@ -1,23 +1,29 @@
-"""Writing down who changed what. The shared functions call this, so pages and API are covered."""
+"""Writing down who changed what. The shared functions call this, so pages and API are covered.
 
-from collections.abc import Callable, Iterator, Sequence
+Entries are stored in English, and translated when they are shown.
+"""
+
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import NamedTuple
 
+from django.db.models import Q
 from django.http import HttpRequest, HttpResponseBase
+from django.utils.translation import gettext_noop
 
 from webapp.api.models import Key
 from webapp.audit.models import Change
 from webapp.footage.models import Clip
 from webapp.formats import duration
+from webapp.middleware import View
 from webapp.races.models import Race, RecordingPoint, Runner
 
 Kind = Change.Kind
-View = Callable[[HttpRequest], HttpResponseBase]
 
 # More at once follow from one act, such as moving the start, and would bury the rest.
 MOST_SPLITS_LISTED = 50
+_SIDES = {"in": gettext_noop("{point} in"), "out": gettext_noop("{point} out")}
 
 _request: ContextVar[HttpRequest | None] = ContextVar("request", default=None)
 _is_muted = ContextVar("is_muted", default=False)
@@ -60,7 +66,11 @@ def _who() -> str:
     if request is None:
         return "Splitsight"
     holder = getattr(request, "auth", None)
-    return f"API key {holder}" if isinstance(holder, Key) else str(holder or request.user)
+    return key_in_words(holder) if isinstance(holder, Key) else str(holder or request.user)
+
+
+def key_in_words(key: Key) -> str:
+    return gettext_noop("API key {name}").format(name=key)
 
 
 def _entry(race: Race, kind: str, subject: str, old: str, new: str) -> Change:
@@ -89,25 +99,30 @@ def record_for_runner(runner: Runner, kind: str, what: str, old: str = "", new: 
 
 
 def _runners_entry(race: Race, runner: Runner, kind: str, what: str, old: str, new: str) -> Change:
-    entry = _entry(race, kind, f"{_bib(runner.bib)}, {what}", old, new)
+    subject = (
+        gettext_noop("Bib {bib}, {sentence}") if runner.bib else gettext_noop("No bib, {sentence}")
+    )
+    entry = _entry(race, kind, subject.format(bib=runner.bib, sentence=what), old, new)
     entry.runner = runner
     return entry
-
-
-def _bib(bib: str) -> str:
-    return f"Bib {bib}" if bib else "No bib"
 
 
 def record_times(race: Race, times: Sequence[ChangedTime]) -> None:
     if not times or _is_muted.get():
         return
     if len(times) > MOST_SPLITS_LISTED:
-        record(race, Kind.SPLIT, "Many times at once", new=f"{len(times)} changed")
+        changed = gettext_noop("{count} changed").format(count=len(times))
+        record(race, Kind.SPLIT, gettext_noop("Many times at once"), new=changed)
         return
     points = race.points.in_bulk({time.point_id for time in times})
     Change.objects.bulk_create(
         _runners_entry(
-            race, runner, Kind.SPLIT, f"{points.get(point_id)} {side}", duration(old), duration(new)
+            race,
+            runner,
+            Kind.SPLIT,
+            _SIDES[side].format(point=points.get(point_id)),
+            duration(old),
+            duration(new),
         )
         for runner, point_id, side, old, new in times
     )
@@ -122,7 +137,11 @@ class Match(NamedTuple):
 
     def __str__(self) -> str:
         point = RecordingPoint.objects.filter(pk=self.point_id or 0).first()
-        return f"{_bib(self.bib)} at {point}" if point else _bib(self.bib)
+        if self.bib:
+            words = gettext_noop("Bib {bib} at {point}") if point else gettext_noop("Bib {bib}")
+        else:
+            words = gettext_noop("No bib at {point}") if point else gettext_noop("No bib")
+        return words.format(bib=self.bib, point=point)
 
 
 def match_of(clip: Clip) -> Match:
@@ -135,3 +154,15 @@ def record_match(race: Race, subject: str, old: Match, new: Match) -> None:
         entry = _entry(race, Kind.MATCH, subject, str(old), str(new))
         entry.runner_id, entry.former_runner_id = new.runner_id, old.runner_id
         entry.save()
+
+
+def forget(runner: Runner) -> None:
+    """With the entries from while their bib had no runner, as before a start list came."""
+    Change.objects.filter(Q(runner=runner) | Q(former_runner=runner)).delete()
+    if runner.bib:
+        bib = f"Bib {runner.bib}"
+        runner.race.changes.filter(
+            Q(runner=None, subject__startswith=f"{bib}, ")
+            | Q(runner=None) & (Q(new=bib) | Q(new__startswith=f"{bib} at "))
+            | Q(former_runner=None) & (Q(old=bib) | Q(old__startswith=f"{bib} at "))
+        ).delete()

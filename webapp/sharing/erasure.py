@@ -1,18 +1,20 @@
 """Erasing a runner, and all that was made from them."""
 
 from dataclasses import dataclass
-from functools import reduce
+from functools import partial, reduce
 from operator import or_
 
-from django.db import transaction
+from django.db import connection, transaction
+from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.models import Q, QuerySet
+from django.utils.translation import gettext_noop
 
 from webapp.analysis.models import Analysis, Model, Study
 from webapp.analysis.status import shortfall
 from webapp.analysis.studies import resume_study
+from webapp.analysis.versions import unpin
 from webapp.api.models import Replay
-from webapp.audit.models import Change
-from webapp.audit.trail import Kind, record
+from webapp.audit.trail import Kind, forget, record
 from webapp.changes import labels_changed, timing_changed
 from webapp.footage.intake import delete_clips
 from webapp.footage.models import Clip, Passage, Recording, Track
@@ -24,6 +26,9 @@ from webapp.races.splits import lock_timing
 from webapp.sharing.publishing import drop_kept_pages
 from webapp.webhooks.models import Delivery, Topic
 
+# An undecided passage with a smaller chance of being theirs is more likely someone else's.
+_LEAST_CHANCE = 0.5
+
 
 @dataclass(frozen=True)
 class StillShown:
@@ -32,7 +37,7 @@ class StillShown:
     recording: Recording
     # From the start of the file. None if it is another race's clip as well.
     seconds: float | None
-    # False where nobody has reviewed the passage, and the runner is only its likeliest match.
+    # False where nobody has reviewed the passage, and it is only likely to be the runner.
     is_certain: bool = True
 
 
@@ -46,8 +51,12 @@ def _passages(runner: Runner) -> list[Passage]:
     passages = Passage.objects.filter(scan__recording__event=runner.race.event_id)
     passages = passages.select_related("scan__recording").defer("views", "colours")
     undecided = passages.filter(verdict=Passage.Verdict.OPEN, clip__runner=None)
-    likely = [each for each in undecided if each.candidates and each.candidates[0][0] == runner.pk]
+    likely = [each for each in undecided if _chance(each, runner) > _LEAST_CHANCE]
     return [*passages.filter(clip__in=own_clips(runner)), *likely]
+
+
+def _chance(passage: Passage, runner: Runner) -> float:
+    return sum(chance for runner_id, _, chance, _ in passage.candidates if runner_id == runner.pk)
 
 
 def still_shown(runner: Runner) -> list[StillShown]:
@@ -68,11 +77,10 @@ def still_shown(runner: Runner) -> list[StillShown]:
 def erase_runner(runner: Runner) -> list[StillShown]:
     race = runner.race
     lock_timing(race)
-    remaining, clips = still_shown(runner), own_clips(runner)
-    filmed_in = list(Race.objects.filter(pk__in=clips.values("race")))
+    remaining, filmed_in = still_shown(runner), _races_that_filmed(runner)
     _erase_footage(runner)
     _erase_from_imports(runner)
-    Change.objects.filter(Q(runner=runner) | Q(former_runner=runner)).delete()
+    forget(runner)
     _erase_from_messages(runner, filmed_in)
     if runner.bib:
         waiting_sightings(race).filter(bib=runner.bib).delete()
@@ -82,8 +90,25 @@ def erase_runner(runner: Runner) -> list[StillShown]:
     for each in {race, *filmed_in}:
         drop_kept_pages(each)
     timing_changed(race)
-    record(race, Kind.DELETION, "A runner", new="Erased")
+    record(race, Kind.DELETION, gettext_noop("A runner"), new=gettext_noop("Erased"))
+    transaction.on_commit(partial(overwrite_deleted_rows, connection))
     return remaining
+
+
+def overwrite_deleted_rows(database: BaseDatabaseWrapper) -> None:
+    """SQLite's files hold the old pages until its log is written back and emptied."""
+    # It refuses to do so inside a transaction.
+    if database.vendor == "sqlite" and not database.in_atomic_block:
+        with database.cursor() as cursor:
+            cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+
+
+def _races_that_filmed(runner: Runner) -> list[Race]:
+    """Clips move with a runner, but the race that they left has trained on them by then."""
+    race_ids = set(own_clips(runner).values_list("race", flat=True))
+    if race_ids:
+        race_ids.update(race_id for race_id, _ in runner.former_entries or [])
+    return list(Race.objects.filter(pk__in=race_ids))
 
 
 def _erase_footage(runner: Runner) -> None:
@@ -123,7 +148,8 @@ def _train_without_them(race: Race) -> None:
         # A training under way has read them already.
         cancel(each.jobs.filter(kind="train"))
         labels_changed(each)
-    Analysis.objects.filter(model__race=race).update(model=None, is_pinned=False)
+    for each in Race.objects.filter(analysis__model__race=race, analysis__is_pinned=True):
+        unpin(each)
     Model.objects.filter(race=race).defer("arrays").delete()
     for study in Study.objects.filter(Q(race=race) | Q(other_race=race)):
         _study_again(study)

@@ -2,6 +2,7 @@
 
 from django.db import transaction
 from django.db.models import QuerySet
+from django.utils.translation import gettext, gettext_noop
 
 from ml.errors import InputError
 from webapp.audit.trail import Kind, record, record_for_runner
@@ -11,19 +12,22 @@ from webapp.jobs.queue import enqueue
 from webapp.races.models import Place, Race, Runner
 from webapp.sharing.models import RunnerLink, VolunteerLink
 
+_OPEN, _REVOKED = gettext_noop("Open"), gettext_noop("Revoked")
+_OWN_LINK, _ALL_LINKS = gettext_noop("own link"), gettext_noop("Runners' own links")
+
 
 @transaction.atomic
 def link_volunteer(race: Race, place: Place, note: str = "") -> VolunteerLink:
     if not race.points.filter(place=place).exists():
-        raise InputError(f"{race} does not pass {place}.")
+        raise InputError(gettext("{race} does not pass {place}.").format(race=race, place=place))
     link = race.volunteer_links.create(place=place, note=note)
-    record(race, Kind.PERMISSION, str(link), new="Open")
+    record(race, Kind.PERMISSION, str(link), new=_OPEN)
     return link
 
 
 @transaction.atomic
 def revoke_volunteer(link: VolunteerLink) -> None:
-    record(link.race, Kind.PERMISSION, str(link), "Open", "Revoked")
+    record(link.race, Kind.PERMISSION, str(link), _OPEN, _REVOKED)
     link.delete()
 
 
@@ -31,14 +35,14 @@ def revoke_volunteer(link: VolunteerLink) -> None:
 def link_runner(runner: Runner) -> RunnerLink:
     link, is_new = RunnerLink.objects.get_or_create(runner=runner)
     if is_new:
-        record_for_runner(runner, Kind.PERMISSION, "own link", new="Open")
+        record_for_runner(runner, Kind.PERMISSION, _OWN_LINK, new=_OPEN)
     return link
 
 
 @transaction.atomic
 def revoke_runner(runner: Runner) -> None:
     if RunnerLink.objects.filter(runner=runner).delete()[0]:
-        record_for_runner(runner, Kind.PERMISSION, "own link", "Open", "Revoked")
+        record_for_runner(runner, Kind.PERMISSION, _OWN_LINK, _OPEN, _REVOKED)
 
 
 @transaction.atomic
@@ -47,14 +51,16 @@ def link_all_runners(race: Race) -> QuerySet[RunnerLink]:
     new = [RunnerLink(runner=runner) for runner in race.runners.filter(link=None)]
     RunnerLink.objects.bulk_create(new, batch_size=300, ignore_conflicts=True)
     if new:
-        record(race, Kind.PERMISSION, "Runners' own links", new=f"{len(new)} made")
+        made = gettext_noop("{count} made").format(count=len(new))
+        record(race, Kind.PERMISSION, _ALL_LINKS, new=made)
     return RunnerLink.objects.filter(runner__race=race)
 
 
 @transaction.atomic
 def revoke_all_runners(race: Race) -> None:
     if count := RunnerLink.objects.filter(runner__race=race).delete()[0]:
-        record(race, Kind.PERMISSION, "Runners' own links", f"{count} open", "Revoked")
+        old = gettext_noop("{count} open").format(count=count)
+        record(race, Kind.PERMISSION, _ALL_LINKS, old, _REVOKED)
 
 
 def shared_clips(runner: Runner) -> QuerySet[Clip]:

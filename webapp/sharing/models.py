@@ -2,6 +2,7 @@ from uuid import uuid4
 
 from django.db import models
 from django.urls import reverse
+from django.utils.translation import gettext_noop
 
 from webapp.accounts.links import SecretLink
 from webapp.races.models import NAME_LENGTH, Place, Race, Runner
@@ -29,7 +30,8 @@ class VolunteerLink(SecretLink):
     note = models.CharField("Who it is for", max_length=NAME_LENGTH, blank=True)
 
     def __str__(self) -> str:
-        return f"Volunteer link for {self.place}" + (f" ({self.note})" if self.note else "")
+        place = f"{self.place} ({self.note})" if self.note else self.place
+        return gettext_noop("Volunteer link for {place}").format(place=place)
 
 
 class RunnerLink(SecretLink):

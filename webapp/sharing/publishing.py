@@ -3,6 +3,7 @@
 from uuid import uuid4
 
 from django.db import transaction
+from django.utils.translation import gettext_noop
 
 from webapp.audit.trail import Kind, record
 from webapp.races.models import Race
@@ -12,8 +13,10 @@ from webapp.sharing.models import Publication
 def _state(race: Race) -> str:
     publication = Publication.objects.filter(race=race).first()
     if publication is None:
-        return "Private"
-    return "Public, with names" if publication.shows_names else "Public, bibs only"
+        return gettext_noop("Private")
+    if publication.shows_names:
+        return gettext_noop("Public, with names")
+    return gettext_noop("Public, bibs only")
 
 
 @transaction.atomic
@@ -22,7 +25,7 @@ def publish(race: Race, shows_names: bool = False) -> Publication:
     publication, _ = Publication.objects.update_or_create(
         race=race, defaults={"shows_names": shows_names, "stamp": uuid4()}
     )
-    record(race, Kind.PERMISSION, "Leaderboard", old, _state(race))
+    record(race, Kind.PERMISSION, gettext_noop("Leaderboard"), old, _state(race))
     return publication
 
 
@@ -30,7 +33,7 @@ def publish(race: Race, shows_names: bool = False) -> Publication:
 def unpublish(race: Race) -> None:
     old = _state(race)
     Publication.objects.filter(race=race).delete()
-    record(race, Kind.PERMISSION, "Leaderboard", old, _state(race))
+    record(race, Kind.PERMISSION, gettext_noop("Leaderboard"), old, _state(race))
 
 
 def drop_kept_pages(race: Race) -> None:

@@ -5,6 +5,7 @@ from datetime import date
 from django.db import transaction
 from django.db.models import Q
 from django.utils import timezone
+from django.utils.translation import gettext, gettext_noop
 
 from ml.errors import InputError
 from webapp.audit.trail import Kind, record
@@ -27,13 +28,14 @@ def keep_footage_until(race: Race, last_day: date | None) -> None:
     """None keeps it for ever."""
     # A slip in the year would otherwise delete everything within seconds.
     if last_day and last_day < _today(race):
-        raise InputError("That day is past; choose today or later.")
+        raise InputError(gettext("That day is past; choose today or later."))
     own = Retention.objects.filter(race=race)
     old = own.values_list("last_day", flat=True).first()
     own.delete()
     if last_day:
         Retention.objects.create(race=race, last_day=last_day)
-    record(race, Kind.DELETION, "Footage is kept until", *(str(d or "") for d in (old, last_day)))
+    subject = gettext_noop("Footage is kept until")
+    record(race, Kind.DELETION, subject, str(old or ""), str(last_day or ""))
 
 
 def _has_expired(race: Race) -> bool:
@@ -67,4 +69,6 @@ def delete_expired_footage(race: Race) -> None:
     delete_pictures(Track.objects.filter(clips__race=race).exclude(clips__race__in=keepers))
     delete_videos(Recording.objects.filter(_showing([race])).exclude(pk__in=needed))
     Retention.objects.filter(race=race).update(deleted_at=timezone.now())
-    record(race, Kind.DELETION, "Footage", "Kept", "Deleted")
+    record(
+        race, Kind.DELETION, gettext_noop("Footage"), gettext_noop("Kept"), gettext_noop("Deleted")
+    )

@@ -6,6 +6,7 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 from django.core.files import File
+from django.utils.translation import gettext
 
 from ml import previews, video
 from ml.blurring import only_the_runner
@@ -31,7 +32,7 @@ def blur_clip(job: Job, progress: Progress) -> None:
     def frames() -> Iterator[np.ndarray]:
         source = video.frames(footage.path, footage.info, size, start, start + len(boxes))
         for number, rgb in enumerate(source):
-            progress("Blurring other people", number / len(boxes))
+            progress(gettext("Blurring other people"), number / len(boxes))
             yield rgb
 
     with TemporaryDirectory() as folder:

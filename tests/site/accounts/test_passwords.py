@@ -63,3 +63,12 @@ def test_without_mail_a_command_prints_the_link(mailoutbox):
     assert set_password(printed.getvalue().strip()) and signs_in(NEW) and not mailoutbox
     with pytest.raises(CommandError, match="No account"):
         call_command("reset_password", "nobody@example.org")
+
+
+def test_the_mail_is_in_the_language_that_it_was_asked_in(settings, mailoutbox):
+    settings.SENDS_EMAIL = True
+    Client().post(reverse("forgot_password"), {"email": EMAIL}, headers={"Accept-Language": "es"})
+    [message] = mailoutbox
+    assert message.subject == "Elige una contraseña nueva de Splitsight"
+    assert f"para {EMAIL}." in message.body
+    assert set_password(re.search(r"http://\S+", message.body)[0])

@@ -90,3 +90,19 @@ def test_roles_keys_and_publishing(team, race, owner, viewer):
         ("Splitsight", "API key Timer", "Viewer", "Revoked"),
         ("owner@example.org", "Leaderboard", "Private", "Public, bibs only"),
     ]
+
+
+def test_entries_are_stored_in_english_and_shown_in_the_readers_language(team, race, owner):
+    owner.get("/", {"language": "es"})
+    runner, point = race.runners.create(bib="<7>"), race.points.first()
+    owner.post(url("runner", race, runner.pk), {"save": "splits", f"in_{point.pk}": "8:30:00"})
+    owner.post(url("set_publication", race), {"action": "publish"})
+    owner.post(team.get_absolute_url(), {"action": "invite", "role": Role.VIEWER, "note": "A"})
+    assert list(team.changes.values_list("subject", "new")) == [
+        ("Invitation for A", "Viewer"),
+        ("Leaderboard", "Public, bibs only"),
+        ("Bib <7>, Garañón in", "8:30:00"),
+    ]
+    page = text(owner.get(url("race_trail", race)))
+    assert "Dorsal &lt;7&gt;, entrada en Garañón" in page and "Pública, solo dorsales" in page
+    assert "Invitación para A" in text(owner.get(reverse("team_trail", args=[team.pk])))

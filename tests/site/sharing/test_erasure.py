@@ -1,4 +1,9 @@
+from contextlib import closing
+
+import pytest
 from django.apps import apps
+from django.db import connection
+from django.db.backends.sqlite3.base import DatabaseWrapper
 
 from tests.site.analysis.steps import film_runners, later_edition, model_of
 from tests.site.footage.raw import read_passage, stored_scan
@@ -8,8 +13,9 @@ from webapp.analysis.models import Embedding, Model, Prediction
 from webapp.analysis.studies import start_study
 from webapp.changes import timing_changed
 from webapp.footage.verdicts import confirm
+from webapp.races.editing import delete_runner
 from webapp.races.entries import move_runner
-from webapp.sharing.erasure import erase_runner
+from webapp.sharing.erasure import erase_runner, overwrite_deleted_rows
 from webapp.sharing.links import link_runner
 from webapp.timing.undo import undo_import
 
@@ -85,3 +91,63 @@ def test_clips_left_behind_in_their_former_race_go_too(race):
     timing_changed(race)
     erase_runner(runner)
     assert not race.clips.exists() and not race.event.recordings.exists()
+
+
+def test_the_race_that_they_left_trains_again_without_them(race):
+    film_runners(race, range(1, 9))
+    old, runner = model_of(race), race.runners.get(bib="3")
+    move_runner(runner, race.event.races.create(name="Short"))
+    erase_runner(runner)
+    assert not Model.objects.filter(pk=old.pk).exists()
+
+
+def test_losing_a_pinned_model_is_in_the_trail(trained):
+    versions.pin(trained, model_of(trained))
+    erase_runner(trained.runners.get(bib="3"))
+    entry = trained.changes.filter(kind="model").first()
+    assert (entry.old, entry.new) == ("Version 1 of Ultra, pinned", "The latest")
+
+
+def test_a_passage_that_is_more_likely_anothers_stays(race):
+    point, scan = race.points.first(), stored_scan(race, "Garañón/raw.mp4")
+    runner, *others = (race.runners.create(bib=bib) for bib in "789")
+    for seconds, chances in ((10, (0.4, 0.3, 0.3)), (20, (0.8, 0.1, 0.1))):
+        passage = read_passage(scan, seconds)
+        passage.candidates = [
+            [each.pk, point.pk, chance, None]
+            for each, chance in zip((runner, *others), chances, strict=True)
+        ]
+        passage.save()
+    assert [each.seconds for each in erase_runner(runner)] == [20]
+    kept = scan.passages.get()
+    assert kept.seconds == 10 and [row[0] for row in kept.candidates] == [e.pk for e in others]
+
+
+def test_entries_from_while_their_bib_had_no_runner_go_too(race, owner):
+    clip = embedded_clip(race, "ZQ7", race.points.first(), 30000)
+    delete_runner(clip.runner)
+    for bib in ("ZQ70", "ZQ7"):
+        owner.post(url("match_clip", race, clip.pk), {"bib": bib})
+    owner.post(url("match_clip", race, embedded_clip(race, "8", clip.point, 1).pk), {"bib": "ZQ70"})
+    runner = race.runners.create(bib="ZQ7")
+    timing_changed(race)
+    erase_runner(runner)
+    assert list(race.changes.filter(kind="match").values_list("new", flat=True)) == [
+        "Bib ZQ70 at Garañón"
+    ]
+    assert not race.changes.filter(subject__contains="ZQ7").exists()
+
+
+@pytest.mark.django_db
+def test_a_deleted_name_cannot_be_read_in_sqlites_files(tmp_path):
+    database = DatabaseWrapper(connection.settings_dict | {"NAME": tmp_path / "db"}, "on_disk")
+    with closing(database), database.cursor() as cursor:
+        cursor.execute("CREATE TABLE runner AS SELECT 'Runner Forgotten' AS name")
+        cursor.execute("DELETE FROM runner")
+
+        def is_readable():
+            return any(b"Forgotten" in path.read_bytes() for path in tmp_path.glob("db*"))
+
+        assert is_readable()
+        overwrite_deleted_rows(database)
+        assert not is_readable()

@@ -84,3 +84,13 @@ def test_an_odd_address_or_an_empty_race_is_no_error(race):
         publish(each)
         query = {"page": "9" * 5000, "point": "²", "q": "\0"}
         assert Client().get(url("results", each), query).status_code == 200
+
+
+def test_each_language_has_its_own_kept_page_and_none_sets_a_cookie(race, client):
+    publish(race)
+    spanish = client.get(url("results", race), {"language": "es"})
+    assert "Clasificación" in text(spanish) and not spanish.cookies
+    assert "Leaderboard" in text(client.get(url("results", race)))
+    client.get("/sign-in/", {"language": "es"})
+    by_cookie = client.get(url("results", race))
+    assert by_cookie.content == spanish.content and "private" in by_cookie["Cache-Control"]

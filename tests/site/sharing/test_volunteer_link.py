@@ -5,7 +5,7 @@ from django.test import Client
 from django.urls import reverse
 
 from ml.timing.model import Point
-from tests.site.support import TUS, begin_upload, send_part, text, url
+from tests.site.support import TUS, begin_upload, send_part, text, upload, url
 from webapp.footage.scans import begin_scan
 from webapp.races.course import add_point
 from webapp.sharing.links import link_volunteer
@@ -70,3 +70,10 @@ def test_it_reaches_no_other_upload_and_none_once_revoked(race, link, phone, edi
     assert phone.head(own, headers=TUS).status_code == 200
     editor.post(url("volunteer_link", race, link.pk))
     assert send_part(phone, own, b"7.mp4").status_code == 404
+
+
+def test_sending_a_stored_file_does_not_tell_its_name(race, link, phone, editor):
+    upload(editor, race, "7 Runner A.mp4", b"7.mp4")
+    location = begin(phone, link, "7.mp4")
+    send_part(phone, location, b"7.mp4")
+    assert phone.get(location).json()["duplicate_of"] is None

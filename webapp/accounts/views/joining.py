@@ -7,6 +7,7 @@ from django.contrib.auth.views import LoginView
 from django.db import transaction
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import gettext
 
 from ml.errors import InputError
 from webapp.accounts.first_account import first_team, is_open
@@ -56,5 +57,5 @@ def invitation(request: HttpRequest, invitation_token: str) -> HttpResponse:
         return redirect("home")
     if is_new:
         login(request, user)
-    messages.success(request, f"You are now in {found.team}.")
+    messages.success(request, gettext("You are now in {team}.").format(team=found.team))
     return redirect("home")

@@ -9,6 +9,7 @@ from django.contrib.messages.views import SuccessMessageMixin
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import render
 from django.urls import reverse_lazy
+from django.utils.translation import gettext_lazy
 
 from webapp.accounts.forms import ChangePasswordForm, NewPasswordForm, ResetForm
 
@@ -17,7 +18,9 @@ class ChangePassword(SuccessMessageMixin, views.PasswordChangeView):
     form_class = ChangePasswordForm
     template_name = "accounts/password.html"
     success_url = reverse_lazy("home")
-    success_message = "Your password is changed, and your other devices are signed out."
+    success_message = gettext_lazy(
+        "Your password is changed, and your other devices are signed out."
+    )
 
 
 class NewPassword(SuccessMessageMixin, views.PasswordResetConfirmView):
@@ -25,7 +28,7 @@ class NewPassword(SuccessMessageMixin, views.PasswordResetConfirmView):
     template_name = "accounts/password.html"
     post_reset_login = True
     success_url = reverse_lazy("home")
-    success_message = "Your new password is set."
+    success_message = gettext_lazy("Your new password is set.")
 
     def form_valid(self, form: SetPasswordForm) -> HttpResponse:
         # Whoever forgot their password has likely locked themselves out by guessing it.
@@ -39,7 +42,7 @@ class _SendResetLink(SuccessMessageMixin, views.PasswordResetView):
     subject_template_name = "accounts/reset_subject.txt"
     email_template_name = "accounts/reset_message.txt"
     success_url = reverse_lazy("sign_in")
-    success_message = "If that address has an account, a link is on its way to it."
+    success_message = gettext_lazy("If that address has an account, a link is on its way to it.")
 
 
 @login_not_required

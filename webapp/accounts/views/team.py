@@ -4,6 +4,7 @@ from django.contrib import messages
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import gettext
 
 from ml.errors import InputError
 from webapp.accounts import teams
@@ -21,14 +22,14 @@ def _team(request: HttpRequest, team_id: int, least_role: Role) -> tuple[Team, R
 def own_team(request: HttpRequest) -> HttpResponse:
     if team := teams_of(request, Role.VIEWER).order_by("pk").first():
         return redirect(team)
-    messages.error(request, "You are in no team. Ask an owner for an invitation.")
+    messages.error(request, gettext("You are in no team. Ask an owner for an invitation."))
     return redirect("home")
 
 
 def new_team(request: HttpRequest) -> HttpResponse:
     """For owners only, or anyone who was ever invited could fill the disk."""
     if not isinstance(request.user, User) or not teams_of(request, Role.OWNER).exists():
-        raise PermissionDenied("Only a team's owners can make another team.")
+        raise PermissionDenied(gettext("Only a team's owners can make another team."))
     form = TeamForm(request.POST or None)
     if form.is_valid():
         return redirect(teams.create_team(form.cleaned_data["name"], request.user))
@@ -44,7 +45,7 @@ def team_page(request: HttpRequest, team_id: int) -> HttpResponse:
         Team.objects.filter(pk=team.pk).update(name=naming.cleaned_data["name"])
         return redirect(team)
     if inviting.is_valid():
-        teams.invite(team, Role(inviting.cleaned_data["role"]), inviting.cleaned_data["note"])
+        teams.invite(team, **inviting.cleaned_data)
         return redirect(team)
     is_owner = role == Role.OWNER
     invitations = teams.open_invitations(team) if is_owner else []
@@ -68,10 +69,30 @@ def _set_role(request: HttpRequest, member: Membership, role: Role | None) -> Ht
     except InputError as error:
         messages.error(request, str(error))
         return redirect(member.team)
-    outcome = f"is now {role.label.lower()} of" if role else "is no longer in"
-    messages.success(request, f"{member.user} {outcome} {member.team}.")
+    outcome = {
+        Role.VIEWER: gettext("{email} is now viewer of {team}."),
+        Role.EDITOR: gettext("{email} is now editor of {team}."),
+        Role.OWNER: gettext("{email} is now owner of {team}."),
+        None: gettext("{email} is no longer in {team}."),
+    }[role]
+    messages.success(request, outcome.format(email=member.user, team=member.team))
+    if member.user != request.user:
+        _warn_of_what_outlasts(request, Role(member.role), role or Role.VIEWER)
     has_left = role is None and member.user == request.user
     return redirect("home" if has_left else member.team)
+
+
+def _warn_of_what_outlasts(request: HttpRequest, old: Role, new: Role) -> None:
+    """Ending these with the role would cut off volunteers and timing systems in mid-race."""
+    if new < Role.EDITOR <= old:
+        warning = gettext(
+            "Volunteers' and runners' links that they copied still work."
+            " Revoke them under Sharing in each race's settings."
+        )
+        messages.warning(request, warning)
+    if new < Role.OWNER <= old:
+        warning = gettext("API keys and webhooks that they made still work until you remove them.")
+        messages.warning(request, warning)
 
 
 def change_member(request: HttpRequest, team_id: int, member_id: int) -> HttpResponse:
@@ -96,5 +117,5 @@ def revoke_invitation(request: HttpRequest, team_id: int, invitation_id: str) ->
     invitation = get_object_or_404(team.invitations, pk=invitation_id)
     if request.method == "POST":
         teams.revoke_invitation(invitation)
-        messages.success(request, "That invitation no longer works.")
+        messages.success(request, gettext("That invitation no longer works."))
     return redirect(team)

@@ -6,11 +6,13 @@ import time
 from functools import lru_cache
 from uuid import UUID
 
+from django.conf import settings
 from django.contrib.auth.decorators import login_not_required
 from django.core.paginator import Paginator
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.template.loader import render_to_string
 from django.utils.cache import get_conditional_response
+from django.utils.translation import get_language
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_safe
 
@@ -34,11 +36,14 @@ def results(request: HttpRequest, race_id: int) -> HttpResponseBase:
         raise Http404
     edition = (stamp, int(time.time() // KEPT_SECONDS))
     point_id, page = _number(request, "point"), _number(request, "page")
+    query = search_text(request)[:NAME_LENGTH]
     with _making:
-        content, etag = _page(race_id, edition, point_id, page, search_text(request)[:NAME_LENGTH])
+        content, etag = _page(race_id, edition, point_id, page, query, get_language())
     response = get_conditional_response(request, etag) or HttpResponse(content)
     response["ETag"] = etag
-    response["Cache-Control"] = f"public, max-age={KEPT_SECONDS}"
+    # A proxy cannot tell that a cookie chose the language.
+    audience = "private" if settings.LANGUAGE_COOKIE_NAME in request.COOKIES else "public"
+    response["Cache-Control"] = f"{audience}, max-age={KEPT_SECONDS}"
     response["Content-Security-Policy"] = EMBEDDABLE_POLICY
     return response
 
@@ -60,7 +65,12 @@ def _results(
 
 @lru_cache(maxsize=256)
 def _page(
-    race_id: int, edition: tuple[UUID, int], point_id: int | None, page: int | None, query: str
+    race_id: int,
+    edition: tuple[UUID, int],
+    point_id: int | None,
+    page: int | None,
+    query: str,
+    language: str,
 ) -> tuple[bytes, str]:
     """Made without the request, so that nothing of one visitor's can reach another."""
     publication, found = _results(race_id, edition, point_id)
@@ -76,6 +86,8 @@ def _page(
         "has_video": any(row.video_seconds is not None for row in found.rows),
         "page": Paginator(rows, ROWS_PER_PAGE).get_page(page),
         "query": query,
+        "language": language,
+        "languages": settings.LANGUAGES,
     }
     content = render_to_string("sharing/results.html", context).encode()
     return content, f'"{hashlib.sha256(content).hexdigest()[:32]}"'

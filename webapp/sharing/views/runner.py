@@ -7,6 +7,7 @@ from django.contrib.auth.decorators import login_not_required
 from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import timezone
+from django.utils.translation import gettext
 
 from webapp.accounts.models import Role
 from webapp.analysis.results import clip_results
@@ -25,7 +26,7 @@ def privacy(request: RaceRequest, race: Race, runner_id: int) -> HttpResponseBas
     if request.method == "POST":
         if request.POST.get("action") == "revoke":
             links.revoke_runner(runner)
-            messages.success(request, "That link no longer works.")
+            messages.success(request, gettext("That link no longer works."))
         else:
             links.link_runner(runner)
         return redirect("runner_privacy", race.pk, runner.pk)

@@ -8,6 +8,7 @@ import segno
 from django.contrib import messages
 from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
+from django.utils.translation import gettext
 from django.views.decorators.http import require_POST
 
 from ml.errors import InputError
@@ -21,7 +22,7 @@ from webapp.sharing.models import Publication, Retention, RunnerLink
 from webapp.sharing.publishing import publish, unpublish
 from webapp.sharing.retention import keep_footage_until
 
-_FRAME = '<iframe src="{}" title="Leaderboard" width="100%" height="700"></iframe>'
+_FRAME = '<iframe src="{}" title="{}" width="100%" height="700"></iframe>'
 
 
 @race_view(read=Role.EDITOR)
@@ -40,12 +41,12 @@ def sharing(request: RaceRequest, race: Race) -> HttpResponseBase:
         "settings",
         publication=publication,
         address=address,
-        frame=_FRAME.format(address),
+        frame=_FRAME.format(address, gettext("Leaderboard")),
         volunteer=volunteer,
         volunteer_links=[(link, link.address(request)) for link in volunteer_links],
         runner_link_count=RunnerLink.objects.filter(runner__race=race).count(),
         retention=retention,
-        keeping=RetentionForm(initial=vars(retention) if retention else None),
+        keeping=RetentionForm(initial={"last_day": retention and retention.last_day}),
     )
 
 
@@ -54,10 +55,10 @@ def sharing(request: RaceRequest, race: Race) -> HttpResponseBase:
 def set_publication(request: RaceRequest, race: Race) -> HttpResponseBase:
     if request.POST.get("action") == "publish":
         publish(race, shows_names="shows_names" in request.POST)
-        messages.success(request, "The leaderboard is public.")
+        messages.success(request, gettext("The leaderboard is public."))
     else:
         unpublish(race)
-        messages.success(request, "The leaderboard is private.")
+        messages.success(request, gettext("The leaderboard is private."))
     return redirect("sharing", race.pk)
 
 
@@ -67,9 +68,9 @@ def set_retention(request: RaceRequest, race: Race) -> HttpResponseBase:
     form = RetentionForm(request.POST)
     try:
         if not form.is_valid():
-            raise InputError("That is not a date.")
+            raise InputError(gettext("That is not a date."))
         keep_footage_until(race, form.cleaned_data["last_day"])
-        messages.success(request, "Saved.")
+        messages.success(request, gettext("Saved."))
     except InputError as error:
         messages.error(request, str(error))
     return redirect("sharing", race.pk)
@@ -81,7 +82,7 @@ def volunteer_link(request: RaceRequest, race: Race, link_id: str) -> HttpRespon
     link = get_object_or_404(race.volunteer_links, pk=link_id)
     if request.method == "POST":
         links.revoke_volunteer(link)
-        messages.success(request, "That link no longer works.")
+        messages.success(request, gettext("That link no longer works."))
         return redirect("sharing", race.pk)
     picture: Any = io.BytesIO()
     segno.make_qr(link.address(request)).save(picture, kind="png", scale=8)
@@ -93,7 +94,7 @@ def volunteer_link(request: RaceRequest, race: Race, link_id: str) -> HttpRespon
 def all_runner_links(request: RaceRequest, race: Race) -> HttpResponseBase:
     if request.POST.get("action") == "revoke":
         links.revoke_all_runners(race)
-        messages.success(request, "No runner's link works any more.")
+        messages.success(request, gettext("No runner's link works any more."))
         return redirect("sharing", race.pk)
     response = HttpResponse(content_type="text/csv; charset=utf-8")
     response["Content-Disposition"] = 'attachment; filename="runner-links.csv"'

@@ -8,6 +8,7 @@ from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.models import AnonymousUser
 from django.http import HttpRequest, HttpResponseBase, JsonResponse
 from django.shortcuts import render
+from django.utils.translation import gettext
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import conditional_page
 
@@ -43,7 +44,9 @@ def keypad(request: HttpRequest, link: VolunteerLink) -> HttpResponseBase:
 @conditional_page
 def roster(request: HttpRequest, link: VolunteerLink) -> HttpResponseBase:
     """Enough to catch a mistyped bib, and no names."""
-    known = [[bib, "On the start list"] for bib, _ in stations.entrants(link.race, link.place)]
+    known = [
+        [bib, gettext("On the start list")] for bib, _ in stations.entrants(link.race, link.place)
+    ]
     return JsonResponse({"names": known, "has_start": link.race.start is not None})
 
 
