@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 from django.conf import settings
-from rapidocr import RapidOCR
+
 
 from ml.bibs.photos import open_photo, read_photo
 from ml.detection import load_detector
@@ -42,6 +42,8 @@ def run() -> dict[str, Any]:
     labels = {table.parent / row["file"]: set(row["bibs"].split()) for row in rows}
     detector_path = obtain_detector(None, no_progress)
     detector = load_detector(detector_path)
+    from rapidocr import RapidOCR  # after ml, which turns ONNX Runtime's telemetry off
+
     engine: Any = RapidOCR(
         params={"Global.log_level": "error", "EngineConfig.onnxruntime.intra_op_num_threads": 1}
     )

@@ -28,3 +28,8 @@ def test_the_migrations_match_the_models(db, capsys):
 
 def test_every_kind_of_job_has_a_task():
     assert set(KINDS) == set(TASKS)
+
+
+def test_onnx_runtimes_telemetry_is_off_before_it_loads():
+    script = "import os, ml; print(os.environ['ORT_DISABLE_TELEMETRY'])"
+    assert subprocess.check_output([sys.executable, "-c", script], cwd=ROOT, env={}) == b"1\n"
