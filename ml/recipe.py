@@ -122,9 +122,13 @@ class Recipe:
 def where_to_get(backbone: str) -> str:
     spec = BACKBONES[backbone]
     if not spec.publisher:
-        return f"embed the clips with it, which downloads {spec.rgb_file}"
-    names = " or ".join(filter(None, [spec.rgb_file, spec.later_file]))
-    return f"save {names} from {spec.publisher} in the folder that SPLITSIGHT_MODELS names"
+        return gettext("embed the clips with it, which downloads {name}").format(name=spec.rgb_file)
+    advice = (
+        gettext("save {name} or {later} from {url} in the folder that SPLITSIGHT_MODELS names")
+        if spec.later_file
+        else gettext("save {name} from {url} in the folder that SPLITSIGHT_MODELS names")
+    )
+    return advice.format(name=spec.rgb_file, later=spec.later_file, url=spec.publisher)
 
 
 def _rgb_file(spec: Backbone, folders: weights.Folders) -> str:
@@ -138,8 +142,8 @@ def rgb_file_of(backbone: str, folders: weights.Folders) -> str:
     name = _rgb_file(BACKBONES[backbone], folders)
     if BACKBONES[backbone].publisher and not weights.copies(name, folders):
         raise InputError(
-            gettext("The weights of {backbone} are missing; {advice}.").format(
-                backbone=backbone, advice=where_to_get(backbone)
+            gettext("The weights of {backbone} are missing; {sentence}.").format(
+                backbone=backbone, sentence=where_to_get(backbone)
             )
         )
     return name

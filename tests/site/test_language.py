@@ -2,10 +2,14 @@ import re
 
 import polib
 import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
 from django.template import Context, Template
 from django.utils import translation
 
 from tests.catalogue import CATALOGUE, COMPILED, marked_messages, message_of
+from tests.site.support import text, url
+from webapp.jobs import claims
+from webapp.jobs.queue import enqueue
 from webapp.language.stored import translated
 
 SPANISH = {"Accept-Language": "es-ES,es;q=0.9"}
@@ -65,3 +69,28 @@ def test_a_stored_sentence_is_shown_in_the_readers_language():
     with translation.override("es"):
         assert "la tarea 12 " in translated(reason)
         assert translated("Not one of {ours}") == "Not one of {ours}"
+
+
+def test_a_workers_reason_reaches_each_reader_in_their_language(owner, race):
+    enqueue("switch_weights", race.pk)
+    job = claims.claim_next("video")
+    advice = "save <b> as x.pt in a folder and set SPLITSIGHT_MODELS to that folder"
+    claims.finish(job, f"x.pt could not be downloaded; {advice}.")
+    spanish = text(owner.get(url("race", race), headers=SPANISH))
+    assert "No se ha podido descargar x.pt; guarda &lt;b&gt; como x.pt" in spanish
+    assert "x.pt could not be downloaded" in text(owner.get(url("race", race)))
+
+
+def test_an_import_is_spanish_on_the_page_and_english_in_its_row(editor, race):
+    def send(name, **fields):
+        content = "Bib,Garañón\n1,26:00:00\n2,27:00:00\n3,<i>\n".encode()
+        fields["file"] = SimpleUploadedFile("<b>.csv", content)
+        return editor.post(url(name, race), fields, headers=SPANISH)
+
+    preview = send("preview_timing")
+    assert "&lt;b&gt;.csv está listo" in text(preview)
+    assert "Fila 4, columna 2 (B): «&lt;i&gt;» en Garañón no es un tiempo." in text(preview)
+    send("import_timing", fingerprint=preview.context["preview"].fingerprint)
+    assert race.imports.get().summary == "3 new runners, 2 new times"
+    page = text(editor.get(url("timing", race), headers=SPANISH))
+    assert "3 corredores nuevos, 2 tiempos nuevos" in page

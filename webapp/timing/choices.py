@@ -8,7 +8,7 @@ where the file has only one.
 from collections.abc import Iterator
 from datetime import datetime
 
-from django.utils.translation import gettext
+from django.utils.translation import gettext, gettext_noop
 
 from ml.errors import InputError
 from ml.timing import CHOICES, Answers, TimingFile
@@ -18,7 +18,7 @@ Choices = dict[str, str]
 
 # What becomes of a point or a race of the file, if it is not one that exists.
 NEW, SKIP = "new", "skip"
-PASTED_NAME = "Pasted text"
+PASTED_NAME = gettext_noop("Pasted text")
 
 _OF_ONE_FILE = ("point", "days_later", "sheet", "encoding")
 # Stored on the race and its waves, where they can be edited.

@@ -17,6 +17,7 @@ from webapp.analysis.forms import StudyForm
 from webapp.analysis.models import Study
 from webapp.analysis.status import job_state, model_status
 from webapp.jobs.models import PENDING
+from webapp.language.stored import translated
 from webapp.races.access import RaceRequest, race_page, race_view
 from webapp.races.models import Race
 
@@ -27,6 +28,9 @@ def _results(request: RaceRequest, study: Study) -> dict[str, Any]:
     }
     protocol = request.GET.get("protocol", "")
     protocol = protocol if protocol in protocols else next(iter(protocols))
+    for row in study.results["backbones"]:
+        if "missing" in row:
+            row["missing"] = translated(row["missing"])
     return {
         "protocols": protocols,
         "protocol": protocol,

@@ -12,7 +12,7 @@ from django.utils.http import url_has_allowed_host_and_scheme
 from django.utils.translation import gettext, gettext_lazy
 from django.views.decorators.http import require_POST
 
-from webapp.changes import timing_changed
+from webapp.changes import times_changed, timing_changed
 from webapp.formats import duration
 from webapp.paging import page_of
 from webapp.races.access import RaceRequest, race_page, race_view
@@ -84,7 +84,7 @@ def settle_split(request: RaceRequest, race: Race, split_id: int) -> HttpRespons
         type_time(split.runner, split.point, side, seconds, request.user.pk)
     if not typed:
         to_review.confirm(split)
-    timing_changed(race)
+    times_changed(race)
     outcome = (
         gettext("The time of {runner} at {point} is corrected.")
         if typed
@@ -102,7 +102,7 @@ def choose_sighting(request: RaceRequest, race: Race, sighting_id: int) -> HttpR
     sighting = get_object_or_404(sightings, pk=sighting_id)
     assert sighting.runner and sighting.point
     choose(sighting.runner, sighting.point, sighting.side, sighting)
-    timing_changed(race)
+    times_changed(race)
     messages.success(
         request,
         gettext("The time of {runner} at {point} is chosen.").format(

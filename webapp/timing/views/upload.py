@@ -18,7 +18,7 @@ from ml.timing import Column, Layout, Meaning, limits
 from webapp.language.stored import translated
 from webapp.races.access import RaceRequest, race_view
 from webapp.races.models import Race
-from webapp.timing.choices import Choices
+from webapp.timing.choices import PASTED_NAME, Choices
 from webapp.timing.controls import controls, in_words, posted_choices
 from webapp.timing.differences import differences
 from webapp.timing.importing import Preview, PreviewIsStale, import_file, preview_file
@@ -64,10 +64,12 @@ def import_timing(request: RaceRequest, race: Race) -> HttpResponseBase:
         summary = translated(record.summary)
         messages.success(
             request,
-            gettext("{file} is imported: {summary}.").format(file=file.name, summary=summary),
+            gettext("{file} is imported: {summary}.").format(
+                file=_shown_name(file), summary=summary
+            ),
         )
     else:
-        messages.success(request, gettext("{file} changes nothing.").format(file=file.name))
+        messages.success(request, gettext("{file} changes nothing.").format(file=_shown_name(file)))
     return HttpResponseClientRedirect(reverse("timing", args=[race.pk]))
 
 
@@ -75,6 +77,10 @@ def _posted_file(request: RaceRequest) -> File | None:
     upload = request.FILES.get("file")
     # One byte more is enough for the reader to refuse it.
     return File(upload.name or "", upload.read(limits.MAX_BYTES + 1)) if upload else None
+
+
+def _shown_name(file: File) -> str:
+    return gettext(PASTED_NAME) if file.name == PASTED_NAME else file.name
 
 
 def _digest(file: File) -> str:
@@ -97,7 +103,7 @@ def _preview_page(
         context["error"] = gettext("Choose a file, or paste the cells of a spreadsheet.")
         return render(request, "timing/preview.html", context)
     choices, consent = _posted_decisions(request, file)
-    context |= {"file_name": file.name, "digest": _digest(file), "consent": consent}
+    context |= {"file_name": _shown_name(file), "digest": _digest(file), "consent": consent}
     try:
         found = preview_file(race, file, choices, consent)
     except InputError as error:
