@@ -14,13 +14,16 @@ from ml.timing.grid import read_sheets
 class Record:
     where: str
     cells: dict[str, str]
+    # In such a table, 1.300 may be thirteen hundred.
+    has_decimal_commas: bool
 
     def number(self, column: str) -> float:
         text = self.cells[column]
-        if re.fullmatch(r"[1-9]\d{0,2},\d{3}", text):
+        marks = "[,.]" if self.has_decimal_commas else ","
+        if re.fullmatch(rf"[1-9]\d{{0,2}}{marks}\d{{3}}", text):
             raise InputError(
                 f"{self.where}: {column} is {text}, which may be thousands or decimals; "
-                "write it without a comma."
+                "write it without a thousands mark."
             )
         try:
             value = float(text.replace(",", "."))
@@ -37,6 +40,7 @@ def read_records(path: Path, columns: Sequence[str]) -> list[Record]:
         rows = [row for sheet in read_sheets(path.read_bytes())[:1] for row in sheet.rows]
     except OSError as error:
         raise InputError(f"{path} cannot be read: {error.strerror}.") from error
+    has_decimal_commas = any(re.fullmatch(r"-?\d+,\d+", cell) for row in rows for cell in row)
     header: list[str] = []
     records = []
     for number, row in enumerate(rows, start=1):
@@ -45,7 +49,7 @@ def read_records(path: Path, columns: Sequence[str]) -> list[Record]:
             header = names
         elif header and any(row):
             cells = dict.fromkeys(columns, "") | dict(zip(header, row, strict=False))
-            records.append(Record(f"{path.name}, row {number}", cells))
+            records.append(Record(f"{path.name}, row {number}", cells, has_decimal_commas))
     if not records:
         raise InputError(f"{path.name} needs rows under the columns {', '.join(columns)}.")
     return records
