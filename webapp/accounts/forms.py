@@ -22,6 +22,16 @@ class _ShortAdvice(forms.BaseForm):
         again.help_text = ""
 
 
+class SignInForm(auth_forms.AuthenticationForm):
+    # Marked here, since Django's own Spanish for it calls a password a key.
+    error_messages = auth_forms.AuthenticationForm.error_messages | {
+        "invalid_login": gettext_lazy(
+            "Please enter a correct %(username)s and password."
+            " Note that both fields may be case-sensitive."
+        )
+    }
+
+
 class AccountForm(_ShortAdvice, auth_forms.BaseUserCreationForm):
     class Meta:
         model = User

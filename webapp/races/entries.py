@@ -3,9 +3,10 @@
 from collections.abc import Iterable
 
 from django.db import transaction
-from django.utils.translation import gettext
+from django.utils.translation import gettext, gettext_noop
 
 from ml.errors import InputError
+from webapp.audit.trail import Kind, record_for_runner
 from webapp.jobs.queue import enqueue
 from webapp.races.laps import visits_by_place
 from webapp.races.models import Race, Runner
@@ -39,6 +40,8 @@ def move_runner(runner: Runner, target: Race) -> None:
                 target=target, holder=holder
             )
         )
+    what = gettext_noop("runner and splits")
+    record_for_runner(runner, Kind.SPLIT, what, runner.race.name, target.name)
     counterparts = _counterparts(runner.race, target)
     for point_id, counterpart in counterparts.items():
         runner.splits.filter(point=point_id).update(point=counterpart)

@@ -77,7 +77,7 @@ def still_shown(runner: Runner) -> list[StillShown]:
 def erase_runner(runner: Runner) -> list[StillShown]:
     race = runner.race
     lock_timing(race)
-    remaining, filmed_in = still_shown(runner), _races_that_filmed(runner)
+    remaining, filmed_in = still_shown(runner), races_that_filmed(runner)
     _erase_footage(runner)
     _erase_from_imports(runner)
     forget(runner)
@@ -103,7 +103,7 @@ def overwrite_deleted_rows(database: BaseDatabaseWrapper) -> None:
             cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
 
-def _races_that_filmed(runner: Runner) -> list[Race]:
+def races_that_filmed(runner: Runner) -> list[Race]:
     """Clips move with a runner, but the race that they left has trained on them by then."""
     race_ids = set(own_clips(runner).values_list("race", flat=True))
     if race_ids:

@@ -6,6 +6,7 @@ from tests.site.support import embedded_clip, imported, text, url
 from webapp.accounts.models import Role
 from webapp.api.keys import create_key, revoke_key
 from webapp.audit.trail import MOST_SPLITS_LISTED
+from webapp.races.entries import move_runner
 from webapp.races.splits import type_time
 from webapp.timing.undo import undo_import
 
@@ -106,3 +107,8 @@ def test_entries_are_stored_in_english_and_shown_in_the_readers_language(team, r
     page = text(owner.get(url("race_trail", race)))
     assert "Dorsal &lt;7&gt;, entrada en Garañón" in page and "Pública, solo dorsales" in page
     assert "Invitación para A" in text(owner.get(reverse("team_trail", args=[team.pk])))
+
+
+def test_a_move_is_in_the_trail_of_the_race_that_loses_the_splits(race):
+    move_runner(race.runners.create(bib="7"), race.event.races.create(name="Short"))
+    assert entries(race, "split") == [("Splitsight", "Bib 7, runner and splits", "Ultra", "Short")]

@@ -93,10 +93,12 @@ def test_clips_left_behind_in_their_former_race_go_too(race):
     assert not race.clips.exists() and not race.event.recordings.exists()
 
 
-def test_the_race_that_they_left_trains_again_without_them(race):
+def test_the_race_that_they_left_trains_again_without_them(race, owner):
     film_runners(race, range(1, 9))
     old, runner = model_of(race), race.runners.get(bib="3")
     move_runner(runner, race.event.races.create(name="Short"))
+    warning = text(owner.get(url("runner_privacy", runner.race, runner.pk)))
+    assert "The same goes for Ultra" in warning
     erase_runner(runner)
     assert not Model.objects.filter(pk=old.pk).exists()
 

@@ -11,11 +11,12 @@ from django.utils.translation import gettext
 
 from ml.errors import InputError
 from webapp.accounts.first_account import first_team, is_open
-from webapp.accounts.forms import AccountForm
+from webapp.accounts.forms import AccountForm, SignInForm
 from webapp.accounts.models import Invitation, Membership, Role, User
 from webapp.accounts.teams import accept, open_invitations
 
 sign_in = LoginView.as_view(
+    form_class=SignInForm,
     template_name="accounts/sign_in.html",
     extra_context={"has_accounts": lambda: User.objects.exists()},
 )

@@ -38,6 +38,7 @@ def privacy(request: RaceRequest, race: Race, runner_id: int) -> HttpResponseBas
         runner=runner,
         address=link and link.address(request),
         clip_count=erasure.own_clips(runner).count(),
+        other_races=[each for each in erasure.races_that_filmed(runner) if each != race],
         remaining=erasure.still_shown(runner),
     )
 
