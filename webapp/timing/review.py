@@ -5,7 +5,7 @@ from typing import Any
 
 from django.db import transaction
 from django.db.models import Count, Max, QuerySet
-from django.utils.translation import gettext_noop
+from django.utils.translation import gettext_noop, override
 
 from webapp.audit.trail import Kind, record_for_runner
 from webapp.races.doubts import doubted_splits
@@ -92,12 +92,9 @@ def confirm(split: Split) -> None:
     """A confirmed time counts as a correction, so a later file has to ask before changing it."""
     lock_timing(split.runner.race)
     Split.objects.filter(pk=split.pk).update(confirmed=True)
-    record_for_runner(
-        split.runner,
-        Kind.SPLIT,
-        split.point.name,
-        split.get_doubt_display(),
-        gettext_noop("Confirmed"),
-    )
+    # The trail is kept in English.
+    with override(None):
+        doubt = split.get_doubt_display()
+    record_for_runner(split.runner, Kind.SPLIT, split.point.name, doubt, gettext_noop("Confirmed"))
     accepted = [pk for pk in (split.in_sighting_id, split.out_sighting_id) if pk]
     Sighting.objects.filter(pk__in=accepted).update(standing=Standing.CHOSEN)

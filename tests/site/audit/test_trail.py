@@ -1,4 +1,5 @@
 from django.urls import reverse
+from django.utils import translation
 
 from tests.site.api.steps import at, program, send
 from tests.site.footage.raw import read_passage, stored_scan
@@ -7,7 +8,9 @@ from webapp.accounts.models import Role
 from webapp.api.keys import create_key, revoke_key
 from webapp.audit.trail import MOST_SPLITS_LISTED
 from webapp.races.entries import move_runner
+from webapp.races.models import Split
 from webapp.races.splits import type_time
+from webapp.timing.review import confirm
 from webapp.timing.undo import undo_import
 
 
@@ -112,3 +115,12 @@ def test_entries_are_stored_in_english_and_shown_in_the_readers_language(team, r
 def test_a_move_is_in_the_trail_of_the_race_that_loses_the_splits(race):
     move_runner(race.runners.create(bib="7"), race.event.races.create(name="Short"))
     assert entries(race, "split") == [("Splitsight", "Bib 7, runner and splits", "Ultra", "Short")]
+
+
+def test_a_doubt_that_is_confirmed_in_spanish_is_stored_in_english(race):
+    runner, point = race.runners.create(bib="7"), race.points.first()
+    type_time(runner, point, "in", 30000, None)
+    runner.splits.update(doubt=Split.Doubt.TOO_FAST)
+    with translation.override("es"):
+        confirm(runner.splits.get())
+    assert entries(race, "split")[-1][2:] == ("Too fast", "Confirmed")
