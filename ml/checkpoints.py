@@ -6,6 +6,7 @@ import torch
 from safetensors.torch import load_file
 
 from ml.errors import InputError
+from ml.language import gettext
 
 IMAGENET_MEAN = torch.tensor([0.485, 0.456, 0.406])
 IMAGENET_STD = torch.tensor([0.229, 0.224, 0.225])
@@ -19,4 +20,6 @@ def read_tensors(path: Path) -> Tensors:
             return load_file(path)
         return dict(torch.load(path, map_location="cpu", weights_only=True))
     except Exception as error:  # A damaged pickle can raise nearly anything.
-        raise InputError(f"{path} is not a file of plain weights; download it again.") from error
+        raise InputError(
+            gettext("{path} is not a file of plain weights; download it again.").format(path=path)
+        ) from error

@@ -8,6 +8,7 @@ import numpy as np
 import onnxruntime
 
 from ml.errors import InputError
+from ml.language import gettext
 
 # ByteTrack uses even faint detections to carry a track through an occlusion.
 SCORE_FLOOR = 0.1
@@ -45,7 +46,9 @@ class Yolox:
         try:
             self._session = onnxruntime.InferenceSession(path, options, ["CPUExecutionProvider"])
         except Exception as error:  # ONNX Runtime's errors share no narrower base.
-            raise InputError(f"{path} is not a YOLOX model; download it again.") from error
+            raise InputError(
+                gettext("{path} is not a YOLOX model; download it again.").format(path=path)
+            ) from error
         model_input = self._session.get_inputs()[0]
         self._input_name, self.long_side = model_input.name, model_input.shape[-1]
         self._cells = np.array(

@@ -12,6 +12,7 @@ from ml.backbones.streams import Stream, placement, stream_threads
 from ml.detection import Detector, load_detector
 from ml.errors import InputError
 from ml.flow import flow
+from ml.language import gettext
 from ml.progress import Progress, no_progress
 from ml.recipe import BACKBONES, DETECTOR_FILES, VERSION, Recipe, rgb_file_of
 from ml.targets import Target
@@ -58,8 +59,10 @@ def load_pipeline(
 ) -> Pipeline:
     if recipe.version != VERSION:
         raise InputError(
-            "This race was embedded by another version of Splitsight; switch its weights in its "
-            "settings to embed every clip again."
+            gettext(
+                "This race was embedded by another version of Splitsight; switch its weights in "
+                "its settings to embed every clip again."
+            )
         )
     spec = BACKBONES[recipe.backbone]
     detector_file = DETECTOR_FILES[recipe.weight_set]
@@ -88,11 +91,15 @@ def open_footage(path: Path, pipeline: Pipeline) -> Footage:
     info = video.probe(path)
     if info.frame_count < MIN_FRAMES:
         raise InputError(
-            f"The video is only {info.seconds:.2f} s long; a clip needs at least one second."
+            gettext(
+                "The video is only {seconds:.2f} s long; a clip needs at least one second."
+            ).format(seconds=info.seconds)
         )
     if info.seconds > MAX_CLIP_SECONDS:
         raise InputError(
-            f"The video is over {MAX_CLIP_SECONDS // 60} minutes long; cut it to one runner's pass."
+            gettext(
+                "The video is over {minutes} minutes long; cut it to one runner's pass."
+            ).format(minutes=MAX_CLIP_SECONDS // 60)
         )
     return Footage(path, info, working_size(info, pipeline.detector))
 
@@ -111,7 +118,7 @@ def find_passages(
             if frame_count <= _KEPT_FRAMES:
                 kept.append(rgb)
             if number % pipeline.detector.frame_step == 0 or number == frame_count - 1:
-                progress("Tracking", number / frame_count)
+                progress(gettext("Tracking"), number / frame_count)
                 camera.add(number, rgb)
                 yield number, number / video.FPS, rgb
 
@@ -151,7 +158,7 @@ def embed(
     framed = cache(lambda: masking.framed(frames(), passage.boxes, footage.size))
     vectors: dict[str, np.ndarray] = {}
     for index, context in enumerate(contexts):
-        progress("Embedding", index / len(contexts))
+        progress(gettext("Embedding"), index / len(contexts))
         clip = _scenery(footage, passage) if context == "bg" else masking.mask(*framed(), context)
         streams = {"rgb": stream_threads().submit(pipeline.rgb, clip)}
         if pipeline.flow:

@@ -15,6 +15,7 @@ from av.container import InputContainer
 from av.video.reformatter import ColorTrc
 
 from ml.errors import InputError
+from ml.language import gettext, gettext_noop
 
 FPS = 25
 MAX_PIXELS = 8192 * 4320
@@ -28,7 +29,7 @@ _TURNS = {
     2: [("hflip", ""), ("vflip", "")],
     3: [("transpose", "clock")],
 }
-_CUT_SHORT = "The video is cut short or damaged; copy it from the camera again."
+_CUT_SHORT = gettext_noop("The video is cut short or damaged; copy it from the camera again.")
 # Without an index a seek lands on any packet, so it aims this far ahead of a keyframe's reach.
 _BLIND_SEEK_SECONDS = 20
 
@@ -75,9 +76,9 @@ class Frame:
 @contextmanager
 def opened(path: Path) -> Iterator[tuple[InputContainer, av.VideoStream]]:
     if not path.is_file():
-        raise InputError("There is no such file; check its name and folder.")
+        raise InputError(gettext("There is no such file; check its name and folder."))
     if not path.stat().st_size:
-        raise InputError("The file is empty; copy it from the camera again.")
+        raise InputError(gettext("The file is empty; copy it from the camera again."))
     try:
         container = av.open(
             f"file:{path.resolve()}",
@@ -90,7 +91,7 @@ def opened(path: Path) -> Iterator[tuple[InputContainer, av.VideoStream]]:
             if file.read(8)[4:] == b"ftyp":
                 raise InputError(_CUT_SHORT) from error
         raise InputError(
-            "The file is not a video; use the camera's own file, such as an MP4 or MOV."
+            gettext("The file is not a video; use the camera's own file, such as an MP4 or MOV.")
         ) from error
     with container:
         stream = container.streams.best("video")
@@ -98,11 +99,13 @@ def opened(path: Path) -> Iterator[tuple[InputContainer, av.VideoStream]]:
             not isinstance(stream, av.VideoStream)
             or stream.disposition & av.stream.Disposition.attached_pic
         ):
-            raise InputError("The file holds no picture; use the camera's video file.")
+            raise InputError(gettext("The file holds no picture; use the camera's video file."))
         if stream.codec_context is None:
-            raise InputError("The video's codec cannot be read; export it again as H.264.")
+            raise InputError(gettext("The video's codec cannot be read; export it again as H.264."))
         if stream.width * stream.height > MAX_PIXELS:
-            raise InputError("The video is larger than 8K; export it at a lower resolution.")
+            raise InputError(
+                gettext("The video is larger than 8K; export it at a lower resolution.")
+            )
         try:
             yield container, stream
         except av.FFmpegError as error:
@@ -148,7 +151,11 @@ def probe(path: Path, allow_damage: bool = False) -> VideoInfo:
         start = start if first_frame.pts is None else first_frame.pts
         seconds = float((end - start) * stream.time_base)
         if packet_count > MAX_FPS * max(seconds, 1):
-            raise InputError(f"The video has over {MAX_FPS} frames a second; export it at 60.")
+            raise InputError(
+                gettext("The video has over {fps} frames a second; export it at 60.").format(
+                    fps=MAX_FPS
+                )
+            )
         source = (first_frame.width, first_frame.height)
         shown = (round(source[0] * (stream.sample_aspect_ratio or 1)), source[1])
         order = -1 if _quarter_turns(first_frame) % 2 else 1

@@ -9,6 +9,7 @@ from enum import StrEnum
 import numpy as np
 
 from ml.bibs.reading import is_fragment
+from ml.language import gettext_noop
 from ml.matching.assignment import NOBODY, Options, chances
 from ml.matching.clock import estimate_offset
 from ml.matching.evidence import Seen, StartList, Timetable, Visit, Wardrobe
@@ -26,12 +27,12 @@ _RIVAL_CONFIDENCE = 0.3
 
 
 class Doubt(StrEnum):
-    NOT_LISTED = "The bib is not on the start list"
-    NO_EVIDENCE = "No bib was read, and no split fits"
-    TWO_BIBS = "Two runners' bibs were read, so the box may change runner"
-    CLOSE_CALL = "More than one runner fits"
-    WEAK = "The bib and the time do not settle it"
-    WHICH_LAP = "The lap is unclear"
+    NOT_LISTED = gettext_noop("The bib is not on the start list")
+    NO_EVIDENCE = gettext_noop("No bib was read, and no split fits")
+    TWO_BIBS = gettext_noop("Two runners' bibs were read, so the box may change runner")
+    CLOSE_CALL = gettext_noop("More than one runner fits")
+    WEAK = gettext_noop("The bib and the time do not settle it")
+    WHICH_LAP = gettext_noop("The lap is unclear")
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ import numpy as np
 
 from ml import video
 from ml.detection import Detector
+from ml.language import gettext
 from ml.progress import Progress, no_progress
 from ml.scanning.motion import Motion, Spots
 from ml.tracking.bytetrack import Detections, bytetrack
@@ -128,7 +129,9 @@ class _Lookout:
             sound_seconds = max(sound_seconds, frame.seconds)
             if frame.seconds - sampled_seconds >= step_seconds:
                 sampled_seconds = frame.seconds
-                self._progress("Scanning", (number - self._numbers.start) / len(self._numbers))
+                self._progress(
+                    gettext("Scanning"), (number - self._numbers.start) / len(self._numbers)
+                )
                 yield frame
         self._note_gap(sound_seconds, self._numbers.stop / video.FPS)
 

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from ml.errors import InputError
+from ml.language import gettext
 
 Quad = tuple[float, float, float, float]
 _LEAST_LINE_SHARE = 0.02
@@ -55,10 +56,10 @@ def checked_rules(drawn: Any) -> Rules:
             raise ValueError
     except (AttributeError, TypeError, ValueError) as error:
         raise InputError(
-            "Lines and areas are four numbers from 0 to 1; draw them again."
+            gettext("Lines and areas are four numbers from 0 to 1; draw them again.")
         ) from error
     if line and np.hypot(*(quads[-1, 2:] - quads[-1, :2])) < _LEAST_LINE_SHARE:
-        raise InputError("The line is too short; drag it right across the path.")
+        raise InputError(gettext("The line is too short; drag it right across the path."))
     corners = np.sort(quads[: len(ignored)].reshape(-1, 2, 2), axis=1).reshape(-1, 4)
     areas = tuple(map(tuple, corners.tolist()))
     return Rules(tuple(quads[-1].tolist()) if line else None, bool(drawn.get("both_ways")), areas)

@@ -10,6 +10,7 @@ from ml.bibs.reading import Reading, read_views
 from ml.bibs.views import View
 from ml.detection import Detector
 from ml.errors import InputError
+from ml.language import gettext
 from ml.progress import Progress, no_progress
 from ml.scanning.parts import Part, Span, lost_spans, part_count, scan_part
 from ml.scanning.passing import Passing, find_passings
@@ -37,7 +38,7 @@ def read_bib_at(stretch: Stretch, views: list[View]) -> Reading:
         for seconds, frame in zip(times, _frames_at(path, info, in_file), strict=False):
             found[seconds] = frame, info
     if not found:
-        raise InputError("The video has changed since it was scanned; upload it again.")
+        raise InputError(gettext("The video has changed since it was scanned; upload it again."))
     moments = ((view, *found[view.seconds]) for view in views if view.seconds in found)
     return read_views((view, frame.rgb((i.width, i.height))) for view, frame, i in moments)
 
@@ -69,7 +70,9 @@ def scan_stretch(
                 part = scan_part(path, info, index, detector)
                 shift = frames.start / video.FPS
                 lost.extend((start + shift, end + shift) for start, end in part.lost)
-                progress("Scanning", (frames.start + part.start_frame) / file_frames[-1].stop)
+                progress(
+                    gettext("Scanning"), (frames.start + part.start_frame) / file_frames[-1].stop
+                )
                 yield frames.start, part
 
     passings = find_passings(parts(), file_frames, rules)

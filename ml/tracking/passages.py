@@ -6,6 +6,7 @@ import numpy as np
 from scipy.ndimage import median_filter
 
 from ml.errors import InputError
+from ml.language import gettext
 from ml.tracking.tracks import Track, heights, overlaps
 from ml.video import FPS
 
@@ -84,21 +85,23 @@ def best_window(track: Track, drift: np.ndarray, size: tuple[int, int]) -> Passa
 def ranked_passages(tracks: list[Track], drift: np.ndarray, size: tuple[int, int]) -> list[Passage]:
     """Everyone who is in view for long enough to embed, the likeliest runner first."""
     if not tracks:
-        raise InputError("Nobody is in this video; check that it is the right file.")
+        raise InputError(gettext("Nobody is in this video; check that it is the right file."))
     passages = [
         best_window(track, drift, size) for track in tracks if len(track.span) >= MIN_FRAMES
     ]
     if not passages:
-        raise InputError("Nobody stays in view for a whole second; film the runner for longer.")
+        raise InputError(
+            gettext("Nobody stays in view for a whole second; film the runner for longer.")
+        )
     return sorted(passages, key=lambda passage: -passage.interest)
 
 
 def doubt(ranked: list[Passage]) -> str:
     """Why a person has to say who the runner is, or "" when it is clearly the first."""
     if not ranked[0].interest:
-        return "Everyone in this video stays in one place"
+        return gettext("Everyone in this video stays in one place")
     if len(ranked) > 1 and ranked[1].interest > _CLOSE_CALL_SHARE * ranked[0].interest:
-        return "More than one person could be the runner"
+        return gettext("More than one person could be the runner")
     return ""
 
 
@@ -114,5 +117,7 @@ def pointed_at(tracks: list[Track], frame: int, box: np.ndarray) -> Track:
 
     best = max(tracks, key=overlap, default=None)
     if best is None or overlap(best) < 0.2:
-        raise InputError("Nobody was found at the target's box; check its frame and pixels.")
+        raise InputError(
+            gettext("Nobody was found at the target's box; check its frame and pixels.")
+        )
     return best

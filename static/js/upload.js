@@ -1,5 +1,7 @@
 // Sends dropped files and folders by tus, a few at a time, and resumes them after a break.
 
+import { text } from "./text.js";
+
 const AT_ONCE = 3;
 // Small enough for the body limit of most proxies.
 const CHUNK_BYTES = 8 * 1024 * 1024;
@@ -11,22 +13,22 @@ const outlook = zone.querySelector(".outlook");
 const waiting = [];
 let batch = null;
 
-function note(text, className) {
-  const item = Object.assign(document.createElement("li"), { textContent: text, className });
+function note(sentence, className) {
+  const item = Object.assign(document.createElement("li"), { textContent: sentence, className });
   zone.querySelector(".upload-notes").append(item);
 }
 
 function show() {
   const { files, done, failed, totalBytes, sentBytes, movedBytes, startedAt, stalled } = batch;
-  const parts = [`${done - failed} of ${files} uploaded`];
+  const parts = [text("upload-done", { done: done - failed, files })];
   const bytesPerSecond = movedBytes / ((performance.now() - startedAt) / 1000);
-  if (failed) parts.push(`${failed} failed`);
+  if (failed) parts.push(text("upload-failed", { count: failed }));
   if (stalled) {
-    parts.push("no connection, trying again");
+    parts.push(text("upload-stalled"));
   } else if (done < files && bytesPerSecond) {
     const seconds = (totalBytes - sentBytes) / bytesPerSecond;
     const left = seconds < 90 ? `${Math.ceil(seconds)} s` : `${Math.round(seconds / 60)} min`;
-    parts.push(`${(bytesPerSecond / 1e6).toFixed(1)} MB/s`, `about ${left} left`);
+    parts.push(`${(bytesPerSecond / 1e6).toFixed(1)} MB/s`, text("upload-left", { time: left }));
   }
   outlook.hidden = false;
   outlook.querySelector("progress").value = done < files ? sentBytes / (totalBytes || 1) : 1;
@@ -45,10 +47,10 @@ function refreshTable() {
 
 function reasonFor(error) {
   const response = error.originalResponse;
-  if (!response) return "The connection was lost; drop the file again to go on from where it stopped.";
+  if (!response) return text("upload-lost");
   if (response.getHeader("Content-Type")?.startsWith("text/plain")) return response.getBody();
-  if (response.getStatus() === 413) return "A proxy in front of Splitsight refused it; let it pass bodies of 8 MB.";
-  return `The server answered ${response.getStatus()}; reload the page and drop the file again.`;
+  if (response.getStatus() === 413) return text("upload-proxy");
+  return text("upload-refused", { status: response.getStatus() });
 }
 
 async function send({ file, name }) {
@@ -87,7 +89,7 @@ async function send({ file, name }) {
     upload.start();
     await promise;
     const outcome = await fetch(upload.url).then((response) => response.json()).catch(() => ({}));
-    if (outcome.duplicate_of) note(`${name} is the same file as ${outcome.duplicate_of}, and is stored once.`, "muted");
+    if (outcome.duplicate_of) note(text("upload-duplicate", { name, other: outcome.duplicate_of }), "muted");
   } catch (error) {
     batch.failed += 1;
     note(`${name}: ${reasonFor(error)}`, "failure");

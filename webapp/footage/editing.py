@@ -3,6 +3,7 @@
 from typing import Any
 
 from django.db import transaction
+from django.utils.translation import gettext_noop
 
 from ml.scanning.rules import checked_rules
 from webapp.audit.trail import match_of, record_match
@@ -24,7 +25,12 @@ def correct_clip(clip: Clip, given: dict[str, Any]) -> None:
     if given.get("point", clip.point) != clip.point:
         this.update(point=given["point"], point_is_chosen=True)
     match_clips(clip.race, this)
-    record_match(clip.race, f"Clip {clip.pk}", match_of(clip), match_of(this.get()))
+    record_match(
+        clip.race,
+        gettext_noop("Clip {id}").format(id=clip.pk),
+        match_of(clip),
+        match_of(this.get()),
+    )
     labels_changed(clip.race)
 
 

@@ -6,6 +6,7 @@ import numpy as np
 from django.conf import settings
 from django.db import models
 from django.urls import reverse
+from django.utils.translation import gettext_lazy
 
 from ml.video import VideoInfo
 from webapp.races.models import BIB_LENGTH, Camera, Event, Race, RecordingPoint, Runner, Sighting
@@ -139,10 +140,10 @@ class Passage(models.Model):
     """Someone going by in a raw recording. It gets a clip once it has a runner."""
 
     class Verdict(models.TextChoices):
-        OPEN = "", "To review"
-        AUTOMATIC = "automatic", "Matched"
-        CONFIRMED = "confirmed", "Confirmed"
-        NOT_A_RUNNER = "nobody", "Not a runner"
+        OPEN = "", gettext_lazy("To review")
+        AUTOMATIC = "automatic", gettext_lazy("Matched")
+        CONFIRMED = "confirmed", gettext_lazy("Confirmed")
+        NOT_A_RUNNER = "nobody", gettext_lazy("Not a runner")
 
     BY_A_PERSON = (Verdict.CONFIRMED, Verdict.NOT_A_RUNNER)
 

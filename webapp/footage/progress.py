@@ -5,18 +5,20 @@ from dataclasses import dataclass
 from typing import Any
 
 from django.db.models import Count, QuerySet
+from django.utils.translation import gettext, gettext_noop, ngettext
 
 from ml.weights import DOWNLOADING
 from webapp.footage.models import Passage, Scan, ScanPart
 from webapp.jobs.models import PENDING, Job
 from webapp.jobs.outlook import Outlook, outlooks
+from webapp.language.stored import translated
 
 _STAGES = {
-    "open_recording": "Measuring",
-    "scan_part": "Scanning",
-    "find_passages": "Finding passages",
-    "read_bib": "Reading bibs",
-    "cut_passage": "Cutting previews",
+    "open_recording": gettext_noop("Measuring"),
+    "scan_part": gettext_noop("Scanning"),
+    "find_passages": gettext_noop("Finding passages"),
+    "read_bib": gettext_noop("Reading bibs"),
+    "cut_passage": gettext_noop("Cutting previews"),
 }
 
 
@@ -53,9 +55,10 @@ def scan_progress(scans: list[Scan]) -> list[ScanProgress]:
 
     def progress(scan: Scan) -> ScanProgress:
         pending = [job for job in jobs[scan.pk] if job.status in PENDING and job.pk in waits]
-        stopped = [job.reason or "Cancelled." for job in jobs[scan.pk] if job.status not in PENDING]
+        stopped = [job for job in jobs[scan.pk] if job.status not in PENDING]
+        failure = translated(stopped[0].reason) or gettext("Cancelled.") if stopped else ""
         outlook = _outlook(scan, pending, waits, parts_done.get(scan.pk, 0)) if pending else None
-        return ScanProgress(scan, verdicts[scan.pk], outlook, next(iter(stopped), ""))
+        return ScanProgress(scan, verdicts[scan.pk], outlook, failure)
 
     return [progress(scan) for scan in scans]
 
@@ -64,11 +67,11 @@ def _outlook(scan: Scan, jobs: list[Job], waits: dict[int, Outlook], parts_done:
     first = jobs[0]
     is_running = first.status == Job.Status.RUNNING
     alike = [job for job in jobs if job.kind == first.kind]
-    sentence = _STAGES[first.kind] if is_running else waits[first.pk].sentence
-    if is_running and first.stage.startswith(DOWNLOADING):
-        sentence = first.stage
-    elif "passage" in first.arguments:
-        sentence += f" · {len(alike)} to go"
+    is_at_work = is_running and not first.stage.startswith(DOWNLOADING)
+    sentence = gettext(_STAGES[first.kind]) if is_at_work else waits[first.pk].sentence
+    if "passage" in first.arguments:
+        to_go = ngettext("{count} to go", "{count} to go", len(alike)).format(count=len(alike))
+        sentence += f" · {to_go}"
     parts_done_share = sum(job.share_done for job in jobs if job.kind == "scan_part") + parts_done
     seconds_left = max(waits[job.pk].seconds_left or 0 for job in jobs)
     return Outlook(sentence, parts_done_share / (scan.part_count or 1), seconds_left or None)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from django.db.models import Case, Count, F, FilteredRelation, Q, QuerySet, Value, When
+from django.utils.translation import gettext_lazy
 
 from webapp.footage.models import Clip
 from webapp.jobs.models import PENDING, Job
@@ -13,10 +14,10 @@ from webapp.jobs.outlook import outlooks
 from webapp.races.models import Race
 
 STATES = {
-    "working": "In progress",
-    "asking": "Choose the runner",
-    "stopped": "Failed or cancelled",
-    "ready": "Ready",
+    "working": gettext_lazy("In progress"),
+    "asking": gettext_lazy("Choose the runner"),
+    "stopped": gettext_lazy("Failed or cancelled"),
+    "ready": gettext_lazy("Ready"),
 }
 UNMATCHED = Q(runner=None) | Q(point=None)
 
@@ -62,7 +63,9 @@ class ClipCounts:
 
     @property
     def labelled_states(self) -> list[tuple[str, str, int]]:
-        return [(state, label, n) for state, label in STATES.items() if (n := self.by_state[state])]
+        return [
+            (state, str(label), n) for state, label in STATES.items() if (n := self.by_state[state])
+        ]
 
 
 def clip_counts(race: Race) -> ClipCounts:

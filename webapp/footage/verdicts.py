@@ -6,10 +6,11 @@ from datetime import UTC, datetime, timedelta
 from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
+from django.utils.translation import gettext, gettext_noop
 
 from ml.errors import InputError
 from webapp.audit.trail import match_of, record_match
-from webapp.changes import labels_changed, timing_changed
+from webapp.changes import labels_changed, times_changed
 from webapp.footage.models import LONGEST_RACE_SECONDS, CameraSetup, Clip, Passage
 from webapp.footage.names import NameReader
 from webapp.footage.scans import match_again, set_camera_time
@@ -40,7 +41,9 @@ def label(passage: Passage, runner: Runner | None, point_id: int | None) -> None
     clip.runner, clip.bib, clip.point_id = runner, runner.bib if runner else "", point_id
     clip.race_id = runner.race_id if runner else clip.race_id
     clip.save()
-    record_match(clip.race, f"Passage {passage.pk}", before, match_of(clip))
+    record_match(
+        clip.race, gettext_noop("Passage {id}").format(id=passage.pk), before, match_of(clip)
+    )
     passage.clip = clip
     if is_new_to_race:
         clip.jobs.all().delete()
@@ -53,19 +56,19 @@ def _withdraw_split(passage: Passage) -> None:
     if sighting and sighting.runner:
         Sighting.objects.filter(pk=sighting.pk).update(standing=Sighting.Standing.REJECTED)
         reconcile(sighting.runner.race, [sighting.runner.pk])
-        timing_changed(sighting.runner.race)
+        times_changed(sighting.runner.race)
 
 
 def camera_of(passage: Passage) -> Camera:
     if camera := passage.scan.recording.camera:
         return camera
-    raise InputError("Say where this recording was filmed first.")
+    raise InputError(gettext("Say where this recording was filmed first."))
 
 
 def _decide(passage: Passage, verdict: str, user_id: int | None) -> None:
     passage.verdict, passage.decided_by_id = verdict, user_id
     passage.decided_at = timezone.now() if verdict else None
-    passage.doubt = passage.doubt or "It was matched before"
+    passage.doubt = passage.doubt or gettext_noop("It was matched before")
     passage.save(update_fields=["verdict", "decided_by", "decided_at", "doubt", "clip", "sighting"])
     match_again(passage.scan.recording.camera)
 
@@ -83,13 +86,19 @@ def confirm(passage: Passage, runner_id: int, point_id: int, user_id: int | None
     visitors = Runner.objects.filter(race__points=point_id, race__points__place=camera.place_id)
     runner = visitors.filter(pk=runner_id).first()
     if runner is None:
-        raise InputError(f"That runner does not pass {camera.place}; choose another.")
+        raise InputError(
+            gettext("That runner does not pass {place}; choose another.").format(place=camera.place)
+        )
     rivals = Passage.objects.filter(
         scan__recording__camera=camera, clip__runner=runner, clip__point=point_id
     )
     for rival in rivals.exclude(pk=passage.pk):
         if rival.verdict == Verdict.CONFIRMED:
-            raise InputError(f"Another passage is confirmed as {runner}; change that one first.")
+            raise InputError(
+                gettext("Another passage is confirmed as {runner}; change that one first.").format(
+                    runner=runner
+                )
+            )
         reopen(rival)
     label(passage, runner, point_id)
     _decide(passage, Verdict.CONFIRMED, user_id)
@@ -120,7 +129,9 @@ def visit_of_bib(passage: Passage, race: Race, typed: str) -> Due:
     bib = NameReader([], (due.visit.bib for due in everyone)).entered_bib(typed)
     if not typed or not bib:
         raise InputError(
-            f"No runner who passes {camera.place} has that bib; add them, or correct it."
+            gettext("No runner who passes {place} has that bib; add them, or correct it.").format(
+                place=camera.place
+            )
         )
     own = [due for due in everyone if due.visit.bib == bib]
     if len(own) > 1:
@@ -144,7 +155,9 @@ def set_clock_from(passage: Passage) -> None:
     dues = due_at(camera, with_forecasts=False)
     visit = next((due.visit for due in dues if (due.visit.runner, due.point_id) == who), None)
     if visit is None or not visit.is_split:
-        raise InputError("That takes a runner with a split here; say who this is, or pick another.")
+        raise InputError(
+            gettext("That takes a runner with a split here; say who this is, or pick another.")
+        )
     if scan.camera_time is None:
         seconds = visit.seconds - passage.seconds - camera.clock_offset_seconds
         set_camera_time(scan, datetime.fromtimestamp(seconds, UTC), carry_on=False)
@@ -180,7 +193,7 @@ def take_as_splits(race: Race, offers: QuerySet[Passage], user_id: int | None) -
             passage.save(update_fields=["sighting"])
             runner_ids.append(clip.runner.pk)
     reconcile(race, runner_ids)
-    timing_changed(race)
+    times_changed(race)
     return len(runner_ids)
 
 

@@ -5,6 +5,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from django.core.files import File
+from django.utils.translation import gettext
 
 from ml import pipeline as stages
 from ml import previews, video
@@ -37,7 +38,7 @@ def _part(progress: Progress, start: float, stop: float) -> Progress:
 
 def clip_footage(clip: Clip, pipeline: stages.Pipeline) -> stages.Footage:
     if not clip.recording.file:
-        raise InputError("This clip's video has been deleted.")
+        raise InputError(gettext("This clip's video has been deleted."))
     path = Path(clip.recording.file.path)
     if scan := getattr(clip.recording, "scan", None):
         return stages.Footage(path, scan.info, working_size(scan.info, pipeline.detector))
@@ -108,7 +109,7 @@ def make_previews(job: Job, progress: Progress) -> None:
     clip = job.clip
     assert clip
     footage = clip_footage(clip, race_pipeline(job.race, progress))
-    progress("Making previews", 0)
+    progress(gettext("Making previews"), 0)
     with TemporaryDirectory() as folder:
         made: list[tuple[Track, str, Path]] = []
 
@@ -123,14 +124,14 @@ def make_previews(job: Job, progress: Progress) -> None:
         for track, jpeg in zip(without_still, stills, strict=True):
             new_file(track, "still", ".jpg").write_bytes(jpeg)
         if clip.track and not clip.track.masked_video:
-            progress("Making previews", 0.3)
+            progress(gettext("Making previews"), 0.3)
             passage = _passage(clip.track)
             window = (passage.start_frame, passage.stop_frame)
             # A raw recording's passages are cut whether or not they have a clip.
             if not hasattr(clip, "passage"):
                 cut = new_file(clip.track, "video", ".mp4")
                 previews.write_passage(footage.path, footage.info, passage, cut)
-            progress("Making previews", 0.7)
+            progress(gettext("Making previews"), 0.7)
             masked = mask(*framed(footage.window(*window), passage.boxes, footage.size), "sb")
             previews.write_video(
                 masked.frames, (SIDE, SIDE), new_file(clip.track, "masked_video", ".mp4")

@@ -4,6 +4,7 @@ from collections import defaultdict
 from dataclasses import replace
 
 import numpy as np
+from django.utils.translation import gettext
 
 from ml.matching.clock import Offset, estimate_offset
 from ml.matching.evidence import Seen, Visit
@@ -28,7 +29,7 @@ def match_camera(job: Job, progress: Progress) -> None:
     camera = Camera.objects.filter(pk=job.arguments["camera"]).first()
     if camera is None:
         return
-    progress("Matching passages to runners", 0)
+    progress(gettext("Matching passages to runners"), 0)
     setup, _ = CameraSetup.objects.get_or_create(camera=camera)
     dues = due_at(camera)
     visits = [due.visit for due in dues]

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 from django.core.files.base import ContentFile
+from django.utils.translation import gettext
 
 from ml import previews
 from ml.bibs.views import View
@@ -62,7 +63,8 @@ def find_passages(job: Job, progress: Progress) -> None:
             for index in range(each.part_count or 0):
                 part = part_from_bytes(bytes(each.parts.get(index=index).content))
                 progress(
-                    "Finding passages", (frames.start + part.start_frame) / file_frames[-1].stop
+                    gettext("Finding passages"),
+                    (frames.start + part.start_frame) / file_frames[-1].stop,
                 )
                 yield frames.start, part
 
@@ -133,7 +135,7 @@ def _store(track: Track, kind: str, suffix: str, content: bytes) -> None:
 
 def read_bib(job: Job, progress: Progress) -> None:
     scan, passage = job_scan(job), _job_passage(job)
-    progress("Reading a bib", 0)
+    progress(gettext("Reading a bib"), 0)
     scans = with_neighbours(scan)
     stretch = _stretch(scans)
     file_seconds = stretch.file_frames[scans.index(scan)].start / FPS
@@ -146,7 +148,7 @@ def read_bib(job: Job, progress: Progress) -> None:
 
 def cut_passage(job: Job, progress: Progress) -> None:
     scan, track = job_scan(job), _job_passage(job).track
-    progress("Cutting a passage", 0)
+    progress(gettext("Cutting a passage"), 0)
     path, window = Path(scan.recording.file.path), Window(track.start_frame, track.box_array)
     with TemporaryDirectory() as folder:
         cut = Path(folder, "passage.mp4")

@@ -5,6 +5,7 @@ from datetime import timedelta
 from pathlib import Path
 
 from django.core.files.base import ContentFile
+from django.utils.translation import gettext
 
 from ml import previews, video
 from ml.progress import Progress
@@ -31,7 +32,7 @@ def job_scan(job: Job) -> Scan:
 def open_recording(job: Job, progress: Progress) -> None:
     scan = job_scan(job)
     path, start = Path(scan.recording.file.path), job.race.start
-    progress("Measuring the recording", 0)
+    progress(gettext("Measuring the recording"), 0)
     info = scan.info if scan.measured else video.probe(path, allow_damage=True)
     stamp = camera_time(path, job.race.event.zone)
     still = previews.jpeg(next(video.frames(path, info, info.scaled(previews.LONG_SIDE))))

@@ -7,6 +7,7 @@ from django.contrib import messages
 from django.db import transaction
 from django.http import HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
+from django.utils.translation import gettext, ngettext
 
 from ml.errors import InputError
 from webapp.footage import editing, scans, verdicts
@@ -62,11 +63,13 @@ def camera_page(request: RaceRequest, race: Race, camera_id: int) -> HttpRespons
 def _act(request: RaceRequest, camera: Camera) -> None:
     form, action = CameraForm(request.POST), request.POST.get("action")
     if not form.is_valid():
-        raise InputError("That could not be read; reload the page and try again.")
+        raise InputError(gettext("That could not be read; reload the page and try again."))
     values: dict[str, Any] = form.cleaned_data
     if action == "rules":
         editing.set_rules(camera, values["rules"] or {})
-        messages.success(request, "Saved. Passages are being found again, with no new scan.")
+        messages.success(
+            request, gettext("Saved. Passages are being found again, with no new scan.")
+        )
     elif action == "side" and values["side"]:
         editing.set_side(camera, values["side"])
     elif action == "estimate":
@@ -75,4 +78,7 @@ def _act(request: RaceRequest, camera: Camera) -> None:
         offers = without_split(request.race, camera)
         offers = offers.filter(pk=values["passage"]) if values["passage"] else offers
         count = verdicts.take_as_splits(request.race, offers, request.user.pk)
-        messages.success(request, f"{count} split{'s' * (count != 1)} taken from video.")
+        taken = ngettext(
+            "{count} split taken from video.", "{count} splits taken from video.", count
+        )
+        messages.success(request, taken.format(count=count))

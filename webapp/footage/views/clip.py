@@ -4,6 +4,7 @@ from django.contrib import messages
 from django.db import transaction
 from django.http import HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
+from django.utils.translation import gettext
 from django.views.decorators.http import require_POST
 
 from ml.video import FPS
@@ -68,5 +69,5 @@ def remove_clip(request: RaceRequest, race: Race, clip_id: int) -> HttpResponseB
     with transaction.atomic():
         delete_clips(race.clips.filter(pk=clip_id))
         labels_changed(race)
-    messages.success(request, f"{name} is deleted.")
+    messages.success(request, gettext("{name} is deleted.").format(name=name))
     return redirect("clips", race.pk)

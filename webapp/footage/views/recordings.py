@@ -6,6 +6,7 @@ from django import forms
 from django.contrib import messages
 from django.http import HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
+from django.utils.translation import gettext
 from django.views.decorators.http import require_POST
 
 from ml.errors import InputError
@@ -78,7 +79,7 @@ def change_recording(request: RaceRequest, race: Race, scan_id: int) -> HttpResp
 
 def _describe(scan: Scan, form: RecordingForm) -> None:
     if not form.is_valid():
-        raise InputError("Choose a place of this race, and give the time with its date.")
+        raise InputError(gettext("Choose a place of this race, and give the time with its date."))
     values, recording = form.cleaned_data, scan.recording
     if values["camera_time"] and scan.part_count and values["camera_time"] != scan.camera_time:
         scans.set_camera_time(scan, values["camera_time"], values["carry_on"])

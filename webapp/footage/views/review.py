@@ -6,6 +6,7 @@ from typing import Any
 from django.contrib import messages
 from django.http import HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
+from django.utils.translation import gettext
 
 from ml.errors import InputError
 from webapp.footage import verdicts
@@ -110,4 +111,4 @@ def _chosen_visit(request: RaceRequest, passage: Passage) -> tuple[int, int]:
         return due.visit.runner, due.point_id
     if marked := re.fullmatch(r"([0-9]{1,18}):([0-9]{1,18})", request.POST.get("visit", "")):
         return int(marked[1]), int(marked[2])
-    raise InputError("Type the bib, or mark the passage as not a runner.")
+    raise InputError(gettext("Type the bib, or mark the passage as not a runner."))

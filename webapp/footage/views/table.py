@@ -10,6 +10,7 @@ from django.db import transaction
 from django.db.models import F, Q
 from django.http import HttpResponseBadRequest, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
+from django.utils.translation import gettext, gettext_noop
 from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
@@ -71,7 +72,7 @@ def clip_table(request: RaceRequest, race: Race) -> HttpResponseBase:
         state=state,
         review_count=to_review(race).count(),
         scan_count=race_scans(race).count(),
-        state_label=STATES.get(state, "No runner or point"),
+        state_label=STATES.get(state, gettext("No runner or point")),
         points=list(race.points.all()),
         clips=clip_counts(race),
         status=model_status(race),
@@ -119,7 +120,7 @@ def place_folder(request: RaceRequest, race: Race) -> HttpResponseBase:
     """Say which point a whole folder is, for its clips now and those still to come."""
     form = MatchForm(request)
     if not form.is_valid() or not (point := form.cleaned_data["point"]):
-        messages.error(request, "Choose a point for those clips.")
+        messages.error(request, gettext("Choose a point for those clips."))
         return redirect("clips", race.pk)
     folder = form.cleaned_data["folder"]
     with transaction.atomic():
@@ -130,7 +131,7 @@ def place_folder(request: RaceRequest, race: Race) -> HttpResponseBase:
         else:
             loose = [pk for pk, name in _unplaced(race).items() if not name]
             race.clips.filter(pk__in=loose).update(point=point, point_is_chosen=True)
-        record(race, Kind.MATCH, "Clips of a folder without a point", new=point.name)
+        record(race, Kind.MATCH, gettext_noop("Clips of a folder without a point"), new=point.name)
         labels_changed(race)
     return redirect("clips", race.pk)
 

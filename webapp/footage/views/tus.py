@@ -12,6 +12,7 @@ from django.http import HttpResponse, HttpResponseBase, HttpResponseNotAllowed, 
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
 from django.utils.http import http_date
+from django.utils.translation import gettext, gettext_noop
 from filelock import FileLock, Timeout
 
 from webapp.accounts.models import Role
@@ -21,7 +22,9 @@ from webapp.races.access import RaceRequest, race_view
 from webapp.races.models import Place, Race
 
 VERSION = "1.0.0"
-NO_ROOM = "The server's disk has no room for this file; free some space and upload it again."
+NO_ROOM = gettext_noop(
+    "The server's disk has no room for this file; free some space and upload it again."
+)
 
 
 def _refusal(status: int, sentence: str) -> HttpResponse:
@@ -86,7 +89,12 @@ def create(request: RaceRequest, race: Race, place: Place | None = None) -> Http
     if size_bytes is None:
         return _refusal(400, "Upload-Length must be the file's size in bytes.")
     if size_bytes > uploads.MAX_BYTES:
-        return _refusal(413, f"The file is over {uploads.MAX_BYTES >> 30} GB; split it in two.")
+        return _refusal(
+            413,
+            gettext("The file is over {gigabytes} GB; split it in two.").format(
+                gigabytes=uploads.MAX_BYTES >> 30
+            ),
+        )
     metadata = request.headers.get("Upload-Metadata", "")
     try:
         name, is_raw = _file_name(metadata), _metadata_value(metadata, "kind") == "raw"
@@ -94,7 +102,7 @@ def create(request: RaceRequest, race: Race, place: Place | None = None) -> Http
         return _refusal(400, "The values in Upload-Metadata must be base64.")
     uploads.discard(Upload.objects.filter(expires_at__lt=timezone.now()))
     if not uploads.has_room_for(size_bytes):
-        return _refusal(507, NO_ROOM)
+        return _refusal(507, gettext(NO_ROOM))
     upload = race.uploads.create(
         user_id=request.user.pk,
         name=name,
@@ -160,6 +168,6 @@ def _patch(request: RaceRequest, upload: Upload) -> HttpResponse:
         except OSError as error:
             if error.errno != errno.ENOSPC:
                 raise
-            return _refusal(507, NO_ROOM)
+            return _refusal(507, gettext(NO_ROOM))
         uploads.finish_if_whole(upload)
     return _with_state(HttpResponse(status=204), upload)
