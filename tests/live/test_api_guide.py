@@ -4,51 +4,53 @@ import json
 import re
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import pytest
 import requests
 
 from ml import simulator
+from ml.regression.evaluation import LEAST_CLIPS
 from tests.live import servers
 from tests.shared_data import ROOT
 from tests.site.api.receiver import receiving
 
+SHELLS = {"sh": "sh", "python": sys.executable}
+NEW_TEAM = """
+from webapp.accounts.models import Role, Team
+from webapp.api.keys import create_key
+team = Team.objects.create(name="Example")
+print(*(create_key(team, "Example", role)[1] for role in (Role.OWNER, Role.EDITOR)))
+"""
 
-@pytest.fixture(scope="module")
-def folder(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("example")
-    plan = simulator.plan_race(11, runners=7, points=2, clip_seconds=1.4)
+
+@pytest.fixture
+def folder(tmp_path):
+    (folder := tmp_path / "example").mkdir()
+    plan = simulator.plan_race(11, runners=7, points=2, clip_seconds=1.08)
     (folder / "times.csv").write_text(simulator.timing_csv(plan))
-    for passage in plan.passages[:12]:
+    for passage in plan.passages[:LEAST_CLIPS]:
         simulator.write_clip(plan, passage, folder / "clips" / passage.point / f"{passage.bib}.mp4")
-    simulator.write_clip(plan, plan.passages[12], folder / "new.mp4")
+    simulator.write_clip(plan, plan.passages[LEAST_CLIPS], folder / "new.mp4")
     return folder
 
 
-def new_key(home, role):
-    command = [sys.executable, ROOT / "manage.py", "create_key", "Example", f"--role={role}"]
-    return subprocess.check_output(command, env=servers.environment(home), text=True).strip()
-
-
-@pytest.mark.parametrize("language", ["sh", "python"])
-def test_an_example_goes_from_an_empty_team_to_a_prediction(language, folder, home):
+def follow_example(language, *, folder, home, site):
     script = re.search(rf"```{language}\n(.*?)```", (ROOT / "docs/api.md").read_text(), re.S)[1]
-    if language == "sh":
-        servers.program("curl"), servers.program("jq")
-    with (
-        receiving() as receiver,
-        servers.site(home, SPLITSIGHT_WEBHOOK_NETWORKS="127.0.0.1") as site,
-    ):
+    command = [sys.executable, ROOT / "manage.py", "shell", "--no-imports", "-c", NEW_TEAM]
+    keys = subprocess.check_output(command, env=servers.environment(home), text=True)
+    owners_key, editors_key = keys.split()
+    with receiving() as receiver:
         requests.post(
             f"{site.address}/api/v1/webhooks/",
             json={"url": receiver.url, "topics": ["prediction.created"]},
-            headers={"Authorization": f"Bearer {new_key(home, 'owner')}"},
+            headers={"Authorization": f"Bearer {owners_key}"},
         ).raise_for_status()
-        variables = {"SPLITSIGHT_URL": site.address, "SPLITSIGHT_KEY": new_key(home, "editor")}
         printed = subprocess.check_output(
-            ["sh" if language == "sh" else sys.executable, "-c", script],
+            [SHELLS[language], "-c", script],
             cwd=folder,
-            env=servers.environment(home, **variables),
+            env=servers.environment(home, SPLITSIGHT_URL=site.address, SPLITSIGHT_KEY=editors_key),
             timeout=600,
         )
         prediction = json.loads(printed)
@@ -59,3 +61,13 @@ def test_an_example_goes_from_an_empty_team_to_a_prediction(language, folder, ho
                 prediction["clip"] in d["clips"] for d in receiver.data("prediction.created")
             )
         )
+
+
+def test_each_example_goes_from_an_empty_team_to_a_prediction(folder, home):
+    """Side by side on one server, which loads its networks once and is never left idle."""
+    servers.program("curl"), servers.program("jq")
+    with (
+        servers.site(home, SPLITSIGHT_WEBHOOK_NETWORKS="127.0.0.1") as site,
+        ThreadPoolExecutor() as pool,
+    ):
+        list(pool.map(partial(follow_example, folder=folder, home=home, site=site), SHELLS))
