@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 from statistics import median
+from time import process_time
 from timeit import repeat
 from typing import Any
 
@@ -70,8 +71,8 @@ def _sight(race: Race) -> None:
     )
 
 
-def _wall_ms(write: Callable[[], None]) -> int:
-    return round(1000 * median(repeat(write, number=1, repeat=3)))
+def _cpu_ms(write: Callable[[], None]) -> int:
+    return round(1000 * median(repeat(write, timer=process_time, number=1, repeat=3)))
 
 
 def run() -> dict[str, Any]:
@@ -112,7 +113,7 @@ def run() -> dict[str, Any]:
         for name, rows in bulks.items():
             for count in (1, len(rows)):
                 posting = partial(post_in_bulk, name, rows[:count])
-                figures[f"posting {count} of {name}"] = {"wall_ms": _wall_ms(posting)}
+                figures[f"posting {count} of {name}"] = {"cpu_ms": _cpu_ms(posting)}
         return figures
     finally:
         teardown_databases(databases, verbosity=0)

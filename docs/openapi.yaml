@@ -5905,7 +5905,8 @@ components:
           nullable: true
         is_unreported:
           type: boolean
-          description: Past due at a station that is silent.
+          description: Past due at a station that is silent or misses runners, so
+            not overdue.
         last_point:
           type: integer
           readOnly: true

@@ -1,6 +1,7 @@
 """What every resource shares: access, filters, paging, repeated writes and ETags."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
@@ -16,6 +17,7 @@ from rest_framework.response import Response
 from webapp.accounts.access import require_role
 from webapp.accounts.models import Role
 from webapp.api.models import Key
+from webapp.api.paging import PageQuery
 from webapp.api.replays import write_once
 from webapp.api.requests import MAX_JSON_BYTES, MAX_MULTIPART_BYTES, check_body_size
 from webapp.races.access import open_race, role_needed
@@ -43,6 +45,8 @@ class Resource(viewsets.GenericViewSet):
         super().initial(request, *args, **kwargs)
         self.key = request.auth
         self.check_access(role_needed(request, self.read_role, self.write_role))
+        if self.action == "list":
+            self.refuse_unknown_filters()
         if request.method not in SAFE_METHODS and self.action not in (None, "update"):
             self.guard_write(request.method.lower())
 
@@ -56,6 +60,17 @@ class Resource(viewsets.GenericViewSet):
         """For a write that may reach other races of the event. Refusing rolls it back."""
         if self.key.race_id and any(race.pk != self.key.race_id for race in races):
             raise PermissionDenied("That concerns another race too, and this key is for one race.")
+
+    @contextmanager
+    def joining_no_other_race(self) -> Iterator[None]:
+        """A point that is named after another race's place would open the footage from there."""
+        before = list(self.places.values_list("pk", flat=True))
+        yield
+        if self.key.race_id and (joined := self.shared_places.exclude(pk__in=before).first()):
+            raise PermissionDenied(
+                f"Another race visits {joined}, and this key is for one race; "
+                "add that point on the race's page or with a key for every race."
+            )
 
     def guard_write(self, method: str) -> None:
         if is_upload := self.action in self.uploads:
@@ -78,6 +93,14 @@ class Resource(viewsets.GenericViewSet):
             return _unless_unchanged(request, response)
         return response
 
+    def refuse_unknown_filters(self) -> None:
+        """Ignoring a misspelt one would pass every row off as a match."""
+        shapes = [shape() for shape in (self.filters, PageQuery) if shape]
+        known = {name for shape in shapes for name in dict(shape.fields)}
+        if unknown := sorted(self.request.query_params.keys() - known):
+            sentence = f"Use one of {', '.join(sorted(known))}."
+            raise serializers.ValidationError({name: [sentence] for name in unknown})
+
     def filter_queryset(self, queryset: Any) -> Any:
         if self.action == "list" and self.filters:
             return queryset.filter(**self.query(self.filters))
@@ -86,6 +109,11 @@ class Resource(viewsets.GenericViewSet):
     @property
     def places(self) -> QuerySet[Place]:
         return Place.objects.filter(pk__in=self.race.points.values("place"))
+
+    @property
+    def shared_places(self) -> QuerySet[Place]:
+        others = self.race.event.races.exclude(pk=self.race.pk)
+        return self.places.filter(points__race__in=others)
 
     def query(self, shape: type[serializers.Serializer]) -> dict[str, Any]:
         return self._validated(shape, self.request.query_params.dict())
@@ -116,7 +144,8 @@ class Editable(
 def _unless_unchanged(request: Any, response: Response) -> HttpResponseBase:
     if response.status_code != 200:
         return response
-    set_response_etag(response.render())
+    if "ETag" not in response:
+        set_response_etag(response.render())
     unchanged = get_conditional_response(request, response["ETag"], response=response)
     return unchanged if unchanged and unchanged.status_code == 304 else response
 

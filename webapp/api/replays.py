@@ -1,6 +1,7 @@
 """Doing a write once, however often a client on a bad link sends it."""
 
 import hashlib
+import json
 from collections.abc import Callable
 from datetime import timedelta
 
@@ -20,9 +21,10 @@ _KEPT_FOR = timedelta(hours=24)
 
 
 def _request_sha256(request: Request) -> str:
-    """Of what the request says, since a multipart body gets a new boundary each time."""
+    """Of what the request says, since keys change order and a multipart boundary is random."""
     data = sorted(request.data.lists()) if isinstance(request.data, QueryDict) else request.data
-    digest = hashlib.sha256(ascii((request.method, request.get_full_path(), data)).encode())
+    said = json.dumps([request.method, request.get_full_path(), data], sort_keys=True, default=repr)
+    digest = hashlib.sha256(said.encode())
     for file in (file for _, files in request.FILES.lists() for file in files):
         for chunk in file.chunks():
             digest.update(chunk)

@@ -2,7 +2,10 @@
 
 import math
 from collections import defaultdict
-from datetime import datetime
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from operator import attrgetter
+from typing import Any
 
 from django.db import transaction
 from django.db.models import QuerySet
@@ -13,9 +16,16 @@ from webapp.races.bulk import batches, update_rows
 from webapp.races.models import BIB_LENGTH, Place, Race, Runner, Side, Sighting
 from webapp.races.splits import lock_timing, reconcile
 
+_report = attrgetter("place_id", "bib", "side", "source", "clock_time", "elapsed_seconds")
 
-@transaction.atomic
+
 def record_sighting(
+    race: Race, place: Place, bib: str, side: str, source: str, **details: Any
+) -> Sighting:
+    return store_sightings(race, [checked_sighting(race, place, bib, side, source, **details)])[0]
+
+
+def checked_sighting(
     race: Race,
     place: Place,
     bib: str,
@@ -25,14 +35,8 @@ def record_sighting(
     clock_time: datetime | None = None,
     elapsed_seconds: float | None = None,
     user_id: int | None = None,
-    in_bulk: bool = False,
 ) -> Sighting:
-    """Store a sighting, which becomes the split if there is none. The same report is stored once.
-
-    Its runner may be of another race of the event, or None while the bib is unknown. After a batch
-    of these, call `timing_changed` once for the race of each runner found. `in_bulk` leaves
-    `reconcile` to the caller too.
-    """
+    """It is not stored yet."""
     bib = bib.strip()
     if not bib or len(bib) > BIB_LENGTH or not bib.isprintable():
         raise InputError(
@@ -48,32 +52,59 @@ def record_sighting(
         raise InputError(gettext("An elapsed time is a number of seconds from 0 up."))
     if place.event_id != race.event_id:
         raise InputError(gettext("{place} is not a place of this event.").format(place=place))
-    lock_timing(race)
-    report = {
-        "bib": bib,
-        "side": side,
-        "source": source,
-        "clock_time": clock_time,
-        "elapsed_seconds": elapsed_seconds,
-    }
-    if repeated := place.sightings.filter(**report).first():
-        return repeated
-    runner = _wearer(race, place, bib)
-    sighting = place.sightings.create(
-        **report, runner=runner, point_is_inferred=True, created_by_id=user_id
+    return Sighting(
+        place=place,
+        bib=bib,
+        side=side,
+        source=source,
+        # In UTC, since an instant in the hour that a zone repeats equals no other.
+        clock_time=clock_time and clock_time.astimezone(UTC),
+        elapsed_seconds=elapsed_seconds,
+        point_is_inferred=True,
+        created_by_id=user_id,
     )
-    if runner and not in_bulk:
-        reconcile(runner.race, [runner.pk])
-        sighting.refresh_from_db(fields=["point", "standing"])
-    return sighting
 
 
-def _wearer(race: Race, place: Place, bib: str) -> Runner | None:
-    """Where races share a bib, the given race's runner; between two others, nobody."""
-    visitors = Runner.objects.filter(race__in=place.points.values("race"), bib=bib)
-    found = list(visitors.select_related("race"))
-    own = [runner for runner in found if runner.race_id == race.pk]
-    return (own or found)[0] if own or len(found) == 1 else None
+@transaction.atomic
+def store_sightings(race: Race, reports: Sequence[Sighting]) -> list[Sighting]:
+    """Each as it then stands. It becomes the split if there is none, and a repeat is stored once.
+
+    Its runner may be of another race of the event, or None while the bib is unknown. Afterwards,
+    call `times_changed` once for the race of each runner found.
+    """
+    lock_timing(race)
+    bibs, places = {each.bib for each in reports}, {each.place_id for each in reports}
+    stored = {
+        _report(each): each
+        for batch in batches(bibs)
+        for each in Sighting.objects.filter(place__in=places, bib__in=batch)
+    }
+    wearers, runner_ids = _wearers(race, bibs), defaultdict(set)
+    new = [each for each in reports if stored.setdefault(_report(each), each) is each]
+    for sighting in new:
+        # Where races share a bib, the given race's runner; between two others, nobody.
+        found = wearers[sighting.place_id, sighting.bib]
+        race_id = next(iter(found)) if len(found) == 1 else race.pk
+        if race_id in found:
+            sighting.runner_id = found[race_id]
+            runner_ids[race_id].add(found[race_id])
+    Sighting.objects.bulk_create(new)
+    for its_race in Race.objects.filter(pk__in=runner_ids):
+        reconcile(its_race, runner_ids[its_race.pk])
+    ids = [stored[_report(each)].pk for each in reports]
+    settled = Sighting.objects.in_bulk(ids)
+    return [settled[pk] for pk in ids]
+
+
+def _wearers(race: Race, bibs: set[str]) -> dict[tuple[int, str], dict[int, int]]:
+    """By place and bib: the id of the runner who wears it, in each race that comes by."""
+    wearers: dict[tuple[int, str], dict[int, int]] = defaultdict(dict)
+    for batch in batches(bibs):
+        runners = Runner.objects.filter(race__event=race.event_id, bib__in=batch).order_by()
+        rows = runners.values_list("race__points__place", "bib", "race", "pk")
+        for place_id, bib, race_id, runner_id in rows:
+            wearers[place_id, bib][race_id] = runner_id
+    return wearers
 
 
 def waiting_sightings(race: Race) -> QuerySet[Sighting]:
@@ -86,18 +117,11 @@ def waiting_sightings(race: Race) -> QuerySet[Sighting]:
 def attach_waiting(race: Race) -> None:
     """Give waiting sightings to this race's runners, unless another race there has the bib too."""
     waiting = list(waiting_sightings(race).values_list("pk", "place", "bib"))
-    wearers = defaultdict(set)
-    for bibs in batches({bib for _, _, bib in waiting}):
-        runners = Runner.objects.filter(race__event=race.event_id, bib__in=bibs).order_by()
-        for place_id, bib, *wearer in runners.values_list(
-            "race__points__place", "bib", "pk", "race"
-        ):
-            wearers[place_id, bib].add(tuple(wearer))
+    wearers = _wearers(race, {bib for _, _, bib in waiting})
     attached = [
-        (runner_id, pk)
+        (wearers[place_id, bib][race.pk], pk)
         for pk, place_id, bib in waiting
-        for runner_id, race_id in wearers[place_id, bib]
-        if race_id == race.pk and len(wearers[place_id, bib]) == 1
+        if wearers[place_id, bib].keys() == {race.pk}
     ]
     if attached:
         update_rows(Sighting, ["runner_id"], attached)

@@ -9,7 +9,7 @@ from django.utils import timezone
 from django.utils.translation import gettext
 
 from ml.errors import InputError
-from webapp.changes import timing_changed
+from webapp.changes import times_changed
 from webapp.races.models import Place, Race, Sighting
 from webapp.races.sightings import record_sighting
 from webapp.races.splits import lock_timing, reconcile
@@ -50,7 +50,7 @@ def receive(race: Race, place: Place, batch: Sequence[Typed], user_id: int | Non
         if sighting and sighting.runner:
             changed.add(sighting.runner.race)
     for each in changed:
-        timing_changed(each)
+        times_changed(each)
 
     stored = Entry.objects.filter(place=place, key__in=[typed.key for typed in batch])
     points = dict(stored.exclude(sighting__point=None).values_list("key", "sighting__point__name"))

@@ -1,3 +1,4 @@
+import json
 import re
 
 from django.core.files.uploadedfile import SimpleUploadedFile
@@ -9,6 +10,7 @@ from ml.timing.model import Point
 from tests.site.api.steps import at, listed, program, send
 from tests.site.support import text
 from webapp.accounts.models import Role
+from webapp.api.keys import create_key
 from webapp.races.course import add_point
 from webapp.races.models import Sighting
 
@@ -55,6 +57,45 @@ def test_a_key_for_one_race_reaches_no_other_of_the_event(team, race):
     file = SimpleUploadedFile("a.csv", b"Bib,Name,Race\n8,Runner B,Ultra\n901,Runner C,Short")
     assert api.post(at(race, "timing-imports/"), {"file": file}).status_code == 403
     assert (short.runners.count(), race.runners.count(), Sighting.objects.count()) == (1, 1, 0)
+
+
+def test_a_key_for_one_race_cannot_join_the_place_of_another(team, race):
+    add_point(race.event.races.create(name="Short"), Point("Col"), 1)
+    api, own = program(team, Role.OWNER, race), race.points.first()
+    send(api, "post", at(race, "points/"), {"name": "col"}, 403)
+    send(api, "patch", at(race, f"points/{own.pk}/"), {"place_name": "Col"}, 403)
+    file = SimpleUploadedFile("a.csv", b"Bib,Hut,Col\n8,1:00:00,2:00:00")
+    posted = {"file": file, "answers": '{"time_kind": "elapsed"}'}
+    assert api.post(at(race, "timing-imports/"), posted).status_code == 403
+    assert [place["name"] for place in listed(api, at(race, "places/"))] == [
+        "Garañón",
+        "Roque Nublo",
+    ]
+    send(api, "post", at(race, "points/"), {"name": "Hut"}, 201)
+
+
+def test_a_key_for_one_race_gets_no_volunteer_link_to_a_shared_place(api, team, race):
+    body = {"place": add_point(race.event.races.create(name="Short"), Point("Garañón"), 1).place_id}
+    send(api, "post", at(race, "volunteer-links/"), body, 201)
+    limited = program(team, Role.OWNER, race)
+    send(limited, "post", at(race, "volunteer-links/"), body, 403)
+    assert listed(limited, at(race, "volunteer-links/")) == []
+
+
+def test_a_question_about_another_race_is_not_put_to_a_key_for_one(team, race):
+    hidden = race.event.races.create(name="Hidden")
+    api, content = program(team, Role.OWNER, race), b"Bib,Race,Time\n8,A,1:00:00\n9,B,2:00:00"
+    for path in ("timing-imports/", "timing-imports/preview/"):
+        answers = json.dumps({"race:A": "skip", "race:B": str(hidden.pk)})
+        posted = {"file": SimpleUploadedFile("a.csv", content), "answers": answers}
+        assert api.post(at(race, path), posted).status_code == 403
+
+
+def test_the_keys_page_is_in_spanish_and_a_name_stays_text(owner, team):
+    create_key(team, '"><script>', Role.VIEWER)
+    page = text(owner.get(reverse("keys", args=[team.pk]), headers={"Accept-Language": "es"}))
+    assert "Solo leer" in page
+    assert '"><script>' not in page
 
 
 def test_the_trail_names_the_key(api, race):

@@ -113,6 +113,17 @@ def test_a_repeated_write_gets_the_first_answer(api, team):
     send(program(team), "post", "/api/v1/races/", {"name": "Other"}, 201, **ONCE)
 
 
+def test_a_repeated_write_may_order_its_fields_differently(api, race):
+    bodies = ({"bib": "", "name": "Runner A"}, {"name": "Runner A", "bib": ""})
+    for body in bodies:
+        send(api, "post", at(race, "runners/"), body, 201, **{"Idempotency-Key": "once"})
+    assert race.runners.count() == 1
+
+
+def test_a_misspelt_filter_is_refused(api, race):
+    assert list(api.get(at(race, "runners/?bibs=7&limit=1")).json()["problems"]) == ["bibs"]
+
+
 def test_a_refused_write_can_be_put_right_and_a_deletion_repeated(api, race):
     send(api, "post", at(race, "runners/"), {"bib": ""}, 400, **ONCE)
     send(api, "post", at(race, "runners/"), {"bib": "7"}, 201, **ONCE)

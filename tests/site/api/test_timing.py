@@ -1,8 +1,12 @@
 """Races, their course, runners and times."""
 
 import json
+from datetime import timedelta
 
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+from django.utils import timezone
 
 from tests.site.api.steps import at, listed, send
 from tests.site.support import imported
@@ -112,6 +116,66 @@ def test_a_bulk_is_stored_whole_or_not_at_all(api, race):
     meant = race.runners.create(bib="11")
     send(api, "post", at(race, f"sightings/{unknown['id']}/settle/"), {"runner": meant.pk})
     assert meant.splits.get().in_seconds == 36000
+
+
+def test_a_larger_bulk_takes_no_more_queries_and_reads_no_clips_name(api, race, monkeypatch):
+    monkeypatch.delattr("webapp.changes.match_clips")
+    place = race.points.first().place_id
+
+    def queries_for(bibs):
+        rows = [
+            {"place": place, "bib": race.runners.create(bib=bib).bib, "elapsed_seconds": 36000}
+            for bib in map(str, bibs)
+        ]
+        with CaptureQueriesContext(connection) as queries:
+            send(api, "post", at(race, "sightings/bulk/"), {"sightings": rows})
+        return len(queries)
+
+    assert queries_for(range(2)) >= queries_for(range(2, 40))
+
+
+def test_a_settled_sighting_is_not_given_to_another_runner(api, race):
+    first, second = (race.runners.create(bib=bib) for bib in "78")
+    report = {"place": race.points.first().place_id, "bib": "1", "elapsed_seconds": 36000}
+    path = at(race, f"sightings/{send(api, 'post', at(race, 'sightings/'), report)['id']}/settle/")
+    for runner, status in ((first.pk, 200), (first.pk, 200), (second.pk, 409), (None, 409)):
+        send(api, "post", path, {"runner": runner}, status)
+
+
+def test_the_last_row_for_a_split_holds_however_often_the_bulk_is_sent(api, race):
+    visit = {"runner": race.runners.create(bib="7").pk, "point": race.points.first().pk}
+    rows = [visit | {"in_seconds": seconds} for seconds in (9000, 8000)]
+    for _ in "12":
+        send(api, "post", at(race, "splits/bulk/"), {"splits": rows})
+        assert [split["in_seconds"] for split in listed(api, at(race, "splits/"))] == [8000]
+    refusal = send(api, "post", at(race, "splits/"), visit | {"seconds": 1}, 400)
+    assert list(refusal["problems"]) == ["in_seconds"]
+
+
+def test_a_clock_time_can_be_cleared_in_a_race_without_a_start(api, race):
+    runner, point = race.runners.create(bib="7"), race.points.first()
+    send(api, "patch", at(race), {"start": None})
+    report = {"place": point.place_id, "bib": "7", "clock_time": "2024-03-01T15:00Z"}
+    send(api, "post", at(race, "sightings/"), report)
+    cleared = {"runner": runner.pk, "point": point.pk, "in_seconds": None}
+    send(api, "post", at(race, "splits/"), cleared, 204)
+
+
+def test_live_forecasts_keep_their_etag_for_a_minute_unless_a_time_changes(api, race, monkeypatch):
+    rows = [f"{bib},8:{bib + 10}:00,{f'10:{bib + 10}:00' if bib else ''}" for bib in range(24)]
+    imported(race, "\n".join(["Bib,Garañón,Roque Nublo", *rows]), {"time_kind": "elapsed"})
+
+    def poll(second, tag=""):
+        now = race.start + timedelta(hours=13, seconds=second)
+        monkeypatch.setattr(timezone, "now", lambda: now)
+        return api.get(at(race, "forecasts/"), headers={"If-None-Match": tag})
+
+    tag = poll(0)["ETag"]
+    assert poll(0).json() != poll(30).json()
+    assert [poll(second, tag).status_code for second in (30, 60)] == [304, 200]
+    report = {"place": race.points.last().place_id, "bib": "0", "elapsed_seconds": 45000}
+    send(api, "post", at(race, "sightings/"), report)
+    assert poll(30, tag).status_code == 200
 
 
 def test_a_split_is_set_confirmed_and_cleared(api, race):

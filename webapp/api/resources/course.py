@@ -9,7 +9,7 @@ from ml.errors import InputError
 from webapp.api.base import Editable, Readable
 from webapp.api.errors import blamed_on
 from webapp.api.fields import Number, Row, Seconds
-from webapp.changes import timing_changed
+from webapp.changes import times_changed
 from webapp.races.editing import check_course, save_course
 from webapp.races.forms import MAX_POINTS
 from webapp.races.models import NAME_LENGTH, Place, RecordingPoint, Wave
@@ -71,7 +71,8 @@ class Points(Editable):
         course.insert(point.order - 1, (point, place_name))
         with blamed_on("name"):
             check_course(each.name for each, _ in course)
-        save_course(self.race, course)
+        with self.joining_no_other_race():
+            save_course(self.race, course)
 
     def perform_destroy(self, instance: RecordingPoint) -> None:
         course = self._course_without(instance)
@@ -115,4 +116,4 @@ class Waves(mixins.UpdateModelMixin, Readable):
         lock_timing(self.race)
         serializer.save()
         recount_clock_splits(self.race)
-        timing_changed(self.race)
+        times_changed(self.race)

@@ -3,12 +3,14 @@
 from math import isfinite
 from typing import Any, NamedTuple
 
+from django.utils import timezone
 from rest_framework import mixins, serializers
 from rest_framework.response import Response
 
 from webapp.api.base import Resource, operation
 from webapp.api.fields import Id, Seconds, maybe
 from webapp.board import rows
+from webapp.board.models import TimingStamp
 from webapp.board.moments import moment_of
 from webapp.board.standing import Standing
 
@@ -51,7 +53,9 @@ class ForecastSerializer(serializers.Serializer):
     has_finished = serializers.BooleanField()
     has_dropped = serializers.BooleanField()
     overdue_seconds = maybe(WholeSeconds)
-    is_unreported = serializers.BooleanField(help_text="Past due at a station that is silent.")
+    is_unreported = serializers.BooleanField(
+        help_text="Past due at a station that is silent or misses runners, so not overdue."
+    )
     last_point = maybe(serializers.IntegerField, source="last_point.pk")
     last_seen_seconds = maybe(WholeSeconds, source="last_seen", help_text="After the gun.")
     arrivals = ArrivalSerializer(many=True)
@@ -93,8 +97,15 @@ class Forecasts(mixins.ListModelMixin, Resource):
     serializer_class = ForecastSerializer
     filters = ForecastFilters
 
+    def _tag_by_minute(self) -> None:
+        """Live figures creep with the clock, so a tag of the body would never match again."""
+        stamp = TimingStamp.objects.filter(race=self.race).values_list("stamp", flat=True).first()
+        self.headers["ETag"] = f'W/"{stamp}-{timezone.now():%Y%m%d%H%M}"'
+
     def _standing(self) -> Standing | None:
         seconds = self.query(MomentQuery).get("at_seconds")
+        if seconds is None:
+            self._tag_by_minute()
         moment = moment_of(self.race, seconds, live=seconds is None)
         return moment.standing if moment else None
 

@@ -119,7 +119,9 @@ class VolunteerLinks(mixins.CreateModelMixin, mixins.DestroyModelMixin, Readable
     read_role = Role.EDITOR
 
     def get_queryset(self) -> QuerySet[VolunteerLink]:
-        return self.race.volunteer_links.all()
+        # At a shared place, a link types the bibs of every race that comes by.
+        withheld = self.shared_places if self.key.race_id else []
+        return self.race.volunteer_links.exclude(place__in=withheld)
 
     def paginate_queryset(self, queryset: Any) -> Any:
         # Their ids are random text, so they are paged by when they were made.
@@ -128,7 +130,9 @@ class VolunteerLinks(mixins.CreateModelMixin, mixins.DestroyModelMixin, Readable
         return super().paginate_queryset(made)
 
     def perform_create(self, serializer: Any) -> None:
-        serializer.instance = links.link_volunteer(self.race, **serializer.validated_data)
+        given = serializer.validated_data
+        self.require_every_race(Race.objects.filter(points__place=given["place"]))
+        serializer.instance = links.link_volunteer(self.race, **given)
 
     def perform_destroy(self, instance: VolunteerLink) -> None:
         links.revoke_volunteer(instance)

@@ -20,10 +20,15 @@ from webapp.api.fields import (
     point_field,
     runner_field,
 )
-from webapp.changes import timing_changed
-from webapp.races.models import BIB_LENGTH, Race, Runner, Side, Sighting, Split
-from webapp.races.sightings import give_to_runner, record_sighting, waiting_sightings
-from webapp.races.splits import choose, lock_timing, reconcile, type_times
+from webapp.changes import times_changed
+from webapp.races.models import BIB_LENGTH, Race, Side, Sighting, Split
+from webapp.races.sightings import (
+    checked_sighting,
+    give_to_runner,
+    store_sightings,
+    waiting_sightings,
+)
+from webapp.races.splits import choose, lock_timing, type_times
 from webapp.timing import review
 from webapp.timing.views import files
 
@@ -105,19 +110,17 @@ class Sightings(Readable):
 
     def _record(self, reports: dict[str, dict[str, Any]]) -> list[Sighting]:
         """By the path of each report in the body."""
-        stored, source = [], Sighting.Source.API
+        checked = []
         for path, report in reports.items():
             with blamed_on(f"{path}bib"):
-                stored.append(record_sighting(self.race, source=source, in_bulk=True, **report))
+                checked.append(checked_sighting(self.race, source=Sighting.Source.API, **report))
+        stored = store_sightings(self.race, checked)
         # A bib may be that of a runner in another race which visits the place.
-        runners = Runner.objects.filter(pk__in=[each.runner_id or 0 for each in stored])
-        races = Race.objects.filter(pk__in=runners.values("race"))
+        races = Race.objects.filter(runners__in={each.runner_id for each in stored}).distinct()
         self.require_every_race(races)
         for race in races:
-            reconcile(race, runners.filter(race=race).values_list("pk", flat=True))
-            timing_changed(race)
-        settled = Sighting.objects.in_bulk([each.pk for each in stored])
-        return [settled[each.pk] for each in stored]
+            times_changed(race)
+        return stored
 
     @takes(NewSightingSerializer, {201: SightingSerializer})
     def create(self, request: Any, **_: int) -> Response:
@@ -139,7 +142,7 @@ class Sightings(Readable):
         if not (sighting.runner and sighting.point):
             raise InputError("This sighting has no runner or no point yet.")
         choose(sighting.runner, sighting.point, sighting.side, sighting)
-        timing_changed(self.race)
+        times_changed(self.race)
         return self.shown(sighting.pk)
 
     @operation("post", SettlementSerializer, SightingSerializer)
@@ -147,11 +150,13 @@ class Sightings(Readable):
         """Say whose sighting this is, where its bib is unknown."""
         sighting, runner = self.get_object(), self.body(SettlementSerializer)["runner"]
         waiting = waiting_sightings(self.race).filter(pk=sighting.pk)
+        if sighting.runner != runner and not waiting.exists():
+            raise InputError("This sighting is settled already; correct the split instead.")
         if runner is None:
             waiting.update(standing=Sighting.Standing.REJECTED)
         else:
             give_to_runner(waiting, runner)
-            timing_changed(self.race)
+            times_changed(self.race)
         return self.shown(sighting.pk)
 
 
@@ -173,6 +178,11 @@ class CorrectionSerializer(serializers.Serializer):
     point = point_field()
     in_seconds = Seconds(required=False, allow_null=True, help_text="Null clears it.")
     out_seconds = Seconds(required=False, allow_null=True, help_text="Null clears it.")
+
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        if not attrs.keys() & {"in_seconds", "out_seconds"}:
+            raise serializers.ValidationError({"in_seconds": ["Give this or out_seconds."]})
+        return attrs
 
 
 class SplitFilters(serializers.Serializer):
@@ -203,16 +213,22 @@ class Splits(Readable):
         lock_timing(self.race)
         splits = Split.objects.filter(runner__in={given["runner"] for given in corrections})
         stored = {(split.runner_id, split.point_id): split for split in splits}
-        times = [
-            (given["runner"], given["point"], side, given[field])
+        # The last word on a time holds, however often the same rows are sent.
+        wanted = {
+            (given["runner"], given["point"], side): given[f"{side}_seconds"]
             for given in corrections
             for side in Side.values
-            if (field := f"{side}_seconds") in given
-            and given[field]
-            != getattr(stored.get((given["runner"].pk, given["point"].pk)), field, None)
+            if f"{side}_seconds" in given
+        }
+        times = [
+            (runner, point, side, seconds)
+            for (runner, point, side), seconds in wanted.items()
+            # Without a start, a split has a clock time to clear and no seconds.
+            if seconds is None
+            or seconds != getattr(stored.get((runner.pk, point.pk)), f"{side}_seconds", None)
         ]
         type_times(self.race, times, None)
-        timing_changed(self.race)
+        times_changed(self.race)
 
     @takes(CorrectionSerializer, {200: SplitSerializer, 204: None})
     def create(self, request: Any, **_: int) -> Response:
@@ -231,7 +247,7 @@ class Splits(Readable):
     def confirm(self, request: Any, **_: int) -> Response:
         """Clear its doubt for good."""
         review.confirm(split := self.get_object())
-        timing_changed(self.race)
+        times_changed(self.race)
         return self.shown(split.pk)
 
     @operation("get", None, FILE, detail=False, query=ExportQuery)

@@ -11,7 +11,7 @@ from webapp.api.base import Readable, operation, takes
 from webapp.api.errors import blamed_on
 from webapp.api.fields import Row, maybe
 from webapp.races.models import TimingImport
-from webapp.timing.importing import import_file, preview_file
+from webapp.timing.importing import Preview, import_file, preview_file
 from webapp.timing.plan import ALL, Consent
 from webapp.timing.reading import File
 from webapp.timing.undo import undo_import
@@ -79,11 +79,21 @@ class TimingImports(Readable):
         overwrite = frozenset([ALL] if given["overwrite"] else [])
         return file, given.get("answers"), Consent(overwrite, given["remove_missing"])
 
+    def _previewed(self, *posted: Any) -> Preview:
+        with blamed_on("file"):
+            preview = preview_file(self.race, *posted)
+        self.require_every_race(preview.reading.races.values())
+        return preview
+
     @takes(_AS_FORM, {201: TimingImportSerializer, 204: None})
     def create(self, request: Any, **_: int) -> Response:
         """All or nothing. A file that changes nothing gets 204, and an open question 400."""
-        with blamed_on("file"):
-            record = import_file(self.race, *self._posted())
+        posted = self._posted()
+        if self.key.race_id:
+            # First, since a question about another race would name it.
+            self._previewed(*posted)
+        with self.joining_no_other_race(), blamed_on("file"):
+            record = import_file(self.race, *posted)
         if record is None:
             return Response(status=204)
         self.require_every_race(record.races.all())
@@ -92,10 +102,7 @@ class TimingImports(Readable):
     @operation("post", _AS_FORM, PreviewSerializer, detail=False)
     def preview(self, request: Any, **_: int) -> Response:
         """What importing the file would do, and what it needs answered. Nothing is stored."""
-        with blamed_on("file"):
-            preview = preview_file(self.race, *self._posted())
-        self.require_every_race(plan.race for plan in preview.plans)
-        return Response(PreviewSerializer(preview).data)
+        return Response(PreviewSerializer(self._previewed(*self._posted())).data)
 
     def destroy(self, request: Any, **_: int) -> Response:
         record = self.get_object()

@@ -10,7 +10,7 @@ from django.views.decorators.http import require_POST
 
 from ml.errors import InputError
 from webapp.analysis.results import clip_results
-from webapp.changes import timing_changed
+from webapp.changes import times_changed, timing_changed
 from webapp.paging import page_of, search_text
 from webapp.races.access import RaceRequest, race_page, race_view
 from webapp.races.editing import delete_runner, save_runner
@@ -60,7 +60,7 @@ def runner_page(request: RaceRequest, race: Race, runner_id: int) -> HttpRespons
             with transaction.atomic():
                 for point, side, seconds in times.changes():
                     type_time(runner, point, side, seconds, request.user.pk)
-                timing_changed(race)
+                times_changed(race)
         messages.success(request, "Saved.")
         return redirect(runner)
     clips = list(clip_results(race).filter(runner=runner))
