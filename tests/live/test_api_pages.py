@@ -18,7 +18,7 @@ def test_a_new_key_makes_a_call_in_the_browsable_reference(page, home):
         page.locator(".auth-container input").fill(secret)
         page.get_by_role("button", name="Apply credentials").click()
         page.get_by_role("button", name="Close", exact=True).last.click()
-        page.get_by_role("link", name="races", exact=True).click()
+        page.locator("#operations-tag-races").click()
         page.locator("#operations-races-races_list .opblock-summary-control").click()
         page.get_by_role("button", name="Try it out").click()
         page.get_by_role("button", name="Execute").click()

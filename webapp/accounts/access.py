@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet
 from django.http import Http404, HttpRequest
+from django.utils.translation import gettext
 
 from webapp.accounts.models import Membership, Role, Team
 
@@ -53,5 +54,9 @@ def require_role(
     if role is None:
         raise Http404
     if role < least_role:
-        raise PermissionDenied(f"Only the team's {least_role.label.lower()}s can do that.")
+        raise PermissionDenied(
+            gettext("Only the team's owners can do that.")
+            if least_role == Role.OWNER
+            else gettext("Only the team's editors can do that.")
+        )
     return Role(role)

@@ -1,6 +1,7 @@
 from typing import Any
 
 from django import forms
+from django.utils.translation import gettext, gettext_lazy, pgettext
 
 from ml.errors import InputError
 from webapp.accounts.models import Role, Team
@@ -9,9 +10,9 @@ from webapp.webhooks.addresses import checked_url
 from webapp.webhooks.models import URL_LENGTH, Topic
 
 KEY_ROLES = {
-    Role.VIEWER: "Read only",
-    Role.EDITOR: "Read and change",
-    Role.OWNER: "Also publish, erase and delete",
+    Role.VIEWER: gettext_lazy("Read only"),
+    Role.EDITOR: gettext_lazy("Read and change"),
+    Role.OWNER: gettext_lazy("Also publish, erase and delete"),
 }
 
 
@@ -20,14 +21,21 @@ class _ForRaces(forms.Form):
         super().__init__(data)
         races = Race.objects.filter(event__team=team).order_by("-pk")
         self.fields["race"] = forms.ModelChoiceField(
-            races, label="For", required=False, empty_label="Every race of the team"
+            races,
+            label=pgettext("which races", "For"),
+            required=False,
+            empty_label=gettext("Every race of the team"),
         )
 
 
 class KeyForm(_ForRaces):
-    name = forms.CharField(max_length=NAME_LENGTH, help_text="The program that will use it.")
+    name = forms.CharField(
+        label=gettext_lazy("Name"),
+        max_length=NAME_LENGTH,
+        help_text=gettext_lazy("The program that will use it."),
+    )
     role = forms.TypedChoiceField(
-        label="It may",
+        label=gettext_lazy("It may"),
         choices=list(KEY_ROLES.items()),
         coerce=lambda value: Role(int(value)),
         initial=Role.EDITOR,
@@ -35,12 +43,14 @@ class KeyForm(_ForRaces):
 
 
 class WebhookForm(_ForRaces):
-    url = forms.CharField(label="Address", max_length=URL_LENGTH, widget=forms.URLInput)
+    url = forms.CharField(
+        label=gettext_lazy("Address"), max_length=URL_LENGTH, widget=forms.URLInput
+    )
     topics = forms.MultipleChoiceField(
-        label="Call it when",
+        label=gettext_lazy("Call it when"),
         choices=Topic.choices,
         widget=forms.CheckboxSelectMultiple,
-        error_messages={"required": "Choose at least one."},
+        error_messages={"required": gettext_lazy("Choose at least one.")},
     )
 
     def clean_url(self) -> str:

@@ -4,6 +4,7 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path
+from django.utils.translation import gettext
 from django.views.decorators.cache import never_cache
 
 from webapp.accounts.access import require_role
@@ -37,7 +38,7 @@ def revoke(request: HttpRequest, team_id: int, key_id: int) -> HttpResponse:
     key = get_object_or_404(_owned_team(request, team_id).keys, pk=key_id)
     if request.method == "POST":
         revoke_key(key)
-        messages.success(request, f"The key {key} is revoked.")
+        messages.success(request, gettext("The key {name} is revoked.").format(name=key))
     return redirect("keys", team_id)
 
 

@@ -6,6 +6,7 @@ from ipaddress import IPv6Address, ip_address, ip_network
 
 import httpx2
 from django.conf import settings
+from django.utils.translation import gettext
 
 from ml.errors import InputError
 
@@ -19,7 +20,9 @@ def _check_address(text: str) -> None:
     is_site_local = isinstance(address, IPv6Address) and address.is_site_local
     is_public = address.is_global and not (address.is_multicast or is_tunnel or is_site_local)
     if not is_public and not any(address in net for net in settings.WEBHOOK_NETWORKS):
-        raise InputError("That address is private, and this server's operator has not allowed it.")
+        raise InputError(
+            gettext("That address is private, and this server's operator has not allowed it.")
+        )
 
 
 def checked_url(text: str) -> httpx2.URL:
@@ -30,7 +33,7 @@ def checked_url(text: str) -> httpx2.URL:
     except (httpx2.InvalidURL, ValueError):
         is_usable = False
     if not is_usable or url.userinfo:
-        raise InputError("Give an http or https address, without a user name or password.")
+        raise InputError(gettext("Give an http or https address, without a user name or password."))
     if _is_address(url.host):
         _check_address(url.host)
     return url
@@ -47,7 +50,7 @@ def allowed_addresses(url: httpx2.URL) -> list[str]:
     try:
         found = socket.getaddrinfo(url.raw_host.decode(), None, type=socket.SOCK_STREAM)
     except (OSError, ValueError) as error:
-        raise InputError("That host name could not be found.") from error
+        raise InputError(gettext("That host name could not be found.")) from error
     addresses = list(dict.fromkeys(str(each[4][0]) for each in found))
     for address in addresses:
         _check_address(address)

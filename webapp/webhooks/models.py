@@ -4,6 +4,7 @@ import secrets
 import uuid
 
 from django.db import models
+from django.utils.translation import gettext_lazy, pgettext_lazy
 
 from webapp.accounts.models import Team
 from webapp.races.models import Race
@@ -12,10 +13,10 @@ URL_LENGTH = 1000
 
 
 class Topic(models.TextChoices):
-    JOB_FINISHED = "job.finished", "A job has finished or failed"
-    PREDICTION_CREATED = "prediction.created", "There are new predictions"
-    REPORT_CREATED = "report.created", "There is a new report"
-    RUNNER_OVERDUE = "runner.overdue", "A runner is overdue"
+    JOB_FINISHED = "job.finished", gettext_lazy("A job has finished or failed")
+    PREDICTION_CREATED = "prediction.created", gettext_lazy("There are new predictions")
+    REPORT_CREATED = "report.created", gettext_lazy("There is a new report")
+    RUNNER_OVERDUE = "runner.overdue", gettext_lazy("A runner is overdue")
 
 
 def new_secret() -> str:
@@ -37,9 +38,9 @@ class Delivery(models.Model):
     """One message to one webhook. It holds ids and times, and never a name."""
 
     class Status(models.TextChoices):
-        WAITING = "waiting"
-        DELIVERED = "delivered"
-        FAILED = "failed"
+        WAITING = "waiting", pgettext_lazy("delivery", "Waiting")
+        DELIVERED = "delivered", pgettext_lazy("delivery", "Delivered")
+        FAILED = "failed", pgettext_lazy("delivery", "Failed")
 
     webhook = models.ForeignKey(Webhook, models.CASCADE, related_name="deliveries")
     race = models.ForeignKey(Race, models.CASCADE, related_name="+")

@@ -5,6 +5,7 @@ from datetime import timedelta
 from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
+from django.utils.translation import gettext_noop
 
 from ml.errors import InputError
 from webapp.webhooks import sending
@@ -37,15 +38,20 @@ def deliver_due(webhook_id: int) -> None:
             _attempt(delivery)
 
 
+def _problem_with(http_status: int) -> str:
+    if http_status == _GONE:
+        return gettext_noop("The receiver is gone, so the webhook is switched off.")
+    if 300 <= http_status < 400:
+        return gettext_noop("Redirects are not followed.")
+    return "" if 200 <= http_status < 300 else gettext_noop("It was refused.")
+
+
 def _attempt(delivery: Delivery) -> None:
     try:
-        http_status, problem = sending.post(delivery), ""
+        http_status = sending.post(delivery)
+        problem = _problem_with(http_status)
     except InputError as error:
         http_status, problem = None, str(error)
-    if http_status and not 200 <= http_status < 300:
-        problem = "Redirects are not followed." if 300 <= http_status < 400 else "It was refused."
-    if http_status == _GONE:
-        problem = "The receiver is gone, so the webhook is switched off."
     if not problem:
         outcome: dict[str, object] = {"status": Status.DELIVERED}
     elif delivery.failures < len(RETRY_SECONDS) and http_status != _GONE:

@@ -7,6 +7,7 @@ import time
 from contextlib import suppress
 
 import httpx2
+from django.utils.translation import gettext_noop
 
 from ml.errors import InputError
 from webapp.webhooks.addresses import allowed_addresses, checked_url
@@ -47,4 +48,5 @@ def post(delivery: Delivery) -> int:
                 response = client.send(request, stream=True)
                 response.close()
                 return response.status_code
-    raise InputError(f"No connection, no valid certificate, or no answer in {TIMEOUT_SECONDS} s.")
+    problem = gettext_noop("No connection, no valid certificate, or no answer in {seconds} s.")
+    raise InputError(problem.format(seconds=TIMEOUT_SECONDS))

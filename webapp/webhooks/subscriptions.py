@@ -3,6 +3,7 @@
 from typing import Any
 
 import httpx2
+from django.utils.translation import gettext_noop
 
 from webapp.accounts.models import Team
 from webapp.audit.trail import record_for_team
@@ -10,9 +11,16 @@ from webapp.webhooks.models import Webhook
 
 
 def _in_words(webhook: Webhook) -> str:
+    sentences = {
+        (True, True): gettext_noop("{host} is told of {topics} in {race}"),
+        (True, False): gettext_noop("{host} is told of {topics} in every race"),
+        (False, True): gettext_noop("{host} is told of nothing in {race}"),
+        (False, False): gettext_noop("{host} is told of nothing in every race"),
+    }
     # Only the host, since a path may hold the receiver's own secret.
-    topics = ", ".join(webhook.topics) if webhook.is_active else "nothing"
-    return f"{httpx2.URL(webhook.url).host} is told of {topics} in {webhook.race or 'every race'}"
+    return sentences[webhook.is_active, bool(webhook.race)].format(
+        host=httpx2.URL(webhook.url).host, topics=", ".join(webhook.topics), race=webhook.race
+    )
 
 
 def subscribe(team: Team, **fields: Any) -> Webhook:
