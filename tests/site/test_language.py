@@ -94,3 +94,10 @@ def test_an_import_is_spanish_on_the_page_and_english_in_its_row(editor, race):
     assert race.imports.get().summary == "3 new runners, 2 new times"
     page = text(editor.get(url("timing", race), headers=SPANISH))
     assert "3 corredores nuevos, 2 tiempos nuevos" in page
+
+
+def test_a_station_is_stored_again_after_a_switch(editor, race):
+    address = url("station", race, race.points.first().place_id)
+    page = editor.get(address, {"language": "es"}, follow=True)
+    assert page.redirect_chain == [(address, 302)]
+    assert "Anotar entrada" in text(page)

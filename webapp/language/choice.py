@@ -1,9 +1,9 @@
 """Which language a request is answered in."""
 
 from django.conf import settings
-from django.http import HttpRequest, HttpResponseBase
+from django.http import HttpRequest, HttpResponseBase, HttpResponseRedirect
 from django.utils import translation
-from django.utils.cache import patch_vary_headers
+from django.utils.cache import get_max_age, has_vary_header, patch_vary_headers
 
 from ml.language import translate_with
 from webapp.middleware import View
@@ -28,6 +28,9 @@ def readers_language(get_response: View) -> View:
             response = get_response(request)
         # A page that a proxy may share sets no cookie, and keeps the language in its address.
         if offered and "public" not in response.get("Cache-Control", ""):
+            # The new cookie would hide a station's stored copy, which it needs without signal.
+            if get_max_age(response) and has_vary_header(response, "Cookie"):
+                response = HttpResponseRedirect(request.path)
             response.set_cookie(settings.LANGUAGE_COOKIE_NAME, asked, _YEAR_SECONDS, samesite="Lax")
         response.setdefault("Content-Language", language)
         patch_vary_headers(response, ["Accept-Language"])
