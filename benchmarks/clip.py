@@ -8,7 +8,6 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 import av
-import cv2
 import numpy as np
 
 from benchmarks.support.tuned_baseline import tuned_baseline
@@ -31,7 +30,8 @@ def _write(path: Path, seconds: int, size: tuple[int, int], bit_rate: int) -> No
         stream = container.add_stream("libx264", FPS, {"preset": "veryfast"})
         (stream.width, stream.height), stream.bit_rate = size, bit_rate
         for rgb in simulator.film(scene):
-            container.mux(stream.encode(av.VideoFrame.from_ndarray(cv2.resize(rgb, size), "rgb24")))
+            frame = av.VideoFrame.from_ndarray(rgb, "rgb24").reformat(*size)
+            container.mux(stream.encode(frame))
         container.mux(stream.encode())
 
 
