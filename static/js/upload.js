@@ -89,7 +89,9 @@ async function send({ file, name }) {
     upload.start();
     await promise;
     const outcome = await fetch(upload.url).then((response) => response.json()).catch(() => ({}));
-    if (outcome.duplicate_of) note(text("upload-duplicate", { name, other: outcome.duplicate_of }), "muted");
+    // Empty files are all the same file, so only the first gets a row in which to fail.
+    if (!file.size) note(`${name}: ${text("upload-empty")}`, "failure");
+    else if (outcome.duplicate_of) note(text("upload-duplicate", { name, other: outcome.duplicate_of }), "muted");
   } catch (error) {
     batch.failed += 1;
     note(`${name}: ${reasonFor(error)}`, "failure");

@@ -39,6 +39,7 @@ def take_in(
             )
             if place and is_new:
                 recording.camera = camera_at(place, recording.folder)
+                recording.save(update_fields=["camera"])
             if is_raw:
                 begin_scan(race, recording)
             elif not hasattr(recording, "scan") and not recording.clips.filter(race=race).exists():
@@ -48,7 +49,10 @@ def take_in(
                     _hold_to(place, clip)
                 enqueue("embed", race.pk, clip_id=clip.pk)
             if not recording.file:
-                recording.file.save(f"recordings/{recording.pk}-{sha256[:16]}", _Movable(file))
+                stored_name = f"recordings/{recording.pk}-{sha256[:16]}"
+                recording.file.save(stored_name, _Movable(file), save=False)
+                # Only this field, since `begin_scan` may have given the row a camera.
+                recording.save(update_fields=["file"])
     path.unlink(missing_ok=True)
     return recording, is_new
 

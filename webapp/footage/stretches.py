@@ -44,8 +44,12 @@ def camera_starts(stretch: list[Scan]) -> dict[int, float]:
     return starts
 
 
+def stretch_of(scan: Scan) -> list[Scan]:
+    return next(each for each in stretches(same_camera(scan)) if scan in each)
+
+
 def with_neighbours(scan: Scan) -> list[Scan]:
     """A measured file with those just before and after it in its stretch, in order."""
-    stretch = next(each for each in stretches(same_camera(scan)) if scan in each)
+    stretch = stretch_of(scan)
     index = stretch.index(scan)
     return stretch[max(0, index - 1) : index + 2]

@@ -10,6 +10,7 @@ from typing import BinaryIO
 from django.conf import settings
 from django.db.models import QuerySet
 from django.utils import timezone
+from django.utils.translation import gettext
 
 from webapp.footage.intake import take_in
 from webapp.footage.models import Upload
@@ -25,6 +26,11 @@ _CHUNK_BYTES = 256 * 1024
 
 def expiry() -> datetime:
     return timezone.now() + _KEPT_FOR
+
+
+def too_large() -> str:
+    sentence = gettext("The file is over {gigabytes} GB; split it in two.")
+    return sentence.format(gigabytes=MAX_BYTES >> 30)
 
 
 def has_room_for(size_bytes: int) -> bool:

@@ -11,10 +11,11 @@ from django.utils.translation import gettext, gettext_noop
 from ml.errors import InputError
 from webapp.audit.trail import match_of, record_match
 from webapp.changes import labels_changed, times_changed
-from webapp.footage.models import LONGEST_RACE_SECONDS, CameraSetup, Clip, Passage
+from webapp.footage.editing import set_clock
+from webapp.footage.models import LONGEST_RACE_SECONDS, Clip, Passage
 from webapp.footage.names import NameReader
 from webapp.footage.scans import match_again, set_camera_time
-from webapp.footage.stretches import camera_starts, same_camera, stretches
+from webapp.footage.stretches import camera_starts, stretch_of
 from webapp.footage.visits import Due, due_at
 from webapp.jobs.queue import enqueue
 from webapp.races.models import Camera, Race, Runner, Sighting
@@ -158,17 +159,16 @@ def set_clock_from(passage: Passage) -> None:
         raise InputError(
             gettext("That takes a runner with a split here; say who this is, or pick another.")
         )
+    first_frame_seconds, offset_seconds = (
+        visit.seconds - passage.seconds,
+        camera.clock_offset_seconds,
+    )
     if scan.camera_time is None:
-        seconds = visit.seconds - passage.seconds - camera.clock_offset_seconds
-        set_camera_time(scan, datetime.fromtimestamp(seconds, UTC), carry_on=False)
+        stamp = datetime.fromtimestamp(first_frame_seconds - offset_seconds, UTC)
+        set_camera_time(scan, stamp, carry_on=False)
     else:
-        stretch = next(each for each in stretches(same_camera(scan)) if scan in each)
-        camera.clock_offset_seconds = (
-            visit.seconds - camera_starts(stretch)[scan.pk] - passage.seconds
-        )
-        camera.save(update_fields=["clock_offset_seconds"])
-    CameraSetup.objects.update_or_create(camera=camera, defaults={"clock": CameraSetup.Clock.SET})
-    match_again(camera)
+        offset_seconds = first_frame_seconds - camera_starts(stretch_of(scan))[scan.pk]
+    set_clock(camera, offset_seconds)
 
 
 @transaction.atomic

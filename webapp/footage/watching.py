@@ -30,6 +30,16 @@ _SUFFIXES = {
 }
 # A file that is still and not whole may be a copy that has stalled, so it gets longer.
 _PATIENCE = 30
+_COMPARED_BYTES = 1024**2
+
+
+def _begins_alike(recording: Recording, path: Path) -> bool:
+    """A camcorder splits its takes at one size, and uses the same names on every card."""
+    if not recording.file:
+        # Its video was deleted on purpose, and must not come back.
+        return True
+    with recording.file.open("rb") as stored, path.open("rb") as found:
+        return stored.read(_COMPARED_BYTES) == found.read(_COMPARED_BYTES)
 
 
 class Watcher:
@@ -76,10 +86,11 @@ class Watcher:
 
     def _take(self, path: Path, name: str) -> str:
         size_bytes = path.stat().st_size
-        if Recording.objects.filter(event=self._race.event, name=name, size_bytes=size_bytes):
+        alike = Recording.objects.filter(event=self._race.event, name=name, size_bytes=size_bytes)
+        if any(_begins_alike(recording, path) for recording in alike):
             return ""
         if size_bytes > uploads.MAX_BYTES:
-            return f"{name}: The file is over {uploads.MAX_BYTES >> 30} GB; split it in two."
+            return f"{name}: {uploads.too_large()}"
         if not uploads.has_room_for(size_bytes):
             raise InputError("The disk has no room for this file; free some space.")
         copy = settings.UPLOADS_DIR / str(uuid.uuid4())

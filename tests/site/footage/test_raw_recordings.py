@@ -144,6 +144,21 @@ def test_a_watched_file_is_taken_once_and_only_when_it_is_finished(race, card, t
     assert Recording.objects.get().file.read() == path.read_bytes() == content
 
 
+def test_a_second_cards_file_of_the_same_name_and_size_is_watched_too(race, tmp_path):
+    path = tmp_path / "card" / "00001.MTS"
+    path.parent.mkdir()
+    for content in (b"first card", b"other card"):
+        path.write_bytes(content)
+        assert list(Watcher(race, path.parent, 0).look(0)) == ["Took in card/00001.MTS."]
+
+
+def test_a_raw_upload_keeps_the_place_in_its_name(race, tmp_path):
+    (tmp_path / "copy").write_bytes(b"video")
+    take_in(race, "card/Roque Nublo/GX010001.MP4", tmp_path / "copy", is_raw=True)
+    recording = Recording.objects.get()
+    assert (recording.camera.place.name, recording.file.read()) == ("Roque Nublo", b"video")
+
+
 def test_watch_asks_which_race(race, tmp_path):
     race.event.races.create(name="Marathon")
     with pytest.raises(CommandError, match=r"Say which race with --race: .*Marathon"):

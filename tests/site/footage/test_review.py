@@ -77,6 +77,14 @@ def test_a_typed_bib_settles_a_pair_and_undo_takes_it_back(editor, race, pair):
     assert matched(*pair) == ["", ""]
 
 
+def test_a_runner_with_no_chance_is_not_marked_for_enter(editor, race, pair):
+    page = url("passage", race, pair[0].pk)
+    assert " checked>" in text(editor.get(page))
+    rival = race.runners.get(bib="101")
+    Passage.objects.update(candidates=[[rival.pk, race.points.first().pk, 0.0, 4.0]])
+    assert " checked>" not in text(editor.get(page))
+
+
 def test_a_correction_keeps_the_clip_and_repeats_no_video_work(editor, race, pair):
     editor.post(url("passage", race, pair[0].pk), {"bib": "501"})
     clip = Passage.objects.get(pk=pair[0].pk).clip

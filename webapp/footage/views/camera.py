@@ -13,8 +13,9 @@ from ml.errors import InputError
 from webapp.footage import editing, scans, verdicts
 from webapp.footage.comparison import without_passage, without_split
 from webapp.footage.models import CameraSetup, Scan
+from webapp.footage.views.frame import footage_page
 from webapp.paging import ROWS_PER_PAGE, page_of
-from webapp.races.access import RaceRequest, race_page, race_view
+from webapp.races.access import RaceRequest, race_view
 from webapp.races.models import Camera, Race, Side
 
 
@@ -41,10 +42,9 @@ def camera_page(request: RaceRequest, race: Race, camera_id: int) -> HttpRespons
     unseen = without_passage(race, camera, own)
     filmed = [each for each in unseen if each.scan]
     passages = scans.race_passages(race).filter(scan__in=own).select_related("track", "sighting")
-    return race_page(
+    return footage_page(
         request,
         "footage/camera.html",
-        "clips",
         camera=camera,
         setup=setup,
         first_scan=next(iter(own), None),
@@ -54,8 +54,6 @@ def camera_page(request: RaceRequest, race: Race, camera_id: int) -> HttpRespons
         unseen_count=len(filmed),
         unfilmed_count=len(unseen) - len(filmed),
         page=page_of(request, passages.defer("track__boxes")),
-        review_count=scans.to_review(race).count(),
-        scan_count=scans.race_scans(race).count(),
     )
 
 

@@ -15,9 +15,10 @@ from webapp.footage.editing import delete_recording
 from webapp.footage.models import Scan
 from webapp.footage.progress import scan_progress, unfinished_jobs
 from webapp.footage.stretches import same_camera
+from webapp.footage.views.frame import footage_page
 from webapp.jobs import queue
 from webapp.jobs.models import PENDING, Job
-from webapp.races.access import RaceRequest, race_page, race_view
+from webapp.races.access import RaceRequest, race_view
 from webapp.races.models import NAME_LENGTH, Place, Race
 
 
@@ -35,15 +36,12 @@ def recording_list(request: RaceRequest, race: Race) -> HttpResponseBase:
     # An upload may yet turn out to be raw.
     unmeasured = race.jobs.filter(kind="embed", status__in=PENDING, clip__track=None)
     by_camera = groupby(rows, lambda row: row.scan.recording.camera)
-    return race_page(
+    return footage_page(
         request,
         "footage/recordings.html",
-        "clips",
         cameras=[(camera, list(own_rows)) for camera, own_rows in by_camera],
         is_busy=any(row.outlook for row in rows) or matching.exists() or unmeasured.exists(),
         places=_places(race),
-        review_count=scans.to_review(race).count(),
-        scan_count=len(rows),
     )
 
 

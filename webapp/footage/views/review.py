@@ -11,10 +11,11 @@ from django.utils.translation import gettext
 from ml.errors import InputError
 from webapp.footage import verdicts
 from webapp.footage.models import Passage
-from webapp.footage.scans import race_passages, race_scans, to_review
+from webapp.footage.scans import race_passages, to_review
+from webapp.footage.views.frame import footage_page
 from webapp.jobs.kinds import URGENT
 from webapp.jobs.models import Job
-from webapp.races.access import RaceRequest, race_page, race_view
+from webapp.races.access import RaceRequest, race_view
 from webapp.races.models import Race, RecordingPoint, Runner
 
 # Previews are cut this far ahead of whoever is reviewing.
@@ -41,8 +42,7 @@ def next_passage(request: RaceRequest, race: Race) -> HttpResponseBase:
         return redirect("passage", race.pk, last.pk)
     if waiting := _queue_after(race, 0):
         return redirect("passage", race.pk, waiting[0])
-    scan_count = race_scans(race).count()
-    return race_page(request, "footage/reviewed.html", "clips", last=last, scan_count=scan_count)
+    return footage_page(request, "footage/reviewed.html", last=last)
 
 
 @race_view()
@@ -57,16 +57,13 @@ def passage_page(request: RaceRequest, race: Race, passage_id: int) -> HttpRespo
             return redirect("passage", race.pk, passage.pk)
     cuts = Job.objects.filter(kind="cut_passage", status=Job.Status.WAITING, priority__gt=URGENT)
     cuts.filter(arguments__passage__in=[passage.pk, *upcoming[:_CUT_AHEAD]]).update(priority=URGENT)
-    return race_page(
+    return footage_page(
         request,
         "footage/passage.html",
-        "clips",
         passage=passage,
         candidates=_candidates(passage),
         next_id=next(iter(upcoming), None),
         last=_last_decided(request),
-        review_count=to_review(race).count(),
-        scan_count=race_scans(race).count(),
     )
 
 

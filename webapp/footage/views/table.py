@@ -20,8 +20,8 @@ from webapp.audit.trail import Kind, record
 from webapp.changes import labels_changed
 from webapp.footage.editing import correct_clip
 from webapp.footage.matching import match_clips
-from webapp.footage.scans import race_scans, to_review
 from webapp.footage.stages import STATES, UNMATCHED, add_outlooks, clip_counts, with_state
+from webapp.footage.views.frame import footage_page
 from webapp.jobs import queue
 from webapp.paging import ROWS_PER_PAGE, page_of, search_text
 from webapp.races.access import RaceRequest, race_page, race_view
@@ -63,15 +63,12 @@ def clip_table(request: RaceRequest, race: Race) -> HttpResponseBase:
         clips = clips.filter(state=state)
     page = page_of(request, clips)
     add_outlooks(page)
-    return race_page(
+    return footage_page(
         request,
         "footage/clips.html",
-        "clips",
         page=page,
         query=query,
         state=state,
-        review_count=to_review(race).count(),
-        scan_count=race_scans(race).count(),
         state_label=STATES.get(state, gettext("No runner or point")),
         points=list(race.points.all()),
         clips=clip_counts(race),

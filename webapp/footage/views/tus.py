@@ -89,12 +89,7 @@ def create(request: RaceRequest, race: Race, place: Place | None = None) -> Http
     if size_bytes is None:
         return _refusal(400, "Upload-Length must be the file's size in bytes.")
     if size_bytes > uploads.MAX_BYTES:
-        return _refusal(
-            413,
-            gettext("The file is over {gigabytes} GB; split it in two.").format(
-                gigabytes=uploads.MAX_BYTES >> 30
-            ),
-        )
+        return _refusal(413, uploads.too_large())
     metadata = request.headers.get("Upload-Metadata", "")
     try:
         name, is_raw = _file_name(metadata), _metadata_value(metadata, "kind") == "raw"
