@@ -1,10 +1,10 @@
 """Saying who a passage is, and what follows for its clip and its split."""
 
 import math
+from collections.abc import Iterable
 from datetime import UTC, datetime, timedelta
 
 from django.db import transaction
-from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext, gettext_noop
 
@@ -22,6 +22,8 @@ from webapp.races.models import Camera, Race, Runner, Sighting
 from webapp.races.splits import lock_timing, reconcile
 
 Verdict = Passage.Verdict
+# An estimated clock moves this much as more runners are matched.
+_DRIFT_SECONDS = 2
 
 
 def label(passage: Passage, runner: Runner | None, point_id: int | None) -> None:
@@ -172,7 +174,7 @@ def set_clock_from(passage: Passage) -> None:
 
 
 @transaction.atomic
-def take_as_splits(race: Race, offers: QuerySet[Passage], user_id: int | None) -> int:
+def take_as_splits(race: Race, offers: Iterable[Passage], user_id: int | None) -> int:
     """Where the mat missed a runner, the video's time becomes a sighting, and so their split."""
     lock_timing(race)
     runner_ids = []
@@ -195,6 +197,19 @@ def take_as_splits(race: Race, offers: QuerySet[Passage], user_id: int | None) -
     reconcile(race, runner_ids)
     times_changed(race)
     return len(runner_ids)
+
+
+def renew_split(passage: Passage) -> None:
+    """A split that was taken from the video follows a correction of the camera's clock or side."""
+    taken = passage.sighting
+    if not taken or not taken.runner or taken.standing == Sighting.Standing.REJECTED:
+        return
+    before, now = taken.crt_seconds(taken.runner.start), video_crt_seconds(passage)
+    has_moved = before is None or now is None or abs(before - now) > _DRIFT_SECONDS
+    if has_moved or taken.side != camera_of(passage).side:
+        _withdraw_split(passage)
+        passage.save(update_fields=["sighting"])
+        take_as_splits(taken.runner.race, [passage], taken.created_by_id)
 
 
 def video_crt_seconds(passage: Passage) -> int | None:

@@ -13,7 +13,7 @@ from ml.progress import Progress
 from ml.tracking.appearance import unit
 from webapp.footage.models import CameraSetup, Passage, Scan
 from webapp.footage.stretches import camera_starts, stretches
-from webapp.footage.verdicts import label
+from webapp.footage.verdicts import label, renew_split
 from webapp.footage.visits import Due, due_at
 from webapp.jobs.claims import saving_results
 from webapp.jobs.models import Job
@@ -147,6 +147,7 @@ def _save_matches(
             ]
         if _state(passage) != before:
             passage.save(update_fields=_SAVED)
+        renew_split(passage)
 
 
 _SAVED = ("verdict", "doubt", "candidates", "clip_id", "sighting_id")

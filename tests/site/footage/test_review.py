@@ -8,6 +8,7 @@ from ml.timing.model import Point
 from tests.site.footage.raw import read_passage, stored_scan
 from tests.site.support import run_jobs, text, url
 from webapp.changes import delete_race, timing_changed
+from webapp.footage.editing import set_clock, set_side
 from webapp.footage.models import Passage, Recording, Scan
 from webapp.jobs.models import Job
 from webapp.races.course import add_point
@@ -147,6 +148,18 @@ def test_the_videos_time_is_offered_as_a_split_and_goes_with_its_match(editor, r
     assert matched(passage) == ["501"]
     editor.post(url("passage", race, passage.pk), {"action": "nobody"})
     assert not runner.splits.exists()
+
+
+def test_a_split_from_the_video_follows_a_corrected_clock_and_side(editor, race, scan):
+    runner, passage = enter(race, "501", None), read_passage(scan, 50, "501")
+    assert matched(passage) == ["501"]
+    editor.post(camera_url(race, scan), {"action": "splits"})
+    set_clock(scan.recording.camera, 300)
+    run_jobs("default")
+    assert runner.splits.get().in_seconds == CRT + 350
+    set_side(scan.recording.camera, "out")
+    run_jobs("default")
+    assert runner.splits.values_list("in_seconds", "out_seconds").get() == (None, CRT + 350)
 
 
 def test_a_file_without_a_time_asks_and_one_answer_serves_those_after_it(editor, race):
