@@ -154,7 +154,8 @@ def test_a_split_from_the_video_follows_a_corrected_clock_and_side(editor, race,
     runner, passage = enter(race, "501", None), read_passage(scan, 50, "501")
     assert matched(passage) == ["501"]
     editor.post(camera_url(race, scan), {"action": "splits"})
-    set_clock(scan.recording.camera, 300)
+    scan.recording.camera.refresh_from_db()
+    set_clock(scan.recording.camera, scan.recording.camera.clock_offset_seconds + 300)
     run_jobs("default")
     assert runner.splits.get().in_seconds == CRT + 350
     set_side(scan.recording.camera, "out")
