@@ -10,7 +10,6 @@ from typing import Any
 import numpy as np
 from django.conf import settings
 
-
 from ml.bibs.photos import open_photo, read_photo
 from ml.detection import load_detector
 from ml.progress import no_progress

@@ -27,7 +27,8 @@ from ml.simulator.recording import RawRecording, plan_recording
 from ml.tracking.tracks import overlaps
 from webapp.footage.weight_folders import obtain_detector
 
-SEED = 2028
+CPU_MINUTES = 8
+SEED = 2029
 STARTS_AT = datetime(2024, 3, 2, 18, 30, tzinfo=UTC)
 
 
