@@ -76,7 +76,9 @@ board.addEventListener("htmx:afterSettle", () => {
   const { seconds, end, text: shownTime } = document.getElementById("shown").dataset;
   slider.max = end;
   slider.ariaValueText = shownTime;
-  if (!/^\d+$/.test(new URL(location).searchParams.get("at"))) slider.value = seconds;
+  // A refresh that lands in the middle of a drag must not take the slider back.
+  const isReplay = /^\d+$/.test(new URL(location).searchParams.get("at"));
+  if (!isReplay && !pendingDrag) slider.value = seconds;
   if (playing && isAtEnd()) setPlaying(false);
   clearTimeout(nextStep);
   if (playing) nextStep = setTimeout(step, PLAY_PAUSE_MS);
