@@ -42,14 +42,13 @@ def convolution(
     weight = weight.to(placement.device, placement.dtype, memory_format=torch.channels_last_3d)
     bias = bias.to(placement.device, placement.dtype)
     if placement.device.type == "cpu" and torch.backends.mkldnn.is_available():
-        # oneDNN's own operators pack the weights once and fuse the ReLU.
+        # oneDNN's own operator fuses the ReLU. The weights are not packed ahead: the best layout
+        # depends on each patch's size, and repacking costs many times more than packing.
         geometry = ([0, 0, 0], list(stride), [1, 1, 1], 1)
-        typical_input = [1, weight.shape[1], 10, 30, 30]
-        packed = torch.ops.mkldnn._reorder_convolution_weight(weight, *geometry, typical_input)
         fused = torch.ops.mkldnn._convolution_pointwise
 
         def convolve(block: torch.Tensor) -> torch.Tensor:
-            return fused(block, packed, bias, *geometry, "relu" if relu else "none", [], "")
+            return fused(block, weight, bias, *geometry, "relu" if relu else "none", [], "")
 
     else:
 
