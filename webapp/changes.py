@@ -47,14 +47,15 @@ def times_changed(race: Race) -> None:
 def choose_track(clip: Clip, track: Track) -> None:
     if clip.track_id == track.pk:
         return
+    # The jobs' rows first, as a worker locks its job before the clip and its predictions.
+    enqueue("embed", clip.race_id, clip_id=clip.pk, priority=URGENT)
+    labels_changed(clip.race)
     Clip.objects.filter(pk=clip.pk).update(track=track)
     subject, words = gettext_noop("Clip {id}, its person"), gettext_noop("Track {id}")
     old = words.format(id=clip.track_id) if clip.track_id else ""
     record(clip.race, Kind.MATCH, subject.format(id=clip.pk), old, words.format(id=track.pk))
     clip.embeddings.all().delete()
     clip.predictions.all().delete()
-    enqueue("embed", clip.race_id, clip_id=clip.pk, priority=URGENT)
-    labels_changed(clip.race)
 
 
 @transaction.atomic

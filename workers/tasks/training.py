@@ -43,11 +43,12 @@ def clip_settled(job: Job) -> None:
         analysis = rows.filter(race_id=job.race_id).first()
         if analysis is None:
             return
-        if analysis.model:
-            predict_clips(job.race, analysis.model, again=False)
         others = job.race.jobs.filter(kind="embed", status__in=PENDING).exclude(pk=job.pk)
         delay_seconds = _BATCH_SECONDS if analysis.model and others.exists() else 0
+        # The job's row first, as training locks it before its predictions.
         enqueue("train", job.race_id, delay_seconds=delay_seconds)
+        if analysis.model:
+            predict_clips(job.race, analysis.model, again=False)
 
 
 def _labelled(analysis: Analysis, arrays: RaceArrays) -> _Labelled:
