@@ -10,6 +10,7 @@ import numpy as np
 from ml import video
 from ml.tracking.passages import Passage
 from ml.tracking.tracks import heights
+from ml.tracking.tracks import heights
 
 LONG_SIDE = 854
 _PORTRAIT_PX = 240
@@ -39,16 +40,22 @@ def _portrait_jpeg(rgb: np.ndarray, box_shares: np.ndarray) -> bytes:
     return jpeg(with_box(cv2.resize(crop, None, fx=scale, fy=scale), within))
 
 
+def _clearest(box_shares: np.ndarray) -> int:
+    """Where the person is largest while wholly in the picture. The middle may be an occlusion."""
+    is_whole = (box_shares[:, :2] > 0.02).all(1) & (box_shares[:, 2:] < 0.98).all(1)
+    return int(np.argmax(heights(box_shares) + is_whole))
+
+
 def stills(path: Path, info: video.VideoInfo, passages: Sequence[Passage]) -> list[bytes]:
-    """For each passage, a JPEG of the middle of it with that person picked out."""
+    """For each passage, a JPEG of its clearest moment with that person picked out."""
     if not passages:
         return []
-    middles = [passage.start_frame + len(passage.boxes) // 2 for passage in passages]
+    moments = [passage.start_frame + _clearest(passage.boxes) for passage in passages]
     jpegs = [b""] * len(passages)
-    frames = video.frames(path, info, info.scaled(LONG_SIDE), min(middles), max(middles) + 1)
-    for number, rgb in enumerate(frames, start=min(middles)):
+    frames = video.frames(path, info, info.scaled(LONG_SIDE), min(moments), max(moments) + 1)
+    for number, rgb in enumerate(frames, start=min(moments)):
         for index, passage in enumerate(passages):
-            if middles[index] == number:
+            if moments[index] == number:
                 jpegs[index] = _portrait_jpeg(rgb, passage.boxes[number - passage.start_frame])
     return jpegs
 
