@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import logging
 from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from typing import Any, TypeVar
@@ -196,5 +197,6 @@ def from_preferred_set(obtain: Callable[[str], T], weight_set: str | None) -> T:
         return obtain(weight_set)
     try:
         return obtain("paper")
-    except InputError:
+    except InputError as error:
+        logging.getLogger(__name__).warning("Trying the hub weights, since %s", error)
         return obtain("hub")

@@ -1,6 +1,7 @@
 """Video files in: upright, square-pixelled, progressive 8-bit RGB frames, by timestamp."""
 
 import math
+import os
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -77,6 +78,8 @@ class Frame:
 def opened(path: Path) -> Iterator[tuple[InputContainer, av.VideoStream]]:
     if not path.is_file():
         raise InputError(gettext("There is no such file; check its name and folder."))
+    if not os.access(path, os.R_OK):
+        raise InputError(gettext("The file may not be read; change its permissions."))
     if not path.stat().st_size:
         raise InputError(gettext("The file is empty; copy it from the camera again."))
     try:

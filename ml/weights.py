@@ -13,7 +13,6 @@ from ml.language import gettext
 from ml.progress import Progress, no_progress
 
 # How the stage of a download begins.
-# How the stage of a download begins.
 DOWNLOADING = "Downloading"
 
 
@@ -136,7 +135,7 @@ def download(name: str, folder: Path, progress: Progress = no_progress) -> Path:
                     )
                 )
             return partial.replace(path)
-        except httpx2.HTTPError as error:
+        except (httpx2.HTTPError, OSError) as error:
             raise InputError(
                 gettext("{name} could not be downloaded; {sentence}.").format(
                     name=name, sentence=sentence

@@ -1,4 +1,5 @@
 import argparse
+import os
 from pathlib import Path
 from typing import Any
 
@@ -31,6 +32,7 @@ class BaseCommand(base.BaseCommand):
 def output_path(text: str) -> Path:
     """An argument's type: refuses a file that cannot be written before the slow work, not after."""
     path = Path(text)
-    if path.is_dir() or not path.parent.is_dir():
-        raise argparse.ArgumentTypeError(f"{text} is not a file in a folder that exists")
+    is_writable = os.access(path if path.exists() else path.parent, os.W_OK)
+    if path.is_dir() or not path.parent.is_dir() or not is_writable:
+        raise argparse.ArgumentTypeError(f"{text} is not a file that can be written")
     return path

@@ -14,12 +14,17 @@ env = environ.Env()
 BASE_DIR = Path(__file__).resolve().parent.parent
 
 HOME_DIR = Path(env.str("SPLITSIGHT_HOME", default="") or BASE_DIR / "data").resolve()
-HOME_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
+try:
+    HOME_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
+except OSError as error:
+    raise SystemExit(f"SPLITSIGHT_HOME must be a folder that can be written: {error}.") from error
 MEDIA_ROOT = HOME_DIR / "files"
 UPLOADS_DIR = HOME_DIR / "uploads"
 WEIGHTS_DOWNLOAD_DIR = HOME_DIR / "weights"
 _supplied_weights = env.str("SPLITSIGHT_MODELS", default="")
 WEIGHTS_SUPPLIED_DIR = Path(_supplied_weights).resolve() if _supplied_weights else None
+if WEIGHTS_SUPPLIED_DIR and not WEIGHTS_SUPPLIED_DIR.is_dir():
+    raise SystemExit(f"SPLITSIGHT_MODELS must be a folder, and {WEIGHTS_SUPPLIED_DIR} is none.")
 # None takes `paper` when it can be had.
 NEW_RACE_WEIGHT_SET = env.str("SPLITSIGHT_WEIGHTS", default="") or None
 if NEW_RACE_WEIGHT_SET not in (None, "paper", "hub"):
@@ -151,7 +156,10 @@ AXES_LOCKOUT_TEMPLATE = "429_sign_in.html"
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 5000
 FILE_UPLOAD_PERMISSIONS = 0o600
 
-API_REQUESTS_PER_MINUTE = env.int("SPLITSIGHT_API_RATE", default=1200)
+try:
+    API_REQUESTS_PER_MINUTE = env.int("SPLITSIGHT_API_RATE", default=1200)
+except ValueError as error:
+    raise SystemExit("SPLITSIGHT_API_RATE must be a whole number.") from error
 try:
     WEBHOOK_NETWORKS = [ip_network(n) for n in env.list("SPLITSIGHT_WEBHOOK_NETWORKS", default=[])]
 except ValueError as error:

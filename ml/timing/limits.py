@@ -8,7 +8,7 @@ MAX_UNPACKED_BYTES = 300_000_000
 MAX_ROWS = 1_500_000
 MAX_COLUMNS = 2_000
 MAX_CELLS = 15_000_000
-MAX_POINTS = 1_000
+MAX_POINTS = 500
 
 
 def require_at_most(limit: int, count: int, things: str) -> None:

@@ -3,6 +3,8 @@ import subprocess
 import sys
 from urllib.request import urlopen
 
+import pytest
+
 from tests.live import servers
 from tests.shared_data import ROOT
 
@@ -31,3 +33,9 @@ def test_the_secret_is_made_once_and_the_site_is_on_loopback_with_debug_off(home
     with servers.site(home) as second:
         assert second.first_account_link.split("/")[3:] == first.first_account_link.split("/")[3:]
     assert "DEBUG = True" not in manage(home, "diffsettings", "--all").stdout
+
+
+@pytest.mark.parametrize("name", ["SPLITSIGHT_MODELS", "SPLITSIGHT_WEIGHTS", "SPLITSIGHT_API_RATE"])
+def test_a_wrong_setting_stops_start_up_with_its_name(home, name):
+    result = manage(home, "check", **{name: "mistyped"})
+    assert (result.returncode, result.stderr.split()[0], result.stderr.count("\n")) == (1, name, 1)

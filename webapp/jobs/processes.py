@@ -13,6 +13,7 @@ from django.conf import settings
 from webapp.webhooks.courier import keep_delivering
 
 _RESTART_SECONDS = 2
+_STOP_SECONDS = 8
 
 
 def _start(queue: str) -> subprocess.Popen[bytes]:
@@ -58,4 +59,8 @@ def running_workers(queues: Sequence[str]) -> Iterator[None]:
         for process in processes.values():
             process.terminate()
         for process in processes.values():
-            process.wait()
+            try:
+                process.wait(_STOP_SECONDS)
+            except subprocess.TimeoutExpired:
+                # Celery would finish its job first, which may take an hour. The job is not lost.
+                os.killpg(process.pid, signal.SIGKILL)

@@ -9,13 +9,12 @@ from django.utils import timezone
 from django.utils.translation import gettext, gettext_lazy
 
 from ml.errors import InputError
+from ml.timing.limits import MAX_POINTS
 from ml.timing.model import Point
 from ml.timing.time_cells import Form, format_duration, parse_time
 from ml.timing.wording import tidy
 from webapp.races.editing import check_course
 from webapp.races.models import NAME_LENGTH, Race, RecordingPoint, Runner, Wave
-
-MAX_POINTS = 500
 
 
 class ElapsedField(forms.Field):

@@ -6,12 +6,12 @@ from django.db.models import QuerySet
 from rest_framework import mixins, serializers
 
 from ml.errors import InputError
+from ml.timing.limits import MAX_POINTS
 from webapp.api.base import Editable, Readable
 from webapp.api.errors import blamed_on
 from webapp.api.fields import Number, Row, Seconds
 from webapp.changes import times_changed
 from webapp.races.editing import check_course, save_course
-from webapp.races.forms import MAX_POINTS
 from webapp.races.models import NAME_LENGTH, Place, RecordingPoint, Wave
 from webapp.races.splits import lock_timing, recount_clock_splits
 

@@ -7,6 +7,7 @@ from rest_framework import mixins, serializers
 from rest_framework.response import Response
 
 from ml.errors import InputError
+from ml.timing.limits import MAX_POINTS
 from ml.timing.model import Point
 from webapp.accounts.models import Role
 from webapp.api.base import Readable, operation, takes
@@ -17,7 +18,7 @@ from webapp.board import editions
 from webapp.changes import delete_race
 from webapp.races.access import races_of
 from webapp.races.editing import check_course, create_race, save_race
-from webapp.races.forms import MAX_POINTS, zone_choices
+from webapp.races.forms import zone_choices
 from webapp.races.models import Event, Race, RecordingPoint
 
 

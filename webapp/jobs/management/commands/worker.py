@@ -7,6 +7,7 @@ from django.core.management.base import CommandParser
 from webapp.commands import BaseCommand
 from webapp.jobs.models import Queue
 from webapp.jobs.processes import running_workers
+from webapp.serving import migrate
 
 
 class Command(BaseCommand):
@@ -16,5 +17,6 @@ class Command(BaseCommand):
         parser.add_argument("--queues", nargs="+", choices=Queue.values, default=Queue.values)
 
     def handle(self, *args: Any, **options: Any) -> None:
+        migrate()
         with suppress(KeyboardInterrupt), running_workers(options["queues"]):
             threading.Event().wait()
