@@ -10,7 +10,6 @@ import numpy as np
 from ml import video
 from ml.tracking.passages import Passage
 from ml.tracking.tracks import heights
-from ml.tracking.tracks import heights
 
 LONG_SIDE = 854
 _PORTRAIT_PX = 240
