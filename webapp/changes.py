@@ -43,6 +43,13 @@ def times_changed(race: Race) -> None:
     labels_changed(race)
 
 
+def clip_joined_race(clip: Clip) -> None:
+    """After a clip is made for a race or moved to one. Only another recipe repeats video work."""
+    clip.jobs.all().delete()
+    clip.predictions.all().delete()
+    enqueue("embed", clip.race_id, clip_id=clip.pk)
+
+
 @transaction.atomic
 def choose_track(clip: Clip, track: Track) -> None:
     if clip.track_id == track.pk:

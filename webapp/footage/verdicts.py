@@ -10,14 +10,13 @@ from django.utils.translation import gettext, gettext_noop
 
 from ml.errors import InputError
 from webapp.audit.trail import match_of, record_match
-from webapp.changes import labels_changed, times_changed
+from webapp.changes import clip_joined_race, labels_changed, times_changed
 from webapp.footage.editing import set_clock
 from webapp.footage.models import LONGEST_RACE_SECONDS, Clip, Passage
 from webapp.footage.names import NameReader
 from webapp.footage.scans import match_again, set_camera_time
 from webapp.footage.stretches import camera_starts, stretch_of
 from webapp.footage.visits import Due, due_at
-from webapp.jobs.queue import enqueue
 from webapp.races.models import Camera, Race, Runner, Sighting
 from webapp.races.splits import lock_timing, reconcile
 
@@ -49,9 +48,7 @@ def label(passage: Passage, runner: Runner | None, point_id: int | None) -> None
     )
     passage.clip = clip
     if is_new_to_race:
-        clip.jobs.all().delete()
-        clip.predictions.all().delete()
-        enqueue("embed", clip.race_id, clip_id=clip.pk)
+        clip_joined_race(clip)
 
 
 def _withdraw_split(passage: Passage) -> None:

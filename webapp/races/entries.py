@@ -7,7 +7,7 @@ from django.utils.translation import gettext, gettext_noop
 
 from ml.errors import InputError
 from webapp.audit.trail import Kind, record_for_runner
-from webapp.jobs.queue import enqueue
+from webapp.changes import clip_joined_race
 from webapp.races.laps import visits_by_place
 from webapp.races.models import Race, Runner
 from webapp.races.splits import lock_timing, reconcile
@@ -64,10 +64,7 @@ def _move_clips(runner: Runner, target: Race, counterparts: dict[int, int]) -> N
         # The file's name may fit none of the other race's points, or the wrong lap.
         clip.point_is_chosen = clip.point_id is not None
         clip.save(update_fields=["race", "point", "point_is_chosen"])
-        clip.jobs.all().delete()
-        clip.predictions.all().delete()
-        # Video work is repeated only if the other race has another recipe.
-        enqueue("embed", target.pk, clip_id=clip.pk)
+        clip_joined_race(clip)
 
 
 def _counterparts(race: Race, target: Race) -> dict[int, int]:
