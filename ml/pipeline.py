@@ -19,6 +19,7 @@ from ml.targets import Target
 from ml.tracking.camera import CameraPath
 from ml.tracking.passages import MAX_FRAMES, MIN_FRAMES, Passage, pointed_at, ranked_passages
 from ml.tracking.people import track_people, working_size
+from ml.video_source import Source
 
 MAX_CLIP_SECONDS = 600
 # A longer video's working frames are not kept: its one window is decoded again instead.
@@ -39,7 +40,7 @@ class Pipeline:
 class Footage:
     """A video at the working size, which remembers its frames once they have been decoded."""
 
-    path: Path
+    path: Source
     info: video.VideoInfo
     size: tuple[int, int]
     kept: list[np.ndarray] | None = None
@@ -87,7 +88,7 @@ def _loaded(
     )
 
 
-def open_footage(path: Path, pipeline: Pipeline) -> Footage:
+def open_footage(path: Source, pipeline: Pipeline) -> Footage:
     info = video.probe(path)
     if info.frame_count < MIN_FRAMES:
         raise InputError(

@@ -10,6 +10,7 @@ import numpy as np
 from ml import video
 from ml.tracking.passages import Passage
 from ml.tracking.tracks import heights
+from ml.video_source import Source
 
 LONG_SIDE = 854
 _PORTRAIT_PX = 240
@@ -45,7 +46,7 @@ def _clearest(box_shares: np.ndarray) -> int:
     return int(np.argmax(heights(box_shares) + is_whole))
 
 
-def stills(path: Path, info: video.VideoInfo, passages: Sequence[Passage]) -> list[bytes]:
+def stills(path: Source, info: video.VideoInfo, passages: Sequence[Passage]) -> list[bytes]:
     """For each passage, a JPEG of its clearest moment with that person picked out."""
     if not passages:
         return []
@@ -72,7 +73,7 @@ def write_video(frames: Iterable[np.ndarray], size: tuple[int, int], path: Path)
         container.mux(stream.encode())
 
 
-def write_passage(source: Path, info: video.VideoInfo, passage: Passage, path: Path) -> bytes:
+def write_passage(source: Source, info: video.VideoInfo, passage: Passage, path: Path) -> bytes:
     """Write a passage with its track drawn on it. Returns a JPEG of the person at their nearest."""
     size = info.scaled(LONG_SIDE)
     whole = (passage.boxes[:, :2] > 0.02).all(axis=1) & (passage.boxes[:, 2:] < 0.98).all(axis=1)

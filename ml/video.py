@@ -1,14 +1,12 @@
 """Video files in: upright, square-pixelled, progressive 8-bit RGB frames, by timestamp."""
 
 import math
-import os
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import islice
-from pathlib import Path
 
 import av
 import numpy as np
@@ -16,21 +14,18 @@ from av.container import InputContainer
 from av.video.reformatter import ColorTrc
 
 from ml.errors import InputError
-from ml.language import gettext, gettext_noop
+from ml.language import gettext
+from ml.video_source import CUT_SHORT, Source, missing_stamps, opened
 
 FPS = 25
-MAX_PIXELS = 8192 * 4320
 MAX_FPS = 1000
 
-# Playlists (HLS, DASH, concat) and image sequences are demuxers too, and name other files or URLs.
-_CONTAINERS = "mov,matroska,avi,mpegts,mpeg,mpegvideo,asf,flv,mxf,ogg,dv,gif,yuv4mpegpipe"
 _HDR_TRANSFERS = (ColorTrc.SMPTE2084, ColorTrc.ARIB_STD_B67)
 _TURNS = {
     1: [("transpose", "cclock")],
     2: [("hflip", ""), ("vflip", "")],
     3: [("transpose", "clock")],
 }
-_CUT_SHORT = gettext_noop("The video is cut short or damaged; copy it from the camera again.")
 # Without an index a seek lands on any packet, so it aims this far ahead of a keyframe's reach.
 _BLIND_SEEK_SECONDS = 20
 
@@ -74,75 +69,17 @@ class Frame:
         return _converted(self.raw, size)
 
 
-@contextmanager
-def opened(path: Path) -> Iterator[tuple[InputContainer, av.VideoStream]]:
-    if not path.is_file():
-        raise InputError(gettext("There is no such file; check its name and folder."))
-    if not os.access(path, os.R_OK):
-        raise InputError(gettext("The file may not be read; change its permissions."))
-    if not path.stat().st_size:
-        raise InputError(gettext("The file is empty; copy it from the camera again."))
-    try:
-        container = av.open(
-            f"file:{path.resolve()}",
-            container_options={"format_whitelist": _CONTAINERS, "protocol_whitelist": "file"},
-            metadata_errors="ignore",
-        )
-    except av.FFmpegError as error:
-        with path.open("rb") as file:
-            # An MP4 keeps its index at the end, so a copy that stopped early cannot be opened.
-            if file.read(8)[4:] == b"ftyp":
-                raise InputError(_CUT_SHORT) from error
-        raise InputError(
-            gettext("The file is not a video; use the camera's own file, such as an MP4 or MOV.")
-        ) from error
-    with container:
-        stream = container.streams.best("video")
-        if (
-            not isinstance(stream, av.VideoStream)
-            or stream.disposition & av.stream.Disposition.attached_pic
-        ):
-            raise InputError(gettext("The file holds no picture; use the camera's video file."))
-        if stream.codec_context is None:
-            raise InputError(gettext("The video's codec cannot be read; export it again as H.264."))
-        if stream.width * stream.height > MAX_PIXELS:
-            raise InputError(
-                gettext("The video is larger than 8K; export it at a lower resolution.")
-            )
-        try:
-            yield container, stream
-        except av.FFmpegError as error:
-            raise InputError(_CUT_SHORT) from error
-
-
-def _missing_stamps(path: Path, stream: av.VideoStream) -> Iterator[int]:
-    """A copy that stopped early still lists the frames that it should have had."""
-    file_bytes = path.stat().st_size
-    return (
-        entry.timestamp for entry in stream.index_entries if entry.pos + entry.size > file_bytes
-    )
-
-
-def looks_whole(path: Path) -> bool:
-    """From the file's index alone, which a camera writes last."""
-    try:
-        with opened(path) as (_, stream):
-            return next(_missing_stamps(path, stream), None) is None
-    except InputError:
-        return False
-
-
-def probe(path: Path, allow_damage: bool = False) -> VideoInfo:
+def probe(path: Source, allow_damage: bool = False) -> VideoInfo:
     """Measure a video from its packets, since headers lie, and its first frame."""
     with opened(path) as (container, stream):
-        end = max(_missing_stamps(path, stream), default=-math.inf)
+        end = max(missing_stamps(path, stream), default=-math.inf)
         if end > -math.inf and not allow_damage:
-            raise InputError(_CUT_SHORT)
+            raise InputError(CUT_SHORT)
         first_frame, start, packet_count = None, math.inf, 0
         for packet in _packets(container, stream, allow_damage):
             # A transport stream is made to be cut anywhere; elsewhere half a packet is a bad copy.
             if packet.is_corrupt and container.format.name != "mpegts" and not allow_damage:
-                raise InputError(_CUT_SHORT)
+                raise InputError(CUT_SHORT)
             if first_frame is None:
                 first_frame = next(iter(_decode(packet, allow_damage) or []), None)
             stamp = packet.dts if packet.pts is None else packet.pts
@@ -150,7 +87,7 @@ def probe(path: Path, allow_damage: bool = False) -> VideoInfo:
                 start, end = min(start, stamp), max(end, stamp + (packet.duration or 0))
                 packet_count += 1
         if first_frame is None or not packet_count or stream.time_base is None:
-            raise InputError(_CUT_SHORT)
+            raise InputError(CUT_SHORT)
         start = start if first_frame.pts is None else first_frame.pts
         seconds = float((end - start) * stream.time_base)
         if packet_count > MAX_FPS * max(seconds, 1):
@@ -170,14 +107,14 @@ def probe(path: Path, allow_damage: bool = False) -> VideoInfo:
 
 
 def source_frames(
-    path: Path, info: VideoInfo, size: tuple[int, int]
+    path: Source, info: VideoInfo, size: tuple[int, int]
 ) -> Iterator[tuple[float, np.ndarray]]:
     """Each of the source's own frames at `size`, with its seconds from the start."""
     for frame in decoded(path, info):
         yield frame.seconds, frame.rgb(size)
 
 
-def source_frame_seconds(path: Path, info: VideoInfo, number: int) -> float:
+def source_frame_seconds(path: Source, info: VideoInfo, number: int) -> float:
     """When the source's own frame `number`, counted from 1, is shown."""
     for frame in islice(decoded(path, info), number - 1, None):
         return frame.seconds
@@ -185,14 +122,14 @@ def source_frame_seconds(path: Path, info: VideoInfo, number: int) -> float:
 
 
 def frames(
-    path: Path, info: VideoInfo, size: tuple[int, int], start: int = 0, stop: int | None = None
+    path: Source, info: VideoInfo, size: tuple[int, int], start: int = 0, stop: int | None = None
 ) -> Iterator[np.ndarray]:
     """Frames `start` to `stop` of the video at 25 fps, each (height, width, 3) at `size`."""
     stop = info.frame_count if stop is None else stop
     source = decoded(path, info, start / FPS)
     showing = next(source, None)
     if showing is None:
-        raise InputError(_CUT_SHORT)
+        raise InputError(CUT_SHORT)
     upcoming, image = next(source, None), None
     for index in range(start, stop):
         # A quarter of a frame late, so that rounded timestamps do not pick the frame before.
@@ -204,7 +141,7 @@ def frames(
 
 
 def decoded(
-    path: Path,
+    path: Source,
     info: VideoInfo,
     from_seconds: float = 0,
     skimming: Callable[[], bool] = lambda: False,

@@ -2,9 +2,9 @@
 
 import re
 from datetime import UTC, datetime, timedelta, tzinfo
-from pathlib import Path
 
 from ml import video
+from ml.video_source import Source, opened
 
 # Apple's own tag has the true start and its zone; its `creation_time` may be minutes later.
 _TAGS = ("com.apple.quicktime.creationdate", "creation_time", "date")
@@ -14,9 +14,9 @@ _EARLIEST = datetime(2005, 1, 1, tzinfo=UTC)
 _JOIN_SECONDS = 1.5
 
 
-def camera_time(path: Path, zone: tzinfo) -> datetime | None:
+def camera_time(path: Source, zone: tzinfo) -> datetime | None:
     """None if the file has no time of day, or one that cannot be true."""
-    with video.opened(path) as (container, _):
+    with opened(path) as (container, _):
         tags = {key.lower(): value for key, value in container.metadata.items()}
     for text in (tags.get(tag, "") for tag in _TAGS):
         try:

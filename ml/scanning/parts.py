@@ -5,7 +5,6 @@ import math
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 
@@ -18,6 +17,7 @@ from ml.tracking.bytetrack import Detections, bytetrack
 from ml.tracking.camera import CameraPath
 from ml.tracking.people import detect, working_size
 from ml.tracking.tracks import Track
+from ml.video_source import Source
 
 PART_SECONDS = 120
 # The detector runs on every sample until this long after anyone last moved.
@@ -50,7 +50,7 @@ def part_count(info: video.VideoInfo) -> int:
 
 
 def scan_part(
-    path: Path,
+    path: Source,
     info: video.VideoInfo,
     index: int,
     detector: Detector,
@@ -69,7 +69,7 @@ class _Lookout:
 
     def __init__(
         self,
-        path: Path,
+        path: Source,
         info: video.VideoInfo,
         numbers: range,
         detector: Detector,

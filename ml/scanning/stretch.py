@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
-from pathlib import Path
 
 from ml import video
 from ml.bibs.reading import Reading, read_views
@@ -15,11 +14,12 @@ from ml.progress import Progress, no_progress
 from ml.scanning.parts import Part, Span, lost_spans, part_count, scan_part
 from ml.scanning.passing import Passing, find_passings
 from ml.scanning.rules import Rules
+from ml.video_source import Source
 
 
 @dataclass(frozen=True)
 class Stretch:
-    files: Sequence[tuple[Path, video.VideoInfo]]
+    files: Sequence[tuple[Source, video.VideoInfo]]
 
     @property
     def file_frames(self) -> list[range]:
@@ -43,7 +43,7 @@ def read_bib_at(stretch: Stretch, views: list[View]) -> Reading:
     return read_views((view, frame.rgb((i.width, i.height))) for view, frame, i in moments)
 
 
-def _frames_at(path: Path, info: video.VideoInfo, times: list[float]) -> Iterator[video.Frame]:
+def _frames_at(path: Source, info: video.VideoInfo, times: list[float]) -> Iterator[video.Frame]:
     source: Iterator[video.Frame] = iter(())
     reached_seconds = -float("inf")
     for seconds in times:

@@ -1,7 +1,6 @@
 """Everyone's track in a stream of frames."""
 
 from collections.abc import Iterable
-from pathlib import Path
 
 import numpy as np
 
@@ -12,6 +11,7 @@ from ml.tracking import appearance
 from ml.tracking.bytetrack import Detections, bytetrack
 from ml.tracking.stitching import stitch
 from ml.tracking.tracks import Track
+from ml.video_source import Source
 
 
 def working_size(info: video.VideoInfo, detector: Detector) -> tuple[int, int]:
@@ -33,7 +33,7 @@ def track_people(
     return stitch(bytetrack(detections, detector.confident_score), size[0])
 
 
-def motchallenge_rows(path: Path, info: video.VideoInfo, detector: Detector) -> np.ndarray:
+def motchallenge_rows(path: Source, info: video.VideoInfo, detector: Detector) -> np.ndarray:
     """Frame, id, left, top, width, height and score, in the upright source's frames and pixels."""
     size = working_size(info, detector)
     numbered = enumerate(video.source_frames(path, info, size), start=1)

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from django.conf import settings
 
-from ml import video
 from ml.errors import InputError
+from ml.video_source import looks_whole
 from webapp.footage import uploads
 from webapp.footage.intake import take_in
 from webapp.footage.models import FILE_NAME_LENGTH, Recording
@@ -79,7 +79,7 @@ class Watcher:
         waited = now_seconds - self._waiting[path][1]
         if waited < self._still_seconds:
             return False
-        if waited < _PATIENCE * self._still_seconds and not video.looks_whole(path):
+        if waited < _PATIENCE * self._still_seconds and not looks_whole(path):
             return False
         self._handled[path] = state
         return True

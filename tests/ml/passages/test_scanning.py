@@ -16,6 +16,7 @@ from ml.scanning.rules import Rules
 from ml.scanning.stretch import Stretch, scan_stretch
 from ml.simulator.long_take import write_recording
 from ml.simulator.recording import plan_recording
+from ml.video_source import looks_whole
 from tests.shared_data import shared
 
 STARTS_AT = datetime(2024, 3, 2, 18, 30, tzinfo=UTC)
@@ -94,8 +95,8 @@ def test_a_copy_that_stopped_early_gives_what_it_holds(filmed, detector, tmp_pat
     found, [(start, end)] = scan(tmp_path / "half.mp4", detector)
     assert (start, end) == pytest.approx((22, 44), abs=3)
     assert len(found) == sum(crossing.seconds < start for crossing in PLAN.crossings)
-    assert video.looks_whole(filmed)
-    assert not video.looks_whole(tmp_path / "half.mp4")
+    assert looks_whole(filmed)
+    assert not looks_whole(tmp_path / "half.mp4")
 
 
 @pytest.mark.parametrize("suffix", [".ts", ".mkv"])
