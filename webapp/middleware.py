@@ -1,4 +1,5 @@
 from collections.abc import Callable
+from ipaddress import ip_address
 from typing import Any
 
 from django.contrib.auth.middleware import LoginRequiredMiddleware
@@ -19,10 +20,22 @@ def private_pages(get_response: View) -> View:
         with timezone.override(None):
             response = get_response(request)
         response.setdefault("Content-Security-Policy", CONTENT_POLICY)
+        # X-Frame-Options says the same as the policy, for browsers that know only that header.
+        may_be_framed = "frame-ancestors" not in response["Content-Security-Policy"]
+        response.xframe_options_exempt = may_be_framed  # type: ignore[attr-defined]
         response.setdefault("Cache-Control", "private, no-cache")
         return response
 
     return middleware
+
+
+def forwarded_address(request: HttpRequest) -> str:
+    """The visitor's address, behind a proxy. Only the last entry is the proxy's own word."""
+    last = request.headers.get("X-Forwarded-For", "").rpartition(",")[2].strip()
+    try:
+        return str(ip_address(last))
+    except ValueError:
+        return request.META["REMOTE_ADDR"]
 
 
 class SignInRequired(LoginRequiredMiddleware):

@@ -13,12 +13,11 @@ import ifaddr
 import segno
 from cheroot import wsgi
 from django.conf import settings
-from django.core.management import CommandParser, call_command
-from django.db import OperationalError, connection
-from django.db.migrations.executor import MigrationExecutor
+from django.core.management import CommandParser
 
 from ml.errors import InputError
 from webapp.accounts.first_account import link_path
+from webapp.database import migrate  # noqa: F401
 from webapp.wsgi import application
 
 DEFAULT_PORT = 8000
@@ -29,17 +28,6 @@ _INTERNAL_ADAPTERS = ("docker", "br-", "veth", "virbr", "vmnet", "vboxnet")
 def add_serving_arguments(parser: CommandParser) -> None:
     parser.add_argument("--port", type=int, default=DEFAULT_PORT)
     parser.add_argument("--lan", action="store_true", help="let phones on this network in")
-
-
-def migrate() -> None:
-    try:
-        executor = MigrationExecutor(connection)
-    except OperationalError as error:
-        cause = str(error).splitlines()[0]
-        raise InputError(f"The database cannot be opened; check DATABASE_URL ({cause}).") from error
-    if executor.migration_plan(executor.loader.graph.leaf_nodes()):
-        print("Preparing the database.", file=sys.stderr)
-        call_command("migrate", verbosity=0)
 
 
 def _application(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:

@@ -1,5 +1,6 @@
 """Settings, all from the environment. docs/configuration.md describes each variable."""
 
+import os
 import secrets
 import zlib
 from datetime import timedelta
@@ -7,28 +8,27 @@ from ipaddress import ip_network
 from pathlib import Path
 from typing import Any
 
-import environ
 from filelock import FileLock
+from platformdirs import user_data_path
 
-env = environ.Env()
-BASE_DIR = Path(__file__).resolve().parent.parent
+from webapp import environment
 
-HOME_DIR = Path(env.str("SPLITSIGHT_HOME", default="") or BASE_DIR / "data").resolve()
-try:
-    HOME_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
-except OSError as error:
-    raise SystemExit(f"SPLITSIGHT_HOME must be a folder that can be written: {error}.") from error
+# A wheel carries the checkout's templates/, static/, locale/ and docs/ inside this package.
+_package = Path(__file__).resolve().parent
+IS_CHECKOUT = not (_package / "assets").is_dir()
+BASE_DIR = _package.parent if IS_CHECKOUT else _package / "assets"
+
+_usual_home = BASE_DIR / "data" if IS_CHECKOUT else user_data_path("splitsight", appauthor=False)
+HOME_DIR = environment.private_folder("SPLITSIGHT_HOME", _usual_home)
+if not IS_CHECKOUT:
+    # numba would keep compiled code beside its source, where an install may be read-only.
+    os.environ.setdefault("NUMBA_CACHE_DIR", str(HOME_DIR / "compiled"))
 MEDIA_ROOT = HOME_DIR / "files"
 UPLOADS_DIR = HOME_DIR / "uploads"
 WEIGHTS_DOWNLOAD_DIR = HOME_DIR / "weights"
-_supplied_weights = env.str("SPLITSIGHT_MODELS", default="")
-WEIGHTS_SUPPLIED_DIR = Path(_supplied_weights).resolve() if _supplied_weights else None
-if WEIGHTS_SUPPLIED_DIR and not WEIGHTS_SUPPLIED_DIR.is_dir():
-    raise SystemExit(f"SPLITSIGHT_MODELS must be a folder, and {WEIGHTS_SUPPLIED_DIR} is none.")
+WEIGHTS_SUPPLIED_DIR = environment.existing_folder("SPLITSIGHT_MODELS")
 # None takes `paper` when it can be had.
-NEW_RACE_WEIGHT_SET = env.str("SPLITSIGHT_WEIGHTS", default="") or None
-if NEW_RACE_WEIGHT_SET not in (None, "paper", "hub"):
-    raise SystemExit("SPLITSIGHT_WEIGHTS must be paper or hub, or not set.")
+NEW_RACE_WEIGHT_SET = environment.choice("SPLITSIGHT_WEIGHTS", ["paper", "hub"])
 
 
 def _stored_secret_key() -> str:
@@ -41,13 +41,31 @@ def _stored_secret_key() -> str:
         return path.read_text()
 
 
-SECRET_KEY = env.str("SPLITSIGHT_SECRET_KEY", default="") or _stored_secret_key()
 DEBUG = False
-ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.list("SPLITSIGHT_HOSTS", default=[])]
+_more_hosts = environment.listed("SPLITSIGHT_HOSTS", environment.host_name, "host names alone")
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *_more_hosts]
+
+# A public address means that a proxy with TLS stands in front, and that nothing else reaches us.
+_public = environment.https_origin("SPLITSIGHT_PUBLIC_URL")
+PUBLIC_URL = _public.geturl() if _public else ""
+if _public:
+    ALLOWED_HOSTS.append(str(_public.hostname))
+    CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SECURE_SSL_HOST = _public.netloc
+    SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = LANGUAGE_COOKIE_SECURE = True
+    SECURE_HSTS_SECONDS = 365 * 24 * 3600
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
+    AXES_CLIENT_IP_CALLABLE = "webapp.middleware.forwarded_address"
+SECRET_KEY = (
+    environment.secret("SPLITSIGHT_SECRET_KEY", 50 if _public else 1) or _stored_secret_key()
+)
 
 DATABASES: dict[str, dict[str, Any]]
-if env.str("DATABASE_URL", default=""):
-    DATABASES = {"default": env.db("DATABASE_URL")}
+if _postgres := environment.postgres("DATABASE_URL"):
+    # A host that never answers would otherwise hold a page or a start for minutes.
+    _postgres.setdefault("OPTIONS", {}).setdefault("connect_timeout", 10)
+    DATABASES = {"default": _postgres}
 else:
     DATABASES = {
         "default": {
@@ -63,7 +81,7 @@ else:
     }
 DATABASES["default"] |= {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
-REDIS_URL = env.str("REDIS_URL", default="")
+REDIS_URL = environment.redis_url("REDIS_URL")
 
 INSTALLED_APPS = [
     "django.contrib.auth",
@@ -93,6 +111,7 @@ INSTALLED_APPS = [
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "webapp.middleware.private_pages",
     "webapp.language.choice.readers_language",
     "django.contrib.sessions.middleware.SessionMiddleware",
@@ -135,11 +154,11 @@ LOGIN_URL = LOGOUT_REDIRECT_URL = "sign_in"
 LOGIN_REDIRECT_URL = "home"
 
 PASSWORD_RESET_TIMEOUT = 24 * 3600
-SENDS_EMAIL = bool(env.str("EMAIL_URL", default=""))
-if SENDS_EMAIL:
-    globals().update(env.email_url("EMAIL_URL"))
+_mail_server = environment.mail_server("EMAIL_URL")
+globals().update(_mail_server)
+SENDS_EMAIL = bool(_mail_server)
 EMAIL_TIMEOUT = 10
-DEFAULT_FROM_EMAIL = env.str("SPLITSIGHT_EMAIL_FROM", default="") or "splitsight@localhost"
+DEFAULT_FROM_EMAIL = environment.mail_address("SPLITSIGHT_EMAIL_FROM", "splitsight@localhost")
 
 AUTHENTICATION_BACKENDS = ["webapp.sign_in_throttle.ThrottledBackend"]
 AXES_USERNAME_FORM_FIELD = "username"
@@ -156,14 +175,10 @@ AXES_LOCKOUT_TEMPLATE = "429_sign_in.html"
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 5000
 FILE_UPLOAD_PERMISSIONS = 0o600
 
-try:
-    API_REQUESTS_PER_MINUTE = env.int("SPLITSIGHT_API_RATE", default=1200)
-except ValueError as error:
-    raise SystemExit("SPLITSIGHT_API_RATE must be a whole number.") from error
-try:
-    WEBHOOK_NETWORKS = [ip_network(n) for n in env.list("SPLITSIGHT_WEBHOOK_NETWORKS", default=[])]
-except ValueError as error:
-    raise SystemExit(f"SPLITSIGHT_WEBHOOK_NETWORKS must list networks: {error}.") from error
+API_REQUESTS_PER_MINUTE = environment.whole_number("SPLITSIGHT_API_RATE", 1200)
+WEBHOOK_NETWORKS = environment.listed(
+    "SPLITSIGHT_WEBHOOK_NETWORKS", ip_network, "networks such as 192.168.1.0/24"
+)
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": ["webapp.api.requests.KeyAuthentication"],
     "DEFAULT_THROTTLE_CLASSES": ["webapp.api.requests.KeyThrottle"],
@@ -208,3 +223,6 @@ LOGGING = {
     # A 404 is the visitor's business, not the operator's.
     "loggers": {"django.request": {"level": "ERROR"}},
 }
+
+# Last, since it knows only the variables that have been read.
+environment.refuse_unknown_names()

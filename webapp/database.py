@@ -1,0 +1,72 @@
+"""Bringing the database up to date, which every command that uses it does first."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from django.conf import settings
+from django.core.management import call_command
+from django.db import DatabaseError, connection
+from django.db.migrations.executor import MigrationExecutor
+from filelock import FileLock
+
+from ml.errors import InputError
+
+# Any number will do that no other program locks in this database.
+_ADVISORY_LOCK = int.from_bytes(b"splitsig")
+
+
+def migrate() -> None:
+    if _is_behind():
+        with _one_process_at_a_time():
+            # The process that held the lock has most likely done it.
+            if _is_behind():
+                print("Preparing the database.", file=sys.stderr)
+                _apply_migrations()
+
+
+def _apply_migrations() -> None:
+    try:
+        call_command("migrate", verbosity=0)
+    except DatabaseError as error:
+        raise InputError(f"{_name()} cannot be brought up to date ({_cause(error)}).") from error
+
+
+def _is_behind() -> bool:
+    try:
+        executor = MigrationExecutor(connection)
+    except DatabaseError as error:
+        raise InputError(f"{_name()} cannot be opened ({_cause(error)}).") from error
+    loader = executor.loader
+    if unknown := sorted(loader.applied_migrations.keys() - loader.graph.nodes.keys()):
+        raise InputError(
+            f"{_name()} comes from a newer version of Splitsight (it has {'.'.join(unknown[0])}); "
+            "upgrade this copy to use it."
+        )
+    return bool(executor.migration_plan(loader.graph.leaf_nodes()))
+
+
+def _name() -> str:
+    if connection.vendor == "sqlite":
+        return f"The database {connection.settings_dict['NAME']}"
+    return "The database of DATABASE_URL"
+
+
+def _cause(error: DatabaseError) -> str:
+    return str(error).partition("\n")[0]
+
+
+@contextmanager
+def _one_process_at_a_time() -> Iterator[None]:
+    """Either lock ends with its process. Machines that share Postgres may share no folder."""
+    if connection.vendor == "sqlite":
+        with FileLock(settings.HOME_DIR / "migrate.lock"):
+            yield
+        return
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT pg_advisory_lock(%s)", [_ADVISORY_LOCK])
+    try:
+        yield
+    finally:
+        # Ending the session frees the lock, whatever state a failed migration left it in.
+        connection.close()
