@@ -24,14 +24,7 @@ def _dis() -> _Method:
 
 
 def _tvl1() -> _Method:
-    from skimage.registration import optical_flow_tvl1  # a slow import that DIS does without
-
-    def tvl1(first: np.ndarray, second: np.ndarray) -> np.ndarray:
-        # OpenCV's lambda of 0.15, which I3D was trained with, is for grey levels of 0 to 255.
-        vertical, horizontal = optical_flow_tvl1(
-            first, second, attachment=0.15 * 255, prefilter=True
-        )
-        return np.dstack([horizontal, vertical])
+    from ml.tvl1 import tvl1  # numba is a slow import that DIS does without
 
     return tvl1
 

@@ -19,6 +19,8 @@ VERSION = 1
 
 CONTEXTS = ("sb", "bb", "bg", "full")
 FLOW_METHODS = ("dis", "tvl1")
+# A change that moves one method's values is counted here, so that the other's recipes stay valid.
+_FLOW_REVISIONS = {"tvl1": 2}
 DETECTOR_FILES = {"paper": "yolox_nano.onnx", "hub": "detr-resnet-50.safetensors"}
 
 
@@ -91,7 +93,10 @@ class Recipe:
 
     @property
     def fingerprint(self) -> str:
-        return hashlib.sha256(json.dumps(asdict(self), sort_keys=True).encode()).hexdigest()[:16]
+        settings = asdict(self)
+        if self.flow in _FLOW_REVISIONS:
+            settings["flow_revision"] = _FLOW_REVISIONS[self.flow]
+        return hashlib.sha256(json.dumps(settings, sort_keys=True).encode()).hexdigest()[:16]
 
     @property
     def summary(self) -> str:
