@@ -1,5 +1,6 @@
 """Simulated races taken through the real pipeline, on the `paper` weights."""
 
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -33,19 +34,36 @@ REPORTED = {
 }
 
 
-@cache
-def embedded(race: Race) -> Dataset:
-    """About 2 CPU seconds a clip."""
-    recipe = obtain_recipe(weight_folders(), weight_set="paper")
-    pipeline, plan, clips = load_pipeline(recipe, weight_folders()), race.plan(), []
+def embedded_by_flow(
+    race: Race, flows: Sequence[str], contexts: Sequence[str]
+) -> dict[str, Dataset]:
+    """The same clips and tracks, embedded with each of the flow methods."""
+    folders, plan = weight_folders(), race.plan()
+    pipelines = {
+        flow: load_pipeline(obtain_recipe(folders, weight_set="paper", flow=flow), folders)
+        for flow in flows
+    }
+    clips: dict[str, list[dict[str, np.ndarray]]] = {flow: [] for flow in flows}
     with TemporaryDirectory() as folder:
         for passage in plan.passages:
             path = Path(folder, passage.file)
             simulator.write_clip(plan, passage, path)
-            footage = open_footage(path, pipeline)
-            clips.append(
-                embed(footage, find_passages(footage, pipeline)[0], ["sb", "bg"], pipeline)
-            )
+            footage = open_footage(path, pipelines[flows[0]])
+            runner = find_passages(footage, pipelines[flows[0]])[0]
+            for flow, pipeline in pipelines.items():
+                clips[flow].append(embed(footage, runner, contexts, pipeline))
     rows = [Row(each.file, each.bib, each.point, each.crt_seconds) for each in plan.passages]
-    vectors = {key: np.stack([clip[key] for clip in clips]) for key in clips[0]}
-    return Dataset(rows, vectors, recipe.described())
+    return {
+        flow: Dataset(
+            rows,
+            {key: np.stack([clip[key] for clip in own]) for key in own[0]},
+            pipelines[flow].recipe.described(),
+        )
+        for flow, own in clips.items()
+    }
+
+
+@cache
+def embedded(race: Race) -> Dataset:
+    """About 2 CPU seconds a clip."""
+    return embedded_by_flow(race, ["dis"], ["sb", "bg"])["dis"]
