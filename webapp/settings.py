@@ -105,6 +105,7 @@ INSTALLED_APPS = [
     "webapp.sharing",
     "webapp.api",
     "webapp.webhooks",
+    "webapp.status",
     "webapp.demo",
 ]
 
@@ -214,14 +215,20 @@ STATIC_URL = f"/static/{zlib.crc32(_static_content):08x}/"
 WHITENOISE_MAX_AGE = 365 * 24 * 3600
 WHITENOISE_USE_FINDERS = True
 
+METRICS_TOKEN = environment.secret("SPLITSIGHT_METRICS_TOKEN", 16)
+_log_level = environment.choice("SPLITSIGHT_LOG_LEVEL", ["info", "warning", "error"]) or "warning"
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
+    "formatters": {"plain": {"()": "webapp.status.logs.Formatter"}},
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
-    "root": {"handlers": ["stderr"], "level": "WARNING"},
-    # A 404 is the visitor's business, not the operator's.
-    "loggers": {"django.request": {"level": "ERROR"}},
+    # Libraries never go below warnings, where they would log the addresses that they call.
+    "root": {"handlers": ["stderr"], "level": "ERROR" if _log_level == "error" else "WARNING"},
+    "loggers": {
+        **{package: {"level": _log_level.upper()} for package in ("ml", "webapp", "workers")},
+        # A 404 is the visitor's business, not the operator's.
+        "django.request": {"level": "ERROR"},
+    },
 }
 
 # Last, since it knows only the variables that have been read.
