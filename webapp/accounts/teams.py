@@ -1,5 +1,6 @@
 """Who is in a team, and as what. A team always has an owner."""
 
+from collections.abc import Container
 from datetime import timedelta
 
 from django.db import transaction
@@ -8,6 +9,7 @@ from django.utils import timezone
 from django.utils.translation import gettext, gettext_noop
 
 from ml.errors import InputError
+from webapp.accounts.holdings import holdings
 from webapp.accounts.models import Invitation, Membership, Role, Team, User
 from webapp.audit.trail import record_for_team
 
@@ -22,20 +24,31 @@ def create_team(name: str, owner: User) -> Team:
     return team
 
 
+def require_an_owner_left(membership: Membership, role: Role | None) -> None:
+    others = membership.team.memberships.exclude(pk=membership.pk)
+    if role != Role.OWNER and not others.filter(role=Role.OWNER).exists():
+        raise InputError(gettext("A team needs an owner; make someone else one first."))
+
+
 @transaction.atomic
-def set_role(membership: Membership, role: Role | None) -> None:
-    """None takes them out of the team."""
+def set_role(membership: Membership, role: Role | None, kept: Container[str] = ()) -> None:
+    """None takes them out of the team. Their holdings end too, but for those whose id is `kept`."""
     # Two owners who step down together take turns here.
     team = Team.objects.select_for_update(no_key=True).get(pk=membership.team_id)
     own = team.memberships.filter(pk=membership.pk)
     if (current := own.first()) is None:
         return
+    require_an_owner_left(current, role)
     if current.role == Role.OWNER and role != Role.OWNER:
-        if team.memberships.filter(role=Role.OWNER).count() == 1:
-            raise InputError(gettext("A team needs an owner; make someone else one first."))
         # An owner has seen every open invitation, and could come back by one.
         for invitation in open_invitations(team):
             revoke_invitation(invitation)
+    for holding in holdings(current, role):
+        if holding.id in kept:
+            outcome = gettext_noop("Kept, though {email} may have it").format(email=current.user)
+            record_for_team(team.pk, holding.name, gettext_noop("Open"), outcome)
+        else:
+            holding.end()
     new = role.label if role else gettext_noop("Removed")
     record_for_team(team.pk, current.user.email, current.get_role_display(), new)
     if role:

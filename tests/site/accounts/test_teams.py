@@ -3,7 +3,6 @@ from django.test import Client
 from django.urls import reverse
 from django.utils import timezone
 
-from tests.site.conftest import signed_in
 from tests.site.support import text
 from webapp.accounts.models import Role, User
 from webapp.accounts.teams import invite
@@ -78,11 +77,3 @@ def test_only_an_owner_makes_another_team(owner, editor):
     assert Client().get(reverse("new_team")).status_code == 302
     owner.post(reverse("new_team"), {"name": "Second"})
     assert owner.user.memberships.get(team__name="Second").role == Role.OWNER
-
-
-@pytest.mark.parametrize("role", Role)
-def test_removing_someone_warns_of_what_still_works(team, owner, role):
-    member = signed_in("member@example.org", team, role)
-    page = text(owner.post(member_url(team, member), {"remove": ""}, follow=True))
-    assert ("links that they copied still work" in page) == (role >= Role.EDITOR)
-    assert ("webhooks that they made still work" in page) == (role == Role.OWNER)

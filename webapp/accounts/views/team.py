@@ -10,6 +10,7 @@ from ml.errors import InputError
 from webapp.accounts import teams
 from webapp.accounts.access import require_role, teams_of
 from webapp.accounts.forms import InvitationForm, RoleForm, TeamForm
+from webapp.accounts.holdings import holdings
 from webapp.accounts.models import Membership, Role, Team, User
 from webapp.races.access import role_needed
 
@@ -65,7 +66,12 @@ def team_page(request: HttpRequest, team_id: int) -> HttpResponse:
 
 def _set_role(request: HttpRequest, member: Membership, role: Role | None) -> HttpResponse:
     try:
-        teams.set_role(member, role)
+        teams.require_an_owner_left(member, role)
+        held = holdings(member, role)
+        if any(each.id not in request.POST for each in held):
+            context = {"member": member, "role": role, "holdings": held}
+            return render(request, "accounts/holdings.html", context)
+        teams.set_role(member, role, {each.id for each in held if request.POST[each.id] == "keep"})
     except InputError as error:
         messages.error(request, str(error))
         return redirect(member.team)
@@ -76,23 +82,8 @@ def _set_role(request: HttpRequest, member: Membership, role: Role | None) -> Ht
         None: gettext("{email} is no longer in {team}."),
     }[role]
     messages.success(request, outcome.format(email=member.user, team=member.team))
-    if member.user != request.user:
-        _warn_of_what_outlasts(request, Role(member.role), role or Role.VIEWER)
     has_left = role is None and member.user == request.user
     return redirect("home" if has_left else member.team)
-
-
-def _warn_of_what_outlasts(request: HttpRequest, old: Role, new: Role) -> None:
-    """Ending these with the role would cut off volunteers and timing systems in mid-race."""
-    if new < Role.EDITOR <= old:
-        warning = gettext(
-            "Volunteers' and runners' links that they copied still work."
-            " Revoke them under Sharing in each race's settings."
-        )
-        messages.warning(request, warning)
-    if new < Role.OWNER <= old:
-        warning = gettext("API keys and webhooks that they made still work until you remove them.")
-        messages.warning(request, warning)
 
 
 def change_member(request: HttpRequest, team_id: int, member_id: int) -> HttpResponse:
