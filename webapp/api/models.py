@@ -7,7 +7,7 @@ IDEMPOTENCY_KEY_LENGTH = 200
 
 
 class Key(models.Model):
-    """Belongs to a team, so that it outlives whoever made it. Only its hash is kept."""
+    """Belongs to a team, so that it can outlive its maker. Only its hash is kept."""
 
     team = models.ForeignKey(Team, models.CASCADE, related_name="keys")
     race = models.ForeignKey(Race, models.CASCADE, null=True, blank=True, related_name="+")
@@ -19,6 +19,9 @@ class Key(models.Model):
     created_at = models.DateTimeField(auto_now_add=True)
     used_at = models.DateTimeField(null=True)
     revoked_at = models.DateTimeField(null=True)
+    # Its latest minute of requests, for the rate limit.
+    counted_since = models.DateTimeField(null=True)
+    request_count = models.PositiveIntegerField(default=0)
 
     def __str__(self) -> str:
         return self.name

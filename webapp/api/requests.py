@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from django.conf import settings
 from django.contrib.auth.models import AnonymousUser
 from rest_framework import authentication, exceptions, negotiation, parsers, throttling
 from rest_framework.request import Request
@@ -11,6 +10,7 @@ from webapp.accounts.access import Grant
 from webapp.accounts.models import Role
 from webapp.api.errors import Refusal
 from webapp.api.keys import use_key
+from webapp.api.rates import admit
 
 MAX_JSON_BYTES = 1_000_000
 MAX_MULTIPART_BYTES = 250_000_000
@@ -33,12 +33,13 @@ class KeyAuthentication(authentication.BaseAuthentication):
         return "Bearer"
 
 
-class KeyThrottle(throttling.SimpleRateThrottle):
-    def get_rate(self) -> str:
-        return f"{settings.API_REQUESTS_PER_MINUTE}/min"
+class KeyThrottle(throttling.BaseThrottle):
+    def allow_request(self, request: Any, view: Any) -> bool:
+        self._wait_seconds = admit(request.auth)
+        return self._wait_seconds is None
 
-    def get_cache_key(self, request: Any, view: Any) -> str:
-        return f"requests-{request.auth.sha256}"
+    def wait(self) -> float | None:
+        return self._wait_seconds
 
 
 class AlwaysJson(negotiation.DefaultContentNegotiation):
