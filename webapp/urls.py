@@ -16,6 +16,7 @@ urlpatterns = [
     path("", include("webapp.accounts.urls")),
     path("", include("webapp.audit.urls")),
     path("", include("webapp.sharing.urls")),
+    path("", include("webapp.status.urls")),
     path("api/v1/", include("webapp.api.urls")),
     path("teams/<int:team_id>/", include("webapp.api.pages")),
     path("races/new/", races.new_race, name="new_race"),

@@ -12,6 +12,7 @@ from webapp.footage.models import Passage, Scan, ScanPart
 from webapp.jobs.models import PENDING, Job
 from webapp.jobs.outlook import Outlook, outlooks
 from webapp.language.stored import translated
+from webapp.races.models import Camera, Race
 
 _STAGES = {
     "open_recording": gettext_noop("Measuring"),
@@ -41,6 +42,32 @@ def unfinished_jobs(scans: list[Scan]) -> QuerySet[Job]:
     return own.exclude(status=Job.Status.DONE)
 
 
+def why_stopped(job: Job) -> str:
+    return translated(job.reason) or gettext("Cancelled.")
+
+
+def stopped_matching(race: Race) -> list[tuple[Camera, Job, str]]:
+    """The race's cameras whose passages are not being given to runners, and why."""
+    jobs = Job.objects.filter(kind="match_camera", race__event=race.event_id)
+    stopped = jobs.filter(status__in=[Job.Status.FAILED, Job.Status.CANCELLED])
+    by_camera = {job.arguments["camera"]: job for job in stopped}
+    cameras = Camera.objects.filter(pk__in=by_camera, place__in=race.points.values("place"))
+    return [(each, by_camera[each.pk], why_stopped(by_camera[each.pk])) for each in cameras]
+
+
+def why_not_cut(passage: Passage) -> str:
+    """Why its preview is not coming. Nothing, if it is there or on its way."""
+    if passage.track.video:
+        return ""
+    cuts = unfinished_jobs([passage.scan]).filter(kind="cut_passage")
+    job = cuts.filter(arguments__passage=passage.pk).first()
+    if job is None:
+        return gettext("Its clip has not been cut.")
+    if job.is_pending:
+        return ""
+    return f"{gettext('Its clip has not been cut.')} {why_stopped(job)}"
+
+
 def scan_progress(scans: list[Scan]) -> list[ScanProgress]:
     jobs: dict[int, list[Job]] = defaultdict(list)
     for job in unfinished_jobs(scans).order_by("status", "priority", "pk"):
@@ -56,7 +83,7 @@ def scan_progress(scans: list[Scan]) -> list[ScanProgress]:
     def progress(scan: Scan) -> ScanProgress:
         pending = [job for job in jobs[scan.pk] if job.status in PENDING and job.pk in waits]
         stopped = [job for job in jobs[scan.pk] if job.status not in PENDING]
-        failure = translated(stopped[0].reason) or gettext("Cancelled.") if stopped else ""
+        failure = why_stopped(stopped[0]) if stopped else ""
         outlook = _outlook(scan, pending, waits, parts_done.get(scan.pk, 0)) if pending else None
         return ScanProgress(scan, verdicts[scan.pk], outlook, failure)
 

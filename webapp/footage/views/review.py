@@ -11,7 +11,8 @@ from django.utils.translation import gettext
 from ml.errors import InputError
 from webapp.footage import verdicts
 from webapp.footage.models import Passage
-from webapp.footage.scans import race_passages, to_review
+from webapp.footage.progress import why_not_cut
+from webapp.footage.scans import enqueue_for, race_passages, to_review
 from webapp.footage.views.frame import footage_page
 from webapp.jobs.kinds import URGENT
 from webapp.jobs.models import Job
@@ -61,6 +62,7 @@ def passage_page(request: RaceRequest, race: Race, passage_id: int) -> HttpRespo
         request,
         "footage/passage.html",
         passage=passage,
+        why_not_cut=why_not_cut(passage),
         candidates=_candidates(passage),
         next_id=next(iter(upcoming), None),
         last=_last_decided(request),
@@ -91,6 +93,9 @@ def _act(request: RaceRequest, passage: Passage, upcoming: list[int]) -> HttpRes
     if action == "clock":
         verdicts.set_clock_from(passage)
         return redirect("camera", race.pk, verdicts.camera_of(passage).pk)
+    if action == "cut":
+        enqueue_for("cut_passage", passage.scan, URGENT, passage=passage.pk)
+        return redirect("passage", race.pk, passage.pk)
     if action == "reopen":
         verdicts.reopen(passage)
         return redirect("passage", race.pk, passage.pk)

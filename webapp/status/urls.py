@@ -1,0 +1,7 @@
+from django.urls import path
+
+from webapp.status import views
+
+urlpatterns = [
+    path("races/<int:race_id>/jobs/retry/", views.retry_jobs, name="retry_jobs"),
+]
