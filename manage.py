@@ -1,8 +1,4 @@
-import os
-import sys
-
-from django.core.management import execute_from_command_line
+from webapp.cli import main
 
 if __name__ == "__main__":
-    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "webapp.settings")
-    execute_from_command_line(sys.argv)
+    main()

@@ -4,7 +4,8 @@ import hashlib
 import json
 import logging
 from collections.abc import Callable
-from dataclasses import asdict, dataclass
+from contextlib import suppress
+from dataclasses import asdict, dataclass, replace
 from typing import Any, TypeVar
 
 from ml import weights
@@ -182,7 +183,7 @@ def obtain_recipe(
             f"not to {weight_set}; leave out one of the two options."
         )
 
-    def obtain(chosen_set: str) -> Recipe:
+    def obtain(chosen_set: str, folders: weights.Folders) -> Recipe:
         name = backbone or next(n for n, b in BACKBONES.items() if b.weight_set == chosen_set)
         spec, rgb_file = BACKBONES[name], rgb_file_of(name, folders)
         weights.obtain(DETECTOR_FILES[chosen_set], folders, progress)
@@ -194,14 +195,22 @@ def obtain_recipe(
         assert recipe
         return recipe
 
-    return from_preferred_set(obtain, BACKBONES[backbone].weight_set if backbone else weight_set)
+    named_set = BACKBONES[backbone].weight_set if backbone else weight_set
+    return from_preferred_set(obtain, named_set, folders)
 
 
-def from_preferred_set(obtain: Callable[[str], T], weight_set: str | None) -> T:
+def from_preferred_set(
+    obtain: Callable[[str, weights.Folders], T], weight_set: str | None, folders: weights.Folders
+) -> T:
     if weight_set:
-        return obtain(weight_set)
+        return obtain(weight_set, folders)
+    # With a whole set on disk, nobody waits again for a publisher that was just out of reach.
+    if weights.download_failed_lately(folders):
+        for name in DETECTOR_FILES:
+            with suppress(InputError):
+                return obtain(name, replace(folders, may_download=False))
     try:
-        return obtain("paper")
+        return obtain("paper", folders)
     except InputError as error:
         logging.getLogger(__name__).warning("Trying the hub weights, since %s", error)
-        return obtain("hub")
+        return obtain("hub", folders)

@@ -1,6 +1,8 @@
 """Where each weights file comes from, and how it is fetched and checked. Imports no torch."""
 
 import hashlib
+import os
+import time
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -14,6 +16,9 @@ from ml.progress import Progress, no_progress
 
 # How the stage of a download begins.
 DOWNLOADING = "Downloading"
+_FAILURE_MARK = ".download-failed"
+# Long enough to cover a race, from the day on which its weights were fetched.
+_FAILURE_REMEMBERED_SECONDS = 7 * 24 * 3600
 
 
 @dataclass(frozen=True)
@@ -21,6 +26,7 @@ class Folders:
     downloads: Path
     # A folder that the user chose: its files are fingerprinted, not held to the pinned hashes.
     supplied: Path | None = None
+    may_download: bool = True
 
 
 @dataclass(frozen=True)
@@ -81,6 +87,8 @@ def copies(name: str, folders: Folders) -> list[Path]:
 
 def obtain(name: str, folders: Folders, progress: Progress = no_progress) -> Path:
     found = copies(name, folders)
+    if not found and not folders.may_download:
+        raise InputError(f"{name} is not on disk.")
     return found[0] if found else download(name, folders.downloads, progress)
 
 
@@ -136,6 +144,8 @@ def download(name: str, folder: Path, progress: Progress = no_progress) -> Path:
                 )
             return partial.replace(path)
         except (httpx2.HTTPError, OSError) as error:
+            if isinstance(error, httpx2.HTTPError):
+                (folder / _FAILURE_MARK).touch()
             raise InputError(
                 gettext("{name} could not be downloaded; {sentence}.").format(
                     name=name, sentence=sentence
@@ -143,6 +153,17 @@ def download(name: str, folder: Path, progress: Progress = no_progress) -> Path:
             ) from error
         finally:
             partial.unlink(missing_ok=True)
+
+
+def download_failed_lately(folders: Folders) -> bool:
+    mark = folders.downloads / _FAILURE_MARK
+    return mark.exists() and time.time() - mark.stat().st_mtime < _FAILURE_REMEMBERED_SECONDS
+
+
+def discard_if_damaged(name: str, downloads: Path) -> None:
+    path = downloads / name
+    if path.is_file() and _digest(SOURCES[name], path) != SOURCES[name].digest:
+        path.unlink()
 
 
 def _fetch(url: str, path: Path, progress: Progress) -> None:
@@ -154,6 +175,9 @@ def _fetch(url: str, path: Path, progress: Progress) -> None:
             for chunk in response.iter_bytes(1 << 20):
                 file.write(chunk)
                 progress(url, response.num_bytes_downloaded / total_bytes if total_bytes else 0)
+            # Or a power cut could leave half a file under the final name.
+            file.flush()
+            os.fsync(file.fileno())
 
 
 def _digest(source: Source, path: Path) -> str:

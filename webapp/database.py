@@ -18,16 +18,17 @@ _ADVISORY_LOCK = int.from_bytes(b"splitsig")
 
 def migrate() -> None:
     if _is_behind():
-        with _one_process_at_a_time():
-            # The process that held the lock has most likely done it.
-            if _is_behind():
-                print("Preparing the database.", file=sys.stderr)
-                _apply_migrations()
-
-
-def _apply_migrations() -> None:
-    try:
+        print("Preparing the database.", file=sys.stderr)
         call_command("migrate", verbosity=0)
+
+
+@contextmanager
+def migrating_alone() -> Iterator[None]:
+    """For the `migrate` command. A process that had to wait finds nothing left to do."""
+    try:
+        with _lock():
+            _is_behind()  # refuses a newer database
+            yield
     except DatabaseError as error:
         raise InputError(f"{_name()} cannot be brought up to date ({_cause(error)}).") from error
 
@@ -57,7 +58,7 @@ def _cause(error: DatabaseError) -> str:
 
 
 @contextmanager
-def _one_process_at_a_time() -> Iterator[None]:
+def _lock() -> Iterator[None]:
     """Either lock ends with its process. Machines that share Postgres may share no folder."""
     if connection.vendor == "sqlite":
         with FileLock(settings.HOME_DIR / "migrate.lock"):

@@ -1,4 +1,4 @@
-"""Starting up: the database, and the web server."""
+"""The web server."""
 
 import io
 import socket
@@ -12,6 +12,7 @@ from wsgiref.types import StartResponse, WSGIEnvironment
 import ifaddr
 import segno
 from cheroot import wsgi
+from cheroot.server import DropUnderscoreHeaderReader, HTTPRequest
 from django.conf import settings
 from django.core.management import CommandParser
 
@@ -21,6 +22,11 @@ from webapp.database import migrate  # noqa: F401
 from webapp.wsgi import application
 
 DEFAULT_PORT = 8000
+LOOPBACK, _EVERY_INTERFACE = "127.0.0.1", "0.0.0.0"
+# A slow upload or a playing video holds one for as long as it lasts.
+_THREADS = 32
+# In WSGI, a visitor's X_Forwarded_For header would pass for the proxy's X-Forwarded-For.
+HTTPRequest.header_reader = DropUnderscoreHeaderReader()
 # Bridges to containers and virtual machines, which no phone can reach.
 _INTERNAL_ADAPTERS = ("docker", "br-", "veth", "virbr", "vmnet", "vboxnet")
 
@@ -70,23 +76,40 @@ def _lines_for_phones(links: list[str]) -> list[str]:
     ]
 
 
-@contextmanager
-def serving(port: int, path: str = "/", *, lan: bool = False) -> Iterator[None]:
-    """Serve the site on loopback or on every interface, and print the address to open."""
-    host = "0.0.0.0" if lan else "127.0.0.1"
+def _listening(host: str, port: int) -> wsgi.Server:
     # Cheroot streams a request's body, so half an upload is kept when the link drops.
     server = wsgi.Server(
-        (host, port), _application, numthreads=12, request_queue_size=128, timeout=60
+        (host, port), _application, numthreads=_THREADS, request_queue_size=128, timeout=60
     )
+    server.max_request_header_size = 64 * 1024
     try:
         server.prepare()
     except (OSError, OverflowError) as error:
-        raise InputError(f"Port {port} cannot be used; choose another with --port.") from error
+        if host in (LOOPBACK, _EVERY_INTERFACE):
+            raise InputError(f"Port {port} cannot be used; choose another with --port.") from error
+        raise InputError(
+            f"Port {port} of {host} cannot be used; check --host and --port."
+        ) from error
+    return server
+
+
+@contextmanager
+def serving(
+    port: int, path: str = "/", *, lan: bool = False, host: str = LOOPBACK
+) -> Iterator[None]:
+    """Serve the site on one interface or, with `lan`, on all, and print the address to open."""
+    if lan and settings.PUBLIC_URL:
+        raise InputError("--lan would let phones past the proxy; unset SPLITSIGHT_PUBLIC_URL.")
+    host = _EVERY_INTERFACE if lan else host
+    server = _listening(host, port)
     port = int(server.bind_addr[1])
-    address = f"http://127.0.0.1:{port}"
+    direct = f"http://{LOOPBACK if host == _EVERY_INTERFACE else host}:{port}"
+    address = settings.PUBLIC_URL or direct
     lines = [f"Splitsight is at {address}{path}"]
-    if lan:
-        _allow_own_hosts(own := lan_addresses())
+    if settings.PUBLIC_URL:
+        lines.append(f"The proxy reaches it at {direct}")
+    elif host != LOOPBACK:
+        _allow_own_hosts(own := lan_addresses() if host == _EVERY_INTERFACE else [host])
         lines += _lines_for_phones([f"http://{each}:{port}{path}" for each in own])
     if first_account := link_path():
         lines.append(f"Make the first account with this one-time link: {address}{first_account}")

@@ -93,6 +93,7 @@ INSTALLED_APPS = [
     "axes",
     "drf_spectacular",
     "drf_spectacular_sidecar",
+    "webapp",
     "webapp.accounts",
     "webapp.races",
     "webapp.timing",

@@ -1,9 +1,12 @@
 import hashlib
+import io
+import os
 import threading
 from functools import partial
 from http.server import HTTPServer, SimpleHTTPRequestHandler
 
 import pytest
+from django.core.management import CommandError, call_command
 
 from ml import weights
 from ml.errors import InputError
@@ -74,3 +77,47 @@ def test_supplied_weights_are_fingerprinted_and_never_swapped(publisher, folders
     assert obtain_recipe(folders).fingerprint != recipe.fingerprint
     with pytest.raises(InputError, match="is gone"):
         weights.obtain_exact("rgb_imagenet.pt", recipe.rgb_sha256, folders)
+
+
+@pytest.fixture
+def fetch_weights(settings, folders):
+    settings.WEIGHTS_DOWNLOAD_DIR = folders.downloads
+
+    def fetch(*arguments):
+        call_command("fetch_weights", *arguments, stdout=(printed := io.StringIO()))
+        return printed.getvalue()
+
+    return fetch
+
+
+def test_one_command_fetches_every_file_and_replaces_a_damaged_one(
+    publisher, folders, fetch_weights
+):
+    assert fetch_weights().count("was downloaded") == len(weights.SOURCES)
+    (folders.downloads / "rgb_imagenet.pt").write_bytes(b"half")
+    printed = fetch_weights()
+    assert printed.count("is already in") == len(weights.SOURCES) - 1
+    assert (folders.downloads / "rgb_imagenet.pt").read_bytes() == b"rgb_imagenet.pt"
+    assert "Ready to work without internet, with YOLOX" in printed
+
+
+def test_what_could_not_be_fetched_is_named_and_is_not_waited_for_again(
+    publisher, folders, fetch_weights
+):
+    (publisher / "rgb_imagenet.pt").rename(publisher / "away")
+    printed = fetch_weights()
+    assert "paper: rgb_imagenet.pt could not be downloaded" in printed
+    assert "Ready to work without internet, with DETR" in printed
+    with pytest.raises(CommandError, match="the paper weights are not whole"):
+        fetch_weights("--weights=paper")
+
+    (publisher / "away").rename(publisher / "rgb_imagenet.pt")
+    assert obtain_recipe(folders).weight_set == "hub"
+    for path in folders.downloads.iterdir():
+        os.utime(path, (0, 0))
+    assert obtain_recipe(folders).weight_set == "paper"
+
+
+def test_asking_for_hub_once_does_not_make_it_the_default(publisher, folders):
+    obtain_recipe(folders, weight_set="hub")
+    assert obtain_recipe(folders).weight_set == "paper"

@@ -13,5 +13,7 @@ def weight_folders() -> Folders:
 
 def obtain_detector(weight_set: str | None, progress: Progress) -> Path:
     return from_preferred_set(
-        lambda name: obtain(DETECTOR_FILES[name], weight_folders(), progress), weight_set
+        lambda name, folders: obtain(DETECTOR_FILES[name], folders, progress),
+        weight_set,
+        weight_folders(),
     )

@@ -22,11 +22,13 @@ class Command(BaseCommand):
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument(
-            "name", nargs="?", choices=_names(), help="by default, all but the long ones"
+            "name", nargs="?", choices=_names() or None, help="by default, all but the long ones"
         )
         parser.add_argument("--json", action="store_true", help="on one line, not indented")
 
     def handle(self, *args: Any, **options: Any) -> None:
+        if not settings.IS_CHECKOUT:
+            raise CommandError("The benchmarks are not installed; use `./run bench` in a checkout.")
         if name := options["name"]:
             results = {name: self._run(name)}
         else:

@@ -1,0 +1,58 @@
+from typing import Any
+
+import numpy as np
+from django.conf import settings
+from django.core.management.base import CommandError, CommandParser
+
+from ml import weights
+from ml.bibs.ocr import read_lines
+from ml.errors import InputError
+from ml.recipe import BACKBONES, DETECTOR_FILES, recipe_on_disk
+from webapp.commands import BaseCommand
+from webapp.footage.weight_folders import weight_folders
+
+
+def _backbones(weight_set: str) -> list[str]:
+    """The default first."""
+    return [name for name, spec in BACKBONES.items() if spec.weight_set == weight_set]
+
+
+def _files(weight_set: str) -> list[str]:
+    specs = [BACKBONES[name] for name in _backbones(weight_set)]
+    names = [name for spec in specs for name in (spec.rgb_file, spec.flow_file)]
+    return [DETECTOR_FILES[weight_set], *(name for name in names if name in weights.SOURCES)]
+
+
+class Command(BaseCommand):
+    help = "Download all weights, ahead of a day without internet."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("--weights", choices=list(DETECTOR_FILES), help="only this set")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        asked = options["weights"]
+        for weight_set in [asked] if asked else DETECTOR_FILES:
+            for name in _files(weight_set):
+                self.stdout.write(f"{weight_set}: {self._fetch(name)}")
+        # RapidOCR's package carries its models, and it checks their hashes as it loads them.
+        read_lines(np.zeros((32, 32, 3), np.uint8), np.array([0, 0, 32, 32]), 32)
+        self.stdout.write("bibs: the text models are installed with Splitsight, and load.")
+
+        needed = asked or settings.NEW_RACE_WEIGHT_SET
+        for weight_set in [needed] if needed else DETECTOR_FILES:
+            if recipe := recipe_on_disk(_backbones(weight_set)[0], "dis", weight_folders()):
+                self.stdout.write(f"Ready to work without internet, with {recipe.summary}")
+                return
+        which = f"the {needed} weights are not" if needed else "neither set of weights is"
+        raise CommandError(f"Not ready to work without internet: {which} whole.")
+
+    def _fetch(self, name: str) -> str:
+        folders = weight_folders()
+        weights.discard_if_damaged(name, folders.downloads)
+        if found := weights.copies(name, folders):
+            return f"{name} is already in {found[0].parent}."
+        try:
+            path = weights.download(name, folders.downloads, self.show_progress)
+        except InputError as error:
+            return str(error)
+        return f"{name} was downloaded to {path.parent} ({path.stat().st_size / 1e6:.0f} MB)."
