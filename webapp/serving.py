@@ -12,7 +12,7 @@ from wsgiref.types import StartResponse, WSGIEnvironment
 import ifaddr
 import segno
 from cheroot import wsgi
-from cheroot.server import DropUnderscoreHeaderReader, HTTPRequest
+from cheroot.server import HeaderReader, HTTPRequest
 from django.conf import settings
 from django.core.management import CommandParser
 
@@ -25,10 +25,21 @@ DEFAULT_PORT = 8000
 LOOPBACK, _EVERY_INTERFACE = "127.0.0.1", "0.0.0.0"
 # A slow upload or a playing video holds one for as long as it lasts.
 _THREADS = 32
-# In WSGI, a visitor's X_Forwarded_For header would pass for the proxy's X-Forwarded-For.
-HTTPRequest.header_reader = DropUnderscoreHeaderReader()
 # Bridges to containers and virtual machines, which no phone can reach.
 _INTERNAL_ADAPTERS = ("docker", "br-", "veth", "virbr", "vmnet", "vboxnet")
+
+
+class _NoUnderscores(HeaderReader):
+    """In WSGI, a visitor's X_Forwarded_For would pass for the proxy's X-Forwarded-For.
+
+    Cheroot's own reader for this compares text with bytes, and fails.
+    """
+
+    def _allow_header(self, key_name: bytes) -> bool:
+        return b"_" not in key_name
+
+
+HTTPRequest.header_reader = _NoUnderscores()
 
 
 def add_serving_arguments(parser: CommandParser) -> None:
