@@ -1,6 +1,7 @@
 """Settings, all from the environment. docs/configuration.md describes each variable."""
 
 import os
+import re
 import secrets
 import zlib
 from datetime import timedelta
@@ -25,6 +26,22 @@ if not IS_CHECKOUT:
     os.environ.setdefault("NUMBA_CACHE_DIR", str(HOME_DIR / "compiled"))
 MEDIA_ROOT = HOME_DIR / "files"
 UPLOADS_DIR = HOME_DIR / "uploads"
+
+
+def _bucket(value: str) -> dict[str, Any]:
+    found = re.fullmatch(r"s3://([a-z0-9][a-z0-9.-]{1,61}[a-z0-9])((?:/\w[\w.-]*)*)/?", value)
+    if not found:
+        raise ValueError
+    options = {"bucket_name": found[1], "location": found[2].lstrip("/")}
+    return {"BACKEND": "webapp.storage.bucket.BucketStorage", "OPTIONS": options}
+
+
+STORAGE_URL = environment.text("SPLITSIGHT_STORAGE_URL")
+STORAGES = {
+    "default": environment.parsed("SPLITSIGHT_STORAGE_URL", _bucket, "like s3://bucket/folder")
+    or {"BACKEND": "webapp.storage.folder.FolderStorage"},
+    "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
+}
 WEIGHTS_DOWNLOAD_DIR = HOME_DIR / "weights"
 WEIGHTS_SUPPLIED_DIR = environment.existing_folder("SPLITSIGHT_MODELS")
 # None takes `paper` when it can be had.
@@ -74,14 +91,22 @@ else:
             "OPTIONS": {
                 "transaction_mode": "IMMEDIATE",
                 "timeout": 30,
-                # Without the second, an erased runner could still be read in the file.
-                "init_command": "PRAGMA journal_mode=WAL; PRAGMA secure_delete=ON",
+                "init_command": (
+                    "PRAGMA journal_mode=WAL;"
+                    # An erased runner could otherwise still be read in the file.
+                    "PRAGMA secure_delete=ON;"
+                    # A commit outlasts a power cut, whatever the build's default, on a Mac too.
+                    "PRAGMA synchronous=FULL; PRAGMA fullfsync=ON"
+                ),
             },
         }
     }
 DATABASES["default"] |= {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 REDIS_URL = environment.redis_url("REDIS_URL")
+STALL_SECONDS = environment.whole_number("SPLITSIGHT_STALL_SECONDS", 300)
+# 0 takes as many as the cores and the memory allow.
+VIDEO_PROCESSES = environment.whole_number("SPLITSIGHT_VIDEO_PROCESSES", 0)
 
 INSTALLED_APPS = [
     "django.contrib.auth",
@@ -99,6 +124,7 @@ INSTALLED_APPS = [
     "webapp.timing",
     "webapp.board",
     "webapp.stations",
+    "webapp.storage",
     "webapp.footage",
     "webapp.analysis",
     "webapp.jobs",
@@ -111,6 +137,7 @@ INSTALLED_APPS = [
 ]
 
 MIDDLEWARE = [
+    "webapp.status.probes.answer_probes",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
@@ -123,6 +150,7 @@ MIDDLEWARE = [
     "webapp.middleware.SignInRequired",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
+    "webapp.storage.middleware.TryLater",
     "webapp.audit.trail.remember_caller",
     "axes.middleware.AxesMiddleware",
 ]

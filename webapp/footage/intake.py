@@ -1,9 +1,13 @@
 """Taking in a whole file, and removing one."""
 
 import hashlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 
 from django.core.files import File
+from django.core.files.storage import default_storage
 from django.db import transaction
 from django.db.models import QuerySet
 
@@ -13,48 +17,86 @@ from webapp.footage.removal import delete_recordings
 from webapp.footage.scans import begin_scan, camera_at
 from webapp.jobs.queue import enqueue
 from webapp.races.models import Event, Place, Race
+from webapp.storage.errors import StorageUnavailable
+from webapp.storage.files import ORIGINALS, attach, new_file
+from webapp.storage.folder import FinishedFile
 
 
-class _Movable(File):
-    """Django's file storage moves, and does not copy, a file that can say where it is."""
+@dataclass(frozen=True)
+class Original:
+    """A video that is in the storage, and waits for its recording."""
 
-    def temporary_file_path(self) -> str:
-        return self.file.name  # type: ignore[union-attr]
+    sha256: str
+    size_bytes: int
+    # Empty if the event holds these bytes already.
+    stored_name: str
 
 
-def take_in(
-    race: Race, name: str, path: Path, is_raw: bool = False, place: Place | None = None
+def _is_held(recording: Recording) -> bool:
+    """If its stored copy is lost or cut short, sending the video again mends it."""
+    name = recording.file.name or ""
+    is_there = bool(name) and default_storage.exists(name)
+    return is_there and default_storage.size(name) == recording.size_bytes
+
+
+@contextmanager
+def stored_original(race: Race, file: File, label: str = "video") -> Iterator[Original]:
+    """The slow half, for outside any transaction. Without a `record` in the block it is undone."""
+    digest, size_bytes = hashlib.sha256(), 0
+    for chunk in file.chunks(1024**2):
+        digest.update(chunk)
+        size_bytes += len(chunk)
+    sha256 = digest.hexdigest()
+    same = Recording.objects.filter(event=race.event_id, sha256=sha256, size_bytes__gt=0)
+    if any(map(_is_held, same)):
+        yield Original(sha256, size_bytes, "")
+    else:
+        with new_file(f"{ORIGINALS}{label}", file) as stored_name:
+            yield Original(sha256, size_bytes, stored_name)
+
+
+@transaction.atomic
+def record(
+    race: Race, name: str, original: Original, is_raw: bool = False, place: Place | None = None
 ) -> tuple[Recording, bool]:
-    """Store a video and queue it. Returns its recording, and whether that is new.
+    """Queue a stored video. Returns its recording, and whether that is new.
 
-    The file at `path` is used up. Unless it `is_raw`, its first job tells which kind it is.
+    Unless it `is_raw`, its first job tells which kind it is.
     """
-    with path.open("rb") as file:
-        sha256, size_bytes = hashlib.file_digest(file, "sha256").hexdigest(), file.tell()
-        with transaction.atomic():
-            # Two copies that arrive together take turns here.
-            Event.objects.select_for_update().get(pk=race.event_id)
-            recording, is_new = Recording.objects.get_or_create(
-                event=race.event, sha256=sha256, defaults={"name": name, "size_bytes": size_bytes}
-            )
-            if place and is_new:
-                recording.camera = camera_at(place, recording.folder)
-                recording.save(update_fields=["camera"])
-            if is_raw:
-                begin_scan(race, recording)
-            elif not hasattr(recording, "scan") and not recording.clips.filter(race=race).exists():
-                clip = recording.clips.create(race=race)
-                match_clips(race, Clip.objects.filter(pk=clip.pk))
-                if place:
-                    _hold_to(place, clip)
-                enqueue("embed", race.pk, clip_id=clip.pk)
-            if not recording.file:
-                stored_name = f"recordings/{recording.pk}-{sha256[:16]}"
-                recording.file.save(stored_name, _Movable(file), save=False)
-                # Only this field, since `begin_scan` may have given the row a camera.
-                recording.save(update_fields=["file"])
-    path.unlink(missing_ok=True)
+    # Two copies that arrive together take turns here.
+    Event.objects.select_for_update().get(pk=race.event_id)
+    recording, is_new = Recording.objects.get_or_create(
+        event=race.event,
+        sha256=original.sha256,
+        # Empty files are all alike, and each needs a row in which to fail.
+        **({} if original.size_bytes else {"name": name}),
+        defaults={"name": name, "size_bytes": original.size_bytes},
+    )
+    if original.stored_name and not _is_held(recording):
+        attach(recording, "file", original.stored_name)
+    if not recording.file:
+        # The copy that it counted on was deleted meanwhile. The next try stores its own.
+        raise StorageUnavailable
+    if place and is_new:
+        recording.camera = camera_at(place, recording.folder)
+        recording.save(update_fields=["camera"])
+    if is_raw:
+        begin_scan(race, recording)
+    elif not hasattr(recording, "scan") and not recording.clips.filter(race=race).exists():
+        clip = recording.clips.create(race=race)
+        match_clips(race, Clip.objects.filter(pk=clip.pk))
+        if place:
+            _hold_to(place, clip)
+        enqueue("embed", race.pk, clip_id=clip.pk)
     return recording, is_new
+
+
+def take_in(race: Race, name: str, path: Path, is_raw: bool = False) -> tuple[Recording, bool]:
+    """Both halves, for a file that is then used up."""
+    with path.open("rb") as file, stored_original(race, FinishedFile(file)) as original:
+        result = record(race, name, original, is_raw)
+    path.unlink()
+    return result
 
 
 def _hold_to(place: Place, clip: Clip) -> None:

@@ -10,6 +10,7 @@ from django.utils.translation import gettext_lazy
 
 from ml.video import VideoInfo
 from webapp.races.models import BIB_LENGTH, Camera, Event, Race, RecordingPoint, Runner, Sighting
+from webapp.storage.files import StoredVideo
 
 FILE_NAME_LENGTH = 1000
 # Tells seconds since a start from seconds since 1970.
@@ -29,11 +30,20 @@ class Recording(models.Model):
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["event", "sha256"], name="stored_once")]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["event", "sha256"], condition=~models.Q(size_bytes=0), name="stored_once"
+            )
+        ]
+        indexes = [models.Index(fields=["sha256"], name="recording_by_hash")]
 
     @property
     def folder(self) -> str:
         return PurePosixPath(self.name).parent.name
+
+    @property
+    def source(self) -> StoredVideo:
+        return StoredVideo(self.file.name or "")
 
 
 class Track(models.Model):
@@ -215,3 +225,9 @@ class Upload(models.Model):
     @property
     def lock_path(self) -> Path:
         return self.partial_path.with_suffix(".lock")
+
+
+class SpentUpload(models.Model):
+    """An upload whose partial file may go. A file that the database knows nothing of stays."""
+
+    id = models.UUIDField(primary_key=True)

@@ -1,26 +1,17 @@
 """Deleting footage, with its jobs and every file that was made from it."""
 
 from collections.abc import Iterable
-from functools import partial
 
-from django.core.files.storage import default_storage
 from django.db import transaction
 from django.db.models import QuerySet
 
-from webapp.footage.models import Clip, Recording, Scan, Track, Upload
+from webapp.footage.models import Clip, Recording, Scan, Track
 from webapp.jobs.models import Job
+from webapp.storage.files import release
 
 
 def _delete_files(rows: Iterable[tuple[str, ...]]) -> None:
-    for name in filter(None, (name for row in rows for name in row)):
-        transaction.on_commit(partial(default_storage.delete, name))
-
-
-def _delete_rows(recordings: QuerySet[Recording]) -> None:
-    # Their finished uploads go with them, and each has a lock file.
-    for upload in Upload.objects.filter(recording__in=recordings):
-        upload.lock_path.unlink(missing_ok=True)
-    recordings.delete()
+    release(name for row in rows for name in row)
 
 
 @transaction.atomic
@@ -38,9 +29,10 @@ def delete_recordings(recordings: QuerySet[Recording]) -> None:
     _delete_files(recordings.values_list("file", "scan__still"))
     delete_tracks(Track.objects.filter(recording__in=ids))
     Job.objects.filter(arguments__scan__in=ids).delete()
-    _delete_rows(Recording.objects.filter(pk__in=ids))
+    Recording.objects.filter(pk__in=ids).delete()
 
 
+@transaction.atomic
 def delete_pictures(tracks: QuerySet[Track]) -> None:
     _delete_files(tracks.values_list(*Track.PREVIEWS))
     Track.objects.filter(pk__in=tracks.values("pk")).update(**dict.fromkeys(Track.PREVIEWS, ""))
@@ -61,4 +53,4 @@ def delete_videos(recordings: QuerySet[Recording]) -> None:
     Scan.objects.filter(pk__in=ids).delete()
     clips.filter(embeddings=None).delete()
     Track.objects.filter(recording__in=ids, clips=None).delete()
-    _delete_rows(recordings.filter(clips=None))
+    recordings.filter(clips=None).delete()

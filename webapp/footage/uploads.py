@@ -1,23 +1,30 @@
-"""A resumable upload, from its first byte to a recording."""
+"""A resumable upload, from its first byte to a recording.
 
-import errno
+Its partial file is the one copy until a transaction has given it a recording, and only then goes.
+"""
+
 import os
-import shutil
 from contextlib import suppress
 from datetime import datetime, timedelta
+from functools import partial
 from typing import BinaryIO
+from uuid import UUID
 
 from django.conf import settings
+from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext
+from filelock import FileLock
 
-from webapp.footage.intake import take_in
-from webapp.footage.models import Upload
+from webapp.footage.intake import record, stored_original
+from webapp.footage.models import SpentUpload, Upload
+from webapp.storage import disk
+from webapp.storage.errors import disk_full
+from webapp.storage.files import ORIGINALS, release_attempts
+from webapp.storage.folder import FinishedFile
 
 MAX_BYTES = 50 * 1024**3
-# The database, and the previews of what is already in, need room too.
-_SPARE_BYTES = 200 * 1024**2
 _KEPT_FOR = timedelta(days=3)
 # An upload that has been silent for longer no longer holds room on the disk.
 _ARRIVING_FOR = timedelta(minutes=5)
@@ -33,53 +40,121 @@ def too_large() -> str:
     return sentence.format(gigabytes=MAX_BYTES >> 30)
 
 
-def has_room_for(size_bytes: int) -> bool:
-    settings.UPLOADS_DIR.mkdir(exist_ok=True)
+def _require_free(size_bytes: int) -> None:
+    if size_bytes + disk.SPARE_BYTES > disk.usage(settings.UPLOADS_DIR)[0]:
+        raise disk_full()
+
+
+def require_room(size_bytes: int) -> None:
+    """For a new file, beside those that are still arriving."""
     arriving = Upload.objects.filter(recording=None, expires_at__gt=expiry() - _ARRIVING_FOR)
-    promised_bytes = sum(upload.size_bytes - received_bytes(upload) for upload in arriving)
-    return (
-        size_bytes + promised_bytes + _SPARE_BYTES <= shutil.disk_usage(settings.UPLOADS_DIR).free
-    )
+    _require_free(size_bytes + sum(each.size_bytes - received_bytes(each) for each in arriving))
 
 
 def received_bytes(upload: Upload) -> int:
-    if upload.recording_id:
-        return upload.size_bytes
-    return upload.partial_path.stat().st_size if upload.partial_path.exists() else 0
+    if not upload.recording_id:
+        with suppress(FileNotFoundError):
+            return upload.partial_path.stat().st_size
+        # Another thread may have stored it since the row was read.
+        if not Upload.objects.filter(pk=upload.pk).exclude(recording=None).exists():
+            return 0
+    return upload.size_bytes
+
+
+def is_whole(upload: Upload) -> bool:
+    return received_bytes(upload) >= upload.size_bytes
+
+
+def locked(upload: Upload, wait_seconds: float) -> FileLock:
+    """Against every thread and process on this machine. A kill lets go of it."""
+    disk.make_folder(settings.UPLOADS_DIR)
+    return FileLock(upload.lock_path, timeout=wait_seconds)
+
+
+def secure(upload: Upload) -> None:
+    """Before an offset is told: a process that was killed may have written and not synced."""
+    with suppress(FileNotFoundError):
+        disk.sync(upload.partial_path)
+        disk.sync(settings.UPLOADS_DIR)
 
 
 def append(upload: Upload, body: BinaryIO) -> None:
-    """Write what arrives, up to the file's size. If the link drops, what came is kept."""
-    remaining = upload.size_bytes - received_bytes(upload)
-    with upload.partial_path.open("ab", buffering=0) as file:
-        while remaining and (chunk := _read(body, min(remaining, _CHUNK_BYTES))):
-            if file.write(chunk) < len(chunk):
-                raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
-            remaining -= len(chunk)
+    """Write what arrives, up to the file's size. If link or disk gives out, what came is kept."""
+    start = received_bytes(upload)
+    remaining = upload.size_bytes - start
+    try:
+        with upload.partial_path.open("ab", buffering=0) as file:
+            try:
+                while remaining and (chunk := _read(body, min(remaining, _CHUNK_BYTES))):
+                    _require_free(len(chunk))
+                    if file.write(chunk) < len(chunk):
+                        raise disk_full()
+                    remaining -= len(chunk)
+            finally:
+                _sync_or_take_back(file, start)
+        disk.sync(settings.UPLOADS_DIR)
+    finally:
+        # One that waits for room must not expire.
+        upload.expires_at = expiry()
+        Upload.objects.filter(pk=upload.pk).update(expires_at=upload.expires_at)
+
+
+def _sync_or_take_back(file: BinaryIO, start: int) -> None:
+    try:
         os.fsync(file.fileno())
-    upload.expires_at = expiry()
-    upload.save(update_fields=["expires_at"])
+    except OSError:
+        # A second fsync would succeed, though these bytes never reached the disk.
+        file.truncate(start)
+        raise
 
 
 def _read(body: BinaryIO, size: int) -> bytes:
-    with suppress(OSError):
+    # Cheroot raises the second for a chunked body that breaks off.
+    with suppress(OSError, ValueError):
         return body.read(size)
     return b""
 
 
-def finish_if_whole(upload: Upload) -> None:
-    if upload.recording_id or received_bytes(upload) < upload.size_bytes:
+def unstored() -> list[Upload]:
+    """Those that have arrived whole, and are not in the storage yet."""
+    return list(filter(is_whole, Upload.objects.filter(recording=None).order_by("size_bytes")))
+
+
+def store(upload: Upload, wait_seconds: float) -> None:
+    """Give a whole upload its recording, unless it has one. Raises Timeout if another is at it."""
+    own = Upload.objects.filter(pk=upload.pk, recording=None)
+    if not own.exists():
         return
-    upload.partial_path.touch()
-    upload.recording, is_new = take_in(
-        upload.race, upload.name, upload.partial_path, is_raw=upload.is_raw, place=upload.place
-    )
-    upload.is_duplicate = not is_new
-    upload.save()
+    with locked(upload, wait_seconds):
+        if own.exists():
+            if not upload.size_bytes:
+                upload.partial_path.touch()
+            release_attempts(f"{ORIGINALS}{upload.pk}-")
+            with (
+                upload.partial_path.open("rb") as file,
+                stored_original(upload.race, FinishedFile(file), str(upload.pk)) as original,
+                transaction.atomic(),
+            ):
+                # Its race, or its race's footage, may have been deleted meanwhile.
+                if not own.update(expires_at=expiry()):
+                    return
+                recording, is_new = record(
+                    upload.race, upload.name, original, upload.is_raw, upload.place
+                )
+                own.update(recording=recording, is_duplicate=not is_new)
+                SpentUpload.objects.get_or_create(pk=upload.pk)
+    delete_files(upload.pk)
 
 
+def delete_files(upload_id: UUID) -> None:
+    for path in (Upload(upload_id).partial_path, Upload(upload_id).lock_path):
+        path.unlink(missing_ok=True)
+
+
+@transaction.atomic
 def discard(uploads: QuerySet[Upload]) -> None:
+    """This may run on a worker's machine, so the web process is left a note of the files."""
     for upload in uploads:
-        for path in (upload.partial_path, upload.lock_path):
-            path.unlink(missing_ok=True)
+        SpentUpload.objects.get_or_create(pk=upload.pk)
+        transaction.on_commit(partial(delete_files, upload.pk))
         upload.delete()

@@ -1,18 +1,20 @@
 """Noticing the files in a folder that a camera or a copy has finished writing."""
 
-import shutil
-import uuid
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from django.conf import settings
+from django.core.files import File
+from django.db import Error as DatabaseFailure
+from django.db import close_old_connections
 
-from ml.errors import InputError
 from ml.video_source import looks_whole
 from webapp.footage import uploads
-from webapp.footage.intake import take_in
+from webapp.footage.intake import record, stored_original
 from webapp.footage.models import FILE_NAME_LENGTH, Recording
 from webapp.races.models import Race
+from webapp.storage.errors import StorageUnavailable
 
 # Cameras keep thumbnails, proxies and indexes beside their videos.
 _SUFFIXES = {
@@ -38,8 +40,14 @@ def _begins_alike(recording: Recording, path: Path) -> bool:
     if not recording.file:
         # Its video was deleted on purpose, and must not come back.
         return True
-    with recording.file.open("rb") as stored, path.open("rb") as found:
+    with suppress(FileNotFoundError), recording.file.open("rb") as stored, path.open("rb") as found:
         return stored.read(_COMPARED_BYTES) == found.read(_COMPARED_BYTES)
+    return False
+
+
+def _state(path: Path) -> tuple[int, int]:
+    status = path.stat()
+    return status.st_size, status.st_mtime_ns
 
 
 class Watcher:
@@ -61,7 +69,9 @@ class Watcher:
             try:
                 if self._has_finished(path, now_seconds) and (line := self._take(path, name)):
                     yield line
-            except (InputError, OSError) as error:
+            except (OSError, StorageUnavailable, DatabaseFailure) as error:
+                if isinstance(error, DatabaseFailure):
+                    close_old_connections()
                 # The disk may get room, and a card that was pulled may come back.
                 self._handled.pop(path, None)
                 self._waiting.pop(path, None)
@@ -70,9 +80,8 @@ class Watcher:
     def _has_finished(self, path: Path, now_seconds: float) -> bool:
         if not path.is_file():
             return False
-        status = path.stat()
-        state = (status.st_size, status.st_mtime_ns)
-        if self._handled.get(path) == state or not status.st_size:
+        state = _state(path)
+        if self._handled.get(path) == state or not state[0]:
             return False
         if path not in self._waiting or self._waiting[path][0] != state:
             self._waiting[path] = state, now_seconds
@@ -91,12 +100,11 @@ class Watcher:
             return ""
         if size_bytes > uploads.MAX_BYTES:
             return f"{name}: {uploads.too_large()}"
-        if not uploads.has_room_for(size_bytes):
-            raise InputError("The disk has no room for this file; free some space.")
-        copy = settings.UPLOADS_DIR / str(uuid.uuid4())
-        try:
-            shutil.copyfile(path, copy)
-            recording, is_new = take_in(self._race, name, copy)
-        finally:
-            copy.unlink(missing_ok=True)
+        if not settings.STORAGE_URL:
+            uploads.require_room(size_bytes)
+        with path.open("rb") as file, stored_original(self._race, File(file)) as original:
+            if _state(path) != self._handled[path]:
+                # It was written to again, so what was stored may not be what was hashed.
+                return ""
+            recording, is_new = record(self._race, name, original)
         return f"Took in {name}." if is_new else f"{name} is the same file as {recording.name}."

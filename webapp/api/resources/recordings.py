@@ -1,24 +1,20 @@
 """Stored videos."""
 
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
-from django.conf import settings
 from django.db.models import Q, QuerySet
 from rest_framework import mixins, serializers
 from rest_framework.response import Response
 
 from ml.errors import InputError
-from webapp.api.base import FILE, Readable, operation, takes
-from webapp.api.errors import Refusal
+from webapp.api.base import FILE, Readable, Resource, operation, takes
 from webapp.api.fields import Id, Instant, Row, Visible
 from webapp.changes import labels_changed
 from webapp.footage import scans, uploads
 from webapp.footage.editing import delete_recording
-from webapp.footage.intake import take_in
+from webapp.footage.intake import Original, record, stored_original
 from webapp.footage.models import FILE_NAME_LENGTH, Recording
-from webapp.footage.views import files, tus
+from webapp.footage.views import files
 from webapp.races.models import Camera, Race
 
 
@@ -40,14 +36,35 @@ class VideoSerializer(serializers.Serializer):
     )
 
 
+class TakesVideos(Resource):
+    """A posted video is stored before the write's transaction, which others would wait for."""
+
+    uploads = ("create",)
+    _original: Original
+
+    def guard_write(self, method: str) -> None:
+        super().guard_write(method)
+        write = getattr(self, method)
+
+        def storing_first(request: Any, **ids: int) -> Response:
+            if not (file := request.FILES.get("file")):
+                return write(request, **ids)
+            uploads.require_room(file.size)
+            with stored_original(self.race, file) as self._original:
+                file.seek(0)
+                return write(request, **ids)
+
+        if self.action == "create":
+            setattr(self, method, storing_first)
+
+    def record_video(self, given: dict[str, Any], is_raw: bool) -> Recording:
+        return record(self.race, given.get("name") or given["file"].name, self._original, is_raw)[0]
+
+
 def store_video(race: Race, given: dict[str, Any], is_raw: bool) -> Recording:
-    if not uploads.has_room_for(given["file"].size):
-        raise Refusal(507, "no_room", tus.NO_ROOM)
-    with TemporaryDirectory(dir=settings.UPLOADS_DIR) as folder:
-        path = Path(folder, "video")
-        with path.open("wb") as copy:
-            copy.writelines(given["file"].chunks())
-        return take_in(race, given.get("name") or given["file"].name, path, is_raw)[0]
+    uploads.require_room(given["file"].size)
+    with stored_original(race, given["file"]) as original:
+        return record(race, given.get("name") or given["file"].name, original, is_raw)[0]
 
 
 class NewRecordingSerializer(VideoSerializer):
@@ -87,13 +104,12 @@ class RecordingFilters(serializers.Serializer):
     sha256 = serializers.CharField(required=False)
 
 
-class Recordings(mixins.UpdateModelMixin, mixins.DestroyModelMixin, Readable):
+class Recordings(TakesVideos, mixins.UpdateModelMixin, mixins.DestroyModelMixin, Readable):
     """One uploaded video. The original is never altered, and the same bytes are stored once."""
 
     serializer_class = RecordingSerializer
     lookup_url_kwarg = "recording_id"
     filters = RecordingFilters
-    uploads = ("create",)
 
     def get_queryset(self) -> QuerySet[Recording]:
         return recordings_of(self.race).select_related("scan")
@@ -107,7 +123,7 @@ class Recordings(mixins.UpdateModelMixin, mixins.DestroyModelMixin, Readable):
     def create(self, request: Any, **_: int) -> Response:
         """Post a raw recording, in which everyone who passes is looked for."""
         given = self.body(NewRecordingSerializer)
-        recording = store_video(self.race, given, is_raw=True)
+        recording = self.record_video(given, is_raw=True)
         self._require_its_races(recording)
         self._describe(self.get_queryset().get(pk=recording.pk), given)
         return self.shown(recording.pk, 201)

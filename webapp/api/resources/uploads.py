@@ -3,6 +3,7 @@
 from typing import Any
 from uuid import UUID
 
+from django.http import Http404
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import serializers
 
@@ -46,9 +47,13 @@ class Uploads(Resource):
             response = tus.create(request._request, race_id)
         if "Location" in response:
             response["Location"] += "/"
-        if response.status_code < 400:
+        if response.status_code < 400 or "Retry-After" in response:
             return response
-        self.headers |= {"Tus-Resumable": tus.VERSION, "Tus-Version": tus.VERSION}
+        self.headers |= {
+            name: value for name, value in response.items() if name.startswith(("Tus-", "Upload-"))
+        }
+        if response.status_code == 404:
+            raise Http404
         sentence = response.content.decode() or "That method is not allowed."
         raise Refusal(response.status_code, "upload_refused", sentence)
 
@@ -60,7 +65,7 @@ class Uploads(Resource):
 
     @extend_schema(responses=UploadSerializer)
     def retrieve(self, request: Any, **ids: Any) -> Any:
-        """HEAD gives the offset. GET also names the recording, once all of it is in."""
+        """HEAD gives the offset. Once all is in, GET waits until it is stored, and names it."""
         return self._speak(request, **ids)
 
     @extend_schema(

@@ -1,28 +1,54 @@
 """Footage, behind the access rule, with the byte ranges that a browser needs in order to seek."""
 
+import io
+import stat
+import zlib
 from pathlib import PurePosixPath
+from types import SimpleNamespace
 
 from django.db.models.fields.files import FieldFile
 from django.http import Http404, HttpRequest, HttpResponseBase
 from django.shortcuts import get_object_or_404
 from django.utils.http import content_disposition_header
-from whitenoise.middleware import WhiteNoiseMiddleware
-from whitenoise.responders import MissingFileError, StaticFile
+from whitenoise.middleware import WhiteNoiseFileResponse
+from whitenoise.responders import Response, SlicedFile, StaticFile
 
 from webapp.footage.models import Recording, Track
 from webapp.footage.scans import race_scans
 from webapp.races.access import RaceRequest, race_view
 from webapp.races.models import Race
 
+_BLOCK_BYTES = 128 * 1024
+
+
+def _head(request: HttpRequest, name: str, size_bytes: int, content_type: str) -> Response:
+    """WhiteNoise's status and headers. It is not asked for a body, which it reads from a path."""
+    # What a name holds never changes.
+    etag = f'"{zlib.crc32(name.encode()):x}-{size_bytes:x}"'
+    headers = [("Content-Type", content_type), ("Accept-Ranges", "bytes"), ("ETag", etag)]
+    status = SimpleNamespace(st_mode=stat.S_IFREG, st_size=size_bytes, st_mtime=0)
+    method = "HEAD" if request.method == "GET" else request.method
+    return StaticFile(name, headers, stat_cache={name: status}).get_response(method, request.META)
+
 
 def serve_file(request: HttpRequest, file: FieldFile, content_type: str) -> HttpResponseBase:
-    if not file:
+    if not file.name:
         raise Http404
     try:
-        stored = StaticFile(file.path, [("Content-Type", content_type), ("Accept-Ranges", "bytes")])
-    except MissingFileError as error:
+        stored = file.storage.open(file.name)
+    except FileNotFoundError as error:
         raise Http404 from error
-    return WhiteNoiseMiddleware.serve(stored, request)
+    size_bytes = stored.seek(0, io.SEEK_END)
+    head = _head(request, file.name, size_bytes, content_type)
+    headers = dict(head.headers)
+    if request.method != "GET" or head.status not in (200, 206):
+        stored.close()
+        return WhiteNoiseFileResponse((), status=head.status, headers=headers)
+    start = int(headers.get("Content-Range", "0").removeprefix("bytes ").partition("-")[0])
+    body = SlicedFile(stored, start, start + int(headers["Content-Length"]) - 1)
+    response = WhiteNoiseFileResponse(body, status=head.status, headers=headers)
+    response.block_size = _BLOCK_BYTES
+    return response
 
 
 @race_view()

@@ -1,0 +1,130 @@
+"""Files in an S3 bucket. They are read by ranges, where django-storages would fetch each whole."""
+
+import io
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import Any
+
+from boto3.exceptions import Boto3Error
+from boto3.s3.transfer import TransferConfig
+from botocore.config import Config
+from botocore.exceptions import BotoCoreError, ClientError
+from django.core.files import File
+from storages.backends.s3 import S3Storage
+from urllib3.exceptions import HTTPError
+
+from webapp.storage.errors import StorageUnavailable
+
+# A request asks for twice as much as the one before, for as long as reading goes straight on.
+_FIRST_BYTES, _MOST_BYTES = 128 * 1024, 4 * 1024**2
+_BODY_TRIES = 3
+
+
+@contextmanager
+def _reaching_the_bucket() -> Iterator[None]:
+    """Wrong keys or a wrong bucket count too: someone has to mend them, and no file is at fault."""
+    try:
+        yield
+    except (Boto3Error, BotoCoreError, ClientError, HTTPError) as error:
+        raise StorageUnavailable from error
+
+
+class _RangeReader(io.RawIOBase):
+    def __init__(self, client: Any, bucket: str, key: str) -> None:
+        self._client, self._bucket, self._key = client, bucket, key
+        self._position = self._block_start = self.size = 0
+        self._block = memoryview(b"")
+        # Not a HEAD, whose 404 is the same for a missing bucket as for a missing file.
+        self._fetch(_FIRST_BYTES)
+
+    def _fetch(self, count: int) -> None:
+        start = self._position
+        for tries_left in reversed(range(_BODY_TRIES)):
+            with _reaching_the_bucket():
+                try:
+                    answer = self._client.get_object(
+                        Bucket=self._bucket, Key=self._key, Range=f"bytes={start}-{start + count - 1}"
+                    )
+                except ClientError as error:
+                    code = error.response["Error"]["Code"]
+                    if code == "NoSuchKey":
+                        raise FileNotFoundError(self._key) from error
+                    # An empty object has no range to give.
+                    if code == "InvalidRange" and not self.size:
+                        return
+                    raise
+                # botocore tries a request again, but not a body that breaks off.
+                with suppress(*([BotoCoreError, HTTPError] if tries_left else [])):
+                    return self._keep(start, answer)
+
+    def _keep(self, start: int, answer: dict[str, Any]) -> None:
+        block = answer["Body"].read()
+        whole = f"bytes 0-{len(block) - 1}/{len(block)}"
+        span, _, size = answer.get("ContentRange", whole).partition("/")
+        if span != f"bytes {start}-{start + len(block) - 1}" or self.size not in (0, int(size)):
+            raise StorageUnavailable
+        self._block_start, self._block, self.size = start, memoryview(block), int(size)
+
+    def readinto(self, buffer: Any) -> int:
+        if self._position >= self.size:
+            return 0
+        ahead = self._position - self._block_start - len(self._block)
+        if ahead >= 0 or self._position < self._block_start:
+            goes_on = 0 <= ahead < _FIRST_BYTES
+            self._fetch(min(2 * len(self._block), _MOST_BYTES) if goes_on else _FIRST_BYTES)
+        piece = self._block[self._position - self._block_start :][: len(buffer)]
+        buffer[: len(piece)] = piece
+        self._position += len(piece)
+        return len(piece)
+
+    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
+        self._position = offset + (0, self._position, self.size)[whence]
+        return self._position
+
+    def readable(self) -> bool:
+        return True
+
+    def seekable(self) -> bool:
+        return True
+
+
+class BucketStorage(S3Storage):
+    """Objects get no ACL, so they are as private as the bucket, and no link to one is given out."""
+
+    file_overwrite = False
+    client_config = Config(
+        connect_timeout=5, read_timeout=30, retries={"mode": "standard", "total_max_attempts": 3}
+    )
+    transfer_config = TransferConfig(max_concurrency=4)
+
+    @property
+    def _client(self) -> Any:
+        return self.bucket.meta.client
+
+    def _open(self, name: str, mode: str = "rb") -> File:
+        if mode != "rb":
+            raise ValueError("A stored file can only be read, as bytes.")
+        with _reaching_the_bucket():
+            reader = _RangeReader(self._client, self.bucket_name, self._normalize_name(name))
+        file = File(io.BufferedReader(reader), name)
+        file.size = reader.size
+        return file
+
+    _save = _reaching_the_bucket()(S3Storage._save)
+    delete = _reaching_the_bucket()(S3Storage.delete)
+    exists = _reaching_the_bucket()(S3Storage.exists)
+    listdir = _reaching_the_bucket()(S3Storage.listdir)
+    size = _reaching_the_bucket()(S3Storage.size)
+
+    @_reaching_the_bucket()
+    def delete_unfinished(self, name: str) -> None:
+        """The parts that a killed `save` left, which no listing shows and S3 keeps for ever."""
+        where = {"Bucket": self.bucket_name, "Key": self._normalize_name(name)}
+        found = self._client.list_multipart_uploads(Bucket=self.bucket_name, Prefix=where["Key"])
+        for upload in found.get("Uploads", []):
+            if upload["Key"] == where["Key"]:
+                self._client.abort_multipart_upload(**where, UploadId=upload["UploadId"])
+
+    @_reaching_the_bucket()
+    def check(self) -> None:
+        self._client.list_objects_v2(Bucket=self.bucket_name, Prefix=self.location, MaxKeys=1)

@@ -1,0 +1,143 @@
+"""Keeping rows and their files in step, though a storage has no transactions.
+
+A file is noted as loose before it is written, and the transaction that names it takes the note
+back. The transaction that stops naming it leaves a new one. So after a kill, the notes say what
+may go, and a database that is empty or another site's has none.
+"""
+
+import logging
+import secrets
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from datetime import timedelta
+from functools import partial
+from pathlib import PurePosixPath
+from typing import IO, Any
+
+from django.apps import apps
+from django.core.files import File
+from django.core.files.storage import default_storage
+from django.db import Error as DatabaseFailure
+from django.db import models, transaction
+from django.utils import timezone
+from django.utils.translation import gettext
+
+from ml.errors import InputError
+from webapp.storage.errors import StorageUnavailable
+from webapp.storage.models import LooseFile
+
+logger = logging.getLogger(__name__)
+
+ORIGINALS = "recordings/"
+# Longer than the largest file takes on a slow link.
+_ABANDONED_AFTER = timedelta(days=2)
+_BATCH = 500
+_storage: Any = default_storage
+
+
+@dataclass(frozen=True)
+class StoredVideo:
+    """An `ml.video_source.Source`."""
+
+    name: str
+
+    def open(self, mode: str = "rb") -> IO[bytes]:
+        try:
+            return _storage.open(self.name, mode)
+        except FileNotFoundError as error:
+            raise InputError(
+                gettext("The video is missing from the file storage; upload it again, and retry.")
+            ) from error
+
+
+@contextmanager
+def new_file(wanted_name: str, content: File) -> Iterator[str]:
+    """Store a file, outside any transaction. It goes again unless the block commits an `attach`."""
+    wanted = PurePosixPath(wanted_name)
+    # Never used twice, so that no late deletion can hit a newer file.
+    name = str(wanted.with_stem(f"{wanted.stem}-{secrets.token_hex(8)}"))
+    LooseFile.objects.create(name=name)
+    try:
+        _storage.save(name, content)
+        yield name
+    finally:
+        with suppress(DatabaseFailure):
+            if LooseFile.objects.filter(name=name).update(is_released=True):
+                _delete_or_leave([name])
+
+
+@transaction.atomic
+def attach(row: models.Model, field: str, name: str) -> None:
+    """Make a row name a `new_file`, in place of any that it had."""
+    own = type(row)._base_manager.select_for_update().filter(pk=row.pk)
+    earlier = list(own.values_list(field, flat=True))
+    if not earlier:
+        return
+    if not LooseFile.objects.filter(name=name, is_released=False).delete()[0]:
+        raise StorageUnavailable
+    own.update(**{field: name})
+    setattr(row, field, name)
+    release(earlier)
+
+
+def release(names: Iterable[str | None]) -> None:
+    """Delete files once the transaction that stops naming them has committed."""
+    if wanted := sorted(set(filter(None, names))):
+        LooseFile.objects.bulk_create(
+            [LooseFile(name=name, is_released=True) for name in wanted],
+            update_conflicts=True,
+            update_fields=["is_released"],
+            unique_fields=["name"],
+        )
+        transaction.on_commit(partial(_delete_or_leave, wanted))
+
+
+def release_attempts(name_prefix: str) -> None:
+    """Give up the earlier tries at storing something of which the caller holds a whole copy."""
+    tries = LooseFile.objects.filter(name__startswith=name_prefix)
+    if tries.update(is_released=True):
+        _delete(list(tries.values_list("name", flat=True)))
+
+
+def sweep() -> None:
+    """Finish the deletions, and clear up after the writes, that a kill or an outage cut short."""
+    abandoned = LooseFile.objects.filter(
+        is_released=False, noted_at__lt=timezone.now() - _ABANDONED_AFTER
+    )
+    # In a restored backup, such a note may be of footage that arrived whole and has no other copy.
+    for name in abandoned.filter(name__startswith=ORIGINALS).values_list("name", flat=True):
+        if abandoned.filter(name=name).exists():
+            _storage.delete_unfinished(name)
+            abandoned.filter(name=name).delete()
+    if previews := list(abandoned.exclude(name__startswith=ORIGINALS).values_list("pk", flat=True)):
+        abandoned.filter(pk__in=previews[:_BATCH]).update(is_released=True)
+    _delete(list(LooseFile.objects.filter(is_released=True).values_list("name", flat=True)))
+
+
+def _delete_or_leave(names: list[str]) -> None:
+    try:
+        _delete(names)
+    except (StorageUnavailable, DatabaseFailure) as error:
+        logger.warning("Deleting %s files is put off: %s", len(names), error.__cause__)
+
+
+def _delete(names: list[str]) -> None:
+    for start in range(0, len(names), _BATCH):
+        batch = names[start : start + _BATCH]
+        for name in set(batch) - _named_by_rows(batch):
+            _storage.delete(name)
+            _storage.delete_unfinished(name)
+        LooseFile.objects.filter(name__in=batch).delete()
+
+
+def _named_by_rows(names: list[str]) -> set[str]:
+    return {
+        name
+        for model in apps.get_models()
+        for field in model._meta.fields
+        if isinstance(field, models.FileField)
+        for name in model._base_manager.filter(**{f"{field.name}__in": names}).values_list(
+            field.name, flat=True
+        )
+    }
