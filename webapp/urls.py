@@ -11,6 +11,8 @@ race_pages = [
     path("", include("webapp.analysis.urls")),
 ]
 
+handler500 = "webapp.status.views.server_error"
+
 urlpatterns = [
     path("", races.home, name="home"),
     path("", include("webapp.accounts.urls")),

@@ -87,6 +87,7 @@ RULES = {
     "study_file": (VIEWER, EDITOR),
     "train_again": (VIEWER, EDITOR),
     "switch_weights": (VIEWER, OWNER),
+    "status": (SIGNED_IN, SIGNED_IN),
     "retry_jobs": (VIEWER, EDITOR),
     "keys": (OWNER, OWNER),
     "revoke_key": (OWNER, OWNER),
