@@ -13,7 +13,7 @@ from webapp.footage.models import Clip, Recording, Track
 from webapp.footage.removal import delete_recordings
 from webapp.footage.scans import release_scans, rematch_race
 from webapp.footage.uploads import discard
-from webapp.jobs.kinds import URGENT
+from webapp.jobs.kinds import FROM_A_RECORDING, URGENT
 from webapp.jobs.queue import enqueue
 from webapp.races.doubts import flag_doubts
 from webapp.races.models import Event, Race
@@ -29,16 +29,16 @@ def labels_changed(race: Race) -> None:
 
 
 def timing_changed(race: Race) -> None:
-    """After any change to the course or the runners, with or without their splits."""
+    """After any change to the course, the runners or a start, with or without their splits."""
     attach_waiting(race)
     match_clips(race, race.clips.all())
+    renew_stamp(race)
     times_changed(race)
 
 
 def times_changed(race: Race) -> None:
     """After a change to sightings or splits alone, which leaves every name meaning what it did."""
     flag_doubts(race)
-    renew_stamp(race)
     rematch_race(race, _SETTLE_SECONDS)
     labels_changed(race)
 
@@ -47,7 +47,7 @@ def clip_joined_race(clip: Clip) -> None:
     """After a clip is made for a race or moved to one. Only another recipe repeats video work."""
     clip.jobs.all().delete()
     clip.predictions.all().delete()
-    enqueue("embed", clip.race_id, clip_id=clip.pk)
+    enqueue("embed", clip.race_id, clip_id=clip.pk, priority=FROM_A_RECORDING)
 
 
 @transaction.atomic

@@ -17,7 +17,7 @@ _ADVISORY_LOCK = int.from_bytes(b"splitsig")
 
 
 def migrate() -> None:
-    if _is_behind():
+    if is_behind():
         print("Preparing the database.", file=sys.stderr)
         call_command("migrate", verbosity=0)
 
@@ -27,13 +27,13 @@ def migrating_alone() -> Iterator[None]:
     """For the `migrate` command. A process that had to wait finds nothing left to do."""
     try:
         with _lock():
-            _is_behind()  # refuses a newer database
+            is_behind()  # refuses a newer database
             yield
     except DatabaseError as error:
         raise InputError(f"{_name()} cannot be brought up to date ({_cause(error)}).") from error
 
 
-def _is_behind() -> bool:
+def is_behind() -> bool:
     try:
         executor = MigrationExecutor(connection)
     except DatabaseError as error:

@@ -1,33 +1,37 @@
-"""`python -m workers QUEUE`: one worker, which ends when its standard input closes."""
+"""`python -m workers QUEUE ID`: one worker, which ends when its standard input closes."""
 
 import os
 import signal
 import sys
 import threading
+from uuid import UUID
 
 import django
 
 
 def _stop_with_parent() -> None:
     os.read(sys.stdin.fileno(), 1)
-    os.kill(os.getpid(), signal.SIGTERM)
+    # It leads a group, which holds the processes that its job has started.
+    os.killpg(os.getpid(), signal.SIGKILL)
 
 
-def main(queue: str) -> None:
+def main(queue: str, worker_id: UUID) -> None:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "webapp.settings")
     # Threads that spin between two layers slow to a crawl when another process needs their core.
     os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
-    django.setup()
     threading.Thread(target=_stop_with_parent, daemon=True).start()
+    django.setup()
 
     from django.conf import settings
+
+    from workers.shift import Shift
 
     if settings.REDIS_URL:
         from workers.celery import work
     else:
         from workers.embedded import work
-    work(queue)
+    work(Shift(queue, worker_id))
 
 
 if __name__ == "__main__":
-    main(sys.argv[1])
+    main(sys.argv[1], UUID(sys.argv[2]))

@@ -1,17 +1,13 @@
 """The worker of the embedded default, which watches the job table and needs no broker."""
 
-import signal
 import time
-from contextlib import suppress
 
-from workers.runner import run_next
+from workers.shift import Shift
 
 _POLL_SECONDS = 0.25
 
 
-def work(queue: str) -> None:
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    with suppress(KeyboardInterrupt):
-        while True:
-            if not run_next(queue):
-                time.sleep(_POLL_SECONDS)
+def work(shift: Shift) -> None:
+    while True:
+        shift.run_due_jobs()
+        time.sleep(_POLL_SECONDS)

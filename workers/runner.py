@@ -1,93 +1,77 @@
-"""Running one job: claim it, keep its heartbeat going, and record how it ended."""
+"""Running one claimed job, and recording how it ended."""
 
 import logging
-import threading
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
 
-from django.db import DatabaseError, close_old_connections, connection
+from django.db import close_old_connections, connection
 from django.utils.translation import gettext
 
 from ml.errors import InputError
 from ml.progress import Progress
 from webapp.jobs import claims
 from webapp.jobs.models import Job
-from webapp.sharing.retention import queue_due_deletions
+from webapp.jobs.trouble import passing_trouble
+from webapp.status.logs import naming_job
 from workers.tasks import task_for
 
 logger = logging.getLogger(__name__)
 
 _PROGRESS_SECONDS = 0.5
-_next_upkeep: dict[str, float] = {}
 
 
-def run_next(queue: str) -> bool:
-    """Whether there was a job to run."""
-    close_old_connections()
-    if time.monotonic() >= _next_upkeep.get(queue, 0):
-        _next_upkeep[queue] = time.monotonic() + claims.HEARTBEAT_SECONDS
-        claims.note_presence(queue)
-        claims.recover_lost_jobs()
-        queue_due_deletions()
-    job = claims.claim_next(queue)
-    if job:
-        run(job)
-    return job is not None
+def run(job: Job, on_progress: Callable[[], None] = lambda: None) -> None:
+    """Raises only if the ending cannot be recorded."""
+    with naming_job(job.pk, job.kind):
+        logger.info("Started")
+        started = time.monotonic()
+        try:
+            task_for(job.kind)(job, _progress(job, on_progress))
+        except claims.ClaimLost:
+            logger.info("Stopped: it was cancelled or is no longer this worker's")
+            claims.drop(job)
+        except Exception as error:
+            _end_with(job, error)
+        else:
+            claims.finish(job)
+            logger.info("Done in %.1f s", time.monotonic() - started)
 
 
-def run(job: Job) -> None:
-    try:
-        with _heartbeat(job):
-            task_for(job.kind)(job, _progress(job))
-    except claims.ClaimLost:
-        pass
-    except InputError as error:
+def _end_with(job: Job, error: Exception) -> None:
+    if trouble := passing_trouble(error):
+        logger.warning("%s: %s", trouble, str(error).partition("\n")[0])
+        _reconnect()
+        claims.release(job, trouble)
+    elif isinstance(error, InputError):
+        logger.warning("Failed: %s", error)
         claims.finish(job, str(error))
-    except KeyboardInterrupt:
-        claims.release(job)
-        raise
-    except Exception:
-        logger.exception("Job %s (%s) failed", job.pk, job.kind)
-        claims.finish(
-            job,
-            gettext(
-                "Something went wrong in Splitsight; retry, or see job {pk} in its log."
-            ).format(pk=job.pk),
-        )
     else:
-        claims.finish(job)
+        logger.error("Failed", exc_info=error)
+        sentence = gettext("Something went wrong in Splitsight; retry, or see job {pk} in its log.")
+        claims.finish(job, sentence.format(pk=job.pk))
 
 
-def _progress(job: Job) -> Progress:
+def _reconnect() -> None:
+    """Django does this between requests, and a worker has none."""
+    if not connection.in_atomic_block:
+        close_old_connections()
+
+
+def _progress(job: Job, on_progress: Callable[[], None]) -> Progress:
     last_stage, last_time = "", 0.0
 
     def progress(stage: str, share_done: float) -> None:
         nonlocal last_stage, last_time
-        if stage != last_stage or time.monotonic() - last_time > _PROGRESS_SECONDS:
-            last_stage, last_time = stage, time.monotonic()
+        if stage == last_stage and time.monotonic() - last_time < _PROGRESS_SECONDS:
+            return
+        on_progress()
+        try:
             claims.report(job, stage=stage, share_done=share_done)
+        except Exception as error:
+            # The database may well be back by the time that there is something to save.
+            if connection.in_atomic_block or not passing_trouble(error):
+                raise
+            _reconnect()
+        last_stage, last_time = stage, time.monotonic()
 
     return progress
-
-
-@contextmanager
-def _heartbeat(job: Job) -> Iterator[None]:
-    """From a thread of its own, since one step of a job may outlast the silence allowed."""
-    ended = threading.Event()
-
-    def beat() -> None:
-        while not ended.wait(claims.HEARTBEAT_SECONDS):
-            close_old_connections()
-            with suppress(claims.ClaimLost, DatabaseError):
-                claims.note_presence(job.queue)
-                claims.report(job)
-        connection.close()
-
-    thread = threading.Thread(target=beat, daemon=True)
-    thread.start()
-    try:
-        yield
-    finally:
-        ended.set()
-        thread.join()

@@ -47,7 +47,7 @@ def shortfall(race: Race, analysis: Analysis | None) -> tuple[int, int]:
 def job_state(race: Race, kind: str) -> tuple[Outlook | None, str]:
     job = race.jobs.filter(kind=kind).first()
     if job and job.is_pending:
-        return outlooks().get(job.pk), ""
+        return outlooks([job.pk]).get(job.pk), ""
     return None, translated(job.reason) if job and job.status == Job.Status.FAILED else ""
 
 

@@ -72,7 +72,7 @@ def scan_progress(scans: list[Scan]) -> list[ScanProgress]:
     jobs: dict[int, list[Job]] = defaultdict(list)
     for job in unfinished_jobs(scans).order_by("status", "priority", "pk"):
         jobs[job.arguments["scan"]].append(job)
-    waits = outlooks() if jobs else {}
+    waits = outlooks(job.pk for own in jobs.values() for job in own)
     parts = ScanPart.objects.filter(scan__in=scans).values_list("scan").annotate(Count("pk"))
     parts_done = dict(parts)
     verdicts: dict[int, Any] = defaultdict(Counter)

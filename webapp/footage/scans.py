@@ -11,6 +11,7 @@ from webapp.footage.models import CameraSetup, Clip, Passage, Recording, Scan
 from webapp.footage.names import NameReader
 from webapp.footage.removal import delete_recordings, delete_tracks
 from webapp.footage.stretches import same_camera
+from webapp.jobs.kinds import scan_priority
 from webapp.jobs.queue import enqueue
 from webapp.races.models import NAME_LENGTH, Camera, Place, Race, RecordingPoint
 
@@ -45,6 +46,8 @@ def enqueue_for(kind: str, scan: Scan, priority: int | None = None, **which: int
     """A job on a scan, or on one `part` or `passage` of it."""
     arguments: dict[str, Any] = {"scan": scan.pk, **which}
     key = "/".join(map(str, arguments.values()))
+    if kind == "scan_part" and priority is None:
+        priority = scan_priority(scan.part_count or 0)
     enqueue(kind, scan.race_id, key=key, arguments=arguments, priority=priority)
 
 

@@ -10,7 +10,7 @@ from django.utils.translation import gettext_lazy
 
 from webapp.footage.models import Clip
 from webapp.jobs.models import PENDING, Job
-from webapp.jobs.outlook import outlooks
+from webapp.jobs.outlook import first_and_last, outlooks
 from webapp.races.models import Race
 
 STATES = {
@@ -40,7 +40,7 @@ def with_state(clips: QuerySet[Any]) -> QuerySet[Any]:
 def add_outlooks(clips: Iterable[Any]) -> None:
     """Gives each clip of `with_state` that is being worked on an `outlook`."""
     if working := [clip for clip in clips if clip.state == "working"]:
-        by_job = outlooks()
+        by_job = outlooks(clip.job_id for clip in working if clip.job_id)
         for clip in working:
             clip.outlook = by_job.get(clip.job_id)
 
@@ -74,7 +74,6 @@ def clip_counts(race: Race) -> ClipCounts:
     unmatched = race.clips.filter(UNMATCHED).count()
     if not by_state["working"]:
         return ClipCounts(by_state, unmatched, None, "")
-    own = set(race.jobs.filter(kind="embed", status__in=PENDING).values_list("pk", flat=True))
-    waits = [outlook for pk, outlook in outlooks().items() if pk in own]
+    waits = first_and_last(race.jobs.filter(kind="embed"))
     seconds_left = max((wait.seconds_left or 0 for wait in waits), default=0) or None
     return ClipCounts(by_state, unmatched, seconds_left, waits[0].sentence if waits else "")

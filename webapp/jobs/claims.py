@@ -1,43 +1,49 @@
 """A worker's side of the job table. Each step is a conditional UPDATE, on SQLite and Postgres."""
 
-import uuid
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from datetime import timedelta
 from typing import Any
+from uuid import UUID, uuid4
 
 from django.db import transaction
 from django.db.models import F, QuerySet
-from django.utils import timezone
-from django.utils.translation import gettext_noop
 
-from webapp.jobs.models import Job, QueueHeartbeat
-from webapp.jobs.queue import FRESH
+from webapp.jobs import turns
+from webapp.jobs.clock import database_now
+from webapp.jobs.models import Job, Worker
+from webapp.jobs.queue import FRESH, WAITING_AGAIN, cancel
 from webapp.webhooks.news import job_finished
 
-HEARTBEAT_SECONDS = 3
-SILENT_SECONDS = 20
-MAX_ATTEMPTS = 3
+PAUSE_SECONDS = 5
 
 
 class ClaimLost(Exception):
-    """The job was cancelled, deleted or handed to another worker."""
+    """The job was cancelled, deleted or handed to another worker, or its subject is gone."""
 
 
-def claim_next(queue: str) -> Job | None:
-    now = timezone.now()
-    due = Job.objects.filter(status=Job.Status.WAITING, queue=queue, due_at__lte=now)
-    while job_id := due.order_by("priority", "due_at", "pk").values_list("pk", flat=True).first():
-        claim = uuid.uuid4()
-        due.filter(pk=job_id).update(
-            status=Job.Status.RUNNING,
-            claim=claim,
-            attempts=F("attempts") + 1,
-            started_at=now,
-            heartbeat_at=now,
-        )
-        if job := Job.objects.filter(pk=job_id, claim=claim).first():
-            return job
+def claim_next(
+    queue: str, worker_id: UUID | None = None, only_kinds: Collection[str] = ()
+) -> Job | None:
+    now = database_now()
+    due = turns.due_jobs(queue, now)
+    due = due.filter(kind__in=only_kinds) if only_kinds else due
+    # An idle worker asks several times a second, and the first query is much the cheaper.
+    while due.exists() and (job := turns.next_in_turn(due)):
+        claim = uuid4()
+        with transaction.atomic():
+            if due.filter(pk=job.pk).update(
+                status=Job.Status.RUNNING,
+                claim=claim,
+                attempts=F("attempts") + 1,
+                started_at=now,
+                heartbeat_at=now,
+                reason="",
+            ):
+                job = Job.objects.select_related("race__event").get(pk=job.pk)
+                Worker.objects.filter(pk=worker_id).update(job=job, claim=claim)
+                turns.step_back(job, now)
+                return job
     return None
 
 
@@ -46,7 +52,7 @@ def _claimed(job: Job) -> QuerySet[Job]:
 
 
 def report(job: Job, **fields: Any) -> None:
-    if not _claimed(job).update(heartbeat_at=timezone.now(), **fields):
+    if not _claimed(job).update(heartbeat_at=database_now(), **fields):
         raise ClaimLost
 
 
@@ -58,40 +64,44 @@ def saving_results(job: Job) -> Iterator[None]:
         yield
 
 
-@transaction.atomic
+@contextmanager
+def _letting_go(job: Job) -> Iterator[QuerySet[Job]]:
+    with transaction.atomic():
+        # Locked, so that the race and its team are still there when the turn is written.
+        is_held = bool(_claimed(job).select_for_update().values("pk"))
+        yield _claimed(job)
+        Worker.objects.filter(claim=job.claim).update(job=None, claim=None)
+        if is_held:
+            turns.step_back(job, database_now())
+
+
 def finish(job: Job, failure: str = "") -> None:
     status = Job.Status.FAILED if failure else Job.Status.DONE
     ended = {"status": status, "reason": failure, "share_done": 1, "claim": None}
-    if _claimed(job).filter(run_again=False).update(**ended, finished_at=timezone.now()):
-        job_finished(job, status)
-    else:
-        release(job)
+    with _letting_go(job) as own:
+        if own.filter(run_again=False).update(**ended, finished_at=database_now()):
+            job_finished(job, status)
+        else:
+            own.update(**FRESH)
 
 
-def release(job: Job) -> None:
-    """Put a job back without holding this attempt against it."""
-    _claimed(job).update(**FRESH)
+def drop(job: Job) -> None:
+    """After ClaimLost. If the claim still stands, nothing is left for the job to work on."""
+    with _letting_go(job) as own:
+        cancel(own)
 
 
-def note_presence(queue: str) -> None:
-    QueueHeartbeat.objects.update_or_create(queue=queue, defaults={"seen_at": timezone.now()})
+def release(job: Job, waiting_for: str = "") -> None:
+    """Put a job back without holding this attempt against it. With a reason, it pauses first."""
+    changes = WAITING_AGAIN | {"attempts": F("attempts") - 1, "reason": waiting_for}
+    if waiting_for:
+        changes["due_at"] = database_now() + timedelta(seconds=PAUSE_SECONDS)
+    with _letting_go(job) as own:
+        own.update(**changes)
 
 
-def recover_lost_jobs() -> None:
-    """Bring back the jobs of workers that died, unless it is the job that keeps killing them."""
-    now = timezone.now()
-    lost = Job.objects.filter(
-        status=Job.Status.RUNNING, heartbeat_at__lt=now - timedelta(seconds=SILENT_SECONDS)
-    )
-    for job in lost.filter(attempts__gte=MAX_ATTEMPTS):
-        with transaction.atomic():
-            if lost.filter(pk=job.pk).update(
-                status=Job.Status.FAILED,
-                claim=None,
-                finished_at=now,
-                reason=gettext_noop(
-                    "The worker died {max_attempts} times on this; free some memory and retry."
-                ).format(max_attempts=MAX_ATTEMPTS),
-            ):
-                job_finished(job, Job.Status.FAILED)
-    lost.update(**FRESH | {"attempts": F("attempts")})
+def start_over(job: Job, *, crashes: int, delay_seconds: float = 0) -> None:
+    """Put a job back with this attempt counted, behind the work that is already waiting."""
+    due_at = database_now() + timedelta(seconds=delay_seconds)
+    with _letting_go(job) as own:
+        own.update(**WAITING_AGAIN, crashes=crashes, due_at=due_at)

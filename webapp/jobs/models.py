@@ -1,3 +1,5 @@
+import uuid
+
 from django.db import models
 
 
@@ -37,19 +39,22 @@ class Job(models.Model):
 
     # New at each claim, so that a worker which was given up for dead can no longer write.
     claim = models.UUIDField(null=True)
+    # Its starts, but for those that were handed back, and how many of them killed their worker.
     attempts = models.PositiveSmallIntegerField(default=0)
+    crashes = models.PositiveSmallIntegerField(default=0)
     started_at = models.DateTimeField(null=True)
+    # When it last reported progress.
     heartbeat_at = models.DateTimeField(null=True)
     finished_at = models.DateTimeField(null=True)
     stage = models.CharField(max_length=200, blank=True)
     share_done = models.FloatField(default=0)
-    # Why it failed, in one sentence for the user.
+    # Why it failed or is paused, in one sentence for the user.
     reason = models.TextField(blank=True)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["kind", "key"], name="one_job_per_key")]
         indexes = [
-            models.Index(fields=["status", "queue", "priority", "due_at"]),
+            models.Index(fields=["status", "queue", "race", "priority", "due_at", "id"]),
             models.Index(fields=["kind", "finished_at"]),
         ]
 
@@ -61,8 +66,31 @@ class Job(models.Model):
 PENDING = (Job.Status.WAITING, Job.Status.RUNNING)
 
 
-class QueueHeartbeat(models.Model):
-    """When a worker last looked at a queue, so that a page can say when none is running."""
+class Worker(models.Model):
+    """One worker process. Its times are the database's."""
 
-    queue = models.CharField(max_length=10, choices=Queue, primary_key=True)
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4)
+    host = models.CharField(max_length=255)
+    queue = models.CharField(max_length=10, choices=Queue)
+    # Blank until a job has loaded torch.
+    device = models.CharField(max_length=100, blank=True)
+    started_at = models.DateTimeField()
     seen_at = models.DateTimeField()
+    # In its data folder.
+    free_bytes = models.BigIntegerField(default=0)
+    # What it is working on. These outlast a job that is cancelled or deleted, until it has stopped.
+    job = models.ForeignKey(
+        Job, models.DO_NOTHING, null=True, db_constraint=False, related_name="+"
+    )
+    claim = models.UUIDField(null=True)
+
+
+class Turn(models.Model):
+    """Of the teams with work in a queue, the one with the earliest `next_at` is served next."""
+
+    team = models.ForeignKey("accounts.Team", models.CASCADE, related_name="+")
+    queue = models.CharField(max_length=10, choices=Queue)
+    next_at = models.DateTimeField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["team", "queue"], name="one_turn_per_team")]

@@ -1,19 +1,26 @@
 """What a pending job is waiting for, and how long it has left."""
 
+from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import datetime
+from functools import cache
 from statistics import median
 
-from django.utils import timezone
+from django.db.models import F, QuerySet
 from django.utils.translation import gettext, ngettext
 
 from ml.weights import DOWNLOADING
 from webapp.formats import roughly
-from webapp.jobs.claims import SILENT_SECONDS
-from webapp.jobs.models import PENDING, Job, QueueHeartbeat
+from webapp.jobs import presence, turns
+from webapp.jobs.clock import database_now
+from webapp.jobs.models import PENDING, Job
+from webapp.jobs.trouble import NO_ROOM
 from webapp.language.stored import translated
 
 _RECENT_JOBS = 15
+# A page does not count further along a line than this.
+_LONGEST_LINE = 5000
 
 
 @dataclass(frozen=True)
@@ -23,53 +30,86 @@ class Outlook:
     seconds_left: float | None = None
 
 
-def _typical_seconds(kind: str) -> float | None:
+def _typical_seconds(kind: str) -> float:
     recent = Job.objects.filter(kind=kind, status=Job.Status.DONE).order_by("-finished_at")
     spans = recent.values_list("started_at", "finished_at")[:_RECENT_JOBS]
     seconds = [(end - start).total_seconds() for start, end in spans if start and end]
-    return median(seconds) if seconds else None
+    return median(seconds) if seconds else 0
 
 
-def served_queues() -> set[str]:
-    since = timezone.now() - timedelta(seconds=SILENT_SECONDS)
-    return set(QueueHeartbeat.objects.filter(seen_at__gt=since).values_list("queue", flat=True))
+def outlooks(job_ids: Iterable[int]) -> dict[int, Outlook]:
+    """By id, for those of these jobs that are pending."""
+    pending = Job.objects.filter(pk__in=list(job_ids)).annotate(team=F("race__event__team"))
+    lines = defaultdict(list)
+    # Not filtered by status in the query, which would tempt SQLite to read all that wait.
+    for job in pending.defer("arguments"):
+        if job.status in PENDING:
+            lines[job.queue, job.team].append(job)
+    found: dict[int, Outlook] = {}
+    for (queue, team_id), jobs in lines.items():
+        found |= _in_line(jobs, queue, team_id, database_now())
+    return found
 
 
-def outlooks() -> dict[int, Outlook]:
-    """By id, for every pending job: all teams share the queues, so all count toward the wait."""
-    now = timezone.now()
-    served = served_queues()
-    pending = Job.objects.filter(status__in=PENDING).order_by("status", "priority", "due_at", "pk")
-    jobs = list(pending.only("kind", "queue", "status", "due_at", "stage", "share_done"))
-    typical = {kind: _typical_seconds(kind) for kind in {job.kind for job in jobs}}
-    result = {}
-    for queue in {job.queue for job in jobs}:
-        running = [j for j in jobs if j.queue == queue and j.status == Job.Status.RUNNING]
-        download = next((j.stage for j in running if j.stage.startswith(DOWNLOADING)), "")
-        ahead, work_seconds = 0, 0.0
-        for job in (job for job in jobs if job.queue == queue):
-            own_seconds = (typical[job.kind] or 0) * (1 - job.share_done)
-            if queue not in served:
-                result[job.pk] = Outlook(gettext("Waiting for a worker: none is running"))
-            elif job in running:
-                result[job.pk] = Outlook(
-                    translated(job.stage) or gettext("Starting"),
-                    job.share_done,
-                    own_seconds or None,
-                )
-            elif job.due_at > now:
-                wait = roughly((job.due_at - now).total_seconds())
-                result[job.pk] = Outlook(
-                    gettext("Waiting {wait} for more changes").format(wait=wait)
-                )
-                continue
-            elif download:
-                result[job.pk] = Outlook(gettext("Waiting for the weights to download"))
-            else:
-                left = work_seconds / max(1, len(running)) + own_seconds if own_seconds else None
-                sentence = ngettext(
-                    "Waiting behind {count} other job", "Waiting behind {count} other jobs", ahead
-                ).format(count=ahead)
-                result[job.pk] = Outlook(sentence if ahead else gettext("Next in line"), 0, left)
-            ahead, work_seconds = ahead + 1, work_seconds + own_seconds
-    return result
+def first_and_last(jobs: QuerySet[Job]) -> list[Outlook]:
+    """Of those that are pending: one says what goes on, and the other how long all will take."""
+    ids = jobs.filter(status__in=PENDING).order_by("status", *turns.LINE_ORDER).values_list("pk")
+    ends = [end[0] for end in (ids.first(), ids.last()) if end]
+    found = outlooks(ends)
+    return [found[pk] for pk in ends if pk in found]
+
+
+def _in_line(jobs: list[Job], queue: str, team_id: int, now: datetime) -> dict[int, Outlook]:
+    rooms = list(presence.live_workers().filter(queue=queue).values_list("free_bytes", flat=True))
+    # A database on a full disk takes no heartbeats.
+    is_full = max(rooms or [presence.free_bytes()]) < presence.LEAST_FREE_BYTES
+    if not rooms:
+        hold_up = gettext(NO_ROOM) if is_full else gettext("Waiting for a worker: none is running")
+        return {job.pk: Outlook(hold_up) for job in jobs}
+    typical = cache(_typical_seconds)
+    running = list(Job.objects.filter(status=Job.Status.RUNNING, queue=queue).defer("arguments"))
+    is_downloading = any(job.stage.startswith(DOWNLOADING) for job in running)
+
+    def seconds_left(job: Job) -> float:
+        return typical(job.kind) * (1 - job.share_done)
+
+    @cache
+    def places() -> dict[int, tuple[int, float]]:
+        """For each job of the team, how many go before it and how many seconds those take."""
+        due = turns.due_jobs(queue, now)
+        teams = set(turns.first_of_each_race(due).values_list("race__event__team", flat=True))
+        line = due.filter(race__event__team=team_id).order_by(*turns.LINE_ORDER)
+        found, seconds = {}, sum(map(seconds_left, running))
+        for ahead, (pk, kind) in enumerate(line.values_list("pk", "kind")[:_LONGEST_LINE]):
+            found[pk] = len(running) + ahead, seconds / len(rooms)
+            # Each of the other teams gets as much time meanwhile.
+            seconds += typical(kind) * len(teams)
+        return found
+
+    def outlook(job: Job) -> Outlook:
+        if job.status == Job.Status.RUNNING:
+            stage = translated(job.stage) or gettext("Starting")
+            return Outlook(stage, job.share_done, seconds_left(job) or None)
+        if is_full or job.reason:
+            return Outlook(translated(NO_ROOM if is_full else job.reason))
+        if job.due_at > now:
+            wait = roughly((job.due_at - now).total_seconds())
+            if job.crashes:
+                return Outlook(gettext("Its worker died; trying again in {wait}").format(wait=wait))
+            return Outlook(gettext("Waiting {wait} for more changes").format(wait=wait))
+        if is_downloading:
+            return Outlook(gettext("Waiting for the weights to download"))
+        if job.pk not in places():
+            # Unless it is that far back, a worker has only just taken it.
+            is_far_back = len(places()) == _LONGEST_LINE
+            return Outlook(
+                gettext("Waiting in a long line") if is_far_back else gettext("Starting")
+            )
+        ahead, seconds = places()[job.pk]
+        sentence = ngettext(
+            "Waiting behind {count} other job", "Waiting behind {count} other jobs", ahead
+        ).format(count=ahead)
+        left = seconds + typical(job.kind) if typical(job.kind) else None
+        return Outlook(sentence if ahead else gettext("Next in line"), 0, left)
+
+    return {job.pk: outlook(job) for job in jobs}

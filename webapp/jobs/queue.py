@@ -6,21 +6,21 @@ from typing import Any
 
 from django.db import transaction
 from django.db.models import QuerySet
-from django.utils import timezone
 
 from webapp.jobs.broker import wake
+from webapp.jobs.clock import database_now
 from webapp.jobs.kinds import KINDS
 from webapp.jobs.models import PENDING, Job
 
-FRESH: dict[str, Any] = {
+WAITING_AGAIN: dict[str, Any] = {
     "status": Job.Status.WAITING,
     "run_again": False,
     "claim": None,
-    "attempts": 0,
     "stage": "",
     "share_done": 0,
     "reason": "",
 }
+FRESH = WAITING_AGAIN | {"attempts": 0, "crashes": 0}
 
 
 @transaction.atomic
@@ -39,7 +39,7 @@ def enqueue(
         "arguments": arguments or {},
         "queue": KINDS[kind].queue,
         "priority": KINDS[kind].priority if priority is None else priority,
-        "due_at": timezone.now() + timedelta(seconds=delay_seconds),
+        "due_at": database_now() + timedelta(seconds=delay_seconds),
     }
     job, created = Job.objects.select_for_update().get_or_create(
         kind=kind,
@@ -55,19 +55,25 @@ def enqueue(
         wanted |= {"run_again": True} if job.status == Job.Status.RUNNING else FRESH
         Job.objects.filter(pk=job.pk).update(**wanted)
         job.refresh_from_db()
-    transaction.on_commit(partial(wake, job.queue))
+    if not delay_seconds:
+        transaction.on_commit(partial(wake, job.queue))
     return job
 
 
+@transaction.atomic
 def retry(jobs: QuerySet[Job]) -> int:
     stopped = jobs.filter(status__in=[Job.Status.FAILED, Job.Status.CANCELLED])
     for queue in set(stopped.values_list("queue", flat=True)):
         transaction.on_commit(partial(wake, queue))
-    return stopped.update(**FRESH, due_at=timezone.now())
+    return stopped.update(**FRESH, due_at=database_now())
 
 
 def cancel(jobs: QuerySet[Job]) -> int:
-    """A running job stops at its next report of progress."""
+    """A running job stops at its next report of progress, or is killed if it makes none."""
     return jobs.filter(status__in=PENDING).update(
-        status=Job.Status.CANCELLED, claim=None, run_again=False, finished_at=timezone.now()
+        status=Job.Status.CANCELLED,
+        claim=None,
+        reason="",
+        run_again=False,
+        finished_at=database_now(),
     )

@@ -1,6 +1,5 @@
 """The threads that work the outbox. A job queue would keep an alarm waiting behind a training."""
 
-import logging
 import threading
 import time
 from collections.abc import Callable
@@ -8,10 +7,9 @@ from functools import partial
 
 from django.db import connection
 
+from webapp.jobs.trouble import outlasting_errors
 from webapp.webhooks import outbox
 from webapp.webhooks.overdue import announce_overdue
-
-logger = logging.getLogger(__name__)
 
 _POLL_SECONDS = 1
 _SWEEP_SECONDS = 60
@@ -19,12 +17,13 @@ _MOST_SENDERS = 16
 
 
 def _run(step: Callable[[], object]) -> None:
-    try:
+    with outlasting_errors("A webhook step"):
         step()
-    except Exception:
-        logger.exception("A webhook step failed, and will be tried again")
-    finally:
-        connection.close()
+
+
+def _deliver(webhook_id: int) -> None:
+    _run(partial(outbox.deliver_due, webhook_id))
+    connection.close()
 
 
 def _start_senders(senders: dict[int, threading.Thread]) -> None:
@@ -32,8 +31,7 @@ def _start_senders(senders: dict[int, threading.Thread]) -> None:
     for webhook_id in [pk for pk, thread in senders.items() if not thread.is_alive()]:
         del senders[webhook_id]
     for webhook_id in list(outbox.webhooks_due() - senders.keys())[: _MOST_SENDERS - len(senders)]:
-        step = partial(outbox.deliver_due, webhook_id)
-        senders[webhook_id] = threading.Thread(target=_run, args=[step], daemon=True)
+        senders[webhook_id] = threading.Thread(target=_deliver, args=[webhook_id], daemon=True)
         senders[webhook_id].start()
 
 

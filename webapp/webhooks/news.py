@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from typing import Any
 
 from django.db.models import Q
-from django.utils import timezone
 
+from webapp.jobs.clock import database_now
 from webapp.jobs.models import Job
 from webapp.webhooks.models import Delivery, Topic, Webhook
 
@@ -19,7 +19,7 @@ def listeners(race_id: int, topic: Topic) -> list[Webhook]:
 
 
 def announce(race_id: int, topic: Topic, news: News) -> None:
-    now = timezone.now()
+    now = database_now()
     deliveries = [
         Delivery(
             webhook=webhook,

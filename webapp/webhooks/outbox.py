@@ -4,10 +4,10 @@ from datetime import timedelta
 
 from django.db import transaction
 from django.db.models import QuerySet
-from django.utils import timezone
 from django.utils.translation import gettext_noop
 
 from ml.errors import InputError
+from webapp.jobs.clock import database_now
 from webapp.webhooks import sending
 from webapp.webhooks.models import Delivery, Webhook
 
@@ -20,7 +20,7 @@ Status = Delivery.Status
 
 
 def _due() -> QuerySet[Delivery]:
-    waiting = Delivery.objects.filter(status=Status.WAITING, due_at__lte=timezone.now())
+    waiting = Delivery.objects.filter(status=Status.WAITING, due_at__lte=database_now())
     return waiting.filter(webhook__is_active=True)
 
 
@@ -34,7 +34,7 @@ def deliver_due(webhook_id: int) -> None:
     while delivery := due.first():
         # The conditional UPDATE lets only one of several senders have it.
         unclaimed = Delivery.objects.filter(pk=delivery.pk, due_at=delivery.due_at)
-        if unclaimed.update(due_at=timezone.now() + _LEASE):
+        if unclaimed.update(due_at=database_now() + _LEASE):
             _attempt(delivery)
 
 
@@ -55,7 +55,7 @@ def _attempt(delivery: Delivery) -> None:
     if not problem:
         outcome: dict[str, object] = {"status": Status.DELIVERED}
     elif delivery.failures < len(RETRY_SECONDS) and http_status != _GONE:
-        due_at = timezone.now() + timedelta(seconds=RETRY_SECONDS[delivery.failures])
+        due_at = database_now() + timedelta(seconds=RETRY_SECONDS[delivery.failures])
         outcome = {"due_at": due_at, "failures": delivery.failures + 1}
     else:
         outcome = {"status": Status.FAILED}
@@ -69,9 +69,9 @@ def _attempt(delivery: Delivery) -> None:
 
 def send_again(delivery: Delivery) -> None:
     """With the same message id, so that a receiver which has it already can tell."""
-    again = {"status": Status.WAITING, "failures": 0, "due_at": timezone.now()}
+    again = {"status": Status.WAITING, "failures": 0, "due_at": database_now()}
     Delivery.objects.filter(pk=delivery.pk).update(**again)
 
 
 def forget_old() -> None:
-    Delivery.objects.filter(created_at__lt=timezone.now() - KEPT_FOR).delete()
+    Delivery.objects.filter(created_at__lt=database_now() - KEPT_FOR).delete()

@@ -5,7 +5,6 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
-from django.utils import timezone
 from django.utils.translation import gettext
 
 from ml.errors import InputError
@@ -20,8 +19,10 @@ from webapp.analysis.models import Recipe, Study, StudyFile
 from webapp.analysis.results import training_clips
 from webapp.analysis.studies import EMBEDDING_PRIORITY, EMBEDDINGS, LABELS, OTHER_RACE
 from webapp.jobs.claims import saving_results
+from webapp.jobs.clock import database_now
 from webapp.jobs.models import Job
 from webapp.jobs.queue import enqueue
+from webapp.jobs.turns import should_give_way
 from webapp.races.arrays import race_arrays
 from webapp.races.models import Race
 from workers.tasks.weights import stored_recipe
@@ -136,16 +137,13 @@ def run_study(job: Job, progress: Progress) -> None:
     done = {name: np.frombuffer(content, "<f8") for name, content in stored}
     count = len(pieces(plan))
     progress(gettext("Fitting the regressors"), len(done) / count)
-    urgent = Job.objects.filter(
-        queue=job.queue, status=Job.Status.WAITING, priority__lt=job.priority
-    )
     for name, predicted in work(plan, set(done)):
         done[name] = predicted
         progress(gettext("Fitting the regressors"), len(done) / count)
         with saving_results(job):
             study.pieces.create(name=name, predicted_seconds=predicted.astype("<f8").tobytes())
             # A study may take an hour, and a race in progress must not wait that long for a model.
-            if urgent.filter(due_at__lte=timezone.now()).exists():
+            if should_give_way(job, database_now()):
                 enqueue("study", job.race_id)
                 return
     results = summarise(plan, done)

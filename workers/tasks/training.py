@@ -18,6 +18,7 @@ from webapp.analysis.status import shortfall
 from webapp.analysis.timing import clip_timing, is_live
 from webapp.analysis.versions import prune
 from webapp.jobs.claims import saving_results
+from webapp.jobs.clock import database_now
 from webapp.jobs.models import PENDING, Job
 from webapp.jobs.queue import enqueue
 from webapp.races.arrays import RaceArrays, race_arrays
@@ -26,6 +27,8 @@ from workers.tasks.predictions import predict_clips, save_predictions
 
 # While a batch of clips is coming in, training after each one would take the cores from them.
 _BATCH_SECONDS = 90
+# So it would when clips trickle in, unless training rests in between.
+_REST_FOR_EACH_SECOND = 4
 
 
 @dataclass(frozen=True)
@@ -36,6 +39,20 @@ class _Labelled:
     vectors: dict[str, np.ndarray]
 
 
+def _training_delay_seconds(job: Job, has_model: bool) -> float:
+    training = job.race.jobs.filter(kind="train").first()
+    is_training = training is not None and training.status == Job.Status.RUNNING
+    others = job.race.jobs.filter(kind="embed", status__in=PENDING).exclude(pk=job.pk)
+    if (has_model or is_training) and others.exists():
+        return _BATCH_SECONDS
+    if not (has_model and training and training.started_at):
+        return 0
+    now = database_now()
+    ended_at = now if is_training else training.finished_at or training.started_at
+    rest = _REST_FOR_EACH_SECOND * (ended_at - training.started_at) - (now - ended_at)
+    return min(max(rest.total_seconds(), 0), _BATCH_SECONDS)
+
+
 def clip_settled(job: Job) -> None:
     """Predict the job's clip at once, and train again now or, during a batch, soon."""
     with transaction.atomic():
@@ -43,8 +60,7 @@ def clip_settled(job: Job) -> None:
         analysis = rows.filter(race_id=job.race_id).first()
         if analysis is None:
             return
-        others = job.race.jobs.filter(kind="embed", status__in=PENDING).exclude(pk=job.pk)
-        delay_seconds = _BATCH_SECONDS if analysis.model and others.exists() else 0
+        delay_seconds = _training_delay_seconds(job, has_model=bool(analysis.model))
         # The job's row first, as training locks it before its predictions.
         enqueue("train", job.race_id, delay_seconds=delay_seconds)
         if analysis.model:

@@ -16,7 +16,7 @@ from tests.site.analysis.steps import film_runners, later_edition
 from tests.site.support import run_jobs, text, url
 from webapp.analysis import studies
 from webapp.analysis.models import Recipe, Study, StudyPiece
-from webapp.jobs import claims
+from webapp.jobs import claims, recovery
 from webapp.jobs.models import Job, Queue
 from webapp.jobs.queue import enqueue
 from workers import runner
@@ -101,7 +101,7 @@ def test_a_study_whose_worker_died_ends_with_the_same_numbers(trained, started, 
         run_study(claims.claim_next(Queue.DEFAULT), no_progress)
     assert claims.claim_next(Queue.DEFAULT) is None
     trained.jobs.update(heartbeat_at=timezone.now() - timedelta(minutes=1))
-    claims.recover_lost_jobs()
+    recovery.recover_lost_jobs()
     run_jobs()
     assert Study.objects.get().results == undisturbed
     assert len(names) == len(set(names)) > 5

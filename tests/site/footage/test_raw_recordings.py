@@ -14,7 +14,7 @@ from tests.site.support import run_jobs, text, upload, url
 from webapp.footage.intake import take_in
 from webapp.footage.models import Clip, Passage, Recording, Scan, ScanPart
 from webapp.footage.watching import Watcher
-from webapp.jobs import claims
+from webapp.jobs import claims, presence, recovery
 from webapp.jobs.models import Job
 from webapp.races.course import add_point
 from webapp.races.splits import type_time
@@ -105,8 +105,8 @@ def test_parts_are_shared_out_and_a_dead_workers_part_is_done_again(
         runner.run(job)
     assert (ScanPart.objects.count(), len(others)) == (2, 2)
     assert not Job.objects.filter(kind="find_passages")
-    monkeypatch.setattr(claims, "SILENT_SECONDS", 0)
-    claims.recover_lost_jobs()
+    monkeypatch.setattr(presence, "SILENT_SECONDS", 0)
+    recovery.recover_lost_jobs()
     run_jobs()
     attempts = (
         Job.objects.filter(kind="scan_part").order_by("pk").values_list("attempts", flat=True)

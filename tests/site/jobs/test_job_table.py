@@ -1,25 +1,19 @@
-from datetime import timedelta
+import errno
+import sqlite3
+from contextlib import closing
 
+import psycopg
 import pytest
-from django.utils import timezone
+from django.db import OperationalError, connection, transaction
 
 from ml.errors import InputError
 from tests.live.servers import free_port
-from webapp.jobs import broker, claims
+from tests.site.jobs.steps import a_worker, run_as, status
+from webapp.jobs import claims, trouble
 from webapp.jobs.models import Job
 from webapp.jobs.outlook import outlooks
 from webapp.jobs.queue import cancel, enqueue, retry
-from workers import runner
-
-
-def status(job):
-    job.refresh_from_db()
-    return job.status
-
-
-def lose_the_worker():
-    Job.objects.update(heartbeat_at=timezone.now() - timedelta(seconds=claims.SILENT_SECONDS + 1))
-    claims.recover_lost_jobs()
+from webapp.storage.errors import StorageUnavailable
 
 
 def test_asking_twice_makes_one_job_that_is_claimed_once(race):
@@ -50,40 +44,6 @@ def test_predictions_come_before_previews(race):
     assert claims.claim_next("video").kind == "embed"
 
 
-def test_a_job_with_a_living_worker_is_left_alone(race):
-    job = enqueue("train", race.pk)
-    claims.claim_next("default")
-    claims.recover_lost_jobs()
-    assert status(job) == "running"
-
-
-def test_a_dead_workers_job_comes_back_and_that_worker_can_no_longer_write(race):
-    job = enqueue("train", race.pk)
-    stale = claims.claim_next("default")
-    lose_the_worker()
-    assert claims.claim_next("default") == job
-    with pytest.raises(claims.ClaimLost), claims.saving_results(stale):
-        pass
-    claims.finish(stale)
-    assert status(job) == "running"
-
-
-def test_a_job_that_keeps_killing_its_worker_fails(race):
-    job = enqueue("train", race.pk)
-    for _ in range(claims.MAX_ATTEMPTS):
-        assert claims.claim_next("default")
-        lose_the_worker()
-    assert status(job) == "failed"
-    assert "worker died" in job.reason
-
-
-def run_as(monkeypatch, race, task):
-    job = enqueue("train", race.pk)
-    monkeypatch.setattr(runner, "task_for", lambda kind: task)
-    runner.run(claims.claim_next("default"))
-    return job
-
-
 def test_cancelling_stops_a_running_job_and_retry_brings_it_back(race, monkeypatch):
     reached = []
 
@@ -112,33 +72,56 @@ def test_only_a_users_error_is_shown_to_the_user(race, monkeypatch, error, reaso
     assert "secret" not in job.reason
 
 
-def test_a_waiting_job_says_what_it_waits_for(race):
-    first, second = (enqueue("embed", race.pk, key=key) for key in "ab")
-    assert "none is running" in outlooks()[first.pk].sentence
-    claims.note_presence("video")
-    running = claims.claim_next("video")
-    assert outlooks()[second.pk].sentence == "Waiting behind 1 other job"
-    claims.report(running, stage="Downloading yolox_nano.onnx")
-    assert "weights" in outlooks()[second.pk].sentence
+def test_a_job_whose_subject_is_gone_does_not_come_back(race, monkeypatch):
+    def task(job, progress):
+        raise claims.ClaimLost
+
+    assert status(run_as(monkeypatch, race, task)) == "cancelled"
 
 
-def test_time_left_comes_from_finished_jobs(race):
-    now = timezone.now()
-    done, _, last = (enqueue("embed", race.pk, key=key) for key in "abc")
-    Job.objects.filter(pk=done.pk).update(
-        status="done", started_at=now - timedelta(seconds=10), finished_at=now
-    )
-    claims.note_presence("video")
-    assert outlooks()[last.pk].seconds_left == 20
+def fill_the_database():
+    with connection.wrap_database_errors, closing(sqlite3.connect(":memory:")) as database:
+        database.execute("PRAGMA max_page_count = 1")
+        database.execute("CREATE TABLE big (content)")
 
 
-def test_work_is_kept_while_redis_is_down(
-    race, settings, django_capture_on_commit_callbacks, caplog
-):
-    settings.REDIS_URL = f"redis://127.0.0.1:{free_port()}/0"
-    broker.celery_app.cache_clear()
-    with django_capture_on_commit_callbacks(execute=True):
-        job = enqueue("train", race.pk)
-    broker.celery_app.cache_clear()
-    assert status(job) == "waiting"
-    assert "Redis is out of reach" in caplog.text
+def fill_the_disk_under_a_library():
+    raise InputError("It could not be saved.") from OSError(errno.EDQUOT, "Disk quota exceeded")
+
+
+def lose_the_storage():
+    raise StorageUnavailable
+
+
+def lose_postgres():
+    try:
+        psycopg.connect(host="127.0.0.1", port=free_port())
+    except psycopg.Error as error:
+        raise OperationalError from error
+
+
+@pytest.mark.parametrize(
+    ("fault", "waits_for"),
+    [
+        (fill_the_database, trouble.NO_ROOM),
+        (fill_the_disk_under_a_library, trouble.NO_ROOM),
+        (lose_the_storage, trouble.NO_STORAGE),
+        (lose_postgres, trouble.NO_DATABASE),
+    ],
+)
+def test_passing_trouble_pauses_a_job_and_costs_no_attempt(race, monkeypatch, fault, waits_for):
+    job = run_as(monkeypatch, race, lambda job, progress: fault())
+    assert (status(job), job.attempts) == ("waiting", 0)
+    a_worker("default")
+    assert outlooks([job.pk])[job.pk].sentence == waits_for
+    assert claims.claim_next("default") is None
+    Job.objects.update(due_at=job.started_at)
+    assert claims.claim_next("default").reason == ""
+
+
+def test_a_wrong_query_is_not_waited_out(race, monkeypatch):
+    def task(job, progress):
+        with transaction.atomic(), connection.cursor() as cursor:
+            cursor.execute("SELECT * FROM no_such_table")
+
+    assert status(run_as(monkeypatch, race, task)) == "failed"

@@ -35,7 +35,8 @@ class JobSerializer(Row):
 
     @cached_property
     def _outlooks(self) -> dict[int, Outlook]:
-        return outlooks()
+        shown: Any = self.parent.instance if self.parent else [self.instance]
+        return outlooks(job.pk for job in shown)
 
     def get_url(self, job: Job) -> str:
         return reverse("api:jobs-detail", args=[job.race_id, job.pk])

@@ -38,7 +38,7 @@ def clip_page(request: RaceRequest, race: Race, clip_id: int) -> HttpResponseBas
         track_seconds=clip.track and len(clip.track.box_array) / FPS,
         start_seconds=clip.track and clip.track.start_frame / FPS,
         preview_job=preview_job,
-        preview_outlook=preview_job and outlooks().get(preview_job.pk),
+        preview_outlook=preview_job and outlooks([preview_job.pk]).get(preview_job.pk),
         points=race.points.all(),
         status=model_status(race),
     )

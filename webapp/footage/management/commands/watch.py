@@ -10,7 +10,7 @@ from ml.errors import InputError
 from webapp.commands import BaseCommand
 from webapp.footage.watching import Watcher
 from webapp.jobs.models import Queue
-from webapp.jobs.outlook import served_queues
+from webapp.jobs.presence import served_queues
 from webapp.jobs.processes import running_workers
 from webapp.races.models import Race
 from webapp.serving import migrate
