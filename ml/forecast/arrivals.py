@@ -7,9 +7,18 @@ import numpy as np
 from threadpoolctl import ThreadpoolController
 
 from ml.forecast.course import median, typical_seconds
-from ml.forecast.leg_model import MOST_RUNNERS, Entrants, LegModel, fit_leg
+from ml.forecast.leg_model import FORM_LEGS, MOST_RUNNERS, Entrants, LegModel, fit_leg
 from ml.forecast.plausibility import Standard, field_standard, trusted
-from ml.forecast.race import Floats, Ints, Race, latest_point
+from ml.forecast.race import (
+    Floats,
+    Ints,
+    Race,
+    after_start,
+    last_point,
+    latest_point,
+    missed_points,
+    rows_of,
+)
 
 # Added to both sides of a ratio of times, since a leg written to the minute may take none.
 PADDING_SECONDS = 60.0
@@ -54,7 +63,15 @@ class Field:
     points: Ints  # those that can be forecast; each ends a leg
     typical_seconds: Floats  # at the start, then at each of `points`
     legs: list[LegModel]
-    with_history: bool
+
+
+@dataclass(frozen=True)
+class _SoFar:
+    """The runners' trusted times."""
+
+    arrival_seconds: Floats
+    out_seconds: Floats
+    filled_seconds: Floats  # at the start and the field's points; see `_filled`
 
 
 def forecast_arrivals(
@@ -65,18 +82,37 @@ def forecast_arrivals(
     History holds earlier editions with this race's points, NaN where one lacks a point. Runners who
     have dropped get a forecast too: the caller knows who is on course.
     """
-    field = study_field(race, seconds_after_gun, [trusted(edition) for edition in history])
-    return forecast_runners(field, race.known_at(seconds_after_gun))
+    return forecast_field(race, seconds_after_gun, [trusted(edition) for edition in history])
+
+
+def forecast_field(
+    race: Race, seconds_after_gun: float, trusted_history: Sequence[Race]
+) -> Forecast:
+    """`forecast_arrivals`, for a caller that keeps the editions' trusted splits between calls."""
+    return _forecast(*_study(race, seconds_after_gun, trusted_history))
+
+
+def study_field(race: Race, seconds_after_gun: float, trusted_history: Sequence[Race]) -> Field:
+    return _study(race, seconds_after_gun, trusted_history)[0]
+
+
+def forecast_runners(field: Field, known: Race) -> Forecast:
+    known = trusted(known, field.standard)
+    arrivals = _arrival_seconds(known, field.stop_seconds)
+    times = _filled(arrivals[:, field.points], field.typical_seconds)
+    return _forecast(field, _SoFar(arrivals, known.out_seconds, times))
 
 
 @_THREAD_POOLS.wrap(limits=1, user_api="blas")
-def study_field(race: Race, seconds_after_gun: float, trusted_history: Sequence[Race]) -> Field:
+def _study(
+    race: Race, seconds_after_gun: float, trusted_history: Sequence[Race]
+) -> tuple[Field, _SoFar]:
     known = race.known_at(seconds_after_gun)
-    reached = np.vstack([edition.reached_seconds for edition in (known, *trusted_history)])
+    reached = _stacked([edition.reached_seconds for edition in (known, *trusted_history)])
     standard = field_standard(reached, race.km)
     editions = [trusted(known, standard), *trusted_history]
     stop_seconds = _usual_stop_seconds(editions)
-    arrivals = np.vstack([_arrival_seconds(edition, stop_seconds) for edition in editions])
+    arrivals = _stacked([_arrival_seconds(edition, stop_seconds) for edition in editions])
 
     typical = typical_seconds(arrivals, race.km, least_runners=1)
     points = np.flatnonzero(~np.isnan(typical))
@@ -86,68 +122,66 @@ def study_field(race: Race, seconds_after_gun: float, trusted_history: Sequence[
     elapsed_now[: len(race.in_seconds)] = seconds_after_gun - race.start_offset_seconds
     times = _filled(arrivals[:, points], typical)
     legs = _fit_legs(times, typical, elapsed_now, bool(trusted_history))
-    return Field(standard, stop_seconds, points, typical, legs, bool(trusted_history))
+    own = slice(len(race.in_seconds))
+    so_far = _SoFar(arrivals[own], editions[0].out_seconds, times[own])
+    return Field(standard, stop_seconds, points, typical, legs), so_far
 
 
 @_THREAD_POOLS.wrap(limits=1, user_api="blas")
-def forecast_runners(field: Field, known: Race) -> Forecast:
+def _forecast(field: Field, so_far: _SoFar) -> Forecast:
     """Walk each runner down the rest of the course; each forecast leg feeds the next."""
-    known = trusted(known, field.standard)
-    arrivals = _arrival_seconds(known, field.stop_seconds)
-    typical = field.typical_seconds
-    times = _filled(arrivals[:, field.points], typical)
-    last_seconds = np.nanmax(times, axis=1)
-    stops = (known.out_seconds - arrivals)[:, field.points]
-    form = np.zeros((len(times), len(field.legs)))
-    sd_seconds, conditions_sd_seconds = np.zeros((2, *times.shape))
+    arrivals, typical = so_far.arrival_seconds, field.typical_seconds
+    times = so_far.filled_seconds.copy(order="F")
+    last_seconds, last = np.nanmax(times, axis=1), last_point(~np.isnan(arrivals))
+    form = np.zeros((len(times), len(field.legs)), order="F")
+    # Built up over the legs so far, and 0 until the first that is forecast.
+    sd_seconds, conditions_sd_seconds = np.zeros((2, len(times)))
+    expected, early, late = (np.full(arrivals.shape, np.nan, order="F") for _ in range(3))
 
-    for leg, model in enumerate(field.legs):
-        typical_leg = typical[leg + 1] - typical[leg]
-        slowness = _log_ratio(times[:, leg], typical[leg])
-        pace = _log_ratio(times[:, leg + 1] - times[:, leg], typical_leg)
+    for leg, (point, model) in enumerate(zip(field.points, field.legs, strict=True)):
+        typical_leg, began = typical[leg + 1] - typical[leg], times[:, leg]
+        slowness = _log_ratio(began, typical[leg])
+        pace = _log_ratio(times[:, leg + 1] - began, typical_leg)
         due = np.flatnonzero(np.isnan(pace))
-        this_edition = np.ones(len(due), dtype=bool) if field.with_history else None
-        pace[due], pace_sd = model.predict(Entrants(slowness[due], form[due, :leg], this_edition))
+        if len(due):
+            recent_form = rows_of(form[:, max(leg - FORM_LEGS, 0) : leg], due)
+            pace[due], pace_sd = model.predict(slowness[due], recent_form)
         form[:, leg] = model.form(slowness, pace)
+        if not len(due):
+            continue
 
+        began = began[due]
         seconds = np.exp(pace[due]) * (typical_leg + PADDING_SECONDS)
         own_sd = seconds * pace_sd
-        hours_behind = times[due, leg] * model.share_behind(slowness[due]) / 3600
-        conditions_sd = (
+        hours_behind = began * model.share_behind(slowness[due]) / 3600
+        conditions_sd_seconds[due] += (
             seconds * PACE_SD_PER_HOUR_BEHIND * np.minimum(hours_behind, MOST_HOURS_BEHIND)
         )
-        conditions_sd_seconds[due, leg + 1] = conditions_sd_seconds[due, leg] + conditions_sd
         seconds = np.maximum(seconds - PADDING_SECONDS, 1)
         if leg:
-            usual_stop = field.stop_seconds[field.points[leg - 1]]
-            seconds = _after_known_stop(seconds, stops[due, leg - 1], usual_stop)
-        times[due, leg + 1] = times[due, leg] + seconds
+            before = field.points[leg - 1]
+            stops = so_far.out_seconds[due, before] - arrivals[due, before]
+            seconds = _after_known_stop(seconds, stops, field.stop_seconds[before])
+        times[due, leg + 1] = ended = began + seconds
         # An error in the time so far is an error in slowness too, so it grows with the time.
-        carried = sd_seconds[due, leg] * times[due, leg + 1] / np.maximum(times[due, leg], 1)
-        sd_seconds[due, leg + 1] = np.sqrt(
+        carried = sd_seconds[due] * ended / np.maximum(began, 1)
+        sd_seconds[due] = sd = np.sqrt(
             carried**2 + own_sd**2 + 2 * ERROR_CORRELATION * carried * own_sd
         )
 
-    sd_seconds = np.hypot(sd_seconds, conditions_sd_seconds)
-    last_point = latest_point(arrivals)[:, -1]
-    to_go = np.where(
-        field.points > last_point[:, None], times[:, 1:] - last_seconds[:, None], np.nan
-    )
-
-    def at(sds: float) -> Floats:
-        stretch = np.exp(np.clip(sds * sd_seconds[:, 1:] / to_go, -2, 2))
-        seconds = np.full(arrivals.shape, np.nan)
-        seconds[:, field.points] = last_seconds[:, None] + to_go * stretch
-        return seconds
-
-    return Forecast(last_point, at(0), at(-EARLY_SDS), at(LATE_SDS))
+        to_go = np.where(point > last[due], ended - last_seconds[due], np.nan)
+        relative_sd = np.sqrt(sd**2 + conditions_sd_seconds[due] ** 2) / to_go
+        for table, sds in ((expected, 0), (early, -EARLY_SDS), (late, LATE_SDS)):
+            stretch = np.exp(np.minimum(np.maximum(sds * relative_sd, -2), 2))
+            table[due, point] = last_seconds[due] + to_go * stretch
+    return Forecast(last, expected, early, late)
 
 
 def _fit_legs(
     times: Floats, typical: Floats, elapsed_now: Floats, with_history: bool
 ) -> list[LegModel]:
     this_edition = ~np.isnan(elapsed_now)
-    form = np.zeros((len(times), len(typical) - 1))
+    form = np.zeros((len(times), len(typical) - 1), order="F")
     models = []
     for leg, typical_leg in enumerate(np.diff(typical)):
         arrived = ~np.isnan(times[:, leg + 1])
@@ -168,24 +202,30 @@ def _fit_legs(
     return models
 
 
+def _stacked(tables: list[Floats]) -> Floats:
+    return np.vstack(tables) if tables[1:] else tables[0]
+
+
 def _log_ratio(seconds: Floats, typical: float) -> Floats:
     return np.log((np.maximum(seconds, 0) + PADDING_SECONDS) / (typical + PADDING_SECONDS))
 
 
 def _filled(arrivals: Floats, typical: Floats) -> Floats:
     """With the start as column 0, and each missed point placed between the times around it."""
-    times = np.hstack([np.zeros((len(arrivals), 1)), arrivals])
-    width = times.shape[1]
+    filled = after_start(arrivals, 0)
+    gapped = np.flatnonzero(missed_points(filled).any(axis=1))
+    times, width = filled[gapped], filled.shape[1]
     following = width - 1 - latest_point(times[:, ::-1])[:, ::-1]
     rows, missed = np.nonzero(np.isnan(times) & (following < width))
     before, after = latest_point(times)[rows, missed], following[rows, missed]
     share = (typical[missed] - typical[before]) / (typical[after] - typical[before])
-    times[rows, missed] = times[rows, before] + share * (times[rows, after] - times[rows, before])
-    return times
+    gap_seconds = times[rows, after] - times[rows, before]
+    filled[gapped[rows], missed] = times[rows, before] + share * gap_seconds
+    return filled
 
 
 def _usual_stop_seconds(editions: Sequence[Race]) -> Floats:
-    stops = np.vstack([edition.out_seconds - edition.in_seconds for edition in editions])
+    stops = _stacked([edition.out_seconds - edition.in_seconds for edition in editions])
     timed = [column[column >= 0] for column in stops.T]
     return np.array([median(column) if len(column) else 0.0 for column in timed])
 

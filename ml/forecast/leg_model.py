@@ -11,7 +11,7 @@ from functools import cache
 import numpy as np
 
 from ml.forecast.course import median
-from ml.forecast.race import Floats, Mask
+from ml.forecast.race import Floats, Ints, Mask
 
 # Pace is a curve over slowness. After a mass start slowness is also the time of day, so the curve
 # bends with night and heat.
@@ -57,13 +57,16 @@ class Entrants:
 
     def design(self) -> Floats:
         """Columns: the curve's knots, then this edition's own departure from it, then form."""
-        knots = np.maximum(1 - np.abs(_knot_position(self.slowness) - np.arange(len(KNOTS))), 0)
+        below, share = _between_knots(self.slowness)
+        rows, knots = np.arange(len(below)), np.zeros((len(below), len(KNOTS)))
+        knots[rows, below], knots[rows, below + 1] = 1 - share, share
         editions = [] if self.this_edition is None else [knots * self.this_edition[:, None]]
         return np.hstack([knots, *editions, self.form[:, -FORM_LEGS:]])
 
 
 @dataclass(frozen=True)
 class LegModel:
+    # For a runner of this edition: the curve's knots, then form.
     weights: Floats
     covariance: Floats
     scale: float
@@ -73,21 +76,43 @@ class LegModel:
     par_before: Floats
     par_now: Floats
 
-    def predict(self, entrants: Entrants) -> tuple[Floats, Floats]:
-        """Pace and its standard deviation, which grows where no similar runner has passed."""
-        design = entrants.design()
-        doubt = np.einsum("ij,ij->i", design @ self.covariance, design)
-        pace = _prior_pace(entrants.slowness) + design @ self.weights
-        return pace, np.sqrt(LOGISTIC_VARIANCE * self.scale**2 + doubt)
+    def predict(self, slowness: Floats, form: Floats) -> tuple[Floats, Floats]:
+        """Pace in this edition, and its standard deviation: large where nobody similar has passed.
+
+        A row of the design touches two knots, so only those are multiplied out.
+        """
+        below, share = _between_knots(slowness)
+        above, rest = below + 1, 1 - share
+        weights, covariance, knots = self.weights, self.covariance, len(KNOTS)
+        curve, curves = weights[:knots], covariance[:knots, :knots]
+        form = form[:, -FORM_LEGS:]
+        crossed = covariance[:knots, knots:]
+        doubt = (
+            rest**2 * curves.diagonal()[below]
+            + 2 * rest * share * curves.diagonal(1)[below]
+            + share**2 * curves.diagonal()[above]
+        )
+        by_form = form @ covariance[knots:, knots:]
+        doubt += _row_sums(by_form, form) + 2 * (
+            rest * _row_sums(crossed.take(below, axis=0), form)
+            + share * _row_sums(crossed.take(above, axis=0), form)
+        )
+        pace = rest * curve[below] + share * curve[above] + form @ weights[knots:]
+        return _prior_pace(slowness) + pace, np.sqrt(LOGISTIC_VARIANCE * self.scale**2 + doubt)
 
     def share_behind(self, slowness: Floats) -> Floats:
         """How long after the frontier each runner begins the leg, as a share of their time."""
         return 1 - np.exp(np.minimum(self.frontier_slowness - slowness, 0))
 
     def form(self, slowness: Floats, pace: Floats, this_edition: Mask | None = None) -> Floats:
-        par = np.interp(slowness, KNOTS, self.par_now)
+        below, share = _between_knots(slowness)
+
+        def along(curve: Floats) -> Floats:
+            return curve[below] + share * np.diff(curve)[below]
+
+        par = along(self.par_now)
         if this_edition is not None:
-            par = np.where(this_edition, par, np.interp(slowness, KNOTS, self.par_before))
+            par = np.where(this_edition, par, along(self.par_before))
         limit = FORM_CLIP_SCALES * self.scale
         # A leg that varies much, such as one with a meal in it, says little about the runner.
         weight = min(1.0, USUAL_SCALE / self.scale)
@@ -132,6 +157,11 @@ def fit_leg(entrants: Entrants, pace: Floats, arrived: Mask) -> LegModel:
     # Halfway to a flat par: part of what slowed a runner's companions lasts into the next leg.
     par_before = (weights[: len(KNOTS)] + level) / 2
     departure = 0 if entrants.this_edition is None else weights[len(KNOTS) : 2 * len(KNOTS)]
+    if entrants.this_edition is not None:
+        # This edition's curve is the shared one plus its departure from that.
+        own = np.eye(len(weights))[len(KNOTS) :]
+        own[: len(KNOTS), : len(KNOTS)] = np.eye(len(KNOTS))
+        weights, covariance = own @ weights, own @ covariance @ own.T
     return LegModel(weights, covariance, scale, frontier, par_before, par_before + departure / 2)
 
 
@@ -152,8 +182,15 @@ def _prior_pace(slowness: Floats) -> Floats:
     return slowness - REVERSION * np.abs(slowness)
 
 
-def _knot_position(slowness: Floats) -> Floats:
-    return np.clip((slowness[:, None] - KNOTS[0]) / KNOT_STEP, 0, len(KNOTS) - 1)
+def _between_knots(slowness: Floats) -> tuple[Ints, Floats]:
+    """The knot below each value, and the share of the way to the next. NaN stays in the share."""
+    position = np.minimum(np.maximum((slowness - KNOTS[0]) / KNOT_STEP, 0), len(KNOTS) - 1)
+    below = np.fmin(position, len(KNOTS) - 2).astype(np.intp)
+    return below, position - below
+
+
+def _row_sums(first: Floats, second: Floats) -> Floats:
+    return np.einsum("ij,ij->i", first, second)
 
 
 @cache

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ml.forecast.course import typical_seconds
-from ml.forecast.race import Floats, Ints, Mask, Race, latest_point
+from ml.forecast.race import Floats, Ints, Mask, Race, after_start, latest_point, missed_points
 
 # With fewer, one wrong time would set the standard by which it is judged.
 LEAST_RUNNERS = 3
@@ -52,15 +52,16 @@ def judge_splits(race: Race, standard: Standard | None = None) -> Verdicts:
     """
     standard = standard or field_standard(race.reached_seconds, race.km)
     left_before_arriving = (race.out_seconds < race.in_seconds) & ~race.confirmed
-    usable = race.only(~left_before_arriving)
-    # Column 0 is the start, so that every split has one before it.
-    start = np.zeros((len(race.in_seconds), 1))
-    reached = np.hstack([start, usable.reached_seconds])
-    left = np.fmax(reached, np.hstack([start, usable.out_seconds]))
-    legs = _Legs(reached, left, np.hstack([start == 0, race.confirmed]), standard)
+    usable = race.only(~left_before_arriving) if left_before_arriving.any() else race
+    reached = after_start(usable.reached_seconds, 0)
+    left = np.fmax(reached, after_start(usable.out_seconds, 0))
+    legs = _Legs(reached, left, after_start(race.confirmed, True), standard)
 
-    rows = np.arange(len(reached))[:, None]
-    verdicts = legs.verdicts(rows, latest_point(reached)[:, :-1], np.arange(1, reached.shape[1]))
+    # Most splits follow one at the point before, and whole columns are far cheaper than cells.
+    points = np.arange(1, reached.shape[1])
+    verdicts = legs.verdicts(slice(None), points - 1, points)
+    gapped = np.flatnonzero(missed_points(reached).any(axis=1))
+    verdicts[gapped] = legs.verdicts(gapped[:, None], latest_point(reached[gapped])[:, :-1], points)
     suspects = np.flatnonzero(verdicts.any(axis=1))
     if len(suspects):
         verdicts[suspects] = _blame(legs, suspects)
@@ -102,26 +103,31 @@ class _Legs:
     confirmed: Mask
     standard: Standard
 
-    def slowness(self, rows: Ints, origin: Ints) -> Floats:
+    def slowness(self, rows: Ints | slice, origin: Ints) -> Floats:
         """The runner's time over the typical time, and NaN where nothing shows it yet."""
         typical = self.standard.typical_seconds
         return self.reached[rows, origin] / np.where(typical > 0, typical, np.nan)[origin]
 
-    def verdicts(self, rows: Ints, origin: Ints, end: Ints) -> Verdicts:
+    def verdicts(self, rows: Ints | slice, origin: Ints, end: Ints) -> Verdicts:
         typical, least = self.standard.typical_seconds, self.standard.least_seconds
         # A start line among the points has no typical time, and is as good as the start.
-        since = np.where((origin == 1) & (self.reached[rows, origin] == 0), 0, origin)
+        began = self.reached[rows, origin]
+        is_start = (origin == 1) & (began == 0)
+
+        def over_stretch(seconds: Floats) -> Floats:
+            return np.where(is_start, seconds[end] - seconds[0], seconds[end] - seconds[origin])
+
         slowness = self.slowness(rows, origin)
         # The field's pace counts too: a long rest does not make the next leg too fast.
         fastest = np.where(np.isnan(slowness), FASTEST_SLOWNESS, np.minimum(slowness, 1))
-        floor = (least[end] - least[since]) * fastest - ROUNDING_SECONDS
-        ceiling = (typical[end] - typical[since]) * np.fmax(slowness, 1) * SLOW_MULTIPLE
+        floor = over_stretch(least) * fastest - ROUNDING_SECONDS
+        ceiling = over_stretch(typical) * np.fmax(slowness, 1) * SLOW_MULTIPLE
         arrival = self.reached[rows, end]
         moving = arrival - self.left[rows, origin]
         doubtful = ~self.confirmed[rows, end]
-        verdicts = np.zeros(moving.shape, dtype=np.int8)
+        verdicts = np.zeros_like(moving, dtype=np.int8)
         verdicts[doubtful & (moving > ceiling + REST_SECONDS)] = Verdict.TOO_SLOW
-        verdicts[doubtful & (arrival - self.reached[rows, origin] < floor)] = Verdict.TOO_FAST
+        verdicts[doubtful & (arrival - began < floor)] = Verdict.TOO_FAST
         verdicts[moving < 0] = Verdict.BACKWARDS
         return verdicts
 
@@ -148,15 +154,18 @@ def _blame(legs: _Legs, suspects: Ints) -> Verdicts:
     dropped = np.cumsum(timed * np.where(legs.confirmed[suspects], DROPPED_CONFIRMED_COST, 1), 1)
     cost = np.where(timed, 0.0, np.inf)
     came_from = np.zeros((count, width), dtype=np.intp)
-    for point in range(1, width):
+    for point in np.flatnonzero(timed.any(axis=0))[1:].tolist():
+        there = np.flatnonzero(timed[:, point])
         origins, end = np.arange(point), np.array([point])
-        verdicts = legs.verdicts(rows, origins, end)
+        verdicts = legs.verdicts(suspects[there, None], origins, end)
         step = np.where(verdicts == Verdict.BACKWARDS, BACKWARDS_COST, verdicts != Verdict.FINE)
         # Between explanations with equally many doubts, the steadier run wins.
-        step = step + np.minimum(np.abs(legs.log_surprise(rows, origins, end)), 5) / 100
-        total = cost[:, :point] + step + dropped[:, [point - 1]] - dropped[:, :point]
-        came_from[:, point] = total.argmin(axis=1)
-        cost[:, point] += total.min(axis=1)
+        surprise = legs.log_surprise(suspects[there, None], origins, end)
+        step = step + np.minimum(np.abs(surprise), 5) / 100
+        earlier = dropped[there, :point]
+        total = cost[there, :point] + step + earlier[:, -1:] - earlier
+        came_from[there, point] = total.argmin(axis=1)
+        cost[there, point] += total.min(axis=1)
 
     # With nothing else to go by, the earlier of two clashing splits stands.
     last = (cost + dropped[:, -1:] - dropped).argmin(axis=1)

@@ -1,6 +1,7 @@
 """A race as arrays, and the part of it that was known at an instant."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +16,7 @@ class Race:
     """Points are in course order and the last is the finish. The start may be the first or absent.
 
     Times count from each runner's own start. NaN stands for no time and for an unknown distance.
+    The work goes point by point, so large tables are best stored by column (Fortran order).
     """
 
     in_seconds: Floats  # runners by points
@@ -49,11 +51,11 @@ class Race:
 
     def runners(self, rows: Ints) -> "Race":
         return Race(
-            self.in_seconds[rows],
-            self.out_seconds[rows],
+            rows_of(self.in_seconds, rows),
+            rows_of(self.out_seconds, rows),
             self.km,
             self.start_offset_seconds[rows],
-            self.confirmed[rows],
+            rows_of(self.confirmed, rows),
         )
 
     def only(self, kept: Mask) -> "Race":
@@ -73,6 +75,36 @@ class Race:
             in_seconds=np.where(self.in_seconds + offsets <= now, self.in_seconds, np.nan),
             out_seconds=np.where(self.out_seconds + offsets <= now, self.out_seconds, np.nan),
         )
+
+
+def rows_of(table: NDArray[Any], rows: Ints) -> NDArray[Any]:
+    """Still stored by column, which plain indexing would not keep."""
+    return table.T.take(rows, axis=1).T
+
+
+def after_start(table: NDArray[Any], at_start: float) -> NDArray[Any]:
+    """With the start as column 0, so that every point has one before it."""
+    longer = np.empty((len(table), 1 + table.shape[1]), table.dtype, order="F")
+    longer[:, 0], longer[:, 1:] = at_start, table
+    return longer
+
+
+def first_point(marked: Mask) -> Ints:
+    """For each runner, the first point that is marked, or -1 for none."""
+    from_end = last_point(marked[:, ::-1])
+    return np.where(from_end < 0, -1, marked.shape[1] - 1 - from_end)
+
+
+def last_point(marked: Mask) -> Ints:
+    """For each runner, the last point that is marked, or -1 for none."""
+    numbers = np.arange(1, marked.shape[1] + 1, dtype=np.int16)
+    return (marked * numbers).max(axis=1, initial=0).astype(np.intp) - 1
+
+
+def missed_points(seconds: Floats) -> Mask:
+    """Those without a time, before the runner's last one with."""
+    untimed = np.isnan(seconds)
+    return untimed & (np.arange(seconds.shape[1])[:, None] < last_point(~untimed)).T
 
 
 def latest_point(seconds: Floats) -> Ints:
