@@ -1,5 +1,6 @@
 """Paging by the last row's sort values, so that rows which come or go shift no other row."""
 
+from bisect import bisect_right
 from typing import Any
 
 from django.db.models import Q, QuerySet
@@ -26,7 +27,10 @@ def _after(names: tuple[str, ...], values: list[float]) -> Q:
 
 
 class CursorPages(pagination.BasePagination):
-    """The view's `ordering` names numbers that are never null, and ends with a unique one."""
+    """The view's `ordering` names numbers that are never null, and ends with a unique one.
+
+    A list that is no queryset comes in that order.
+    """
 
     def paginate_queryset(self, queryset: Any, request: Any, view: Any = None) -> list[Any]:
         query = view.query(PageQuery)
@@ -38,7 +42,8 @@ class CursorPages(pagination.BasePagination):
             later = queryset.filter(_after(names, cursor)) if cursor else queryset
             rows = list(later.order_by(*names)[: limit + 1])
         else:
-            rows = [row for row in queryset if [getattr(row, name) for name in names] > cursor]
+            first = bisect_right(queryset, cursor, key=lambda row: [getattr(row, n) for n in names])
+            rows = queryset[first : first + limit + 1]
         self.next = None
         if len(rows) > limit:
             position = "_".join(str(getattr(rows[limit - 1], name)) for name in names)

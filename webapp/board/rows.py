@@ -16,11 +16,11 @@ CHART_BAR_SECONDS = 30 * 60
 
 
 @dataclass(frozen=True)
-class Rows(Sequence[Row]):
+class Rows(Sequence[Any]):
     """A list of runners in which only the rows that are shown get built."""
 
     runners: Ints
-    build: Callable[[int], Row]
+    build: Callable[[int], Any]
 
     def __len__(self) -> int:
         return len(self.runners)
@@ -43,10 +43,11 @@ def point_rows(standing: Standing) -> list[Row]:
     overdue = counts(standing.overdue_point, standing.overdue)
     dropped = counts(snapshot.drop_point, standing.dropped)
     field = int((standing.on_course | standing.finished | standing.dropped).sum())
+    passed = np.cumsum(counts(standing.last_point, standing.last_point != NOWHERE)[::-1])[::-1]
     return [
         {
             "point": point,
-            "passed": int((standing.last_point >= column).sum()),
+            "passed": int(passed[column]),
             "field": max(field, 1),
             "due": due[column],
             "unreported": unreported[column],
@@ -107,7 +108,7 @@ def arrivals_per_bar(standing: Standing, column: int) -> list[tuple[float, int]]
 
 def runner_forecast(standing: Standing, runner: int) -> Row:
     columns = np.flatnonzero(~np.isnan(standing.expected[runner]))
-    arrivals = [_arrival(standing, runner, int(column)) for column in columns]
+    arrivals = [_arrival(standing, runner, column) for column in columns.tolist()]
     return runner_row(standing, runner) | {"arrivals": arrivals}
 
 
@@ -121,27 +122,27 @@ def runner_row(standing: Standing, runner: int) -> Row:
     }
     if (last := standing.last_point[runner]) != NOWHERE:
         reached, left = standing.reached[:, last], standing.left[:, last]
-        times_departures = 2 * np.sum(~np.isnan(left)) > np.sum(~np.isnan(reached))
         row |= {
             "last_point": standing.snapshot.points[last],
             "last_seen": np.fmax(reached[runner], left[runner]),
             "last_is_doubted": bool(standing.last_is_doubted[runner]),
-            "may_be_resting": bool(times_departures and np.isnan(left[runner])),
+            "may_be_resting": bool(standing.times_departures[last] and np.isnan(left[runner])),
         }
     return row
 
 
 def _arrival(standing: Standing, runner: int, column: int) -> Row:
     snapshot, cell = standing.snapshot, (runner, column)
-    expected, cutoff = standing.expected[cell], snapshot.cutoff_seconds_after_gun[cell]
+    expected, late = standing.expected.item(cell), standing.late.item(cell)
+    cutoff = snapshot.cutoff_seconds_after_gun.item(cell)
     return {
         "point": snapshot.points[column],
         "expected": expected,
-        "race_seconds": expected - snapshot.arrays.start_offset_seconds[runner],
-        "early": standing.early[cell],
-        "late": standing.late[cell],
+        "race_seconds": expected - snapshot.arrays.start_offset_seconds.item(runner),
+        "early": standing.early.item(cell),
+        "late": late,
         "cutoff": cutoff,
-        "misses_cutoff": bool(expected > cutoff),
-        "may_miss_cutoff": bool(standing.late[cell] > cutoff),
+        "misses_cutoff": expected > cutoff,
+        "may_miss_cutoff": late > cutoff,
         "cutoff_gap_seconds": max(abs(expected - cutoff), 60),
     }

@@ -49,8 +49,11 @@ def judge_silence(
     silent = (proven | (missing_count >= FEW_RUNNERS)) & (now - contact > QUIET_SECONDS)
     unheard = since_contact & silent
     unrecorded = unheard & proven
-    for column, times in enumerate(zip(seen.T, passages.T, expected.T, missing.T, strict=True)):
-        unrecorded[:, column] |= _was_likely_missed(*times)
+    for column, is_due in enumerate(~np.isnan(expected.T)):
+        if len(due := np.flatnonzero(is_due)):
+            unrecorded[due, column] |= _was_likely_missed(
+                seen[:, column], passages[:, column], expected[due, column], missing[due, column]
+            )
     return Silence(contact, silent, unheard, unrecorded)
 
 
@@ -63,9 +66,12 @@ def _last_contact(snapshot: Snapshot, seen: Floats, page_contact: Floats) -> Flo
 
 def _proven_passages(seen: Floats, start_seconds: Floats) -> Floats:
     """When runners passed each point that they were seen beyond; roughly, where it missed them."""
-    before = np.fmax.accumulate(np.c_[start_seconds, seen[:, :-1]], axis=1)
-    after = np.full_like(seen, np.nan)
-    after[:, :-1] = np.fmin.accumulate(seen[:, :0:-1], axis=1)[:, ::-1]
+    before, after = np.empty_like(seen), np.empty_like(seen)
+    before[:, 0], after[:, -1] = start_seconds, np.nan
+    # A column at a time, which is several times faster than `accumulate` along rows this short.
+    for column in range(1, seen.shape[1]):
+        np.fmax(before[:, column - 1], seen[:, column - 1], out=before[:, column])
+        np.fmin(after[:, -column], seen[:, -column], out=after[:, -column - 1])
     # How far between its neighbours each point lies for the field: halfway, if it timed nobody.
     timed = ~np.isnan(seen + after)
     share = (np.sum(seen - before, axis=0, where=timed) + 1) / (
@@ -76,7 +82,8 @@ def _proven_passages(seen: Floats, start_seconds: Floats) -> Floats:
 
 def _was_likely_missed(seen: Floats, passages: Floats, expected: Floats, missing: Mask) -> Mask:
     """At one station, which catches only some bibs or is back after a gap."""
-    order = np.argsort(passages)[: np.count_nonzero(~np.isnan(passages))]
+    order = np.flatnonzero(~np.isnan(passages))
+    order = order[np.argsort(passages[order])]
     missed_so_far = np.r_[0, np.cumsum(np.isnan(seen[order]))]
     ahead = np.searchsorted(passages[order], expected)
     missed_just_before = missed_so_far[ahead] - missed_so_far[np.maximum(ahead - RECENT_RUNNERS, 0)]

@@ -1,20 +1,24 @@
 """All that the board needs of a race, read once and kept until its timing changes."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import NamedTuple
-from uuid import uuid4
+from uuid import UUID, uuid4
 
 import numpy as np
 from django.db.models import Q
+from numpy.typing import NDArray
 
 from ml.forecast import race as forecast
 from ml.forecast.course import START_LINE_SECONDS
-from ml.forecast.race import Floats, Ints, Mask, latest_point
+from ml.forecast.plausibility import trusted
+from ml.forecast.race import Floats, Ints, Mask, last_point, rows_of
+from ml.timing.wording import fold
 from webapp.board.editions import is_in_course_order, matched_points
 from webapp.board.models import TimingStamp
-from webapp.races.arrays import race_arrays
+from webapp.kept import Kept
+from webapp.races.arrays import RaceArrays, kept_arrays
 from webapp.races.models import Race, RecordingPoint, Runner
 
 
@@ -28,15 +32,61 @@ class Entrant(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Snapshot:
-    """Runners who did not start are left out."""
+class Entrants:
+    """Every runner in order of id. It outlasts changes to splits, and so does what it works out."""
 
     points: list[RecordingPoint]
     runners: list[Entrant]
+
+    @cached_property
+    def statuses(self) -> NDArray[np.str_]:
+        return np.array([runner.status for runner in self.runners], dtype=str)
+
+    @cached_property
+    def drop_seconds(self) -> Floats:
+        return np.array([runner.drop_seconds for runner in self.runners], dtype=float)
+
+    @cached_property
+    def drop_point(self) -> Ints:
+        column = {point.pk: column for column, point in enumerate(self.points)}
+        return np.array([column.get(each.drop_point_id or 0, -1) for each in self.runners], int)
+
+    @cached_property
+    def folded(self) -> list[tuple[str, str]]:
+        """Each bib and name, for searching."""
+        return [(fold(runner.bib), fold(runner.name)) for runner in self.runners]
+
+
+@dataclass(frozen=True, eq=False)
+class Snapshot:
+    """Runners who did not start are left out."""
+
+    race_id: int
+    entrants: Entrants
+    rows: Ints  # each runner's, among the entrants
+    runner_ids: Ints  # rising
     arrays: forecast.Race
     doubted: Mask
     gun: datetime | None
-    history: list[forecast.Race]
+    history: list[forecast.Race]  # without the splits that each edition's own field makes doubtful
+    # Tells it from every other snapshot, without keeping it alive.
+    identity: UUID = field(default_factory=uuid4)
+
+    @property
+    def points(self) -> list[RecordingPoint]:
+        return self.entrants.points
+
+    @cached_property
+    def runners(self) -> list[Entrant]:
+        everyone = self.entrants.runners
+        return [everyone[row] for row in self.rows.tolist()]
+
+    def row_of(self, runner_id: int) -> int | None:
+        rows = np.flatnonzero(self.runner_ids == runner_id)
+        return int(rows[0]) if len(rows) else None
+
+    def has_status(self, *statuses: str) -> Mask:
+        return np.isin(self.entrants.statuses, statuses)[self.rows]
 
     @cached_property
     def seen_seconds_after_gun(self) -> Floats:
@@ -46,80 +96,90 @@ class Snapshot:
     @cached_property
     def cutoff_seconds_after_gun(self) -> Floats:
         cutoffs = np.array([point.cutoff_seconds for point in self.points], dtype=float)
-        return cutoffs + self.arrays.start_offset_seconds[:, None]
+        return (cutoffs[:, None] + self.arrays.start_offset_seconds).T
 
     @cached_property
     def drop_seconds_after_gun(self) -> Floats:
         """NaN for no drop. One without a time is taken to follow the runner's last split."""
-        stated = np.array([runner.drop_seconds for runner in self.runners], dtype=float)
-        stated += self.arrays.start_offset_seconds
+        stated = self.entrants.drop_seconds[self.rows] + self.arrays.start_offset_seconds
         seconds = np.where(np.isnan(stated), self._last_seen_seconds, stated)
-        return np.where(self._has_status(Runner.Status.DNF, Runner.Status.DSQ), seconds, np.nan)
+        return np.where(self.has_status(Runner.Status.DNF, Runner.Status.DSQ), seconds, np.nan)
 
     @cached_property
     def drop_point(self) -> Ints:
-        column = {point.pk: column for column, point in enumerate(self.points)}
-        stated = np.array([column.get(runner.drop_point_id or 0, -1) for runner in self.runners])
-        return np.where(stated >= 0, stated, latest_point(self.seen_seconds_after_gun)[:, -1])
+        stated = self.entrants.drop_point[self.rows]
+        return np.where(stated >= 0, stated, last_point(~np.isnan(self.seen_seconds_after_gun)))
 
     @cached_property
     def finish_seconds_after_gun(self) -> Floats:
         """For those whose status says so, who may have no time at the last point."""
-        return np.where(self._has_status(Runner.Status.FINISHED), self._last_seen_seconds, np.nan)
+        return np.where(self.has_status(Runner.Status.FINISHED), self._last_seen_seconds, np.nan)
 
     @cached_property
     def _last_seen_seconds(self) -> Floats:
         return np.nanmax(self.seen_seconds_after_gun, axis=1, initial=0)
 
-    def _has_status(self, *statuses: str) -> Mask:
-        return np.array([runner.status in statuses for runner in self.runners])
+
+_snapshots, _entrants = Kept[Snapshot](), Kept[Entrants]()
+_histories = Kept[list[forecast.Race]]()
 
 
 def snapshot_of(race: Race) -> Snapshot:
     """One query while nothing has changed in the race or its earlier editions."""
     editions = race.earlier_editions.values("pk")
-    own_or_earlier = TimingStamp.objects.filter(Q(race=race) | Q(race__in=editions))
-    stamps = dict(own_or_earlier.values_list("race", "stamp"))
+    stamps = TimingStamp.objects.filter(Q(race=race) | Q(race__in=editions)).in_bulk()
     # Without a stamp of its own, nothing would tell when a race's snapshot is stale.
-    stamps.setdefault(race.pk, uuid4())
-    return _read(race, frozenset(stamps.items()))
+    own = stamps.pop(race.pk, None) or TimingStamp(race=race)
+    earlier = frozenset(each.stamp for each in stamps.values())
+    return _snapshots.get(race.pk, (own.stamp, earlier), lambda: _read(race, own, earlier))
 
 
-@lru_cache(maxsize=4)
-def _read(race: Race, stamps: frozenset[object]) -> Snapshot:
-    stored = race_arrays(race)
+def _read(race: Race, stamp: TimingStamp, earlier: frozenset[UUID]) -> Snapshot:
+    stored = kept_arrays(race, stamp)
+    lists = (stamp.base, stored.runner_ids.tobytes(), stored.point_ids.tobytes())
+    entrants = _entrants.get(race.pk, lists, lambda: _read_entrants(race, stored))
+    history = _histories.get(race.pk, (lists, earlier), lambda: _read_history(race, stored.race.km))
+    was_seen = (stored.race.reached_seconds > START_LINE_SECONDS).any(axis=1)
+    rows = np.flatnonzero(was_seen | (entrants.statuses != Runner.Status.DNS))
+    return Snapshot(
+        race_id=race.pk,
+        entrants=entrants,
+        rows=rows,
+        runner_ids=stored.runner_ids[rows],
+        arrays=stored.race.runners(rows),
+        doubted=rows_of(stored.doubts, rows) > 0,
+        gun=stored.gun,
+        history=history,
+    )
+
+
+def _read_entrants(race: Race, stored: RaceArrays) -> Entrants:
     points = race.points.in_bulk()
     fields = ("pk", "bib", "name", "status", "drop_point", "drop_seconds")
     by_id = {row[0]: Entrant(*row) for row in race.runners.order_by().values_list(*fields)}
     # A runner who was deleted between the queries counts as one who did not start.
     runners = [by_id.get(pk) or Entrant(pk) for pk in stored.runner_ids.tolist()]
-    is_dns = np.array([runner.status == Runner.Status.DNS for runner in runners], dtype=bool)
-    was_seen = (stored.race.reached_seconds > START_LINE_SECONDS).any(axis=1)
-    rows = np.flatnonzero(was_seen | ~is_dns)
+    return Entrants([points[pk] for pk in stored.point_ids.tolist()], runners)
+
+
+def _read_history(race: Race, km: Floats) -> list[forecast.Race]:
     editions = race.earlier_editions.filter(event__team=race.event.team_id)
-    history = [_on_this_course(race, edition, stored.race.km) for edition in editions]
-    return Snapshot(
-        points=[points[pk] for pk in stored.point_ids.tolist()],
-        runners=[runners[row] for row in rows.tolist()],
-        arrays=stored.race.runners(rows),
-        doubted=stored.doubts[rows] > 0,
-        gun=stored.gun,
-        history=[edition for edition in history if edition],
-    )
+    return [times for edition in editions if (times := _on_this_course(race, edition, km))]
 
 
 def _on_this_course(race: Race, edition: Race, km: Floats) -> forecast.Race | None:
     """An edition's times at this race's points. None if it has nothing to teach."""
-    matches, stored = matched_points(race, edition), race_arrays(edition)
+    matches, stored = matched_points(race, edition), kept_arrays(edition)
     if not any(matches) or not is_in_course_order(matches) or not len(stored.runner_ids):
         return None
     column = {pk: column for column, pk in enumerate(stored.point_ids.tolist())}
     columns = np.array([column[point.pk] if point else -1 for point in matches])
     times = stored.trusted
-    return forecast.Race(
+    aligned = forecast.Race(
         times.in_seconds[:, columns],
         times.out_seconds[:, columns],
         km,
         times.start_offset_seconds,
         times.confirmed[:, columns],
-    ).only(columns >= 0)
+    )
+    return trusted(aligned.only(columns >= 0))

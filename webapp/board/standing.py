@@ -4,15 +4,16 @@ All times here count from the gun. Arrays have a row per runner and a column per
 """
 
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property
 
 import numpy as np
 
-from ml.forecast.arrivals import Forecast, forecast_arrivals
-from ml.forecast.race import Floats, Ints, Mask, Race, latest_point
+from ml.forecast.arrivals import Forecast, forecast_field
+from ml.forecast.race import Floats, Ints, Mask, Race, first_point, last_point
 from ml.timing.wording import is_start
 from webapp.board.silence import CROWD_RUNNERS, judge_silence
 from webapp.board.snapshot import Snapshot
+from webapp.kept import Kept
 
 # One runner in ten comes after the end of the 80% interval, so that alone is no cause for alarm.
 GRACE_SECONDS = 15 * 60
@@ -43,9 +44,14 @@ class Standing:
     contact: Floats  # per point; -inf if it was never heard from
     silent: Mask  # per point
 
-    @property
+    @cached_property
     def overdue(self) -> Mask:
         return self.overdue_point != NOWHERE
+
+    @cached_property
+    def times_departures(self) -> Mask:
+        """Per point, whether most who came have an out time."""
+        return 2 * (~np.isnan(self.left)).sum(axis=0) > (~np.isnan(self.reached)).sum(axis=0)
 
 
 def standing_at(snapshot: Snapshot, now: float, page_contact: Floats, *, live: bool) -> Standing:
@@ -54,9 +60,11 @@ def standing_at(snapshot: Snapshot, now: float, page_contact: Floats, *, live: b
     known, offsets = arrays.known_at(now), arrays.start_offset_seconds[:, None]
     reached, left = known.reached_seconds + offsets, known.out_seconds + offsets
     seen = np.fmax(reached, left)
+    # Comparing with this and transposing gives a table that is stored by column, like the rest.
+    columns = np.arange(len(snapshot.points))[:, None]
     # A forecast changes with each new time and little between, so one serves for a minute.
     forecast = _forecast(snapshot, max(np.nanmax(seen, initial=0), now // 60 * 60), live)
-    last_point = _last_point(known, forecast)
+    last = _last_point(known, forecast)
     expected, early, late = (
         each + offsets for each in (forecast.seconds, forecast.early_seconds, forecast.late_seconds)
     )
@@ -64,19 +72,19 @@ def standing_at(snapshot: Snapshot, now: float, page_contact: Floats, *, live: b
     # A live board knows every status, whatever time was given with it.
     known_until = np.inf if live else now
     dropped = snapshot.drop_seconds_after_gun <= known_until
-    finished = last_point == len(snapshot.points) - 1
+    finished = last == len(snapshot.points) - 1
     finished = ~dropped & (finished | (snapshot.finish_seconds_after_gun <= known_until))
     on_course = ~dropped & ~finished & _has_started(snapshot, reached, now)
-    ahead = (np.arange(len(snapshot.points)) > last_point[:, None]) & ~(dropped | finished)[:, None]
+    ahead = (columns > last).T & ~(dropped | finished)[:, None]
     # A runner who turns up so late that the split is doubted is not overdue again at once.
-    delay = np.fmax(at_points(seen, last_point) - at_points(expected, last_point), 0)[:, None]
+    delay = np.fmax(at_points(seen, last) - at_points(expected, last), 0)[:, None]
     for times in (expected, early, late):
-        times[~ahead] = np.nan
+        np.copyto(times, np.nan, where=~ahead)
     deadline = np.maximum(late + GRACE_SECONDS, expected + LEAST_OVERDUE_SECONDS) + delay
     to_come = ~np.isnan(expected) & on_course[:, None]
     next_point = first_point(to_come)
 
-    is_next = np.arange(len(snapshot.points)) == next_point[:, None]
+    is_next = (columns == next_point).T
     missing = is_next & (deadline < now)
     due_at = np.where(to_come, expected + delay, np.nan)
     silence = judge_silence(snapshot, now, seen, due_at, missing, page_contact)
@@ -97,8 +105,8 @@ def standing_at(snapshot: Snapshot, now: float, page_contact: Floats, *, live: b
         expected=expected,
         early=early,
         late=late,
-        last_point=last_point,
-        last_is_doubted=last_point != forecast.last_point,
+        last_point=last,
+        last_is_doubted=last != forecast.last_point,
         next_point=next_point,
         on_course=on_course,
         finished=finished,
@@ -125,26 +133,28 @@ def at_points(times: Floats, points: Ints) -> Floats:
     return np.where(points == NOWHERE, np.nan, times[np.arange(len(times)), points])
 
 
-def first_point(marked: Mask) -> Ints:
-    return np.where(marked.any(axis=1), marked.argmax(axis=1), NOWHERE)
+# The live forecast, and a few of replays.
+_forecasts = Kept[Forecast](per_race=3)
 
 
-@lru_cache(maxsize=8)
 def _forecast(snapshot: Snapshot, seconds_after_gun: float, live: bool) -> Forecast:
-    # Stored doubts draw on the whole race. A replay has only the forecast's own, of that instant.
-    arrays = snapshot.arrays.only(~snapshot.doubted) if live else snapshot.arrays
-    return forecast_arrivals(arrays, seconds_after_gun, snapshot.history)
+    def make() -> Forecast:
+        # Stored doubts draw on the whole race. A replay has only the forecast's own, made then.
+        arrays = snapshot.arrays.only(~snapshot.doubted) if live else snapshot.arrays
+        return forecast_field(arrays, seconds_after_gun, snapshot.history)
+
+    return _forecasts.get(snapshot.race_id, (snapshot.identity, seconds_after_gun, live), make)
 
 
 def _last_point(known: Race, forecast: Forecast) -> Ints:
     """A doubted split shows where a runner is if it is late. An early one may be another's bib."""
     late_enough = known.reached_seconds >= forecast.early_seconds
-    return np.maximum(forecast.last_point, latest_point(np.where(late_enough, 0.0, np.nan))[:, -1])
+    return np.maximum(forecast.last_point, last_point(late_enough))
 
 
 def _has_started(snapshot: Snapshot, reached: Floats, now: float) -> Mask:
     """Where the start line is timed, only those seen somewhere; elsewhere, all whose gun went."""
     first, released = snapshot.points[0], snapshot.arrays.start_offset_seconds <= now
     is_timed = 2 * np.sum(~np.isnan(reached[:, 0])) > released.sum()
-    seen = np.count_nonzero(~np.isnan(reached), axis=1) > 0
+    seen = ~np.isnan(reached).all(axis=1)
     return seen if is_timed and (first.km == 0 or is_start(first.name)) else seen | released

@@ -11,7 +11,7 @@ import numpy as np
 
 from ml.forecast.arrivals import EARLY_SDS, LATE_SDS, forecast_runners, study_field
 from ml.matching.evidence import Visit
-from webapp.races.arrays import RaceArrays, race_arrays
+from webapp.races.arrays import RaceArrays, kept_arrays
 from webapp.races.models import Camera, Race, Side, Sighting, Split
 
 _LEAST_FORECAST_SPREAD_SECONDS = 30.0
@@ -38,7 +38,7 @@ def due_at(camera: Camera, with_forecasts: bool = True) -> list[Due]:
 def _race_due(
     race: Race, camera: Camera, unknown_gun: float, with_forecasts: bool
 ) -> Iterator[Due]:
-    arrays = race_arrays(race)
+    arrays = kept_arrays(race)
     trusted = arrays.trusted
     starts = trusted.start_offset_seconds + (arrays.gun.timestamp() if arrays.gun else unknown_gun)
     bibs = dict(race.runners.values_list("pk", "bib"))

@@ -8,6 +8,7 @@ from operator import attrgetter
 from django.db import transaction
 
 from webapp.audit.trail import ChangedTime, record_times
+from webapp.board.models import note_changed_splits
 from webapp.races.bulk import batches, update_rows
 from webapp.races.laps import Seen, infer_positions, visits_by_place
 from webapp.races.models import Event, Race, RecordingPoint, Runner, Side, Sighting, Split
@@ -107,6 +108,7 @@ def reconcile(race: Race, runner_ids: Iterable[int]) -> None:
         update_rows(Sighting, _SIGHTING_COLUMNS, list(sightings_after - sightings_before))
         _save([each for own in splits.values() for each in own.values()], splits_before)
         Split.objects.filter(runner__in=batch, in_sighting=None, out_sighting=None).delete()
+        note_changed_splits(race, batch)
 
 
 def _save(splits: list[Split], rows_before: set[tuple[object, ...]]) -> None:

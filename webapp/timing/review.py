@@ -8,6 +8,7 @@ from django.db.models import Count, Max, QuerySet
 from django.utils.translation import gettext_noop, override
 
 from webapp.audit.trail import Kind, record_for_runner
+from webapp.board.models import note_changed_splits
 from webapp.races.doubts import doubted_splits
 from webapp.races.models import Race, RecordingPoint, Runner, Sighting, Split
 from webapp.races.sightings import waiting_sightings
@@ -92,6 +93,7 @@ def confirm(split: Split) -> None:
     """A confirmed time counts as a correction, so a later file has to ask before changing it."""
     lock_timing(split.runner.race)
     Split.objects.filter(pk=split.pk).update(confirmed=True)
+    note_changed_splits(split.runner.race, [split.runner_id])
     # The trail is kept in English.
     with override(None):
         doubt = split.get_doubt_display()

@@ -10,7 +10,7 @@ from ml.timing.limits import MAX_POINTS
 from webapp.api.base import Editable, Readable
 from webapp.api.errors import blamed_on
 from webapp.api.fields import Number, Row, Seconds
-from webapp.changes import times_changed
+from webapp.changes import timing_changed
 from webapp.races.editing import check_course, save_course
 from webapp.races.models import NAME_LENGTH, Place, RecordingPoint, Wave
 from webapp.races.splits import lock_timing, recount_clock_splits
@@ -116,4 +116,4 @@ class Waves(mixins.UpdateModelMixin, Readable):
         lock_timing(self.race)
         serializer.save()
         recount_clock_splits(self.race)
-        times_changed(self.race)
+        timing_changed(self.race)

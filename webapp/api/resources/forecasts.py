@@ -3,6 +3,7 @@
 from math import isfinite
 from typing import Any, NamedTuple
 
+import numpy as np
 from django.utils import timezone
 from rest_framework import mixins, serializers
 from rest_framework.response import Response
@@ -116,13 +117,14 @@ class Forecasts(mixins.ListModelMixin, Resource):
         wanted = self.query(ForecastFilters)
         if queryset is None:
             return []
-        overdue = queryset.overdue.tolist()
-        return sorted(
-            _Place(runner.pk, row, queryset)
-            for row, runner in enumerate(queryset.snapshot.runners)
-            if wanted.get("runner", runner.pk) == runner.pk
-            and wanted.get("bib", runner.bib) == runner.bib
-            and wanted.get("overdue", overdue[row]) == overdue[row]
+        snapshot = queryset.snapshot
+        runner_ids, overdue = snapshot.runner_ids, queryset.overdue
+        fits = runner_ids == wanted.get("runner", runner_ids)
+        fits &= overdue == wanted.get("overdue", overdue)
+        if "bib" in wanted:
+            fits &= [runner.bib == wanted["bib"] for runner in snapshot.runners]
+        return rows.Rows(
+            np.flatnonzero(fits), lambda row: _Place(int(runner_ids[row]), row, queryset)
         )
 
     @operation("get", None, StationsSerializer, detail=False, query=MomentQuery)

@@ -67,11 +67,9 @@ def board(request: RaceRequest, race: Race) -> HttpResponseBase:
 def runner_forecast(request: RaceRequest, race: Race, runner_id: int) -> HttpResponseBase:
     get_object_or_404(race.runners, pk=runner_id)
     context: dict[str, Any] = {}
-    if moment := _moment(request, race):
-        ids = [runner.pk for runner in moment.standing.snapshot.runners]
-        if runner_id in ids:
-            row = rows.runner_forecast(moment.standing, ids.index(runner_id))
-            context = _instant(moment) | {"row": row}
+    moment = _moment(request, race)
+    if moment and (row := moment.standing.snapshot.row_of(runner_id)) is not None:
+        context = _instant(moment) | {"row": rows.runner_forecast(moment.standing, row)}
     return race_page(request, "board/runner_card.html", "runners", **context)
 
 
@@ -106,6 +104,7 @@ def _chosen_column(request: RaceRequest, standing: Standing) -> int:
 def _search(standing: Standing, query: str) -> list[int]:
     if not query:
         return []
-    wanted, runners = fold(query), list(enumerate(standing.snapshot.runners))
-    by_bib = [row for row, runner in runners if fold(runner.bib) == wanted]
-    return by_bib or [row for row, runner in runners if wanted in fold(runner.name)]
+    wanted, folded = fold(query), standing.snapshot.entrants.folded
+    starters = [folded[row] for row in standing.snapshot.rows.tolist()]
+    by_bib = [row for row, (bib, _) in enumerate(starters) if bib == wanted]
+    return by_bib or [row for row, (_, name) in enumerate(starters) if wanted in name]

@@ -74,14 +74,14 @@ def own_race(request: HttpRequest, runner_token: str) -> HttpResponseBase:
 def _forecast(runner: Runner) -> dict[str, Any]:
     """Only while the race is under way."""
     moment = moment_of(runner.race)
-    if moment and moment.is_live:
-        snapshot = moment.standing.snapshot
-        for row, entrant in enumerate(snapshot.runners):
-            if entrant.pk == runner.pk:
-                # Being overdue is mostly a missed split, and would frighten those at home.
-                calm = {"overdue_seconds": None, "is_unreported": False}
-                return {"row": runner_forecast(moment.standing, row) | calm, "gun": snapshot.gun}
-    return {}
+    if not (moment and moment.is_live):
+        return {}
+    snapshot = moment.standing.snapshot
+    if (row := snapshot.row_of(runner.pk)) is None:
+        return {}
+    # Being overdue is mostly a missed split, and would frighten those at home.
+    calm = {"overdue_seconds": None, "is_unreported": False}
+    return {"row": runner_forecast(moment.standing, row) | calm, "gun": snapshot.gun}
 
 
 @login_not_required
