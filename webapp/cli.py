@@ -8,11 +8,14 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from django.conf import settings
-from django.core.management import ManagementUtility, get_commands
+from django.core.management import BaseCommand, ManagementUtility, get_commands
 
+from ml.errors import InputError
 from webapp import __version__
 
 _INTERRUPTED_STATUS = 130
+# The libraries' commands that expect tables, by how their names begin. Ours migrate by themselves.
+_NEED_TABLES = ("axes_", "changepassword", "clearsessions", "dumpdata", "loaddata")
 
 
 def main() -> None:
@@ -28,11 +31,21 @@ def main() -> None:
         arguments = ["serve", *arguments]
     try:
         _Utility(["run" if settings.IS_CHECKOUT else "splitsight", *arguments]).execute()
+    except InputError as error:
+        sys.exit(str(error))
     except KeyboardInterrupt:
         sys.exit(_INTERRUPTED_STATUS)
 
 
 class _Utility(ManagementUtility):
+    def fetch_command(self, subcommand: str) -> BaseCommand:
+        command = super().fetch_command(subcommand)
+        if self.argv[1].startswith(_NEED_TABLES):
+            from webapp.database import migrate  # `--version` does without Django's database layer
+
+            migrate()
+        return command
+
     def main_help_text(self, commands_only: bool = False) -> str:
         """Our commands with what each does, in place of Django's bare list of all of them."""
         if commands_only:

@@ -18,7 +18,7 @@ from django.core.management import CommandParser
 
 from ml.errors import InputError
 from webapp.accounts.first_account import link_path
-from webapp.database import migrate  # noqa: F401
+from webapp.footage.upkeep import keeping_up
 from webapp.wsgi import application
 
 DEFAULT_PORT = 8000
@@ -128,6 +128,7 @@ def serving(
     # In one write, for a program that waits for the address and then looks for the link.
     print("\n".join(lines), flush=True)
     try:
-        yield
+        with keeping_up():
+            yield
     finally:
         server.stop()

@@ -1,5 +1,6 @@
 from typing import Any
 
+from django.conf import settings
 from django.contrib.auth.tokens import default_token_generator
 from django.core.management import CommandParser
 from django.urls import reverse
@@ -8,7 +9,8 @@ from django.utils.http import urlsafe_base64_encode
 from ml.errors import InputError
 from webapp.accounts.models import User
 from webapp.commands import BaseCommand
-from webapp.serving import DEFAULT_PORT, migrate
+from webapp.database import migrate
+from webapp.serving import DEFAULT_PORT
 
 
 class Command(BaseCommand):
@@ -17,7 +19,9 @@ class Command(BaseCommand):
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("email")
         parser.add_argument(
-            "--site", default=f"http://127.0.0.1:{DEFAULT_PORT}", help="where they open Splitsight"
+            "--site",
+            default=settings.PUBLIC_URL or f"http://127.0.0.1:{DEFAULT_PORT}",
+            help="where they open Splitsight",
         )
 
     def handle(self, email: str, site: str, **options: Any) -> None:

@@ -7,8 +7,8 @@ from webapp.accounts.first_account import first_team
 from webapp.accounts.models import Role, Team
 from webapp.api.keys import create_key
 from webapp.commands import BaseCommand
+from webapp.database import migrate
 from webapp.races.models import NAME_LENGTH, Race
-from webapp.serving import migrate
 
 
 class Command(BaseCommand):

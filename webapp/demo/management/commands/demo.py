@@ -9,6 +9,7 @@ from ml.simulator import plan_race
 from ml.weights import DOWNLOADING
 from webapp.analysis.status import model_status
 from webapp.commands import BaseCommand
+from webapp.database import migrate
 from webapp.demo.printout import leaderboard_lines, report_lines
 from webapp.demo.race import demo_race, film
 from webapp.demo.raw_recording import film_raw_recording
@@ -17,7 +18,7 @@ from webapp.jobs.models import PENDING, Job, Queue
 from webapp.jobs.processes import running_workers
 from webapp.jobs.queue import retry
 from webapp.races.models import Race
-from webapp.serving import add_serving_arguments, migrate, serving
+from webapp.serving import add_serving_arguments, serving
 
 
 class Command(BaseCommand):

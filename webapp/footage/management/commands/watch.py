@@ -8,12 +8,12 @@ from django.db import close_old_connections
 
 from ml.errors import InputError
 from webapp.commands import BaseCommand
+from webapp.database import migrate
 from webapp.footage.watching import Watcher
 from webapp.jobs.models import Queue
 from webapp.jobs.presence import served_queues
 from webapp.jobs.processes import running_workers
 from webapp.races.models import Race
-from webapp.serving import migrate
 
 _LOOK_SECONDS = 2
 
