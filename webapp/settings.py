@@ -133,6 +133,7 @@ INSTALLED_APPS = [
     "webapp.api",
     "webapp.webhooks",
     "webapp.status",
+    "webapp.archive",
     "webapp.demo",
 ]
 

@@ -9,6 +9,7 @@ race_pages = [
     path("", include("webapp.timing.urls")),
     path("", include("webapp.footage.urls")),
     path("", include("webapp.analysis.urls")),
+    path("", include("webapp.archive.urls")),
 ]
 
 handler500 = "webapp.status.views.server_error"

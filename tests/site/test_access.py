@@ -35,6 +35,7 @@ RULES = {
     "race": (VIEWER, EDITOR),
     "race_settings": (EDITOR, EDITOR),
     "remove_race": (VIEWER, OWNER),
+    "race_archive": (VIEWER, OWNER),
     "course": (EDITOR, EDITOR),
     "runners": (VIEWER, EDITOR),
     "runner": (VIEWER, EDITOR),

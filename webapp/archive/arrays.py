@@ -1,0 +1,82 @@
+"""What each binary field holds: plain numbers, and never a pickle."""
+
+import io
+import re
+import zlib
+from tokenize import TokenError
+from typing import Any
+from zipfile import BadZipFile, ZipFile
+
+import numpy as np
+
+from ml import gait
+from ml.scanning.parts import part_from_bytes
+from ml.tracking.appearance import colours
+from webapp.analysis.models import unpacked
+from webapp.archive.container import MAX_BINARY_BYTES
+from webapp.archive.values import binary, require
+
+_NPZ_FAULTS = (BadZipFile, EOFError, MemoryError, OSError, OverflowError, RuntimeError, ValueError)
+
+
+def _arrays(content: bytes) -> dict[str, np.ndarray]:
+    try:
+        with ZipFile(io.BytesIO(content)) as file:
+            require(sum(info.file_size for info in file.infolist()) <= MAX_BINARY_BYTES, "too big")
+        arrays: dict[str, Any] = unpacked(content)
+        require(all(isinstance(array, np.ndarray) for array in arrays.values()), "no array")
+    except (*_NPZ_FAULTS, SyntaxError, TokenError, TypeError, zlib.error) as error:
+        raise ValueError("it is not plain arrays in NumPy's npz format") from error
+    return arrays
+
+
+def _numbers(content: bytes, dtype: str) -> np.ndarray:
+    numbers = np.frombuffer(content, dtype)
+    require(np.isfinite(numbers).all(), "it holds a number that is not finite")
+    return numbers
+
+
+def _check_boxes(content: bytes) -> None:
+    count = len(_numbers(content, "<f8"))
+    require(count and count % 4 == 0, "it is not four numbers for each frame")
+
+
+def _check_colours(content: bytes) -> None:
+    length = colours(np.empty(0), np.empty((0, 4))).shape[1]
+    require(len(_numbers(content, "<f4")) == length, "it has the wrong length")
+
+
+def _check_part(content: bytes) -> None:
+    _arrays(content)
+    try:
+        part_from_bytes(content)
+    except (LookupError, TypeError) as error:
+        raise ValueError("it is not a scanned part") from error
+
+
+def _check_vectors(content: bytes) -> None:
+    vectors = _arrays(content)
+    require(vectors, "it is empty")
+    for key, vector in vectors.items():
+        named = re.fullmatch(r"[a-z]+_[a-z]+_([0-9]{1,5})", key)
+        fits = vector.size == int(named[1]) if named else key == "gait" and vector.size > gait.MAP
+        require(fits and vector.ndim == 1 and vector.dtype.kind == "f", "a vector is malformed")
+
+
+def _check_model(content: bytes) -> None:
+    needed = {"regressor", "config", "known", "model.scaling"}
+    require(needed <= _arrays(content).keys(), "it is not a fitted model")
+
+
+def _check_study_file(content: bytes) -> None:
+    """Embeddings are a zip, and labels are text."""
+    if content.startswith(b"PK"):
+        _arrays(content)
+    else:
+        content.decode()
+
+
+BOXES, COLOURS, PART = binary(_check_boxes), binary(_check_colours), binary(_check_part)
+VECTORS, MODEL, STUDY_FILE = binary(_check_vectors), binary(_check_model), binary(_check_study_file)
+# A clip that was not tested has NaN.
+PREDICTED = binary(lambda content: np.frombuffer(content, "<f8"))

@@ -1,0 +1,132 @@
+"""Which rows are a race's, and which of its event's rows it needs."""
+
+from collections.abc import Callable
+from typing import Any
+
+from django.db.models import Max, Model, Q, QuerySet
+
+from webapp.analysis import models as analysis
+from webapp.analysis.studies import OTHER_RACE
+from webapp.archive.tables import JOB_ARGUMENTS, Row
+from webapp.footage.models import CameraSetup, Clip, Passage, Recording, Scan, ScanPart, Track
+from webapp.footage.scans import race_scans
+from webapp.jobs.models import Job
+from webapp.races import models as races
+from webapp.races.models import Race
+from webapp.sharing.models import Retention
+
+Rows = dict[type[Model], QuerySet[Any]]
+
+
+def rows_of(race: Race) -> Rows:
+    footage = _footage(race)
+    sightings = _sightings(race)
+    cameras = races.Camera.objects.filter(
+        Q(place__in=race.points.values("place")) | Q(pk__in=footage[Recording].values("camera"))
+    )
+    # A runner who came from another race keeps their sightings at its places.
+    places = race.event.places.filter(
+        Q(pk__in=race.points.values("place"))
+        | Q(pk__in=cameras.values("place"))
+        | Q(pk__in=sightings.values("place"))
+    )
+    # A camera's and a raw recording's jobs may be under any race that they show.
+    jobs = Job.objects.filter(race__event=race.event_id, kind__in=JOB_ARGUMENTS)
+    jobs = jobs.filter(Q(clip=None) | Q(clip__race=race)).exclude(status=Job.Status.DONE)
+    is_shared = Q(arguments__has_any_keys=["scan", "camera"])
+    return {
+        races.Event: races.Event.objects.filter(pk=race.event_id),
+        Race: Race.objects.filter(pk=race.pk),
+        Retention: Retention.objects.filter(race=race),
+        races.Wave: race.waves.all(),
+        races.Place: places,
+        races.RecordingPoint: race.points.all(),
+        races.Runner: race.runners.all(),
+        races.TimingImport: race.imports.all(),
+        races.Sighting: sightings,
+        races.Split: races.Split.objects.filter(runner__race=race, point__race=race),
+        races.Camera: cameras,
+        CameraSetup: CameraSetup.objects.filter(camera__in=cameras),
+        **footage,
+        **_analysis(race, jobs),
+        Job: jobs.filter(Q(race=race) | is_shared),
+    }
+
+
+def _sightings(race: Race) -> QuerySet[races.Sighting]:
+    """With those of unknown bibs at its places, unless only another race has that bib."""
+    others = races.Runner.objects.filter(race__event=race.event_id).exclude(race=race)
+    foreign_bibs = others.exclude(bib__in=race.runners.values("bib")).exclude(bib="").values("bib")
+    unknown = Q(runner=None, place__in=race.points.values("place")) & ~Q(bib__in=foreign_bibs)
+    return races.Sighting.objects.filter(Q(runner__in=race.runners.values("pk")) | unknown)
+
+
+def _footage(race: Race) -> Rows:
+    """A raw recording comes whole, but not its passages of other races' runners."""
+    recordings = Recording.objects.filter(
+        Q(pk__in=race.clips.values("recording")) | Q(pk__in=race_scans(race).values("pk"))
+    )
+    passages = Passage.objects.filter(scan__in=recordings.values("pk"))
+    passages = passages.filter(Q(clip=None) | Q(clip__race=race))
+    tracks = Track.objects.filter(recording__in=recordings).filter(
+        Q(passage=None) | Q(passage__in=passages.values("pk"))
+    )
+    return {
+        Recording: recordings,
+        Scan: Scan.objects.filter(recording__in=recordings),
+        ScanPart: ScanPart.objects.filter(scan__in=recordings.values("pk")),
+        Track: tracks,
+        Clip: race.clips.all(),
+        Passage: passages,
+    }
+
+
+def _analysis(race: Race, jobs: QuerySet[Job]) -> Rows:
+    """With the model that it has pinned, which may be another race's."""
+    current = analysis.Analysis.objects.filter(race=race)
+    models = analysis.Model.objects.filter(Q(race=race) | Q(pk__in=current.values("model")))
+    embeddings = analysis.Embedding.objects.filter(clip__race=race)
+    study = analysis.Study.objects.filter(race=race)
+    due = jobs.filter(race=race, kind="embed_context").values_list("arguments", flat=True)
+    recipe_ids = {
+        *(pk for rows in (current, models, embeddings, study) for pk in _recipe_ids(rows)),
+        *(pk for own in study.values_list("backbone_recipes", flat=True) for pk in own or ()),
+        *(arguments["recipe"] for arguments in due),
+    }
+    files = analysis.StudyFile.objects.filter(study__race=race)
+    return {
+        analysis.Recipe: analysis.Recipe.objects.filter(pk__in=recipe_ids),
+        analysis.Embedding: embeddings,
+        analysis.Model: models,
+        analysis.Report: race.reports.filter(model__in=models.values("pk")),
+        analysis.Prediction: analysis.Prediction.objects.filter(
+            model__in=models.values("pk"), clip__race=race
+        ),
+        analysis.Analysis: current,
+        analysis.Study: study,
+        analysis.StudyFile: files.exclude(name__in=OTHER_RACE),
+        analysis.StudyPiece: analysis.StudyPiece.objects.filter(study__race=race),
+    }
+
+
+def _recipe_ids(rows: QuerySet[Any]) -> QuerySet[Any, str]:
+    return rows.order_by().values_list("recipe", flat=True).distinct()
+
+
+def adoptions(race: Race) -> dict[type[Model], Callable[[Row], Row]]:
+    """How a row that the race shares or borrows becomes its own."""
+
+    def own(row: Row) -> Row:
+        return row | {"race": race.pk}
+
+    def own_model(row: Row) -> Row:
+        if row["race"] == race.pk:
+            return row
+        last = race.fitted_models.aggregate(last=Max("version", default=0))["last"]
+        return own(row) | {"version": last + 1}
+
+    def unclaimed(row: Row) -> Row:
+        is_running = row["status"] == Job.Status.RUNNING
+        return row | {"status": Job.Status.WAITING.value} if is_running else row
+
+    return {races.TimingImport: own, Scan: own, analysis.Model: own_model, Job: unclaimed}

@@ -1,0 +1,267 @@
+"""The archive's tables, and what it leaves out. Every model, field and kind of job is in one.
+
+A table's name and its fields' names are the format, and outlive a renaming in the models.
+"""
+
+from collections.abc import Callable
+from functools import cached_property
+from typing import Any
+
+from django.db import models
+from pydantic import TypeAdapter
+
+from ml.recipe import Recipe
+from webapp.analysis import models as analysis
+from webapp.archive import arrays, shapes
+from webapp.archive.values import Estimate, require, type_of
+from webapp.footage import models as footage
+from webapp.jobs.models import Job
+from webapp.races import models as races
+from webapp.sharing.models import Retention
+
+Row = dict[str, Any]
+
+
+class Table:
+    """`plain` names the fields whose column says all about them. The others have a shape."""
+
+    def __init__(
+        self,
+        name: str,
+        model: type[models.Model],
+        plain: str,
+        check: Callable[[Row], object] | None = None,
+        /,
+        **shaped: Any,
+    ) -> None:
+        self.name, self.model, self._check, self._shaped = name, model, check, shaped
+        self.fields: dict[str, Any] = {
+            key: model._meta.get_field(key) for key in [*plain.split(), *shaped]
+        }
+        self.has_bytes = any(isinstance(f, models.BinaryField) for f in self.fields.values())
+
+    @cached_property
+    def row_type(self) -> TypeAdapter:
+        """An older archive lacks the fields that came later, which take their defaults."""
+        required, optional = {}, {}
+        for key, field in self.fields.items():
+            has_default = field.has_default() or field.null or field.blank
+            (optional if has_default else required)[key] = type_of(field, self._shaped.get(key))
+        kind = shapes.record(required, optional)
+        return TypeAdapter(shapes.checked(kind, self._check) if self._check else kind)
+
+
+# The arguments of each kind of job that travels, in the order of its key.
+JOB_ARGUMENTS = {
+    "embed": (),
+    "preview": (),
+    "embed_context": ("recipe", "context"),
+    "open_recording": ("scan",),
+    "scan_part": ("scan", "part"),
+    "find_passages": ("scan",),
+    "read_bib": ("scan", "passage"),
+    "cut_passage": ("scan", "passage"),
+    "match_camera": ("camera",),
+    "switch_weights": ("weight_set",),
+    "train": (),
+    "study": (),
+}
+_JOBS_OF_A_CLIP = ("embed", "preview", "embed_context")
+_UNFINISHED = (Job.Status.WAITING, Job.Status.FAILED, Job.Status.CANCELLED)
+
+
+def _check_sighting(row: Row) -> None:
+    has_one = (row.get("clock_time") is None) != (row.get("elapsed_seconds") is None)
+    require(has_one, "a sighting has either a clock time or an elapsed time")
+
+
+def _check_scan(row: Row) -> None:
+    require(row.get("measured") or not row.get("part_count"), "it has parts, but no length")
+
+
+def _check_recipe(row: Row) -> None:
+    """Every team shares these rows, so none may come in under another's fingerprint."""
+    require(Recipe(**row["settings"]).fingerprint == row["fingerprint"], "its fingerprint is wrong")
+
+
+def _check_prediction(row: Row) -> None:
+    low, high = row.get("combined_low_seconds"), row.get("combined_high_seconds")
+    require((low is None) == (high is None), "it has half an interval")
+
+
+def _check_job(row: Row) -> None:
+    has_arguments = set(row.get("arguments", {})) == set(JOB_ARGUMENTS[row["kind"]])
+    has_clip = bool(row.get("clip")) == (row["kind"] in _JOBS_OF_A_CLIP)
+    require(has_arguments and has_clip, "it does not say what to work on")
+
+
+# A row whose key is another row's, or a fingerprint, comes before all that refer to it.
+TABLES = [
+    Table("event", races.Event, "name", time_zone=shapes.TIME_ZONE),
+    Table("race", races.Race, "event name start is_simulated"),
+    Table("retention", Retention, "race last_day deleted_at"),
+    Table("waves", races.Wave, "race name start"),
+    Table("places", races.Place, "event name"),
+    Table(
+        "points",
+        races.RecordingPoint,
+        "race place name order km cutoff_seconds",
+        folder_names=shapes.TEXTS,
+    ),
+    Table(
+        "runners",
+        races.Runner,
+        "race bib name wave own_start start_offset_seconds status drop_point drop_seconds",
+        corrected_fields=shapes.TEXTS,
+        former_entries=shapes.FORMER_ENTRIES,
+    ),
+    Table(
+        "timing_imports",
+        races.TimingImport,
+        "race file_name summary created_at",
+        answers=shapes.ANSWERS,
+        headers=shapes.TEXTS,
+        journal=shapes.JOURNAL,
+    ),
+    Table(
+        "sightings",
+        races.Sighting,
+        "place bib side source clock_time elapsed_seconds runner point point_is_inferred standing"
+        " timing_import created_at",
+        _check_sighting,
+    ),
+    Table(
+        "splits",
+        races.Split,
+        "runner point in_sighting out_sighting in_seconds out_seconds doubt confirmed",
+    ),
+    Table("cameras", races.Camera, "place name side clock_offset_seconds"),
+    Table(
+        "camera_setups", footage.CameraSetup, "camera clock agreeing_runners", rules=shapes.RULES
+    ),
+    Table(
+        "recordings",
+        footage.Recording,
+        "event camera name file size_bytes created_at",
+        sha256=shapes.SHA256,
+    ),
+    Table(
+        "scans",
+        footage.Scan,
+        "recording race still camera_time start_seconds",
+        _check_scan,
+        measured=shapes.MEASURED,
+        part_count=shapes.PART_COUNT,
+        lost=shapes.SPANS,
+    ),
+    Table("scan_parts", footage.ScanPart, "scan index", content=arrays.PART),
+    Table(
+        "tracks",
+        footage.Track,
+        "recording start_frame interest still video masked_video bib_picture shared_video",
+        boxes=arrays.BOXES,
+    ),
+    Table(
+        "clips",
+        footage.Clip,
+        "race recording track doubt bib runner point bib_is_typed point_is_chosen",
+    ),
+    Table(
+        "passages",
+        footage.Passage,
+        "scan track clip seconds verdict doubt decided_at sighting",
+        views=shapes.VIEWS,
+        colours=arrays.COLOURS,
+        confidences=shapes.CONFIDENCES,
+        candidates=shapes.CANDIDATES,
+    ),
+    Table("recipes", analysis.Recipe, "fingerprint", _check_recipe, settings=shapes.RECIPE),
+    Table(
+        "embeddings",
+        analysis.Embedding,
+        "clip recipe",
+        context=shapes.CONTEXT,
+        vectors=arrays.VECTORS,
+    ),
+    Table(
+        "models",
+        analysis.Model,
+        "race version recipe config training_digest created_at",
+        regressor=shapes.REGRESSOR,
+        arrays=arrays.MODEL,
+        point_ids=shapes.POINT_IDS,
+        library_versions=shapes.VERSIONS,
+    ),
+    Table("reports", analysis.Report, "model race", evaluation=shapes.EVALUATION),
+    Table(
+        "predictions",
+        analysis.Prediction,
+        "model clip is_out_of_fold is_out_of_range",
+        _check_prediction,
+        gait=shapes.GAIT,
+        **{f"{name}_seconds": Estimate for name in ("crt", "low", "high", "combined")},
+        combined_low_seconds=Estimate,
+        combined_high_seconds=Estimate,
+    ),
+    Table(
+        "analysis",
+        analysis.Analysis,
+        "race recipe model is_pinned timing",
+        regressor=shapes.REGRESSOR,
+    ),
+    Table(
+        "study",
+        analysis.Study,
+        "race recipe wants_backbones created_at",
+        settings=shapes.STUDY_SETTINGS,
+        contexts=shapes.listed(shapes.CONTEXT),
+        backbone_recipes=shapes.RECIPES,
+        results=shapes.STUDY_RESULTS,
+    ),
+    Table(
+        "study_files",
+        analysis.StudyFile,
+        "study",
+        name=shapes.STUDY_FILE_NAME,
+        content=arrays.STUDY_FILE,
+    ),
+    Table("study_pieces", analysis.StudyPiece, "study name", predicted_seconds=arrays.PREDICTED),
+    Table(
+        "jobs",
+        Job,
+        "clip priority reason",
+        _check_job,
+        kind=shapes.one_of(*JOB_ARGUMENTS),
+        status=shapes.one_of(*(status.value for status in _UNFINISHED)),
+        arguments=shapes.JOB_ARGUMENTS,
+    ),
+]
+
+# Under each reason, apps, models and fields.
+LEFT_OUT = {
+    "Who may see a race is for the team that imports it to say.": """
+        accounts api auth axes sessions webhooks races.Event.team sharing.Publication
+        sharing.RunnerLink sharing.VolunteerLink
+    """,
+    "Accounts stay behind.": """
+        races.TimingImport.created_by races.Sighting.created_by footage.Passage.decided_by
+    """,
+    "It names accounts, keys and links, and rows by their ids here.": "audit",
+    "It is about another race.": """
+        races.Race.earlier_editions races.RecordingPoint.earlier_points races.TimingImport.races
+        analysis.Study.other_race
+    """,
+    "An unfinished job is asked for afresh.": """
+        jobs.Job.key jobs.Job.race jobs.Job.queue jobs.Job.due_at jobs.Job.run_again jobs.Job.claim
+        jobs.Job.attempts jobs.Job.started_at jobs.Job.heartbeat_at jobs.Job.finished_at
+        jobs.Job.stage jobs.Job.share_done jobs.Job.crashes
+    """,
+    "It means something only where it was written.": """
+        contenttypes board.TimingStamp footage.Upload footage.SpentUpload jobs.Worker jobs.Turn
+        stations.Contact stations.Entry storage.LooseFile
+    """,
+}
+JOBS_LEFT_OUT = {
+    "blur": "A runner's link asks for it, and links stay behind.",
+    "expire_footage": "Workers ask for it once the day has passed.",
+}
