@@ -81,6 +81,12 @@ services:
   postgres:
     <<: *service
     image: postgres:17
+    # A worker's machine that loses power would otherwise keep its row locks for two hours.
+    command:
+      - postgres
+      - --tcp_keepalives_idle=20
+      - --tcp_keepalives_interval=5
+      - --tcp_keepalives_count=3
     shm_size: 256mb
     environment:
       POSTGRES_USER: splitsight

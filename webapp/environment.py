@@ -63,7 +63,7 @@ def choice(name: str, choices: Collection[str]) -> str | None:
         require(value in choices)
         return value
 
-    return parsed(name, parse, f"{' or '.join(choices)}, or not set")
+    return parsed(name, parse, f"one of {', '.join(choices)}")
 
 
 def secret(name: str, minimum_length: int) -> str | None:

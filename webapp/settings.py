@@ -80,8 +80,14 @@ SECRET_KEY = (
 
 DATABASES: dict[str, dict[str, Any]]
 if _postgres := environment.postgres("DATABASE_URL"):
-    # A host that never answers would otherwise hold a page or a start for minutes.
-    _postgres.setdefault("OPTIONS", {}).setdefault("connect_timeout", 10)
+    # A host that does not answer, or stops, would otherwise hold a page or a worker for hours.
+    _postgres["OPTIONS"] = {
+        "connect_timeout": 10,
+        "keepalives_idle": 20,
+        "keepalives_interval": 5,
+        "keepalives_count": 3,
+        "tcp_user_timeout": 60_000,
+    } | _postgres.get("OPTIONS", {})
     DATABASES = {"default": _postgres}
 else:
     DATABASES = {
