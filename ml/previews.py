@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
-import av
 import cv2
 import numpy as np
 
-from ml import video
+from ml import h264, video
 from ml.tracking.passages import Passage
 from ml.tracking.tracks import heights
 from ml.video_source import Source
@@ -60,24 +60,18 @@ def stills(path: Source, info: video.VideoInfo, passages: Sequence[Passage]) -> 
     return jpegs
 
 
-def write_video(frames: Iterable[np.ndarray], size: tuple[int, int], path: Path) -> None:
-    """H.264 at 25 fps. Both sides of `size` must be even."""
-    with av.open(path, "w", format="mp4", options={"movflags": "faststart"}) as container:
-        stream = container.add_stream("libx264", video.FPS, {"preset": "superfast", "crf": "26"})
-        stream.width, stream.height = size
-        stream.pix_fmt = "yuv420p"
-        # PyAV converts by BT.601, and browsers assume otherwise unless the file says so.
-        stream.codec_context.colorspace = av.video.reformatter.Colorspace.ITU601
-        for rgb in frames:
-            container.mux(stream.encode(av.VideoFrame.from_ndarray(rgb, "rgb24")))
-        container.mux(stream.encode())
+def mp4(frames: Iterable[np.ndarray], size: tuple[int, int]) -> bytes:
+    """At 25 fps. Both sides of `size` must be even."""
+    # FFmpeg needs a real file in order to move the index to its front.
+    with TemporaryDirectory() as folder:
+        path = Path(folder, "preview.mp4")
+        h264.write(frames, size, path, {"preset": "superfast", "crf": "26"})
+        return path.read_bytes()
 
 
-def write_passage(source: Source, info: video.VideoInfo, passage: Passage, path: Path) -> bytes:
-    """Write a passage with its track drawn on it. Returns a JPEG of the person at their nearest."""
-    size = info.scaled(LONG_SIDE)
-    whole = (passage.boxes[:, :2] > 0.02).all(axis=1) & (passage.boxes[:, 2:] < 0.98).all(axis=1)
-    nearest, portrait = np.argmax(heights(passage.boxes) + whole), b""
+def cut(source: Source, info: video.VideoInfo, passage: Passage) -> tuple[bytes, bytes]:
+    """An MP4 of a passage with its track drawn on it, and a JPEG of the person at their nearest."""
+    size, nearest, portrait = info.scaled(LONG_SIDE), _clearest(passage.boxes), b""
 
     def boxed() -> Iterator[np.ndarray]:
         nonlocal portrait
@@ -87,5 +81,4 @@ def write_passage(source: Source, info: video.VideoInfo, passage: Passage, path:
                 portrait = _portrait_jpeg(rgb, box)
             yield with_box(rgb, box)
 
-    write_video(boxed(), size, path)
-    return portrait
+    return mp4(boxed(), size), portrait

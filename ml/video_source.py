@@ -1,9 +1,13 @@
 """Opening a video's container, and refusing what is not one."""
 
+import errno
+import io
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
+from typing import IO, Literal, Protocol
 
 import av
 from av.container import InputContainer
@@ -11,68 +15,167 @@ from av.container import InputContainer
 from ml.errors import InputError
 from ml.language import gettext, gettext_noop
 
-Source = Path
-
 MAX_PIXELS = 8192 * 4320
 
 # Playlists (HLS, DASH, concat) and image sequences are demuxers too, and name other files or URLs.
 _CONTAINERS = "mov,matroska,avi,mpegts,mpeg,mpegvideo,asf,flv,mxf,ogg,dv,gif,yuv4mpegpipe"
+# FFmpeg is handed the bytes, and may open nothing itself.
+_OPTIONS = {"format_whitelist": _CONTAINERS, "protocol_whitelist": "none"}
+_MATROSKA_HEADER, _MATROSKA_SEGMENT = b"\x1a\x45\xdf\xa3", b"\x18\x53\x80\x67"
 CUT_SHORT = gettext_noop("The video is cut short or damaged; copy it from the camera again.")
 
 
-@contextmanager
-def opened(path: Source) -> Iterator[tuple[InputContainer, av.VideoStream]]:
-    if not path.is_file():
-        raise InputError(gettext("There is no such file; check its name and folder."))
-    if not os.access(path, os.R_OK):
-        raise InputError(gettext("The file may not be read; change its permissions."))
-    if not path.stat().st_size:
-        raise InputError(gettext("The file is empty; copy it from the camera again."))
-    try:
-        container = av.open(
-            f"file:{path.resolve()}",
-            container_options={"format_whitelist": _CONTAINERS, "protocol_whitelist": "file"},
-            metadata_errors="ignore",
-        )
-    except av.FFmpegError as error:
-        with path.open("rb") as file:
-            # An MP4 keeps its index at the end, so a copy that stopped early cannot be opened.
-            if file.read(8)[4:] == b"ftyp":
-                raise InputError(CUT_SHORT) from error
-        raise InputError(
-            gettext("The file is not a video; use the camera's own file, such as an MP4 or MOV.")
-        ) from error
-    with container:
-        stream = container.streams.best("video")
-        if (
-            not isinstance(stream, av.VideoStream)
-            or stream.disposition & av.stream.Disposition.attached_pic
-        ):
-            raise InputError(gettext("The file holds no picture; use the camera's video file."))
-        if stream.codec_context is None:
-            raise InputError(gettext("The video's codec cannot be read; export it again as H.264."))
-        if stream.width * stream.height > MAX_PIXELS:
-            raise InputError(
-                gettext("The video is larger than 8K; export it at a lower resolution.")
-            )
+class Source(Protocol):
+    """A path, or a file elsewhere. What reading it raises reaches the caller as it is."""
+
+    def open(self, mode: Literal["rb"], /) -> IO[bytes]:
+        """Seekable, and a new one each time."""
+
+
+@dataclass(frozen=True)
+class Reported:
+    """A source that tells at what share of it reading stands, for a long pass over all of it."""
+
+    source: Source
+    report: Callable[[float], None]
+
+    def open(self, mode: Literal["rb"], /) -> IO[bytes]:
+        return self.source.open(mode)
+
+
+class _Feed:
+    """A file for PyAV. To FFmpeg a failed read looks like the end, so the failure is kept here."""
+
+    def __init__(self, file: IO[bytes], report: Callable[[float], None]) -> None:
+        self._file, self._report, self._position = file, report, 0
+        self.size_bytes = file.seek(0, io.SEEK_END)
+        self.failure: BaseException | None = None
+        # PyAV swallows a KeyboardInterrupt. A method would get a pending one before its `try`.
+        reads = self._reads()
+        next(reads)
+        self.read = reads.send
+
+    def _reads(self) -> Generator[bytes, int, None]:
+        piece = b""
         try:
-            yield container, stream
+            while True:
+                count = yield piece
+                piece = self._piece(min(count, self.size_bytes - self._position))
+        except GeneratorExit:
+            raise
+        except BaseException as error:
+            self.failure = error
+            raise RuntimeError("The video could not be read.") from error
+
+    def _piece(self, count: int) -> bytes:
+        if count <= 0:
+            return b""
+        self._file.seek(self._position)
+        if not (piece := self._file.read(count)):
+            raise OSError(errno.EIO, "The video ended before its size.")
+        self._position += len(piece)
+        self._report(self._position / self.size_bytes)
+        return piece
+
+    def seek(self, offset: int, whence: int) -> int:
+        # Not passed on yet: a damaged index may ask for a place that no file system allows.
+        position = offset + (0, self._position, self.size_bytes)[whence]
+        if position >= 0:
+            self._position = position
+        return max(position, -1)
+
+    def tell(self) -> int:
+        return self._position
+
+
+@contextmanager
+def _fed(source: Source) -> Iterator[_Feed]:
+    if isinstance(source, Path) and not source.is_file():
+        raise InputError(gettext("There is no such file; check its name and folder."))
+    if isinstance(source, Path) and not os.access(source, os.R_OK):
+        raise InputError(gettext("The file may not be read; change its permissions."))
+    with source.open("rb") as file:
+        feed = _Feed(file, source.report if isinstance(source, Reported) else lambda _: None)
+        if not feed.size_bytes:
+            raise InputError(gettext("The file is empty; copy it from the camera again."))
+        try:
+            yield feed
+        except Exception:
+            if not feed.failure:
+                raise
+        if feed.failure:
+            raise feed.failure
+
+
+@contextmanager
+def opened(source: Source) -> Iterator[tuple[InputContainer, av.VideoStream]]:
+    with _fed(source) as feed:
+        try:
+            container = av.open(feed, "r", container_options=_OPTIONS, metadata_errors="ignore")
         except av.FFmpegError as error:
-            raise InputError(CUT_SHORT) from error
+            feed.seek(0, io.SEEK_SET)
+            # An MP4 keeps its index at the end, so a copy that stopped early cannot be opened.
+            if feed.read(8)[4:] == b"ftyp":
+                raise InputError(CUT_SHORT) from error
+            raise InputError(
+                gettext(
+                    "The file is not a video; use the camera's own file, such as an MP4 or MOV."
+                )
+            ) from error
+        with container:
+            stream = _picture(container)
+            try:
+                yield container, stream
+            except av.FFmpegError as error:
+                raise InputError(CUT_SHORT) from error
 
 
-def missing_stamps(path: Source, stream: av.VideoStream) -> Iterator[int]:
+def _picture(container: InputContainer) -> av.VideoStream:
+    stream = container.streams.best("video")
+    if (
+        not isinstance(stream, av.VideoStream)
+        or stream.disposition & av.stream.Disposition.attached_pic
+    ):
+        raise InputError(gettext("The file holds no picture; use the camera's video file."))
+    if stream.codec_context is None:
+        raise InputError(gettext("The video's codec cannot be read; export it again as H.264."))
+    if stream.width * stream.height > MAX_PIXELS:
+        raise InputError(gettext("The video is larger than 8K; export it at a lower resolution."))
+    return stream
+
+
+def missing_stamps(source: Source, stream: av.VideoStream) -> Iterator[int]:
     """A copy that stopped early still lists the frames that it should have had."""
-    file_bytes = path.stat().st_size
-    return (
+    with source.open("rb") as file:
+        head, file_bytes = file.read(256), file.seek(0, io.SEEK_END)
+    if _matroska_bytes(head) > file_bytes:
+        # Its list was at the end, so all that is known is that some are missing.
+        yield stream.start_time or 0
+    yield from (
         entry.timestamp for entry in stream.index_entries if entry.pos + entry.size > file_bytes
     )
 
 
-def looks_whole(path: Source) -> bool:
+def _matroska_bytes(head: bytes) -> int:
+    """The size that an MKV or WebM file declares. 0 for another, or for one that was streamed."""
+    end = 0
+    for element in (_MATROSKA_HEADER, _MATROSKA_SEGMENT):
+        field = head[end + 4 : end + 12]
+        if not head.startswith(element, end) or not field or not field[0]:
+            return 0
+        # The first set bit tells the number's width, and all ones after it mean "unknown".
+        width = 9 - field[0].bit_length()
+        unknown = (1 << 7 * width) - 1
+        if (size := int.from_bytes(field[:width]) & unknown) == unknown:
+            return 0
+        end += 4 + width + size
+    return end
+
+
+def looks_whole(source: Source) -> bool:
     """From the file's index alone, which a camera writes last."""
     try:
-        with opened(path) as (_, stream):
-            return next(missing_stamps(path, stream), None) is None
+        with opened(source) as (_, stream):
+            return next(missing_stamps(source, stream), None) is None
     except InputError:
         return False

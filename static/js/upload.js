@@ -7,23 +7,33 @@ const AT_ONCE = 3;
 const CHUNK_BYTES = 8 * 1024 * 1024;
 // A checkpoint's link may be down for an hour.
 const RETRY_MILLISECONDS = [0, 1000, 3000, 5000, ...Array(360).fill(10000)];
+const PAUSE_MILLISECONDS = 5000;
+const DISK_FULL = 507;
 
 const zone = document.getElementById("upload");
 const outlook = zone.querySelector(".outlook");
 const waiting = [];
 let batch = null;
 
+const listItem = (textContent, className) =>
+  Object.assign(document.createElement("li"), { textContent, className });
+const pausedNote = listItem(text("upload-full"), "failure");
+const pause = () => new Promise((resolve) => setTimeout(resolve, PAUSE_MILLISECONDS));
+
 function note(sentence, className) {
-  const item = Object.assign(document.createElement("li"), { textContent: sentence, className });
-  zone.querySelector(".upload-notes").append(item);
+  return zone.querySelector(".upload-notes").appendChild(listItem(sentence, className));
 }
 
 function show() {
-  const { files, done, failed, totalBytes, sentBytes, movedBytes, startedAt, stalled } = batch;
+  const { files, done, failed, totalBytes, sentBytes, movedBytes, startedAt, stalled, paused } = batch;
   const parts = [text("upload-done", { done: done - failed, files })];
   const bytesPerSecond = movedBytes / ((performance.now() - startedAt) / 1000);
   if (failed) parts.push(text("upload-failed", { count: failed }));
-  if (stalled) {
+  if (!paused.size) pausedNote.remove();
+  else if (!pausedNote.isConnected) zone.querySelector(".upload-notes").prepend(pausedNote);
+  if (paused.size) {
+    parts.push(text("upload-paused"));
+  } else if (stalled) {
     parts.push(text("upload-stalled"));
   } else if (done < files && bytesPerSecond) {
     const seconds = (totalBytes - sentBytes) / bytesPerSecond;
@@ -53,6 +63,22 @@ function reasonFor(error) {
   return text("upload-refused", { status: response.getStatus() });
 }
 
+// A large file goes into the storage after its last byte, with or without this page.
+async function tellOutcome(url, name) {
+  let storing = null;
+  for (;;) {
+    const response = await fetch(url, { headers: { Prefer: "respond-async" } }).catch(() => null);
+    const isOver = response?.redirected || (response && !response.ok && response.status < 500);
+    const outcome = response?.ok ? await response.json().catch(() => ({})) : {};
+    if (outcome.duplicate_of) note(text("upload-duplicate", { name, other: outcome.duplicate_of }), "muted");
+    if (outcome.recording || isOver) break;
+    storing ??= note(text("upload-storing", { name }), "muted");
+    await pause();
+  }
+  storing?.remove();
+  refreshTable();
+}
+
 async function send({ file, name }) {
   let sent = null;
   const advance = (bytes) => {
@@ -75,30 +101,42 @@ async function send({ file, name }) {
     removeFingerprintOnSuccess: true,
     onShouldRetry(error) {
       const status = error.originalResponse?.getStatus() ?? 0;
-      batch.stalled = true;
+      batch.stalled = status !== DISK_FULL;
       show();
-      return [0, 409, 423, 502, 503, 504].includes(status);
+      return [0, 409, 423, 500, 502, 503, 504].includes(status);
+    },
+    onAfterResponse(request, response) {
+      // tus-js-client would take a failed HEAD for a lost upload, and send the file from its start.
+      if (request.getMethod() === "HEAD" && response.getStatus() >= 500) throw new Error("HEAD failed");
+    },
+    onChunkComplete() {
+      batch.paused.delete(upload);
+      show();
     },
     onProgress: advance,
     onSuccess: resolve,
-    onError: reject,
+    onError(error) {
+      if (error.originalResponse?.getStatus() !== DISK_FULL) return reject(error);
+      // For as long as it takes, which the client's own retries would not.
+      batch.paused.add(upload);
+      show();
+      pause().then(() => upload.start());
+    },
   });
   try {
     const [earlier] = await upload.findPreviousUploads();
     if (earlier) upload.resumeFromPreviousUpload(earlier);
     upload.start();
     await promise;
-    const outcome = await fetch(upload.url).then((response) => response.json()).catch(() => ({}));
-    // Empty files are all the same file, so only the first gets a row in which to fail.
     if (!file.size) note(`${name}: ${text("upload-empty")}`, "failure");
-    else if (outcome.duplicate_of) note(text("upload-duplicate", { name, other: outcome.duplicate_of }), "muted");
+    tellOutcome(upload.url, name);
   } catch (error) {
     batch.failed += 1;
     note(`${name}: ${reasonFor(error)}`, "failure");
   }
+  batch.paused.delete(upload);
   batch.done += 1;
   advance(file.size);
-  refreshTable();
 }
 
 async function drain() {
@@ -114,6 +152,7 @@ function add(items) {
   if (!batch?.senders) {
     batch = { files: 0, done: 0, failed: 0, totalBytes: 0, sentBytes: 0, movedBytes: 0, senders: 0 };
     batch.startedAt = performance.now();
+    batch.paused = new Set();
   }
   batch.files += wanted.length;
   batch.totalBytes += wanted.reduce((sum, { file }) => sum + file.size, 0);

@@ -96,6 +96,8 @@ def test_two_gigabytes_from_a_stock_client_arrive_whole_after_three_cuts(page, h
         assert 928 * MEGABYTE < uploader.offset <= 1328 * MEGABYTE
         before = peak_megabytes(site)
         uploader.upload()
+        # Nobody asks for it: the web process stores it by itself.
+        servers.eventually(lambda: not list((home / "uploads").iterdir()))
         growth.append(peak_megabytes(site) - before)
     print(f"The web process grew by {growth} MB from {before} MB.")
     assert stored_hash(home) == sha256
@@ -104,12 +106,19 @@ def test_two_gigabytes_from_a_stock_client_arrive_whole_after_three_cuts(page, h
         large.unlink()
 
 
-def test_the_page_goes_on_after_a_dropped_link_and_after_a_reload(page, home, tmp_path):
+def test_the_page_goes_on_after_a_dropped_link_a_reload_and_a_full_disk(page, home, tmp_path):
     path = tmp_path / "GX010001.MP4"
     sha256, offsets, link = write_file(path, 30), [], {"carries_megabytes": 8}
 
     def carry(route):
         offset = int(route.request.headers.get("upload-offset", -1))
+        if offset >= 24 * MEGABYTE and "is_full" not in link:
+            link["is_full"] = True
+            return route.fulfill(status=507)
+        if link.get("is_full"):
+            # A proxy answers for a server that is starting again.
+            link["is_full"] = False
+            return route.fulfill(status=502)
         if offset >= link["carries_megabytes"] * MEGABYTE:
             return route.abort()
         offsets.extend([offset // MEGABYTE] * (offset >= 0))
@@ -125,6 +134,8 @@ def test_the_page_goes_on_after_a_dropped_link_and_after_a_reload(page, home, tm
         page.reload()
         link["carries_megabytes"] = 30
         page.get_by_label("Choose files").set_input_files(path)
+        expect(page.get_by_text("disk is full")).to_be_visible(timeout=30_000)
         expect(page.get_by_text("1 of 1 uploaded")).to_be_visible(timeout=30_000)
+        expect(page.get_by_text("disk is full")).to_be_hidden()
     assert offsets == [0, 8, 16, 24]
     assert stored_hash(home) == sha256

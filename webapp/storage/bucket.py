@@ -43,7 +43,9 @@ class _RangeReader(io.RawIOBase):
             with _reaching_the_bucket():
                 try:
                     answer = self._client.get_object(
-                        Bucket=self._bucket, Key=self._key, Range=f"bytes={start}-{start + count - 1}"
+                        Bucket=self._bucket,
+                        Key=self._key,
+                        Range=f"bytes={start}-{start + count - 1}",
                     )
                 except ClientError as error:
                     code = error.response["Error"]["Code"]

@@ -3,10 +3,8 @@
 import errno
 import sqlite3
 
-from django.utils.translation import gettext_noop
-
-DISK_FULL = gettext_noop("The server's disk has no room; free some space, and this goes on.")
-UNAVAILABLE = gettext_noop("The file storage cannot be reached; this goes on once it is back.")
+DISK_FULL = "The disk has no room; free some space."
+UNAVAILABLE = "The file storage cannot be reached."
 _POSTGRES_DISK_FULL = "53100"
 
 

@@ -33,6 +33,8 @@ ORIGINALS = "recordings/"
 # Longer than the largest file takes on a slow link.
 _ABANDONED_AFTER = timedelta(days=2)
 _BATCH = 500
+# The sweep takes the rest, so that deleting a race does not wait for thousands of requests to S3.
+_AT_ONCE = 100
 _storage: Any = default_storage
 
 
@@ -90,7 +92,7 @@ def release(names: Iterable[str | None]) -> None:
             update_fields=["is_released"],
             unique_fields=["name"],
         )
-        transaction.on_commit(partial(_delete_or_leave, wanted))
+        transaction.on_commit(partial(_delete_or_leave, wanted[:_AT_ONCE]))
 
 
 def release_attempts(name_prefix: str) -> None:
@@ -107,11 +109,11 @@ def sweep() -> None:
     )
     # In a restored backup, such a note may be of footage that arrived whole and has no other copy.
     for name in abandoned.filter(name__startswith=ORIGINALS).values_list("name", flat=True):
-        if abandoned.filter(name=name).exists():
-            _storage.delete_unfinished(name)
-            abandoned.filter(name=name).delete()
-    if previews := list(abandoned.exclude(name__startswith=ORIGINALS).values_list("pk", flat=True)):
-        abandoned.filter(pk__in=previews[:_BATCH]).update(is_released=True)
+        _storage.delete_unfinished(name)
+        abandoned.filter(name=name).delete()
+    # Asked first, since even an update of no rows waits for SQLite's one writer.
+    if (previews := abandoned.exclude(name__startswith=ORIGINALS)).exists():
+        previews.update(is_released=True)
     _delete(list(LooseFile.objects.filter(is_released=True).values_list("name", flat=True)))
 
 

@@ -1,10 +1,8 @@
 """From a single runner's recording to its embedding, and to what its page shows."""
 
-from dataclasses import asdict
-from pathlib import Path
-from tempfile import TemporaryDirectory
+from dataclasses import asdict, replace
+from functools import partial
 
-from django.core.files import File
 from django.utils.translation import gettext
 
 from ml import pipeline as stages
@@ -14,12 +12,15 @@ from ml.masking import SIDE, framed, mask
 from ml.progress import Progress
 from ml.tracking.passages import Passage, doubt
 from ml.tracking.people import working_size
+from ml.video_source import Reported
 from webapp.analysis.models import Embedding, packed
 from webapp.footage.models import Clip, Track
 from webapp.footage.scans import begin_scan, looks_raw
 from webapp.jobs.claims import saving_results
 from webapp.jobs.models import Job
 from webapp.jobs.queue import enqueue
+from workers.tasks import pictures
+from workers.tasks.pictures import Picture
 from workers.tasks.training import clip_settled
 from workers.tasks.weights import race_pipeline
 
@@ -36,22 +37,27 @@ def _part(progress: Progress, start: float, stop: float) -> Progress:
     return lambda stage, share_done: progress(stage, start + share_done * (stop - start))
 
 
-def clip_footage(clip: Clip, pipeline: stages.Pipeline) -> stages.Footage:
+def clip_footage(
+    clip: Clip, pipeline: stages.Pipeline, info: video.VideoInfo | None = None
+) -> stages.Footage:
     if not clip.recording.file:
         raise InputError(gettext("This clip's video has been deleted."))
-    path = Path(clip.recording.file.path)
+    source = clip.recording.source
     if scan := getattr(clip.recording, "scan", None):
-        return stages.Footage(path, scan.info, working_size(scan.info, pipeline.detector))
-    return stages.open_footage(path, pipeline)
+        return stages.Footage(source, scan.info, working_size(scan.info, pipeline.detector))
+    return stages.open_footage(source, pipeline)
 
 
-def _scanned_instead(job: Job, clip: Clip) -> bool:
-    """Only its length shows that an upload is a raw recording, and measuring takes a worker."""
-    info = video.probe(Path(clip.recording.file.path), allow_damage=True)
-    if is_raw := looks_raw(clip, info.seconds):
-        with saving_results(job):
-            begin_scan(job.race, clip.recording, asdict(info))
-    return is_raw
+def _measured(clip: Clip, progress: Progress) -> video.VideoInfo:
+    """Only its length shows that an upload is a raw recording, in which damage is put up with."""
+    stage = partial(_part(progress, 0, 0.05), gettext("Measuring the recording"))
+    source = Reported(clip.recording.source, stage)
+    try:
+        return video.probe(source)
+    except InputError:
+        if looks_raw(clip, (info := video.probe(source, allow_damage=True)).seconds):
+            return info
+        raise
 
 
 def embed_clip(job: Job, progress: Progress) -> None:
@@ -64,16 +70,19 @@ def embed_clip(job: Job, progress: Progress) -> None:
 def _embed(job: Job, progress: Progress) -> None:
     clip = job.clip
     assert clip
-    if clip.track is None and _scanned_instead(job, clip):
+    info = None if clip.track else _measured(clip, progress)
+    if info and looks_raw(clip, info.seconds):
+        with saving_results(job):
+            begin_scan(job.race, clip.recording, asdict(replace(info, allow_damage=True)))
         return
     pipeline = race_pipeline(job.race, progress)
-    footage = clip_footage(clip, pipeline)
+    footage = clip_footage(clip, pipeline, info)
     if clip.track is None:
         passages = [_passage(track) for track in clip.recording.tracks.all()]
         found = (
             []
             if passages
-            else stages.find_passages(footage, pipeline, progress=_part(progress, 0, 0.5))
+            else stages.find_passages(footage, pipeline, progress=_part(progress, 0.05, 0.5))
         )
         with saving_results(job):
             Track.objects.bulk_create(
@@ -110,34 +119,18 @@ def make_previews(job: Job, progress: Progress) -> None:
     assert clip
     footage = clip_footage(clip, race_pipeline(job.race, progress))
     progress(gettext("Making previews"), 0)
-    with TemporaryDirectory() as folder:
-        made: list[tuple[Track, str, Path]] = []
-
-        def new_file(track: Track, kind: str, suffix: str) -> Path:
-            made.append((track, kind, Path(folder, f"{track.pk}-{kind}{suffix}")))
-            return made[-1][2]
-
-        without_still = list(clip.recording.tracks.filter(still="", passage=None))
-        stills = previews.stills(
-            footage.path, footage.info, [_passage(track) for track in without_still]
-        )
-        for track, jpeg in zip(without_still, stills, strict=True):
-            new_file(track, "still", ".jpg").write_bytes(jpeg)
-        if clip.track and not clip.track.masked_video:
-            progress(gettext("Making previews"), 0.3)
-            passage = _passage(clip.track)
-            window = (passage.start_frame, passage.stop_frame)
-            # A raw recording's passages are cut whether or not they have a clip.
-            if not hasattr(clip, "passage"):
-                cut = new_file(clip.track, "video", ".mp4")
-                previews.write_passage(footage.path, footage.info, passage, cut)
-            progress(gettext("Making previews"), 0.7)
-            masked = mask(*framed(footage.window(*window), passage.boxes, footage.size), "sb")
-            previews.write_video(
-                masked.frames, (SIDE, SIDE), new_file(clip.track, "masked_video", ".mp4")
-            )
-        with saving_results(job):
-            for track, kind, made_path in made:
-                with made_path.open("rb") as file:
-                    getattr(track, kind).save(f"previews/{made_path.name}", File(file), save=False)
-                track.save(update_fields=[kind])
+    tracks = list(clip.recording.tracks.filter(still="", passage=None))
+    stills = previews.stills(footage.path, footage.info, [_passage(track) for track in tracks])
+    made = [Picture(track, "still", jpeg) for track, jpeg in zip(tracks, stills, strict=True)]
+    if clip.track and not clip.track.masked_video:
+        progress(gettext("Making previews"), 0.3)
+        passage = _passage(clip.track)
+        # A raw recording's passages are cut whether or not they have a clip.
+        if not hasattr(clip, "passage"):
+            boxed, _ = previews.cut(footage.path, footage.info, passage)
+            made.append(Picture(clip.track, "video", boxed))
+        progress(gettext("Making previews"), 0.7)
+        frames = footage.window(passage.start_frame, passage.stop_frame)
+        masked = mask(*framed(frames, passage.boxes, footage.size), "sb")
+        made.append(Picture(clip.track, "masked_video", previews.mp4(masked.frames, (SIDE, SIDE))))
+    pictures.save(job, made)

@@ -1,12 +1,9 @@
 """From a raw recording's scanned parts to its passages, each with a bib reading and a preview."""
 
 from collections.abc import Iterator
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
-from django.core.files.base import ContentFile
 from django.utils.translation import gettext
 
 from ml import previews
@@ -26,6 +23,8 @@ from webapp.footage.stretches import with_neighbours
 from webapp.jobs.claims import ClaimLost, saving_results
 from webapp.jobs.models import PENDING, Job
 from webapp.races.models import Race
+from workers.tasks import pictures
+from workers.tasks.pictures import Picture
 from workers.tasks.recordings import job_scan
 
 # While bibs are still being read, matching after each would take the cores from them.
@@ -33,7 +32,7 @@ _BATCH_SECONDS = 60
 
 
 def _stretch(scans: list[Scan]) -> Stretch:
-    return Stretch([(Path(scan.recording.file.path), scan.info) for scan in scans])
+    return Stretch([(scan.recording.source, scan.info) for scan in scans])
 
 
 def _stored_view(view: View, file_seconds: float) -> dict[str, Any]:
@@ -126,13 +125,6 @@ def _job_passage(job: Job) -> Passage:
     return passage
 
 
-def _store(track: Track, kind: str, suffix: str, content: bytes) -> None:
-    file = getattr(track, kind)
-    file.delete(save=False)
-    file.save(f"previews/{track.pk}-{kind}{suffix}", ContentFile(content), save=False)
-    track.save(update_fields=[kind])
-
-
 def read_bib(job: Job, progress: Progress) -> None:
     scan, passage = job_scan(job), _job_passage(job)
     progress(gettext("Reading a bib"), 0)
@@ -140,19 +132,15 @@ def read_bib(job: Job, progress: Progress) -> None:
     stretch = _stretch(scans)
     file_seconds = stretch.file_frames[scans.index(scan)].start / FPS
     reading = read_bib_at(stretch, [_view(stored, file_seconds) for stored in passage.views])
-    with saving_results(job):
+    picture = Picture(passage.track, "bib_picture", previews.jpeg(reading.picture))
+    with pictures.saving_with(job, [picture]):
         Passage.objects.filter(pk=passage.pk).update(confidences=reading.confidences)
-        _store(passage.track, "bib_picture", ".jpg", previews.jpeg(reading.picture))
         _match_soon(job, scan)
 
 
 def cut_passage(job: Job, progress: Progress) -> None:
     scan, track = job_scan(job), _job_passage(job).track
     progress(gettext("Cutting a passage"), 0)
-    path, window = Path(scan.recording.file.path), Window(track.start_frame, track.box_array)
-    with TemporaryDirectory() as folder:
-        cut = Path(folder, "passage.mp4")
-        still = previews.write_passage(path, scan.info, window, cut)
-        with saving_results(job):
-            _store(track, "still", ".jpg", still)
-            _store(track, "video", ".mp4", cut.read_bytes())
+    window = Window(track.start_frame, track.box_array)
+    boxed, still = previews.cut(scan.recording.source, scan.info, window)
+    pictures.save(job, [Picture(track, "still", still), Picture(track, "video", boxed)])

@@ -2,20 +2,21 @@
 
 from dataclasses import asdict
 from datetime import timedelta
-from pathlib import Path
+from functools import partial
 
-from django.core.files.base import ContentFile
 from django.utils.translation import gettext
 
 from ml import previews, video
 from ml.progress import Progress
 from ml.scanning import parts
 from ml.scanning.camera_time import camera_time
+from ml.video_source import Reported
 from webapp.footage.models import Scan
 from webapp.footage.scans import enqueue_for, find_again, scanned
 from webapp.footage.stretches import with_neighbours
 from webapp.jobs.claims import ClaimLost, saving_results
 from webapp.jobs.models import Job
+from workers.tasks.pictures import Picture, saving_with
 from workers.tasks.weights import race_pipeline
 
 # A camera that puts the race further off than this has had its clock reset.
@@ -31,18 +32,17 @@ def job_scan(job: Job) -> Scan:
 
 def open_recording(job: Job, progress: Progress) -> None:
     scan = job_scan(job)
-    path, start = Path(scan.recording.file.path), job.race.start
-    progress(gettext("Measuring the recording"), 0)
-    info = scan.info if scan.measured else video.probe(path, allow_damage=True)
-    stamp = camera_time(path, job.race.event.zone)
-    still = previews.jpeg(next(video.frames(path, info, info.scaled(previews.LONG_SIDE))))
-    with saving_results(job):
+    source, start = scan.recording.source, job.race.start
+    measuring = Reported(source, partial(progress, gettext("Measuring the recording")))
+    info = scan.info if scan.measured else video.probe(measuring, allow_damage=True)
+    stamp = camera_time(source, job.race.event.zone)
+    still = previews.jpeg(next(video.frames(source, info, info.scaled(previews.LONG_SIDE))))
+    with saving_with(job, [] if scan.still else [Picture(scan, "still", still)]):
         if scan.part_count is None:
             scan.measured, scan.part_count = asdict(info), parts.part_count(info)
             is_absurd = stamp and start and abs(stamp - start) > _PLAUSIBLE_DISTANCE
             scan.camera_time = None if is_absurd else stamp
-            scan.still.save(f"previews/scan-{scan.pk}.jpg", ContentFile(still), save=False)
-            scan.save(update_fields=["measured", "part_count", "camera_time", "still"])
+            scan.save(update_fields=["measured", "part_count", "camera_time"])
         done = set(scan.parts.values_list("index", flat=True))
         for index in sorted(set(range(scan.part_count)) - done):
             enqueue_for("scan_part", scan, part=index)
@@ -52,7 +52,7 @@ def open_recording(job: Job, progress: Progress) -> None:
 def scan_one_part(job: Job, progress: Progress) -> None:
     scan, index = job_scan(job), job.arguments["part"]
     detector = race_pipeline(job.race, progress).detector
-    part = parts.scan_part(Path(scan.recording.file.path), scan.info, index, detector, progress)
+    part = parts.scan_part(scan.recording.source, scan.info, index, detector, progress)
     with saving_results(job):
         # Locked, so that of two workers who finish the last parts one sees that all are in.
         scan = Scan.objects.select_for_update().get(pk=scan.pk)

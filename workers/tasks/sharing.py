@@ -1,11 +1,8 @@
 """The blurred video that a runner's link shows, and deleting footage whose date has passed."""
 
 from collections.abc import Iterator
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import numpy as np
-from django.core.files import File
 from django.utils.translation import gettext
 
 from ml import previews, video
@@ -14,6 +11,7 @@ from ml.progress import Progress
 from webapp.jobs.claims import saving_results
 from webapp.jobs.models import Job
 from webapp.sharing.retention import delete_expired_footage
+from workers.tasks import pictures
 from workers.tasks.clips import clip_footage
 from workers.tasks.weights import race_pipeline
 
@@ -35,12 +33,8 @@ def blur_clip(job: Job, progress: Progress) -> None:
             progress(gettext("Blurring other people"), number / len(boxes))
             yield rgb
 
-    with TemporaryDirectory() as folder:
-        path = Path(folder, f"{track.pk}-shared_video.mp4")
-        previews.write_video(only_the_runner(frames(), boxes, pipeline.detector), size, path)
-        with saving_results(job), path.open("rb") as file:
-            track.shared_video.save(f"previews/{path.name}", File(file), save=False)
-            track.save(update_fields=["shared_video"])
+    blurred = previews.mp4(only_the_runner(frames(), boxes, pipeline.detector), size)
+    pictures.save(job, [pictures.Picture(track, "shared_video", blurred)])
 
 
 def expire_footage(job: Job, progress: Progress) -> None:

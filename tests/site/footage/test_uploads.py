@@ -1,12 +1,12 @@
 from datetime import timedelta
-from types import SimpleNamespace
 
 import pytest
 from django.utils import timezone
 
 from tests.site.support import TUS, begin_upload, send_part, upload, url
-from webapp.footage import uploads
+from webapp.footage import upkeep, uploads
 from webapp.footage.models import Recording, Upload
+from webapp.storage import disk
 
 
 def stored_files(settings):
@@ -35,13 +35,6 @@ def test_a_part_at_the_wrong_place_or_of_the_wrong_size_changes_nothing(editor, 
     assert editor.head(location, headers=TUS)["Upload-Offset"] == "4"
 
 
-def test_a_file_that_arrived_whole_just_before_a_crash_is_stored_on_resuming(editor, race):
-    location = begin_upload(editor, race, "7.mp4", 4)["Location"]
-    Upload.objects.get().partial_path.write_bytes(b"0123")
-    editor.head(location, headers=TUS)
-    assert race.clips.get().recording.file.read() == b"0123"
-
-
 def test_the_same_file_twice_is_noticed_and_stored_once(editor, race, settings):
     upload(editor, race, "Garañón/7.mp4", b"footage")
     location = begin_upload(editor, race, "copy.mp4", 7)["Location"]
@@ -59,16 +52,37 @@ def test_a_name_is_never_a_path(editor, race, settings):
 
 def test_too_large_a_file_is_refused_before_it_is_sent(editor, race, monkeypatch):
     assert begin_upload(editor, race, "7.mp4", uploads.MAX_BYTES + 1).status_code == 413
-    monkeypatch.setattr(uploads, "_SPARE_BYTES", 10**18)
-    response = begin_upload(editor, race, "7.mp4", 1)
-    assert (response.status_code, b"no room" in response.content) == (507, True)
+    monkeypatch.setattr(disk, "usage", lambda _: (10**9, 10**9))
+    response = begin_upload(editor, race, "7.mp4", 10**9)
+    assert (response.status_code, b"server's disk" in response.content) == (413, True)
     assert not Upload.objects.exists()
 
 
-def test_room_that_an_arriving_upload_needs_is_not_promised_twice(editor, race, monkeypatch):
-    monkeypatch.setattr(uploads.shutil, "disk_usage", lambda _: SimpleNamespace(free=30 * 10**9))
-    sizes = [20 * 10**9, 20 * 10**9]
-    assert [begin_upload(editor, race, "a.mp4", size).status_code for size in sizes] == [201, 507]
+def test_each_empty_file_gets_a_row_of_its_own(editor, race):
+    for name in ("7.mp4", "8.mp4", "8.mp4"):
+        begin_upload(editor, race, name, 0)
+    assert sorted(race.clips.values_list("bib", flat=True)) == ["7", "8"]
+
+
+def test_refusals_carry_the_headers_that_tus_asks_for(editor, race):
+    location = begin_upload(editor, race, "7.mp4", 10)["Location"]
+    assert "Upload-Expires" in send_part(editor, location, b"45", offset=4)
+    assert editor.patch(location, headers={**TUS, "X-HTTP-Method-Override": "DELETE"})
+    gone = editor.head(location, headers=TUS)
+    assert (gone.status_code, gone["Tus-Resumable"], "Upload-Offset" in gone) == (
+        404,
+        "1.0.0",
+        False,
+    )
+
+
+@pytest.mark.parametrize(
+    ("metadata", "status"),
+    [("filename YQ==,flag", 201), ("a YQ==,a YQ==", 400), ("other !", 400), ("a\0 YQ==", 400)],
+)
+def test_all_of_the_metadata_is_checked(editor, race, metadata, status):
+    headers = {**TUS, "Upload-Length": "1", "Upload-Metadata": metadata}
+    assert editor.post(url("uploads", race), headers=headers).status_code == status
 
 
 @pytest.mark.parametrize("expired", [True, False])
@@ -78,9 +92,9 @@ def test_an_abandoned_or_ended_upload_leaves_nothing(editor, race, expired):
     partial = Upload.objects.get().partial_path
     if expired:
         Upload.objects.update(expires_at=timezone.now() - timedelta(seconds=1))
-        begin_upload(editor, race, "8.mp4", 10)
     else:
         assert editor.post(location, headers={**TUS, "X-HTTP-Method-Override": "DELETE"})
+    upkeep.clear_up()
     assert not partial.exists()
     assert editor.head(location, headers=TUS).status_code == 404
 

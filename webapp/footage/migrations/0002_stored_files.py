@@ -4,29 +4,32 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('footage', '0001_initial'),
-        ('races', '0001_initial'),
+        ("footage", "0001_initial"),
+        ("races", "0001_initial"),
     ]
 
     operations = [
         migrations.CreateModel(
-            name='SpentUpload',
+            name="SpentUpload",
             fields=[
-                ('id', models.UUIDField(primary_key=True, serialize=False)),
+                ("id", models.UUIDField(primary_key=True, serialize=False)),
             ],
         ),
         migrations.RemoveConstraint(
-            model_name='recording',
-            name='stored_once',
+            model_name="recording",
+            name="stored_once",
         ),
         migrations.AddIndex(
-            model_name='recording',
-            index=models.Index(fields=['sha256'], name='recording_by_hash'),
+            model_name="recording",
+            index=models.Index(fields=["sha256"], name="recording_by_hash"),
         ),
         migrations.AddConstraint(
-            model_name='recording',
-            constraint=models.UniqueConstraint(condition=models.Q(('size_bytes', 0), _negated=True), fields=('event', 'sha256'), name='stored_once'),
+            model_name="recording",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("size_bytes", 0), _negated=True),
+                fields=("event", "sha256"),
+                name="stored_once",
+            ),
         ),
     ]

@@ -158,9 +158,9 @@ def resume(
         response = _patch(request, upload) if request.method == "PATCH" else HttpResponse()
         _with_state(response, upload)
     if not upload.recording_id and int(response["Upload-Offset"]) >= upload.size_bytes:
-        if request.method != "GET":
+        if request.method == "PATCH":
             store_if_quick(upload)
-        elif "respond-async" not in request.headers.get("Prefer", ""):
+        elif request.method == "GET" and "respond-async" not in request.headers.get("Prefer", ""):
             uploads.store(upload, wait_seconds=-1)
     return _outcome(get_object_or_404(own)) if request.method == "GET" else response
 

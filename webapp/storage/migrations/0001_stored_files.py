@@ -4,19 +4,17 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     initial = True
 
-    dependencies = [
-    ]
+    dependencies = []
 
     operations = [
         migrations.CreateModel(
-            name='LooseFile',
+            name="LooseFile",
             fields=[
-                ('name', models.CharField(max_length=200, primary_key=True, serialize=False)),
-                ('noted_at', models.DateTimeField(auto_now_add=True)),
-                ('is_released', models.BooleanField(default=False)),
+                ("name", models.CharField(max_length=200, primary_key=True, serialize=False)),
+                ("noted_at", models.DateTimeField(auto_now_add=True)),
+                ("is_released", models.BooleanField(default=False)),
             ],
         ),
     ]

@@ -1,0 +1,166 @@
+"""Files in a real SeaweedFS."""
+
+import random
+import urllib.error
+import urllib.request
+from fractions import Fraction
+from types import SimpleNamespace
+
+import av
+import numpy as np
+import pytest
+from botocore.config import Config
+from botocore.response import StreamingBody
+from django.core.files.base import ContentFile
+from django.core.files.storage import default_storage
+
+from ml import h264, video
+from ml.errors import InputError
+from tests.live import servers
+from tests.site.support import begin_upload, run_jobs, send_part, upload, url
+from webapp.footage import upkeep
+from webapp.footage.intake import delete_clips, take_in
+from webapp.footage.models import Recording, Upload
+from webapp.jobs import claims
+from webapp.storage import files
+from webapp.storage.errors import StorageUnavailable
+from webapp.storage.models import LooseFile
+from workers import runner
+
+
+@pytest.fixture(scope="module")
+def server():
+    with servers.seaweed() as running:
+        yield running
+
+
+@pytest.fixture(autouse=True)
+def bucket(server, settings, monkeypatch, tmp_path):
+    """Returns a function that lists the keys."""
+    for name, value in server.variables.items():
+        monkeypatch.setenv(name, value)
+    use(settings, location=tmp_path.name)
+    listing = {"Bucket": "footage", "Prefix": f"{tmp_path.name}/"}
+    return lambda: [o["Key"] for o in server.client.list_objects_v2(**listing).get("Contents", [])]
+
+
+def use(settings, **options):
+    backend = "webapp.storage.bucket.BucketStorage"
+    options = {"bucket_name": "footage", **options}
+    settings.STORAGES = settings.STORAGES | {"default": {"BACKEND": backend, "OPTIONS": options}}
+
+
+def on_each_answer(handle):
+    events = default_storage.bucket.meta.client.meta.events
+    events.register("after-call.s3.GetObject", lambda parsed, **_: handle(parsed))
+
+
+def test_footage_is_private_served_in_ranges_and_deleted(editor, outsider, race, server, bucket):
+    content = random.Random(0).randbytes(9 * 1024**2)
+    address = url("original", race, upload(editor, race, "7.mp4", content).pk)
+    for asked, wanted in [("2-5", content[2:6]), ("-300000", content[-300000:]), ("0-", content)]:
+        response = editor.get(address, headers={"Range": f"bytes={asked}"})
+        assert (response.status_code, b"".join(response.streaming_content) == wanted) == (206, True)
+    assert "default-src 'self'" in response["Content-Security-Policy"]
+    assert editor.get(address, headers={"If-None-Match": response["ETag"]}).status_code == 304
+    assert editor.get(address, headers={"Range": f"bytes={len(content)}-"}).status_code == 416
+    assert outsider.get(address).status_code == 404
+    [key] = bucket()
+    with pytest.raises(urllib.error.HTTPError, match="403"):
+        urllib.request.urlopen(f"{server.variables['AWS_ENDPOINT_URL']}/footage/{key}")
+    delete_clips(race.clips.all())
+    files.sweep()
+    assert bucket() == []
+
+
+def test_nothing_is_overwritten_and_an_empty_file_is_a_file():
+    names = [default_storage.save("a", ContentFile(content)) for content in (b"first", b"")]
+    assert [default_storage.open(name).read() for name in names] == [b"first", b""]
+
+
+def test_only_a_missing_key_is_a_missing_video(settings):
+    with pytest.raises(InputError, match="missing"):
+        video.probe(files.StoredVideo("recordings/a"))
+    nobody = f"http://127.0.0.1:{servers.free_port()}"
+    once = Config(retries={"total_max_attempts": 1})
+    for wrong in ({"bucket_name": "other"}, {"secret_key": "wrong"}, {"endpoint_url": nobody}):
+        use(settings, client_config=once, **wrong)
+        with pytest.raises(StorageUnavailable):
+            video.probe(files.StoredVideo("recordings/a"))
+        with pytest.raises(StorageUnavailable):
+            default_storage.check()
+
+
+@pytest.mark.parametrize("breaks", [2, 3])
+def test_a_body_that_breaks_off_is_fetched_again_or_is_an_outage(breaks):
+    default_storage.save("a", ContentFile(b"footage"))
+    cuts = [True] * breaks
+
+    def cut(answer):
+        if cuts and cuts.pop():
+            answer["Body"] = StreamingBody(ContentFile(answer["Body"].read()[:3]), 7)
+
+    on_each_answer(cut)
+    if breaks < 3:
+        assert default_storage.open("a").read() == b"footage"
+    else:
+        with pytest.raises(StorageUnavailable):
+            default_storage.open("a")
+
+
+def test_the_parts_of_a_killed_move_go_and_the_move_is_made_again(
+    editor, race, server, bucket, monkeypatch, tmp_path
+):
+    monkeypatch.setattr(upkeep, "AT_ONCE_BYTES", 0)
+    send_part(editor, begin_upload(editor, race, "7.mp4", 7)["Location"], b"footage")
+    name = LooseFile.objects.create(name=f"recordings/{Upload.objects.get().pk}-1").name
+    server.client.create_multipart_upload(Bucket="footage", Key=f"{tmp_path.name}/{name}")
+    assert server.client.list_multipart_uploads(Bucket="footage")["Uploads"]
+    upkeep.store_uploads()
+    assert not server.client.list_multipart_uploads(Bucket="footage").get("Uploads")
+    assert (Recording.objects.get().file.read(), len(bucket())) == (b"footage", 1)
+
+
+class NoOne:
+    long_side, frame_step, confident_score = 96, 3, 0.5
+
+    def __call__(self, rgb):
+        return np.zeros((0, 5))
+
+
+def write_hour(path, tmp_path):
+    """The same ten seconds of grain, over and over."""
+    grain = np.random.default_rng(0).integers(100, 140, (50, 64, 96, 3), np.uint8)
+    h264.write(grain, (96, 64), tmp_path / "once.mp4", {"preset": "ultrafast", "qp": "20"}, fps=5)
+    with av.open(tmp_path / "once.mp4") as once, av.open(path, "w") as hour:
+        stream = hour.add_stream_from_template(once.streams.video[0])
+        packets = [(bytes(each), each.is_keyframe) for each in once.demux() if each.size]
+        for number in range(3600 * 5):
+            content, is_keyframe = packets[number % len(packets)]
+            packet = av.Packet(content)
+            packet.stream, packet.is_keyframe, packet.time_base = (
+                stream,
+                is_keyframe,
+                Fraction(1, 5),
+            )
+            packet.pts, packet.dts, packet.duration = number, number, 1
+            hour.mux(packet)
+    return path
+
+
+@pytest.mark.parametrize("suffix", ["mp4", "mts"])
+def test_a_worker_fetches_only_its_part_of_an_hour(race, tmp_path, monkeypatch, suffix):
+    nobody = SimpleNamespace(detector=NoOne())
+    monkeypatch.setattr("workers.tasks.recordings.race_pipeline", lambda *_: nobody)
+    path = write_hour(tmp_path / f"hour.{suffix}", tmp_path)
+    recording, _ = take_in(race, "Hut/hour", path, is_raw=True)
+    runner.run(claims.claim_next("video"))
+    race.jobs.filter(kind="scan_part").exclude(arguments__part=17).delete()
+    fetched = []
+    on_each_answer(lambda answer: fetched.append(answer["ContentLength"]))
+    run_jobs("video")
+    scan = Recording.objects.get().scan
+    assert (scan.part_count, scan.parts.get().index, scan.lost) == (30, 17, [])
+    assert scan.still.read(2) == b"\xff\xd8"
+    print(f"{sum(fetched)} of {recording.size_bytes} bytes, in {len(fetched)} requests")
+    assert 1 / 30 < sum(fetched) / recording.size_bytes < 0.1

@@ -1,0 +1,39 @@
+"""Saving a job's pictures and small videos together with its other results."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from typing import NamedTuple
+
+from django.core.files.base import ContentFile
+from django.db.models import Model
+
+from webapp.jobs.claims import saving_results
+from webapp.jobs.models import Job
+from webapp.storage.files import attach, new_file
+
+
+class Picture(NamedTuple):
+    row: Model
+    field: str
+    content: bytes
+
+
+@contextmanager
+def saving_with(job: Job, pictures: Sequence[Picture]) -> Iterator[None]:
+    """`saving_results`, after the files are stored: nobody should wait in line behind a storage."""
+    with ExitStack() as stack:
+        names = [stack.enter_context(new_file(_name(p), ContentFile(p.content))) for p in pictures]
+        with saving_results(job):
+            for picture, name in zip(pictures, names, strict=True):
+                attach(picture.row, picture.field, name)
+            yield
+
+
+def save(job: Job, pictures: Sequence[Picture]) -> None:
+    with saving_with(job, pictures):
+        pass
+
+
+def _name(picture: Picture) -> str:
+    suffix = "mp4" if "video" in picture.field else "jpg"
+    return f"previews/{picture.row._meta.model_name}-{picture.row.pk}-{picture.field}.{suffix}"
