@@ -55,12 +55,14 @@ def _keys_and_webhooks(member: Membership, level: int) -> Iterator[Holding]:
             yield Holding(f"key-{key.pk}", name, _is_recent(key.used_at), partial(revoke_key, key))
     theirs = entries.filter(who__in=[member.user.email, *map(key_in_words, keys)])
     touched = set(theirs.values_list("subject", flat=True))
-    active = team.webhooks.filter(is_active=True).annotate(sent_at=Max("deliveries__created_at"))
-    for webhook in active.order_by("pk") if member.role == Role.OWNER else []:
+    if member.role < Role.OWNER:
+        return
+    for webhook in team.webhooks.filter(is_active=True).order_by("pk"):
         if f"Webhook {webhook.pk}" in touched:
             name = gettext_noop("Webhook to {host}").format(host=urlsplit(webhook.url).hostname)
+            sent_at = webhook.deliveries.aggregate(at=Max("created_at"))["at"]
             switch_off = partial(subscriptions.change, webhook, is_active=False)
-            yield Holding(f"webhook-{webhook.pk}", name, _is_recent(webhook.sent_at), switch_off)
+            yield Holding(f"webhook-{webhook.pk}", name, _is_recent(sent_at), switch_off)
 
 
 def _links(member: Membership, level: int) -> Iterator[Holding]:

@@ -37,7 +37,7 @@ class _Probe:
         try:
             return self._ask()
         except Exception as error:  # any error at all is an answer
-            logger.warning("The %s is failing: %r", self._name, error.__cause__ or error)
+            logger.warning("The %s is failing: %s", self._name, error.__cause__ or error)
             return FAILING
 
     def begin(self) -> Callable[[], str]:
@@ -78,7 +78,7 @@ def states() -> dict[str, str]:
     try:
         database, workers = OK, OK if served_queues() >= set(Queue.values) else FAILING
     except DatabaseFailure as error:
-        logger.warning("The database is failing: %r", error)
+        logger.warning("The database is failing: %s", error)
         database, workers = FAILING, UNKNOWN
     return {"database": database, "storage": storage(), "broker": broker(), "workers": workers}
 

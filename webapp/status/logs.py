@@ -14,8 +14,8 @@ from django.conf import settings
 
 HIDDEN = "[hidden]"
 
-# A password may hold any character, so it runs to the address's last @.
-_URL_PASSWORD = re.compile(r"(://[^\s:/]*:)(\S+)(?=@)")
+# A password may hold any character, so it runs to the last @. The bound keeps this linear.
+_URL_PASSWORD = re.compile(r"(://[^\s:/]*:)(\S{1,500})(?=@)")
 # Each keeps its first group, and hides the rest of the match.
 _SECRET_SHAPES = [
     _URL_PASSWORD,

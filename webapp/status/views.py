@@ -17,6 +17,7 @@ from django.views.decorators.http import require_POST
 from webapp.accounts.access import teams_of
 from webapp.accounts.first_account import first_team
 from webapp.accounts.models import Role
+from webapp.footage.uploads import unstored
 from webapp.jobs import queue
 from webapp.jobs.models import Job
 from webapp.jobs.trouble import passing_trouble
@@ -37,13 +38,16 @@ def status_page(request: HttpRequest) -> HttpResponse:
     # could read the server's output was given the first.
     is_operator = teams_of(request, Role.OWNER).contains(first_team())
     races, states, loads = races_of(request), health.states(), queue_loads()
-    workers = worker_rows(set(races.values_list("pk", flat=True)), shows_hosts=is_operator)
+    race_ids = set(races.values_list("pk", flat=True))
+    workers = worker_rows(race_ids, shows_hosts=is_operator)
     free_bytes = None if states["storage"] == health.FAILING else disk.free_bytes()
+    held = [] if states["storage"] == health.OK else unstored()
     failures, yesterday = failures_by_race(races), timezone.now() - timedelta(days=1)
     context = {
         "is_operator": is_operator,
         "problems": problems(states, free_bytes, loads, workers),
         "pauses": pauses(races),
+        "held_upload_count": sum(upload.race_id in race_ids for upload in held),
         "loads": loads,
         "workers": workers,
         "free_bytes": free_bytes,

@@ -5,7 +5,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from tests.site.footage.raw import stored_scan
-from tests.site.support import embedded_clip, text, url
+from tests.site.support import begin_upload, embedded_clip, send_part, text, url
 from webapp.footage.scans import enqueue_for
 from webapp.jobs.models import Job, Worker
 from webapp.jobs.queue import enqueue
@@ -43,6 +43,14 @@ def test_disks_and_redis_each_get_a_sentence(workers, owner, free_bytes, redis_d
     shown = page(owner)
     assert "uploads are refused" in shown and "Redis cannot be reached" in shown
     assert shown.count("The disk of tent-laptop is full") == 1
+
+
+def test_an_upload_that_waits_for_the_storage_is_counted(race, editor, outsider, settings):
+    location = begin_upload(editor, race, "7.mp4", 5)["Location"]
+    settings.MEDIA_ROOT.write_text("not a folder")
+    send_part(editor, location, b"video")
+    assert "1 upload of yours is safe" in page(editor) and "of yours" not in page(outsider)
+    assert "storage cannot be reached" in page(outsider)
 
 
 def test_a_team_sees_only_its_own_races_files_and_reasons(workers, failure, race, viewer, outsider):
