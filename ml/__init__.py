@@ -4,3 +4,5 @@ import os
 
 # ONNX Runtime's official builds report to Microsoft unless this is set before it is imported.
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+# Threads that spin between two layers slow to a crawl when anything else needs their core.
+os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")

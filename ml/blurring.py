@@ -5,12 +5,14 @@ be hidden: the detector only ever takes sharpness away.
 """
 
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import chain, islice
 
 import cv2
 import numpy as np
+from more_itertools import chunked
 
 from ml.detection import Detector
+from ml.threads import mapped_ahead
 from ml.tracking.tracks import overlaps
 
 # The frame's long side in blurred cells. A face that fills a fifth of it is left with four.
@@ -60,14 +62,13 @@ def only_the_runner(
         (rgb, shares * np.tile(rgb.shape[1::-1], 2))
         for rgb, shares in zip(frames, box_shares, strict=True)
     )
-    batch = list(islice(pending, 1))
+    batches = chain([list(islice(pending, 1))], chunked(pending, detector.frame_step))
     before: np.ndarray | None = np.empty((0, 4))
-    while batch:
-        last_rgb, last_box = batch[-1]
-        after = _bystanders(detector(last_rgb), last_box)
+    for batch, people in mapped_ahead(lambda each: (each, detector(each[-1][0])), batches):
+        after = _bystanders(people, batch[-1][1])
         for rgb, box in batch:
             if before is None or after is None:
                 yield blurred(rgb)
             else:
                 yield _with_runner(rgb, box, np.vstack([before, after]))
-        before, batch = after, list(islice(pending, detector.frame_step))
+        before = after

@@ -24,7 +24,10 @@ class Detector(Protocol):
     confident_score: float
 
     def __call__(self, rgb: np.ndarray) -> np.ndarray:
-        """Rows of left, top, right, bottom and score, in the frame's pixels."""
+        """Rows of left, top, right, bottom and score, in the frame's pixels.
+
+        A call takes one core, and threads may call at once: frames share out better than layers.
+        """
 
 
 def without_overlaps(detections: np.ndarray) -> np.ndarray:
@@ -41,8 +44,7 @@ class Yolox:
 
     def __init__(self, path: Path) -> None:
         options = onnxruntime.SessionOptions()
-        # Spinning threads would take the cores from the decoder between two frames.
-        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+        options.intra_op_num_threads = 1
         try:
             self._session = onnxruntime.InferenceSession(path, options, ["CPUExecutionProvider"])
         except Exception as error:  # ONNX Runtime's errors share no narrower base.

@@ -51,6 +51,7 @@ class Detr:
 
     @torch.inference_mode()
     def __call__(self, rgb: np.ndarray) -> np.ndarray:
+        torch.set_num_threads(1)
         scale = self.long_side / max(rgb.shape[:2])
         resized = cv2.resize(rgb, None, fx=scale, fy=scale)
         pixels = (torch.from_numpy(resized) / 255 - IMAGENET_MEAN) / IMAGENET_STD

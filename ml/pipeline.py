@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache, lru_cache, partial
+from functools import cache, lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -34,6 +34,8 @@ class Pipeline:
     rgb: Stream
     # None for a backbone that was trained on RGB alone.
     flow: Stream | None
+    # How many threads embed with this pipeline at the same time.
+    clips_at_once: int = 1
 
 
 @dataclass
@@ -155,33 +157,36 @@ def embed(
     progress: Progress = no_progress,
 ) -> dict[str, np.ndarray]:
     """Vectors named `{context}_{rgb or flow}_{width}`, and with `sb` the runner's `gait`."""
-    frames = partial(footage.window, passage.start_frame, passage.stop_frame)
-    framed = cache(lambda: masking.framed(frames(), passage.boxes, footage.size))
+    frames = list(footage.window(passage.start_frame, passage.stop_frame))
+    framed = cache(lambda: masking.framed(frames, passage.boxes, footage.size))
+    threads = stream_threads(pipeline.clips_at_once)
     vectors: dict[str, np.ndarray] = {}
     for index, context in enumerate(contexts):
         progress(gettext("Embedding"), index / len(contexts))
-        clip = _scenery(footage, passage) if context == "bg" else masking.mask(*framed(), context)
-        streams = {"rgb": stream_threads().submit(pipeline.rgb, clip)}
+        if context == "bg":
+            clip = _scenery(frames, passage, footage.size)
+        else:
+            clip = masking.mask(*framed(), context)
+        streams = {"rgb": threads.submit(pipeline.rgb, clip)}
         if pipeline.flow:
             method = pipeline.recipe.flow
-            streams["flow"] = stream_threads().submit(_embed_flow, clip, pipeline.flow, method)
+            streams["flow"] = threads.submit(_embed_flow, clip, pipeline.flow, method)
         if context == "sb":
             boxes = passage.boxes * np.tile(footage.size, 2)
-            vectors["gait"] = gait.measure(frames(), boxes, footage.size[0])
+            vectors["gait"] = gait.measure(frames, boxes, footage.size[0])
         for name, future in streams.items():
             vectors |= {f"{context}_{name}_{len(vector)}": vector for vector in future.result()}
     return vectors
 
 
-def _scenery(footage: Footage, passage: Passage) -> masking.Masked:
+def _scenery(frames: list[np.ndarray], passage: Passage, size: tuple[int, int]) -> masking.Masked:
     """The whole frame without the runner, as a still of fixed length.
 
     A square placed around the track, or a clip as long as the passage, would tell the control how
     fast the runner went.
     """
-    frames = footage.window(passage.start_frame, passage.stop_frame)
     everything = np.tile([0, 0, 1, 1], (len(passage.boxes), 1))
-    squares, edges = masking.framed(frames, everything, footage.size)
+    squares, edges = masking.framed(frames, everything, size)
     corner, sides = np.tile(edges[0, :2], 2), np.tile(edges[0, 2:] - edges[0, :2], 2)
     clip = masking.mask(squares, np.round(corner + passage.boxes * sides).astype(int), "bg")
     return masking.Masked(clip.frames[:_STILL_FRAMES], clip.background, clip.boxes[:_STILL_FRAMES])

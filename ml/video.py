@@ -216,5 +216,7 @@ def _converted(frame: av.VideoFrame, size: tuple[int, int]) -> np.ndarray:
 def _filter_graph(thread: int, *steps: tuple[str, str]) -> av.filter.Graph:
     """Kept from clip to clip, one per thread: building a tone-mapping table takes seconds."""
     graph = av.filter.Graph()
+    # The decoder's threads already fill the cores.
+    graph.threads = 1
     graph.link_nodes(*(graph.add(name, options or None) for name, options in steps)).configure()
     return graph

@@ -1,12 +1,18 @@
 """Inception-v1 I3D (Carreira and Zisserman, 2017), from pytorch-i3d's checkpoints."""
 
-from functools import partial
-
 import torch
 from torch.nn import functional
 
-from ml.backbones.layers import Layer, Placement, convolution, folded, for_flow, max_pool
-from ml.backbones.patchwork import CUBE, POINT, Patchwork, Stage, Window, apply
+from ml.backbones.activations import CUBE, POINT, Activations, Stage, Window, stage
+from ml.backbones.layers import (
+    Layer,
+    Placement,
+    convolution,
+    cube_convolution,
+    folded,
+    for_flow,
+    max_pool,
+)
 from ml.checkpoints import Tensors
 
 _STEM = Window((7, 7, 7), (2, 2, 2))
@@ -17,21 +23,12 @@ def _unit(tensors: Tensors, name: str) -> tuple[torch.Tensor, torch.Tensor]:
     return folded(tensors, f"{name}.conv3d", f"{name}.bn", eps=1e-3)
 
 
-def _cells_as_channels(block: torch.Tensor) -> torch.Tensor:
-    """(..., t, h, w, c) with odd sides to (..., t/2, h/2, w/2, 8c), rounding up."""
-    block = functional.pad(block, (0, 0, 0, 1, 0, 1, 0, 1))
-    *batch, steps, height, width, channels = block.shape
-    cells = block.view(-1, steps // 2, 2, height // 2, 2, width // 2, 2 * channels)
-    return cells.permute(0, 1, 3, 5, 2, 4, 6).reshape(
-        *batch, steps // 2, height // 2, width // 2, -1
-    )
-
-
 def _stem(weight: torch.Tensor, bias: torch.Tensor, placement: Placement) -> Layer:
-    """The stride-2 7×7×7 stem as a 4×4×4 one on 2×2×2 cells: three channels starve the CPU."""
-    kernel = _cells_as_channels(weight.movedim(1, -1)).movedim(-1, 1)
-    convolve = convolution(kernel, bias, placement)
-    return lambda block: convolve(_cells_as_channels(block))
+    """The 7×7×7 stem as a 7×7×1 one on runs of seven pixels: three channels starve the CPU."""
+    channels = weight.shape[1]
+    kernel = weight.movedim(1, -1).flatten(3).movedim(-1, 1)[..., None]
+    convolve = convolution(kernel, bias, placement, (2, 2, 1))
+    return lambda block: convolve(block.flatten(2).unfold(2, 7 * channels, 2 * channels))
 
 
 def _mixed(tensors: Tensors, name: str, placement: Placement) -> Stage:
@@ -41,16 +38,15 @@ def _mixed(tensors: Tensors, name: str, placement: Placement) -> Stage:
     widths = [len(bias) for bias in biases]
     # The three 1×1×1 convolutions read the same input, so they run as one.
     pointwise = convolution(torch.cat(weights), torch.cat(biases), placement)
-    b1b, b2b, b3b = (
-        convolution(*_unit(tensors, f"{name}.{b}"), placement) for b in ("b1b", "b2b", "b3b")
-    )
+    b1b, b2b = (cube_convolution(*_unit(tensors, f"{name}.{b}"), placement) for b in ("b1b", "b2b"))
+    b3b = convolution(*_unit(tensors, f"{name}.b3b"), placement)
     pool = max_pool(CUBE)
 
     def branches(block: torch.Tensor, reduced: torch.Tensor) -> torch.Tensor:
         b0, b1a, b2a = reduced.split(widths, dim=-1)
         return torch.cat([b0[1:-1, 1:-1, 1:-1], b1b(b1a), b2b(b2a), b3b(pool(block))], dim=-1)
 
-    return lambda x: apply(branches, CUBE, x, apply(pointwise, POINT, x))
+    return lambda x: x.through(branches, CUBE, x.through(pointwise, POINT))
 
 
 class I3D:
@@ -59,10 +55,7 @@ class I3D:
 
     def __init__(self, tensors: Tensors, channels: int, placement: Placement) -> None:
         def pool(window: Window) -> Stage:
-            return partial(apply, max_pool(window), window)
-
-        def unit(name: str, window: Window) -> Stage:
-            return partial(apply, convolution(*_unit(tensors, name), placement), window)
+            return stage(max_pool(window), window)
 
         def mixed(*names: str) -> list[Stage]:
             return [_mixed(tensors, f"Mixed_{name}", placement) for name in names]
@@ -70,10 +63,10 @@ class I3D:
         weight, bias = _unit(tensors, "Conv3d_1a_7x7")
         weight = weight if weight.shape[1] == channels else for_flow(weight)
         self._stages: list[Stage] = [
-            partial(apply, _stem(weight, bias, placement), _STEM),
+            stage(_stem(weight, bias, placement), _STEM),
             pool(_SPACE_POOL),
-            unit("Conv3d_2b_1x1", POINT),
-            unit("Conv3d_2c_3x3", CUBE),
+            stage(convolution(*_unit(tensors, "Conv3d_2b_1x1"), placement), POINT),
+            stage(cube_convolution(*_unit(tensors, "Conv3d_2c_3x3"), placement), CUBE),
             pool(_SPACE_POOL),
             *mixed("3b", "3c"),
             pool(Window((3, 3, 3), (2, 2, 2))),
@@ -83,10 +76,10 @@ class I3D:
         ]
         self._logits = tensors["logits.conv3d.weight"].flatten(1), tensors["logits.conv3d.bias"]
 
-    def __call__(self, x: Patchwork) -> list[torch.Tensor]:
-        """The 400 logits and the 1024 features."""
-        for stage in self._stages:
-            x = stage(x)
-        per_step = x.whole().float().mean((1, 2)).cpu()
-        pooled = (per_step[:-1] + per_step[1:]) / 2
-        return [functional.linear(pooled.mean(0), *self._logits), pooled.amax(0)]
+    def __call__(self, x: Activations) -> list[list[torch.Tensor]]:
+        """For each clip, the 400 logits and the 1024 features."""
+        for step in self._stages:
+            x = step(x)
+        per_step = (clip.float().mean((1, 2)).cpu() for clip in x.clips())
+        pooled = ((steps[:-1] + steps[1:]) / 2 for steps in per_step)
+        return [[functional.linear(p.mean(0), *self._logits), p.amax(0)] for p in pooled]

@@ -4,13 +4,13 @@ Inflating repeats a kernel over three frames and divides it by three. That equal
 three frames and applying the 2D kernel once, which is how it runs here, for a third of the work.
 """
 
-from functools import partial, reduce
+from functools import reduce
 from itertools import count, takewhile
 
 import torch
 
+from ml.backbones.activations import POINT, Activations, Stage, Window, stage
 from ml.backbones.layers import Placement, convolution, folded, for_flow, max_pool, shifted
-from ml.backbones.patchwork import POINT, Patchwork, Stage, Window, apply
 from ml.checkpoints import IMAGENET_MEAN, IMAGENET_STD, Tensors
 
 _POOL = Window((1, 3, 3), (1, 2, 2), same=False)
@@ -26,7 +26,11 @@ def _inflated(
     def layer(block: torch.Tensor) -> torch.Tensor:
         return convolve(reduce(torch.add, shifted(block, 0, frames, stride)))
 
-    return partial(apply, layer, Window((frames, side, side), (stride,) * 3, same=False))
+    return stage(layer, Window((frames, side, side), (stride,) * 3, same=False))
+
+
+def _joined(shortcut: torch.Tensor, residual: torch.Tensor) -> torch.Tensor:
+    return (shortcut + residual).relu_()
 
 
 def _block(tensors: Tensors, name: str, stride: int, placement: Placement) -> Stage:
@@ -44,9 +48,9 @@ def _block(tensors: Tensors, name: str, stride: int, placement: Placement) -> St
     if f"{name}.downsample.0.weight" in tensors:
         shortcut = unit("downsample.0", "downsample.1", stride, relu=False)
 
-    def block(x: Patchwork) -> Patchwork:
-        residual = reduce(lambda y, stage: stage(y), path, x)
-        return apply(lambda a, b: (a + b).relu_(), POINT, residual, shortcut(x) if shortcut else x)
+    def block(x: Activations) -> Activations:
+        residual = reduce(lambda y, step: step(y), path, x)
+        return (shortcut(x) if shortcut else x).through(_joined, POINT, residual)
 
     return block
 
@@ -59,7 +63,7 @@ class InflatedResNet:
         weight = weight if weight.shape[1] == channels else for_flow(weight)
         self._stages: list[Stage] = [
             _inflated(weight, bias, 2, placement),
-            partial(apply, max_pool(_POOL), _POOL),
+            stage(max_pool(_POOL), _POOL),
         ]
         for layer in range(1, 5):
             names = (f"layer{layer}.{index}" for index in count())
@@ -67,7 +71,7 @@ class InflatedResNet:
                 stride = 2 if layer > 1 and name.endswith(".0") else 1
                 self._stages.append(_block(tensors, name, stride, placement))
 
-    def __call__(self, x: Patchwork) -> list[torch.Tensor]:
-        for stage in self._stages:
-            x = stage(x)
-        return [x.whole().float().mean((1, 2)).amax(0).cpu()]
+    def __call__(self, x: Activations) -> list[list[torch.Tensor]]:
+        for step in self._stages:
+            x = step(x)
+        return [[clip.float().mean((1, 2)).amax(0).cpu()] for clip in x.clips()]

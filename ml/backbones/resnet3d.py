@@ -6,8 +6,8 @@ from typing import Any
 import torch
 from torch.nn import functional
 
+from ml.backbones.activations import Triple
 from ml.backbones.layers import Layer, Placement, folded
-from ml.backbones.patchwork import Triple
 from ml.backbones.windows import WindowNetwork
 from ml.checkpoints import Tensors
 

@@ -7,16 +7,19 @@ from pathlib import Path
 import numpy as np
 import torch
 
+from ml.backbones.activations import Activations
+from ml.backbones.batch import Batch, Batcher, Features
 from ml.backbones.c3d import c3d
 from ml.backbones.i3d import I3D
 from ml.backbones.inflated_resnet import InflatedResNet
 from ml.backbones.layers import Placement
-from ml.backbones.patchwork import patchwork
+from ml.backbones.patchwork import Memo, Patchwork, patchwork
 from ml.backbones.resnet3d import resnet3d
 from ml.backbones.windows import WindowNetwork
 from ml.checkpoints import read_tensors
 from ml.errors import InputError
 from ml.masking import Masked
+from ml.threads import core_count
 
 
 def placement(device: str = "auto", precision: str = "auto") -> Placement:
@@ -40,19 +43,21 @@ def placement(device: str = "auto", precision: str = "auto") -> Placement:
 
 
 @cache
-def stream_threads() -> ThreadPoolExecutor:
-    """A thread for each stream, with half of torch's cores.
+def stream_threads(clips_at_once: int) -> ThreadPoolExecutor:
+    """A thread for each stream of each clip, with its share of the cores.
 
     The patches are too small to share out well, and threads that share a layer wait for each other
     whenever another program takes a core.
     """
-    cores_each = max(1, torch.get_num_threads() // 2)
-    return ThreadPoolExecutor(2, initializer=torch.set_num_threads, initargs=(cores_each,))
+    count = 2 * clips_at_once
+    cores_each = max(1, core_count() // count)
+    return ThreadPoolExecutor(count, initializer=torch.set_num_threads, initargs=(cores_each,))
 
 
 class Stream:
     def __init__(self, backbone: str, path: Path, channels: int, where: Placement) -> None:
-        self._where = where
+        self._where, self._batcher = where, Batcher(self.together)
+        self._zero_memo: Memo = {}
         self._network: I3D | InflatedResNet | WindowNetwork
         tensors = read_tensors(path)
         try:
@@ -74,10 +79,25 @@ class Stream:
             values.sub_(self._network.rgb_mean * 255).div_(self._network.rgb_std * 255)
         return values.to(self._where.device, self._where.dtype)
 
+    def _patchwork(self, clip: Masked) -> Patchwork:
+        # Flow's background is always zero.
+        memo = None if clip.background.any() else self._zero_memo
+        return patchwork(clip.frames, clip.background, clip.boxes, self._to_tensor, memo)
+
+    def _features(self, x: Activations) -> list[Features]:
+        assert not isinstance(self._network, WindowNetwork)
+        return [[kind.numpy() for kind in clip] for clip in self._network(x)]
+
     @torch.inference_mode()
-    def __call__(self, clip: Masked) -> list[np.ndarray]:
-        """One vector for each kind of feature that the backbone has."""
+    def together(self, clips: list[Masked]) -> list[Features]:
+        """Only the patches are sent to the device, where the whole frames are put together."""
+        return self._features(Batch([self._patchwork(clip).clips()[0] for clip in clips]))
+
+    @torch.inference_mode()
+    def __call__(self, clip: Masked) -> Features:
+        """One vector for each kind of feature that the backbone has. Threads may share a stream."""
         if isinstance(self._network, WindowNetwork):
             return [self._network(clip.frames, self._to_tensor).numpy()]
-        x = patchwork(clip.frames, clip.background, clip.boxes, self._to_tensor)
-        return [features.numpy() for features in self._network(x)]
+        if self._where.device.type == "cuda":
+            return self._batcher(clip)
+        return self._features(self._patchwork(clip))[0]

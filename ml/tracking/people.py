@@ -7,6 +7,7 @@ import numpy as np
 from ml import video
 from ml.detection import Detector
 from ml.masking import SIDE
+from ml.threads import mapped_ahead
 from ml.tracking import appearance
 from ml.tracking.bytetrack import Detections, bytetrack
 from ml.tracking.stitching import stitch
@@ -29,7 +30,7 @@ def track_people(
     frames: Iterable[tuple[int, float, np.ndarray]], size: tuple[int, int], detector: Detector
 ) -> list[Track]:
     """`frames` gives each frame's number, seconds and pixels."""
-    detections = (detect(number, seconds, rgb, detector) for number, seconds, rgb in frames)
+    detections = mapped_ahead(lambda frame: detect(*frame, detector), frames)
     return stitch(bytetrack(detections, detector.confident_score), size[0])
 
 

@@ -1,3 +1,6 @@
+import time
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import pytest
 import torch
@@ -6,10 +9,12 @@ from hypothesis import strategies as st
 
 from benchmarks.support.plain_i3d import PlainI3D
 from ml import weights
+from ml.backbones import layers
+from ml.backbones.batch import Batcher
 from ml.backbones.streams import Stream, placement
 from ml.checkpoints import IMAGENET_MEAN, IMAGENET_STD, read_tensors
 from ml.errors import InputError
-from ml.masking import SIDE, mask
+from ml.masking import SIDE, Masked, mask
 from tests.ml.plain_networks import inflated_resnet18, random_i3d
 
 FP32 = placement("cpu", "fp32")
@@ -34,7 +39,10 @@ def thin_i3d(tmp_path_factory):
     path = tmp_path_factory.mktemp("weights") / "rgb.pt"
     # The publisher's files are in torch's old format.
     torch.save(random_i3d(3), path, _use_new_zipfile_serialization=False)
-    return Stream("i3d", path, 3, FP32), PlainI3D(random_i3d(3))
+    with pytest.MonkeyPatch.context() as patch:
+        # An eighth of the channels must take the path that all of them would.
+        patch.setattr(layers, "_LEAST_WINOGRAD_CHANNELS", layers._LEAST_WINOGRAD_CHANNELS // 8)
+        return Stream("i3d", path, 3, FP32), PlainI3D(random_i3d(3))
 
 
 corners, sizes = st.integers(-30, SIDE), st.integers(0, 110)
@@ -53,6 +61,56 @@ def test_fast_i3d_equals_the_plain_network(thin_i3d, frame_count, waypoints, jum
     clip, pixels = masked_noise(frame_count, waypoints, jumps)
     for found, expected in zip(fast(clip), plain(pixels * 2 - 1), strict=True):
         assert relative_error(found, expected) < 1e-5
+
+
+def test_clips_with_a_zero_background_share_its_work_and_still_equal_the_plain_network(thin_i3d):
+    fast, plain = thin_i3d
+    for frame_count in (64, 65, 66, 67, 64, 24):
+        clip, _ = masked_noise(frame_count, [[frame_count, 90, frame_count + 20, 130]])
+        fields = (clip.frames - clip.background.astype(np.float32)) / 255
+        found = fast(Masked(fields, np.zeros_like(fields[0]), clip.boxes))
+        expected = plain(torch.from_numpy(fields).permute(3, 0, 1, 2)[None])
+        assert relative_error(found[1], expected[1]) < 1e-5
+
+
+@pytest.mark.parametrize("backbone", ["i3d", "inflated-resnet18"])
+def test_a_batch_of_unequal_clips_gives_what_each_gives_alone(
+    thin_i3d, weights_downloads, backbone
+):
+    stream = thin_i3d[0]
+    if backbone != "i3d":
+        path = weights.obtain("resnet18.a1_in1k.safetensors", weights.Folders(weights_downloads))
+        stream = Stream(backbone, path, 3, FP32)
+    clips = [masked_noise(count, [[count, 0, 99, 80]])[0] for count in (25, 24, 30)]
+    for clip, found in zip(clips, stream.together(clips), strict=True):
+        assert relative_error(found[-1], stream(clip)[-1]) < 1e-5
+
+
+def test_a_batch_shrinks_until_it_fits_and_every_caller_gets_its_own_answer():
+    sizes = []
+
+    def run(clips):
+        # The first batch lasts until everyone else is waiting.
+        while not sizes and len(clips) + len(batcher._waiting) < 8:
+            time.sleep(0.01)
+        sizes.append(len(clips))
+        if len(clips) > 2:
+            raise torch.OutOfMemoryError
+        return [-clip for clip in clips]
+
+    batcher = Batcher(run)
+    with ThreadPoolExecutor(8) as pool:
+        assert list(pool.map(batcher, range(8))) == [-number for number in range(8)]
+    assert max(sizes) > 2
+    assert sum(size for size in sizes if size <= 2) == 8
+
+
+def test_a_gpu_too_full_for_one_clip_says_so():
+    def run(clips):
+        raise torch.OutOfMemoryError
+
+    with pytest.raises(InputError, match="free its memory"):
+        Batcher(run)(None)
 
 
 def test_the_fast_resnet_equals_the_inflated_network(weights_downloads):

@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +10,7 @@ from ml.errors import InputError
 from ml.pipeline import Pipeline, embed, find_passages, load_pipeline, open_footage, whole_frame
 from ml.recipe import BACKBONES, CONTEXTS, DETECTOR_FILES, FLOW_METHODS, obtain_recipe
 from ml.targets import Target, read_targets
+from ml.threads import core_count, mapped_ahead
 from ml.tracking.passages import doubt
 from webapp.commands import BaseCommand, output_path
 from webapp.footage.weight_folders import weight_folders
@@ -66,12 +68,22 @@ class Command(BaseCommand):
         )
         pipeline = load_pipeline(recipe, weight_folders(), options["device"], options["precision"])
         self.stderr.write(f"Recipe {recipe.fingerprint}: {recipe.summary}", style_func=str)
-        rows = {}
-        for name in names:
+        pipeline = replace(pipeline, clips_at_once=min(len(names), max(2, core_count() // 2)))
+
+        def attempt(name: str) -> dict[str, np.ndarray] | InputError:
             try:
-                rows[name] = embed_video(Path(name), contexts, targets.get(name), pipeline)
+                return embed_video(Path(name), contexts, targets.get(name), pipeline)
             except InputError as error:
-                self.stderr.write(f"{name}: {error}")
+                return error
+
+        rows = {}
+        # One video is decoded while another is embedded.
+        results = mapped_ahead(attempt, names, pipeline.clips_at_once)
+        for name, result in zip(names, results, strict=True):
+            if isinstance(result, InputError):
+                self.stderr.write(f"{name}: {result}")
+            else:
+                rows[name] = result
         if rows:
             keys = next(iter(rows.values()))
             arrays = {key: np.stack([row[key] for row in rows.values()]) for key in keys}
