@@ -1,77 +1,118 @@
 """From a file to both embeddings of one context, beside the tuned baseline, on `paper` weights."""
 
-import time
-from collections.abc import Callable
+from collections.abc import Sequence
 from pathlib import Path
-from statistics import median
-from tempfile import TemporaryDirectory
 from typing import Any
 
-import av
 import numpy as np
 
-from benchmarks.support.tuned_baseline import tuned_baseline
-from ml import simulator, weights
+from benchmarks.support.apart import apart
+from benchmarks.support.clips import HEADLINE, Shot, clip_file
+from benchmarks.support.timed import Stopwatch, peak_memory_mb
+from benchmarks.support.tuned_baseline import TunedBaseline
+from ml import gait, masking, weights
+from ml.flow import flow
 from ml.pipeline import Pipeline, embed, find_passages, load_pipeline, open_footage
 from ml.recipe import obtain_recipe
-from ml.video import FPS
 from webapp.footage.weight_folders import weight_folders
 
 _ROUNDS = 5
-# Seconds, size and bits a second: a phone's 1080p, and a small clip like the demo's.
-_CLIPS = {"7 s, 1080p": (7, (1920, 1080), 12_000_000), "3 s, 360p": (3, (640, 360), 1_000_000)}
+_SHOTS = {"7 s, 1080p": HEADLINE, "3 s, 360p": Shot(77, 3, (640, 360), 1_000_000)}
 
 
-def _write(path: Path, seconds: int, size: tuple[int, int], bit_rate: int) -> None:
-    race = simulator.plan_race(77, runners=9, points=2, clip_seconds=seconds)
-    # The slowest runner stays in shot longest.
-    scene = simulator.stage_passage(race, race.passages[-1])
-    with av.open(path, "w") as container:
-        stream = container.add_stream("libx264", FPS, {"preset": "veryfast"})
-        (stream.width, stream.height), stream.bit_rate = size, bit_rate
-        for rgb in simulator.film(scene):
-            frame = av.VideoFrame.from_ndarray(rgb, "rgb24").reformat(*size)
-            container.mux(stream.encode(frame))
-        container.mux(stream.encode())
+def paper_pipeline(device: str = "cpu", precision: str = "auto") -> Pipeline:
+    recipe = obtain_recipe(weight_folders(), weight_set="paper")
+    return load_pipeline(recipe, weight_folders(), device, precision)
 
 
-def _seconds(work: Callable[[], object]) -> float:
-    start = time.perf_counter()
-    work()
-    return time.perf_counter() - start
+def rgb_weights() -> Path:
+    return weights.obtain("rgb_imagenet.pt", weight_folders())
 
 
-def compare(path: Path, pipeline: Pipeline) -> dict[str, Any]:
-    def ours() -> np.ndarray:
+def embedded(path: Path, pipeline: Pipeline, stage: Stopwatch) -> dict[str, np.ndarray]:
+    with stage("decode and detect"):
         footage = open_footage(path, pipeline)
-        return embed(footage, find_passages(footage, pipeline)[0], ["sb"], pipeline)["sb_rgb_1024"]
+        passage = find_passages(footage, pipeline)[0]
+    with stage("mask, flow and streams"):
+        return embed(footage, passage, ["sb"], pipeline)
 
+
+def relative_difference(found: np.ndarray, expected: np.ndarray) -> float:
+    return float(f"{np.linalg.norm(found - expected) / np.linalg.norm(expected):.2g}")
+
+
+def compare(path: Path, precision: str = "auto", rounds: int = _ROUNDS) -> dict[str, Any]:
+    pipeline = paper_pipeline(precision=precision)
     footage = open_footage(path, pipeline)
     passage = find_passages(footage, pipeline)[0]
-    rgb_weights = weights.obtain("rgb_imagenet.pt", weight_folders())
-    baseline = tuned_baseline(path, footage.size, passage, pipeline.detector, rgb_weights)
-    found, expected = ours(), baseline()
+    baseline = TunedBaseline(passage, pipeline.detector, rgb_weights(), precision)
+    found = embedded(path, pipeline, Stopwatch())["sb_rgb_1024"]
+    expected = baseline(path, footage.size, Stopwatch())
+    ours, theirs = Stopwatch(), Stopwatch()
     # In turn, so that a busy moment on the machine costs both the same.
-    rounds = [(_seconds(ours), _seconds(baseline)) for _ in range(_ROUNDS)]
-    own_seconds, baseline_seconds = (median(times) for times in zip(*rounds, strict=True))
+    for _ in range(rounds):
+        with ours("all"):
+            embedded(path, pipeline, ours)
+        with theirs("all"):
+            baseline(path, footage.size, theirs)
     return {
         "frames_embedded": len(passage.boxes),
-        "seconds": round(own_seconds, 2),
-        "baseline_seconds": round(baseline_seconds, 2),
-        "ratio": round(baseline_seconds / own_seconds, 2),
-        "rgb_difference": round(
-            float(np.linalg.norm(found - expected) / np.linalg.norm(expected)), 4
-        ),
+        "rgb_difference": relative_difference(found, expected),
+        "stages": {
+            name: {
+                "seconds": round(seconds, 2),
+                "baseline_seconds": round(theirs.seconds[name], 2),
+                "ratio": round(theirs.seconds[name] / seconds, 2),
+            }
+            for name, seconds in ours.seconds.items()
+        },
     }
 
 
-def run() -> dict[str, Any]:
-    recipe = obtain_recipe(weight_folders(), weight_set="paper")
-    pipeline = load_pipeline(recipe, weight_folders(), device="cpu")
-    results = {}
-    with TemporaryDirectory() as folder:
-        for name, clip in _CLIPS.items():
-            path = Path(folder, "clip.mp4")
-            _write(path, *clip)
-            results[name] = compare(path, pipeline)
-    return results
+def _cpu_seconds_by_step(path: Path) -> dict[str, float]:
+    """One after another, though the pipeline overlaps them."""
+    pipeline, step = paper_pipeline(), Stopwatch()
+    assert pipeline.flow
+    for _ in range(_ROUNDS):
+        with step("open"):
+            footage = open_footage(path, pipeline)
+        with step("decode and scale"):
+            footage.kept = frames = list(footage.window(0, footage.info.frame_count))
+        with step("detect and track"):
+            passage = find_passages(footage, pipeline)[0]
+        frames = frames[passage.start_frame : passage.stop_frame]
+        with step("mask"):
+            clip = masking.mask(*masking.framed(frames, passage.boxes, footage.size), "sb")
+        with step("flow"):
+            fields = flow(clip, pipeline.recipe.flow)
+        with step("RGB stream"):
+            pipeline.rgb(clip)
+        with step("flow stream"):
+            pipeline.flow(fields)
+        with step("gait"):
+            gait.measure(frames, passage.boxes * np.tile(footage.size, 2), footage.size[0])
+    return {name: round(seconds, 2) for name, seconds in step.cpu_seconds.items()}
+
+
+def _peak_memory_mb(path: Path, with_baseline: bool) -> int:
+    pipeline = paper_pipeline()
+    if with_baseline:
+        footage = open_footage(path, pipeline)
+        passage = find_passages(footage, pipeline)[0]
+        TunedBaseline(passage, pipeline.detector, rgb_weights())(path, footage.size, Stopwatch())
+    else:
+        embedded(path, pipeline, Stopwatch())
+    return peak_memory_mb()
+
+
+def run(videos: Sequence[Path] = ()) -> dict[str, Any]:
+    if videos:
+        return {path.name: compare(path) for path in videos}
+    headline = clip_file(HEADLINE)
+    return {name: compare(clip_file(shot)) for name, shot in _SHOTS.items()} | {
+        "7 s, 1080p, CPU seconds": _cpu_seconds_by_step(headline),
+        "7 s, 1080p, peak memory": {
+            "mb": apart(_peak_memory_mb, headline, False),
+            "baseline_mb_with_compiling": apart(_peak_memory_mb, headline, True),
+        },
+    }

@@ -90,8 +90,8 @@ def _loaded(
     )
 
 
-def open_footage(path: Source, pipeline: Pipeline) -> Footage:
-    info = video.probe(path)
+def open_footage(path: Source, pipeline: Pipeline, info: video.VideoInfo | None = None) -> Footage:
+    info = info or video.probe(path)
     if info.frame_count < MIN_FRAMES:
         raise InputError(
             gettext(

@@ -1,11 +1,20 @@
 """I3D as its paper gives it, layer by layer: the baseline, and what tests hold the fast one to."""
 
+from pathlib import Path
+
 import torch
 from torch.nn import functional
 
-from ml.checkpoints import Tensors
+from ml.backbones.layers import for_flow
+from ml.checkpoints import Tensors, read_tensors
 
 Triple = tuple[int, ...]
+
+
+def stream_tensors(path: Path, channels: int) -> Tensors:
+    """RGB weights, made to take flow if there are two channels."""
+    tensors, stem = read_tensors(path), "Conv3d_1a_7x7.conv3d.weight"
+    return tensors if channels == 3 else tensors | {stem: for_flow(tensors[stem])}
 
 
 def _same(x: torch.Tensor, kernel: Triple, stride: Triple) -> torch.Tensor:

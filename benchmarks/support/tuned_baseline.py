@@ -1,12 +1,13 @@
 """The best pipeline that other tools give, with the same weights, frames, cores and precision.
 
-PyAV scales as it decodes, YOLOX runs on every frame, DIS on the whole masked frame, and I3D on
-OpenVINO. It is handed the runner's track, so it pays nothing for tracking.
+PyAV scales as it decodes, YOLOX runs on every frame on a pool of threads, DIS on the whole masked
+frame, and I3D on OpenVINO. It is handed the runner's track, so it pays nothing for tracking.
 """
 
 import sys
 import warnings
-from collections.abc import Callable
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
 from pathlib import Path
 
@@ -15,11 +16,11 @@ import cv2
 import numpy as np
 import torch
 
-from benchmarks.support.plain_i3d import PlainI3D
-from ml.backbones.layers import for_flow
-from ml.checkpoints import read_tensors
+from benchmarks.support.plain_i3d import PlainI3D, stream_tensors
+from benchmarks.support.timed import Stopwatch
 from ml.detection import Detector
 from ml.masking import SIDE, framed, mask
+from ml.threads import core_count
 from ml.tracking.passages import Passage
 from ml.video import FPS
 
@@ -28,51 +29,55 @@ sys.modules["openvino_telemetry"] = None  # type: ignore[assignment]
 import openvino  # noqa: E402
 
 
-def _compiled(path: Path, channels: int, frame_count: int) -> openvino.CompiledModel:
-    tensors = read_tensors(path)
-    stem = "Conv3d_1a_7x7.conv3d.weight"
-    if tensors[stem].shape[1] != channels:
-        tensors[stem] = for_flow(tensors[stem])
-    example = torch.zeros(1, channels, frame_count, SIDE, SIDE)
+def _compiled(path: Path, channels: int, frames: int, precision: str) -> openvino.CompiledModel:
+    example = torch.zeros(1, channels, frames, SIDE, SIDE)
+    network = PlainI3D(stream_tensors(path, channels))
     # The trace is used for this one shape, so it may well treat the paddings as constants.
     with warnings.catch_warnings(action="ignore", category=torch.jit.TracerWarning):
-        model = openvino.convert_model(PlainI3D(tensors), example.shape, example_input=example)
+        model = openvino.convert_model(network, example.shape, example_input=example)
     # By default OpenVINO takes bfloat16 wherever the processor has it, as Splitsight does.
-    return openvino.compile_model(model, "CPU", {"PERFORMANCE_HINT": "LATENCY"})
+    hints = {"INFERENCE_PRECISION_HINT": "f32"} if precision == "fp32" else {}
+    return openvino.compile_model(model, "CPU", hints | {"PERFORMANCE_HINT": "LATENCY"})
 
 
-def tuned_baseline(
-    path: Path, size: tuple[int, int], passage: Passage, detector: Detector, weights: Path
-) -> Callable[[], np.ndarray]:
-    """Compiles the networks for this clip's length, and returns the work that is timed."""
-    frame_count = len(passage.boxes)
-    rgb_network = _compiled(weights, 3, frame_count)
-    flow_network = _compiled(weights, 2, frame_count - 1)
-    dis = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_FAST)
+def _frames(path: Path, size: tuple[int, int]) -> Iterator[np.ndarray]:
+    scaler, count = av.video.reformatter.VideoReformatter(), 0
+    with av.open(path) as container:
+        container.streams.video[0].thread_type = "AUTO"
+        for frame in container.decode(video=0):
+            if (frame.time or 0) * FPS > count - 0.5:
+                count += 1
+                scaled = scaler.reformat(frame, *size, "rgb24", interpolation="AREA", threads=1)
+                yield scaled.to_ndarray()
 
-    def embed() -> np.ndarray:
-        frames: list[np.ndarray] = []
-        scaler = av.video.reformatter.VideoReformatter()
-        with av.open(path) as container:
-            container.streams.video[0].thread_type = "AUTO"
-            for frame in container.decode(video=0):
-                if (frame.time or 0) * FPS > len(frames) - 0.5:
-                    scaled = scaler.reformat(frame, *size, "rgb24", interpolation="AREA")
-                    frames.append(scaled.to_ndarray())
-                    detector(frames[-1])
-        window = frames[passage.start_frame : passage.stop_frame]
-        masked = mask(*framed(window, passage.boxes, size), "sb").frames
-        grey = [cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY) for rgb in masked]
-        fields = np.stack([dis.calc(a, b, None) for a, b in pairwise(grey)])  # type: ignore[call-overload]
-        flow_network(
-            torch.from_numpy(fields)
-            .clamp_(-20, 20)
-            .div_(20)
-            .permute(3, 0, 1, 2)[None]
-            .contiguous()
-            .numpy()
-        )
-        pixels = torch.from_numpy(masked).permute(3, 0, 1, 2)[None].contiguous()
-        return rgb_network(pixels.div(127.5).sub_(1).numpy())[1]
 
-    return embed
+class TunedBaseline:
+    """Making one compiles the networks for the passage's length, which is not timed."""
+
+    def __init__(
+        self, passage: Passage, detector: Detector, weights: Path, precision: str = "auto"
+    ) -> None:
+        self._passage, self._detector = passage, detector
+        self._rgb = _compiled(weights, 3, len(passage.boxes), precision)
+        self._flow = _compiled(weights, 2, len(passage.boxes) - 1, precision)
+        self._dis = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_FAST)
+
+    def __call__(self, path: Path, size: tuple[int, int], stage: Stopwatch) -> np.ndarray:
+        """The RGB stream's features."""
+        passage = self._passage
+        with stage("decode and detect"), ThreadPoolExecutor(core_count()) as pool:
+            frames = []
+            for rgb in _frames(path, size):
+                frames.append(rgb)
+                pool.submit(self._detector, rgb)
+        with stage("mask, flow and streams"):
+            window = frames[passage.start_frame : passage.stop_frame]
+            masked = mask(*framed(window, passage.boxes, size), "sb").frames
+            grey = [cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY) for rgb in masked]
+            fields = np.stack([self._dis.calc(a, b, None) for a, b in pairwise(grey)])  # type: ignore[call-overload]
+            self._flow(_channels_first(fields).clamp_(-20, 20).div_(20).numpy())
+            return self._rgb(_channels_first(masked).div(127.5).sub_(1).numpy())[1]
+
+
+def _channels_first(frames: np.ndarray) -> torch.Tensor:
+    return torch.from_numpy(frames).permute(3, 0, 1, 2)[None].contiguous()

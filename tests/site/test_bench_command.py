@@ -21,6 +21,7 @@ MODULES = {
     "broken": failing(ZeroDivisionError()),
     "long": SimpleNamespace(CPU_MINUTES=20, run=lambda: {"seconds": 2}),
     "short": SimpleNamespace(run=lambda: {"seconds": 1}),
+    "staged": SimpleNamespace(run=lambda: {"n": 3, "by": {"a": {"ms": 1}, "both": {"ms": 100}}}),
 }
 
 
@@ -49,6 +50,14 @@ def test_a_long_benchmark_runs_only_by_name(offer):
     assert bench("long")[0] == {"long": {"seconds": 2}}
 
 
+def test_stages_are_printed_as_a_table(offer):
+    offer("staged")
+    output = io.StringIO()
+    call_command("bench", stdout=output, stderr=io.StringIO())
+    expected = ["staged", "  n: 3", "  by", "           ms", "    a       1", "    both  100"]
+    assert output.getvalue().splitlines() == expected
+
+
 def test_one_that_cannot_run_says_why(offer):
     offer("bare", "short")
     assert bench()[0] == {"bare": {"skipped": "The weights are missing."}, "short": {"seconds": 1}}
@@ -60,5 +69,5 @@ def test_a_crash_fails_the_command_but_loses_no_result(offer):
     offer("broken", "short")
     output = io.StringIO()
     with pytest.raises(CommandError, match="crashed: broken"):
-        call_command("bench", stdout=output, stderr=io.StringIO())
+        call_command("bench", "--json", stdout=output, stderr=io.StringIO())
     assert json.loads(output.getvalue())["short"] == {"seconds": 1}

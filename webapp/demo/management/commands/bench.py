@@ -2,6 +2,7 @@ import json
 import pkgutil
 import traceback
 from importlib import import_module
+from pathlib import Path
 from typing import Any
 
 from django.conf import settings
@@ -9,6 +10,7 @@ from django.core.management.base import CommandError, CommandParser
 
 from ml.errors import InputError
 from webapp.commands import BaseCommand
+from webapp.demo.tables import tables
 
 
 def _names() -> list[str]:
@@ -24,22 +26,27 @@ class Command(BaseCommand):
         parser.add_argument(
             "name", nargs="?", choices=_names() or None, help="by default, all but the long ones"
         )
-        parser.add_argument("--json", action="store_true", help="on one line, not indented")
+        parser.add_argument("--json", action="store_true", help="in place of tables")
+        parser.add_argument(
+            "--videos", nargs="+", type=Path, metavar="VIDEO", help="for `clip`: your own clips"
+        )
 
     def handle(self, *args: Any, **options: Any) -> None:
         if not settings.IS_CHECKOUT:
             raise CommandError("The benchmarks are not installed; use `./run bench` in a checkout.")
+        if options["videos"] and options["name"] != "clip":
+            raise CommandError("Only `bench clip` takes --videos.")
         if name := options["name"]:
-            results = {name: self._run(name)}
+            results = {name: self._run(name, *filter(None, [options["videos"]]))}
         else:
             results = {name: self._among_others(name) for name in _names()}
-        self.stdout.write(json.dumps(results, indent=None if options["json"] else 2))
+        self.stdout.write(json.dumps(results) if options["json"] else "\n".join(tables(results)))
         if failed := [name for name, result in results.items() if "crashed" in result]:
             raise CommandError(f"These benchmarks crashed: {', '.join(failed)}.")
 
-    def _run(self, name: str) -> dict[str, Any]:
+    def _run(self, name: str, *given: object) -> dict[str, Any]:
         self.stderr.write(f"Running {name}.", style_func=str)
-        return import_module(f"benchmarks.{name}").run()
+        return import_module(f"benchmarks.{name}").run(*given)
 
     def _among_others(self, name: str) -> dict[str, Any]:
         """A long one, which sets `CPU_MINUTES`, is left out. One that fails costs no other's."""

@@ -1,0 +1,46 @@
+"""What a piece of work costs this process."""
+
+import re
+import time
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from statistics import median
+
+
+class Stopwatch:
+    """Times named stages. Of one that is run several times it gives the median."""
+
+    def __init__(self) -> None:
+        self._laps: dict[str, list[tuple[float, float]]] = defaultdict(list)
+
+    @contextmanager
+    def __call__(self, stage: str) -> Iterator[None]:
+        wall, cpu = time.perf_counter(), time.process_time()
+        yield
+        self._laps[stage].append((time.perf_counter() - wall, time.process_time() - cpu))
+
+    @property
+    def seconds(self) -> dict[str, float]:
+        return {stage: median(wall for wall, _ in laps) for stage, laps in self._laps.items()}
+
+    @property
+    def cpu_seconds(self) -> dict[str, float]:
+        return {stage: median(cpu for _, cpu in laps) for stage, laps in self._laps.items()}
+
+
+def timed(work: Callable[[], object]) -> dict[str, float]:
+    watch = Stopwatch()
+    with watch("work"):
+        work()
+    return {
+        "seconds": round(watch.seconds["work"], 2),
+        "cpu_seconds": round(watch.cpu_seconds["work"], 2),
+    }
+
+
+def peak_memory_mb(pid: int | str = "self") -> int:
+    """The most that a process has had resident, on Linux. `ru_maxrss` counts its parent's too."""
+    status = Path(f"/proc/{pid}/status").read_text()
+    return int(re.findall(r"VmHWM:\s+(\d+)", status)[0]) * 1024 // 10**6
