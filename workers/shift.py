@@ -12,6 +12,7 @@ from webapp.jobs.kinds import MAKING_ROOM
 from webapp.jobs.models import Worker
 from webapp.jobs.recovery import take_back
 from webapp.jobs.trouble import outlasting_errors, passing_trouble
+from webapp.storage import disk
 from workers import runner, watchdog
 
 _RETRY_SECONDS = 1
@@ -47,7 +48,7 @@ class Shift:
             self._interruption = None
 
     def _run_next(self) -> bool:
-        has_room = presence.free_bytes() >= presence.LEAST_FREE_BYTES
+        has_room = disk.free_bytes() >= presence.LEAST_FREE_BYTES
         job = claims.claim_next(self.queue, self.worker_id, () if has_room else MAKING_ROOM)
         if job is None:
             return False

@@ -16,6 +16,8 @@ class Kind(NamedTuple):
 URGENT = 0
 # A recording may bring thousands of clips, which a clip that was uploaded alone does not wait for.
 FROM_A_RECORDING = 12
+# Nobody asks for these: they are the thousands of small steps of other work.
+STEPS = ("scan_part", "read_bib", "cut_passage", "embed_context", "preview")
 # These run even on a full disk.
 MAKING_ROOM = ("expire_footage",)
 _MOST_PARTS_OF_A_SHORT_RECORDING = 5

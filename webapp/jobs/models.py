@@ -76,7 +76,7 @@ class Worker(models.Model):
     device = models.CharField(max_length=100, blank=True)
     started_at = models.DateTimeField()
     seen_at = models.DateTimeField()
-    # In its data folder.
+    # On its machine's disk.
     free_bytes = models.BigIntegerField(default=0)
     # What it is working on. These outlast a job that is cancelled or deleted, until it has stopped.
     job = models.ForeignKey(

@@ -17,6 +17,7 @@ from webapp.jobs.clock import database_now
 from webapp.jobs.models import PENDING, Job
 from webapp.jobs.trouble import NO_ROOM
 from webapp.language.stored import translated
+from webapp.storage import disk
 
 _RECENT_JOBS = 15
 # A page does not count further along a line than this.
@@ -62,7 +63,7 @@ def first_and_last(jobs: QuerySet[Job]) -> list[Outlook]:
 def _in_line(jobs: list[Job], queue: str, team_id: int, now: datetime) -> dict[int, Outlook]:
     rooms = list(presence.live_workers().filter(queue=queue).values_list("free_bytes", flat=True))
     # A database on a full disk takes no heartbeats.
-    is_full = max(rooms or [presence.free_bytes()]) < presence.LEAST_FREE_BYTES
+    is_full = max(rooms or [disk.free_bytes()]) < presence.LEAST_FREE_BYTES
     if not rooms:
         hold_up = gettext(NO_ROOM) if is_full else gettext("Waiting for a worker: none is running")
         return {job.pk: Outlook(hold_up) for job in jobs}

@@ -1,15 +1,14 @@
 """Which workers are alive."""
 
-import shutil
 import socket
 from datetime import timedelta
 from uuid import UUID
 
-from django.conf import settings
 from django.db.models import QuerySet
 
 from webapp.jobs.clock import database_now
 from webapp.jobs.models import Worker
+from webapp.storage import disk
 
 HEARTBEAT_SECONDS = 3
 SILENT_SECONDS = 20
@@ -19,13 +18,9 @@ LEAST_FREE_BYTES = 50 * 1024**2
 _REMEMBERED_FOR = timedelta(hours=1)
 
 
-def free_bytes() -> int:
-    return shutil.disk_usage(settings.HOME_DIR).free
-
-
 def beat(worker_id: UUID, queue: str) -> Worker:
     now = database_now()
-    signs = {"seen_at": now, "free_bytes": free_bytes()}
+    signs = {"seen_at": now, "free_bytes": disk.free_bytes()}
     identity = {"host": socket.gethostname(), "queue": queue, "started_at": now}
     return Worker.objects.update_or_create(signs, signs | identity, pk=worker_id)[0]
 

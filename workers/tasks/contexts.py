@@ -8,12 +8,12 @@ from ml.progress import Progress
 from ml.tracking.passages import Passage
 from webapp.analysis.embeddings import context_jobs
 from webapp.analysis.models import Embedding, Recipe, packed
-from webapp.changes import labels_changed
 from webapp.footage.models import Clip
 from webapp.footage.weight_folders import weight_folders
 from webapp.jobs.claims import saving_results
 from webapp.jobs.models import Job
 from workers.tasks.clips import clip_footage
+from workers.tasks.training import train_when_rested
 
 
 def embed_context(job: Job, progress: Progress) -> None:
@@ -33,4 +33,4 @@ def embed_context(job: Job, progress: Progress) -> None:
             )
         waiting = context_jobs(job.race).filter(status=Job.Status.WAITING, arguments__context="bg")
         if context == "bg" and not waiting.exists():
-            labels_changed(job.race)
+            train_when_rested(job)

@@ -39,6 +39,12 @@ class _Labelled:
     vectors: dict[str, np.ndarray]
 
 
+def train_when_rested(job: Job) -> None:
+    """After a job that gave the race more to train on. Its first model does not wait."""
+    has_model = Analysis.objects.filter(race=job.race_id, model__isnull=False).exists()
+    enqueue("train", job.race_id, delay_seconds=_training_delay_seconds(job, has_model))
+
+
 def _training_delay_seconds(job: Job, has_model: bool) -> float:
     training = job.race.jobs.filter(kind="train").first()
     is_training = training is not None and training.status == Job.Status.RUNNING
@@ -48,7 +54,7 @@ def _training_delay_seconds(job: Job, has_model: bool) -> float:
     if not (has_model and training and training.started_at):
         return 0
     now = database_now()
-    ended_at = now if is_training else training.finished_at or training.started_at
+    ended_at = now if is_training else training.heartbeat_at or training.started_at
     rest = _REST_FOR_EACH_SECOND * (ended_at - training.started_at) - (now - ended_at)
     return min(max(rest.total_seconds(), 0), _BATCH_SECONDS)
 
@@ -60,18 +66,19 @@ def clip_settled(job: Job) -> None:
         analysis = rows.filter(race_id=job.race_id).first()
         if analysis is None:
             return
-        delay_seconds = _training_delay_seconds(job, has_model=bool(analysis.model))
         # The job's row first, as training locks it before its predictions.
-        enqueue("train", job.race_id, delay_seconds=delay_seconds)
+        train_when_rested(job)
         if analysis.model:
             predict_clips(job.race, analysis.model, again=False)
 
 
 def _labelled(analysis: Analysis, arrays: RaceArrays) -> _Labelled:
     race = analysis.race
-    rows = training_clips(race, analysis.recipe).values_list(
-        "pk", "embeddings__pk", "runner", "point", "actual_seconds"
+    # Not by id, since the order in which clips happened to arrive must not show in the model.
+    clips = training_clips(race, analysis.recipe).order_by(
+        "point__order", "runner", "recording__sha256", "track__start_frame"
     )
+    rows = clips.values_list("pk", "embeddings__pk", "runner", "point", "actual_seconds")
     clip_ids, embedded, runners, points, seconds = zip(*rows, strict=True)
     visits = list(zip(runners, points, strict=True))
     timing = clip_timing(arrays, visits, arrays.point_ids.tolist())

@@ -3,10 +3,11 @@ from datetime import timedelta
 from django.utils import timezone
 
 from tests.site.jobs.steps import a_worker, another_teams_race
-from webapp.jobs import claims, presence
+from webapp.jobs import claims
 from webapp.jobs.models import Job, Worker
 from webapp.jobs.outlook import outlooks
 from webapp.jobs.queue import enqueue
+from webapp.storage import disk
 
 
 def outlook(job):
@@ -25,7 +26,7 @@ def test_a_waiting_job_says_what_it_waits_for(race):
 
 
 def test_a_disk_too_full_for_heartbeats_is_named_as_the_cause(race, monkeypatch):
-    monkeypatch.setattr(presence, "free_bytes", lambda: 0)
+    monkeypatch.setattr(disk, "free_bytes", lambda: 0)
     assert outlook(enqueue("embed", race.pk)).sentence == "Waiting for room on the disk"
 
 
