@@ -4790,8 +4790,8 @@ paths:
   /api/v1/races/{race_id}/uploads/{upload_id}/:
     get:
       operationId: uploads_retrieve
-      description: HEAD gives the offset. GET also names the recording, once all of
-        it is in.
+      description: HEAD gives the offset. Once all is in, GET waits until it is stored,
+        and names it.
       parameters:
       - in: path
         name: race_id
@@ -6848,6 +6848,8 @@ components:
             x-spec-enum-id: 00e52384c75b9886
           maxItems: 4
           minItems: 1
+        includes_steps:
+          type: boolean
         race:
           type: integer
           nullable: true
@@ -7877,6 +7879,8 @@ components:
             x-spec-enum-id: 00e52384c75b9886
           maxItems: 4
           minItems: 1
+        includes_steps:
+          type: boolean
         race:
           type: integer
           nullable: true
@@ -7920,6 +7924,8 @@ components:
             x-spec-enum-id: 00e52384c75b9886
           maxItems: 4
           minItems: 1
+        includes_steps:
+          type: boolean
         race:
           type: integer
           nullable: true

@@ -52,6 +52,11 @@ class WebhookForm(_ForRaces):
         widget=forms.CheckboxSelectMultiple,
         error_messages={"required": gettext_lazy("Choose at least one.")},
     )
+    includes_steps = forms.BooleanField(
+        label=gettext_lazy("Also for the small steps of a job"),
+        help_text=gettext_lazy("Such as each preview. A long recording has thousands."),
+        required=False,
+    )
 
     def clean_url(self) -> str:
         try:

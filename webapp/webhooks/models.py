@@ -28,6 +28,8 @@ class Webhook(models.Model):
     race = models.ForeignKey(Race, models.CASCADE, null=True, blank=True, related_name="+")
     url = models.CharField(max_length=URL_LENGTH)
     topics = models.JSONField()
+    # Whether `job.finished` also tells of each job in `kinds.STEPS` that went well.
+    includes_steps = models.BooleanField(default=True)
     # Kept as it is, since every message is signed with it.
     secret = models.CharField(max_length=50, default=new_secret)
     is_active = models.BooleanField(default=True)

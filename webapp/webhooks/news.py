@@ -6,6 +6,7 @@ from typing import Any
 from django.db.models import Q
 
 from webapp.jobs.clock import database_now
+from webapp.jobs.kinds import STEPS
 from webapp.jobs.models import Job
 from webapp.webhooks.models import Delivery, Topic, Webhook
 
@@ -18,7 +19,7 @@ def listeners(race_id: int, topic: Topic) -> list[Webhook]:
     return [hook for hook in own.filter(Q(race=None) | Q(race=race_id)) if topic in hook.topics]
 
 
-def announce(race_id: int, topic: Topic, news: News) -> None:
+def announce(race_id: int, topic: Topic, news: News, is_step: bool = False) -> None:
     now = database_now()
     deliveries = [
         Delivery(
@@ -30,6 +31,7 @@ def announce(race_id: int, topic: Topic, news: News) -> None:
             due_at=now,
         )
         for webhook in listeners(race_id, topic)
+        if webhook.includes_steps or not is_step
         for subject, payload in news.items()
     ]
     Delivery.objects.bulk_create(deliveries, ignore_conflicts=True)
@@ -37,7 +39,8 @@ def announce(race_id: int, topic: Topic, news: News) -> None:
 
 def job_finished(job: Job, status: str) -> None:
     payload = {"job": job.pk, "kind": job.kind, "status": status, "clip": job.clip_id}
-    announce(job.race_id, Topic.JOB_FINISHED, {None: payload})
+    is_step = job.kind in STEPS and status == Job.Status.DONE
+    announce(job.race_id, Topic.JOB_FINISHED, {None: payload}, is_step)
 
 
 def predictions_created(race_id: int, model_id: int, clip_ids: Iterable[int]) -> None:

@@ -35,7 +35,13 @@ def post(delivery: Delivery) -> int:
     body = json.dumps({"type": delivery.topic, "timestamp": timestamp, "data": delivery.payload})
     headers = _signed_headers(delivery, body.encode()) | {"Host": url.netloc.decode()}
     # A proxy from the environment would connect to addresses that nobody has checked.
-    with httpx2.Client(timeout=TIMEOUT_SECONDS, follow_redirects=False, trust_env=False) as client:
+    # SSL_CERT_FILE still counts, for a receiver that the operator's own authority has certified.
+    with httpx2.Client(
+        timeout=TIMEOUT_SECONDS,
+        follow_redirects=False,
+        trust_env=False,
+        verify=httpx2.create_ssl_context(),
+    ) as client:
         for address in allowed_addresses(url):
             request = client.build_request(
                 "POST",

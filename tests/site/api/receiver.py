@@ -29,8 +29,10 @@ class Receiver(HTTPServer):
 
 
 @contextmanager
-def receiving():
+def receiving(tls=None):
     with Receiver() as server:
+        if tls:
+            server.socket = tls.wrap_socket(server.socket, server_side=True)
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         try:
             yield server

@@ -1,6 +1,8 @@
 import base64
 import hmac
 import socket
+import ssl
+import subprocess
 from datetime import timedelta
 from ipaddress import ip_network
 
@@ -10,10 +12,12 @@ from django.urls import reverse
 from django.utils import timezone
 
 from ml.errors import InputError
+from tests.live.servers import program
 from tests.site.analysis.steps import film_runners
 from tests.site.api.receiver import receiving
 from tests.site.api.steps import listed, send
 from tests.site.support import imported, run_jobs, text
+from webapp.jobs import claims
 from webapp.jobs.queue import enqueue
 from webapp.webhooks import outbox
 from webapp.webhooks.addresses import allowed_addresses
@@ -177,3 +181,42 @@ def test_a_name_that_stands_for_a_private_address_is_refused(address, monkeypatc
 def test_the_page_refuses_an_unusable_address(owner, team, url):
     page = owner.post(reverse("webhooks", args=[team.pk]), {"url": url, "topics": Topic.values})
     assert "Give an http or https address" in text(page)
+
+
+def test_the_small_steps_can_be_left_out_unless_they_fail(owner, team, race, webhook, receiver):
+    form = {"url": receiver.url, "topics": Topic.values}
+    assert owner.post(reverse("webhooks", args=[team.pk]), form).status_code == 302
+    for kind, failure in (("read_bib", ""), ("preview", "It broke."), ("embed", "")):
+        enqueue(kind, race.pk)
+        claims.finish(claims.claim_next("video"), failure)
+    by_api, by_page = (
+        [each.payload["kind"] for each in hook.deliveries.order_by("pk")]
+        for hook in team.webhooks.order_by("pk")
+    )
+    assert (by_api, by_page) == (["read_bib", "preview", "embed"], ["preview", "embed"])
+
+
+@pytest.mark.parametrize(
+    ("certified_name", "is_trusted", "is_delivered"),
+    [("receiver.test", True, True), ("other.test", True, False), ("receiver.test", False, False)],
+)
+def test_https_takes_only_a_trusted_certificate_for_the_hosts_name(
+    team, race, settings, monkeypatch, tmp_path, certified_name, is_trusted, is_delivered
+):
+    key, certificate = tmp_path / "key.pem", tmp_path / "certificate.pem"
+    options = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=test"
+    name = ["-addext", f"subjectAltName=DNS:{certified_name}"]
+    command = [program("openssl"), *options.split(), *name, "-keyout", key, "-out", certificate]
+    subprocess.run(command, check=True, capture_output=True)
+    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    tls.load_cert_chain(certificate, key)
+    if is_trusted:
+        monkeypatch.setenv("SSL_CERT_FILE", str(certificate))
+    settings.WEBHOOK_NETWORKS = [ip_network("127.0.0.1/32")]
+    resolve_to(monkeypatch, "127.0.0.1")
+    with receiving(tls) as receiver:
+        host = f"receiver.test:{receiver.server_port}"
+        team.webhooks.create(url=f"https://{host}/", topics=Topic.values)
+        finish_a_job(race)
+    assert [headers["host"] for headers, _ in receiver.calls] == [host] * is_delivered
+    assert Delivery.objects.get().status == ("delivered" if is_delivered else "waiting")

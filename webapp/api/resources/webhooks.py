@@ -30,7 +30,16 @@ class WebhookSerializer(Row):
 
     class Meta:
         model = Webhook
-        fields = ["id", "url", "topics", "race", "is_active", "secret", "created_at"]
+        fields = [
+            "id",
+            "url",
+            "topics",
+            "includes_steps",
+            "race",
+            "is_active",
+            "secret",
+            "created_at",
+        ]
         read_only_fields = ["secret"]
 
     def validate_url(self, text: str) -> str:
