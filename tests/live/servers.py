@@ -2,8 +2,6 @@
 
 import os
 import re
-import shutil
-import socket
 import subprocess
 import sys
 import tempfile
@@ -17,13 +15,10 @@ import pytest
 from botocore.config import Config
 from botocore.exceptions import BotoCoreError, ClientError
 
+from benchmarks.support import servers
+from benchmarks.support.servers import free_port
+from ml.errors import InputError
 from tests.shared_data import ROOT
-
-
-def free_port():
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
 
 
 def eventually(condition, seconds=120):
@@ -36,47 +31,26 @@ def eventually(condition, seconds=120):
 
 def program(name):
     """Skips by name on a machine without it, except in CI, which must cover it."""
-    debian = sorted(Path("/usr/lib/postgresql").glob(f"*/bin/{name}"))
-    found = str(debian[-1]) if debian else shutil.which(name)
-    found = found or shutil.which(name, path=ROOT / ".servers" / "bin")
-    if not found:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs {name}")
-    return found
+    try:
+        return servers.program(name)
+    except InputError:
+        return (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs {name}")
 
 
 @contextmanager
 def postgres():
     """Yields a DATABASE_URL."""
-    initdb, pg_ctl, port = program("initdb"), program("pg_ctl"), free_port()
-    # Postgres refuses to run as root.
-    user = "postgres" if os.geteuid() == 0 else None
-    with tempfile.TemporaryDirectory() as folder:
-        if user:
-            shutil.chown(folder, user)
-
-        def run(*command):
-            subprocess.run(command, check=True, user=user, cwd=folder, stdout=subprocess.DEVNULL)
-
-        run(initdb, "-D", "data", "-U", "splitsight", "-A", "trust", "-E", "UTF8", "--no-sync")
-        options = f"-p {port} -h 127.0.0.1 -k {folder}"
-        run(pg_ctl, "-D", "data", "-o", options, "-l", "log", "-w", "start")
-        try:
-            yield f"postgres://splitsight@127.0.0.1:{port}/postgres"
-        finally:
-            run(pg_ctl, "-D", "data", "-m", "immediate", "stop")
+    program("initdb")
+    with servers.running_postgres() as server:
+        yield server.url
 
 
 @contextmanager
 def redis():
     """Yields a REDIS_URL."""
-    port = free_port()
-    command = [program("redis-server"), "--port", str(port), "--bind", "127.0.0.1", "--save", ""]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
-        try:
-            next(line for line in server.stdout if "Ready to accept" in line)
-            yield f"redis://127.0.0.1:{port}/0"
-        finally:
-            server.kill()
+    program("redis-server")
+    with servers.running_redis() as server:
+        yield server.url
 
 
 class Seaweed:

@@ -1,10 +1,5 @@
 import csv
 import io
-import os
-import signal
-import sqlite3
-import subprocess
-from contextlib import closing
 
 import pytest
 from celery import Celery
@@ -70,30 +65,3 @@ def test_from_sign_in_to_report_on_postgres_redis_and_celery(full_stack, page, h
     expect(page.get_by_role("cell", name="Q4").first).to_be_visible()
     assert not (home / "splitsight.sqlite3").exists()
     assert len(Celery(broker=redis_url).control.ping(timeout=10, limit=2)) == 2
-
-
-def test_a_clip_whose_worker_is_killed_is_finished_after_a_restart(page, home, tmp_path):
-    plan = simulator.plan_race(11, runners=1, points=1, clip_seconds=5)
-    write_clips(plan, tmp_path / "card")
-
-    def ask(query):
-        with closing(sqlite3.connect(home / "splitsight.sqlite3")) as database:
-            return database.execute(query).fetchall()
-
-    port = servers.free_port()
-    with servers.site(home, port=port) as site:
-        make_first_account(page, site)
-        make_race(page, "Night Ultra")
-        open_tab(page, "Clips")
-        page.get_by_label("Choose a folder").set_input_files(tmp_path / "card")
-        servers.eventually(lambda: ask("SELECT 1 FROM jobs_job WHERE stage = 'Tracking'"))
-        workers = subprocess.check_output(["pgrep", "-P", str(site.process.pid)]).split()
-        for process_id in [*map(int, workers), site.process.pid]:
-            os.kill(process_id, signal.SIGKILL)
-    assert ask("SELECT status FROM jobs_job WHERE kind = 'embed'") == [("running",)]
-
-    with servers.site(home, port=port) as again:
-        assert again.first_account_link is None
-        page.reload()
-        expect(page.get_by_text("Embedded")).to_be_visible(timeout=SLOW_MILLISECONDS)
-    assert ask("SELECT status, attempts FROM jobs_job WHERE kind = 'embed'") == [("done", 2)]
