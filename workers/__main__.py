@@ -17,8 +17,6 @@ def _stop_with_parent() -> None:
 
 def main(queue: str, worker_id: UUID) -> None:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "webapp.settings")
-    # Threads that spin between two layers slow to a crawl when another process needs their core.
-    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
     threading.Thread(target=_stop_with_parent, daemon=True).start()
     django.setup()
 
