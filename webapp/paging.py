@@ -13,6 +13,16 @@ def page_of(request: HttpRequest, rows: QuerySet[Any] | Sequence[Any]) -> Page:
     return Paginator(rows, ROWS_PER_PAGE).get_page(request.GET.get("page"))
 
 
+def page_by_ids(
+    request: HttpRequest, ids: QuerySet[Any] | Sequence[int], rows: QuerySet[Any]
+) -> Page:
+    """`page_of` for wide rows, which a database would join and sort whole to give a few of them."""
+    page = page_of(request, ids)
+    found = rows.order_by().in_bulk(list(page))
+    page.object_list = [found[pk] for pk in page if pk in found]
+    return page
+
+
 def search_text(request: HttpRequest) -> str:
     # Postgres refuses a NUL in text.
     return request.GET.get("q", "").replace("\0", "").strip()

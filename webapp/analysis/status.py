@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from typing import Any
 
-from django.db.models import Count
 from django.utils.translation import gettext
 
 from ml.recipe import Recipe, recipe_on_disk
@@ -36,12 +35,14 @@ class ModelStatus:
 
 def shortfall(race: Race, analysis: Analysis | None) -> tuple[int, int]:
     """How many more labelled clips, and runners among them, training needs."""
-    counts = {"clips": 0, "runners": 0}
-    if analysis:
-        counts = training_clips(race, analysis.recipe).aggregate(
-            clips=Count("pk"), runners=Count("runner", distinct=True)
-        )
-    return max(0, LEAST_CLIPS - counts["clips"]), max(0, LEAST_RUNNERS - counts["runners"])
+    if analysis is None:
+        return LEAST_CLIPS, LEAST_RUNNERS
+    # Counting stops at what is needed, so that a large race costs no more.
+    runners = training_clips(race, analysis.recipe).order_by().values_list("runner")
+    return (
+        LEAST_CLIPS - len(runners[:LEAST_CLIPS]),
+        LEAST_RUNNERS - len(runners.distinct()[:LEAST_RUNNERS]),
+    )
 
 
 def job_state(race: Race, kind: str) -> tuple[Outlook | None, str]:

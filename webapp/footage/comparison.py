@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass
 
+import numpy as np
 from django.db.models import QuerySet
 
 from webapp.analysis.results import with_splits
 from webapp.footage.models import Passage, Scan
-from webapp.footage.visits import due_at
+from webapp.footage.visits import due_at_points
 from webapp.races.models import Camera, Race, RecordingPoint, Runner, Sighting
 
 
@@ -15,10 +16,20 @@ class Unseen:
     runner: Runner
     point: RecordingPoint
     crt_seconds: float
-    # Where to look, or None if the camera was not filming then.
-    scan: Scan | None
+    # Where to look.
+    scan: Scan
     seconds_in: float
     is_lost: bool
+
+
+@dataclass(frozen=True)
+class Missing:
+    """Runners with a split and no passage. The first few are listed, in order of their splits."""
+
+    first: list[Unseen]
+    filmed_count: int
+    # Those who passed while the camera was not filming.
+    unfilmed_count: int
 
 
 def without_split(race: Race, camera: Camera) -> QuerySet[Passage]:
@@ -29,23 +40,35 @@ def without_split(race: Race, camera: Camera) -> QuerySet[Passage]:
     return offered.select_related("scan", "clip__runner__race", "clip__runner__wave", "clip__point")
 
 
-def without_passage(race: Race, camera: Camera, scans: list[Scan]) -> list[Unseen]:
-    """In order of their splits."""
-    seen = set(race.clips.filter(recording__camera=camera).values_list("runner", "point"))
-    dues = [
-        due
-        for due in due_at(camera, with_forecasts=False)
-        if due.race_id == race.pk and due.visit.is_split
-        if (due.visit.runner, due.point_id) not in seen
-    ]
-    runners, points = race.runners.in_bulk(), race.points.in_bulk()
-    found = []
-    for due in sorted(dues, key=lambda due: due.visit.seconds):
-        offsets = (
-            (s, due.visit.seconds - s.start_seconds) for s in scans if s.start_seconds is not None
-        )
-        scan, seconds = next(((s, t) for s, t in offsets if 0 <= t < s.info.seconds), (None, 0))
-        is_lost = any(start <= seconds <= end for start, end in scan.lost) if scan else False
-        runner, crt_seconds = runners[due.visit.runner], due.visit.seconds - due.start_seconds
-        found.append(Unseen(runner, points[due.point_id], crt_seconds, scan, seconds, is_lost))
-    return found
+def without_passage(race: Race, camera: Camera, scans: list[Scan], listed: int) -> Missing:
+    seen = list(race.clips.filter(recording__camera=camera).values_list("runner", "point"))
+    tables = [np.empty((0, 4))]
+    for due in due_at_points(camera, with_forecasts=False):
+        if due.race_id == race.pk:
+            is_seen = np.isin(due.runner_ids, [pk or 0 for pk, at in seen if at == due.point_id])
+            is_split = ~np.isnan(due.seconds) & (due.spread_seconds == 0)
+            point_ids = np.full_like(due.runner_ids, due.point_id)
+            table = np.c_[due.seconds, due.start_seconds, due.runner_ids, point_ids]
+            tables.append(table[is_split & ~is_seen])
+    rows = np.vstack(tables)
+    rows = rows[np.argsort(rows[:, 0], kind="stable")]
+    scan_index = np.full(len(rows), -1)
+    # Backwards, so that the first of two that overlap is named.
+    for index, scan in reversed(list(enumerate(scans))):
+        if scan.start_seconds is not None:
+            seconds_in = rows[:, 0] - scan.start_seconds
+            scan_index[(seconds_in >= 0) & (seconds_in < scan.info.seconds)] = index
+    filmed = np.flatnonzero(scan_index >= 0)
+    first = filmed[:listed]
+    runners = race.runners.in_bulk(rows[first, 2].astype(int).tolist())
+    points = race.points.in_bulk()
+
+    def unseen(row: int) -> Unseen:
+        seconds, start_seconds, runner_id, point_id = rows[row].tolist()
+        scan = scans[scan_index[row]]
+        seconds_in = seconds - (scan.start_seconds or 0)
+        is_lost = any(start <= seconds_in <= end for start, end in scan.lost)
+        runner, point = runners[int(runner_id)], points[int(point_id)]
+        return Unseen(runner, point, seconds - start_seconds, scan, seconds_in, is_lost)
+
+    return Missing([unseen(row) for row in first], len(filmed), len(rows) - len(filmed))

@@ -10,9 +10,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from ml.forecast.arrivals import EARLY_SDS, LATE_SDS, forecast_runners, study_field
+from ml.forecast.race import Floats, Ints
 from ml.matching.evidence import Visit
 from webapp.races.arrays import RaceArrays, kept_arrays
-from webapp.races.models import Camera, Race, Side, Sighting, Split
+from webapp.races.models import Camera, Race, Runner, Side, Sighting, Split
 
 _LEAST_FORECAST_SPREAD_SECONDS = 30.0
 # How little a time on one side of a checkpoint says about the other.
@@ -28,8 +29,35 @@ class Due:
     start_seconds: float
 
 
+@dataclass(frozen=True)
+class DueAtPoint:
+    """The `Due` of each runner of a race at one point, as arrays."""
+
+    race_id: int
+    point_id: int
+    runner_ids: Ints
+    seconds: Floats
+    spread_seconds: Floats
+    start_seconds: Floats
+
+
 def due_at(camera: Camera, with_forecasts: bool = True) -> list[Due]:
     """Every visit of every race to the camera's place, each runner's in course order."""
+    points = due_at_points(camera, with_forecasts)
+    runners = Runner.objects.filter(race__in={each.race_id for each in points}).order_by()
+    bibs = dict(runners.values_list("pk", "bib"))
+    return [
+        Due(Visit(pk, bibs.get(pk, ""), seconds, spread), each.race_id, each.point_id, start)
+        for each in points
+        for pk, (seconds, spread, start) in zip(
+            each.runner_ids.tolist(),
+            np.c_[each.seconds, each.spread_seconds, each.start_seconds].tolist(),
+            strict=True,
+        )
+    ]
+
+
+def due_at_points(camera: Camera, with_forecasts: bool) -> list[DueAtPoint]:
     races = list(Race.objects.filter(points__place=camera.place_id).distinct().order_by("pk"))
     unknown_gun = 0.0 if len(races) == 1 else np.nan
     return [due for race in races for due in _race_due(race, camera, unknown_gun, with_forecasts)]
@@ -37,17 +65,16 @@ def due_at(camera: Camera, with_forecasts: bool = True) -> list[Due]:
 
 def _race_due(
     race: Race, camera: Camera, unknown_gun: float, with_forecasts: bool
-) -> Iterator[Due]:
+) -> Iterator[DueAtPoint]:
     arrays = kept_arrays(race)
     trusted = arrays.trusted
     starts = trusted.start_offset_seconds + (arrays.gun.timestamp() if arrays.gun else unknown_gun)
-    bibs = dict(race.runners.values_list("pk", "bib"))
     here = list(race.points.filter(place=camera.place_id).values_list("pk", flat=True))
     # A split that came from video would only agree with itself.
     from_video = Split.objects.filter(
         point__in=here, **{f"{camera.side}_sighting__source": Sighting.Source.VIDEO}
     )
-    filmed = set(from_video.values_list("runner", "point"))
+    filmed = list(from_video.values_list("runner", "point"))
     sides = (trusted.in_seconds, trusted.out_seconds)
     own, other = sides if camera.side == Side.IN else sides[::-1]
     for column in np.flatnonzero(np.isin(arrays.point_ids, here)).tolist():
@@ -55,14 +82,12 @@ def _race_due(
         guesses, spreads = np.full((2, len(own)), np.nan)
         if with_forecasts and np.isfinite(trusted.reached_seconds).any():
             guesses, spreads = _forecast(arrays, column)
-        for row, runner_id in enumerate(arrays.runner_ids.tolist()):
-            seconds, spread = own[row, column], 0.0
-            if (runner_id, point_id) in filmed or np.isnan(seconds):
-                seconds, spread = other[row, column], _STOP_SPREAD_SECONDS
-            if np.isnan(seconds):
-                seconds, spread = guesses[row], spreads[row]
-            visit = Visit(runner_id, bibs.get(runner_id, ""), starts[row] + seconds, spread)
-            yield Due(visit, race.pk, point_id, float(starts[row]))
+        is_filmed = np.isin(arrays.runner_ids, [pk for pk, at in filmed if at == point_id])
+        is_own = ~is_filmed & ~np.isnan(own[:, column])
+        known = [is_own, ~np.isnan(other[:, column])]
+        seconds = np.select(known, [own[:, column], other[:, column]], guesses)
+        spreads = np.select(known, [0.0, _STOP_SPREAD_SECONDS], spreads)
+        yield DueAtPoint(race.pk, point_id, arrays.runner_ids, starts + seconds, spreads, starts)
 
 
 def _forecast(arrays: RaceArrays, column: int) -> tuple[np.ndarray, np.ndarray]:

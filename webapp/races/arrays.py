@@ -13,6 +13,7 @@ from ml.forecast.plausibility import Verdicts
 from ml.forecast.race import Ints
 from webapp.board.models import TimingStamp, stamp_of
 from webapp.kept import Kept
+from webapp.races.bulk import plain_rows
 from webapp.races.models import Race, Split
 
 
@@ -70,7 +71,7 @@ def kept_arrays(race: Race, stamp: TimingStamp | None = None) -> RaceArrays:
 def _with_splits(old: RaceArrays, stored: QuerySet[Split], cleared_ids: list[int]) -> RaceArrays:
     """A copy, with these splits in place of all that the cleared runners had."""
     fields = ("runner", "point", "in_seconds", "out_seconds", "confirmed", "doubt")
-    splits = np.array(list(stored.values_list(*fields)), dtype=float).reshape(-1, len(fields))
+    splits = np.array(plain_rows(stored, *fields), dtype=float).reshape(-1, len(fields))
     # A runner or a point may have been added between the queries.
     splits = splits[np.isin(splits[:, 0], old.runner_ids) & np.isin(splits[:, 1], old.point_ids)]
     by_id = np.argsort(old.point_ids)

@@ -1,11 +1,12 @@
-"""Writing rows by the ten thousand, where building a model object for each would be the cost."""
+"""Reading and writing rows by the ten thousand, where building a model object for each would be the cost."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import Any, TypeVar
 
+from django.core.exceptions import EmptyResultSet
 from django.db import connection
-from django.db.models import Model
+from django.db.models import Model, QuerySet
 
 T = TypeVar("T")
 
@@ -18,6 +19,17 @@ def batches(items: Iterable[T]) -> Iterator[list[T]]:
     remaining = iter(items)
     while batch := list(islice(remaining, _BATCH)):
         yield batch
+
+
+def plain_rows(rows: QuerySet[Any], *fields: str) -> list[tuple[Any, ...]]:
+    """As the database gives them: a truth may be 1, and JSON is text. Not for times and dates."""
+    try:
+        statement, parameters = rows.values_list(*fields).query.sql_with_params()
+    except EmptyResultSet:
+        return []
+    with connection.cursor() as cursor:
+        cursor.execute(statement, parameters)
+        return cursor.fetchall()
 
 
 def insert_rows(model: type[Model], columns: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:

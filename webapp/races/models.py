@@ -229,7 +229,11 @@ class Sighting(models.Model):
                 name="sighting_has_one_time",
             )
         ]
-        indexes = [models.Index(fields=["point"], condition=Q(standing=2), name="disputed")]
+        indexes = [
+            models.Index(fields=["point"], condition=Q(standing=2), name="disputed"),
+            # Finds a repeated report. It leaves out what files gave, so that imports do not pay.
+            models.Index(fields=["place", "bib"], condition=~Q(source="file"), name="reported"),
+        ]
 
     def crt_seconds(self, start: datetime | None) -> float | None:
         return crt_seconds(self.clock_time, self.elapsed_seconds, start)

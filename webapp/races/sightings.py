@@ -74,11 +74,10 @@ def store_sightings(race: Race, reports: Sequence[Sighting]) -> list[Sighting]:
     """
     lock_timing(race)
     bibs, places = {each.bib for each in reports}, {each.place_id for each in reports}
-    stored = {
-        _report(each): each
-        for batch in batches(bibs)
-        for each in Sighting.objects.filter(place__in=places, bib__in=batch)
-    }
+    here = Sighting.objects.filter(place__in=places)
+    if all(each.source != Sighting.Source.FILE for each in reports):
+        here = here.exclude(source=Sighting.Source.FILE.value)
+    stored = {_report(each): each for batch in batches(bibs) for each in here.filter(bib__in=batch)}
     wearers, runner_ids = _wearers(race, bibs), defaultdict(set)
     new = [each for each in reports if stored.setdefault(_report(each), each) is each]
     for sighting in new:
@@ -100,7 +99,9 @@ def _wearers(race: Race, bibs: set[str]) -> dict[tuple[int, str], dict[int, int]
     """By place and bib: the id of the runner who wears it, in each race that comes by."""
     wearers: dict[tuple[int, str], dict[int, int]] = defaultdict(dict)
     for batch in batches(bibs):
-        runners = Runner.objects.filter(race__event=race.event_id, bib__in=batch).order_by()
+        # The index of bibs leaves out the empty one, and serves only a query that does too.
+        runners = Runner.objects.filter(race__event=race.event_id, bib__in=batch)
+        runners = runners.exclude(bib="").order_by()
         rows = runners.values_list("race__points__place", "bib", "race", "pk")
         for place_id, bib, race_id, runner_id in rows:
             wearers[place_id, bib][race_id] = runner_id

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ml.forecast.race import latest_point
+from ml.forecast.race import last_point
 from webapp.analysis.results import clip_results
 from webapp.board.snapshot import snapshot_of
 from webapp.races.models import Race, RecordingPoint, Runner
@@ -40,24 +40,30 @@ def results_of(race: Race, shows_names: bool, point_id: int | None = None) -> Re
     if not points or not runners:
         return Results(points, chosen, [])
     times = snapshot.arrays.only(~snapshot.doubted).reached_seconds
-    columns = np.full(len(runners), points.index(chosen)) if chosen else latest_point(times)[:, -1]
+    columns = (
+        np.full(len(runners), points.index(chosen)) if chosen else last_point(~np.isnan(times))
+    )
     seconds = times[np.arange(len(runners)), columns]
     # Someone who dropped later still passed a point in their place.
     unplaced = (Runner.Status.DSQ,) if chosen else _OUT_OF_THE_RACE
-    is_unplaced = np.array([runner.status in unplaced for runner in runners])
+    is_unplaced = snapshot.has_status(*unplaced)
     order = np.lexsort((seconds, -columns, is_unplaced))
-    video_seconds = _video_seconds(race)
+    video_seconds = _video_seconds(race, {points[column].pk for column in np.unique(columns)})
     rows: list[Result] = []
-    for row in order[~np.isnan(seconds[order])].tolist():
-        runner, point, crt_seconds = runners[row], points[columns[row]], float(seconds[row])
+    order = order[~np.isnan(seconds[order])]
+    ordered = (
+        each.tolist() for each in (order, columns[order], seconds[order], is_unplaced[order])
+    )
+    for row, column, crt_seconds, is_out in zip(*ordered, strict=True):
+        runner, point = runners[row], points[column]
         is_tied = rows and (rows[-1].point, rows[-1].crt_seconds) == (point.name, crt_seconds)
         position = rows[-1].position if is_tied else len(rows) + 1
         rows.append(
             Result(
-                None if is_unplaced[row] else position,
+                None if is_out else position,
                 runner.bib,
                 runner.name if shows_names else "",
-                runner.status if is_unplaced[row] else "",
+                runner.status if is_out else "",
                 point.name,
                 crt_seconds,
                 video_seconds.get((runner.pk, point.pk)),
@@ -66,7 +72,7 @@ def results_of(race: Race, shows_names: bool, point_id: int | None = None) -> Re
     return Results(points, chosen, rows)
 
 
-def _video_seconds(race: Race) -> dict[tuple[int, int], float]:
-    predicted = clip_results(race).filter(predicted_seconds__isnull=False)
+def _video_seconds(race: Race, point_ids: set[int]) -> dict[tuple[int, int], float]:
+    predicted = clip_results(race).filter(predicted_seconds__isnull=False, point__in=point_ids)
     rows = predicted.values_list("runner", "point", "predicted_seconds")
     return {(runner_id, point_id): seconds for runner_id, point_id, seconds in rows}

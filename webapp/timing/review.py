@@ -61,16 +61,20 @@ def review_counts(race: Race) -> dict[str, int]:
 def with_neighbours(splits: list[Split]) -> list[Doubt]:
     """Each with the runner's nearest splits that are not in doubt."""
     others = Split.objects.filter(runner__in={each.runner_id for each in splits}, doubt=0)
-    by_runner: dict[int, list[Split]] = {each.runner_id: [] for each in splits}
-    for other in others.select_related("point").order_by("point__order"):
-        by_runner[other.runner_id].append(other)
-    doubts = []
+    by_runner: dict[int, list[tuple[int, int]]] = {each.runner_id: [] for each in splits}
+    for runner_id, order, pk in others.values_list("runner", "point__order", "pk"):
+        by_runner[runner_id].append((order, pk))
+    nearest = []
     for split in splits:
         own, order = by_runner[split.runner_id], split.point.order
-        before = next((each for each in reversed(own) if each.point.order < order), None)
-        after = next((each for each in own if each.point.order > order), None)
-        doubts.append(Doubt(split, before, after))
-    return doubts
+        before = max((each for each in own if each[0] < order), default=(0, 0))
+        after = min((each for each in own if each[0] > order), default=(0, 0))
+        nearest.append((before[1], after[1]))
+    found = Split.objects.select_related("point").in_bulk({pk for pair in nearest for pk in pair})
+    return [
+        Doubt(split, found.get(before), found.get(after))
+        for split, (before, after) in zip(splits, nearest, strict=True)
+    ]
 
 
 def disagreements(race: Race, keys: list[tuple[int, int, str]]) -> list[Disagreement]:
@@ -79,10 +83,12 @@ def disagreements(race: Race, keys: list[tuple[int, int, str]]) -> list[Disagree
     found = {key: Disagreement(runners[key[0]], points[key[1]], key[2], []) for key in keys}
     splits = Split.objects.filter(runner__in=runners).values_list("in_sighting", "out_sighting")
     accepted = {pk for pair in splits for pk in pair}
-    sightings = Sighting.objects.filter(runner__in=runners, standing__in=Sighting.IN_PLAY)
-    for sighting in sightings.select_related("created_by").order_by("pk"):
-        key = (sighting.runner_id or 0, sighting.point_id or 0, sighting.side)
-        if each := found.get(key):
+    in_play = Sighting.objects.filter(runner__in=runners, standing__in=Sighting.IN_PLAY)
+    ids = [
+        row[3] for row in in_play.values_list("runner", "point", "side", "pk") if row[:3] in found
+    ]
+    for sighting in Sighting.objects.filter(pk__in=ids).select_related("created_by").order_by("pk"):
+        if each := found.get((sighting.runner_id or 0, sighting.point_id or 0, sighting.side)):
             seconds = sighting.crt_seconds(each.runner.start)
             each.options.append((sighting, seconds, sighting.pk in accepted))
     return list(found.values())

@@ -9,7 +9,7 @@ from tests.site.analysis.steps import film_runners, model_of
 from tests.site.support import embedded_clip, run_jobs, text, url
 from webapp.analysis.models import Embedding, packed, unpacked
 from webapp.analysis.results import clip_results
-from webapp.analysis.watching import watch_list
+from webapp.analysis.watching import watch_list, with_clips
 from webapp.changes import labels_changed
 from webapp.formats import duration
 from webapp.jobs.models import Queue
@@ -119,7 +119,7 @@ def test_the_watch_list_names_a_sharp_change_of_gait_beside_the_last_clip(viewer
     alter(later, walk)
     train(trained)
     (entry,) = [entry for entry in watch_list(trained) if "Cadence" in " ".join(entry.reasons)]
-    assert (entry.earlier, entry.clip) == (earlier, later)
+    assert (entry.earlier_id, entry.clip_id) == (earlier.pk, later.pk)
     page = text(viewer.get(url("watch_list", trained)))
     assert "Cadence changed by -3" in page
     assert "now seem to walk" in page
@@ -130,7 +130,7 @@ def test_the_watch_list_names_who_looks_further_than_they_are(race):
     clip = embedded_clip(race, "99", race.points.first(), 45000, has_split=False)
     type_time(clip.runner, clip.point, "in", 34000, None)
     train(race)
-    (entry,) = watch_list(race)
+    (entry,) = with_clips(race, watch_list(race))
     assert entry.clip == clip
     assert entry.reasons[0].startswith("Looks 3 h")
     assert np.isclose(entry.clip.difference_seconds, 11000, atol=600)

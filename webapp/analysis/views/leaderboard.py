@@ -13,8 +13,9 @@ from ml.timing.spreadsheet_text import as_text
 from webapp.analysis.results import clip_results
 from webapp.analysis.status import model_status
 from webapp.formats import duration
-from webapp.paging import page_of, search_text
+from webapp.paging import page_by_ids, search_text
 from webapp.races.access import RaceRequest, race_page, race_view
+from webapp.races.bulk import plain_rows
 from webapp.races.models import Race
 
 # Each column's heading, and what sorts it.
@@ -49,9 +50,10 @@ def _rows(request: RaceRequest, race: Race) -> QuerySet[Any]:
 @race_view()
 def leaderboard(request: RaceRequest, race: Race) -> HttpResponseBase:
     rows = _rows(request, race)
-    page = page_of(request, rows)
-    timed = rows.filter(actual_seconds__isnull=False).order_by("pk")
-    dots = list(timed.values_list("actual_seconds", "predicted_seconds", "bib", "point__name"))
+    ordered = plain_rows(rows, "pk", "actual_seconds")
+    page = page_by_ids(request, [pk for pk, _ in ordered], rows)
+    timed = sorted(pk for pk, actual_seconds in ordered if actual_seconds is not None)
+    drawn = rows.filter(pk__in=timed[:: 1 + len(timed) // _MAX_DOTS]).order_by("pk")
     sort = request.GET.get("sort", "point")
     headings = [
         {
@@ -67,7 +69,7 @@ def leaderboard(request: RaceRequest, race: Race) -> HttpResponseBase:
         "analysis/leaderboard.html",
         "leaderboard",
         page=page,
-        dots=dots[:: 1 + len(dots) // _MAX_DOTS],
+        dots=list(drawn.values_list("actual_seconds", "predicted_seconds", "bib", "point__name")),
         headings=headings,
         query=search_text(request),
         points=race.points.filter(pk__in=race.clips.values("point")),

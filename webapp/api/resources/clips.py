@@ -11,7 +11,7 @@ from webapp.analysis.results import clip_results
 from webapp.api.base import FILE, Readable, operation, takes
 from webapp.api.fields import Id, Row, Visible, maybe, point_field
 from webapp.api.resources.jobs import JobSerializer, accepted
-from webapp.api.resources.recordings import VideoSerializer, recordings_of, store_video
+from webapp.api.resources.recordings import TakesVideos, VideoSerializer, recordings_of
 from webapp.changes import choose_track, labels_changed
 from webapp.footage.editing import correct_clip
 from webapp.footage.intake import delete_clips
@@ -62,13 +62,12 @@ class ClipFilters(serializers.Serializer):
     recording = Id(required=False)
 
 
-class Clips(mixins.UpdateModelMixin, mixins.DestroyModelMixin, Readable):
+class Clips(TakesVideos, mixins.UpdateModelMixin, mixins.DestroyModelMixin, Readable):
     """One person's passage. Correcting its bib or point repeats no video work."""
 
     serializer_class = ClipSerializer
     lookup_url_kwarg = "clip_id"
     filters = ClipFilters
-    uploads = ("create",)
 
     def get_queryset(self) -> QuerySet[Clip]:
         return with_state(clip_results(self.race))
@@ -77,7 +76,7 @@ class Clips(mixins.UpdateModelMixin, mixins.DestroyModelMixin, Readable):
     def create(self, request: Any, **_: int) -> Response:
         """Post a video of one runner. The job that comes back ends with the prediction."""
         given = self.body(NewClipSerializer)
-        recording = store_video(self.race, given, is_raw=False)
+        recording = self.record_video(given, is_raw=False)
         if hasattr(recording, "scan"):
             raise InputError(f"That video is already stored, as raw recording {recording.pk}.")
         correct_clip(clip := recording.clips.get(race=self.race), given)

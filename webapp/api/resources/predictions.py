@@ -1,6 +1,5 @@
 """What the models say of clips: predictions, the leaderboard and the watch list."""
 
-from types import SimpleNamespace
 from typing import Any
 
 from django.db.models import QuerySet
@@ -10,7 +9,7 @@ from rest_framework import mixins, serializers
 
 from webapp.analysis.models import Analysis, Prediction
 from webapp.analysis.results import clip_results
-from webapp.analysis.watching import watch_list
+from webapp.analysis.watching import watch_list, with_clips
 from webapp.api.base import Readable, Resource
 from webapp.api.fields import Id, Row, maybe
 
@@ -106,7 +105,10 @@ class WatchList(mixins.ListModelMixin, Resource):
     """Clips that are worth a second look. It is no medical assessment."""
 
     serializer_class = WatchedSerializer
+    ordering = ("clip_id",)
 
     def get_queryset(self) -> Any:
-        entries = sorted(watch_list(self.race), key=lambda entry: entry.clip.pk)
-        return [SimpleNamespace(pk=entry.clip.pk, **vars(entry)) for entry in entries]
+        return sorted(watch_list(self.race))
+
+    def paginate_queryset(self, queryset: Any) -> Any:
+        return with_clips(self.race, super().paginate_queryset(queryset) or [])

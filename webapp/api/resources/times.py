@@ -21,6 +21,7 @@ from webapp.api.fields import (
     runner_field,
 )
 from webapp.changes import times_changed
+from webapp.races.doubts import doubted_splits
 from webapp.races.models import BIB_LENGTH, Race, Side, Sighting, Split
 from webapp.races.sightings import (
     checked_sighting,
@@ -208,6 +209,17 @@ class Splits(Readable):
 
     def get_queryset(self) -> QuerySet[Split]:
         return Split.objects.filter(point__race=self.race).prefetch_related("runner")
+
+    def filter_queryset(self, queryset: Any) -> Any:
+        # The same conditions, in the forms that let an index spare a walk through every split.
+        wanted = self.query(SplitFilters) if self.action == "list" else {}
+        if "runner__bib" in wanted:
+            queryset = queryset.filter(
+                runner__in=self.race.runners.filter(bib=wanted["runner__bib"])
+            )
+        if wanted.get("doubt"):
+            queryset = queryset.filter(pk__in=doubted_splits(self.race))
+        return super().filter_queryset(queryset)
 
     def _correct(self, corrections: list[dict[str, Any]]) -> None:
         lock_timing(self.race)

@@ -12,9 +12,9 @@ from django.utils.translation import gettext, ngettext
 from ml.errors import InputError
 from webapp.footage import editing, scans, verdicts
 from webapp.footage.comparison import without_passage, without_split
-from webapp.footage.models import CameraSetup, Scan
+from webapp.footage.models import CameraSetup, Passage, Scan
 from webapp.footage.views.frame import footage_page
-from webapp.paging import ROWS_PER_PAGE, page_of
+from webapp.paging import ROWS_PER_PAGE, page_by_ids
 from webapp.races.access import RaceRequest, race_view
 from webapp.races.models import Camera, Race, Side
 
@@ -39,9 +39,9 @@ def camera_page(request: RaceRequest, race: Race, camera_id: int) -> HttpRespons
             messages.error(request, str(error))
         return redirect("camera", race.pk, camera.pk)
     offers = without_split(race, camera).defer("views", "colours")
-    unseen = without_passage(race, camera, own)
-    filmed = [each for each in unseen if each.scan]
-    passages = scans.race_passages(race).filter(scan__in=own).select_related("track", "sighting")
+    missing = without_passage(race, camera, own, ROWS_PER_PAGE)
+    passages = scans.race_passages(race).select_related("track", "sighting").defer("track__boxes")
+    passage_ids = Passage.objects.filter(scan__in=own).values_list("pk", flat=True)
     return footage_page(
         request,
         "footage/camera.html",
@@ -50,10 +50,10 @@ def camera_page(request: RaceRequest, race: Race, camera_id: int) -> HttpRespons
         first_scan=next(iter(own), None),
         offers=[(each, verdicts.video_crt_seconds(each)) for each in offers[:ROWS_PER_PAGE]],
         offer_count=offers.count(),
-        unseen=filmed[:ROWS_PER_PAGE],
-        unseen_count=len(filmed),
-        unfilmed_count=len(unseen) - len(filmed),
-        page=page_of(request, passages.defer("track__boxes")),
+        unseen=missing.first,
+        unseen_count=missing.filmed_count,
+        unfilmed_count=missing.unfilmed_count,
+        page=page_by_ids(request, passage_ids, passages),
     )
 
 

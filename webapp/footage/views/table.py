@@ -10,6 +10,7 @@ from django.db import transaction
 from django.db.models import F, Q
 from django.http import HttpResponseBadRequest, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
+from django.template.loader import render_to_string
 from django.utils.translation import gettext, gettext_noop
 from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
@@ -23,7 +24,7 @@ from webapp.footage.matching import match_clips
 from webapp.footage.stages import STATES, UNMATCHED, add_outlooks, clip_counts, with_state
 from webapp.footage.views.frame import footage_page
 from webapp.jobs import queue
-from webapp.paging import ROWS_PER_PAGE, page_of, search_text
+from webapp.paging import ROWS_PER_PAGE, page_by_ids, search_text
 from webapp.races.access import RaceRequest, race_page, race_view
 from webapp.races.models import BIB_LENGTH, Race
 
@@ -48,8 +49,7 @@ def _unplaced(race: Race) -> dict[int, str]:
 
 @race_view()
 def clip_table(request: RaceRequest, race: Race) -> HttpResponseBase:
-    clips = with_state(clip_results(race)).order_by("recording__name", "track__start_frame", "pk")
-    clips = clips.annotate(passage_pk=F("passage"))
+    clips = race.clips.order_by("recording__name", "track__start_frame", "pk")
     query, state = search_text(request), request.GET.get("state", "")
     if query:
         clips = clips.filter(
@@ -60,9 +60,18 @@ def clip_table(request: RaceRequest, race: Race) -> HttpResponseBase:
     if state == "unmatched":
         clips = clips.filter(UNMATCHED)
     elif state in STATES:
-        clips = clips.filter(state=state)
-    page = page_of(request, clips)
+        clips = with_state(clips).filter(state=state)
+    rows = with_state(clip_results(race)).annotate(passage_pk=F("passage"))
+    page = page_by_ids(request, clips.values_list("pk", flat=True), rows)
     add_outlooks(page)
+    points = list(race.points.all())
+    # Once for each point that is chosen: for every row, these would be most of the page's time.
+    options = {
+        chosen: render_to_string("parts/point_options.html", {"points": points, "chosen": chosen})
+        for chosen in {clip.point_id for clip in page}
+    }
+    for clip in page:
+        clip.point_options = options[clip.point_id]
     return footage_page(
         request,
         "footage/clips.html",
@@ -70,7 +79,7 @@ def clip_table(request: RaceRequest, race: Race) -> HttpResponseBase:
         query=query,
         state=state,
         state_label=STATES.get(state, gettext("No runner or point")),
-        points=list(race.points.all()),
+        points=points,
         clips=clip_counts(race),
         status=model_status(race),
         folders=Counter(_unplaced(race).values()).most_common(_MAX_FOLDER_QUESTIONS),
