@@ -1,6 +1,13 @@
+import gc
 import os
+from importlib import import_module
 
+from django.conf import settings
 from django.core.wsgi import get_wsgi_application
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "webapp.settings")
 application = get_wsgi_application()
+
+# What the imports made lives for ever. Walking it in every full collection would stall a request.
+import_module(settings.ROOT_URLCONF)
+gc.freeze()
