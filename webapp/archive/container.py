@@ -106,7 +106,7 @@ def zipped(members: Iterable[Member], rows: dict[str, int]) -> Iterator[bytes]:
 
     def entry(name: str) -> IO[bytes]:
         info = ZipInfo(name, now.timetuple()[:6])
-        info.compress_type = ZIP_DEFLATED if name.endswith((".jsonl", ".json")) else ZIP_STORED
+        info.compress_type = ZIP_STORED if name.startswith("files/") else ZIP_DEFLATED
         return archive.open(info, "w", force_zip64=True)
 
     with ZipFile(pipe, "w") as archive:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from functools import partial
+from io import BufferedReader
 from typing import IO, Any
 
 from django.db import models
@@ -53,7 +54,8 @@ def rows_in(archive: Reader, table: Table, inward: Inward) -> Iterator[Row]:
     if table.name not in archive.manifest.rows:
         return
     with ExitStack() as stack:
-        lines = stack.enter_context(archive.open(container.rows_member(table.name)))
+        member: Any = archive.open(container.rows_member(table.name))
+        lines = stack.enter_context(BufferedReader(member))
         if table.has_bytes:
             inward.bytes_in = stack.enter_context(archive.open(container.binary_member(table.name)))
         read_line = partial(lines.readline, container.MAX_LINE_BYTES)
