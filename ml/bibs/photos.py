@@ -7,11 +7,11 @@ import numpy as np
 from PIL import Image, ImageOps
 
 from ml.bibs.ocr import Line, read_lines
-from ml.bibs.worn import bib_lines, inside, is_worn, off_centre, read_worn
+from ml.bibs.worn import bib_lines, inside, is_worn, off_centre, read_worn, torso
 from ml.detection import Detector
 from ml.errors import InputError
 
-_WHOLE_PHOTO_PX = 960
+_WHOLE_PHOTO_PX, _MARGIN_PX = 960, 32
 _CROP_PX, _STARK_CROP_PX = 288, 192
 _LEAST_PERSON_SCORE, _CLEARLY_SEEN_SCORE = 0.25, 0.4
 _LEAST_PERSON_PX = 100
@@ -32,14 +32,11 @@ def open_photo(path: Path) -> np.ndarray:
 
 
 def read_photo(rgb: np.ndarray, detector: Detector) -> list[str]:
-    """Each bib once, from left to right."""
+    """Each bib once, from left to right. It takes one core, and threads may call it at once."""
     people = detector(rgb)
     people = people[people[:, 4] > _LEAST_PERSON_SCORE]
     # The whole photo finds bibs that a box cuts through, and a crop finds the small ones.
-    lines = bib_lines(read_lines(rgb, np.array([0, 0, *rgb.shape[1::-1]]), _WHOLE_PHOTO_PX))
-    # With nobody to be found, the photo is a close-up, not a street full of signs and clocks.
-    if len(people):
-        lines = [line for line in lines if any(is_worn(line, box) for box in people)]
+    lines = bib_lines(_lines_on_anyone(rgb, people))
     stark = _stark(rgb)
     for box in people[people[:, 3] - people[:, 1] >= _LEAST_PERSON_PX]:
         lines += read_worn(rgb, box, _CROP_PX) + read_worn(stark, box, _STARK_CROP_PX)
@@ -50,6 +47,21 @@ def read_photo(rgb: np.ndarray, detector: Detector) -> list[str]:
         if not _is_half_hidden(line, people)
     ]
     return list(dict.fromkeys(line.text for line in sorted(bibs, key=lambda line: line.box[0])))
+
+
+def _lines_on_anyone(rgb: np.ndarray, people: np.ndarray) -> list[Line]:
+    whole = np.array([0, 0, *rgb.shape[1::-1]])
+    # With nobody to be found, the photo is a close-up, not a street full of signs and clocks.
+    if not len(people):
+        return read_lines(rgb, whole, _WHOLE_PHOTO_PX, lambda _: True)
+    torsos, scale = np.array([torso(box) for box in people]), _WHOLE_PHOTO_PX / whole.max()
+    margin = _MARGIN_PX / scale
+    region = np.r_[torsos[:, :2].min(0) - margin, torsos[:, 2:].max(0) + margin]
+    region = region.clip(0, np.tile(whole[2:], 2))
+    long_side_px = scale * max(region[2:] - region[:2])
+    return read_lines(
+        rgb, region, long_side_px, lambda line: any(is_worn(line, box) for box in people)
+    )
 
 
 def _stark(rgb: np.ndarray) -> np.ndarray:

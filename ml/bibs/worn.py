@@ -45,5 +45,4 @@ def read_worn(rgb: np.ndarray, box: np.ndarray, crop_px: int) -> list[Line]:
     """What could be a bib on the person in this box."""
     # A margin keeps the first and last digits of a bib that is worn to one side.
     margin = 0.08 * (box[2] - box[0]) * np.array([-1, 0, 1, 0])
-    lines = bib_lines(read_lines(rgb, torso(box) + margin, crop_px))
-    return [line for line in lines if is_worn(line, box)]
+    return bib_lines(read_lines(rgb, torso(box) + margin, crop_px, lambda line: is_worn(line, box)))

@@ -8,6 +8,7 @@ from ml.bibs.photos import open_photo, read_photo
 from ml.detection import load_detector
 from ml.errors import InputError
 from ml.recipe import DETECTOR_FILES
+from ml.threads import mapped_ahead
 from webapp.commands import BaseCommand
 from webapp.footage.weight_folders import obtain_detector
 
@@ -22,12 +23,17 @@ class Command(BaseCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         detector = load_detector(obtain_detector(options["weights"], self.show_progress))
-        bibs, problems = {}, []
-        for name in dict.fromkeys(options["images"]):
+
+        def read(name: str) -> list[str] | InputError:
             try:
-                bibs[name] = read_photo(open_photo(Path(name)), detector)
+                return read_photo(open_photo(Path(name)), detector)
             except InputError as error:
-                problems.append(str(error))
+                return error
+
+        names = dict.fromkeys(options["images"])
+        results = dict(zip(names, mapped_ahead(read, names), strict=True))
+        bibs = {name: own for name, own in results.items() if isinstance(own, list)}
+        problems = [str(own) for own in results.values() if isinstance(own, InputError)]
         if bibs:
             lines = (f"{name}: {' '.join(own) or '-'}" for name, own in bibs.items())
             self.stdout.write(json.dumps(bibs) if options["json"] else "\n".join(lines))
