@@ -4,7 +4,9 @@ import io
 import math
 from collections import deque
 from collections.abc import Iterator
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,6 +15,8 @@ from ml.detection import Detector
 from ml.language import gettext
 from ml.progress import Progress, no_progress
 from ml.scanning.motion import Motion, Spots
+from ml.scanning.untangling import untangled
+from ml.threads import core_count
 from ml.tracking.bytetrack import Detections, bytetrack
 from ml.tracking.camera import CameraPath
 from ml.tracking.people import detect, working_size
@@ -59,9 +63,16 @@ def scan_part(
     start = index * PART_SECONDS * video.FPS
     numbers = range(start, min(start + PART_SECONDS * video.FPS, info.frame_count))
     lookout = _Lookout(path, info, numbers, detector, progress)
-    pieces = bytetrack(lookout.detections(), detector.confident_score)
+    with ThreadPoolExecutor(core_count()) as pool:
+        detections = list(lookout.detections(pool))
+    pieces = untangled(bytetrack(detections, detector.confident_score), detections)
     drift = lookout.camera.drift(pieces, numbers.stop, numbers.start)
     return Part(start, lookout.size, pieces, drift, lookout.lost)
+
+
+class _Look(NamedTuple):
+    rgb: np.ndarray
+    seen: Future[Detections]
 
 
 class _Lookout:
@@ -79,40 +90,56 @@ class _Lookout:
         self.camera = CameraPath()
         self.lost: list[Span] = []
         self._numbers, self._detector, self._progress = numbers, detector, progress
-        self._awake = True
+        self._spots, self._awake, self._moved_seconds = Spots(), True, numbers.start / video.FPS
         self._frames = video.decoded(path, info, numbers.start / video.FPS, lambda: not self._awake)
 
-    def detections(self) -> Iterator[Detections]:
-        motion, spots = Motion(), Spots()
+    def detections(self, pool: Executor) -> Iterator[Detections]:
+        motion = Motion()
         held: deque[video.Frame] = deque(maxlen=_HELD_SAMPLES)
-        moved_seconds = looked_seconds = self._numbers.start / video.FPS
+        looked_seconds = self._moved_seconds
+        # While awake, no look depends on the one before, so they run side by side.
+        looks: deque[_Look] = deque()
         for frame in self._samples():
             motion.add(frame.raw)
-            self._awake = frame.seconds - moved_seconds < _AWAKE_SECONDS
-            waited = frame.seconds - looked_seconds
-            if not (
-                self._awake
-                or (waited >= _UNUSUAL_LOOK_SECONDS and motion.unusual)
-                or (waited >= _USUAL_LOOK_SECONDS and motion.any)
+            while looks and not self._is_awake_at(frame):
+                self._note_movement(looks[0])
+                yield self._followed(looks.popleft())
+            self._awake, waited = self._is_awake_at(frame), frame.seconds - looked_seconds
+            if self._awake:
+                looks.append(self._look(frame, pool))
+            elif (waited >= _UNUSUAL_LOOK_SECONDS and motion.unusual) or (
+                waited >= _USUAL_LOOK_SECONDS and motion.any
             ):
+                look = self._look(frame, pool)
+                if self._note_movement(look):
+                    yield from map(self._followed, [self._look(each, pool) for each in held])
+                else:
+                    motion.dismiss(frame.seconds)
+                yield self._followed(look)
+            else:
                 held.append(frame)
                 continue
             looked_seconds = frame.seconds
-            rgb, seen = self._look(frame)
-            if spots.anyone_moved(seen.boxes, self._detector.confident_score):
-                moved_seconds = frame.seconds
-                for earlier_rgb, earlier in map(self._look, held):
-                    self.camera.add(earlier.frame, earlier_rgb)
-                    yield earlier
-            elif not self._awake:
-                motion.dismiss(frame.seconds)
             held.clear()
-            self.camera.add(seen.frame, rgb)
-            yield seen
+        yield from map(self._followed, looks)
 
-    def _look(self, frame: video.Frame) -> tuple[np.ndarray, Detections]:
-        rgb = frame.rgb(self.size)
-        return rgb, detect(round(frame.seconds * video.FPS), frame.seconds, rgb, self._detector)
+    def _is_awake_at(self, frame: video.Frame) -> bool:
+        return frame.seconds - self._moved_seconds < _AWAKE_SECONDS
+
+    def _look(self, frame: video.Frame, pool: Executor) -> _Look:
+        rgb, number = frame.rgb(self.size), round(frame.seconds * video.FPS)
+        return _Look(rgb, pool.submit(detect, number, frame.seconds, rgb, self._detector))
+
+    def _note_movement(self, look: _Look) -> bool:
+        seen = look.seen.result()
+        if moved := self._spots.anyone_moved(seen.boxes, self._detector.confident_score):
+            self._moved_seconds = seen.seconds
+        return moved
+
+    def _followed(self, look: _Look) -> Detections:
+        seen = look.seen.result()
+        self.camera.add(seen.frame, look.rgb)
+        return seen
 
     def _samples(self) -> Iterator[video.Frame]:
         """The part's sound frames at the detector's rate, noting where there are none."""

@@ -4,6 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 
+import numpy as np
+
 from ml import video
 from ml.bibs.reading import Reading, read_views
 from ml.bibs.views import View
@@ -30,7 +32,11 @@ class Stretch:
 
 
 def read_bib_at(stretch: Stretch, views: list[View]) -> Reading:
-    """Decode someone's best moments again, at full size, and read its bib."""
+    return read_views(pictured(stretch, views))
+
+
+def pictured(stretch: Stretch, views: list[View]) -> Iterator[tuple[View, np.ndarray]]:
+    """Someone's best moments, decoded again at full size."""
     found: dict[float, tuple[video.Frame, video.VideoInfo]] = {}
     for (path, info), frames in zip(stretch.files, stretch.file_frames, strict=True):
         times = sorted(v.seconds for v in views if round(v.seconds * video.FPS) in frames)
@@ -40,7 +46,7 @@ def read_bib_at(stretch: Stretch, views: list[View]) -> Reading:
     if not found:
         raise InputError(gettext("The video has changed since it was scanned; upload it again."))
     moments = ((view, *found[view.seconds]) for view in views if view.seconds in found)
-    return read_views((view, frame.rgb((i.width, i.height))) for view, frame, i in moments)
+    return ((view, frame.rgb((i.width, i.height))) for view, frame, i in moments)
 
 
 def _frames_at(path: Source, info: video.VideoInfo, times: list[float]) -> Iterator[video.Frame]:

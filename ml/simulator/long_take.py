@@ -1,6 +1,6 @@
 """Filming a raw recording: one unbroken take, in failing light."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
@@ -12,14 +12,14 @@ from ml.simulator.camera import FOCAL_PX, FPS, project
 from ml.simulator.figure import Figure, draw_figure, draw_shadow, figure_box
 from ml.simulator.filming import sensor_noise
 from ml.simulator.light import Light, light_at
-from ml.simulator.recording import APPROACH_M, EXIT_M, Crossing, RawRecording
+from ml.simulator.recording import Crossing, RawRecording
 from ml.simulator.scene import Actor, marshal_at
 from ml.simulator.scenery import SIGNPOST_Z_M, Trail, backdrop, lit, paint_scenery
 from ml.simulator.sprite import Sprite, paste
 from ml.simulator.writing import write_frames
 
 # The light is mixed afresh this often, and a marshal's fidgeting repeats.
-_LIGHT_FRAMES = 60 * FPS
+LIGHT_FRAMES = 60 * FPS
 _FIDGET_FRAMES = 4 * FPS
 _GLARE_M = 0.3
 
@@ -32,11 +32,15 @@ def write_recording(
     """Write the recording, or one of the files that a camera cut it into."""
     stop_seconds = recording.seconds if stop_seconds is None else stop_seconds
     frames = film_recording(recording, range(round(start_seconds * FPS), round(stop_seconds * FPS)))
+    write_frames(frames, path, camera_tags(recording, start_seconds))
+
+
+def camera_tags(recording: RawRecording, start_seconds: float = 0) -> dict[str, str]:
     stamp = np.datetime64(round(recording.camera_time.timestamp() + start_seconds), "s")
-    write_frames(frames, path, {"creation_time": f"{stamp}Z"})
+    return {"creation_time": f"{stamp}Z"}
 
 
-def film_recording(recording: RawRecording, numbers: range) -> Iterator[np.ndarray]:
+def film_recording(recording: RawRecording, numbers: Iterable[int]) -> Iterator[np.ndarray]:
     scenery = paint_scenery(recording.point.seed, recording.point.name)
     trail = scenery.trail
     first = marshal_at(recording.point, trail, phase_seconds=0)
@@ -49,17 +53,19 @@ def film_recording(recording: RawRecording, numbers: range) -> Iterator[np.ndarr
         figures = (marshal.figure(trail, pose / FPS) for marshal in marshals)
         return [layer for figure in figures for layer in _layers(figure, light)]
 
+    lit_at = None
     for number in numbers:
         seconds = number / FPS
-        if number == numbers.start or number % _LIGHT_FRAMES == 0:
-            share = (number - number % _LIGHT_FRAMES) / FPS / recording.seconds
+        if lit_at != number - number % LIGHT_FRAMES:
+            lit_at = number - number % LIGHT_FRAMES
+            share = lit_at / FPS / recording.seconds
             light = light_at(float(np.interp(share, (0, 1), recording.light_hours)))
             background, signpost = backdrop(scenery, light), lit(scenery.signpost, light)
             noise = sensor_noise(recording.point.seed + number, light.noise_sigma)
         to_and_fro = abs(number % (2 * _FIDGET_FRAMES - 2) - _FIDGET_FRAMES + 1)
         layers = [(SIGNPOST_Z_M, signpost), *standing(to_and_fro, light)]
         for crossing in recording.crossings:
-            if -APPROACH_M < (seconds - crossing.seconds) * crossing.gait.speed_mps < EXIT_M:
+            if crossing.enters_seconds < seconds < crossing.leaves_seconds:
                 layers += _runner_layers(crossing, trail, seconds, light)
         frame = background.copy()
         for _, sprite in sorted(layers, key=lambda layer: -layer[0]):

@@ -37,6 +37,14 @@ class Crossing:
         """A timing file drops the fraction."""
         return int(self.seconds)
 
+    @property
+    def enters_seconds(self) -> float:
+        return self.seconds - APPROACH_M / self.gait.speed_mps
+
+    @property
+    def leaves_seconds(self) -> float:
+        return self.seconds + EXIT_M / self.gait.speed_mps
+
 
 @dataclass(frozen=True)
 class RawRecording:

@@ -9,14 +9,14 @@ import av
 import cv2
 import numpy as np
 
+from ml import h264
 from ml.simulator.camera import FPS, HEIGHT_PX, WIDTH_PX
 from ml.simulator.field import Passage, SimulatedRace
 from ml.simulator.filming import film
 from ml.simulator.scene import Scene, stage_passage
 
-# One thread gives the same bytes whatever the number of cores. OpenCV converts by BT.601, and
-# saying so keeps browsers from guessing.
-X264_OPTIONS = {"preset": "superfast", "crf": "23", "threads": "1", "colorspace": "smpte170m"}
+# One thread gives the same bytes whatever the number of cores.
+X264_OPTIONS = {"preset": "superfast", "crf": "23", "threads": "1"}
 
 
 def write_clip(race: SimulatedRace, passage: Passage, path: Path) -> None:
@@ -30,14 +30,9 @@ def write_scene(scene: Scene, path: Path) -> None:
 def write_frames(frames: Iterable[np.ndarray], path: Path, tags: dict[str, str]) -> None:
     """Write an H.264 mp4, making its folder if need be."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    with av.open(str(path), "w", format="mp4", options={"movflags": "faststart"}) as container:
-        container.metadata.update(tags)
-        stream = container.add_stream("libx264", rate=FPS, options=X264_OPTIONS)
-        stream.width, stream.height, stream.pix_fmt = WIDTH_PX, HEIGHT_PX, "yuv420p"
-        for rgb in frames:
-            planes = np.asarray(cv2.cvtColor(rgb, cv2.COLOR_RGB2YUV_I420), np.uint8)
-            container.mux(stream.encode(av.VideoFrame.from_ndarray(planes, format="yuv420p")))
-        container.mux(stream.encode())
+    planes = (np.asarray(cv2.cvtColor(rgb, cv2.COLOR_RGB2YUV_I420), np.uint8) for rgb in frames)
+    pictures = (av.VideoFrame.from_ndarray(each, format="yuv420p") for each in planes)
+    h264.write(pictures, (WIDTH_PX, HEIGHT_PX), path, X264_OPTIONS, tags, FPS)
 
 
 def timing_csv(race: SimulatedRace) -> str:

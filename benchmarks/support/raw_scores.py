@@ -1,0 +1,62 @@
+"""The passages that were found in a simulated recording, against its truth."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy.optimize import linear_sum_assignment
+
+from ml.simulator.camera import HEIGHT_PX, WIDTH_PX
+from ml.simulator.long_take import crossing_boxes
+from ml.simulator.recording import Crossing, RawRecording
+from ml.tracking.tracks import overlaps
+
+
+@dataclass(frozen=True)
+class Found:
+    seconds: float
+    # The seconds of each view, and its box as shares of the frame.
+    views: Sequence[tuple[float, Sequence[float]]]
+    # The bib and the lap that it was matched to without review.
+    named: tuple[str, int] | None
+
+
+def score(recording: RawRecording, found: Sequence[Found], offset_seconds: float) -> dict[str, Any]:
+    """`offset_seconds` is what matching adds to the camera's clock."""
+    truth = identified(recording, found)
+    visits = {row: (each.runner.bib, each.lap) for row, each in truth.items()}
+    named = {row: each.named for row, each in enumerate(found) if each.named}
+    wrong = sum(visits.get(row) != visit for row, visit in named.items())
+    errors = np.array([found[row].seconds - each.seconds for row, each in truth.items()])
+    # The mat drops each fraction, so a clock that is set by it runs half a second behind.
+    clock_errors = errors + recording.clock_error_seconds + offset_seconds
+    people = len(recording.crossings)
+    runners = sum(bool(crossing.runner.bib) for crossing in recording.crossings)
+    return {
+        "people": people,
+        "runner_passages": runners,
+        "found_share": len(truth) / people,
+        "extra_share": (len(found) - len(truth)) / people,
+        "automatic_share": len(named) / runners,
+        "wrong_share": wrong / max(1, len(named)),
+        "clock_error_seconds": recording.clock_error_seconds,
+        "estimated_offset_seconds": round(offset_seconds, 2),
+        "median_time_error_seconds": round(float(np.median(abs(errors))), 2),
+        "largest_time_error_seconds": round(float(abs(errors).max()), 2),
+        "largest_time_error_by_set_clock_seconds": round(float(abs(clock_errors).max()), 2),
+    }
+
+
+def identified(recording: RawRecording, found: Sequence[Found]) -> dict[int, Crossing]:
+    """Who each passage truly is, by where its boxes are: neither bibs nor times have a say."""
+    overlap = np.zeros((len(found), len(recording.crossings)))
+    for row, each in enumerate(found):
+        seconds, shares = map(np.array, zip(*each.views, strict=True))
+        boxes = shares * ((WIDTH_PX, HEIGHT_PX) * 2)
+        for column, crossing in enumerate(recording.crossings):
+            if np.abs(seconds - crossing.seconds).max() < 15:
+                true = crossing_boxes(recording, crossing, seconds)
+                overlap[row, column] = overlaps(boxes, true).diagonal().mean()
+    pairs = zip(*linear_sum_assignment(overlap, maximize=True), strict=True)
+    return {row: recording.crossings[col] for row, col in pairs if overlap[row, col] >= 0.4}
