@@ -1,8 +1,7 @@
-"""`read_bibs` on labelled race photos, beside OCR on the whole photo."""
+"""`read_bibs` on labelled race photos, beside RapidOCR on the whole photo."""
 
 import csv
 import re
-import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -10,26 +9,32 @@ from typing import Any
 import numpy as np
 from django.conf import settings
 
+from benchmarks.support.plain_ocr import plain_reader
+from benchmarks.support.timed import timed
 from ml.bibs.photos import open_photo, read_photo
 from ml.detection import load_detector
 from ml.progress import no_progress
+from ml.threads import mapped_ahead
 from webapp.footage.weight_folders import obtain_detector
 
 
-def _scores(
-    read: Callable[[np.ndarray], list[str]], labels: dict[Path, set[str]]
+def _measured(
+    read: Callable[[np.ndarray], list[str]], labels: dict[Path, set[str]], threads: int | None
 ) -> dict[str, float]:
-    began, right, given = time.process_time(), 0, 0
-    for path, true in labels.items():
+    def numbers(path: Path) -> set[str]:
         # The labels are integers.
-        found = {re.sub(r"^0+(?=\d)", "", bib) for bib in read(open_photo(path))}
-        right, given = right + len(found & true), given + len(found)
-    labelled = sum(map(len, labels.values()))
+        return {re.sub(r"^0+(?=\d)", "", bib) for bib in read(open_photo(path))}
+
+    numbers(next(iter(labels)))
+    found: list[set[str]] = []
+    cost = timed(lambda: found.extend(mapped_ahead(numbers, labels, threads)))
+    right = sum(len(own & true) for own, true in zip(found, labels.values(), strict=True))
+    given, labelled = sum(map(len, found)), sum(map(len, labels.values()))
     return {
         "precision": round(right / given, 3),
         "recall": round(right / labelled, 3),
         "f": round(2 * right / (given + labelled), 3),
-        "cpu_seconds_a_photo": round((time.process_time() - began) / len(labels), 2),
+        **{f"{unit}_a_photo": round(total / len(labels), 3) for unit, total in cost.items()},
     }
 
 
@@ -41,19 +46,10 @@ def run() -> dict[str, Any]:
     labels = {table.parent / row["file"]: set(row["bibs"].split()) for row in rows}
     detector_path = obtain_detector(None, no_progress)
     detector = load_detector(detector_path)
-    from rapidocr import RapidOCR  # after ml, which turns ONNX Runtime's telemetry off
-
-    engine: Any = RapidOCR(
-        params={"Global.log_level": "error", "EngineConfig.onnxruntime.intra_op_num_threads": 1}
-    )
-
-    def whole_photo(rgb: np.ndarray) -> list[str]:
-        texts = engine(rgb[..., ::-1].copy()).txts or []
-        return [text for text in texts if re.fullmatch(r"[0-9]{2,6}", text)]
-
     return {
         "photos": len(labels),
         "detector": detector_path.stem,
-        "read_bibs": _scores(lambda rgb: read_photo(rgb, detector), labels),
-        "whole_photo": _scores(whole_photo, labels),
+        "read_bibs": _measured(lambda rgb: read_photo(rgb, detector), labels, threads=None),
+        "rapidocr_as_it_comes": _measured(plain_reader(tuned=False), labels, threads=1),
+        "rapidocr_tuned": _measured(plain_reader(tuned=True), labels, threads=None),
     }

@@ -1,107 +1,72 @@
-"""A simulated hour at a checkpoint, from the video file to named passages."""
+"""A simulated 1080p hour at a checkpoint, through the real site from its upload to predictions."""
 
-import tempfile
 import time
-from collections.abc import Sequence
-from dataclasses import replace
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-from scipy.optimize import linear_sum_assignment
-
-from ml import video
-from ml.bibs.reading import Reading
-from ml.detection import load_detector
-from ml.matching.clock import estimate_offset
-from ml.matching.evidence import Seen, Visit
-from ml.matching.joint import match
-from ml.progress import no_progress
-from ml.scanning.passing import Passing
-from ml.scanning.rules import Rules
-from ml.scanning.stretch import Stretch, scan_stretch
-from ml.simulator.camera import HEIGHT_PX, WIDTH_PX
-from ml.simulator.long_take import crossing_boxes, write_recording
+from benchmarks.support.apart import apart
+from benchmarks.support.camera_files import Encoding, camera_file, decoding_seconds
+from benchmarks.support.live_site import import_splits, live_site, new_race
+from benchmarks.support.raw_scores import Found, score
 from ml.simulator.recording import RawRecording, plan_recording
-from ml.tracking.tracks import overlaps
-from webapp.footage.weight_folders import obtain_detector
+from webapp.footage.models import Passage
+from webapp.jobs.models import PENDING
+from webapp.races.models import Camera
 
-CPU_MINUTES = 8
-SEED = 2029
-STARTS_AT = datetime(2024, 3, 2, 18, 30, tzinfo=UTC)
-
-
-def run(seed: int = SEED) -> dict[str, Any]:
-    recording = plan_recording(seed, STARTS_AT)
-    detector_path = obtain_detector(None, no_progress)
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder) / "hour.mp4"
-        write_recording(recording, path)
-        began = time.process_time()
-        stretch = Stretch([(path, video.probe(path, allow_damage=True))])
-        found, _ = scan_stretch(stretch, load_detector(detector_path), Rules())
-        cpu_seconds = time.process_time() - began
-    setting = {"simulated": True, "seed": seed, "detector": detector_path.stem}
-    return setting | score(recording, found) | {"cpu_seconds": round(cpu_seconds)}
+CPU_MINUTES = 20
+_SEED = 2029
+_STARTS_AT = datetime(2024, 3, 2, 18, 30, tzinfo=UTC)
+_RACED_SECONDS = 10 * 3600
+# No prediction waits for these.
+_AFTERWARDS = ("cut_passage", "preview", "embed_context")
+_DECODED_SHARE = 1 / 30
 
 
-def score(recording: RawRecording, found: Sequence[tuple[Passing, Reading]]) -> dict[str, Any]:
-    """Match as the site does, from the mat's whole seconds alone, and compare with the truth."""
-    runners = [crossing for crossing in recording.crossings if crossing.runner.bib]
-    visits = [
-        Visit(
-            int(each.runner.bib), each.runner.bib, np.nan if each.mat_missed else each.mat_seconds
-        )
-        for each in runners
-    ]
-    seen = [
-        Seen(
-            passing.seconds + recording.clock_error_seconds,
-            False,
-            read.confidences,
-            passing.colours,
-        )
-        for passing, read in found
-    ]
-    if offset := estimate_offset(seen, visits):
-        seen = [
-            replace(one, seconds=one.seconds + offset.seconds, clock_is_set=True) for one in seen
-        ]
-    matches = match(seen, visits, {})
-
-    passings = [passing for passing, _ in found]
-    truth = {row: recording.crossings[column] for row, column in _identified(recording, passings)}
-    named = {row: runners[m.visit] for row, m in enumerate(matches) if m.visit is not None}
-    wrong = sum(truth.get(row) is not crossing for row, crossing in named.items())
-    errors = [abs(passings[row].seconds - each.seconds) for row, each in truth.items()]
-    # The mat drops each fraction, so a clock that is set by it runs half a second behind.
-    clock_errors = [abs(seen[row].seconds - each.seconds) for row, each in truth.items()]
-    people = len(recording.crossings)
+def run() -> dict[str, Any]:
+    recording = plan_recording(_SEED, _STARTS_AT)
+    path = camera_file(recording, Encoding())
+    baseline = decoding_seconds(path, _DECODED_SHARE * recording.seconds)
     return {
-        "people": people,
-        "runner_passages": len(runners),
-        "found_share": len(truth) / people,
-        "extra_share": (len(found) - len(truth)) / people,
-        "automatic_share": len(named) / len(runners),
-        "wrong_share": wrong / max(1, len(named)),
-        "clock_error_seconds": recording.clock_error_seconds,
-        "estimated_offset_seconds": offset and round(offset.seconds, 2),
-        "median_time_error_seconds": round(float(np.median(errors)), 2),
-        "largest_time_error_seconds": round(max(errors), 2),
-        "largest_time_error_by_set_clock_seconds": round(max(clock_errors), 2),
+        "simulated": True,
+        "seed": _SEED,
+        "gigabytes": round(path.stat().st_size / 1e9, 1),
+        "decoding_alone_from_a_sample": {k: round(v / _DECODED_SHARE) for k, v in baseline.items()},
+        **apart(measure, recording, path, SPLITSIGHT_WEIGHTS="paper"),
     }
 
 
-def _identified(recording: RawRecording, passings: list[Passing]) -> list[tuple[int, int]]:
-    """Who each passage truly is, by where its boxes are: neither bibs nor times have a say."""
-    overlap = np.zeros((len(passings), len(recording.crossings)))
-    for row, passing in enumerate(passings):
-        seconds = np.array([view.seconds for view in passing.views])
-        boxes = np.array([view.box for view in passing.views]) * ((WIDTH_PX, HEIGHT_PX) * 2)
-        for column, crossing in enumerate(recording.crossings):
-            if np.abs(seconds - crossing.seconds).max() < 15:
-                true = crossing_boxes(recording, crossing, seconds)
-                overlap[row, column] = overlaps(boxes, true).diagonal().mean()
-    pairs = zip(*linear_sum_assignment(overlap, maximize=True), strict=True)
-    return [(row, column) for row, column in pairs if overlap[row, column] >= 0.4]
+def measure(recording: RawRecording, path: Path) -> dict[str, Any]:
+    with live_site() as site:
+        race = new_race(recording.starts_at - timedelta(seconds=_RACED_SECONDS))
+        splits = (
+            (each.runner.bib, None if each.mat_missed else _RACED_SECONDS + each.mat_seconds)
+            for each in recording.crossings
+            if each.runner.bib
+        )
+        import_splits(race, recording.point.name, splits)
+        began = time.perf_counter()
+        site.upload(race, f"{recording.point.name}/GX010001.MP4", path, "raw")
+        upload_seconds = time.perf_counter() - began
+        site.wait_for_jobs(besides=_AFTERWARDS)
+        return {
+            "minutes_to_predictions": round((time.perf_counter() - began) / 60, 1),
+            "upload_seconds": round(upload_seconds, 1),
+            "stages": site.stages(race),
+            "peak_memory_mb": site.peak_memory_mb(),
+            "clips": race.clips.count(),
+            "clips_predicted": race.clips.exclude(predictions=None).count(),
+            "previews_and_controls_left": race.jobs.filter(status__in=PENDING).count(),
+            "scores": score(recording, _found(), Camera.objects.get().clock_offset_seconds),
+        }
+
+
+def _found() -> list[Found]:
+    return [
+        Found(
+            passage.seconds,
+            [(view["seconds"], view["box"]) for view in passage.views],
+            (passage.clip.bib, 1) if passage.clip and passage.clip.bib else None,
+        )
+        for passage in Passage.objects.select_related("clip")
+    ]
