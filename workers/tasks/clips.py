@@ -45,7 +45,7 @@ def clip_footage(
     source = clip.recording.source
     if scan := getattr(clip.recording, "scan", None):
         return stages.Footage(source, scan.info, working_size(scan.info, pipeline.detector))
-    return stages.open_footage(source, pipeline)
+    return stages.open_footage(source, pipeline, info)
 
 
 def _measured(clip: Clip, progress: Progress) -> video.VideoInfo:

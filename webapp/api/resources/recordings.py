@@ -61,12 +61,6 @@ class TakesVideos(Resource):
         return record(self.race, given.get("name") or given["file"].name, self._original, is_raw)[0]
 
 
-def store_video(race: Race, given: dict[str, Any], is_raw: bool) -> Recording:
-    uploads.require_room(given["file"].size)
-    with stored_original(race, given["file"]) as original:
-        return record(race, given.get("name") or given["file"].name, original, is_raw)[0]
-
-
 class NewRecordingSerializer(VideoSerializer):
     camera = camera_field(required=False, help_text="By default read from the name.")
 
