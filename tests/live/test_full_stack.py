@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 from ml import simulator
 from tests.live import servers
 from tests.live.steps import import_timing, make_first_account, make_race, open_tab, sign_in
+from webapp.jobs.broker import RUN_NEXT_TASK
 
 SLOW_MILLISECONDS = 240_000
 
@@ -64,4 +65,5 @@ def test_from_sign_in_to_report_on_postgres_redis_and_celery(full_stack, page, h
     assert float(shown.split()[0]) == pytest.approx(sum(misses) / len(misses), abs=0.15)
     expect(page.get_by_role("cell", name="Q4").first).to_be_visible()
     assert not (home / "splitsight.sqlite3").exists()
-    assert len(Celery(broker=redis_url).control.ping(timeout=10, limit=2)) == 2
+    workers = Celery(broker=redis_url).control.inspect(timeout=10, limit=2).stats()
+    assert [stats["total"][RUN_NEXT_TASK] > 0 for stats in workers.values()] == [True, True]

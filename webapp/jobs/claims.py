@@ -28,8 +28,9 @@ def claim_next(
     now = database_now()
     due = turns.due_jobs(queue, now)
     due = due.filter(kind__in=only_kinds) if only_kinds else due
-    # An idle worker asks several times a second, and the first query is much the cheaper.
-    while due.exists() and (job := turns.next_in_turn(due)):
+    # An idle worker asks several times a second, and the first query is much the cheaper. Its order
+    # keeps Postgres to the index, where it would read the whole table in the hope of an early hit.
+    while due.order_by("race_id").values("pk").first() and (job := turns.next_in_turn(due)):
         claim = uuid4()
         with transaction.atomic():
             if due.filter(pk=job.pk).update(

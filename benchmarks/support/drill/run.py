@@ -14,12 +14,14 @@ from random import Random
 from typing import Any
 
 import numpy as np
+import redis
 
 from benchmarks.support.drill import outcome
-from benchmarks.support.drill.faults import Fault
+from benchmarks.support.drill.faults import Fault, messages_doubled
 from benchmarks.support.drill.organiser import Organiser
 from benchmarks.support.drill.stack import Stack, running_stack
 from ml import simulator
+from webapp.jobs.models import Queue
 
 # Just over the shortest that the product takes.
 _CLIP_SECONDS = 1.08
@@ -76,6 +78,16 @@ def _wait(stack: Stack, organiser: Organiser, is_enough: Callable[[int, int], bo
         time.sleep(1)
 
 
+def _workers_take_messages(stack: Stack) -> bool:
+    """They also poll, so finished work does not show this."""
+    messages_doubled(stack, Random(0))
+    deadline = time.monotonic() + _STUCK_SECONDS
+    with redis.from_url(stack.redis.url) as client:
+        while client.exists(*Queue.values) and time.monotonic() < deadline:
+            time.sleep(0.5)
+        return not client.exists(*Queue.values)
+
+
 def side_by_side(
     folder: Path, card: Card, plans: dict[str, Plan], seed: int, variables: dict[str, str]
 ) -> list[Run]:
@@ -116,6 +128,8 @@ def _put_through(stack: Stack, card: Card, faults: Sequence[Fault], random: Rand
 
     _wait(stack, organiser, is_over)
     failures = [f"A job failed: {job['reason']}" for job in organiser.jobs("failed")]
+    if stack.is_full and not _workers_take_messages(stack):
+        failures.append("The workers did not come back to Redis.")
     if (verified := stack.run("manage.py", "verify")).returncode:
         failures.append(f"verify: {verified.stdout}")
     log = stack.log.read_text()

@@ -29,12 +29,13 @@ class Stack:
         self._variables |= variables | {
             "DJANGO_SETTINGS_MODULE": "webapp.settings",
             "SPLITSIGHT_HOME": str(self.disk.folder),
+            "TMPDIR": str(self.disk.folder / "scratch"),
             "SPLITSIGHT_API_RATE": "1000000",
             "SPLITSIGHT_VIDEO_PROCESSES": "1",
             # The same everywhere, since the order of a sum shows in its last bits.
             "OMP_NUM_THREADS": "1",
         }
-        self.commands = {"site": ["serve", f"--port={port}"]}
+        self.is_full, self.commands = is_full, {"site": ["serve", f"--port={port}"]}
         if is_full:
             self.postgres = closing.enter_context(servers.running_postgres())
             self.redis = closing.enter_context(servers.running_redis())
@@ -92,6 +93,7 @@ def running_stack(folder: Path, is_full: bool, variables: dict[str, str]) -> Ite
     folder.mkdir()
     with ExitStack() as closing:
         stack = Stack(closing, folder, is_full, variables)
+        (stack.disk.seen_from_outside / "scratch").mkdir()
         # Downloaded once, and not onto the small disk.
         settings.WEIGHTS_DOWNLOAD_DIR.mkdir(parents=True, exist_ok=True)
         (stack.disk.seen_from_outside / "weights").symlink_to(settings.WEIGHTS_DOWNLOAD_DIR)
