@@ -21,7 +21,7 @@ _PROTOCOLS = ("by_runner", "paper", "forward", "by_point")
 
 def _study(dataset: Dataset, **settings: Any) -> Study:
     plan = plan_study(dataset, Settings([_CONFIG], repeats=2, **settings))
-    return summarise(plan, dict(work(plan, processes=1)))
+    return summarise(plan, dict(work(plan, cores=1)))
 
 
 def _in_short(study: Study) -> dict[str, Any]:

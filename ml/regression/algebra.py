@@ -4,6 +4,13 @@ import numpy as np
 
 Arrays = dict[str, np.ndarray]
 
+_BATCH_ROWS = 512
+
+
+def batches(rows: int) -> list[slice]:
+    """Rows a few hundred at a time: every clip against every other would not fit in memory."""
+    return [slice(start, start + _BATCH_ROWS) for start in range(0, rows, _BATCH_ROWS)]
+
 
 def standardiser(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Each column's mean and deviation. A constant column gets a deviation of 1."""
@@ -13,8 +20,13 @@ def standardiser(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 def squared_distances(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     """The mean squared difference between every row of one and every row of the other."""
-    lengths = (first**2).sum(1)[:, None] + (second**2).sum(1)
-    return (lengths - 2 * (first @ second.T)).clip(min=0) / first.shape[1]
+    # In place, since a pass over a large result costs as much as the product.
+    squares = first @ second.T
+    squares *= -2
+    squares += np.vecdot(first, first)[:, None]
+    squares += np.vecdot(second, second)
+    squares /= first.shape[1]
+    return squares.clip(min=0, out=squares)
 
 
 def principal_axes(centred: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

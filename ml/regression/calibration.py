@@ -1,10 +1,11 @@
 """How far to trust a prediction: its 80% interval, and whether training held anything like it."""
 
 import math
+from collections.abc import Iterator
 
 import numpy as np
 
-from ml.regression.algebra import squared_distances
+from ml.regression.algebra import batches, squared_distances
 from ml.regression.labels import Labels
 from ml.regression.protocols import Fold
 
@@ -48,21 +49,51 @@ def margins(
     return held_out, spread(labels.time_order) * _conformal(scores[labels.time_order], forward)
 
 
-def distances(embeddings: np.ndarray, known: np.ndarray) -> np.ndarray:
+def _squared_distances(
+    embeddings: np.ndarray, known: np.ndarray
+) -> Iterator[tuple[slice, np.ndarray]]:
     centre = known.mean(0)
-    return np.sqrt(squared_distances(embeddings - centre, known - centre))
+    centred = known - centre
+    for rows in batches(len(embeddings)):
+        yield rows, squared_distances(embeddings[rows] - centre, centred)
 
 
-def novelty_limit(between: np.ndarray, runners: np.ndarray) -> float:
-    """From the distances between training clips: further than this from them all is novel."""
-    ids = np.unique(runners, return_inverse=True)[1]
-    nearest = between.min(1, where=ids[:, None] != ids, initial=between.max())
-    return _NOVEL_DISTANCES * float(np.quantile(nearest, 0.95))
+def nearest(embeddings: np.ndarray, known: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """For each embedding, the row of the nearest known one and the distance to it."""
+    found, squares = np.zeros(len(embeddings), int), np.zeros(len(embeddings))
+    for rows, to_known in _squared_distances(embeddings, known):
+        found[rows], squares[rows] = to_known.argmin(1), to_known.min(1)
+    return found, np.sqrt(squares)
 
 
-def held_out_novelty(between: np.ndarray, runners: np.ndarray, folds: list[Fold]) -> np.ndarray:
-    novel = np.zeros(len(runners), bool)
-    for train, test in folds:
-        limit = novelty_limit(between[np.ix_(train, train)], runners[train])
-        novel[test] = between[np.ix_(test, train)].min(1) > limit
-    return novel
+class Neighbours:
+    """How near each clip is to the training clips of any of these folds.
+
+    Clips that train in the same folds form a group, and only the nearest of each group is kept.
+    """
+
+    def __init__(self, embeddings: np.ndarray, runners: np.ndarray, folds: list[Fold]) -> None:
+        trains = np.zeros((len(runners), len(folds)), bool)
+        for index, (train, _) in enumerate(folds):
+            trains[train, index] = True
+        self._groups = np.unique(trains, axis=0, return_inverse=True)[1]
+        order, ids = np.argsort(self._groups), np.unique(runners, return_inverse=True)[1]
+        starts = np.unique(self._groups[order], return_index=True)[1]
+        # For each clip and group: to any clip of it, and to any of another runner.
+        self._to_any, self._to_others = np.empty((2, len(runners), len(starts)))
+        for rows, squares in _squared_distances(embeddings, embeddings[order]):
+            self._to_any[rows] = np.sqrt(np.minimum.reduceat(squares, starts, axis=1))
+            squares[ids[rows, None] == ids[order]] = np.finfo(np.float32).max
+            self._to_others[rows] = np.sqrt(np.minimum.reduceat(squares, starts, axis=1))
+
+    def novelty_limit(self, train: np.ndarray) -> float:
+        """Further than this from all the training clips is novel."""
+        to_others = self._to_others[np.ix_(train, np.unique(self._groups[train]))].min(1)
+        return _NOVEL_DISTANCES * float(np.quantile(to_others, 0.95))
+
+    def held_out_novelty(self, folds: list[Fold]) -> np.ndarray:
+        novel = np.zeros(len(self._groups), bool)
+        for train, test in folds:
+            to_train = self._to_any[np.ix_(test, np.unique(self._groups[train]))].min(1)
+            novel[test] = to_train > self.novelty_limit(train)
+        return novel

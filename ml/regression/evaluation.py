@@ -47,14 +47,16 @@ def _misses(labels: Labels, predicted: np.ndarray) -> np.ndarray:
 @lru_cache(maxsize=16)
 def _draws(runner_count: int) -> np.ndarray:
     chances = np.full(runner_count, 1 / runner_count)
-    return np.random.default_rng(0).multinomial(runner_count, chances, _RESAMPLES).astype("f4")
+    # Nobody is drawn 256 times, and a large race's tables stay in the cache.
+    return np.random.default_rng(0).multinomial(runner_count, chances, _RESAMPLES).astype(np.uint8)
 
 
 def _resampled_means(values: np.ndarray, runners: np.ndarray) -> np.ndarray:
     """A runner's clips err together, so runners are drawn and not clips."""
     ids = np.unique(runners, return_inverse=True)[1]
     sums, counts = np.bincount(ids, values), np.bincount(ids)
-    return (_draws(len(counts)) @ sums) / (_draws(len(counts)) @ counts)
+    drawn = _draws(len(counts)) @ np.c_[sums, counts]
+    return drawn[:, 0] / drawn[:, 1]
 
 
 def _interval_minutes(resampled_seconds: np.ndarray) -> list[float]:

@@ -26,10 +26,23 @@ REGRESSORS = {
     "mlp": ("mlp:BatchNormMLP", gettext_noop("The paper's MLP")),
     DEFAULT: ("kernel:KernelEnsemble", gettext_noop("Kernel ensemble")),
 }
+# Some twenty folds are fitted for each model that is used, so theirs is a smaller support. They
+# err slightly more for it, as they do for knowing fewer clips.
+_FOLD_SUPPORT_CLIPS = 2048
 
 
 def regressor_class(name: str) -> Any:
     return resolve_name(f"ml.regression.{REGRESSORS[name][0]}")
+
+
+@contextmanager
+def one_thread(*regressors: str) -> Iterator[None]:
+    """Results do not depend on the cores, and a busy core stalls nothing."""
+    # A limit reaches only the libraries that are loaded by then.
+    for name in regressors:
+        regressor_class(name)
+    with threadpool_limits(1):
+        yield
 
 
 @dataclass(frozen=True)
@@ -83,34 +96,27 @@ class Learner:
     # Choose settings on later clips, and not on other runners. Rows must come in time order.
     forward: bool = False
 
-    def fit(self, inputs: Inputs, labels: Labels) -> Fitted:
+    def fit(self, inputs: Inputs, labels: Labels, **settings: int) -> Fitted:
         estimator, scaling = regressor_class(self.regressor)(), target_scaling(labels)
         offered = {
             "random_state": self.seed,
             "streams": inputs.streams,
             "gait_columns": inputs.gait_columns,
             "forward": self.forward,
+            **settings,
         }
         estimator.set_params(**{key: offered[key] for key in offered.keys() & vars(estimator)})
         estimator.fit(inputs.values, scaling.scaled(labels.crt_seconds), labels.runners)
         return Fitted(self.regressor, estimator.arrays_, scaling)
-
-    @contextmanager
-    def alone(self) -> Iterator[None]:
-        """One thread: results do not depend on the cores, and a busy core stalls nothing."""
-        # A limit reaches only the libraries that are loaded by then.
-        regressor_class(self.regressor)
-        with threadpool_limits(1):
-            yield
 
     def held_out(
         self, inputs: Inputs, labels: Labels, folds: list[Fold], progress: Progress = no_progress
     ) -> np.ndarray:
         """Each clip's seconds from the fold that tested it, or NaN if none did."""
         predicted = np.full(len(labels), np.nan)
-        with self.alone():
+        with one_thread(self.regressor):
             for index, (train, test) in enumerate(folds):
                 progress(gettext("Training"), index / len(folds))
-                fitted = self.fit(inputs[train], labels[train])
+                fitted = self.fit(inputs[train], labels[train], support_clips=_FOLD_SUPPORT_CLIPS)
                 predicted[test] = fitted.predict_seconds(inputs[test])
         return predicted

@@ -14,6 +14,7 @@ Sizes = tuple[int, int]
 Layers = list[tuple[np.ndarray, np.ndarray]]
 
 _VALIDATION_FOLDS = 4
+_KEPT_SHARE = 0.8
 
 
 def _forward(layers: Layers, values: np.ndarray) -> np.ndarray:
@@ -37,8 +38,13 @@ class BatchNormMLP(ArrayRegressor):
 
     def _trained(self, X: np.ndarray, y: np.ndarray, sizes: Sizes) -> Layers:
         """Three affine layers, with the batch normalisation folded in."""
-        torch.manual_seed(self.random_state)
+        # Torch's own generator, which its layers draw from, is shared by every thread.
+        rng = torch.Generator().manual_seed(self.random_state)
         linears = [nn.Linear(a, b) for a, b in pairwise((X.shape[1], *sizes, 1))]
+        for linear in linears:
+            for values in linear.parameters():
+                bound = linear.in_features**-0.5
+                nn.init.uniform_(values, -bound, bound, rng)
         # With the whole set as one batch, a momentum of 1 leaves exactly its statistics.
         norms = [nn.BatchNorm1d(size, momentum=1.0) for size in sizes]
         # With fewer clips than features, training never corrects most of the random start,
@@ -46,15 +52,17 @@ class BatchNormMLP(ArrayRegressor):
         linears[0].weight.data *= 0.05
         linears[2].weight.data *= 0.1
         network = nn.Sequential(
-            *(linears[0], norms[0], nn.ReLU(), nn.Dropout(0.2)),
-            *(linears[1], norms[1], nn.ReLU(), linears[2]),
+            nn.Sequential(linears[0], norms[0], nn.ReLU()),
+            nn.Sequential(linears[1], norms[1], nn.ReLU(), linears[2]),
         )
         inputs, targets = torch.tensor(X).float(), torch.tensor(y[:, None]).float()
         optimiser = torch.optim.AdamW(network.parameters(), weight_decay=0.1, fused=True)
         schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 0.01, total_steps=self.steps)
         for _ in range(self.steps):
             optimiser.zero_grad()
-            nn.functional.mse_loss(network(inputs), targets).backward()
+            hidden = network[0](inputs)
+            dropout = torch.empty_like(hidden).bernoulli_(_KEPT_SHARE, generator=rng) / _KEPT_SHARE
+            nn.functional.mse_loss(network[1](hidden * dropout), targets).backward()
             optimiser.step()
             schedule.step()
         network.eval()

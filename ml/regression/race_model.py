@@ -11,7 +11,7 @@ from ml.progress import Progress, no_progress
 from ml.regression import baselines, calibration, combined, configs
 from ml.regression.algebra import Arrays
 from ml.regression.evaluation import errors, is_scorable, require_learnable
-from ml.regression.fitting import DEFAULT, Fitted, Inputs, Learner, inputs_for
+from ml.regression.fitting import DEFAULT, Fitted, Inputs, Learner, inputs_for, one_thread
 from ml.regression.labels import Labels
 from ml.regression.protocols import Fold, folds_of
 from ml.regression.verdict import assess
@@ -85,7 +85,7 @@ def _held_out(
     inputs: Inputs,
     labels: Labels,
     folds: list[Fold],
-    between: np.ndarray,
+    neighbours: calibration.Neighbours,
     progress: Progress,
 ) -> Estimates:
     video = learner.held_out(inputs, labels, folds, progress)
@@ -94,7 +94,7 @@ def _held_out(
     return Estimates(
         video,
         calibration.margins(video, labels, folds, learner.forward)[0],
-        calibration.held_out_novelty(between, labels.runners, folds),
+        neighbours.held_out_novelty(folds),
         blended,
         calibration.margins(blended, labels, folds, learner.forward)[0],
         np.isfinite(video),
@@ -115,11 +115,13 @@ def train(
     require_learnable(labels)
     protocol, estimates, reports = "forward" if live else "by_runner", {}, {}
     inputs, scenery = inputs_for(regressor, config, vectors), _scenery(regressor, config, vectors)
-    between = calibration.distances(inputs.embedding, inputs.embedding)
     # The model's own protocol comes last, and leaves its learner and folds for what follows.
-    for name in dict.fromkeys(["by_runner", protocol]):
-        learner, folds = Learner(regressor, forward=name == "forward"), folds_of(name, labels)
-        estimates[name] = _held_out(learner, inputs, labels, folds, between, progress)
+    protocols = {name: folds_of(name, labels) for name in ("by_runner", protocol)}
+    every_fold = [fold for folds in protocols.values() for fold in folds]
+    neighbours = calibration.Neighbours(inputs.embedding, labels.runners, every_fold)
+    for name, folds in protocols.items():
+        learner = Learner(regressor, forward=name == "forward")
+        estimates[name] = _held_out(learner, inputs, labels, folds, neighbours, progress)
         background = None
         if scenery:
             control, has_it = scenery
@@ -147,13 +149,13 @@ def train(
         "known_video": shown.video,
         "known_margin": shown.video_margin,
         "known_out_of_range": shown.out_of_range,
-        "novelty_limit": calibration.novelty_limit(between, labels.runners),
+        "novelty_limit": neighbours.novelty_limit(order),
         "field_ratios": baselines.field_ratios(labels),
         "video_weight": combined.video_weight(own.video, from_split, labels.crt_seconds),
         "video_margin": calibration.margins(own.video, labels, folds, live)[1],
         "combined_margin": calibration.margins(own.combined, labels, folds, live)[1],
     }
-    with learner.alone():
+    with one_thread(regressor):
         arrays |= learner.fit(inputs[order], labels[order]).stored("model")
         if scenery:
             rows = order[has_it[order]]
@@ -173,11 +175,8 @@ def predict(
     regressor = str(arrays["regressor"])
     usable = {key: rows for key, rows in vectors.items() if key != "gait" or arrays["reads_gait"]}
     inputs = inputs_for(regressor, str(arrays["config"]), usable)
-    to_known, limit = (
-        calibration.distances(inputs.embedding, arrays["known"]),
-        arrays["novelty_limit"],
-    )
-    nearest, distance = to_known.argmin(1), to_known.min(1)
+    nearest, distance = calibration.nearest(inputs.embedding, arrays["known"])
+    limit = arrays["novelty_limit"]
     is_known = distance < calibration.SAME_CLIP_SHARE * limit
     fitted = Fitted.restored(regressor, arrays, "model").predict_seconds(inputs)
     video = np.where(is_known, arrays["known_video"][nearest], fitted)

@@ -14,7 +14,14 @@ from sklearn.utils.estimator_checks import check_estimator
 
 from ml import gait
 from ml.regression import cart, kernel
-from ml.regression.fitting import REGRESSORS, Inputs, Learner, inputs_for, regressor_class
+from ml.regression.fitting import (
+    REGRESSORS,
+    Inputs,
+    Learner,
+    inputs_for,
+    one_thread,
+    regressor_class,
+)
 from ml.regression.linear import LeastSquares
 from ml.regression.protocols import folds_of
 from ml.regression.svm import SupportVectors
@@ -113,6 +120,35 @@ def test_the_closed_forms_equal_fitting_again():
     rows, cuts = np.arange(27), np.linspace(9, 27, 9).astype(int)
     forward = sum(miss(rows < a, (a <= rows) & (rows < b)) for a, b in pairwise(cuts))
     assert kernel._errors_forward(gram, y)[3] == pytest.approx(forward / 18)
+
+
+def test_a_small_support_learns_from_every_clip():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(900, 10))
+    # The same clip many times must not break the equations.
+    X[100:200] = X[100]
+    truth = 10 + X.sum(1)
+    y = truth + rng.normal(size=900)
+
+    def error(clips, support):
+        model = kernel.KernelEnsemble(support_clips=support).fit(X[:clips], y[:clips])
+        assert len(model.arrays_["support"]) == support
+        return np.abs(model.predict(X[700:]) - truth[700:]).mean()
+
+    with one_thread():
+        assert error(700, 60) < min(1.1 * error(700, 700), 0.6 * error(60, 60))
+
+
+def test_a_support_that_spans_the_clips_gives_the_exact_model():
+    X, y = problem(700, 6)
+    clips, y = np.repeat(X[:100], 6, axis=0), y[:600] + np.repeat(X[:100, 0], 6)
+    blocks, members = np.array([[0, 6]]), np.array([[0.1, 2.0, 1.0], [1.0, 32.0, 1.0]])
+
+    def predicted(support):
+        duals, bias = kernel._weights(clips, y - y.mean(), support, blocks, members)
+        return bias + np.matvec(kernel._kernels(X[600:], support, blocks, members), duals).mean(0)
+
+    assert predicted(X[:100]) == pytest.approx(predicted(clips), abs=0.01)
 
 
 def test_the_default_finds_a_gait_among_thousands_of_idle_features():

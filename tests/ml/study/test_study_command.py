@@ -1,6 +1,8 @@
 import csv
 import io
 import json
+import multiprocessing
+import threading
 from xml.etree import ElementTree
 
 import numpy as np
@@ -79,8 +81,25 @@ def test_the_seed_alone_decides_the_numbers(save, monkeypatch):
     first = study(save(), *options)["results"]
     assert study(save(), *options, "--seed", 1)["results"] != first
     monkeypatch.setattr(work, "_LEAST_VALUES_FOR_PROCESSES", 0)
-    monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "2")
+    monkeypatch.setattr(work, "core_count", lambda: 2)
     assert study(save(rows=ROWS[::-1]), *options)["results"] == first
+
+
+def test_a_daemon_shares_the_work_among_threads_for_the_same_numbers(save, monkeypatch):
+    options = ["--configs", CONFIG, "--regressors", "mlp", "gb", "--repeats", 2]
+    monkeypatch.setattr("ml.regression.protocols.FOLDS", 2)
+    alone, threads, piece = study(save(), *options)["results"], set(), work._piece
+
+    def watched(*arguments):
+        threads.add(threading.current_thread())
+        return piece(*arguments)
+
+    monkeypatch.setattr(work, "_piece", watched)
+    monkeypatch.setattr(work, "_LEAST_VALUES_FOR_PROCESSES", 0)
+    monkeypatch.setattr(work, "core_count", lambda: 2)
+    monkeypatch.setattr(multiprocessing.current_process(), "daemon", True)
+    assert study(save(), *options)["results"] == alone
+    assert len(threads) == 2
 
 
 def test_with_shuffled_labels_no_protocol_beats_its_baseline(save):
