@@ -10,6 +10,11 @@ FATIGUE_EXPONENT = 1.1
 NOMINAL_SECONDS_AT_1_KM = 360.0
 # A first point that the field passes this soon is the start line, not the end of a leg.
 START_LINE_SECONDS = 120.0
+# However easy its terrain, a leg takes at least this share of what its distance suggests.
+FAST_SHARE_UNKNOWN_LEG = 0.25
+# In a large field, a few wrong times reach a point before the leader does. Impossible ones set no
+# standard while they are under this share of the field. Past it, the distance is what is wrong.
+STRAY_SHARE = 0.01
 
 
 def median(values: Floats) -> float:
@@ -26,7 +31,7 @@ def typical_seconds(reached_seconds: Floats, km: Floats, least_runners: int) -> 
     by distance.
     """
     typical = np.full(len(km), np.nan)
-    slowness = np.full(len(reached_seconds), np.nan)
+    slowness, before = np.full(len(reached_seconds), np.nan), 0
     for point, seconds in enumerate(reached_seconds.T):
         if point == 0 and _is_start_line(seconds, km[0]):
             km = np.r_[np.nan, km[1:]]
@@ -34,13 +39,24 @@ def typical_seconds(reached_seconds: Floats, km: Floats, least_runners: int) -> 
         timed = seconds > 0
         votes = seconds[timed] / slowness[timed]
         votes = seconds[timed] if np.isnan(votes).all() else votes[~np.isnan(votes)]
+        impossible = votes < _soonest_seconds(typical, km, before, point)
+        if impossible.sum() < STRAY_SHARE * np.count_nonzero(~np.isnan(slowness)):
+            votes = votes[~impossible]
         if len(votes) >= least_runners:
-            typical[point] = median(votes)
+            typical[point], before = median(votes), point
             slowness[timed] = seconds[timed] / typical[point]
     typical = _placed_by_distance(typical, km)
     # Two points at one place, or one timed for a few odd runners, must still make a leg.
     order = np.arange(len(km))
     return np.where(np.isnan(typical), np.nan, np.fmax.accumulate(typical - order) + order)
+
+
+def _soonest_seconds(typical: Floats, km: Floats, before: int, point: int) -> float:
+    """Going by distance from the last point that has a typical time. NaN if that cannot be."""
+    if not km[before] > 0:
+        return np.nan
+    growth = max(km[point] / km[before], 1) ** FATIGUE_EXPONENT - 1
+    return typical[before] * (1 + FAST_SHARE_UNKNOWN_LEG * growth)
 
 
 def _is_start_line(seconds: Floats, km: float) -> bool:

@@ -6,7 +6,7 @@ from enum import IntEnum
 import numpy as np
 from numpy.typing import NDArray
 
-from ml.forecast.course import typical_seconds
+from ml.forecast.course import FAST_SHARE_UNKNOWN_LEG, typical_seconds
 from ml.forecast.race import Floats, Ints, Mask, Race, after_start, latest_point, missed_points
 
 # With fewer, one wrong time would set the standard by which it is judged.
@@ -14,7 +14,6 @@ LEAST_RUNNERS = 3
 # Too fast is under this share of the expected time. The share is less where the field varies much,
 # as on a leg that is mostly a rest, and where too few have passed to show the terrain.
 FAST_SHARE = 0.5
-FAST_SHARE_UNKNOWN_LEG = 0.25
 # Times are often written to the minute.
 ROUNDING_SECONDS = 120.0
 # Too slow is over this multiple of the expected time, with a sleep on top.
