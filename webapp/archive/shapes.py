@@ -23,7 +23,6 @@ from ml.regression.fitting import REGRESSORS
 from ml.regression.protocols import PROTOCOLS
 from ml.scanning.rules import checked_rules
 from ml.study.exports import study_files
-from ml.timing import CHOICES
 from webapp.analysis.models import Recipe
 from webapp.archive.values import (
     UNCHANGED,
@@ -138,7 +137,6 @@ def _crossed_answers(answers: dict[str, str], info: ValidationInfo) -> dict[str,
             elif model is Race:
                 crossed[key] = SKIP
         else:
-            require(answer in CHOICES.get(key, [answer]), "that is not one of the answers")
             crossed[key] = answer
     return crossed
 

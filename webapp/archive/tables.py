@@ -119,6 +119,7 @@ TABLES = [
         "timing_imports",
         races.TimingImport,
         "race file_name summary created_at",
+        lambda row: require("journal" in row, "it could not be undone"),
         answers=shapes.ANSWERS,
         headers=shapes.TEXTS,
         journal=shapes.JOURNAL,

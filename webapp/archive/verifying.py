@@ -112,14 +112,15 @@ class Check:
         if damage := list(_database_faults()):
             yield from damage
             return
-        named = _named_files()
+        # Listing first shows a wrong bucket, in which every file would look missing.
+        stored, named = set(_stored_names()), _named_files()
         for name, owner in named.items():
             self._progress("Checking the files", self.file_count / len(named))
             self.file_count += 1
             row = owner.rows(name).first()
             if row and (kind := _fault_of(name, row, self._hashes)) and owner.rows(name).exists():
                 yield Fault(kind, name, _advice(kind, row))
-        strays = {name for name in _stored_names() if name not in named}
+        strays = stored - named.keys()
         # The notes first: a new file has one until the instant that its row names it.
         for loose in LooseFile.objects.values_list("name", flat=True):
             folder, _, base = loose.rpartition("/")
