@@ -1,7 +1,7 @@
 """What speaks for a passage being a runner's visit, as log odds against its being a stranger."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
@@ -20,6 +20,7 @@ _STRAY_SHARE, _STRAY_SECONDS = 0.02, 120.0
 _CLOTHES_DEVIATIONS = 2.0
 _MOST_CLOTHES_ODDS = 3.0
 _LEAST_WARDROBES = 8
+_PASSAGES_AT_ONCE = 128
 
 
 @dataclass(frozen=True)
@@ -119,11 +120,15 @@ class Wardrobe:
         self._known = [index for index, colours in enumerate(worn) if colours is not None]
         self._colours = np.array([worn[index] for index in self._known], np.float32)
 
-    def odds(self, colours: np.ndarray) -> np.ndarray:
-        odds = np.zeros(self._count)
-        if len(self._known) >= _LEAST_WARDROBES:
-            # Light differs from point to point, so likeness counts only against the field's.
-            likeness = self._colours @ colours
-            deviations = (likeness - likeness.mean()) / max(likeness.std(), 0.01)
-            odds[self._known] = _CLOTHES_DEVIATIONS * (deviations - _CLOTHES_DEVIATIONS / 2)
-        return odds.clip(-_MOST_CLOTHES_ODDS, _MOST_CLOTHES_ODDS)
+    def odds(self, colours: Sequence[np.ndarray]) -> Iterator[np.ndarray]:
+        """For each passage's colours."""
+        for first in range(0, len(colours), _PASSAGES_AT_ONCE):
+            some = np.array(colours[first : first + _PASSAGES_AT_ONCE], np.float32)
+            odds = np.zeros((len(some), self._count))
+            if len(self._known) >= _LEAST_WARDROBES:
+                # Light differs from point to point, so likeness counts only against the field's.
+                likeness = some @ self._colours.T
+                spreads = likeness.std(1, keepdims=True).clip(min=0.01)
+                deviations = (likeness - likeness.mean(1, keepdims=True)) / spreads
+                odds[:, self._known] = _CLOTHES_DEVIATIONS * (deviations - _CLOTHES_DEVIATIONS / 2)
+            yield from odds.clip(-_MOST_CLOTHES_ODDS, _MOST_CLOTHES_ODDS)

@@ -60,10 +60,10 @@ def match(
     timetable = Timetable(visits, spread, filmed_seconds)
     taken = [one.settled for one in seen if one.settled is not None]
 
-    def options(one: Seen, strangers: float, wardrobe: Wardrobe) -> Options:
+    def options(one: Seen, strangers: float, clothes_odds: np.ndarray) -> Options:
         if one.settled is not None:
             return {}
-        odds = start_list.reading_odds(one.confidences) + wardrobe.odds(one.colours)
+        odds = start_list.reading_odds(one.confidences) + clothes_odds
         odds += timetable.odds(one, (1 + strangers) / filmed_seconds)
         odds[taken] = -np.inf
         best = np.argsort(-odds)[:_MOST_OPTIONS]
@@ -73,7 +73,8 @@ def match(
     strangers, matches = _FIRST_STRANGER_SHARE * len(seen), list[Match]()
     for _ in range(2):
         wardrobe = Wardrobe(_worn(seen, matches, visits, clothes))
-        rows = chances([options(one, strangers, wardrobe) for one in seen])
+        dressed = zip(seen, wardrobe.odds([one.colours for one in seen]), strict=True)
+        rows = chances([options(one, strangers, odds) for one, odds in dressed])
         matches = [_judged(*pair, visits, start_list) for pair in zip(seen, rows, strict=True)]
         matches = _with_laps_in_order(seen, matches, visits)
         unmatched = sum(row[NOBODY] for row in rows) - len(taken)
