@@ -11,22 +11,24 @@ from contextlib import contextmanager
 from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any
+from uuid import UUID
 
 import psutil
 from django.conf import settings
 from django.db import connection
 from tusclient.client import TusClient
 
+from benchmarks.support.timed import peak_memory_mb
 from webapp.accounts.first_account import first_team
 from webapp.accounts.models import Role
 from webapp.api.keys import create_key
 from webapp.database import migrate
-from webapp.jobs.models import PENDING, Job, Queue
+from webapp.jobs.models import PENDING, Job, Queue, Worker
 from webapp.races.models import Race
 from webapp.timing.importing import import_file
 from webapp.timing.reading import File
 
-_SAMPLE_SECONDS = 0.1
+_SAMPLE_SECONDS = 0.2
 _CHUNK_BYTES = 32 << 20
 _MEGABYTE = 10**6
 
@@ -46,13 +48,8 @@ class LiveSite:
     def __init__(self, address: str, server: psutil.Process) -> None:
         self._address = address
         self._key = create_key(first_team(), "benchmark", Role.EDITOR)[1]
-        self._workers: dict[str, psutil.Process] = {}
-        while len(self._workers) < len(Queue.values):
-            time.sleep(_SAMPLE_SECONDS)
-            commands = [(child, child.cmdline()) for child in server.children()]
-            self._workers = {
-                q: child for child, words in commands for q in Queue.values if q in words
-            }
+        self._server = server
+        self._processes: dict[UUID, psutil.Process] = {}
         self._stages: dict[tuple[int, str], Counter[str]] = defaultdict(Counter)
 
     def upload(self, race: Race, name: str, path: Path, kind: str = "") -> None:
@@ -65,7 +62,7 @@ class LiveSite:
         while not condition():
             if failed := Job.objects.filter(status=Job.Status.FAILED).first():
                 raise RuntimeError(f"A job of the kind {failed.kind} failed: {failed.reason}")
-            time.sleep(5 * _SAMPLE_SECONDS)
+            time.sleep(2 * _SAMPLE_SECONDS)
 
     def wait_for_jobs(self, besides: Iterable[str] = ()) -> None:
         """Until every job is done, other than those of these kinds."""
@@ -73,7 +70,7 @@ class LiveSite:
         self.wait_until(lambda: not undone.exclude(kind__in=besides).exists())
 
     def stages(self, race: Race) -> dict[str, Any]:
-        """By kind of job, as sampled ten times a second. The two workers' seconds overlap."""
+        """By kind of job, as sampled five times a second. The workers' seconds overlap."""
         done = Counter(race.jobs.filter(status=Job.Status.DONE).values_list("kind", flat=True))
         return {
             kind: {
@@ -87,30 +84,33 @@ class LiveSite:
         }
 
     def peak_memory_mb(self) -> dict[str, int]:
-        """By worker: the most that it has had resident, by the kernel's own record."""
-        statuses = {q: Path(f"/proc/{p.pid}/status").read_text() for q, p in self._workers.items()}
-        return {
-            queue: int(re.findall(r"VmHWM:\s+(\d+)", status)[0]) * 1024 // _MEGABYTE
-            for queue, status in statuses.items()
-        }
+        """By queue, that of its largest worker."""
+        peaks: Counter[str] = Counter()
+        for worker, process in self._workers():
+            peaks |= Counter({worker.queue: peak_memory_mb(process.pid)})
+        return dict(peaks)
 
     def watch(self, stopping: threading.Event) -> None:
         """Put each worker's time down to the job that it is running."""
-
-        def clocks(worker: psutil.Process) -> Counter[str]:
-            cpu_seconds = sum(worker.cpu_times()[:2])
-            return Counter(ms=round(1000 * time.monotonic()), cpu_ms=round(1000 * cpu_seconds))
-
-        before = {queue: clocks(worker) for queue, worker in self._workers.items()}
-        running = Job.objects.filter(status=Job.Status.RUNNING).values_list("queue", "race", "kind")
+        before: dict[UUID, Counter[str]] = {}
         while not stopping.wait(_SAMPLE_SECONDS):
-            now = {queue: clocks(worker) for queue, worker in self._workers.items()}
-            for queue, race_id, kind in running.all():
-                sums, resident = self._stages[race_id, kind], self._workers[queue].memory_info().rss
-                sums.update(now[queue] - before[queue])
-                sums["memory_mb"] = max(sums["memory_mb"], resident // _MEGABYTE)
-            before = now
+            for worker, process in self._workers():
+                cpu_ms = round(1000 * sum(process.cpu_times()[:2]))
+                now = Counter(ms=round(1000 * time.monotonic()), cpu_ms=cpu_ms)
+                if job := worker.job:
+                    sums = self._stages[job.race_id, job.kind]
+                    sums.update(now - before.get(worker.pk, now))
+                    sums |= Counter(memory_mb=process.memory_info().rss // _MEGABYTE)
+                before[worker.pk] = now
         connection.close()
+
+    def _workers(self) -> Iterator[tuple[Worker, psutil.Process]]:
+        for worker in Worker.objects.select_related("job"):
+            for child in [] if worker.pk in self._processes else self._server.children():
+                if str(worker.pk) in child.cmdline():
+                    self._processes[worker.pk] = child
+            if process := self._processes.get(worker.pk):
+                yield worker, process
 
 
 @contextmanager
@@ -124,6 +124,7 @@ def live_site() -> Iterator[LiveSite]:
             address = re.findall(r"http://[\d.:]+", server.stdout.readline())[0]
             site = LiveSite(address, psutil.Process(server.pid))
             threading.Thread(target=site.watch, args=[stopping], daemon=True).start()
+            site.wait_until(lambda: len(site.peak_memory_mb()) == len(Queue.values))
             yield site
         finally:
             stopping.set()
