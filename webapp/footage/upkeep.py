@@ -1,22 +1,18 @@
 """What the web process does beside serving, since only its machine has the uploads folder."""
 
-import logging
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
 from django.core.files.storage import default_storage
-from django.db import Error as DatabaseFailure
-from django.db import close_old_connections, connection
+from django.db import connection
 from django.utils import timezone
 from filelock import Timeout
 
 from webapp.footage import uploads
 from webapp.footage.models import SpentUpload, Upload
-from webapp.storage.errors import StorageUnavailable, is_disk_full
+from webapp.jobs.trouble import outlasting_errors
 from webapp.storage.files import sweep
-
-logger = logging.getLogger(__name__)
 
 _PAUSE_SECONDS = 3
 # Up to this size a file is stored within the request that completes it.
@@ -24,31 +20,22 @@ AT_ONCE_BYTES = 64 * 1024**2
 _AT_ONCE_WAIT_SECONDS = 10
 
 
-@contextmanager
-def _again_later(work: str) -> Iterator[None]:
-    try:
-        with suppress(Timeout):
-            yield
-    except Exception as error:
-        if isinstance(error, StorageUnavailable | DatabaseFailure) or is_disk_full(error):
-            logger.warning("%s is put off: %s", work, error.__cause__ or error)
-        else:
-            logger.exception("%s failed", work)
+def _try_storing(upload: Upload, wait_seconds: float) -> None:
+    with outlasting_errors(f"Storing upload {upload.pk}"), suppress(Timeout):
+        uploads.store(upload, wait_seconds)
 
 
 def store_if_quick(upload: Upload) -> None:
     """Its bytes are on disk either way, so nothing that goes wrong here is the sender's worry."""
     if upload.size_bytes <= AT_ONCE_BYTES:
-        with _again_later(f"Storing upload {upload.pk}"):
-            uploads.store(upload, _AT_ONCE_WAIT_SECONDS)
+        _try_storing(upload, _AT_ONCE_WAIT_SECONDS)
 
 
 def store_uploads() -> None:
     for upload in uploads.unstored():
         # Before the whole file is read for its hash.
         default_storage.check()  # type: ignore[attr-defined]
-        with _again_later(f"Storing upload {upload.pk}"):
-            uploads.store(upload, 0)
+        _try_storing(upload, 0)
 
 
 def clear_up() -> None:
@@ -68,8 +55,7 @@ def keeping_up() -> Iterator[None]:
 
     def repeat(work: str, step: Callable[[], None]) -> None:
         while not ended.wait(_PAUSE_SECONDS):
-            with _again_later(work):
-                close_old_connections()
+            with outlasting_errors(work):
                 step()
         connection.close()
 
