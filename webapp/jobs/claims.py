@@ -42,7 +42,8 @@ def claim_next(
                 reason="",
             ):
                 job = Job.objects.select_related("race__event").get(pk=job.pk)
-                Worker.objects.filter(pk=worker_id).update(job=job, claim=claim)
+                if worker_id:
+                    Worker.objects.filter(pk=worker_id).update(job=job, claim=claim)
                 turns.step_back(job, now)
                 return job
     return None

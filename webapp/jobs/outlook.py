@@ -41,7 +41,7 @@ def _typical_seconds(kind: str) -> float:
 def outlooks(job_ids: Iterable[int]) -> dict[int, Outlook]:
     """By id, for those of these jobs that are pending."""
     pending = Job.objects.filter(pk__in=list(job_ids)).annotate(team=F("race__event__team"))
-    lines = defaultdict(list)
+    lines: dict[tuple[str, int], list[Job]] = defaultdict(list)
     # Not filtered by status in the query, which would tempt SQLite to read all that wait.
     for job in pending.defer("arguments"):
         if job.status in PENDING:
