@@ -23,6 +23,7 @@ from webapp.accounts.first_account import first_team
 from webapp.accounts.models import Role
 from webapp.api.keys import create_key
 from webapp.database import migrate
+from webapp.footage.models import Upload
 from webapp.jobs.models import PENDING, Job, Queue, Worker
 from webapp.races.models import Race
 from webapp.timing.importing import import_file
@@ -66,6 +67,8 @@ class LiveSite:
 
     def wait_for_jobs(self, besides: Iterable[str] = ()) -> None:
         """Until every job is done, other than those of these kinds."""
+        # A large file is stored, and its jobs asked for, after its last byte has been answered.
+        self.wait_until(lambda: not Upload.objects.filter(recording=None).exists())
         undone = Job.objects.filter(status__in=[*PENDING, Job.Status.FAILED])
         self.wait_until(lambda: not undone.exclude(kind__in=besides).exists())
 
