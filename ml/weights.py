@@ -8,7 +8,7 @@ from functools import cache
 from pathlib import Path
 
 import httpx2
-from filelock import FileLock
+from filelock import AcquireReturnProxy, FileLock, Timeout
 
 from ml.errors import InputError
 from ml.language import gettext
@@ -130,11 +130,11 @@ def download(name: str, folder: Path, progress: Progress = no_progress) -> Path:
         "save {url} as {name} in a folder and set SPLITSIGHT_MODELS to that folder"
     ).format(url=source.url, name=name)
     folder.mkdir(parents=True, exist_ok=True)
-    with FileLock(folder / ".lock"):
+    stage = gettext("Downloading {name}").format(name=name)
+    with _own_turn(folder, stage, progress):
         if path.exists():
             return path
         try:
-            stage = gettext("Downloading {name}").format(name=name)
             _fetch(source.url, partial, lambda _, share: progress(stage, share))
             if _digest(source, partial) != source.digest:
                 raise InputError(
@@ -153,6 +153,16 @@ def download(name: str, folder: Path, progress: Progress = no_progress) -> Path:
             ) from error
         finally:
             partial.unlink(missing_ok=True)
+
+
+def _own_turn(folder: Path, stage: str, progress: Progress) -> AcquireReturnProxy:
+    """A job that waits for another's download reports progress, or it would count as stalled."""
+    lock = FileLock(folder / ".lock")
+    while True:
+        try:
+            return lock.acquire(timeout=1)
+        except Timeout:
+            progress(stage, 0)
 
 
 def download_failed_lately(folders: Folders) -> bool:

@@ -7,6 +7,7 @@ from http.server import HTTPServer, SimpleHTTPRequestHandler
 
 import pytest
 from django.core.management import CommandError, call_command
+from filelock import FileLock
 
 from ml import weights
 from ml.errors import InputError
@@ -121,3 +122,10 @@ def test_what_could_not_be_fetched_is_named_and_is_not_waited_for_again(
 def test_asking_for_hub_once_does_not_make_it_the_default(publisher, folders):
     obtain_recipe(folders, weight_set="hub")
     assert obtain_recipe(folders).weight_set == "paper"
+
+
+def test_waiting_for_another_download_reports_progress(publisher, folders):
+    other = FileLock(folders.downloads / ".lock")
+    other.acquire()
+    path = weights.download(PAPER[0], folders.downloads, lambda *_: other.release())
+    assert path.read_text() == PAPER[0]

@@ -1,5 +1,6 @@
 from typing import Any
 
+import cv2
 import numpy as np
 from django.conf import settings
 from django.core.management.base import CommandError, CommandParser
@@ -23,6 +24,14 @@ def _files(weight_set: str) -> list[str]:
     return [DETECTOR_FILES[weight_set], *(name for name in names if name in weights.SOURCES)]
 
 
+def _reads_a_bib() -> bool:
+    """RapidOCR's package carries its models, and it fetches one that it finds damaged."""
+    bib = np.full((96, 192, 3), 255, np.uint8)
+    cv2.putText(bib, "248", (35, 68), cv2.FONT_HERSHEY_SIMPLEX, 2, (0, 0, 0), 4)
+    lines = read_lines(bib, np.array([0, 0, 192, 96]), 192, lambda _: True)
+    return [line.text for line in lines] == ["248"]
+
+
 class Command(BaseCommand):
     help = "Download all weights, ahead of a day without internet."
 
@@ -34,9 +43,9 @@ class Command(BaseCommand):
         for weight_set in [asked] if asked else DETECTOR_FILES:
             for name in _files(weight_set):
                 self.stdout.write(f"{weight_set}: {self._fetch(name)}")
-        # RapidOCR's package carries its models, and it checks their hashes as it loads them.
-        read_lines(np.zeros((32, 32, 3), np.uint8), np.array([0, 0, 32, 32]), 32)
-        self.stdout.write("bibs: the text models are installed with Splitsight, and load.")
+        if not _reads_a_bib():
+            raise CommandError("The models for reading bibs do not work; install rapidocr again.")
+        self.stdout.write("bibs: the text models are installed with Splitsight, and work.")
 
         needed = asked or settings.NEW_RACE_WEIGHT_SET
         for weight_set in [needed] if needed else DETECTOR_FILES:
