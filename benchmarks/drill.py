@@ -11,7 +11,7 @@ from django.conf import settings
 from benchmarks.support.drill import faults
 from benchmarks.support.drill.run import Plan, faults_found, film, side_by_side
 
-CPU_MINUTES = 20
+CPU_MINUTES = 15
 
 
 def run() -> dict[str, Any]:
