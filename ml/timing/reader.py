@@ -32,7 +32,7 @@ Part = tuple[Section, list[Column]]
 
 
 @contextmanager
-def _without_cycle_collection() -> Iterator[None]:
+def without_cycle_collection() -> Iterator[None]:
     """The collector would keep rescanning a million new splits, none of which is garbage."""
     was_enabled = gc.isenabled()
     gc.disable()
@@ -43,7 +43,7 @@ def _without_cycle_collection() -> Iterator[None]:
             gc.enable()
 
 
-@_without_cycle_collection()
+@without_cycle_collection()
 def read_timing(data: bytes, answers: Answers = _NO_ANSWERS, filename: str = "") -> TimingFile:
     """Raises InputError for a file that no answer could make readable.
 

@@ -1,7 +1,7 @@
-"""Reading and writing rows by the ten thousand, where building a model object for each would be the cost."""
+"""Rows by the ten thousand, where building a model object for each would be the cost."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
+from itertools import chain, groupby, islice
 from typing import Any, TypeVar
 
 from django.core.exceptions import EmptyResultSet
@@ -15,9 +15,9 @@ _BATCH = 900
 _ROWS_WORTH_ANALYZING = 10_000
 
 
-def batches(items: Iterable[T]) -> Iterator[list[T]]:
+def batches(items: Iterable[T], size: int = _BATCH) -> Iterator[list[T]]:
     remaining = iter(items)
-    while batch := list(islice(remaining, _BATCH)):
+    while batch := list(islice(remaining, size)):
         yield batch
 
 
@@ -40,8 +40,12 @@ def insert_rows(model: type[Model], columns: Sequence[str], rows: Sequence[Seque
     names = ", ".join(map(connection.ops.quote_name, columns))
     with connection.cursor() as cursor:
         if connection.vendor != "postgresql":
-            slots = ", ".join(["%s"] * len(columns))
-            cursor.executemany(f"INSERT INTO {table} ({names}) VALUES ({slots})", rows)
+            # Many to a statement, since each one opens every index and updates the next id.
+            slots = f"({', '.join(['%s'] * len(columns))})"
+            values = ([*chain(*batch)] for batch in batches(rows, _BATCH // len(columns)))
+            for length, alike in groupby(values, len):
+                listed = ", ".join([slots] * (length // len(columns)))
+                cursor.executemany(f"INSERT INTO {table} ({names}) VALUES {listed}", alike)
             return
         with cursor.copy(f"COPY {table} ({names}) FROM STDIN") as copy:
             for row in rows:

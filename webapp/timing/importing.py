@@ -9,6 +9,7 @@ from django.utils.translation import gettext, gettext_noop
 
 from ml.errors import InputError
 from ml.timing import Problem
+from ml.timing.reader import without_cycle_collection
 from webapp.audit import trail
 from webapp.changes import timing_changed
 from webapp.races.models import NAME_LENGTH, Race, TimingImport
@@ -60,6 +61,7 @@ class Preview:
         return digest.hexdigest()
 
 
+@without_cycle_collection()
 def preview_file(
     race: Race, file: File, choices: Choices | None = None, consent: Consent = _NO_CONSENT
 ) -> Preview:
@@ -69,6 +71,7 @@ def preview_file(
     return Preview(reading, [_plan(part, reading.choices, consent) for part in parts])
 
 
+@without_cycle_collection()
 @transaction.atomic
 @trail.splits_unlisted()
 def import_file(
