@@ -84,7 +84,8 @@ def field_standard(reached_seconds: Floats, km: Floats) -> Standard:
         shares = (seconds - before_seconds) / (leg_seconds * slowness)
         shares = np.sort(shares[shares >= 0])
         share = FAST_SHARE_UNKNOWN_LEG
-        if len(shares) >= LEAST_RUNNERS:
+        # The typical time lies this far from most of them only if it has left them out as strays.
+        if len(shares) >= LEAST_RUNNERS and shares[len(shares) // 2] >= FAST_SHARE_UNKNOWN_LEG:
             # The lowest may be the very split in doubt, so it never sets the limit.
             share = FAST_SHARE * min(1.0, shares[1 + len(shares) // 20])
         least[point] = least[before] + share * leg_seconds

@@ -98,9 +98,7 @@ def test_a_race_without_times_has_no_doubts(shape):
 
 
 @pytest.mark.parametrize(("early_count", "verdict"), [(4, Verdict.TOO_FAST), (30, Verdict.FINE)])
-def test_a_few_impossible_times_ahead_of_the_leader_set_no_standard_but_many_do(
-    early_count, verdict
-):
+def test_a_few_impossible_times_set_no_standard_but_many_do(early_count, verdict):
     seconds = simulated_seconds(1000)
     seconds[:, 3:] = np.nan
     seconds[:early_count, 3] = seconds[:early_count, 2] + 60
