@@ -9,13 +9,11 @@ from multiprocessing import get_context
 from typing import Any
 from unittest.mock import patch
 
-from django.test.utils import setup_databases, teardown_databases
-
+from benchmarks.support.busy_race import busy_race
 from benchmarks.support.crowd import statuses_of_a_crowd
-from benchmarks.support.stored_race import race_under_way
+from benchmarks.support.scratch import databases, measured_apart
 from webapp.accounts.models import Team
 from webapp.serving import serving
-from webapp.sharing.publishing import publish
 from webapp.sharing.views import results
 
 _RUNNERS, _SECONDS = 2500, 6
@@ -34,14 +32,13 @@ def _measured(port: int, path: str) -> dict[str, float]:
 
 
 def run() -> dict[str, Any]:
-    databases = setup_databases(verbosity=0, interactive=False, serialized_aliases=set())
-    try:
-        race = race_under_way(Team.objects.create(), _RUNNERS)
-        path = publish(race, shows_names=True).get_absolute_url()
-        with redirect_stdout(io.StringIO()) as printed, serving(0):
-            port = int(re.findall(r":(\d+)/", printed.getvalue())[0])
-            kept = _measured(port, path)
-            with patch.object(results, "KEPT_SECONDS", 1e-9):
-                return {"kept": kept, "made for each request": _measured(port, path)}
-    finally:
-        teardown_databases(databases, verbosity=0)
+    return {name: measured_apart(__name__, url, _RUNNERS) for name, url in databases().items()}
+
+
+def measure(runners: int) -> dict[str, Any]:
+    path = busy_race(Team.objects.create(), runners).publication.get_absolute_url()
+    with redirect_stdout(io.StringIO()) as printed, serving(0):
+        port = int(re.findall(r":(\d+)/", printed.getvalue())[0])
+        kept = _measured(port, path)
+        with patch.object(results, "KEPT_SECONDS", 1e-9):
+            return {"kept": kept, "made for each request": _measured(port, path)}

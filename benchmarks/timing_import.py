@@ -1,35 +1,41 @@
-"""How long a timing file takes to import, and the pages to load after it, on both databases.
+"""Reading and importing a timing file, beside a script that does each with pandas.
 
-Each database is measured in a process of its own, on a data folder that is thrown away.
+The script is told the file's layout and checks nothing. It fills the same tables with the same
+bulk writer, but compares nothing with what is stored, judges no split and cannot be undone.
 """
 
-import json
-import os
-import subprocess
-import sys
-import tempfile
+import io
 import time
-from collections.abc import Callable, Sequence
-from functools import partial
-from pathlib import Path
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+import pandas as pd
+from django.db import transaction
 
+from benchmarks.support.scratch import databases, measured_apart
+from benchmarks.support.timed import peak_memory_mb
+from ml.timing import Point, read_timing
 from ml.timing.time_cells import format_duration
+from webapp.accounts.models import Team
+from webapp.races.arrays import race_arrays
+from webapp.races.bulk import insert_rows
+from webapp.races.course import add_point
+from webapp.races.models import Race, Runner, Sighting, Split
+from webapp.timing.importing import import_file, preview_file
+from webapp.timing.reading import File
+from webapp.timing.undo import undo_import
 
 POINTS = 25
 RUNNER_COUNTS = (2_500, 25_000)
-_PAGES = ("race", "timing", "review_timing", "runners")
 
 
-def run(runner_counts: Sequence[int] = RUNNER_COUNTS) -> dict[str, Any]:
-    from tests.live.servers import postgres
-
-    results = {"sqlite": _in_new_process("", runner_counts)}
-    with postgres() as url:
-        results["postgres"] = _in_new_process(url, runner_counts)
-    return results
+def run() -> dict[str, Any]:
+    return {
+        f"{name}, {runners} runners": measured_apart(__name__, url, runners)
+        for name, url in databases().items()
+        for runners in RUNNER_COUNTS
+    }
 
 
 def timing_file(runners: int, seed: int = 0) -> bytes:
@@ -45,69 +51,58 @@ def timing_file(runners: int, seed: int = 0) -> bytes:
     return "\n".join(lines).encode()
 
 
-def _in_new_process(database_url: str, runner_counts: Sequence[int]) -> dict[str, Any]:
-    with tempfile.TemporaryDirectory() as home:
-        variables = {
-            "DJANGO_SETTINGS_MODULE": "webapp.settings",
-            "SPLITSIGHT_HOME": home,
-            "DATABASE_URL": database_url,
-            "REDIS_URL": "",
-        }
-        printed = subprocess.check_output(
-            [sys.executable, "-m", "benchmarks.timing_import", *map(str, runner_counts)],
-            cwd=Path(__file__).parent.parent,
-            env=os.environ | variables,
-        )
-    return json.loads(printed)
-
-
-def _timed(work: Callable[[], object]) -> dict[str, float]:
-    """The CPU time is this process's, so it leaves out a database server's."""
-    wall, cpu = time.perf_counter(), time.process_time()
-    work()
-    return {
-        "seconds": round(time.perf_counter() - wall, 3),
-        "cpu_seconds": round(time.process_time() - cpu, 3),
-    }
-
-
-def _measure(runners: int) -> dict[str, Any]:
-    from django.test import Client
-    from django.urls import reverse
-
-    from webapp.accounts.models import Membership, Role, Team, User
-    from webapp.changes import timing_changed
-    from webapp.races.arrays import race_arrays
-    from webapp.timing.importing import import_file, preview_file
-    from webapp.timing.reading import File
-    from webapp.timing.undo import undo_import
-
-    team, user = Team.objects.create(name="Team"), User.objects.create(email=f"{runners}@a.test")
-    Membership.objects.create(team=team, user=user, role=Role.OWNER)
-    race = team.events.create(name="Event").races.create(name="Race")
-    client = Client(headers={"host": "localhost"})
-    client.force_login(user)
+def measure(runners: int) -> dict[str, Any]:
+    event = Team.objects.create(name="Team").events.create(name="Event")
+    race, theirs = (event.races.create(name=name) for name in ("Ours", "Theirs"))
     file = File("splits.csv", timing_file(runners))
+    seconds = {
+        "read": _seconds(lambda: read_timing(file.content)),
+        "preview": _seconds(lambda: preview_file(race, file).fingerprint),
+        "import": _seconds(lambda: import_file(race, file)),
+        "the same file again": _seconds(lambda: import_file(race, file)),
+    }
+    imported = race_arrays(race).race.in_seconds
+    seconds["undo"] = _seconds(lambda: undo_import(race.imports.get()))
+    peak_mb = peak_memory_mb()
+    baseline = {
+        "read": _seconds(lambda: _read_with_pandas(file.content)),
+        "import": _seconds(lambda: _import_with_pandas(theirs, file.content)),
+    }
+    np.testing.assert_array_equal(race_arrays(theirs).race.in_seconds, imported)
+    return {"seconds": seconds, "pandas_seconds": baseline, "peak_mb": peak_mb}
 
-    def load(page: str) -> None:
-        assert client.get(reverse(page, args=[race.pk])).status_code == 200
 
-    results = {"preview": _timed(lambda: preview_file(race, file).fingerprint)}
-    results["import"] = _timed(lambda: import_file(race, file))
-    results["same_file_again"] = _timed(lambda: import_file(race, file))
-    results["arrays"] = _timed(lambda: race_arrays(race))
-    results["flags"] = _timed(lambda: timing_changed(race))
-    for page in _PAGES:
-        load(page)  # compiles its templates
-        results[f"page_{page}"] = _timed(partial(load, page))
-    results["undo"] = _timed(lambda: undo_import(race.imports.get()))
-    return results
+def _seconds(work: Callable[[], object]) -> float:
+    began = time.perf_counter()
+    work()
+    return round(time.perf_counter() - began, 2)
 
 
-if __name__ == "__main__":
-    import django
-    from django.core.management import call_command
+def _read_with_pandas(content: bytes) -> pd.DataFrame:
+    """A row for each split."""
+    wide = pd.read_csv(io.BytesIO(content), dtype=str)
+    splits = wide.melt(["Bib", "Name"], var_name="point", value_name="time").dropna()
+    return splits.assign(seconds=pd.to_timedelta(splits["time"]).dt.total_seconds())
 
-    django.setup()
-    call_command("migrate", verbosity=0)
-    print(json.dumps({count: _measure(int(count)) for count in sys.argv[1:]}))
+
+@transaction.atomic
+def _import_with_pandas(race: Race, content: bytes) -> None:
+    splits = _read_with_pandas(content)
+    points = {
+        name: add_point(race, Point(name), order)
+        for order, name in enumerate(splits["point"].unique(), start=1)
+    }
+    entrants = splits[["Bib", "Name"]].drop_duplicates().to_numpy().tolist()
+    runners = Runner.objects.bulk_create(Runner(race=race, bib=b, name=n) for b, n in entrants)
+    splits["runner_id"] = splits["Bib"].map({runner.bib: runner.pk for runner in runners})
+    splits["point_id"] = splits["point"].map({name: p.pk for name, p in points.items()})
+    splits["place_id"] = splits["point"].map({name: p.place_id for name, p in points.items()})
+
+    def store(model: Any, **columns: Any) -> None:
+        table = splits[["runner_id", "point_id"]].assign(**columns)
+        insert_rows(model, list(table), list(table.itertuples(index=False, name=None)))
+
+    given = {"place_id": splits["place_id"], "bib": splits["Bib"], "side": "in", "source": "file"}
+    store(Sighting, elapsed_seconds=splits["seconds"], standing=0, point_is_inferred=0, **given)
+    stored = Sighting.objects.filter(point__race=race).order_by("pk").values_list("pk", flat=True)
+    store(Split, in_seconds=splits["seconds"], in_sighting_id=list(stored), doubt=0, confirmed=0)

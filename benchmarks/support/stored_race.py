@@ -13,7 +13,7 @@ from webapp.races.bulk import insert_rows
 from webapp.races.course import add_point
 from webapp.races.models import Race, Runner, Split
 
-_POINTS, _LEG_KM, _LEG_SECONDS = 25, 7, 5000
+_POINTS, LEG_KM, _LEG_SECONDS = 25, 7, 5000
 NOW_SECONDS = 24 * 3600
 
 
@@ -36,9 +36,18 @@ def race_under_way(team: Team, runners: int) -> Race:
     start = timezone.now() - timedelta(seconds=NOW_SECONDS)
     race = team.events.create(name="Benchmark").races.create(name="Benchmark", start=start)
     for order in range(1, _POINTS + 1):
-        add_point(race, Point(f"Point {order}", order * _LEG_KM, order * _LEG_SECONDS * 1.3), order)
+        add_point(race, Point(f"Point {order}", order * LEG_KM, order * _LEG_SECONDS * 1.3), order)
+    seconds = simulated_seconds(runners)
+    store_times(race, np.where(seconds <= NOW_SECONDS, seconds, np.nan))
+    return race
+
+
+def simulated_seconds(runners: int) -> Floats:
     random = np.random.default_rng(0)
     pace = random.normal(0, 0.17, (runners, 1)) + random.normal(0, 0.08, (runners, _POINTS))
     seconds = np.cumsum(_LEG_SECONDS * np.exp(pace), axis=1)
-    store_times(race, np.where(seconds <= NOW_SECONDS, seconds, np.nan))
-    return race
+    # Some times are mistyped, stations miss one runner in 50, and one in 50 is not seen again.
+    seconds[random.random(seconds.shape) < 0.002] /= 2
+    seconds[random.random(seconds.shape) < 0.02] = np.nan
+    seconds[::50, _POINTS // 3 :] = np.nan
+    return seconds

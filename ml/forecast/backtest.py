@@ -65,7 +65,7 @@ def replay(race: Race, history: Sequence[Race] = ()) -> Replay:
     runner, point = runner[order], point[order]
     now = clock[runner, point]
 
-    studies = _study_rows(now, clock)
+    studies = study_rows(now, clock)
     editions = [trusted(edition) for edition in history]
     parts = [
         forecast_runners(
@@ -83,7 +83,7 @@ def replay(race: Race, history: Sequence[Race] = ()) -> Replay:
     return Replay(runner, point, now, forecast)
 
 
-def _study_rows(now: Floats, clock: Floats) -> list[int]:
+def study_rows(now: Floats, clock: Floats) -> list[int]:
     """The rows before which the field is studied. No later split may move one of them."""
     period = np.floor(np.log(np.maximum(now, 1)) / np.log1p(RESTUDY_CLOCK_GROWTH))
     ranks = [count - 1 for count in RESTUDY_AT_ARRIVALS if count <= len(clock)]

@@ -1,6 +1,5 @@
 """Every URL against every kind of visitor. A URL without a row here fails the test."""
 
-import re
 from collections.abc import Callable
 from functools import partial
 from http.cookies import SimpleCookie
@@ -10,8 +9,9 @@ import pytest
 from django.core.files.base import ContentFile
 from django.db import transaction
 from django.test import Client
-from django.urls import URLResolver, get_resolver, reverse
+from django.urls import reverse
 
+from benchmarks.support.routes import routes
 from tests.site.api.steps import program
 from tests.site.api.things import api_things
 from tests.site.conftest import signed_in
@@ -170,16 +170,7 @@ TESTED_APART = {
 }
 
 
-def routes(patterns, prefix="", namespace=""):
-    for pattern in patterns:
-        if isinstance(pattern, URLResolver):
-            inner = f"{pattern.namespace}:" if pattern.namespace else namespace
-            yield from routes(pattern.url_patterns, prefix + str(pattern.pattern), inner)
-        else:
-            yield f"{namespace}{pattern.name}", re.findall(r"(\w+)>", prefix + str(pattern.pattern))
-
-
-ROUTES = dict(routes(get_resolver().url_patterns))
+ROUTES = {name: route.parameters for name, route in routes().items()}
 
 
 def is_api(name):

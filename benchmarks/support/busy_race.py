@@ -1,0 +1,281 @@
+"""A simulated race a day in, with the rows that its volunteers, cameras and workers would leave.
+
+Everything grows with the field. For each 2,500 runners there are about 42,000 splits with their
+sightings, 3,000 clips of which a third come from raw recordings, and 5,000 audit rows.
+"""
+
+from dataclasses import asdict
+from datetime import timedelta
+from typing import Any
+
+import numpy as np
+from django.core.files.base import ContentFile
+from django.core.files.storage import default_storage
+from django.db import connection, transaction
+from django.utils import timezone
+
+from benchmarks.support.stored_race import race_under_way
+from ml.recipe import Recipe as RecipeValue
+from ml.regression import race_model
+from ml.regression.labels import Labels, with_previous_splits
+from ml.study.dataset import Dataset, Row
+from ml.study.plan import Settings, plan_study
+from ml.study.summary import summarise
+from ml.study.work import work
+from ml.video import VideoInfo
+from webapp.accounts.models import Role, Team
+from webapp.accounts.teams import invite
+from webapp.analysis.models import Analysis, Embedding, Prediction, Recipe, Study, packed
+from webapp.audit.models import Change
+from webapp.changes import timing_changed
+from webapp.footage.models import Clip, Passage, Recording, Scan, Track
+from webapp.footage.scans import camera_at
+from webapp.jobs.kinds import KINDS
+from webapp.jobs.models import Job
+from webapp.races.bulk import insert_rows, update_rows
+from webapp.races.models import Race, RecordingPoint, Sighting, Split
+from webapp.sharing.links import link_all_runners, link_volunteer
+from webapp.sharing.publishing import publish
+from webapp.webhooks.models import Delivery, Topic
+
+# The last of them has a raw camera, and the others a clip for each runner.
+_FILMED_POINTS = (2, 5, 8)
+_FILMED_SHARE = 0.4
+# The cost of a page does not depend on how many clips made the figures of the report.
+_TRAINING_CLIPS, _WIDTH = 150, 24
+_CONFIG = f"{2 * _WIDTH}-concat-sb"
+_STUDY = Settings(configs=[_CONFIG], regressors=["lr"], repeats=2)
+_SCAN_SECONDS = 3600
+_BOXES, _COLOURS = bytes(7 * 25 * 4 * 8), bytes(648 * 4)
+
+
+@transaction.atomic
+def busy_race(team: Team, runners: int) -> Race:
+    race = race_under_way(team, runners)
+    _sight(race)
+    points = list(race.points.all())
+    filmed = Split.objects.filter(
+        runner__in=race.runners.order_by("pk")[: int(_FILMED_SHARE * runners)]
+    ).select_related("runner", "point")
+    *clipped, raw = (list(filmed.filter(point=points[column])) for column in _FILMED_POINTS)
+    file = default_storage.save("footage", ContentFile(b"footage"))
+    splits = [split for at_point in clipped for split in at_point]
+    names = [f"{split.point}/{split.runner.bib}.mp4" for split in splits]
+    clips = _clips(race, splits, _tracks(_recordings(race, names, file), file))
+    clips += _scan(race, raw, file)
+    _predict(race, clips, [*splits, *raw])
+    _queue(race, clips)
+    _share(race, points[0])
+    timing_changed(race)
+    if connection.vendor == "postgresql":
+        # As its autovacuum would have done by now.
+        connection.cursor().execute("ANALYZE")
+    return race
+
+
+def _sight(race: Race) -> None:
+    """The sighting of each split, and some that disagree or have an unknown bib."""
+    splits = Split.objects.filter(point__race=race).order_by("pk")
+    given = list(splits.values_list("runner", "runner__bib", "point", "point__place", "in_seconds"))
+    columns = ["runner_id", "bib", "point_id", "place_id", "elapsed_seconds", "standing"]
+
+    def store(rows: list[tuple[Any, ...]]) -> None:
+        constant = ["side", "source", "point_is_inferred"]
+        insert_rows(Sighting, columns + constant, [(*row, "in", "file", False) for row in rows])
+
+    store([(*row, Sighting.Standing.OPEN.value) for row in given])
+    sighting_ids = Sighting.objects.filter(point__race=race).order_by("pk").values_list("pk")
+    pairs = zip(sighting_ids, splits.values_list("pk"), strict=True)
+    update_rows(Split, ["in_sighting_id"], [sighting + split for sighting, split in pairs])
+    store([(*row[:4], row[4] + 600, Sighting.Standing.DISPUTED.value) for row in given[::301]])
+    store([(None, f"X{row[1]}", None, *row[3:], 0) for row in given[::401]])
+    race.waves.create(name="Elite")
+    race.imports.create(race=race, file_name="splits.csv")
+
+
+def _recordings(race: Race, names: list[str], file: str, **more: Any) -> list[Recording]:
+    return Recording.objects.bulk_create(
+        Recording(event=race.event, name=name, sha256=name, size_bytes=1, file=file, **more)
+        for name in names
+    )
+
+
+def _tracks(recordings: list[Recording], file: str) -> list[Track]:
+    previews = dict.fromkeys(Track.PREVIEWS, file)
+    return Track.objects.bulk_create(
+        Track(recording=recording, start_frame=index, interest=1, boxes=_BOXES, **previews)
+        for index, recording in enumerate(recordings)
+    )
+
+
+def _clips(race: Race, splits: list[Split], tracks: list[Track]) -> list[Clip]:
+    return Clip.objects.bulk_create(
+        Clip(
+            race=race,
+            recording_id=track.recording_id,
+            track_id=track.pk,
+            bib=split.runner.bib,
+            runner_id=split.runner_id,
+            point_id=split.point_id,
+        )
+        for split, track in zip(splits, tracks, strict=True)
+    )
+
+
+def _scan(race: Race, splits: list[Split], file: str) -> list[Clip]:
+    """A raw recording for each hour of one camera. A tenth more passages wait to be reviewed."""
+    assert race.start
+    passing = [*splits, *splits[::10]]
+    hours = [int((split.in_seconds or 0) // _SCAN_SECONDS) for split in passing]
+    filmed_hours = sorted(set(hours))
+    camera = camera_at(splits[0].point.place, "Tripod")
+    names = [f"Tripod/{hour}.mp4" for hour in filmed_hours]
+    recordings = dict(zip(filmed_hours, _recordings(race, names, file, camera=camera), strict=True))
+    for hour, recording in recordings.items():
+        begins = race.start + timedelta(seconds=hour * _SCAN_SECONDS)
+        Scan.objects.create(
+            recording=recording,
+            race=race,
+            measured=asdict(VideoInfo(1920, 1080, 1920, 1080, _SCAN_SECONDS, 0)),
+            part_count=1,
+            still=file,
+            camera_time=begins,
+            start_seconds=begins.timestamp(),
+        )
+    tracks = _tracks([recordings[hour] for hour in hours], file)
+    clips = _clips(race, splits, tracks[: len(splits)])
+    clip_of = {clip.track_id: clip.pk for clip in clips}
+    Passage.objects.bulk_create(
+        Passage(
+            scan_id=track.recording_id,
+            track=track,
+            clip_id=clip_of.get(track.pk),
+            seconds=(split.in_seconds or 0) % _SCAN_SECONDS,
+            views=[],
+            colours=_COLOURS,
+            confidences={split.runner.bib: 0.8},
+            verdict=Passage.Verdict.AUTOMATIC if track.pk in clip_of else Passage.Verdict.OPEN,
+            doubt="" if track.pk in clip_of else "No bib could be read.",
+            candidates=[[split.runner_id, split.point_id, 0.6, 3]],
+        )
+        for split, track in zip(passing, tracks, strict=True)
+    )
+    return clips
+
+
+def _predict(race: Race, clips: list[Clip], splits: list[Split]) -> None:
+    """Two versions of a model. About one clip in 50 is odd enough for the watch list."""
+    value = RecipeValue("i3d", "dis", "d" * 64, "r" * 64, "f" * 64, "paper")
+    recipe, _ = Recipe.objects.get_or_create(
+        fingerprint=value.fingerprint, defaults={"settings": vars(value)}
+    )
+    random = np.random.default_rng(0)
+    vectors = packed({"gait": np.ones(8)})
+    Embedding.objects.bulk_create(
+        Embedding(clip_id=clip.pk, recipe=recipe, context=context, vectors=vectors)
+        for clip in clips
+        for context in ("sb", "bg")
+    )
+    evaluation, study_results = _evaluations(splits)
+    for version in (1, 2):
+        model = race.fitted_models.create(
+            version=version, recipe=recipe, regressor="lr", point_ids=[], library_versions={}
+        )
+        race.reports.create(model=model, evaluation=evaluation)
+        actual = np.array([split.in_seconds for split in splits])
+        predicted = actual + random.normal(0, 1000, len(clips))
+        predicted[::50] += 3 * 3600
+        gaits = [170, 0.05, 1.5, 0.9, 1] * random.normal(1, 0.02, (len(clips), 5))
+        Prediction.objects.bulk_create(
+            Prediction(
+                model=model,
+                clip_id=clip.pk,
+                crt_seconds=seconds,
+                low_seconds=seconds - 1400,
+                high_seconds=seconds + 1400,
+                is_out_of_fold=True,
+                gait=gait,
+            )
+            for clip, seconds, gait in zip(clips, predicted.tolist(), gaits.tolist(), strict=True)
+        )
+    Analysis.objects.create(race=race, recipe=recipe, model=model)
+    Study.objects.create(
+        race=race,
+        recipe=recipe,
+        settings=asdict(_STUDY),
+        contexts=["sb"],
+        wants_backbones=False,
+        results=study_results,
+    )
+
+
+def _evaluations(splits: list[Split]) -> tuple[dict[str, Any], dict[str, Any]]:
+    """A real report and a real study, of made-up features."""
+    splits = sorted(splits, key=lambda split: split.runner_id)[:_TRAINING_CLIPS]
+    runners, points, seconds = np.array([(s.runner_id, s.point_id, s.in_seconds) for s in splits]).T
+    labels = Labels(runners.astype(int), np.unique(points, return_inverse=True)[1], seconds)
+    noise = np.random.default_rng(0).normal(size=(2, len(splits), _WIDTH))
+    rgb, flow = noise + seconds[:, None] / 3600
+    vectors = {f"sb_rgb_{_WIDTH}": rgb, f"sb_flow_{_WIDTH}": flow}
+    trained = race_model.train(vectors, with_previous_splits(labels), _CONFIG, "lr")
+    rows = [Row(str(s.pk), s.runner.bib, s.point.name, s.in_seconds or 0) for s in splits]
+    plan = plan_study(Dataset(rows, vectors), _STUDY)
+    return trained.evaluation, summarise(plan, dict(work(plan, set())))
+
+
+def _queue(race: Race, clips: list[Clip]) -> None:
+    """Previews lag behind predictions, so more of them wait. A few jobs have failed."""
+    now = timezone.now()
+
+    def job(kind: str, clip: Clip, status: str) -> Job:
+        is_over = status != Job.Status.WAITING
+        return Job(
+            race=race,
+            clip_id=clip.pk,
+            kind=kind,
+            key=str(clip.pk),
+            status=status,
+            queue=KINDS[kind].queue,
+            priority=KINDS[kind].priority,
+            due_at=now,
+            started_at=now - timedelta(seconds=3) if is_over else None,
+            finished_at=now if is_over else None,
+        )
+
+    def status(index: int, waits_one_in: int) -> str:
+        if index % waits_one_in == 0:
+            return Job.Status.WAITING
+        return Job.Status.FAILED if index % 200 == 1 else Job.Status.DONE
+
+    Job.objects.bulk_create(
+        job(kind, clip, status(index, waits_one_in))
+        for kind, waits_one_in in (("embed", 50), ("preview", 10))
+        for index, clip in enumerate(clips)
+    )
+
+
+def _share(race: Race, point: RecordingPoint) -> None:
+    team, runners = race.event.team, list(race.runners.values_list("pk", "bib"))
+    publish(race, shows_names=True)
+    link_all_runners(race)
+    link_volunteer(race, point.place)
+    invite(team, Role.VIEWER)
+    Change.objects.bulk_create(
+        Change(
+            team=team,
+            race=race,
+            runner_id=runner_id,
+            kind=Change.Kind.SPLIT,
+            who="Volunteer link",
+            subject=f"Bib {bib}, {point}",
+            new="1:23:45",
+        )
+        for runner_id, bib in 2 * runners
+    )
+    # Switched off, and no worker runs, so nothing is ever sent.
+    topic = Topic.PREDICTION_CREATED
+    webhook = team.webhooks.create(url="https://example.org/", topics=[topic], is_active=False)
+    sent = {"topic": topic, "status": Delivery.Status.DELIVERED, "due_at": timezone.now()}
+    Delivery.objects.bulk_create(
+        Delivery(webhook=webhook, race=race, payload={}, **sent) for _ in runners
+    )

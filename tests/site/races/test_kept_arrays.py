@@ -1,0 +1,80 @@
+"""What a process keeps of a race is what reading it afresh gives, whoever changed it."""
+
+import random
+from contextlib import suppress
+
+import numpy as np
+import pytest
+from django.db import transaction
+
+from benchmarks.support.stored_race import store_times
+from benchmarks.support.tour import queries_of
+from ml.timing.model import Point
+from tests.site.support import imported
+from webapp.board import models as stamps
+from webapp.changes import times_changed
+from webapp.kept import Kept
+from webapp.races import arrays
+from webapp.races.course import add_point
+from webapp.races.editing import delete_runner, save_runner
+from webapp.races.models import Split
+from webapp.races.sightings import record_sighting
+from webapp.races.splits import type_time
+from webapp.timing.review import confirm
+
+
+@pytest.fixture
+def field(bare_race):
+    for order in range(1, 5):
+        add_point(bare_race, Point(f"Hut {order}", 10 * order), order)
+    store_times(bare_race, np.full((12, 4), np.nan))
+    for runner in bare_race.runners.all():
+        for point in bare_race.points.all()[:3]:
+            type_time(runner, point, "in", 4000 * point.order + runner.pk, None)
+    times_changed(bare_race)
+    return bare_race
+
+
+def plain(stored):
+    return [*vars(stored.race).values(), stored.runner_ids, stored.point_ids, stored.doubts]
+
+
+def change_something(race, chance):
+    runner, point = chance.choice(race.runners.all()), chance.choice(race.points.all())
+    seconds, side = chance.uniform(100, 30000), chance.choice(["in", "out"])
+    match chance.randrange(12):
+        case 0:
+            runner.start_offset_seconds = seconds
+            save_runner(runner, [], runner.bib)
+        case 1 if race.runners.count() > 5:
+            delete_runner(runner)
+        case 2:
+            imported(race, f"Bib,Hut 1\n{chance.randrange(100, 999)},1:10:00")
+        case 3 | 4:
+            confirm(chance.choice(Split.objects.filter(point__race=race)))
+        case 5 | 6:
+            record_sighting(race, point.place, runner.bib, side, "api", elapsed_seconds=seconds)
+        case _:
+            type_time(runner, point, side, chance.choice([seconds, None]), None)
+    times_changed(race)
+
+
+def test_kept_arrays_follow_changes_by_any_process_and_forget_those_rolled_back(field, monkeypatch):
+    monkeypatch.setattr(stamps, "MOST_RECENT_RUNNERS", 6)
+    chance, processes = random.Random(0), [Kept(per_race=2) for _ in range(3)]
+    for _ in range(80):
+        monkeypatch.setattr(arrays, "_kept", chance.choice(processes))
+        with suppress(InterruptedError), transaction.atomic():
+            change_something(field, chance)
+            if chance.random() < 0.2:
+                raise InterruptedError
+        monkeypatch.setattr(arrays, "_kept", chance.choice(processes))
+        np.testing.assert_equal(plain(arrays.kept_arrays(field)), plain(arrays.race_arrays(field)))
+
+
+def test_after_a_typed_time_only_that_runner_is_read_again(field):
+    arrays.kept_arrays(field)
+    type_time(field.runners.first(), field.points.last(), "in", 16000, None)
+    _stamp, splits = queries_of(lambda: arrays.kept_arrays(field))
+    assert splits.endswith('"runner_id" IN (%s)')
+    assert arrays.kept_arrays(field).race.in_seconds[0, -1] == 16000
