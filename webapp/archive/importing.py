@@ -40,7 +40,7 @@ def import_race(path: Path, team: Team | None = None, progress: Progress = no_pr
     """Into the first team by default, which the first account will own."""
     with container.opened(path) as archive, ExitStack() as stored:
         archive.check_hashes(progress)
-        fields, names = check_rows(archive), {}
+        fields, names = check_rows(archive), dict[int, str]()
         for number, field in fields.items():
             progress("Storing the footage", len(names) / len(fields))
             member = container.file_member(number)
@@ -120,7 +120,7 @@ def _insert(table: Table, rows: Iterable[Row], keys: Sequence[Any]) -> None:
     fields: list[Any] = [
         field
         for field in table.model._meta.concrete_fields
-        if not field.primary_key and (field.name in table.fields or not field.has_db_default())  # type: ignore[attr-defined]
+        if not field.primary_key and (field.name in table.fields or not field.has_db_default())
     ]
     defaults = [(field.name, field.pre_save(blank, True)) for field in fields]
     adapted = [(at, field) for at, field in enumerate(fields) if isinstance(field, _ADAPTED)]
@@ -132,7 +132,8 @@ def _insert(table: Table, rows: Iterable[Row], keys: Sequence[Any]) -> None:
                 values[at] = field.get_db_prep_save(values[at], database)
             yield [*values, key]
 
-    columns, remaining = [field.column for field in (*fields, table.model._meta.pk)], prepared()
+    columns = [str(field.column) for field in (*fields, table.model._meta.pk)]
+    remaining = prepared()
     while batch := list(islice(remaining, 1 if table.has_bytes else _ROWS_AT_ONCE)):
         insert_rows(table.model, columns, batch)
 

@@ -9,6 +9,7 @@ from pydantic import (
     AfterValidator,
     ConfigDict,
     Field,
+    Strict,
     StrictBool,
     StrictInt,
     TypeAdapter,
@@ -77,6 +78,7 @@ def _carried(kind: Any, ids: int = 1) -> Any:
 _zones = cache(available_timezones)
 TIME_ZONE = checked(text(), lambda name: require(name in _zones(), "there is no such time zone"))
 TEXTS = listed(text())
+KM = Annotated[float, Strict(), Field(ge=0, le=100_000)]
 SHA256 = Annotated[str, Field(pattern="^[0-9a-f]{64}$")]
 REGRESSOR, PROTOCOL, CONTEXT = one_of(*REGRESSORS), one_of(*PROTOCOLS), one_of(*recipe.CONTEXTS)
 
@@ -141,7 +143,7 @@ def _crossed_answers(answers: dict[str, str], info: ValidationInfo) -> dict[str,
     return crossed
 
 
-ANSWERS = Annotated[mapped(text(), text()), AfterValidator(_crossed_answers)]
+ANSWERS: Any = Annotated[mapped(text(), text()), AfterValidator(_crossed_answers)]
 
 
 def _check_rules(rules: dict[str, Any]) -> None:
@@ -195,7 +197,9 @@ def _results(required: dict[str, Any], optional: dict[str, Any] | None = None) -
 
 
 _INTERVAL = listed(Estimate, 2, 2)
-_MAE = {"mae": Estimate, "mae_minutes": Estimate, "interval_minutes": _INTERVAL, "clips": Count}
+# The report divides by it.
+_SCALED = checked(Estimate, lambda mae: require(mae == 0 or mae > 1e-200, "it is too small"))
+_MAE = {"mae": _SCALED, "mae_minutes": Estimate, "interval_minutes": _INTERVAL, "clips": Count}
 _QUARTILE = _MAE | {"from_seconds": Number, "to_seconds": Number, "cumulative": _results(_MAE)}
 _SCORES = _MAE | {"quartiles": listed(_results(_QUARTILE), 4, 4)}
 _ERRORS = _results(_SCORES)

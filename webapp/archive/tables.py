@@ -43,7 +43,7 @@ class Table:
     @cached_property
     def row_type(self) -> TypeAdapter:
         """An older archive lacks the fields that came later, which take their defaults."""
-        required, optional = {}, {}
+        required, optional = dict[str, Any](), dict[str, Any]()
         for key, field in self.fields.items():
             has_default = field.has_default() or field.null or field.blank
             (optional if has_default else required)[key] = type_of(field, self._shaped.get(key))
@@ -105,7 +105,8 @@ TABLES = [
     Table(
         "points",
         races.RecordingPoint,
-        "race place name order km cutoff_seconds",
+        "race place name order cutoff_seconds",
+        km=shapes.KM,
         folder_names=shapes.TEXTS,
     ),
     Table(

@@ -49,7 +49,7 @@ def one_of(*values: Any) -> Any:
 # Any of these times, plus any of these numbers of seconds, is still a time.
 Number = Annotated[float, Strict(), Field(ge=-1e10, le=1e10)]
 Instant = Annotated[
-    AwareDatetime, Field(ge=datetime(1000, 1, 1, tzinfo=UTC), le=datetime(9000, 1, 1, tzinfo=UTC))
+    AwareDatetime, Field(ge=datetime(1000, 1, 1, tzinfo=UTC), le=datetime(4000, 1, 1, tzinfo=UTC))
 ]
 Share = Annotated[float, Strict(), Field(ge=0, le=1)]
 Count = Annotated[StrictInt, Field(ge=0, lt=2**31)]

@@ -5,6 +5,7 @@ import random
 
 from django.db import transaction
 
+from benchmarks.support.corruption.harm import harmed
 from ml.errors import InputError
 from tests.formats.summary import open_pages, row_counts
 from tests.site.archive.steps import STORED, Unpacked, stored_files
@@ -17,23 +18,6 @@ _ODD = [
     *("0001-01-01T00:00:00Z", "1000-01-02T00:00:00Z", "8999-12-31T23:59:59Z", "2024-01-01"),
     *([], {}, [[]], [None], {"x": 1}, [1, 2, 3, 4]),
 ]
-
-
-def _harm_bytes(content, chance):
-    at = chance.randrange(len(content))
-    # The index, at the end, is a small share of the bytes and most of the structure.
-    at = chance.choice([at, len(content) - 1 - at % 8000])
-    count = chance.choice([1, 1, 4, 512])
-    return chance.choice(
-        [
-            content[:at],
-            content[:at] + bytes([content[at] ^ 1 << chance.randrange(8)]) + content[at + 1 :],
-            content[:at] + chance.randbytes(count) + content[at + count :],
-            content[:at] + bytes(count) + content[at + count :],
-            content[:at] + content[at + count :],
-            content[:at] + chance.randbytes(count) + content[at:],
-        ]
-    )
 
 
 def _harm_contents(archive, chance):
@@ -55,8 +39,8 @@ def _harm_contents(archive, chance):
         holder.append(copy.deepcopy(holder[key]))
         return f"{trail} doubled"
     if how < 0.35 and (binary := archive.members.get(f"tables/{name}.bin")):
-        harmed = _harm_bytes(binary.ljust(8000), chance)
-        archive.members[f"tables/{name}.bin"] = harmed.ljust(len(binary))[: len(binary)]
+        bad = harmed(binary.ljust(8000), chance)
+        archive.members[f"tables/{name}.bin"] = bad.ljust(len(binary))[: len(binary)]
         return f"the bytes of {name}"
     # Half are of the right type, which alone gets past the first check.
     alike = [value for value in _ODD if type(value) is type(holder[key])]
@@ -73,7 +57,7 @@ def outcome(seed, path):
         archive.write(path)
     else:
         harm = "bytes"
-        path.write_bytes(_harm_bytes(STORED.read_bytes(), chance))
+        path.write_bytes(harmed(STORED.read_bytes(), chance))
     before = row_counts(), stored_files()
     try:
         with transaction.atomic():

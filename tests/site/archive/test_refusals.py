@@ -74,6 +74,7 @@ def nested(depth):
         ("tracks", {"still": 1}, "another row's too"),
         ("runners", {"former_entries": [[2, "7"]]}, "a row that the archive does not hold"),
         ("runners", {"bib": "007"}, "the same thing twice"),
+        ("points", {"km": 1e10}, "'km'"),
         ("splits", {"in_seconds": 1e300}, "'in_seconds"),
         ("splits", {"in_sighting": 5}, "another runner's sighting"),
         ("recipes", {"fingerprint": "0" * 16}, "its fingerprint is wrong"),
