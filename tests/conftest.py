@@ -2,6 +2,7 @@ import subprocess
 import sys
 
 import pytest
+from filelock import FileLock
 from hypothesis import settings
 
 from tests.shared_data import CACHE, shared
@@ -14,7 +15,9 @@ settings.load_profile("seeded")
 def paper_models():
     """A models folder with real YOLOX and RGB I3D weights."""
     folder = CACHE / "models"
-    subprocess.run([sys.executable, shared("models/stage"), folder], check=True)
+    stage = shared("models/stage")
+    with FileLock(CACHE / "models.lock"):
+        subprocess.run([sys.executable, stage, folder], check=True)
     return folder
 
 
