@@ -37,7 +37,7 @@ def assert_pages_open(statuses):
     assert max(statuses.values()) < 500
     pages = {name: status for name, status in statuses.items() if not name.startswith("api:")}
     assert {name: each for name, each in pages.items() if each not in (200, 302, 405)} == {}
-    main = "race board runner clip passage camera recording leaderboard report study watch_list"
+    main = "race board runner clip passage camera recordings leaderboard report study watch_list"
     assert {statuses[name] for name in main.split()} == {200}
 
 

@@ -10,7 +10,6 @@ from zipfile import BadZipFile, ZipFile
 import numpy as np
 
 from ml import gait
-from ml.scanning.parts import part_from_bytes
 from ml.tracking.appearance import colours
 from webapp.analysis.models import unpacked
 from webapp.archive.container import MAX_BINARY_BYTES
@@ -47,11 +46,11 @@ def _check_colours(content: bytes) -> None:
 
 
 def _check_part(content: bytes) -> None:
-    _arrays(content)
-    try:
-        part_from_bytes(content)
-    except (LookupError, TypeError) as error:
-        raise ValueError("it is not a scanned part") from error
+    """See `ml.scanning.parts.part_bytes`, which a page cannot import: it brings the detectors."""
+    shapes = {key: array.shape for key, array in _arrays(content).items()}
+    is_whole = {"header", "rows", "lengths", "colours", "drift", "lost"} <= shapes.keys()
+    fits = is_whole and shapes["header"] == (3,) and shapes["rows"][1:] == (7,)
+    require(fits, "it is not a scanned part")
 
 
 def _check_vectors(content: bytes) -> None:

@@ -16,7 +16,7 @@ from webapp.races.models import Race
 @require_POST
 def download(request: RaceRequest, race: Race) -> HttpResponseBase:
     """A fault after the first byte breaks the connection, so no browser keeps half as the whole."""
-    # It brings in the video and study code, which no other page needs at start-up.
+    # It brings in the study's code, which no other page needs at start-up.
     from webapp.archive.exporting import archive_chunks, archive_name
 
     try:
