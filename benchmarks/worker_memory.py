@@ -52,7 +52,7 @@ def measure(ultra_hd: Path, long: dict[int, Path]) -> dict[str, Any]:
     with live_site() as site:
         for name, path, send in cases:
             race = new_race(_STARTS_AT - timedelta(seconds=_RACED_SECONDS))
-            import_splits(race, "Hut", [("0", None)])
+            import_splits(race, "Hut", [("0", _RACED_SECONDS // 2)])
             send(site, race, path)
             site.wait_for_jobs()
             results[name] = {

@@ -6,6 +6,7 @@ from collections import deque
 from collections.abc import Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -91,7 +92,7 @@ class _Lookout:
         self.lost: list[Span] = []
         self._numbers, self._detector, self._progress = numbers, detector, progress
         self._spots, self._awake, self._moved_seconds = Spots(), True, numbers.start / video.FPS
-        self._frames = video.decoded(path, info, numbers.start / video.FPS, lambda: not self._awake)
+        self._decoded = partial(video.decoded, path, info, numbers.start / video.FPS)
 
     def detections(self, pool: Executor) -> Iterator[Detections]:
         motion = Motion()
@@ -146,7 +147,8 @@ class _Lookout:
         # A little short, so that 30 fps gives every third frame and 10 fps every one.
         step_seconds = 0.8 * self._detector.frame_step / video.FPS
         sound_seconds, sampled_seconds = self._numbers.start / video.FPS, -math.inf
-        for frame in self._frames:
+        # Kept on `self`, the decoder would be in a cycle, and hold its frames into later jobs.
+        for frame in self._decoded(lambda: not self._awake):
             number = round(frame.seconds * video.FPS)
             if frame.damaged or number < self._numbers.start:
                 continue
