@@ -15,10 +15,21 @@ from av.video.reformatter import ColorTrc
 
 from ml.errors import InputError
 from ml.language import gettext
-from ml.video_source import CUT_SHORT, Source, missing_stamps, opened
+from ml.video_source import (
+    CUT_SHORT,
+    Source,
+    missing_stamps,
+    opened,
+    require_declared_size_fits,
+    require_size_fits,
+)
 
 FPS = 25
 MAX_FPS = 1000
+MAX_HOURS = 48
+# On average. Work grows with a video's length, which a tiny file could otherwise claim at will.
+MAX_SECONDS_A_FRAME = 10
+MAX_ASPECT = 8
 
 _HDR_TRANSFERS = (ColorTrc.SMPTE2084, ColorTrc.ARIB_STD_B67)
 _TURNS = {
@@ -28,6 +39,8 @@ _TURNS = {
 }
 # Without an index a seek lands on any packet, so it aims this far ahead of a keyframe's reach.
 _BLIND_SEEK_SECONDS = 20
+# A timestamp this far from the one before counts only once the next one bears it out.
+_STRAY_SECONDS = 60
 
 
 @dataclass(frozen=True)
@@ -71,11 +84,13 @@ class Frame:
 
 def probe(path: Source, allow_damage: bool = False) -> VideoInfo:
     """Measure a video from its packets, since headers lie, and its first frame."""
+    require_declared_size_fits(path)
     with opened(path) as (container, stream):
         end = max(missing_stamps(path, stream), default=-math.inf)
-        if end > -math.inf and not allow_damage:
+        if not stream.time_base or (end > -math.inf and not allow_damage):
             raise InputError(CUT_SHORT)
         first_frame, start, packet_count = None, math.inf, 0
+        previous, latest, reach = None, -math.inf, round(_STRAY_SECONDS / stream.time_base)
         for packet in _packets(container, stream, allow_damage):
             # A transport stream is made to be cut anywhere; elsewhere half a packet is a bad copy.
             if packet.is_corrupt and container.format.name != "mpegts" and not allow_damage:
@@ -84,26 +99,46 @@ def probe(path: Source, allow_damage: bool = False) -> VideoInfo:
                 first_frame = next(iter(_decode(packet, allow_damage) or []), None)
             stamp = packet.dts if packet.pts is None else packet.pts
             if stamp is not None and not packet.is_discard:
-                start, end = min(start, stamp), max(end, stamp + (packet.duration or 0))
+                if previous is None or abs(stamp - previous) <= reach:
+                    start, end = min(start, stamp), max(end, stamp + (packet.duration or 0))
+                previous, latest = stamp, max(latest, stamp)
                 packet_count += 1
-        if first_frame is None or not packet_count or stream.time_base is None:
+        if first_frame is None or not packet_count or (latest > end + reach and not allow_damage):
             raise InputError(CUT_SHORT)
         start = start if first_frame.pts is None else first_frame.pts
         seconds = float((end - start) * stream.time_base)
-        if packet_count > MAX_FPS * max(seconds, 1):
-            raise InputError(
-                gettext("The video has over {fps} frames a second; export it at 60.").format(
-                    fps=MAX_FPS
-                )
-            )
         source = (first_frame.width, first_frame.height)
         shown = (round(source[0] * (stream.sample_aspect_ratio or 1)), source[1])
         order = -1 if _quarter_turns(first_frame) % 2 else 1
         (width, height), (source_width, source_height) = shown[::order], source[::order]
         first_seconds = float(start * stream.time_base)
-        return VideoInfo(
-            width, height, source_width, source_height, seconds, first_seconds, allow_damage
+    info = VideoInfo(
+        width, height, source_width, source_height, seconds, first_seconds, allow_damage
+    )
+    _require_within_limits(info, packet_count)
+    return info
+
+
+def _require_within_limits(info: VideoInfo, packet_count: int) -> None:
+    require_size_fits(info.source_width, info.source_height)
+    if max(info.width, info.height) > MAX_ASPECT * min(info.width, info.height):
+        sentence = gettext("The picture is over {ratio} times as long as it is wide; crop it.")
+        raise InputError(sentence.format(ratio=MAX_ASPECT))
+    require_size_fits(info.width, info.height)
+    if info.seconds < 0:
+        raise InputError(CUT_SHORT)
+    if packet_count > MAX_FPS * max(info.seconds, 1):
+        sentence = gettext("The video has over {fps} frames a second; export it at 60.")
+        raise InputError(sentence.format(fps=MAX_FPS))
+    if info.seconds > MAX_SECONDS_A_FRAME * packet_count:
+        sentence = gettext(
+            "The video has less than one frame in {seconds} seconds; it is a time-lapse, or "
+            "damaged and must be copied from the camera again."
         )
+        raise InputError(sentence.format(seconds=MAX_SECONDS_A_FRAME))
+    if info.seconds > MAX_HOURS * 3600:
+        sentence = gettext("The video is over {hours} hours long; split it into shorter files.")
+        raise InputError(sentence.format(hours=MAX_HOURS))
 
 
 def source_frames(

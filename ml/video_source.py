@@ -4,7 +4,7 @@ import errno
 import io
 import os
 from collections.abc import Callable, Generator, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Literal, Protocol
@@ -21,6 +21,8 @@ MAX_PIXELS = 8192 * 4320
 _CONTAINERS = "mov,matroska,avi,mpegts,mpeg,mpegvideo,asf,flv,mxf,ogg,dv,gif,yuv4mpegpipe"
 # FFmpeg is handed the bytes, and may open nothing itself.
 _OPTIONS = {"format_whitelist": _CONTAINERS, "protocol_whitelist": "none"}
+# For a picture that outgrows what its file declared. Decoders count their padding too.
+_DECODER_OPTIONS = {"max_pixels": str(MAX_PIXELS * 9 // 8)}
 _MATROSKA_HEADER, _MATROSKA_SEGMENT = b"\x1a\x45\xdf\xa3", b"\x18\x53\x80\x67"
 CUT_SHORT = gettext_noop("The video is cut short or damaged; copy it from the camera again.")
 
@@ -107,11 +109,41 @@ def _fed(source: Source) -> Iterator[_Feed]:
             raise feed.failure
 
 
+def _container(feed: _Feed, **options: str) -> InputContainer:
+    return av.open(
+        feed,
+        "r",
+        options=dict(_DECODER_OPTIONS),
+        container_options=_OPTIONS | options,
+        metadata_errors="ignore",
+    )
+
+
+def require_size_fits(width: int, height: int) -> None:
+    if width * height > MAX_PIXELS:
+        raise InputError(gettext("The video is larger than 8K; export it at a lower resolution."))
+
+
+def require_declared_size_fits(source: Source) -> None:
+    """Opening a file decodes its first pictures, unless no decoder is allowed.
+
+    What cannot be opened this way is left for `opened` to judge.
+    """
+    with (
+        _fed(source) as feed,
+        suppress(av.FFmpegError),
+        _container(feed, codec_whitelist="none") as container,
+    ):
+        for stream in filter(_is_moving, container.streams.video):
+            if stream.codec_context is not None:
+                require_size_fits(stream.width, stream.height)
+
+
 @contextmanager
 def opened(source: Source) -> Iterator[tuple[InputContainer, av.VideoStream]]:
     with _fed(source) as feed:
         try:
-            container = av.open(feed, "r", container_options=_OPTIONS, metadata_errors="ignore")
+            container = _container(feed)
         except av.FFmpegError as error:
             feed.seek(0, io.SEEK_SET)
             # An MP4 keeps its index at the end, so a copy that stopped early cannot be opened.
@@ -130,17 +162,17 @@ def opened(source: Source) -> Iterator[tuple[InputContainer, av.VideoStream]]:
                 raise InputError(CUT_SHORT) from error
 
 
+def _is_moving(stream: av.VideoStream) -> bool:
+    return not stream.disposition & av.stream.Disposition.attached_pic
+
+
 def _picture(container: InputContainer) -> av.VideoStream:
     stream = container.streams.best("video")
-    if (
-        not isinstance(stream, av.VideoStream)
-        or stream.disposition & av.stream.Disposition.attached_pic
-    ):
+    if not isinstance(stream, av.VideoStream) or not _is_moving(stream):
         raise InputError(gettext("The file holds no picture; use the camera's video file."))
     if stream.codec_context is None:
         raise InputError(gettext("The video's codec cannot be read; export it again as H.264."))
-    if stream.width * stream.height > MAX_PIXELS:
-        raise InputError(gettext("The video is larger than 8K; export it at a lower resolution."))
+    stream.codec_context.options = dict(_DECODER_OPTIONS)
     return stream
 
 
@@ -175,6 +207,7 @@ def _matroska_bytes(head: bytes) -> int:
 def looks_whole(source: Source) -> bool:
     """From the file's index alone, which a camera writes last."""
     try:
+        require_declared_size_fits(source)
         with opened(source) as (_, stream):
             return next(missing_stamps(source, stream), None) is None
     except InputError:

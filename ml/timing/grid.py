@@ -2,6 +2,7 @@
 
 import csv
 import io
+import lzma
 import re
 import zipfile
 import zlib
@@ -18,6 +19,16 @@ from ml.timing.workbook_size import require_archive_fits
 
 _ZIP = b"PK\x03\x04"
 _OLD_WORKBOOK = b"\xd0\xcf\x11\xe0"
+_DAMAGED_ZIP = (
+    zipfile.BadZipFile,
+    zlib.error,
+    lzma.LZMAError,
+    EOFError,
+    OSError,
+    OverflowError,
+    RuntimeError,
+    ValueError,
+)
 _SNIFFED_LINES = 25
 # Offered every code page, the detector takes many Western files for Baltic or Central European.
 _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-32", "cp1252"]
@@ -91,7 +102,11 @@ def _workbook_sheets(data: bytes) -> list[Sheet]:
             limits.require_table_fits(last_row + 1, last_column + 1)
             rows = sheet.to_python(skip_empty_area=False, preserve_errors=True)
             sheets.append(Sheet(about.name, [list(map(_cell_text, row)) for row in rows]))
-    except (CalamineError, zipfile.BadZipFile, zlib.error, RuntimeError, EOFError):
+    except BaseException as error:
+        # The reader panics at a date far out of range. A panic's class cannot be imported.
+        is_panic = type(error).__name__ == "PanicException"
+        if not is_panic and not isinstance(error, (CalamineError, *_DAMAGED_ZIP)):
+            raise
         raise InputError(
             gettext("The workbook is damaged or has a password; save it again as xlsx or CSV.")
         ) from None

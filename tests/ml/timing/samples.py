@@ -1,6 +1,7 @@
 """Helpers for reading small files that are written out in a test."""
 
 import io
+import zipfile
 from datetime import datetime
 from textwrap import dedent
 
@@ -68,3 +69,34 @@ def workbook(**sheets):
                     value, style = cell if isinstance(cell, tuple) else (cell, "General")
                     sheet.write(row, column, value, book.add_format({"num_format": style}))
     return output.getvalue()
+
+
+def ods(rows_xml):
+    output = io.BytesIO()
+    spaces = " ".join(
+        f'xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"'
+        for name in ("office", "table", "text")
+    )
+    with zipfile.ZipFile(output, "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest/>")
+        archive.writestr(
+            "content.xml",
+            f"<office:document-content {spaces}><office:body><office:spreadsheet>"
+            f'<table:table table:name="Splits">{rows_xml}</table:table>'
+            "</office:spreadsheet></office:body></office:document-content>",
+        )
+    return output.getvalue()
+
+
+def ods_row(*cells, rows=1, columns=1):
+    xml = "".join(
+        f'<table:table-cell table:number-columns-repeated="{columns}" '
+        + (
+            f'office:value-type="time" office:time-value="{cell}"/>'
+            if cell.startswith("PT")
+            else f'office:value-type="string"><text:p>{cell}</text:p></table:table-cell>'
+        )
+        for cell in cells
+    )
+    return f'<table:table-row table:number-rows-repeated="{rows}">{xml}</table:table-row>'

@@ -12,7 +12,7 @@ from xlsxwriter import Workbook
 
 from ml.errors import InputError
 from ml.timing import limits
-from tests.ml.timing.samples import asked, at, hours, names, preview, read, workbook
+from tests.ml.timing.samples import asked, at, hours, names, ods, ods_row, preview, read, workbook
 
 ROWS = [
     ["Dossard", "Nom", "Châlet du Pré", "Arrivée"],
@@ -67,37 +67,6 @@ def test_it_reads_dates_in_a_workbook_even_at_midnight():
     assert hours(read(workbook(Splits=rows), start=at("2024-06-01T18:00"))) == {"1": [3, 6]}
 
 
-def ods(rows_xml):
-    output = io.BytesIO()
-    spaces = " ".join(
-        f'xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"'
-        for name in ("office", "table", "text")
-    )
-    with zipfile.ZipFile(output, "w") as archive:
-        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
-        archive.writestr("META-INF/manifest.xml", "<manifest/>")
-        archive.writestr(
-            "content.xml",
-            f"<office:document-content {spaces}><office:body><office:spreadsheet>"
-            f'<table:table table:name="Splits">{rows_xml}</table:table>'
-            "</office:spreadsheet></office:body></office:document-content>",
-        )
-    return output.getvalue()
-
-
-def ods_row(*cells, rows=1, columns=1):
-    xml = "".join(
-        f'<table:table-cell table:number-columns-repeated="{columns}" '
-        + (
-            f'office:value-type="time" office:time-value="{cell}"/>'
-            if cell.startswith("PT")
-            else f'office:value-type="string"><text:p>{cell}</text:p></table:table-cell>'
-        )
-        for cell in cells
-    )
-    return f'<table:table-row table:number-rows-repeated="{rows}">{xml}</table:table-row>'
-
-
 def test_it_reads_ods():
     rows = ods_row("Bib", "Hut", "Finish") + ods_row("007", "PT01H30M00S", "PT26H00M00S")
     assert hours(read(ods(rows))) == {"007": [1.5, 26]}
@@ -145,6 +114,8 @@ def test_it_reads_a_raceresult_list(stored):
         (b'{"list": ', "JSON is broken"),
         (b'{"results": 1}', "neither a RaceResult list"),
         (b"PK\x03\x04 cut short", "damaged"),
+        (workbook(Splits=ROWS)[:100] + workbook(Splits=ROWS)[104:], "damaged"),
+        (workbook(Splits=[["Bib", "Finish"], [1, (-1e300, "[h]:mm:ss")]]), "damaged"),
         (b"\xd0\xcf\x11\xe0 cut short", "damaged"),
         (b"\x89PNG\r\n\x1a\n" + bytes(range(256)) * 4, "neither text nor a workbook"),
         (b'Bib,Name\n1,"' + b"a" * 200_000, "unclosed quote"),
@@ -157,25 +128,49 @@ def test_it_refuses_with_the_cause(data, cause):
 
 
 @pytest.mark.parametrize(
-    ("limit", "things"),
+    ("limit", "needed", "things"),
     [
-        ("MAX_BYTES", "bytes"),
-        ("MAX_ROWS", "rows"),
-        ("MAX_COLUMNS", "columns"),
-        ("MAX_CELLS", "cells"),
+        ("MAX_BYTES", None, "bytes"),
+        ("MAX_ROWS", 3, "rows"),
+        ("MAX_COLUMNS", 4, "columns"),
+        ("MAX_CELLS", 12, "cells"),
+        ("MAX_POINTS", 2, "points"),
     ],
 )
-@pytest.mark.parametrize("data", [workbook(Splits=ROWS), "\n".join(map(",".join, ROWS))], ids=type)
-def test_it_refuses_past_a_limit(monkeypatch, data, limit, things):
-    monkeypatch.setattr(limits, limit, 2)
-    with pytest.raises(InputError, match=f"more than 2 {things}"):
+@pytest.mark.parametrize(
+    "data",
+    [
+        workbook(Splits=ROWS),
+        ods("".join(ods_row(*row) for row in ROWS)),
+        "".join(",".join(row) + "\n" for row in ROWS).encode(),
+    ],
+    ids=["xlsx", "ods", "csv"],
+)
+def test_it_reads_up_to_a_limit_and_refuses_one_past(monkeypatch, data, limit, needed, things):
+    needed = needed or len(data)
+    monkeypatch.setattr(limits, limit, needed)
+    assert hours(read(data)) == HOURS
+    monkeypatch.setattr(limits, limit, needed - 1)
+    with pytest.raises(InputError, match=f"more than {needed - 1:,} {things}"):
         preview(data)
 
 
 def test_it_refuses_a_workbook_that_unpacks_too_far(monkeypatch):
-    data = workbook(Splits=ROWS * 200)
-    monkeypatch.setattr(limits, "MAX_UNPACKED_BYTES", 2 * len(data))
+    data = workbook(Splits=ROWS)
+    needed = sum(member.file_size for member in zipfile.ZipFile(io.BytesIO(data)).infolist())
+    monkeypatch.setattr(limits, "MAX_UNPACKED_BYTES", needed)
+    assert hours(read(data)) == HOURS
+    monkeypatch.setattr(limits, "MAX_UNPACKED_BYTES", needed - 1)
     with pytest.raises(InputError, match="once unpacked"):
+        preview(data)
+
+
+def test_a_row_for_each_passage_is_held_to_the_limit_on_splits(monkeypatch):
+    data = "Bib,Point,Time\n" + "".join(f"{n},Hut {n},{n}:00:00\n" for n in range(1, 6))
+    monkeypatch.setattr(limits, "MAX_CELLS", 25)
+    assert len(preview(data).runners) == 5
+    monkeypatch.setattr(limits, "MAX_CELLS", 24)
+    with pytest.raises(InputError, match="more than 24 splits"):
         preview(data)
 
 

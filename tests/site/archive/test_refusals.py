@@ -123,6 +123,14 @@ def test_nesting_just_under_and_just_over_its_limit(path):
     assert command("import_race", archive.write(path))
 
 
+def test_a_text_just_under_and_just_over_its_limit(path):
+    archive = Unpacked()
+    archive.tables["timing_imports"][0]["headers"] = ["x" * 100_001]
+    assert "at most 100000 characters" in refusal(archive.write(path))
+    archive.tables["timing_imports"][0]["headers"] = ["x" * 100_000]
+    assert command("import_race", archive.write(path))
+
+
 def test_each_limit_on_size_is_met_exactly_and_refused_one_past(monkeypatch, path):
     archive = Unpacked()
     archive.write(path)
