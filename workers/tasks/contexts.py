@@ -26,11 +26,12 @@ def embed_context(job: Job, progress: Progress) -> None:
     passage = Passage(clip.track.start_frame, clip.track.box_array)
     vectors = packed(stages.embed(footage, passage, [context], pipeline, progress))
     with saving_results(job):
-        # Someone may have picked another runner meanwhile.
-        if Clip.objects.select_for_update().filter(pk=clip.pk, track=clip.track).first():
-            Embedding.objects.get_or_create(
-                clip=clip, recipe=recipe, context=context, defaults={"vectors": vectors}
-            )
+        # The training's row before the clip's, as training itself takes them.
         waiting = context_jobs(job.race).filter(status=Job.Status.WAITING, arguments__context="bg")
         if context == "bg" and not waiting.exists():
             train_when_rested(job)
+        # Someone may have picked another runner meanwhile.
+        if Clip.objects.select_for_update(no_key=True).filter(pk=clip.pk, track=clip.track).first():
+            Embedding.objects.get_or_create(
+                clip=clip, recipe=recipe, context=context, defaults={"vectors": vectors}
+            )

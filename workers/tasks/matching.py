@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 from django.utils.translation import gettext
@@ -59,8 +60,7 @@ def match_camera(job: Job, progress: Progress) -> None:
             )
     matches = match(seen, visits, _clothes_elsewhere(camera))
 
-    with saving_results(job):
-        lock_timing(job.race)
+    with saving_results(job, lock_first=partial(lock_timing, job.race)):
         _save_clock(camera, overall)
         for scan in (scan for each in grouped for scan in each):
             # An unchecked clock decides no match, but is the only time that there is to show.

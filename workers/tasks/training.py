@@ -147,7 +147,8 @@ def train_model(job: Job, progress: Progress) -> None:
                 model=pinned, race=race, defaults={"evaluation": tested}
             )
             report_created(race.pk, pinned.pk, report.pk)
-    with saving_results(job):
+    own = Analysis.objects.filter(race=race).select_for_update(no_key=True)
+    with saving_results(job, lock_first=own.first):
         for model in filter(None, {latest, pinned}):
             predict_clips(race, model, again=True)
         # The owner may have pinned a model, or switched the weights, during the training.
