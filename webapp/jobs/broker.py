@@ -1,6 +1,7 @@
 """Waking Celery workers. A message says only "look at this queue", so losing one loses nothing."""
 
 import logging
+import ssl
 import threading
 import time
 from functools import cache
@@ -34,6 +35,9 @@ def celery_app() -> Any:
             "socket_timeout": _TIMEOUT_SECONDS,
         },
     )
+    if settings.REDIS_URL.lower().startswith("rediss:"):
+        # Kombu would accept any certificate. Options in the address replace these.
+        app.conf.broker_use_ssl = {"ssl_cert_reqs": ssl.CERT_REQUIRED, "ssl_check_hostname": True}
     return app
 
 

@@ -1,4 +1,5 @@
 import socket
+import ssl
 
 import pytest
 import redis
@@ -35,3 +36,10 @@ def test_asking_for_work_does_not_wait_for_a_redis_that_hangs(
             # The publisher has not hung up, so it is still waiting while the request is over.
             with pytest.raises(BlockingIOError):
                 caller.recv(1, socket.MSG_DONTWAIT)
+
+
+def test_redis_over_tls_must_prove_who_it_is(settings):
+    settings.REDIS_URL = "rediss://:secret@127.0.0.1:6379/0"
+    app = broker.celery_app()
+    for connection in (app.connection_for_read(), app.connection_for_write()):
+        assert connection.ssl == {"ssl_cert_reqs": ssl.CERT_REQUIRED, "ssl_check_hostname": True}
