@@ -21,7 +21,6 @@ _RETRY_SECONDS = 1
 class Shift:
     def __init__(self, queue: str, worker_id: UUID) -> None:
         self.queue, self.worker_id = queue, worker_id
-        self._device = ""
         self._interruption: Exception | None = None
 
     def run_due_jobs(self) -> None:
@@ -62,6 +61,5 @@ class Shift:
         """Only a job that needs torch loads it, so the device is not known before."""
         if torch := sys.modules.get("torch"):
             device = "cuda" if torch.cuda.is_initialized() else "cpu"
-            if device != self._device:
-                Worker.objects.filter(pk=self.worker_id).update(device=device)
-                self._device = device
+            # After every job, since a worker that slept for long has a new row.
+            Worker.objects.filter(pk=self.worker_id).update(device=device)

@@ -7,7 +7,7 @@ from uuid import UUID
 from django.db.models import QuerySet
 
 from webapp.jobs.clock import database_now
-from webapp.jobs.models import Worker
+from webapp.jobs.models import Job, Worker
 from webapp.storage import disk
 
 HEARTBEAT_SECONDS = 3
@@ -34,4 +34,7 @@ def served_queues() -> set[str]:
 
 
 def forget_lost_workers() -> None:
-    Worker.objects.filter(seen_at__lt=database_now() - _REMEMBERED_FOR).delete()
+    """But none that still holds a job, since its laptop may just have woken."""
+    held = Job.objects.filter(status=Job.Status.RUNNING).values("claim")
+    lost = Worker.objects.filter(seen_at__lt=database_now() - _REMEMBERED_FOR)
+    lost.exclude(claim__in=held).delete()

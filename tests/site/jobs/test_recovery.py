@@ -86,3 +86,15 @@ def test_after_an_outage_workers_get_time_to_beat_before_their_jobs_are_taken(ra
     assert status(job) == "running"
     sweep_at(109)
     assert status(job) == "waiting"
+
+
+def test_a_night_of_sleep_costs_a_laptop_no_job(race):
+    job = enqueue("train", race.pk)
+    (busy, _), gone = claimed(), a_worker("video")
+    Job.objects.update(heartbeat_at=F("heartbeat_at") - timedelta(hours=8))
+    Worker.objects.update(seen_at=F("seen_at") - timedelta(hours=8))
+    sweeper.Sweeper().sweep()
+    presence.beat(busy, "default")
+    recovery.recover_lost_jobs()
+    assert status(job) == "running"
+    assert not Worker.objects.filter(pk=gone).exists()
