@@ -45,12 +45,13 @@ class StoredVideo:
     name: str
 
     def open(self, mode: str = "rb") -> IO[bytes]:
-        try:
-            return _storage.open(self.name, mode)
-        except FileNotFoundError as error:
-            raise InputError(
-                gettext("The video is missing from the file storage; upload it again, and retry.")
-            ) from error
+        # No name would open the storage's own folder, and look like an outage that never ends.
+        if self.name:
+            with suppress(FileNotFoundError):
+                return _storage.open(self.name, mode)
+        raise InputError(
+            gettext("The video is missing from the file storage; upload it again, and retry.")
+        )
 
 
 @contextmanager
@@ -72,7 +73,7 @@ def new_file(wanted_name: str, content: File) -> Iterator[str]:
 @transaction.atomic
 def attach(row: models.Model, field: str, name: str) -> None:
     """Make a row name a `new_file`, in place of any that it had."""
-    own = type(row)._base_manager.select_for_update().filter(pk=row.pk)
+    own = type(row)._base_manager.select_for_update(no_key=True).filter(pk=row.pk)
     earlier = list(own.values_list(field, flat=True))
     if not earlier:
         return

@@ -205,3 +205,9 @@ def test_a_lost_video_is_told_from_a_lost_volume_and_mended_by_sending_it_again(
     with pytest.raises(StorageUnavailable):
         recording.source.open()
     assert upload(editor, race, "7.mp4", b"footage").recording.file.read() == b"footage"
+
+
+def test_a_video_that_was_deleted_fails_its_job_and_is_not_waited_for(settings):
+    disk.make_folder(settings.MEDIA_ROOT)
+    with pytest.raises(InputError, match="missing from the file storage"):
+        Recording().source.open()
