@@ -19,6 +19,7 @@ from django.core.management import CommandParser
 from ml.errors import InputError
 from webapp.accounts.first_account import link_path
 from webapp.footage.upkeep import keeping_up
+from webapp.webhooks.courier import delivering
 from webapp.wsgi import application
 
 DEFAULT_PORT = 8000
@@ -128,7 +129,7 @@ def serving(
     # In one write, for a program that waits for the address and then looks for the link.
     print("\n".join(lines), flush=True)
     try:
-        with keeping_up():
+        with keeping_up(), delivering():
             yield
     finally:
         server.stop()

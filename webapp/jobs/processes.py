@@ -23,7 +23,6 @@ from webapp.jobs.models import Job, Queue, Worker
 from webapp.jobs.recovery import take_back
 from webapp.jobs.sweeper import keep_sweeping
 from webapp.jobs.trouble import outlasting_errors
-from webapp.webhooks.courier import keep_delivering
 
 logger = logging.getLogger(__name__)
 
@@ -45,8 +44,7 @@ def running_workers(queues: Sequence[str], video_processes: int | None = None) -
     ]
     for thread in keepers:
         thread.start()
-    for upkeep in (keep_sweeping, keep_delivering):
-        threading.Thread(target=upkeep, args=[stopping], daemon=True).start()
+    threading.Thread(target=keep_sweeping, args=[stopping], daemon=True).start()
     # A service manager's stop then ends the workers as Ctrl-C does.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:

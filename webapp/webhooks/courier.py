@@ -2,7 +2,8 @@
 
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 
 from django.db import connection
@@ -35,7 +36,7 @@ def _start_senders(senders: dict[int, threading.Thread]) -> None:
         senders[webhook_id].start()
 
 
-def keep_delivering(stopping: threading.Event) -> None:
+def _keep_delivering(stopping: threading.Event) -> None:
     senders: dict[int, threading.Thread] = {}
     next_sweep = 0.0
     while not stopping.wait(_POLL_SECONDS):
@@ -44,3 +45,15 @@ def keep_delivering(stopping: threading.Event) -> None:
             _run(announce_overdue)
             _run(outbox.forget_old)
         _run(partial(_start_senders, senders))
+    connection.close()
+
+
+@contextmanager
+def delivering() -> Iterator[None]:
+    """For the web process alone: a worker's machine may have no way to reach the receivers."""
+    stopping = threading.Event()
+    threading.Thread(target=_keep_delivering, args=[stopping], daemon=True).start()
+    try:
+        yield
+    finally:
+        stopping.set()
