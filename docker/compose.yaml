@@ -81,9 +81,11 @@ services:
   postgres:
     <<: *service
     image: postgres:17
-    # A worker's machine that loses power would otherwise keep its row locks for two hours.
     command:
       - postgres
+      # The site takes up to 40 and each machine of workers up to 20, of 100 by default.
+      - --max_connections=300
+      # A worker's machine that loses power would otherwise keep its row locks for two hours.
       - --tcp_keepalives_idle=20
       - --tcp_keepalives_interval=5
       - --tcp_keepalives_count=3
