@@ -148,6 +148,8 @@ def environment(home, **variables):
     variables.setdefault(
         "SPLITSIGHT_WEIGHTS", "paper" if "SPLITSIGHT_MODELS" in variables else "hub"
     )
+    # Or how many there are would depend on the machine.
+    variables.setdefault("SPLITSIGHT_VIDEO_PROCESSES", 1)
     return inherited | {"SPLITSIGHT_HOME": str(home)} | {k: str(v) for k, v in variables.items()}
 
 

@@ -45,7 +45,9 @@ def test_bad_jobs_block_nothing_and_a_stop_hands_work_back(home, tmp_path):
 
     log = tmp_path / "log"
     with log.open("w") as output:
-        worker = subprocess.Popen([*manage, "worker"], env=variables, stderr=output)
+        worker = subprocess.Popen(
+            [*manage, "worker", "--processes=2"], env=variables, stderr=output
+        )
     try:
         servers.eventually(lambda: "Waiting for the site to prepare" in log.read_text())
         subprocess.run([*manage, "shell", "--no-imports", "-c", JOBS], env=variables, check=True)
@@ -63,6 +65,7 @@ def test_bad_jobs_block_nothing_and_a_stop_hands_work_back(home, tmp_path):
         assert job("kills")[1] == 3
 
         servers.eventually(lambda: job("hangs")[0] == "running")
+        servers.eventually(lambda: len(ask("SELECT * FROM jobs_worker WHERE queue = 'video'")) == 2)
     finally:
         worker.terminate()
         worker.wait(60)
