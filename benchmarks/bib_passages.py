@@ -61,7 +61,7 @@ def run() -> dict[str, Any]:
         (scanned[row][0].views, None if crossing.bib_hidden else crossing.runner.bib or None)
         for row, crossing in identified(plan, found).items()
     ]
-    readers = {
+    readers: dict[str, Callable[[list[View]], str | None]] = {
         "splitsight": lambda views: read_bib_at(stretch, views).bib,
         "rapidocr_as_it_comes": partial(_voted, plain_reader(tuned=False), stretch),
         "rapidocr_tuned": partial(_voted, plain_reader(tuned=True), stretch),

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy.optimize import linear_sum_assignment
 
 from ml.simulator.camera import HEIGHT_PX, WIDTH_PX
@@ -17,7 +18,7 @@ from ml.tracking.tracks import overlaps
 class Found:
     seconds: float
     # The seconds of each view, and its box as shares of the frame.
-    views: Sequence[tuple[float, Sequence[float]]]
+    views: Sequence[tuple[float, ArrayLike]]
     # The bib and the lap that it was matched to without review.
     named: tuple[str, int] | None
 
