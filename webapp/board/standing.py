@@ -156,5 +156,5 @@ def _has_started(snapshot: Snapshot, reached: Floats, now: float) -> Mask:
     """Where the start line is timed, only those seen somewhere; elsewhere, all whose gun went."""
     first, released = snapshot.points[0], snapshot.arrays.start_offset_seconds <= now
     is_timed = 2 * np.sum(~np.isnan(reached[:, 0])) > released.sum()
-    seen = ~np.isnan(reached).all(axis=1)
+    seen = last_point(~np.isnan(reached)) != NOWHERE
     return seen if is_timed and (first.km == 0 or is_start(first.name)) else seen | released

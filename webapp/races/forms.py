@@ -14,7 +14,7 @@ from ml.timing.model import Point
 from ml.timing.time_cells import Form, format_duration, parse_time
 from ml.timing.wording import tidy
 from webapp.races.editing import check_course
-from webapp.races.models import NAME_LENGTH, Race, RecordingPoint, Runner, Wave
+from webapp.races.models import MOST_KM, NAME_LENGTH, Race, RecordingPoint, Runner, Wave
 
 
 class ElapsedField(forms.Field):
@@ -120,6 +120,7 @@ WavesForm = forms.modelformset_factory(
 
 class PointForm(forms.ModelForm):
     position = forms.IntegerField(label=gettext_lazy("Position"), min_value=0, required=False)
+    km = RecordingPoint._meta.get_field("km").formfield(min_value=0, max_value=MOST_KM)
     cutoff_seconds = ElapsedField(label=gettext_lazy("Cut-off"), required=False)
     place_name = forms.CharField(
         label=gettext_lazy("Place"), max_length=NAME_LENGTH, required=False

@@ -13,6 +13,7 @@ from webapp.accounts.models import Team, User
 
 BIB_LENGTH = 20
 NAME_LENGTH = 200
+MOST_KM = 100_000
 
 
 class Event(models.Model):

@@ -50,3 +50,8 @@ def test_a_lap_that_is_added_late_takes_its_sightings(editor, race):
         record_sighting(race, race.points.first().place, "7", "in", "api", elapsed_seconds=seconds)
     save(editor, race, {"2-name": "Garañón (lap 2)"})
     assert times(race) == {("7", "Garañón"): "10:00:00", ("7", "Garañón (lap 2)"): "20:00:00"}
+
+
+def test_a_distance_past_the_limit_is_refused(editor, race):
+    assert "less than or equal to 100000" in save(editor, race, {"1-km": "1e10"})
+    assert course(race, "km")[1] == ("Roque Nublo", 100)

@@ -12,12 +12,12 @@ from webapp.api.errors import blamed_on
 from webapp.api.fields import Number, Row, Seconds
 from webapp.changes import timing_changed
 from webapp.races.editing import check_course, save_course
-from webapp.races.models import NAME_LENGTH, Place, RecordingPoint, Wave
+from webapp.races.models import MOST_KM, NAME_LENGTH, Place, RecordingPoint, Wave
 from webapp.races.splits import lock_timing, recount_clock_splits
 
 
 class NewPointSerializer(Row):
-    km = Number(min_value=0, max_value=100_000, required=False, allow_null=True)
+    km = Number(min_value=0, max_value=MOST_KM, required=False, allow_null=True)
     cutoff_seconds = Seconds(required=False, allow_null=True)
 
     class Meta:

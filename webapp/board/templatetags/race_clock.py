@@ -1,12 +1,14 @@
 """How the board writes instants, which it holds as seconds after the gun."""
 
-import math
 from datetime import UTC, datetime, timedelta
 
 from django.template import Library
 from django.utils import dateformat, timezone
 
 register = Library()
+
+# Three centuries. Absurd distances can put a forecast past the last date that there is.
+_MOST_SECONDS = 1e10
 
 
 @register.filter
@@ -19,7 +21,7 @@ def elapsed(seconds: float) -> str:
 @register.filter
 def clock(seconds: float, gun: datetime | None, pattern: str = "H:i") -> str:
     """03:12 in the race's zone, or the elapsed time while the start is unknown."""
-    if not math.isfinite(seconds):
+    if not abs(seconds) < _MOST_SECONDS:
         return ""
     if gun is None:
         return elapsed(seconds)
