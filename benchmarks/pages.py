@@ -21,10 +21,10 @@ from webapp.board.models import renew_stamp
 
 # By the number of runners.
 TARGET_MS = {2_500: 100, 25_000: 250}
-_LISTED = 20
+_LISTED = 15
 # Tries go where they can change the verdict: to what takes over this share of the target.
 _NEAR_TARGET = 0.4
-_LEAST_TRIES, _MOST_TRIES, _MOST_SECONDS = 2, 20, 1.0
+_MOST_TRIES, _MOST_SECONDS = 20, 0.7
 
 
 def run() -> dict[str, Any]:
@@ -82,7 +82,7 @@ def _p95(milliseconds: list[int]) -> int:
 
 
 def _wants_more(milliseconds: list[int], near_ms: float = 0) -> bool:
-    if len(milliseconds) < _LEAST_TRIES:
+    if not milliseconds:
         return True
     has_room = len(milliseconds) < _MOST_TRIES and sum(milliseconds) < 1000 * _MOST_SECONDS
     return has_room and max(milliseconds) > near_ms

@@ -87,7 +87,9 @@ def _sight(race: Race) -> None:
     sighting_ids = Sighting.objects.filter(point__race=race).order_by("pk").values_list("pk")
     pairs = zip(sighting_ids, splits.values_list("pk"), strict=True)
     update_rows(Split, ["in_sighting_id"], [sighting + split for sighting, split in pairs])
-    store([(*row[:4], row[4] + 600, Sighting.Standing.DISPUTED.value) for row in given[::301]])
+    store(
+        [(*row[:4], (row[4] or 0) + 600, Sighting.Standing.DISPUTED.value) for row in given[::301]]
+    )
     store([(None, f"X{row[1]}", None, *row[3:], 0) for row in given[::401]])
     race.waves.create(name="Elite")
     race.imports.create(race=race, file_name="splits.csv")
@@ -185,7 +187,7 @@ def _predict(race: Race, clips: list[Clip], splits: list[Split]) -> None:
         actual = np.array([split.in_seconds for split in splits])
         predicted = actual + random.normal(0, 1000, len(clips))
         predicted[::50] += 3 * 3600
-        gaits = [170, 0.05, 1.5, 0.9, 1] * random.normal(1, 0.02, (len(clips), 5))
+        gaits = np.array([170, 0.05, 1.5, 0.9, 1]) * random.normal(1, 0.02, (len(clips), 5))
         Prediction.objects.bulk_create(
             Prediction(
                 model=model,

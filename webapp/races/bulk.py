@@ -45,7 +45,7 @@ def insert_rows(model: type[Model], columns: Sequence[str], rows: Sequence[Seque
             values = ([*chain(*batch)] for batch in batches(rows, _BATCH // len(columns)))
             for length, alike in groupby(values, len):
                 listed = ", ".join([slots] * (length // len(columns)))
-                cursor.executemany(f"INSERT INTO {table} ({names}) VALUES {listed}", alike)
+                cursor.executemany(f"INSERT INTO {table} ({names}) VALUES {listed}", [*alike])
             return
         with cursor.copy(f"COPY {table} ({names}) FROM STDIN") as copy:
             for row in rows:

@@ -1,3 +1,5 @@
+from typing import Any
+
 from django.core.paginator import Paginator
 from django.http import HttpResponseBase
 
@@ -12,6 +14,7 @@ _ENTRIES_PER_PAGE = 10
 
 @race_view()
 def watch_list(request: RaceRequest, race: Race) -> HttpResponseBase:
-    page = Paginator(watching.watch_list(race), _ENTRIES_PER_PAGE).get_page(request.GET.get("page"))
+    entries: list[Any] = watching.watch_list(race)
+    page = Paginator(entries, _ENTRIES_PER_PAGE).get_page(request.GET.get("page"))
     page.object_list = watching.with_clips(race, list(page))
     return race_page(request, "analysis/watch.html", "report", status=model_status(race), page=page)
