@@ -18,7 +18,6 @@ from webapp.timing.importing import import_file
 from webapp.timing.reading import File
 
 CPU_MINUTES = 15
-_PLAN = {"seed": 811, "runners": 50, "points": 2}
 _AFTERWARDS = ("preview", "embed_context")
 
 
@@ -27,7 +26,7 @@ def run() -> dict[str, Any]:
 
 
 def compare(is_large: bool) -> dict[str, Any]:
-    plan = simulator.plan_race(**_PLAN, clip_seconds=3)
+    plan = simulator.plan_race(811, runners=50, points=2, clip_seconds=3)
     with TemporaryDirectory() as folder:
         for passage in plan.passages:
             path = Path(folder, passage.file)
