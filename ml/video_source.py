@@ -172,6 +172,7 @@ def _picture(container: InputContainer) -> av.VideoStream:
         raise InputError(gettext("The file holds no picture; use the camera's video file."))
     if stream.codec_context is None:
         raise InputError(gettext("The video's codec cannot be read; export it again as H.264."))
+    require_size_fits(stream.width, stream.height)
     stream.codec_context.options = dict(_DECODER_OPTIONS)
     return stream
 
