@@ -17,6 +17,8 @@ from ml.regression.labels import Labels, target_scaling
 LEAST_CLIPS = 12
 LEAST_RUNNERS = 5
 _RESAMPLES = 2000
+# More runners than this are drawn in random groups, which gives the same spread to about 3%.
+_MOST_GROUPS = 500
 # A steady but tiny lead, such as a mean's over a median's, passes any test and means nothing.
 _LEAST_LEAD_SHARE = 0.1
 
@@ -45,18 +47,22 @@ def _misses(labels: Labels, predicted: np.ndarray) -> np.ndarray:
 
 
 @lru_cache(maxsize=16)
-def _draws(runner_count: int) -> np.ndarray:
-    chances = np.full(runner_count, 1 / runner_count)
-    # Nobody is drawn 256 times, and a large race's tables stay in the cache.
-    return np.random.default_rng(0).multinomial(runner_count, chances, _RESAMPLES).astype(np.uint8)
+def _draws(group_count: int) -> np.ndarray:
+    chances = np.full(group_count, 1 / group_count)
+    # Nobody is drawn 256 times.
+    return np.random.default_rng(0).multinomial(group_count, chances, _RESAMPLES).astype(np.uint8)
 
 
 def _resampled_means(values: np.ndarray, runners: np.ndarray) -> np.ndarray:
     """A runner's clips err together, so runners are drawn and not clips."""
     ids = np.unique(runners, return_inverse=True)[1]
+    if ids.max() >= _MOST_GROUPS:
+        # Shuffled, since ids may follow the finishing order, and every group would be alike.
+        ids = np.random.default_rng(0).permutation(ids.max() + 1)[ids] % _MOST_GROUPS
     sums, counts = np.bincount(ids, values), np.bincount(ids)
-    drawn = _draws(len(counts)) @ np.c_[sums, counts]
-    return drawn[:, 0] / drawn[:, 1]
+    # Not a matrix product, whose threads cost ten times the work at this size.
+    drawn_sums, drawn_counts = np.einsum("ij,kj->ki", _draws(len(counts)), np.array([sums, counts]))
+    return drawn_sums / drawn_counts
 
 
 def _interval_minutes(resampled_seconds: np.ndarray) -> list[float]:

@@ -4,17 +4,18 @@ from typing import Any
 
 import numpy as np
 from django.db import transaction
-from django.db.models import F, QuerySet
+from django.db.models import F, FilteredRelation, Q, QuerySet
 from django.utils.translation import gettext, gettext_noop
 
 from ml.errors import InputError
 from ml.regression.evaluation import LEAST_CLIPS, errors, lead
 from ml.regression.labels import Labels
-from webapp.analysis.models import Analysis, Model, Prediction, Report
+from webapp.analysis.models import Analysis, Model, Report
 from webapp.analysis.results import training_clips
 from webapp.audit.trail import Kind, record
 from webapp.jobs.models import Job
 from webapp.jobs.queue import enqueue
+from webapp.races.bulk import plain_rows
 from webapp.races.models import Race
 
 KEPT_VERSIONS = 10
@@ -97,25 +98,22 @@ def prune(race: Race) -> None:
 
 def compare(analysis: Analysis, first: Model, second: Model) -> dict[str, Any]:
     """Both models on the labelled clips that both predicted without having trained on them."""
-    stored = [
-        dict(Prediction.objects.filter(model=model).values_list("clip", "crt_seconds"))
-        for model in (first, second)
-    ]
-    clips = training_clips(analysis.race, analysis.recipe)
-    rows = [
-        row
-        for row in clips.values_list("pk", "runner", "point__order", "actual_seconds")
-        if all(row[0] in seconds for seconds in stored)
-    ]
+    clips = training_clips(analysis.race, analysis.recipe).annotate(
+        first=FilteredRelation("predictions", condition=Q(predictions__model=first)),
+        second=FilteredRelation("predictions", condition=Q(predictions__model=second)),
+    )
+    rows = plain_rows(
+        clips.filter(first__isnull=False, second__isnull=False),
+        *("runner", "point__order", "actual_seconds", "first__crt_seconds", "second__crt_seconds"),
+    )
     if len(rows) < LEAST_CLIPS:
         raise InputError(
             gettext("These two have predicted fewer than {least_clips} of the same clips.").format(
                 least_clips=LEAST_CLIPS
             )
         )
-    clip_ids, runners, points, actual = map(np.array, zip(*rows, strict=True))
+    runners, points, actual, *predicted = map(np.array, zip(*rows, strict=True))
     labels = Labels(runners, points, actual)
-    predicted = [np.array([seconds[clip_id] for clip_id in clip_ids]) for seconds in stored]
     scores = [errors(labels, seconds) for seconds in predicted]
     better = int(scores[1]["mae"] < scores[0]["mae"])
     return {

@@ -66,6 +66,14 @@ def test_more_clips_of_the_same_runners_do_not_narrow_an_interval():
     assert errors(LABELS[thrice], predicted[thrice])["interval_minutes"] == pytest.approx(once)
 
 
+def test_a_large_field_in_finishing_order_has_the_interval_of_its_runners():
+    misses_seconds, runners = np.linspace(0, 3600, 5000), np.tile(np.arange(5000), 2)
+    labels = Labels(runners, np.zeros(10_000), 1000.0 + runners)
+    low, high = errors(labels, labels.crt_seconds + misses_seconds[runners])["interval_minutes"]
+    standard_error_minutes = misses_seconds.std() / 5000**0.5 / 60
+    assert high - low == pytest.approx(2 * 1.96 * standard_error_minutes, rel=0.1)
+
+
 def test_the_paired_test_seldom_tells_two_equal_models_apart():
     noises = np.random.default_rng(0).normal(0, 900, (200, 2, len(LABELS)))
     assert np.mean([lead(LABELS, *(LABELS.crt_seconds + n))["clear"] for n in noises]) < 0.06
