@@ -33,3 +33,5 @@ def test_under_each_fault_every_upload_ends_with_the_calm_result(
         third: [calm.results[third][0] | {"embeddings": []}],
     }
     assert len(faults_found(card, calm, replace(calm, results=spoilt))) == 3
+    unfinished = replace(calm, results=calm.results | {third: spoilt[third]})
+    assert len(faults_found(card, unfinished, unfinished)) == 1

@@ -18,7 +18,8 @@ def _result(clip: Any) -> dict[str, Any]:
     in_use = Analysis.objects.filter(race=clip.race).values("model")
     return {
         "original": _digest(clip.recording.file.read()),
-        "match": [clip.bib, clip.point and clip.point.name, clip.doubt],
+        "match": [clip.bib, clip.point and clip.point.name],
+        "doubt": clip.doubt,
         "tracks": [
             {"start": track.start_frame, "boxes": _digest(track.boxes), "own": track == clip.track}
             | {n: _digest(file.read()) for n in track.PREVIEWS if (file := getattr(track, n))}

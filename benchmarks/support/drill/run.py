@@ -149,6 +149,8 @@ def faults_found(card: Card, calm: Run, drilled: Run) -> list[str]:
     """Nothing, if each acknowledged upload has exactly one result, equal to the calm run's."""
     found = calm.failures + drilled.failures
     found += [f"{name} was never sent." for name in drilled.results.keys() - card.clips.keys()]
+    has_model = any(each["predictions"] for rows in calm.results.values() for each in rows)
+    last_step = "predictions" if has_model else "embeddings"
     for name, path in card.clips.items():
         results, expected = drilled.results.get(name, []), calm.results.get(name, [])
         if len(results) != 1 or len(expected) != 1:
@@ -157,4 +159,6 @@ def faults_found(card: Card, calm: Run, drilled: Run) -> list[str]:
             found.append(f"{name} is not stored as it was sent.")
         elif parts := [part for part, value in results[0].items() if value != expected[0][part]]:
             found.append(f"{name} differs from the calm run in its {' and '.join(parts)}.")
+        elif not (results[0][last_step] or results[0]["doubt"]):
+            found.append(f"{name} has no {last_step} in either run, and no reason for that.")
     return found
