@@ -2,9 +2,7 @@
 
 import hashlib
 import io
-import resource
 import shutil
-import sys
 from dataclasses import asdict
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -19,7 +17,7 @@ from django.db.models import F
 
 from benchmarks.support.apart import apart
 from benchmarks.support.stored_race import store_times
-from benchmarks.support.timed import timed
+from benchmarks.support.timed import peak_memory_mb, timed
 from ml.recipe import Recipe as RecipeValue
 from ml.timing.model import Point
 from webapp.accounts.first_account import first_team
@@ -81,8 +79,7 @@ def _film(race: Race, clips: int) -> None:
 
 def _measured(*command: str) -> dict[str, float]:
     figures = timed(lambda: call_command(*command, stdout=io.StringIO(), stderr=io.StringIO()))
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    return figures | {"peak_mb": round(peak / (1e6 if sys.platform == "darwin" else 1e3))}
+    return figures | {"peak_mb": peak_memory_mb()}
 
 
 def _at_scale(scale: int) -> dict[str, Any]:

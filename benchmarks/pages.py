@@ -1,7 +1,6 @@
 """Every page and API list of a race under way, unchanged and just after a bib was typed."""
 
 import time
-import tracemalloc
 from collections.abc import Callable
 from functools import partial
 from importlib import import_module
@@ -14,6 +13,7 @@ from django.urls import reverse
 from benchmarks.support.busy_race import busy_race
 from benchmarks.support.scratch import databases, measured_apart
 from benchmarks.support.stored_race import NOW_SECONDS
+from benchmarks.support.timed import with_allocated_mb
 from benchmarks.support.tour import DOWNLOADS, Address, Tour, queries_of
 from webapp.accounts.models import Team
 from webapp.api.fields import MAX_BULK_ROWS
@@ -29,7 +29,7 @@ _MOST_TRIES, _MOST_SECONDS = 20, 0.7
 
 def run() -> dict[str, Any]:
     return {
-        f"{name}, {runners} runners": measured_apart(__name__, url, runners)
+        f"{name}, {runners} runners": measured_apart(measure, url, runners)
         for name, url in databases().items()
         for runners in TARGET_MS
     }
@@ -110,11 +110,8 @@ def _timed(tour: Tour, address: Address, target_ms: int) -> dict[str, int]:
 def _costs(tour: Tour, address: Address) -> dict[str, int]:
     """After a change. Memory is what Python and NumPy allocate during the one request."""
     tour.change()
-    tracemalloc.start()
-    queries = len(queries_of(partial(tour.get, address)))
-    peak_bytes = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    return {"queries": queries, "peak_mb": round(peak_bytes / 1e6)}
+    queries, peak_mb = with_allocated_mb(lambda: queries_of(partial(tour.get, address)))
+    return {"queries": len(queries), "peak_mb": peak_mb}
 
 
 def _writes(tour: Tour) -> dict[str, Callable[[], None]]:

@@ -32,7 +32,7 @@ def _measured(port: int, path: str) -> dict[str, float]:
 
 
 def run() -> dict[str, Any]:
-    return {name: measured_apart(__name__, url, _RUNNERS) for name, url in databases().items()}
+    return {name: measured_apart(measure, url, _RUNNERS) for name, url in databases().items()}
 
 
 def measure(runners: int) -> dict[str, Any]:

@@ -5,7 +5,6 @@ bulk writer, but compares nothing with what is stored, judges no split and canno
 """
 
 import io
-import time
 from collections.abc import Callable
 from typing import Any
 
@@ -14,7 +13,7 @@ import pandas as pd
 from django.db import transaction
 
 from benchmarks.support.scratch import databases, measured_apart
-from benchmarks.support.timed import peak_memory_mb
+from benchmarks.support.timed import peak_memory_mb, timed
 from ml.timing import Point, read_timing
 from ml.timing.time_cells import format_duration
 from webapp.accounts.models import Team
@@ -32,7 +31,7 @@ RUNNER_COUNTS = (2_500, 25_000)
 
 def run() -> dict[str, Any]:
     return {
-        f"{name}, {runners} runners": measured_apart(__name__, url, runners)
+        f"{name}, {runners} runners": measured_apart(measure, url, runners)
         for name, url in databases().items()
         for runners in RUNNER_COUNTS
     }
@@ -73,9 +72,7 @@ def measure(runners: int) -> dict[str, Any]:
 
 
 def _seconds(work: Callable[[], object]) -> float:
-    began = time.perf_counter()
-    work()
-    return round(time.perf_counter() - began, 2)
+    return timed(work)["seconds"]
 
 
 def _read_with_pandas(content: bytes) -> pd.DataFrame:

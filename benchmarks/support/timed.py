@@ -2,11 +2,15 @@
 
 import re
 import time
+import tracemalloc
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from statistics import median
+from typing import TypeVar
+
+T = TypeVar("T")
 
 
 class Stopwatch:
@@ -38,6 +42,15 @@ def timed(work: Callable[[], object]) -> dict[str, float]:
         "seconds": round(watch.seconds["work"], 2),
         "cpu_seconds": round(watch.cpu_seconds["work"], 2),
     }
+
+
+def with_allocated_mb(work: Callable[[], T]) -> tuple[T, int]:
+    """The result, and the most that Python and NumPy had allocated for it at one time."""
+    tracemalloc.start()
+    try:
+        return work(), round(tracemalloc.get_traced_memory()[1] / 1e6)
+    finally:
+        tracemalloc.stop()
 
 
 def peak_memory_mb(pid: int | str = "self") -> int:

@@ -1,6 +1,5 @@
 """Training the default model on a made-up race of any size, and scikit-learn on the same."""
 
-import tracemalloc
 import warnings
 from typing import Any
 
@@ -10,7 +9,7 @@ from sklearn.kernel_ridge import KernelRidge
 from sklearn.model_selection import GridSearchCV, GroupKFold
 from sklearn.preprocessing import StandardScaler
 
-from benchmarks.support.timed import Stopwatch
+from benchmarks.support.timed import Stopwatch, with_allocated_mb
 from ml import gait, simulator
 from ml.regression import race_model
 from ml.regression.fitting import DEFAULT, inputs_for, one_thread
@@ -50,14 +49,11 @@ def made_up_race(runners: int) -> MadeUpRace:
 def splitsight(race: MadeUpRace) -> dict[str, Any]:
     watch = Stopwatch()
     with one_thread(DEFAULT), watch("all"):
-        tracemalloc.start()
-        trained = race_model.train(*race, _CONFIG)
-        peak_bytes = tracemalloc.get_traced_memory()[1]
-        tracemalloc.stop()
+        trained, peak_mb = with_allocated_mb(lambda: race_model.train(*race, _CONFIG))
     return {
         "cpu_seconds": round(watch.cpu_seconds["all"], 1),
         "mae_minutes": _mae_minutes(trained.held_out.video, race[1]),
-        "peak_megabytes": round(peak_bytes / 1e6),
+        "peak_megabytes": peak_mb,
         "stored_megabytes": round(sum(array.nbytes for array in trained.arrays.values()) / 1e6),
     }
 

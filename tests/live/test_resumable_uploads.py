@@ -3,7 +3,6 @@
 import hashlib
 import http.client
 import random
-import re
 import sqlite3
 from contextlib import closing
 from pathlib import Path
@@ -13,6 +12,7 @@ import pytest
 from playwright.sync_api import expect
 from tusclient.client import TusClient
 
+from benchmarks.support.timed import peak_memory_mb
 from tests.live import servers
 from tests.live.steps import make_first_account, make_race, open_tab
 
@@ -38,10 +38,9 @@ def stored_hash(home):
 
 
 def peak_megabytes(site):
-    status = Path(f"/proc/{site.process.pid}/status")
-    if not status.exists():
+    if not Path("/proc").exists():
         pytest.skip("needs /proc")
-    return int(re.search(r"VmHWM:\s+(\d+)", status.read_text())[1]) / 1024
+    return peak_memory_mb(site.process.pid)
 
 
 def open_recordings(page, site):
