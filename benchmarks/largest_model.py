@@ -4,7 +4,7 @@ from typing import Any
 
 from benchmarks.support.training import made_up_race, splitsight
 
-CPU_MINUTES = 3
+CPU_MINUTES = 5
 _RUNNERS = 6667
 
 
