@@ -16,7 +16,7 @@ Result = TypeVar("Result")
 @cache
 def core_count() -> int:
     """This process's share of the machine, which is what torch takes too."""
-    return int(os.environ.get("OMP_NUM_THREADS") or joblib.cpu_count())
+    return int(os.environ.get("OMP_NUM_THREADS", "").partition(",")[0] or joblib.cpu_count())
 
 
 def mapped_ahead(

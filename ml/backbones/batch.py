@@ -14,8 +14,6 @@ import numpy as np
 import torch
 
 from ml.backbones.activations import Window, slices
-from ml.errors import InputError
-from ml.language import gettext
 from ml.masking import Masked
 
 # About 0.7 GB each, in half precision.
@@ -77,16 +75,13 @@ class Batcher:
         taken = [self._waiting.popleft() for _ in range(min(len(self._waiting), self._most_clips))]
         try:
             results = self._run([clip for clip, _ in taken])
-        except torch.OutOfMemoryError:
-            if len(taken) > 1:
+        except Exception as error:  # each caller raises it
+            if isinstance(error, torch.OutOfMemoryError) and len(taken) > 1:
                 self._most_clips = len(taken) // 2
                 self._waiting.extendleft(reversed(taken))
             else:
-                reason = gettext("The GPU has no room for one clip; free its memory and retry.")
-                taken[0][1].set_exception(InputError(reason))
-        except Exception as error:  # each caller raises it
-            for _, future in taken:
-                future.set_exception(error)
+                for _, future in taken:
+                    future.set_exception(error)
         else:
             for (_, future), features in zip(taken, results, strict=True):
                 future.set_result(features)

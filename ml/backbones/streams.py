@@ -1,6 +1,7 @@
 """A backbone's RGB and flow streams, loaded on a device."""
 
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
@@ -18,6 +19,7 @@ from ml.backbones.resnet3d import resnet3d
 from ml.backbones.windows import WindowNetwork
 from ml.checkpoints import read_tensors
 from ml.errors import InputError
+from ml.language import gettext
 from ml.masking import Masked
 from ml.threads import core_count
 
@@ -34,12 +36,18 @@ def placement(device: str = "auto", precision: str = "auto") -> Placement:
     dtype = torch.float32
     if kind == "cuda":
         # Left on, "fp32" convolutions on recent cards keep only 10 bits.
-        torch.backends.cudnn.conv.fp32_precision = "ieee"  # type: ignore[attr-defined]
+        torch.backends.cudnn.allow_tf32 = False
         dtype = torch.float16
     elif torch.cpu._is_avx512_bf16_supported():
         # Elsewhere bfloat16 is emulated, and slower than fp32.
         dtype = torch.bfloat16
     return Placement(torch.device(device), torch.float32 if precision == "fp32" else dtype)
+
+
+def _take_cores(count: int) -> None:
+    # On first use a thread takes the count that any thread set last, so that use comes first.
+    torch.get_num_threads()
+    torch.set_num_threads(count)
 
 
 @cache
@@ -51,7 +59,7 @@ def stream_threads(clips_at_once: int) -> ThreadPoolExecutor:
     """
     count = 2 * clips_at_once
     cores_each = max(1, core_count() // count)
-    return ThreadPoolExecutor(count, initializer=torch.set_num_threads, initargs=(cores_each,))
+    return ThreadPoolExecutor(count, initializer=_take_cores, initargs=(cores_each,))
 
 
 class Stream:
@@ -96,8 +104,23 @@ class Stream:
     @torch.inference_mode()
     def __call__(self, clip: Masked) -> Features:
         """One vector for each kind of feature that the backbone has. Threads may share a stream."""
+        try:
+            features = self._embedded(clip)
+        except torch.OutOfMemoryError as error:
+            raise InputError(
+                gettext("The GPU has no room for one clip; free its memory and retry.")
+            ) from error
+        if not all(np.isfinite(kind).all() for kind in features):
+            raise InputError(
+                gettext("The network's values overflowed; check its weights, or use the CPU.")
+            )
+        return features
+
+    def _embedded(self, clip: Masked) -> Features:
         if isinstance(self._network, WindowNetwork):
             return [self._network(clip.frames, self._to_tensor).numpy()]
         if self._where.device.type == "cuda":
-            return self._batcher(clip)
+            # Where even one whole clip does not fit, its patches may.
+            with suppress(torch.OutOfMemoryError):
+                return self._batcher(clip)
         return self._features(self._patchwork(clip))[0]

@@ -105,12 +105,18 @@ def test_a_batch_shrinks_until_it_fits_and_every_caller_gets_its_own_answer():
     assert sum(size for size in sizes if size <= 2) == 8
 
 
-def test_a_gpu_too_full_for_one_clip_says_so():
+def test_a_batch_of_one_that_does_not_fit_is_not_tried_again():
     def run(clips):
         raise torch.OutOfMemoryError
 
-    with pytest.raises(InputError, match="free its memory"):
+    with pytest.raises(torch.OutOfMemoryError):
         Batcher(run)(None)
+
+
+def test_values_that_overflow_are_refused(tmp_path):
+    torch.save(random_i3d(3) | {"logits.conv3d.bias": torch.full((400,), np.inf)}, tmp_path / "w")
+    with pytest.raises(InputError, match="overflowed"):
+        Stream("i3d", tmp_path / "w", 3, FP32)(masked_noise(24, [[0, 0, 9, 9]])[0])
 
 
 def test_the_fast_resnet_equals_the_inflated_network(weights_downloads):

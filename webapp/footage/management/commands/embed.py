@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from django.core.management.base import CommandError, CommandParser
 
+from ml.backbones.batch import MOST_CLIPS
 from ml.errors import InputError
 from ml.pipeline import Pipeline, embed, find_passages, load_pipeline, open_footage, whole_frame
 from ml.recipe import BACKBONES, CONTEXTS, DETECTOR_FILES, FLOW_METHODS, obtain_recipe
@@ -68,7 +69,8 @@ class Command(BaseCommand):
         )
         pipeline = load_pipeline(recipe, weight_folders(), options["device"], options["precision"])
         self.stderr.write(f"Recipe {recipe.fingerprint}: {recipe.summary}", style_func=str)
-        pipeline = replace(pipeline, clips_at_once=min(len(names), max(2, core_count() // 2)))
+        at_once = min(len(names), max(2, core_count() // 2), MOST_CLIPS)
+        pipeline = replace(pipeline, clips_at_once=at_once)
 
         def attempt(name: str) -> dict[str, np.ndarray] | InputError:
             try:
@@ -78,7 +80,7 @@ class Command(BaseCommand):
 
         rows = {}
         # One video is decoded while another is embedded.
-        results = mapped_ahead(attempt, names, pipeline.clips_at_once)
+        results = mapped_ahead(attempt, names, at_once)
         for name, result in zip(names, results, strict=True):
             if isinstance(result, InputError):
                 self.stderr.write(f"{name}: {result}")
