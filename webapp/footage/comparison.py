@@ -37,7 +37,9 @@ def without_split(race: Race, camera: Camera) -> QuerySet[Passage]:
     passages = Passage.objects.filter(clip__in=clips.filter(actual_seconds=None).values("pk"))
     # A time that was taken and then set aside is not offered again.
     offered = passages.exclude(sighting__standing=Sighting.Standing.REJECTED)
-    return offered.select_related("scan", "clip__runner__race", "clip__runner__wave", "clip__point")
+    return offered.select_related(
+        "scan__recording__camera__setup", "clip__runner__race", "clip__runner__wave", "clip__point"
+    )
 
 
 def without_passage(race: Race, camera: Camera, scans: list[Scan], listed: int) -> Missing:

@@ -173,6 +173,14 @@ def set_clock_from(passage: Passage) -> None:
 @transaction.atomic
 def take_as_splits(race: Race, offers: Iterable[Passage], user_id: int | None) -> int:
     """Where the mat missed a runner, the video's time becomes a sighting, and so their split."""
+    offers = list(offers)
+    if not all(map(has_checked_time, offers)):
+        raise InputError(
+            gettext(
+                "The camera's clock is unchecked, so its times cannot be splits yet. Type the time"
+                " of one runner whom it filmed, and set the clock from their passage."
+            )
+        )
     lock_timing(race)
     runner_ids = []
     for passage in offers:
@@ -201,12 +209,20 @@ def renew_split(passage: Passage) -> None:
     taken = passage.sighting
     if not taken or not taken.runner or taken.standing == Sighting.Standing.REJECTED:
         return
+    if not has_checked_time(passage):
+        return
     before, now = taken.crt_seconds(taken.runner.start), video_crt_seconds(passage)
     has_moved = before is None or now is None or abs(before - now) > _DRIFT_SECONDS
     if has_moved or taken.side != camera_of(passage).side:
         _withdraw_split(passage)
         passage.save(update_fields=["sighting"])
         take_as_splits(taken.runner.race, [passage], taken.created_by_id)
+
+
+def has_checked_time(passage: Passage) -> bool:
+    """A file without a clock of its own gets its time from the splits, or has none."""
+    setup = getattr(camera_of(passage), "setup", None)
+    return passage.scan.camera_time is None or bool(setup and setup.clock)
 
 
 def video_crt_seconds(passage: Passage) -> int | None:

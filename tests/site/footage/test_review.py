@@ -150,6 +150,19 @@ def test_the_videos_time_is_offered_as_a_split_and_goes_with_its_match(editor, r
     assert not runner.splits.exists()
 
 
+def test_an_unchecked_clock_gives_no_split_until_it_is_set(editor, race):
+    scan = stored_scan(race, "Garañón/a.mp4", race.start + timedelta(seconds=CRT - 3600))
+    runner, passage = enter(race, "501", None), read_passage(scan, 50, "501")
+    assert matched(passage) == ["501"]
+    page = text(editor.post(camera_url(race, scan), {"action": "splits"}, follow=True))
+    assert "cannot be splits yet" in page and "Use as split" not in page
+    assert not runner.splits.exists()
+    set_clock(scan.recording.camera, 3600)
+    run_jobs("default")
+    editor.post(camera_url(race, scan), {"action": "splits"})
+    assert runner.splits.get().in_seconds == CRT + 50
+
+
 def test_a_split_from_the_video_follows_a_corrected_clock_and_side(editor, race, scan):
     runner, passage = enter(race, "501", None), read_passage(scan, 50, "501")
     assert matched(passage) == ["501"]

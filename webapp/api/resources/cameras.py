@@ -76,7 +76,7 @@ class Cameras(mixins.CreateModelMixin, mixins.UpdateModelMixin, Readable):
 
     @operation("post", None, TakenSerializer, url_path="take-splits")
     def take_splits(self, request: Any, **_: int) -> Response:
-        """Where a matched passage has no split, take the video's time."""
+        """Where a matched passage has no split, take the video's time, if its clock is checked."""
         offers = without_split(self.race, self.get_object())
         return Response({"split_count": verdicts.take_as_splits(self.race, offers, None)})
 

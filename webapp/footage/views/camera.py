@@ -39,6 +39,7 @@ def camera_page(request: RaceRequest, race: Race, camera_id: int) -> HttpRespons
             messages.error(request, str(error))
         return redirect("camera", race.pk, camera.pk)
     offers = without_split(race, camera).defer("views", "colours")
+    listed = offers[:ROWS_PER_PAGE]
     missing = without_passage(race, camera, own, ROWS_PER_PAGE)
     passages = scans.race_passages(race).select_related("track", "sighting").defer("track__boxes")
     passage_ids = Passage.objects.filter(scan__in=own).values_list("pk", flat=True)
@@ -48,7 +49,8 @@ def camera_page(request: RaceRequest, race: Race, camera_id: int) -> HttpRespons
         camera=camera,
         setup=setup,
         first_scan=next(iter(own), None),
-        offers=[(each, verdicts.video_crt_seconds(each)) for each in offers[:ROWS_PER_PAGE]],
+        offers=[(each, verdicts.video_crt_seconds(each)) for each in listed],
+        are_checked=all(map(verdicts.has_checked_time, listed)),
         offer_count=offers.count(),
         unseen=missing.first,
         unseen_count=missing.filmed_count,
