@@ -680,7 +680,8 @@ paths:
   /api/v1/races/{race_id}/cameras/{camera_id}/take-splits/:
     post:
       operationId: cameras_take_splits
-      description: Where a matched passage has no split, take the video's time.
+      description: Where a matched passage has no split, take the video's time, if
+        its clock is checked.
       parameters:
       - in: header
         name: Idempotency-Key
@@ -918,6 +919,12 @@ paths:
               schema:
                 $ref: '#/components/schemas/Error'
           description: The server's disk is full.
+        '503':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: The file storage is down.
   /api/v1/races/{race_id}/clips/{clip_id}/:
     get:
       operationId: clips_retrieve
@@ -2682,6 +2689,12 @@ paths:
               schema:
                 $ref: '#/components/schemas/Error'
           description: The server's disk is full.
+        '503':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: The file storage is down.
   /api/v1/races/{race_id}/recordings/{recording_id}/:
     get:
       operationId: recordings_retrieve
@@ -4487,6 +4500,12 @@ paths:
               schema:
                 $ref: '#/components/schemas/Error'
           description: The server's disk is full.
+        '503':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: The file storage is down.
   /api/v1/races/{race_id}/timing-imports/{import_id}/:
     get:
       operationId: timing_imports_retrieve
@@ -4603,6 +4622,12 @@ paths:
               schema:
                 $ref: '#/components/schemas/Error'
           description: The server's disk is full.
+        '503':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: The file storage is down.
   /api/v1/races/{race_id}/tracks/:
     get:
       operationId: tracks_list
@@ -4787,6 +4812,12 @@ paths:
               schema:
                 $ref: '#/components/schemas/Error'
           description: The server's disk is full.
+        '503':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: The file storage is down.
   /api/v1/races/{race_id}/uploads/{upload_id}/:
     get:
       operationId: uploads_retrieve
@@ -4829,6 +4860,12 @@ paths:
               schema:
                 $ref: '#/components/schemas/Error'
           description: The server's disk is full.
+        '503':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: The file storage is down.
     patch:
       operationId: uploads_partial_update
       description: tus 1.0, with creation, termination and expiration, for any stock
@@ -4882,6 +4919,12 @@ paths:
               schema:
                 $ref: '#/components/schemas/Error'
           description: The server's disk is full.
+        '503':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: The file storage is down.
     delete:
       operationId: uploads_destroy
       description: tus 1.0, with creation, termination and expiration, for any stock
@@ -4924,6 +4967,12 @@ paths:
               schema:
                 $ref: '#/components/schemas/Error'
           description: The server's disk is full.
+        '503':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: The file storage is down.
   /api/v1/races/{race_id}/volunteer-links/:
     get:
       operationId: volunteer_links_list
@@ -5899,6 +5948,9 @@ components:
           type: boolean
         has_dropped:
           type: boolean
+        is_seen_after_drop:
+          type: boolean
+          description: Marked as dropped but seen since, so followed as if on course.
         overdue_seconds:
           type: integer
           readOnly: true
@@ -5925,6 +5977,7 @@ components:
       - bib
       - has_dropped
       - has_finished
+      - is_seen_after_drop
       - is_unreported
       - last_point
       - last_seen_seconds
@@ -7683,6 +7736,10 @@ components:
           type: boolean
           default: false
           description: Times no longer in it.
+        add_runners:
+          type: boolean
+          default: false
+          description: Add new runners even though one was erased from the race.
       required:
       - file
     TimingImport:

@@ -54,4 +54,5 @@ class ResourceSchema(AutoSchema):
         responses["4XX"] = self._get_response_for_code(refusal, "400")
         if self._is_tus() or self.view.action in self.view.uploads:
             responses["507"] = responses["4XX"] | {"description": "The server's disk is full."}
+            responses["503"] = responses["4XX"] | {"description": "The file storage is down."}
         return responses

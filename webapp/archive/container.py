@@ -22,7 +22,7 @@ from ml.progress import Progress
 
 FORMAT, MANIFEST = "splitsight-race", "manifest.json"
 # docs/backups.md says when to raise this.
-VERSION = 1
+VERSION = 2
 
 MAX_MEMBERS = 500_000
 MAX_ROWS = 20_000_000

@@ -98,7 +98,7 @@ def _check_job(row: Row) -> None:
 # A row whose key is another row's, or a fingerprint, comes before all that refer to it.
 TABLES = [
     Table("event", races.Event, "name", time_zone=shapes.TIME_ZONE),
-    Table("race", races.Race, "event name start is_simulated"),
+    Table("race", races.Race, "event name start is_simulated has_erased_runner"),
     Table("retention", Retention, "race last_day deleted_at"),
     Table("waves", races.Wave, "race name start"),
     Table("places", races.Place, "event name"),

@@ -76,6 +76,10 @@ def overdue_rows(standing: Standing, *, newest_first: bool = False) -> Rows:
     return Rows(runners, build)
 
 
+def seen_after_drop_rows(standing: Standing) -> Rows:
+    return Rows(np.flatnonzero(standing.seen_after_drop), lambda row: runner_row(standing, row))
+
+
 def cutoff_rows(standing: Standing) -> tuple[Rows, int]:
     """The likely misses first, by the cut-off that comes soonest, and how many those are."""
     points, likely = cutoff_risks(standing)
@@ -117,6 +121,7 @@ def runner_row(standing: Standing, runner: int) -> Row:
         "runner": standing.snapshot.runners[runner],
         "has_finished": bool(standing.finished[runner]),
         "has_dropped": bool(standing.dropped[runner]),
+        "is_seen_after_drop": bool(standing.seen_after_drop[runner]),
         "is_unreported": bool(standing.unreported[runner]),
         "overdue_seconds": standing.overdue_seconds[runner] if standing.overdue[runner] else None,
     }

@@ -103,7 +103,7 @@ class Snapshot:
         """NaN for no drop. One without a time is taken to follow the runner's last split."""
         stated = self.entrants.drop_seconds[self.rows] + self.arrays.start_offset_seconds
         seconds = np.where(np.isnan(stated), self._last_seen_seconds, stated)
-        return np.where(self.has_status(Runner.Status.DNF, Runner.Status.DSQ), seconds, np.nan)
+        return np.where(self.has_status(*Runner.DROPPED), seconds, np.nan)
 
     @cached_property
     def drop_point(self) -> Ints:

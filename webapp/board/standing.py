@@ -14,6 +14,7 @@ from ml.timing.wording import is_start
 from webapp.board.silence import CROWD_RUNNERS, judge_silence
 from webapp.board.snapshot import Snapshot
 from webapp.kept import Kept
+from webapp.races.splits import AGREEMENT_SECONDS
 
 # One runner in ten comes after the end of the 80% interval, so that alone is no cause for alarm.
 GRACE_SECONDS = 15 * 60
@@ -38,6 +39,7 @@ class Standing:
     on_course: Mask
     finished: Mask
     dropped: Mask
+    seen_after_drop: Mask  # so they count as on course, whatever their status says
     overdue_point: Ints  # where they should have been seen, or NOWHERE
     overdue_seconds: Floats  # since they were expected there
     unreported: Mask  # past due at a station that may be at fault, and overdue nowhere
@@ -73,6 +75,8 @@ def standing_at(snapshot: Snapshot, now: float, page_contact: Floats, *, live: b
     known_until = np.inf if live else now
     dropped = snapshot.drop_seconds_after_gun <= known_until
     finished = last == len(snapshot.points) - 1
+    seen_after_drop = _seen_after_drop(snapshot, seen, dropped & ~finished)
+    dropped &= ~seen_after_drop
     finished = ~dropped & (finished | (snapshot.finish_seconds_after_gun <= known_until))
     on_course = ~dropped & ~finished & _has_started(snapshot, reached, now)
     ahead = (columns > last).T & ~(dropped | finished)[:, None]
@@ -111,6 +115,7 @@ def standing_at(snapshot: Snapshot, now: float, page_contact: Floats, *, live: b
         on_course=on_course,
         finished=finished,
         dropped=dropped,
+        seen_after_drop=seen_after_drop,
         overdue_point=np.where(overdue, missed_point, NOWHERE),
         overdue_seconds=np.where(overdue, now - at_points(due_at, missed_point), np.nan),
         unreported=~overdue & missing.any(axis=1),
@@ -150,6 +155,23 @@ def _last_point(known: Race, forecast: Forecast) -> Ints:
     """A doubted split shows where a runner is if it is late. An early one may be another's bib."""
     late_enough = known.reached_seconds >= forecast.early_seconds
     return np.maximum(forecast.last_point, last_point(late_enough))
+
+
+def _seen_after_drop(snapshot: Snapshot, seen: Floats, among: Mask) -> Mask:
+    """A doubted time counts too: looking for someone who is safe is the lesser mistake."""
+    rows = np.flatnonzero(among)
+    entrants, times = snapshot.rows[rows], seen[rows]
+    point = snapshot.entrants.drop_point[entrants, None]
+    seconds = snapshot.entrants.drop_seconds[entrants] + snapshot.arrays.start_offset_seconds[rows]
+    seconds = seconds[:, None] + AGREEMENT_SECONDS
+    columns = np.arange(len(snapshot.points))
+    is_later = np.where(np.isnan(seconds), (point != NOWHERE) & ~np.isnan(times), times > seconds)
+    # Coming in to the drop's own point is how many drop. Leaving it afterwards is carrying on.
+    has_left = (times > seconds) & ~np.isnan(snapshot.arrays.out_seconds[rows])
+    is_beyond = (columns > point) | ((columns == point) & has_left)
+    found = np.zeros_like(among)
+    found[rows] = (is_later & is_beyond).any(axis=1)
+    return found
 
 
 def _has_started(snapshot: Snapshot, reached: Floats, now: float) -> Mask:

@@ -36,9 +36,19 @@ def save_race(race: Race, time_zone: str, old_start: datetime | None) -> None:
 
 
 @transaction.atomic
+def add_runner(runner: Runner) -> None:
+    lock_timing(runner.race)
+    runner.save()
+    timing_changed(runner.race)
+
+
+@transaction.atomic
 def save_runner(runner: Runner, changed_fields: Iterable[str], old_bib: str) -> None:
     lock_timing(runner.race)
     note_corrections(runner, changed_fields, old_bib)
+    if runner.pk and runner.has_vague_drop:
+        last = runner.splits.order_by("point__order").last()
+        runner.drop_point, runner.drop_seconds = (last.point, None) if last else (None, 0)
     runner.save()
     reconcile(runner.race, [runner.pk])
     timing_changed(runner.race)
@@ -47,6 +57,7 @@ def save_runner(runner: Runner, changed_fields: Iterable[str], old_bib: str) -> 
 @transaction.atomic
 def delete_runner(runner: Runner) -> None:
     """Their clips are kept; `webapp.sharing.erasure` is for someone who is to be forgotten."""
+    lock_timing(runner.race)
     record_for_runner(
         runner, Kind.DELETION, gettext_noop("runner and splits"), new=gettext_noop("Deleted")
     )

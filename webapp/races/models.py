@@ -36,6 +36,8 @@ class Race(models.Model):
     name = models.CharField(max_length=NAME_LENGTH)
     start = models.DateTimeField(null=True, blank=True)
     is_simulated = models.BooleanField(default=False)
+    # Nothing says who was erased, so anyone new in a timing file may be them.
+    has_erased_runner = models.BooleanField(default=False)
     earlier_editions = models.ManyToManyField(
         "self", symmetrical=False, blank=True, related_name="later_editions"
     )
@@ -124,6 +126,8 @@ class Runner(models.Model):
         DNS = "DNS", gettext_lazy("Did not start")
         DSQ = "DSQ", gettext_lazy("Disqualified")
 
+    DROPPED = (Status.DNF, Status.DSQ)
+
     race = models.ForeignKey(Race, models.CASCADE, related_name="runners")
     # Text: 007, 0, 00 and M4 all differ. Empty until an entrant is given one.
     bib = models.CharField(max_length=BIB_LENGTH, blank=True)
@@ -156,6 +160,11 @@ class Runner(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("runner", args=[self.race_id, self.pk])
+
+    @property
+    def has_vague_drop(self) -> bool:
+        """Without a point or a time, no sighting could be known to come after it."""
+        return self.status in self.DROPPED and not self.drop_point and self.drop_seconds is None
 
     @property
     def start(self) -> datetime | None:

@@ -84,6 +84,8 @@ def erase_runner(runner: Runner) -> list[StillShown]:
     _erase_from_messages(runner, filmed_in)
     if runner.bib:
         waiting_sightings(race).filter(bib=runner.bib).delete()
+    entered = [race.pk, *(race_id for race_id, _ in runner.former_entries or [])]
+    Race.objects.filter(pk__in=entered).update(has_erased_runner=True)
     runner.delete()
     for each in filmed_in:
         _train_without_them(each)

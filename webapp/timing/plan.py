@@ -15,10 +15,11 @@ ALL = "all"
 
 @dataclass(frozen=True)
 class Consent:
-    """What the user allows a file to take away."""
+    """What the user allows a file to take away or bring back."""
 
     overwrite: frozenset[str] = frozenset()  # keys of conflicts, or ALL
     remove_missing: bool = False
+    add_runners: bool = False  # to a race from which someone was erased
 
     def allows(self, key: str) -> bool:
         return key in self.overwrite or ALL in self.overwrite
@@ -79,6 +80,8 @@ class Plan:
     unchanged_times: int = 0
     # Times from an earlier file where this one has none.
     missing_times: int = 0
+    # Rows that would be new runners, in a race from which someone was erased.
+    maybe_erased: int = 0
 
     def change(self, thing: Model, name: str, new: Any) -> None:
         old = getattr(thing, name)

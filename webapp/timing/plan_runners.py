@@ -9,7 +9,8 @@ from django.utils.translation import gettext
 
 from ml import timing
 from ml.errors import InputError
-from webapp.races.models import BIB_LENGTH, NAME_LENGTH, Race, Runner, Wave
+from webapp.races.bulk import batches
+from webapp.races.models import BIB_LENGTH, NAME_LENGTH, Race, Runner, Split, Wave
 from webapp.timing.choices import Choices, instant, of_kind
 from webapp.timing.differences import field_label, shown
 from webapp.timing.plan import Conflict, Consent, Plan
@@ -42,7 +43,7 @@ def plan_runners(
                 return
         plan.change(runner, name, new)
 
-    pairs = list(_identify(plan, stored, rows))
+    pairs = list(_identify(plan, stored, rows, consent))
     has_start_times = any(each.meaning is timing.Meaning.START_TIME for each in part.timing.columns)
     for runner, row in pairs:
         given = {
@@ -65,7 +66,23 @@ def plan_runners(
                 update(runner, "own_start", row.start_at)
         elif row.start_offset_seconds is not None:
             update(runner, "start_offset_seconds", row.start_offset_seconds)
+    _place_vague_drops(plan, part, pairs)
     return pairs
+
+
+def _place_vague_drops(plan: Plan, part: Part, pairs: list[tuple[Runner, timing.Runner]]) -> None:
+    """A runner whom this file marks as dropped, without saying where, is at their last time."""
+    marked = {edit.thing.pk for edit in plan.edits if edit.field == "status"}
+    vague = [(each, row) for each, row in pairs if each.pk in marked and each.has_vague_drop]
+    seen_at = defaultdict(set)
+    for batch in batches([runner.pk for runner, _ in vague]):
+        for pk, point_id in Split.objects.filter(runner__in=batch).values_list("runner", "point"):
+            seen_at[pk].add(point_id)
+    for runner, row in vague:
+        in_file = [part.points.get(split.point) for split in row.splits]
+        seen = [each for each in part.course if each.pk in seen_at[runner.pk] or each in in_file]
+        if seen:
+            plan.change(runner, "drop_point", seen[-1])
 
 
 def _drop(runner: Runner, row: timing.Runner, part: Part) -> dict[str, Any]:
@@ -120,13 +137,15 @@ def _plan_waves(
 
 
 def _identify(
-    plan: Plan, stored: list[Runner], rows: list[timing.Runner]
+    plan: Plan, stored: list[Runner], rows: list[timing.Runner], consent: Consent
 ) -> Iterator[tuple[Runner, timing.Runner]]:
     """By bib, else by a bib that they had before, else by name where one side has no bib."""
     by_bib = {runner.bib: runner for runner in stored if runner.bib}
     by_id = {runner.pk: runner for runner in stored}
     in_file = {row.bib for row in rows if row.bib}
     former = _former_wearers(plan.race)
+    # Read afresh, since an erasure may have ended while this import waited for its lock.
+    has_erased = Race.objects.filter(pk=plan.race.pk or 0, has_erased_runner=True).exists()
     unclaimed = defaultdict(list)
     for runner in stored:
         if runner.bib not in in_file:
@@ -146,10 +165,25 @@ def _identify(
             namesakes.sort(key=lambda each: bool(each.bib))
             if namesakes and not (row.bib and namesakes[0].bib):
                 found = namesakes.pop(0)
+        if not found and has_erased:
+            plan.maybe_erased += 1
+            plan.problems.append(_erasure_problem(row, consent))
+            if not consent.add_runners:
+                continue
         if not found:
             found = Runner(race=plan.race)
             plan.new_runners.append(found)
         yield found, row
+
+
+def _erasure_problem(row: timing.Runner, consent: Consent) -> timing.Problem:
+    sentence = (
+        gettext("{runner} is added, and may be someone who was erased.")
+        if consent.add_runners
+        else gettext("{runner} is left out, as they may be someone who was erased.")
+    )
+    who = f"{row.bib} {row.name[:NAME_LENGTH]}".strip()
+    return timing.Problem(row.row, None, sentence.format(runner=who))
 
 
 def _former_wearers(race: Race) -> dict[str, Runner]:

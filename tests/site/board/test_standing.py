@@ -8,11 +8,14 @@ from benchmarks.support.stored_race import store_times
 from ml.timing import read_timing
 from tests.ml.forecast.races import HOUR
 from tests.shared_data import shared
+from tests.site.support import imported, text, url
 from webapp.board import rows
 from webapp.board.moments import moment_of
-from webapp.changes import timing_changed
+from webapp.changes import times_changed, timing_changed
 from webapp.races.course import add_point
+from webapp.races.editing import save_runner
 from webapp.races.models import Split
+from webapp.races.sightings import record_sighting
 from webapp.stations.models import Contact
 
 
@@ -54,6 +57,48 @@ def test_a_replay_does_not_know_of_a_later_drop(make_race, times):
     assert "1" in overdue_bibs(before) and not before.dropped.any()
     assert "1" not in overdue_bibs(after)
     assert [row["dropped"] for row in rows.point_rows(after)] == [0, 0, 1, 0, 0, 0, 0, 0]
+
+
+@pytest.mark.parametrize(
+    ("column", "hours", "is_followed"),
+    [(1, None, True), (2, None, False), (None, 1, True), (None, 20, False), (1, 20, False)],
+)
+def test_only_a_time_after_a_drop_has_the_runner_followed(
+    make_race, times, column, hours, is_followed
+):
+    times[0, 3:] = np.nan
+    race = make_race(times, hours_in=times[0, 2] / HOUR + 6)
+    point = column and race.points.all()[column]
+    change_runner(race, "1", status="DNF", drop_point=point, drop_seconds=hours and hours * HOUR)
+    state = standing(race)
+    assert state.seen_after_drop[0] == ("1" in overdue_bibs(state)) == is_followed
+    assert state.dropped[0] != is_followed
+
+
+def test_a_disqualified_runner_is_followed_until_they_are_home(make_race, times):
+    race = make_race(times)
+    change_runner(race, "1", status="DSQ", drop_seconds=times[0, 1] + 60)
+    states = [standing(race, (times[0, column] + 300) / HOUR) for column in (1, 2, -1)]
+    assert [(each.dropped[0], each.on_course[0]) for each in states] == [(1, 0), (0, 1), (1, 0)]
+
+
+@pytest.mark.parametrize("by", ["editor", "file"])
+def test_a_drop_of_a_bare_status_is_contradicted_by_the_next_time(make_race, times, editor, by):
+    later_seconds = times[0, 2]
+    times[0, 2:] = np.nan
+    race = make_race(times, hours_in=later_seconds / HOUR + 0.1)
+    runner = race.runners.get(bib="1")
+    if by == "file":
+        imported(race, "Bib,Name,Status\n1,Runner A,DNF")
+    else:
+        runner.status = "DNF"
+        save_runner(runner, ["status"], "1")
+    assert "Seen after their drop" not in text(editor.get(url("board", race)))
+    place = race.points.all()[2].place
+    record_sighting(race, place, "1", "in", "typed", elapsed_seconds=later_seconds)
+    times_changed(race)
+    assert "Seen after their drop" in text(editor.get(url("board", race)))
+    assert standing(race).on_course[0]
 
 
 def test_no_later_time_changes_a_replay(make_race, times):

@@ -17,6 +17,7 @@ from webapp.races.editing import delete_runner
 from webapp.races.entries import move_runner
 from webapp.sharing.erasure import erase_runner, overwrite_deleted_rows
 from webapp.sharing.links import link_runner
+from webapp.timing.plan import ALL, Consent
 from webapp.timing.undo import undo_import
 
 
@@ -57,6 +58,18 @@ def test_no_row_or_file_of_theirs_is_left_and_the_raw_recording_is_named(
     renaming.refresh_from_db()
     undo_import(renaming)
     assert [runner.name for runner in race.runners.all()] == ["Runner B"]
+
+
+def test_a_timing_file_brings_nobody_back_unless_told_to(race):
+    file = "Bib,Name,Garañón\nZQ7,Runner Forgotten,25:00:00\n8,Runner B,26:00:00"
+    imported(race, file)
+    erase_runner(race.runners.get(bib="ZQ7"))
+    assert imported(race, file, consent=Consent(frozenset([ALL]))) is None
+    imported(race, file.replace("26:00", "27:00"))
+    assert race.runners.get().splits.get().in_seconds == 27 * 3600
+    assert tables_holding("ZQ7") == tables_holding("Forgotten") == []
+    imported(race, "Bib,Name\n9,Runner Late", consent=Consent(add_runners=True))
+    assert [runner.bib for runner in race.runners.all()] == ["8", "9"]
 
 
 def test_models_and_studies_are_made_again_without_them(race):

@@ -53,6 +53,9 @@ class ForecastSerializer(serializers.Serializer):
     bib = serializers.CharField(source="runner.bib")
     has_finished = serializers.BooleanField()
     has_dropped = serializers.BooleanField()
+    is_seen_after_drop = serializers.BooleanField(
+        help_text="Marked as dropped but seen since, so followed as if on course."
+    )
     overdue_seconds = maybe(WholeSeconds)
     is_unreported = serializers.BooleanField(
         help_text="Past due at a station that is silent or misses runners, so not overdue."

@@ -33,6 +33,9 @@ class TimingFileSerializer(serializers.Serializer):
     )
     overwrite = serializers.BooleanField(default=False, help_text="What people have corrected.")
     remove_missing = serializers.BooleanField(default=False, help_text="Times no longer in it.")
+    add_runners = serializers.BooleanField(
+        default=False, help_text="Add new runners even though one was erased from the race."
+    )
 
     def validate_answers(self, answers: Any) -> dict[str, str]:
         texts = serializers.DictField(child=serializers.CharField(allow_blank=True))
@@ -77,7 +80,8 @@ class TimingImports(Readable):
         # One byte more is enough for the reader to refuse it.
         file = File(given["file"].name, given["file"].read(limits.MAX_BYTES + 1))
         overwrite = frozenset([ALL] if given["overwrite"] else [])
-        return file, given.get("answers"), Consent(overwrite, given["remove_missing"])
+        consent = Consent(overwrite, given["remove_missing"], given["add_runners"])
+        return file, given.get("answers"), consent
 
     def _previewed(self, *posted: Any) -> Preview:
         with blamed_on("file"):

@@ -53,6 +53,7 @@ def board(request: RaceRequest, race: Race) -> HttpResponseBase:
         chosen=points[column]["point"],
         chosen_passed=points[column]["passed"],
         overdue=_page(request, "overdue", overdue),
+        seen_after_drop=_page(request, "seen_after_drop", rows.seen_after_drop_rows(standing)),
         cutoffs=_page(request, "cutoffs", cutoffs),
         arrivals=_page(request, "arrivals", rows.arrival_rows(standing, column)),
         chart=[(clock(begins, standing.snapshot.gun), count) for begins, count in bars],

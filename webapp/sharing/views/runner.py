@@ -80,7 +80,7 @@ def _forecast(runner: Runner) -> dict[str, Any]:
     if (row := snapshot.row_of(runner.pk)) is None:
         return {}
     # Being overdue is mostly a missed split, and would frighten those at home.
-    calm = {"overdue_seconds": None, "is_unreported": False}
+    calm = {"is_seen_after_drop": False, "overdue_seconds": None, "is_unreported": False}
     return {"row": runner_forecast(moment.standing, row) | calm, "gun": snapshot.gun}
 
 

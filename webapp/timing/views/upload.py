@@ -92,7 +92,8 @@ def _posted_decisions(request: RaceRequest, file: File) -> tuple[Choices | None,
     if request.POST.get("previewed") != _digest(file):
         return None, Consent()
     overwrite = frozenset(request.POST.getlist("overwrite"))
-    return posted_choices(request.POST), Consent(overwrite, "remove_missing" in request.POST)
+    consent = Consent(overwrite, "remove_missing" in request.POST, "add_runners" in request.POST)
+    return posted_choices(request.POST), consent
 
 
 def _preview_page(
@@ -143,6 +144,7 @@ def _about(found: Preview) -> dict[str, Any]:
         "differences": changed[:_LISTED],
         "has_more_differences": len(changed) > _LISTED,
         "unchanged_times": sum(plan.unchanged_times for plan in plans),
+        "maybe_erased": sum(plan.maybe_erased for plan in plans),
         "missing_times": sum(plan.missing_times for plan in plans),
     }
 
