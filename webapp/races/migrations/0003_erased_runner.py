@@ -1,7 +1,9 @@
+from typing import Any
+
 from django.db import migrations, models
 
 
-def note_earlier_erasures(apps, schema_editor):
+def note_earlier_erasures(apps: Any, schema_editor: Any) -> None:
     erasures = apps.get_model("audit", "Change").objects.filter(kind="deletion", new="Erased")
     races = apps.get_model("races", "Race").objects.filter(pk__in=erasures.values("race"))
     races.update(has_erased_runner=True)
