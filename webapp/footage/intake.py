@@ -16,7 +16,8 @@ from webapp.footage.models import Clip, Recording
 from webapp.footage.removal import delete_recordings
 from webapp.footage.scans import begin_scan, camera_at
 from webapp.jobs.queue import enqueue
-from webapp.races.models import Event, Place, Race
+from webapp.races.models import Place, Race
+from webapp.races.splits import lock_timing
 from webapp.storage.errors import StorageUnavailable
 from webapp.storage.files import ORIGINALS, attach, new_file
 from webapp.storage.folder import FinishedFile
@@ -64,7 +65,7 @@ def record(
     Unless it `is_raw`, its first job tells which kind it is.
     """
     # Two copies that arrive together take turns here.
-    Event.objects.select_for_update().get(pk=race.event_id)
+    lock_timing(race)
     recording, is_new = Recording.objects.get_or_create(
         event=race.event,
         sha256=original.sha256,

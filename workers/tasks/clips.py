@@ -14,7 +14,7 @@ from ml.tracking.passages import Passage, doubt
 from ml.tracking.people import working_size
 from ml.video_source import Reported
 from webapp.analysis.models import Embedding, packed
-from webapp.footage.models import Clip, Track
+from webapp.footage.models import Clip, Recording, Track
 from webapp.footage.scans import begin_scan, looks_raw
 from webapp.jobs.claims import saving_results
 from webapp.jobs.models import Job
@@ -85,6 +85,9 @@ def _embed(job: Job, progress: Progress) -> None:
             else stages.find_passages(footage, pipeline, progress=_part(progress, 0.05, 0.5))
         )
         with saving_results(job):
+            # Another race of the event may have tracked the same file meanwhile.
+            Recording.objects.select_for_update(no_key=True).get(pk=clip.recording_id)
+            unstored = [] if clip.recording.tracks.exists() else found[:MAX_CANDIDATES]
             Track.objects.bulk_create(
                 Track(
                     recording=clip.recording,
@@ -92,7 +95,7 @@ def _embed(job: Job, progress: Progress) -> None:
                     boxes=passage.boxes.astype("<f8").tobytes(),
                     interest=passage.interest,
                 )
-                for passage in found[:MAX_CANDIDATES]
+                for passage in unstored
             )
             reason = doubt(passages or found)
             track = None if reason else clip.recording.tracks.first()
@@ -105,7 +108,9 @@ def _embed(job: Job, progress: Progress) -> None:
         vectors = stages.embed(footage, passage, ["sb"], pipeline, _part(progress, 0.5, 1))
     with saving_results(job):
         # Someone may have picked another runner meanwhile; then this job is already due again.
-        unchanged = Clip.objects.select_for_update().filter(pk=clip.pk, track=clip.track).first()
+        unchanged = (
+            Clip.objects.select_for_update(no_key=True).filter(pk=clip.pk, track=clip.track).first()
+        )
         if vectors and unchanged:
             Embedding.objects.create(
                 clip=clip, recipe_id=fingerprint, context="sb", vectors=packed(vectors)

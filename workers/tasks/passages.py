@@ -134,8 +134,9 @@ def read_bib(job: Job, progress: Progress) -> None:
     reading = read_bib_at(stretch, [_view(stored, file_seconds) for stored in passage.views])
     picture = Picture(passage.track, "bib_picture", previews.jpeg(reading.picture))
     with pictures.saving_with(job, [picture]):
-        Passage.objects.filter(pk=passage.pk).update(confidences=reading.confidences)
+        # Matching locks its job and then passages, so the other order could deadlock.
         _match_soon(job, scan)
+        Passage.objects.filter(pk=passage.pk).update(confidences=reading.confidences)
 
 
 def cut_passage(job: Job, progress: Progress) -> None:

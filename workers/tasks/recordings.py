@@ -55,7 +55,7 @@ def scan_one_part(job: Job, progress: Progress) -> None:
     part = parts.scan_part(scan.recording.source, scan.info, index, detector, progress)
     with saving_results(job):
         # Locked, so that of two workers who finish the last parts one sees that all are in.
-        scan = Scan.objects.select_for_update().get(pk=scan.pk)
+        scan = Scan.objects.select_for_update(no_key=True).get(pk=scan.pk)
         scan.parts.update_or_create(index=index, defaults={"content": parts.part_bytes(part)})
         scan.lost = parts.lost_spans([*map(tuple, scan.lost), *part.lost])
         scan.save(update_fields=["lost"])
