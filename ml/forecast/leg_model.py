@@ -24,6 +24,10 @@ USUAL_SCALE = 0.05
 # On the first leg nothing tells runners apart, so the error is the whole spread of the field.
 FIRST_LEG_SCALE = 0.15
 USUAL_SCALE_RUNNERS = 5
+# Among a few arrivals, two wrong times would make the scale so wide that all who are still out pull
+# the pace up without limit. No real leg has come to this scale with so few.
+FEW_ARRIVALS = 20
+MOST_SCALE_OF_FEW = 0.35
 LOGISTIC_MEDIAN_ERROR = float(np.log(3))
 LOGISTIC_VARIANCE = np.pi**2 / 3
 
@@ -132,7 +136,8 @@ def fit_leg(entrants: Entrants, pace: Floats, arrived: Mask) -> LegModel:
     arrivals = int(arrived.sum())
 
     def pooled_scale(total: float, runners: float) -> float:
-        return (total + USUAL_SCALE_RUNNERS * usual_scale) / (runners + USUAL_SCALE_RUNNERS)
+        scale = (total + USUAL_SCALE_RUNNERS * usual_scale) / (runners + USUAL_SCALE_RUNNERS)
+        return min(scale, MOST_SCALE_OF_FEW) if arrivals < FEW_ARRIVALS else scale
 
     weights, scale, level, frontier = prior.copy(), usual_scale, 0.0, np.inf
     if arrivals:

@@ -103,6 +103,16 @@ def test_those_still_out_keep_the_first_arrivals_from_making_everyone_early():
     assert abs(np.nanmedian(forecast.seconds[:, 1]) - truth) < 0.6 * (truth - of_those_in)
 
 
+def test_two_wrong_times_among_the_first_arrivals_do_not_make_the_field_look_slow():
+    seconds = simulated_seconds(2000)
+    now = np.sort(seconds[:, 1])[1]
+    wrong = seconds.copy()
+    rows = np.argsort(np.abs(seconds[:, 0] - 0.75 * now))[:2]
+    wrong[rows, 1] = wrong[rows, 0] + [80, 400]
+    right, misled = (forecast_arrivals(Race.of(each, km=KM), now) for each in (seconds, wrong))
+    assert np.nanmedian(misled.seconds[:, -1] / right.seconds[:, -1]) < 1.5
+
+
 def test_a_point_that_stops_reporting_does_not_make_the_field_look_slow():
     seconds = simulated_seconds()
     race = Race.of(np.where(seconds < 7 * HOUR, seconds, np.nan))
