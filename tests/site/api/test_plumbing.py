@@ -156,7 +156,8 @@ def test_no_list_takes_more_queries_for_more_rows(api, trained):
             api.get(at(trained, f"{name}/"))
             with CaptureQueriesContext(connection) as queries:
                 assert api.get(at(trained, f"{name}/")).status_code == 200, name
-            found[name] = len(queries)
+            # Now and then a request also writes down how often its key was used.
+            found[name] = sum(not each["sql"].startswith("UPDATE") for each in queries)
         return found
 
     imported(trained, "Bib,Name\n20,Runner B")
