@@ -6,6 +6,7 @@ import pytest
 from django.test import Client
 
 from ml.timing.model import Point
+from tests.site.stamps import checking_stamps
 from webapp.accounts.models import Membership, Role, Team, User
 from webapp.races.course import add_point
 from webapp.races.models import Event, Race
@@ -15,6 +16,11 @@ from webapp.races.models import Event, Race
 def own_folders(settings, tmp_path):
     settings.MEDIA_ROOT = tmp_path / "files"
     settings.UPLOADS_DIR = tmp_path / "uploads"
+
+
+@pytest.fixture(autouse=True)
+def stamps_follow_writes(monkeypatch):
+    monkeypatch.setattr(Client, "request", checking_stamps(Client.request))
 
 
 @pytest.fixture

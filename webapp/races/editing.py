@@ -10,6 +10,7 @@ from django.utils.translation import gettext, gettext_noop
 from ml.errors import InputError
 from ml.timing.model import Point
 from webapp.audit.trail import Kind, record_for_runner
+from webapp.board.models import renew_stamp
 from webapp.changes import timing_changed
 from webapp.races.course import add_point, place_named
 from webapp.races.entries import note_corrections
@@ -22,6 +23,7 @@ def create_race(event: Event, name: str, start: datetime | None, points: Sequenc
     race = event.races.create(name=name, start=start)
     for order, point in enumerate(points, start=1):
         add_point(race, point, order)
+    renew_stamp(race)
     return race
 
 

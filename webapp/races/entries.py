@@ -7,7 +7,7 @@ from django.utils.translation import gettext, gettext_noop
 
 from ml.errors import InputError
 from webapp.audit.trail import Kind, record_for_runner
-from webapp.changes import clip_joined_race
+from webapp.changes import clip_joined_race, timing_changed
 from webapp.races.laps import visits_by_place
 from webapp.races.models import Race, Runner
 from webapp.races.splits import lock_timing, reconcile
@@ -53,9 +53,11 @@ def move_runner(runner: Runner, target: Race) -> None:
     _move_clips(runner, target, counterparts)
     _note_former_entry(runner, runner.bib)
     runner.drop_point_id = counterparts.get(runner.drop_point_id or 0)
-    runner.race, runner.wave = target, None
+    origin, runner.race, runner.wave = runner.race, target, None
     runner.save()
     reconcile(target, [runner.pk])
+    timing_changed(origin)
+    timing_changed(target)
 
 
 def _move_clips(runner: Runner, target: Race, counterparts: dict[int, int]) -> None:

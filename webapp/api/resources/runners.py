@@ -10,9 +10,8 @@ from webapp.accounts.models import Role
 from webapp.api.base import Editable, operation
 from webapp.api.errors import blamed_on
 from webapp.api.fields import Id, Row, Seconds, Visible, maybe, point_field
-from webapp.changes import timing_changed
 from webapp.races.access import races_of
-from webapp.races.editing import delete_runner, save_runner
+from webapp.races.editing import add_runner, delete_runner, save_runner
 from webapp.races.entries import move_runner
 from webapp.races.forms import RunnerForm
 from webapp.races.models import Runner
@@ -86,8 +85,8 @@ class Runners(Editable):
         return self.race.runners.all()
 
     def perform_create(self, serializer: Any) -> None:
-        serializer.save(race=self.race)
-        timing_changed(self.race)
+        serializer.instance = Runner(race=self.race, **serializer.validated_data)
+        add_runner(serializer.instance)
 
     def perform_update(self, serializer: Any) -> None:
         runner, given = serializer.instance, serializer.validated_data
@@ -105,8 +104,6 @@ class Runners(Editable):
         runner = self.get_object()
         with blamed_on("race"):
             move_runner(runner, self.body(MoveSerializer)["race"])
-        timing_changed(self.race)
-        timing_changed(runner.race)
         return Response(self.get_serializer(runner).data)
 
     @operation("post", None, ErasureSerializer, write_role=Role.OWNER)

@@ -132,7 +132,7 @@ def place_folder(request: RaceRequest, race: Race) -> HttpResponseBase:
     with transaction.atomic():
         if folder:
             point.folder_names = sorted({*point.folder_names, folder})
-            point.save()
+            point.save(update_fields=["folder_names"])
             match_clips(race, race.clips.filter(point=None))
         else:
             loose = [pk for pk, name in _unplaced(race).items() if not name]

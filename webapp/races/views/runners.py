@@ -10,10 +10,10 @@ from django.views.decorators.http import require_POST
 
 from ml.errors import InputError
 from webapp.analysis.results import clip_results
-from webapp.changes import times_changed, timing_changed
+from webapp.changes import times_changed
 from webapp.paging import page_of, search_text
 from webapp.races.access import RaceRequest, race_page, race_view
-from webapp.races.editing import delete_runner, save_runner
+from webapp.races.editing import add_runner, delete_runner, save_runner
 from webapp.races.entries import move_runner
 from webapp.races.forms import MoveForm, RunnerDetailsForm, RunnerForm, SplitsForm
 from webapp.races.models import Race, Runner, Sighting, Split
@@ -24,10 +24,8 @@ from webapp.races.splits import type_time
 def runner_list(request: RaceRequest, race: Race) -> HttpResponseBase:
     form = RunnerForm(request.POST or None, instance=Runner(race=race))
     if form.is_valid():
-        with transaction.atomic():
-            runner = form.save()
-            timing_changed(race)
-        return redirect(runner)
+        add_runner(form.instance)
+        return redirect(form.instance)
     query, runners = search_text(request), race.runners.all()
     if query:
         runners = runners.filter(Q(bib__iexact=query) | Q(name__icontains=query))
@@ -111,8 +109,6 @@ def move(request: RaceRequest, race: Race, runner_id: int) -> HttpResponseBase:
     except InputError as error:
         messages.error(request, str(error))
         return redirect(runner)
-    timing_changed(race)
-    timing_changed(runner.race)
     messages.success(
         request, gettext("{runner} is now in {race}.").format(runner=runner, race=runner.race)
     )

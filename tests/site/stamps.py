@@ -1,0 +1,43 @@
+"""Fails any test whose request changes a race's timing and leaves processes a stale copy of it."""
+
+import re
+
+from django.db import connection
+
+_WRITE = r'(INSERT INTO|UPDATE|DELETE FROM) "{}"'
+_SPLITS = re.compile(_WRITE.format("races_split"))
+_LISTS = re.compile(_WRITE.format("races_(runner|recordingpoint|wave)") + '|UPDATE "races_race"')
+_NOT_KEPT = re.compile(r'UPDATE \S+ SET "folder_names" = %s WHERE')
+_NOTED = re.compile('UPDATE "board_timingstamp"')
+_RENEWED = re.compile(r'INSERT INTO "board_timingstamp".* ON CONFLICT|DELETE FROM "races_race"')
+
+
+def unstamped(statements):
+    """The writes that no `note_changed_splits` or `renew_stamp` followed."""
+    splits, lists = [], []
+    for statement in statements:
+        if _RENEWED.match(statement) or statement.startswith("ROLLBACK"):
+            splits, lists = [], []
+        elif _NOTED.match(statement):
+            splits = []
+        elif _SPLITS.match(statement):
+            splits.append(statement)
+        elif _LISTS.match(statement) and not _NOT_KEPT.match(statement):
+            lists.append(statement)
+    return splits + lists
+
+
+def checking_stamps(send):
+    def checked(client, **request):
+        statements = []
+
+        def note(execute, statement, *rest):
+            statements.append(statement)
+            return execute(statement, *rest)
+
+        with connection.execute_wrapper(note):
+            response = send(client, **request)
+        assert not unstamped(statements), "timing was written, and its stamp was not changed"
+        return response
+
+    return checked
