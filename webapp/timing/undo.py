@@ -12,7 +12,7 @@ from ml.errors import InputError
 from webapp.audit import trail
 from webapp.changes import delete_race, timing_changed
 from webapp.races.bulk import batches, delete_rows
-from webapp.races.models import RecordingPoint, Runner, Sighting, Split, TimingImport, Wave
+from webapp.races.models import Race, RecordingPoint, Runner, Sighting, Split, TimingImport, Wave
 from webapp.races.splits import lock_timing, reconcile, recount_clock_splits
 from webapp.timing.plan import Edit
 from webapp.timing.storing import START_FIELDS, Journal, save_edits
@@ -34,6 +34,8 @@ def undo_import(record: TimingImport) -> None:
     journal: Journal = record.journal
     created = defaultdict(list, journal["created"])
     touched = _remove_times(record) | _restore_sightings(journal["superseded"])
+    edited = {pk for model_name, pk, *_ in journal["edits"] if model_name == "Runner"}
+    races += _races_moved_to(record, touched | edited)
     _restore_fields(journal)
     _remove_runners(created["Runner"])
     _remove_points(created["RecordingPoint"])
@@ -51,6 +53,13 @@ def undo_import(record: TimingImport) -> None:
         timing_changed(race)
         subject = gettext_noop("Import of {file_name}").format(file_name=record.file_name)
         trail.record(race, trail.Kind.SPLIT, subject, record.summary, gettext_noop("Undone"))
+
+
+def _races_moved_to(record: TimingImport, runner_ids: set[int]) -> list[Race]:
+    """The other races that these runners have since taken the import's times to."""
+    moved = Runner.objects.filter(race__event=record.race.event_id, former_entries__isnull=False)
+    rows = moved.exclude(race__in=record.races.all()).values_list("pk", "race")
+    return list(Race.objects.filter(pk__in={race_id for pk, race_id in rows if pk in runner_ids}))
 
 
 def _remove_times(record: TimingImport) -> set[int]:

@@ -16,11 +16,13 @@ from webapp.changes import times_changed
 from webapp.kept import Kept
 from webapp.races import arrays
 from webapp.races.course import add_point
-from webapp.races.editing import delete_runner, save_runner
+from webapp.races.editing import create_race, delete_runner, save_runner
+from webapp.races.entries import move_runner
 from webapp.races.models import Split
 from webapp.races.sightings import record_sighting
 from webapp.races.splits import type_time
 from webapp.timing.review import confirm
+from webapp.timing.undo import undo_import
 
 
 @pytest.fixture
@@ -70,6 +72,15 @@ def test_kept_arrays_follow_changes_by_any_process_and_forget_those_rolled_back(
                 raise InterruptedError
         monkeypatch.setattr(arrays, "_kept", chance.choice(processes))
         np.testing.assert_equal(plain(arrays.kept_arrays(field)), plain(arrays.race_arrays(field)))
+
+
+def test_undoing_an_import_reaches_the_race_that_its_runner_has_moved_to(bare_race):
+    imported(bare_race, "Bib,Hut\n7,1:10:00\n8,1:20:00", {"time_kind": "elapsed"})
+    short = create_race(bare_race.event, "Short", bare_race.start, [Point("Hut")])
+    move_runner(bare_race.runners.get(bib="7"), short)
+    assert arrays.kept_arrays(short).race.in_seconds.tolist() == [[4200]]
+    undo_import(bare_race.imports.get())
+    assert np.isnan(arrays.kept_arrays(short).race.in_seconds).all()
 
 
 def test_after_a_typed_time_only_that_runner_is_read_again(field):
