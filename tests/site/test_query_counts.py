@@ -10,6 +10,7 @@ from webapp.board.models import renew_stamp
 
 # Well under the 25 points and the rows of any list.
 MOST_REPEATS = 4
+KEY_USE = 'UPDATE "api_key"'
 
 
 def queries_by_address(runners):
@@ -18,14 +19,16 @@ def queries_by_address(runners):
     for address in tour.addresses():
         renew_stamp(tour.race)
         filters = tuple(part.partition("=")[0] for part in address.query.split("&"))
-        queries = queries_of(partial(tour.get, address))
+        # Now and then a request also writes down how often its key was used.
+        queries = [each for each in queries_of(partial(tour.get, address)) if KEY_USE not in each]
         found[address.name, filters] = max(found.get((address.name, filters), []), queries, key=len)
     return found
 
 
 def test_no_page_or_list_makes_more_queries_for_a_larger_race(db):
     small, large = queries_by_address(50), queries_by_address(110)
-    assert len(shared := small.keys() & large.keys()) > 150
+    shared = small.keys() & large.keys()
+    assert len(shared) > 150
     counts = {key: (len(small[key]), len(large[key])) for key in shared}
     assert {key: (few, many) for key, (few, many) in counts.items() if many > few} == {}
     repeats = {key: max(Counter(own).values(), default=0) for key, own in large.items()}
