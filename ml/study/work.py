@@ -1,16 +1,15 @@
 """Doing a plan's pieces on all cores. Each is one repeat of one cell, and stands alone."""
 
 from collections.abc import Collection, Iterator
-from multiprocessing import current_process
 
 import numpy as np
 from joblib import Parallel, delayed
 
-from ml.regression.fitting import Inputs, Learner, inputs_for, one_thread
+from ml.regression.fitting import Inputs, Learner, inputs_for
 from ml.regression.labels import Labels
 from ml.regression.protocols import Fold
 from ml.study.plan import Plan
-from ml.threads import core_count, mapped_ahead
+from ml.threads import core_count
 
 # For fewer fitted values than this, starting processes takes longer than the work.
 _LEAST_VALUES_FOR_PROCESSES = 10**8
@@ -42,12 +41,5 @@ def work(
 
     values = sum(inputs.values.size * len(folds) for _, _, inputs, _, folds in due())
     count = (cores or core_count()) if values > _LEAST_VALUES_FOR_PROCESSES else 1
-    # A Celery worker is a daemon, which may start no process. Threads are second best, since the
-    # MLP's small steps hold the interpreter's lock for much of the time.
-    if current_process().daemon:
-        # The limit is the whole process's, so it must outlast each piece's own.
-        with one_thread(*plan.settings.regressors):
-            yield from mapped_ahead(lambda arguments: _piece(*arguments), due(), count)
-    else:
-        parallel = Parallel(count, return_as="generator_unordered", batch_size=1, max_nbytes=None)
-        yield from parallel(delayed(_piece)(*arguments) for arguments in due())
+    parallel = Parallel(count, return_as="generator_unordered", batch_size=1, max_nbytes=None)
+    return parallel(delayed(_piece)(*arguments) for arguments in due())

@@ -1,8 +1,6 @@
 import csv
 import io
 import json
-import multiprocessing
-import threading
 from xml.etree import ElementTree
 
 import numpy as np
@@ -83,23 +81,6 @@ def test_the_seed_alone_decides_the_numbers(save, monkeypatch):
     monkeypatch.setattr(work, "_LEAST_VALUES_FOR_PROCESSES", 0)
     monkeypatch.setattr(work, "core_count", lambda: 2)
     assert study(save(rows=ROWS[::-1]), *options)["results"] == first
-
-
-def test_a_daemon_shares_the_work_among_threads_for_the_same_numbers(save, monkeypatch):
-    options = ["--configs", CONFIG, "--regressors", "mlp", "gb", "--repeats", 2]
-    monkeypatch.setattr("ml.regression.protocols.FOLDS", 2)
-    alone, threads, piece = study(save(), *options)["results"], set(), work._piece
-
-    def watched(*arguments):
-        threads.add(threading.current_thread())
-        return piece(*arguments)
-
-    monkeypatch.setattr(work, "_piece", watched)
-    monkeypatch.setattr(work, "_LEAST_VALUES_FOR_PROCESSES", 0)
-    monkeypatch.setattr(work, "core_count", lambda: 2)
-    monkeypatch.setattr(multiprocessing.current_process(), "daemon", True)
-    assert study(save(), *options)["results"] == alone
-    assert len(threads) == 2
 
 
 def test_with_shuffled_labels_no_protocol_beats_its_baseline(save):
