@@ -4,11 +4,14 @@ import sys
 import pytest
 from filelock import FileLock
 from hypothesis import settings
+from hypothesis.internal.conjecture import providers
 
 from tests.shared_data import CACHE, shared
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+# Hypothesis also draws constants from whichever modules are loaded, which the tests' order decides.
+providers._get_local_constants = providers.Constants
 
 
 @pytest.fixture(scope="session")

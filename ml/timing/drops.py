@@ -15,7 +15,7 @@ from ml.timing.time_cells import Form, parse_time
 def read_drops(table: Table, section: Section, columns: list[Column], findings: Findings) -> None:
     """The point that the file states, or else the last one where the runner has a time."""
     names = [station.name for station in table.stations]
-    spellings = {wording.words(name): name for name in names}
+    spellings = {words: name for name in names if (words := wording.words(name))}
 
     def cells(meaning: Meaning) -> Iterator[tuple[Runner, Given]]:
         if column := column_of(columns, meaning):

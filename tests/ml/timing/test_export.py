@@ -3,7 +3,7 @@ import zipfile
 from datetime import UTC
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from ml.timing import Point, Runner, Split, Status, read_timing, write_csv, write_xlsx
@@ -44,6 +44,7 @@ def races(draw):
 @pytest.mark.parametrize("write", [write_csv, write_xlsx])
 @settings(max_examples=80)
 @given(race=races())
+@example(race=([Point(":", None, None)], [Runner("7", "A", Status.DNF, "", "")]))
 def test_what_is_exported_is_imported_unchanged(write, race):
     points, runners = race
     timing = read_timing(write(points, runners))
