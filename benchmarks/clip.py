@@ -11,6 +11,7 @@ from benchmarks.support.clips import HEADLINE, Shot, clip_file
 from benchmarks.support.timed import Stopwatch, peak_memory_mb
 from benchmarks.support.tuned_baseline import TunedBaseline
 from ml import gait, masking, weights
+from ml.backbones.streams import stream_threads
 from ml.flow import flow
 from ml.pipeline import Pipeline, embed, find_passages, load_pipeline, open_footage
 from ml.recipe import obtain_recipe
@@ -73,6 +74,7 @@ def _cpu_seconds_by_step(path: Path) -> dict[str, float]:
     """One after another, though the pipeline overlaps them."""
     pipeline, step = paper_pipeline(), Stopwatch()
     assert pipeline.flow
+    threads = stream_threads(pipeline.clips_at_once)
     for _ in range(_ROUNDS):
         with step("open"):
             footage = open_footage(path, pipeline)
@@ -86,9 +88,9 @@ def _cpu_seconds_by_step(path: Path) -> dict[str, float]:
         with step("flow"):
             fields = flow(clip, pipeline.recipe.flow)
         with step("RGB stream"):
-            pipeline.rgb(clip)
+            threads.submit(pipeline.rgb, clip).result()
         with step("flow stream"):
-            pipeline.flow(fields)
+            threads.submit(pipeline.flow, fields).result()
         with step("gait"):
             gait.measure(frames, passage.boxes * np.tile(footage.size, 2), footage.size[0])
     return {name: round(seconds, 2) for name, seconds in step.cpu_seconds.items()}

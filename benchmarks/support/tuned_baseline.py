@@ -1,14 +1,15 @@
 """The best pipeline that other tools give, with the same weights, frames, cores and precision.
 
-PyAV scales as it decodes, YOLOX runs on every frame on a pool of threads, DIS on the whole masked
-frame, and I3D on OpenVINO. It is handed the runner's track, so it pays nothing for tracking.
+PyAV scales as it decodes, YOLOX runs on every frame and DIS on the whole masked frame, both on a
+pool of threads, and I3D on OpenVINO. It is handed the runner's track, and measures no gait.
 """
 
 import sys
+import threading
 import warnings
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from itertools import pairwise
+from functools import lru_cache
 from pathlib import Path
 
 import av
@@ -60,7 +61,6 @@ class TunedBaseline:
         self._passage, self._detector = passage, detector
         self._rgb = _compiled(weights, 3, len(passage.boxes), precision)
         self._flow = _compiled(weights, 2, len(passage.boxes) - 1, precision)
-        self._dis = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_FAST)
 
     def __call__(self, path: Path, size: tuple[int, int], stage: Stopwatch) -> np.ndarray:
         """The RGB stream's features."""
@@ -74,9 +74,19 @@ class TunedBaseline:
             window = frames[passage.start_frame : passage.stop_frame]
             masked = mask(*framed(window, passage.boxes, size), "sb").frames
             grey = [cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY) for rgb in masked]
-            fields = np.stack([self._dis.calc(a, b, None) for a, b in pairwise(grey)])  # type: ignore[call-overload]
+            with ThreadPoolExecutor(core_count()) as pool:
+                fields = np.stack(list(pool.map(_dis_flow, grey, grey[1:])))
             self._flow(_channels_first(fields).clamp_(-20, 20).div_(20).numpy())
             return self._rgb(_channels_first(masked).div(127.5).sub_(1).numpy())[1]
+
+
+@lru_cache(maxsize=64)
+def _dis_of(thread: int) -> cv2.DISOpticalFlow:
+    return cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_FAST)
+
+
+def _dis_flow(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    return _dis_of(threading.get_ident()).calc(first, second, None)  # type: ignore[call-overload]
 
 
 def _channels_first(frames: np.ndarray) -> torch.Tensor:
