@@ -11,3 +11,5 @@ application = get_wsgi_application()
 # What the imports made lives for ever. Walking it in every full collection would stall a request.
 import_module(settings.ROOT_URLCONF)
 gc.freeze()
+# A page of rows makes thousands of short-lived objects, and by default 700 start a collection.
+gc.set_threshold(20_000)
