@@ -26,6 +26,13 @@ from webapp.jobs.trouble import outlasting_errors
 
 logger = logging.getLogger(__name__)
 
+# Every clip's patches have new shapes, so the kernels that torch and oneDNN keep for each shape,
+# and glibc's heap for each thread, would only make a worker grow by hundreds of megabytes.
+_LEAN = {
+    "LRU_CACHE_CAPACITY": "1",
+    "ONEDNN_PRIMITIVE_CACHE_CAPACITY": "128",
+    "MALLOC_ARENA_MAX": "2",
+}
 _LOOK_SECONDS = 0.25
 _RETRY_SECONDS = 1
 _STOP_SECONDS = 5
@@ -87,7 +94,7 @@ def _process(
         subprocess.Popen(
             [sys.executable, "-m", "workers", queue, str(worker_id)],
             cwd=Path(__file__).parents[2],
-            env=variables | dict(os.environ) | _folders() | {"TMPDIR": scratch},
+            env=_LEAN | variables | dict(os.environ) | _folders() | {"TMPDIR": scratch},
             # The worker stops when this pipe closes, so it cannot outlive a parent that is killed.
             stdin=subprocess.PIPE,
             stdout=sys.stderr,
