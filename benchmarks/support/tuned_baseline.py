@@ -42,11 +42,13 @@ def _compiled(path: Path, channels: int, frames: int, precision: str) -> openvin
 
 
 def _frames(path: Path, size: tuple[int, int]) -> Iterator[np.ndarray]:
+    """For each 25th of a second, the source's frame that Splitsight takes."""
     scaler, count = av.video.reformatter.VideoReformatter(), 0
     with av.open(path) as container:
         container.streams.video[0].thread_type = "AUTO"
+        frame_seconds = 1 / float(container.streams.video[0].guessed_rate or FPS)
         for frame in container.decode(video=0):
-            if (frame.time or 0) * FPS > count - 0.5:
+            while ((frame.time or 0) + frame_seconds) * FPS > count + 0.25:
                 count += 1
                 scaled = scaler.reformat(frame, *size, "rgb24", interpolation="AREA", threads=1)
                 yield scaled.to_ndarray()
