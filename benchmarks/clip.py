@@ -21,8 +21,10 @@ _ROUNDS = 5
 _SHOTS = {"7 s, 1080p": HEADLINE, "3 s, 360p": Shot(77, 3, (640, 360), 1_000_000)}
 
 
-def paper_pipeline(device: str = "cpu", precision: str = "auto") -> Pipeline:
-    recipe = obtain_recipe(weight_folders(), weight_set="paper")
+def paper_pipeline(
+    device: str = "cpu", precision: str = "auto", flow_method: str = "dis"
+) -> Pipeline:
+    recipe = obtain_recipe(weight_folders(), weight_set="paper", flow=flow_method)
     return load_pipeline(recipe, weight_folders(), device, precision)
 
 

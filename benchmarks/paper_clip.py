@@ -11,7 +11,7 @@ import cv2
 import numpy as np
 import torch
 
-from benchmarks.clip import embedded, rgb_weights
+from benchmarks.clip import embedded, paper_pipeline, rgb_weights
 from benchmarks.support import contrib_tvl1
 from benchmarks.support.camera_files import FOLDER
 from benchmarks.support.clips import HEADLINE, clip_file
@@ -19,10 +19,8 @@ from benchmarks.support.plain_i3d import PlainI3D, stream_tensors
 from benchmarks.support.timed import Stopwatch
 from ml.flow import LIMIT_PIXELS
 from ml.masking import mask
-from ml.pipeline import Pipeline, find_passages, load_pipeline, open_footage
-from ml.recipe import obtain_recipe
+from ml.pipeline import Pipeline, find_passages, open_footage
 from ml.tvl1 import tvl1
-from webapp.footage.weight_folders import weight_folders
 
 CPU_MINUTES = 2
 _ROUNDS = 3
@@ -59,7 +57,7 @@ def _baseline(path: Path, pipeline: Pipeline) -> tuple[dict[str, Any], dict[str,
         network = PlainI3D(stream_tensors(rgb_weights(), values.shape[3]))
         with stage(name), torch.inference_mode():
             network(torch.from_numpy(values).permute(3, 0, 1, 2)[None].contiguous())
-    return _costs(stage) | {"flow": flow_cost}, _agreement(greys, boxes, fields)
+    return stage.costs | {"flow": flow_cost}, _agreement(greys, boxes, fields)
 
 
 def _agreement(greys: np.ndarray, boxes: np.ndarray, fields: np.ndarray) -> dict[str, float]:
@@ -73,13 +71,6 @@ def _agreement(greys: np.ndarray, boxes: np.ndarray, fields: np.ndarray) -> dict
     return {"motion": round(motion, 2), "difference": round(difference, 2)}
 
 
-def _costs(stage: Stopwatch) -> dict[str, dict[str, float]]:
-    return {
-        name: {"seconds": round(seconds, 2), "cpu_seconds": round(stage.cpu_seconds[name], 2)}
-        for name, seconds in stage.seconds.items()
-    }
-
-
 def _with_total(costs: dict[str, dict[str, float]]) -> dict[str, dict[str, float]]:
     units = ("seconds", "cpu_seconds")
     return costs | {"all": {u: round(sum(cost[u] for cost in costs.values()), 2) for u in units}}
@@ -88,13 +79,12 @@ def _with_total(costs: dict[str, dict[str, float]]) -> dict[str, dict[str, float
 def run() -> dict[str, Any]:
     contrib_tvl1.install(_CONTRIB)
     path, stage = clip_file(HEADLINE), Stopwatch()
-    recipe = obtain_recipe(weight_folders(), weight_set="paper", flow="tvl1")
-    pipeline = load_pipeline(recipe, weight_folders(), "cpu")
+    pipeline = paper_pipeline(flow_method="tvl1")
     embedded(path, pipeline, Stopwatch())
     for _ in range(_ROUNDS):
         embedded(path, pipeline, stage)
     baseline, agreement = _baseline(path, pipeline)
-    ours, theirs = _with_total(_costs(stage)), _with_total(baseline)
+    ours, theirs = _with_total(stage.costs), _with_total(baseline)
     return {
         "splitsight": ours,
         "baseline": theirs,

@@ -33,15 +33,19 @@ class Stopwatch:
     def cpu_seconds(self) -> dict[str, float]:
         return {stage: median(cpu for _, cpu in laps) for stage, laps in self._laps.items()}
 
+    @property
+    def costs(self) -> dict[str, dict[str, float]]:
+        return {
+            stage: {"seconds": round(wall, 2), "cpu_seconds": round(self.cpu_seconds[stage], 2)}
+            for stage, wall in self.seconds.items()
+        }
+
 
 def timed(work: Callable[[], object]) -> dict[str, float]:
     watch = Stopwatch()
     with watch("work"):
         work()
-    return {
-        "seconds": round(watch.seconds["work"], 2),
-        "cpu_seconds": round(watch.cpu_seconds["work"], 2),
-    }
+    return watch.costs["work"]
 
 
 def with_allocated_mb(work: Callable[[], T]) -> tuple[T, int]:

@@ -31,7 +31,9 @@ class Batch:
     ) -> "Batch":
         sizes = [np.array(clip.shape[:3]) for clip in self.values]
         outputs = [window.output_size(size) for size in sizes]
-        reaches = [window.reach(size, 0 * size, window.output_size(size)) for size in sizes]
+        reaches = [
+            window.reach(size, 0 * size, out) for size, out in zip(sizes, outputs, strict=True)
+        ]
         # Each clip starts on a multiple of the stride, as it would alone.
         stride = window.stride[0]
         starts = np.cumsum([0, *(-((low[0] - high[0]) // stride) for low, high in reaches)])
