@@ -18,12 +18,12 @@ from django.db.models import F
 from benchmarks.support.apart import apart
 from benchmarks.support.stored_race import store_times
 from benchmarks.support.timed import peak_memory_mb, timed
-from ml.recipe import Recipe as RecipeValue
+from ml.encoders.recipe import Recipe as RecipeValue
 from ml.timing.model import Point
 from webapp.accounts.first_account import first_team
+from webapp.actions.races import create_race
 from webapp.analysis.models import Recipe, packed
 from webapp.races.bulk import insert_rows
-from webapp.races.editing import create_race
 from webapp.races.models import Race, Sighting, Split
 
 CPU_MINUTES = 4

@@ -14,11 +14,11 @@ from benchmarks.support.raw_scores import Found, identified
 from benchmarks.support.timed import timed
 from ml import video
 from ml.bibs.views import View
-from ml.detection import load_detector
 from ml.progress import no_progress
 from ml.scanning.rules import Rules
 from ml.scanning.stretch import Stretch, pictured, read_bib_at, scan_stretch
 from ml.simulator.recording import plan_recording
+from ml.tracking.detection import load_detector
 from webapp.footage.weight_folders import obtain_detector
 
 _AGREEING_VIEWS = 3

@@ -12,9 +12,9 @@ from django.conf import settings
 from benchmarks.support.plain_ocr import plain_reader
 from benchmarks.support.timed import timed
 from ml.bibs.photos import open_photo, read_photo
-from ml.detection import load_detector
 from ml.progress import no_progress
 from ml.threads import mapped_ahead
+from ml.tracking.detection import load_detector
 from webapp.footage.weight_folders import obtain_detector
 
 

@@ -10,11 +10,12 @@ from benchmarks.support.apart import apart
 from benchmarks.support.clips import HEADLINE, Shot, clip_file
 from benchmarks.support.timed import Stopwatch, peak_memory_mb
 from benchmarks.support.tuned_baseline import TunedBaseline
-from ml import gait, masking, weights
-from ml.backbones.streams import stream_threads
-from ml.flow import flow
-from ml.pipeline import Pipeline, embed, find_passages, load_pipeline, open_footage
-from ml.recipe import obtain_recipe
+from ml import weights
+from ml.encoders import gait, masking
+from ml.encoders.backbones.streams import stream_threads
+from ml.encoders.flow import flow
+from ml.encoders.pipeline import Pipeline, embed, find_passages, load_pipeline, open_footage
+from ml.encoders.recipe import obtain_recipe
 from webapp.footage.weight_folders import weight_folders
 
 _ROUNDS = 5

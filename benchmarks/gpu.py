@@ -10,11 +10,11 @@ from benchmarks.clip import embedded, paper_pipeline, relative_difference, rgb_w
 from benchmarks.support.clips import HEADLINE, clip_file
 from benchmarks.support.plain_i3d import PlainI3D, stream_tensors
 from benchmarks.support.timed import Stopwatch
-from ml import masking
-from ml.backbones.batch import MOST_CLIPS
+from ml.encoders import masking
+from ml.encoders.backbones.batch import MOST_CLIPS
+from ml.encoders.flow import flow
+from ml.encoders.pipeline import find_passages, open_footage
 from ml.errors import InputError
-from ml.flow import flow
-from ml.pipeline import find_passages, open_footage
 
 CPU_MINUTES = 10
 _ROUNDS = 5

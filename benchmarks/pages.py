@@ -17,7 +17,7 @@ from benchmarks.support.timed import with_allocated_mb
 from benchmarks.support.tour import DOWNLOADS, Address, Tour, queries_of
 from webapp.accounts.models import Team
 from webapp.api.fields import MAX_BULK_ROWS
-from webapp.board.models import renew_stamp
+from webapp.races.stamps import renew_stamp
 
 # By the number of runners.
 TARGET_MS = {2_500: 100, 25_000: 250}

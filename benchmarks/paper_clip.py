@@ -17,10 +17,10 @@ from benchmarks.support.camera_files import FOLDER
 from benchmarks.support.clips import HEADLINE, clip_file
 from benchmarks.support.plain_i3d import PlainI3D, stream_tensors
 from benchmarks.support.timed import Stopwatch
-from ml.flow import LIMIT_PIXELS
-from ml.masking import mask
-from ml.pipeline import Pipeline, find_passages, open_footage
-from ml.tvl1 import tvl1
+from ml.encoders.flow import LIMIT_PIXELS
+from ml.encoders.masking import mask
+from ml.encoders.pipeline import Pipeline, find_passages, open_footage
+from ml.encoders.tvl1 import tvl1
 
 CPU_MINUTES = 2
 _ROUNDS = 3

@@ -13,8 +13,8 @@ from benchmarks.support.busy_race import busy_race
 from benchmarks.support.crowd import statuses_of_a_crowd
 from benchmarks.support.scratch import databases, measured_apart
 from webapp.accounts.models import Team
+from webapp.pages.sharing import results
 from webapp.serving import serving
-from webapp.sharing.views import results
 
 _RUNNERS, _SECONDS = 2500, 6
 

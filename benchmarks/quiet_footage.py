@@ -9,11 +9,11 @@ from typing import Any
 from benchmarks.support.camera_files import Encoding, camera_file, decoding_seconds
 from benchmarks.support.timed import timed
 from ml import video
-from ml.detection import Detector, load_detector
 from ml.progress import no_progress
 from ml.scanning.rules import Rules
 from ml.scanning.stretch import Stretch, scan_stretch
 from ml.simulator.recording import plan_recording
+from ml.tracking.detection import Detector, load_detector
 from webapp.footage.weight_folders import obtain_detector
 
 _SECONDS = 120

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from benchmarks.support.embedded_races import REPORTED, Race, embedded
-from ml import gait
+from ml.encoders import gait
 from ml.regression import race_model
 from ml.regression.fitting import DEFAULT
 from ml.study.dataset import Dataset, labels_of

@@ -41,7 +41,9 @@ class _Utility(ManagementUtility):
     def fetch_command(self, subcommand: str) -> BaseCommand:
         command = super().fetch_command(subcommand)
         if self.argv[1].startswith(_NEED_TABLES):
-            from webapp.database import migrate  # `--version` does without Django's database layer
+            from webapp.base.database import (
+                migrate,  # `--version` does without Django's database layer
+            )
 
             migrate()
         return command
@@ -56,7 +58,7 @@ class _Utility(ManagementUtility):
                 _summary(app, name), 100, initial_indent=f"  {name:16}", subsequent_indent=" " * 18
             )
             for name, app in sorted(get_commands().items())
-            if app.partition(".")[0] == "webapp"
+            if app in ("webapp", "workers")
         ]
         return "\n".join(
             [

@@ -19,7 +19,7 @@ from django.core.management import CommandParser
 from ml.errors import InputError
 from webapp.accounts.first_account import link_path
 from webapp.footage.upkeep import keeping_up
-from webapp.webhooks.courier import delivering
+from webapp.webhooks.sender import delivering
 from webapp.wsgi import application
 
 DEFAULT_PORT = 8000

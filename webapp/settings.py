@@ -12,7 +12,7 @@ from typing import Any
 from filelock import FileLock
 from platformdirs import user_data_path
 
-from webapp import environment
+from webapp.base import environment
 
 # A wheel carries the checkout's templates/, static/, locale/ and docs/ inside this package.
 _package = Path(__file__).resolve().parent
@@ -73,7 +73,7 @@ if _public:
     SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = LANGUAGE_COOKIE_SECURE = True
     SECURE_HSTS_SECONDS = 365 * 24 * 3600
     SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
-    AXES_CLIENT_IP_CALLABLE = "webapp.middleware.forwarded_address"
+    AXES_CLIENT_IP_CALLABLE = "webapp.base.middleware.forwarded_address"
 SECRET_KEY = (
     environment.secret("SPLITSIGHT_SECRET_KEY", 50 if _public else 1) or _stored_secret_key()
 )
@@ -126,21 +126,19 @@ INSTALLED_APPS = [
     "drf_spectacular_sidecar",
     "webapp",
     "webapp.accounts",
-    "webapp.races",
-    "webapp.timing",
-    "webapp.board",
-    "webapp.stations",
+    "webapp.audit",
     "webapp.storage",
+    "webapp.races",
+    "webapp.jobs",
+    "webapp.keys",
     "webapp.footage",
     "webapp.analysis",
-    "webapp.jobs",
-    "webapp.audit",
+    "webapp.stations",
+    "webapp.board",
     "webapp.sharing",
-    "webapp.api",
     "webapp.webhooks",
-    "webapp.status",
-    "webapp.archive",
-    "webapp.demo",
+    "webapp.pages",
+    "workers",
 ]
 
 MIDDLEWARE = [
@@ -148,13 +146,13 @@ MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
-    "webapp.middleware.private_pages",
-    "webapp.language.choice.readers_language",
+    "webapp.base.middleware.private_pages",
+    "webapp.base.language.choice.readers_language",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
-    "webapp.middleware.SignInRequired",
+    "webapp.base.middleware.SignInRequired",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
     "webapp.storage.middleware.TryLater",
@@ -175,8 +173,8 @@ TEMPLATES = [
             "builtins": [
                 "django.templatetags.static",
                 "django.templatetags.i18n",
-                "webapp.formats",
-                "webapp.language.stored",
+                "webapp.base.formats",
+                "webapp.base.language.stored",
             ],
         },
     }
@@ -240,7 +238,7 @@ TIME_ZONE = "UTC"
 LANGUAGE_CODE = "en-gb"
 LANGUAGES = [("en-gb", "English"), ("es", "Español")]
 LOCALE_PATHS = [BASE_DIR / "locale"]
-FORMAT_MODULE_PATH = "webapp.language.formats"
+FORMAT_MODULE_PATH = "webapp.base.language.formats"
 
 STATICFILES_DIRS = [BASE_DIR / "static"]
 # Browsers keep these files, which lets a volunteer's page open without signal. Their address
@@ -256,7 +254,7 @@ _log_level = environment.choice("SPLITSIGHT_LOG_LEVEL", ["info", "warning", "err
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"()": "webapp.status.logs.Formatter"}},
+    "formatters": {"plain": {"()": "webapp.base.logs.Formatter"}},
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
     # Libraries never go below warnings, where they would log the addresses that they call.
     "root": {"handlers": ["stderr"], "level": "ERROR" if _log_level == "error" else "WARNING"},

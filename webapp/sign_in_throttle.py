@@ -1,4 +1,7 @@
-"""What django-axes needs to slow down the guessing of passwords. Its limits are in the settings."""
+"""What django-axes needs to slow down the guessing of passwords. Its limits are in the settings.
+
+Every session stores the path of this backend, so moving it would sign everyone out.
+"""
 
 from typing import Any
 

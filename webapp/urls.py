@@ -1,27 +1,27 @@
 from django.urls import include, path
 
-from webapp.races.views import races
+from webapp.pages.races import races
 
 race_pages = [
-    path("", include("webapp.races.urls")),
-    path("", include("webapp.board.urls")),
-    path("", include("webapp.stations.urls")),
-    path("", include("webapp.timing.urls")),
-    path("", include("webapp.footage.urls")),
-    path("", include("webapp.analysis.urls")),
-    path("", include("webapp.archive.urls")),
+    path("", include("webapp.pages.races.urls")),
+    path("", include("webapp.pages.board.urls")),
+    path("", include("webapp.pages.stations.urls")),
+    path("", include("webapp.pages.timing.urls")),
+    path("", include("webapp.pages.footage.urls")),
+    path("", include("webapp.pages.analysis.urls")),
+    path("", include("webapp.pages.archive.urls")),
 ]
 
-handler500 = "webapp.status.views.server_error"
+handler500 = "webapp.pages.status.views.server_error"
 
 urlpatterns = [
     path("", races.home, name="home"),
-    path("", include("webapp.accounts.urls")),
-    path("", include("webapp.audit.urls")),
-    path("", include("webapp.sharing.urls")),
-    path("", include("webapp.status.urls")),
+    path("", include("webapp.pages.accounts.urls")),
+    path("", include("webapp.pages.audit.urls")),
+    path("", include("webapp.pages.sharing.urls")),
+    path("", include("webapp.pages.status.urls")),
     path("api/v1/", include("webapp.api.urls")),
-    path("teams/<int:team_id>/", include("webapp.api.pages")),
+    path("teams/<int:team_id>/", include("webapp.pages.keys.views")),
     path("races/new/", races.new_race, name="new_race"),
     path("races/<int:race_id>/", include(race_pages)),
 ]

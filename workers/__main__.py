@@ -22,13 +22,13 @@ def main(queue: str, worker_id: UUID) -> None:
 
     from django.conf import settings
 
-    from workers.shift import Shift
+    from workers.loop import WorkerLoop
 
     if settings.REDIS_URL:
         from workers.celery import work
     else:
         from workers.embedded import work
-    work(Shift(queue, worker_id))
+    work(WorkerLoop(queue, worker_id))
 
 
 if __name__ == "__main__":

@@ -2,12 +2,12 @@
 
 import time
 
-from workers.shift import Shift
+from workers.loop import WorkerLoop
 
 _POLL_SECONDS = 0.25
 
 
-def work(shift: Shift) -> None:
+def work(loop: WorkerLoop) -> None:
     while True:
-        shift.run_due_jobs()
+        loop.run_due_jobs()
         time.sleep(_POLL_SECONDS)

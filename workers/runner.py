@@ -9,10 +9,10 @@ from django.utils.translation import gettext
 
 from ml.errors import InputError
 from ml.progress import Progress
-from webapp.jobs import claims
+from webapp.base.logs import naming_job
 from webapp.jobs.models import Job
-from webapp.jobs.trouble import passing_trouble
-from webapp.status.logs import naming_job
+from webapp.jobs.transient_errors import transient_cause
+from workers import claims
 from workers.tasks import task_for
 
 logger = logging.getLogger(__name__)
@@ -38,7 +38,7 @@ def run(job: Job, on_progress: Callable[[], None] = lambda: None) -> None:
 
 
 def _end_with(job: Job, error: Exception) -> None:
-    if trouble := passing_trouble(error):
+    if trouble := transient_cause(error):
         logger.warning("%s: %s", trouble, str(error).partition("\n")[0])
         _reconnect()
         claims.release(job, trouble)
@@ -69,7 +69,7 @@ def _progress(job: Job, on_progress: Callable[[], None]) -> Progress:
             claims.report(job, stage=stage, share_done=share_done)
         except Exception as error:
             # The database may well be back by the time that there is something to save.
-            if connection.in_atomic_block or not passing_trouble(error):
+            if connection.in_atomic_block or not transient_cause(error):
                 raise
             _reconnect()
         last_stage, last_time = stage, time.monotonic()

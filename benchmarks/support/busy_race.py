@@ -15,7 +15,7 @@ from django.db import connection, transaction
 from django.utils import timezone
 
 from benchmarks.support.stored_race import race_under_way
-from ml.recipe import Recipe as RecipeValue
+from ml.encoders.recipe import Recipe as RecipeValue
 from ml.regression import race_model
 from ml.regression.labels import Labels, with_previous_splits
 from ml.study.dataset import Dataset, Row
@@ -24,18 +24,18 @@ from ml.study.summary import summarise
 from ml.study.work import work
 from ml.video import VideoInfo
 from webapp.accounts.models import Role, Team
-from webapp.accounts.teams import invite
+from webapp.actions.consequences import timing_changed
+from webapp.actions.links import link_all_runners, link_volunteer
+from webapp.actions.publishing import publish
+from webapp.actions.teams import invite
 from webapp.analysis.models import Analysis, Embedding, Prediction, Recipe, Study, packed
 from webapp.audit.models import Change
-from webapp.changes import timing_changed
 from webapp.footage.models import Clip, Passage, Recording, Scan, Track
 from webapp.footage.scans import camera_at
 from webapp.jobs.kinds import KINDS
 from webapp.jobs.models import Job
 from webapp.races.bulk import insert_rows, update_rows
 from webapp.races.models import Race, RecordingPoint, Sighting, Split
-from webapp.sharing.links import link_all_runners, link_volunteer
-from webapp.sharing.publishing import publish
 from webapp.webhooks.models import Delivery, Topic
 
 # The last of them has a raw camera, and the others a clip for each runner.

@@ -9,8 +9,9 @@ import av
 import numpy as np
 
 from benchmarks.support.camera_files import FOLDER
-from ml import h264, simulator
+from ml import simulator
 from ml.simulator.camera import FPS, HEIGHT_PX, WIDTH_PX
+from ml.video import h264
 
 
 @dataclass(frozen=True)

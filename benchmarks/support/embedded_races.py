@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ml import simulator
-from ml.pipeline import embed, find_passages, load_pipeline, open_footage
-from ml.recipe import obtain_recipe
+from ml.encoders.pipeline import embed, find_passages, load_pipeline, open_footage
+from ml.encoders.recipe import obtain_recipe
 from ml.study.dataset import Dataset, Row
 from webapp.footage.weight_folders import weight_folders
 

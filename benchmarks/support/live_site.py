@@ -21,8 +21,8 @@ from tusclient.client import TusClient
 from benchmarks.support.timed import peak_memory_mb
 from webapp.accounts.first_account import first_team
 from webapp.accounts.models import Role
-from webapp.api.keys import create_key
-from webapp.database import migrate
+from webapp.actions.keys import create_key
+from webapp.base.database import migrate
 from webapp.footage.models import Upload
 from webapp.jobs.models import PENDING, Job, Queue, Worker
 from webapp.races.models import Race

@@ -8,7 +8,7 @@ from django.utils import timezone
 from ml.forecast.race import Floats
 from ml.timing.model import Point
 from webapp.accounts.models import Team
-from webapp.changes import timing_changed
+from webapp.actions.consequences import timing_changed
 from webapp.races.bulk import insert_rows
 from webapp.races.course import add_point
 from webapp.races.models import Race, Runner, Split

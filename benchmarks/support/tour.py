@@ -14,15 +14,15 @@ from django.utils.http import urlencode
 from benchmarks.support.routes import Route, routes
 from benchmarks.support.stored_race import NOW_SECONDS
 from webapp.accounts.models import Role, User
+from webapp.actions.keys import create_key
+from webapp.actions.publishing import drop_kept_pages
 from webapp.analysis.models import Embedding, Prediction
-from webapp.analysis.views.leaderboard import COLUMNS
-from webapp.api.keys import create_key
 from webapp.api.paging import MAX_PAGE_ROWS
+from webapp.base.paging import ROWS_PER_PAGE
 from webapp.footage.models import Passage
 from webapp.footage.stages import STATES
-from webapp.paging import ROWS_PER_PAGE
+from webapp.pages.analysis.leaderboard import COLUMNS
 from webapp.races.models import Race
-from webapp.sharing.publishing import drop_kept_pages
 
 # Each of these takes a secret that is used up, or has nothing to show.
 _NO_PAGES = {"first_account", "new_password", "upload", "volunteer_upload", "api:uploads-detail"}

@@ -10,7 +10,8 @@ from sklearn.model_selection import GridSearchCV, GroupKFold
 from sklearn.preprocessing import StandardScaler
 
 from benchmarks.support.timed import Stopwatch, with_allocated_mb
-from ml import gait, simulator
+from ml import simulator
+from ml.encoders import gait
 from ml.regression import race_model
 from ml.regression.fitting import DEFAULT, inputs_for, one_thread
 from ml.regression.labels import Labels

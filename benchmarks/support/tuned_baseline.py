@@ -19,9 +19,9 @@ import torch
 
 from benchmarks.support.plain_i3d import PlainI3D, stream_tensors
 from benchmarks.support.timed import Stopwatch
-from ml.detection import Detector
-from ml.masking import SIDE, framed, mask
+from ml.encoders.masking import SIDE, framed, mask
 from ml.threads import core_count
+from ml.tracking.detection import Detector
 from ml.tracking.passages import Passage
 from ml.video import FPS
 

@@ -8,8 +8,8 @@ from PIL import Image, ImageOps
 
 from ml.bibs.ocr import Line, read_lines
 from ml.bibs.worn import bib_lines, inside, is_worn, off_centre, read_worn, torso
-from ml.detection import Detector
 from ml.errors import InputError
+from ml.tracking.detection import Detector
 
 _WHOLE_PHOTO_PX, _MARGIN_PX = 960, 32
 _CROP_PX, _STARK_CROP_PX = 288, 192

@@ -11,7 +11,7 @@ import numpy as np
 from scipy.linalg import cho_factor, cho_solve, cholesky, solve_triangular
 from scipy.linalg.blas import dsyr, dsyrk
 
-from ml import gait
+from ml.encoders import gait
 from ml.regression.algebra import Arrays, batches, squared_distances, standardiser
 from ml.regression.estimator import ArrayRegressor
 

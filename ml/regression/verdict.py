@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from ml import gait
+from ml.encoders import gait
 from ml.language import gettext_noop
 from ml.regression import baselines
 from ml.regression.evaluation import errors, is_scorable, lead

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ml import gait
+from ml.encoders import gait
 from ml.language import gettext, gettext_noop
 
 # An 80% margin is about 1.3 deviations, so chance alone passes this once in some 200 clips.

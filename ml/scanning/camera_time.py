@@ -4,7 +4,7 @@ import re
 from datetime import UTC, datetime, timedelta, tzinfo
 
 from ml import video
-from ml.video_source import Source, opened
+from ml.video.source import Source, opened
 
 # Apple's own tag has the true start and its zone; its `creation_time` may be minutes later.
 _TAGS = ("com.apple.quicktime.creationdate", "creation_time", "date")

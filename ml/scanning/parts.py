@@ -12,7 +12,6 @@ from typing import NamedTuple
 import numpy as np
 
 from ml import video
-from ml.detection import Detector
 from ml.language import gettext
 from ml.progress import Progress, no_progress
 from ml.scanning.motion import Motion, Spots
@@ -20,9 +19,10 @@ from ml.scanning.untangling import untangled
 from ml.threads import core_count
 from ml.tracking.bytetrack import Detections, bytetrack
 from ml.tracking.camera import CameraPath
+from ml.tracking.detection import Detector
 from ml.tracking.people import detect, working_size
 from ml.tracking.tracks import Track
-from ml.video_source import Source
+from ml.video.source import Source
 
 PART_SECONDS = 120
 # The detector runs on every sample until this long after anyone last moved.

@@ -9,14 +9,14 @@ import numpy as np
 from ml import video
 from ml.bibs.reading import Reading, read_views
 from ml.bibs.views import View
-from ml.detection import Detector
 from ml.errors import InputError
 from ml.language import gettext
 from ml.progress import Progress, no_progress
 from ml.scanning.parts import Part, Span, lost_spans, part_count, scan_part
 from ml.scanning.passing import Passing, find_passings
 from ml.scanning.rules import Rules
-from ml.video_source import Source
+from ml.tracking.detection import Detector
+from ml.video.source import Source
 
 
 @dataclass(frozen=True)

@@ -9,11 +9,11 @@ import av
 import cv2
 import numpy as np
 
-from ml import h264
 from ml.simulator.camera import FPS, HEIGHT_PX, WIDTH_PX
 from ml.simulator.field import Passage, SimulatedRace
 from ml.simulator.filming import film
 from ml.simulator.scene import Scene, stage_passage
+from ml.video import h264
 
 # One thread gives the same bytes whatever the number of cores.
 X264_OPTIONS = {"preset": "superfast", "crf": "23", "threads": "1"}

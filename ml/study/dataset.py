@@ -13,7 +13,7 @@ import numpy as np
 
 from ml.errors import InputError
 from ml.regression.labels import Labels, with_previous_splits
-from ml.tables import Record, match_files, read_records
+from ml.timing.small_tables import Record, match_files, read_records
 from ml.timing.spreadsheet_text import as_text
 
 COLUMNS = ("file", "bib", "point", "crt_seconds")

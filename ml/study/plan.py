@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from ml import gait
+from ml.encoders import gait
 from ml.errors import InputError
 from ml.language import gettext
 from ml.regression import configs

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ml.recipe import BACKBONES, where_to_get
+from ml.encoders.recipe import BACKBONES, where_to_get
 from ml.regression.evaluation import errors
 from ml.regression.fitting import inputs_for
 from ml.regression.verdict import assess

@@ -5,14 +5,14 @@ from collections.abc import Iterable
 import numpy as np
 
 from ml import video
-from ml.detection import Detector
-from ml.masking import SIDE
+from ml.encoders.masking import SIDE
 from ml.threads import mapped_ahead
 from ml.tracking import appearance
 from ml.tracking.bytetrack import Detections, bytetrack
+from ml.tracking.detection import Detector
 from ml.tracking.stitching import stitch
 from ml.tracking.tracks import Track
-from ml.video_source import Source
+from ml.video.source import Source
 
 
 def working_size(info: video.VideoInfo, detector: Detector) -> tuple[int, int]:

@@ -20,7 +20,7 @@ from django.test import Client
 from django.utils import timezone
 
 from ml import simulator, video
-from ml.recipe import Recipe as RecipeValue
+from ml.encoders.recipe import Recipe as RecipeValue
 from ml.regression.mlp import BatchNormMLP
 from ml.scanning.parts import Part, part_bytes
 from ml.timing.model import Point
@@ -28,24 +28,25 @@ from ml.tracking.appearance import colours
 from tests.ml.regression.races import steady_gait
 from tests.site.support import imported, run_jobs
 from webapp.accounts.models import Role, User
-from webapp.accounts.teams import create_team, invite
+from webapp.actions import footage as footage_actions
+from webapp.actions import verdicts
+from webapp.actions.consequences import timing_changed
+from webapp.actions.keys import create_key
+from webapp.actions.links import link_runner, link_volunteer
+from webapp.actions.publishing import publish
+from webapp.actions.races import create_race
+from webapp.actions.retention import keep_footage_until
+from webapp.actions.runners import move_runner, save_runner
+from webapp.actions.stations import Typed, note_contact, receive
+from webapp.actions.teams import create_team, invite
 from webapp.analysis.models import Analysis, Embedding, Recipe, Study, packed
 from webapp.analysis.studies import start_study
-from webapp.api.keys import create_key
 from webapp.board.editions import add_edition, match_points
-from webapp.changes import timing_changed
-from webapp.footage import editing, verdicts
 from webapp.footage.models import Scan, SpentUpload
 from webapp.footage.scans import camera_at, enqueue_for, match_again
 from webapp.jobs.models import Job, Turn, Worker
 from webapp.jobs.queue import enqueue
-from webapp.races.editing import create_race, save_runner
-from webapp.races.entries import move_runner
 from webapp.races.splits import type_time
-from webapp.sharing.links import link_runner, link_volunteer
-from webapp.sharing.publishing import publish
-from webapp.sharing.retention import keep_footage_until
-from webapp.stations.entries import Typed, note_contact, receive
 from webapp.storage.models import LooseFile
 
 RACE, SIBLING, OWNER = "Night Ultra", "Night Marathon", "director@example.org"
@@ -171,7 +172,7 @@ def _raw_recording(race, sibling, film, owner):
     """It came in by the other race, and shows a runner of each, and someone unknown."""
     point, theirs = race.points.last(), sibling.runners.get()
     camera = camera_at(point.place, "Bridge")
-    editing.set_rules(camera, {"line": [0.5, 0, 0.5, 1], "ignored": [[0, 0, 0.1, 0.1]]})
+    footage_actions.set_rules(camera, {"line": [0.5, 0, 0.5, 1], "ignored": [[0, 0, 0.1, 0.1]]})
     recording = _recording(race, "Bridge/raw.mp4", film, camera=camera)
     filmed_at = _PLAN.start + timedelta(hours=15)
     scan = Scan.objects.create(

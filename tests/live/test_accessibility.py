@@ -14,9 +14,9 @@ from tests.site.conftest import bare_race, own_folders, owner, race, team  # noq
 from tests.site.support import embedded_clip, imported, run_jobs, url
 from tests.site.test_access import ROUTES, is_api, path_to, things  # noqa: F401
 from webapp.accounts.first_account import link_path
+from webapp.actions.consequences import timing_changed
 from webapp.analysis.models import Study
 from webapp.board.editions import add_edition
-from webapp.changes import timing_changed
 from webapp.jobs.models import Queue
 from webapp.races.sightings import record_sighting
 

@@ -19,7 +19,7 @@ from tests.site.api.receiver import receiving
 SHELLS = {"sh": "sh", "python": sys.executable}
 NEW_TEAM = """
 from webapp.accounts.models import Role, Team
-from webapp.api.keys import create_key
+from webapp.actions.keys import create_key
 team = Team.objects.create(name="Example")
 print(*(create_key(team, "Example", role)[1] for role in (Role.OWNER, Role.EDITOR)))
 """

@@ -11,7 +11,7 @@ from tests.shared_data import ROOT
 JOBS = """
 from webapp.accounts.first_account import first_team
 from webapp.jobs.queue import enqueue
-from webapp.database import migrate
+from webapp.base.database import migrate
 migrate()
 race = first_team().events.create(name="Ultra").races.create(name="Ultra")
 for kind, habit in [

@@ -1,6 +1,6 @@
 import numpy as np
 
-from ml.blurring import blurred, only_the_runner
+from ml.tracking.blurring import blurred, only_the_runner
 
 FRAME = np.random.default_rng(0).integers(0, 2, (200, 400, 3), np.uint8) * 255
 RUNNER = [100, 20, 200, 180, 0.9]

@@ -7,8 +7,8 @@ import cv2
 import numpy as np
 import pytest
 
+from ml.encoders.pipeline import Footage, find_passages
 from ml.errors import InputError
-from ml.pipeline import Footage, find_passages
 from ml.tracking.passages import doubt
 from ml.video import VideoInfo
 

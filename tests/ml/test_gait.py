@@ -3,9 +3,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from ml import gait, simulator
-from ml.pipeline import find_passages, load_pipeline, open_footage
-from ml.recipe import obtain_recipe
+from ml import simulator
+from ml.encoders import gait
+from ml.encoders.pipeline import find_passages, load_pipeline, open_footage
+from ml.encoders.recipe import obtain_recipe
 from ml.weights import Folders
 from tests.shared_data import shared
 

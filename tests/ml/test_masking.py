@@ -2,8 +2,8 @@ import cv2
 import numpy as np
 import pytest
 
-from ml.flow import LIMIT_PIXELS, flow
-from ml.masking import NEUTRAL, SIDE, framed, mask
+from ml.encoders.flow import LIMIT_PIXELS, flow
+from ml.encoders.masking import NEUTRAL, SIDE, framed, mask
 
 SIZE = (400, 224)
 

@@ -7,7 +7,6 @@ import av
 import numpy as np
 import pytest
 
-from ml.detection import load_detector
 from ml.simulator import (
     film,
     plan_race,
@@ -18,6 +17,7 @@ from ml.simulator import (
     write_clip,
 )
 from ml.simulator.gait import Bone, running_pose
+from ml.tracking.detection import load_detector
 
 HOUR = 3600
 

@@ -1,7 +1,7 @@
 import pytest
 
 from ml.errors import InputError
-from ml.targets import Target, read_targets
+from ml.tracking.targets import Target, read_targets
 
 HEADER = "file;frame;left;top;width;height\n"
 

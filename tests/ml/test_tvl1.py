@@ -2,8 +2,8 @@ import cv2
 import numpy as np
 import pytest
 
-from ml.recipe import Recipe
-from ml.tvl1 import tvl1
+from ml.encoders.recipe import Recipe
+from ml.encoders.tvl1 import tvl1
 
 
 def texture(seed, size=(64, 80)):

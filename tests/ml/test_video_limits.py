@@ -8,9 +8,10 @@ from types import SimpleNamespace
 import av
 import pytest
 
-from ml import video, video_source
+from ml import video
+from ml.encoders.pipeline import open_footage
 from ml.errors import InputError
-from ml.pipeline import open_footage
+from ml.video import source as video_source
 
 
 def declared(path, width, height, pixel_ratio="1:1"):

@@ -8,9 +8,10 @@ import av
 import numpy as np
 import pytest
 
-from ml import h264, video
+from ml import video
 from ml.errors import InputError
-from ml.video_source import Reported, looks_whole
+from ml.video import h264
+from ml.video.source import Reported, looks_whole
 
 
 class Away(Exception):

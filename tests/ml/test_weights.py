@@ -10,8 +10,8 @@ from django.core.management import CommandError, call_command
 from filelock import FileLock
 
 from ml import weights
+from ml.encoders.recipe import obtain_recipe
 from ml.errors import InputError
-from ml.recipe import obtain_recipe
 
 PAPER = ["yolox_nano.onnx", "rgb_imagenet.pt", "flow_imagenet.pt"]
 

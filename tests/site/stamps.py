@@ -8,8 +8,8 @@ _WRITE = r'(INSERT INTO|UPDATE|DELETE FROM) "{}"'
 _SPLITS = re.compile(_WRITE.format("races_split"))
 _LISTS = re.compile(_WRITE.format("races_(runner|recordingpoint|wave)") + '|UPDATE "races_race"')
 _NOT_KEPT = re.compile(r'UPDATE \S+ SET "folder_names" = %s WHERE')
-_NOTED = re.compile('UPDATE "board_timingstamp"')
-_RENEWED = re.compile(r'INSERT INTO "board_timingstamp".* ON CONFLICT|DELETE FROM "races_race"')
+_NOTED = re.compile('UPDATE "races_timingstamp"')
+_RENEWED = re.compile(r'INSERT INTO "races_timingstamp".* ON CONFLICT|DELETE FROM "races_race"')
 
 
 def unstamped(statements):

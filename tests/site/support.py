@@ -7,16 +7,15 @@ import numpy as np
 from django.urls import reverse
 from django.utils import timezone
 
-from ml.recipe import Recipe as RecipeValue
+from ml.encoders.recipe import Recipe as RecipeValue
 from tests.ml.regression.races import steady_gait
 from webapp.analysis.models import Analysis, Embedding, Recipe, packed
 from webapp.footage.models import Recording
-from webapp.jobs import claims
 from webapp.jobs.models import Job, Queue
 from webapp.races.splits import type_time
 from webapp.timing.importing import import_file
 from webapp.timing.reading import File
-from workers import runner
+from workers import claims, runner
 
 TUS = {"Tus-Resumable": "1.0.0"}
 

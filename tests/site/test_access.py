@@ -18,11 +18,11 @@ from tests.site.conftest import signed_in
 from tests.site.footage.raw import read_passage, stored_scan
 from tests.site.support import TUS, begin_upload, embedded_clip, imported
 from webapp.accounts.models import Invitation, Role
-from webapp.accounts.teams import invite
-from webapp.api.keys import revoke_key
-from webapp.sharing.links import link_runner, link_volunteer
+from webapp.actions.keys import revoke_key
+from webapp.actions.links import link_runner, link_volunteer
+from webapp.actions.publishing import publish
+from webapp.actions.teams import invite
 from webapp.sharing.models import Publication, RunnerLink, VolunteerLink
-from webapp.sharing.publishing import publish
 
 ANYONE, SIGNED_IN, VIEWER, EDITOR, OWNER = range(5)
 READS, WRITES = ("GET", "HEAD", "OPTIONS"), ("POST", "PUT", "PATCH", "DELETE")

@@ -28,7 +28,7 @@ MODULES = {
 @pytest.fixture
 def offer(monkeypatch):
     def offer(*names):
-        monkeypatch.setattr("webapp.demo.management.commands.bench._names", lambda: names)
+        monkeypatch.setattr("webapp.management.commands.bench._names", lambda: names)
         for name in names:
             monkeypatch.setitem(sys.modules, f"benchmarks.{name}", MODULES[name])
 

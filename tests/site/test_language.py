@@ -8,9 +8,9 @@ from django.utils import translation
 
 from tests.catalogue import CATALOGUE, COMPILED, marked_messages, message_of
 from tests.site.support import text, url
-from webapp.jobs import claims
+from webapp.base.language.stored import translated
 from webapp.jobs.queue import enqueue
-from webapp.language.stored import translated
+from workers import claims
 
 SPANISH = {"Accept-Language": "es-ES,es;q=0.9"}
 

@@ -17,8 +17,8 @@ from webapp import serving
 from webapp.board.editions import add_edition
 from webapp.footage import upkeep
 from webapp.footage.models import Upload
+from webapp.pages.stations.forms import read_batch
 from webapp.races.models import Runner, Sighting
-from webapp.stations.forms import read_batch
 from webapp.storage import disk
 
 

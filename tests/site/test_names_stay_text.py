@@ -19,12 +19,12 @@ from tests.site.api.steps import program
 from tests.site.support import run_jobs, url
 from tests.site.test_access import RULES, is_api, path_to, things
 from webapp.accounts.models import Role
+from webapp.actions.consequences import timing_changed
+from webapp.actions.publishing import publish
 from webapp.analysis.models import Study
 from webapp.analysis.studies import file_names, start_study
-from webapp.changes import timing_changed
 from webapp.footage.models import Recording
 from webapp.races.splits import type_time
-from webapp.sharing.publishing import publish
 
 __all__ = ["small_mlp", "things"]
 

@@ -6,7 +6,7 @@ from functools import partial
 from benchmarks.support.busy_race import busy_race
 from benchmarks.support.tour import Tour, queries_of
 from webapp.accounts.models import Team
-from webapp.board.models import renew_stamp
+from webapp.races.stamps import renew_stamp
 
 # Well under the 25 points and the rows of any list.
 MOST_REPEATS = 4

@@ -9,8 +9,9 @@ from django.db.migrations.recorder import MigrationRecorder
 
 from ml.errors import InputError
 from tests.shared_data import ROOT
-from webapp import environment, serving
-from webapp.database import migrate
+from webapp import serving
+from webapp.base import environment
+from webapp.base.database import migrate
 
 PUBLIC = {"SPLITSIGHT_PUBLIC_URL": "https://splitsight.example.org"}
 

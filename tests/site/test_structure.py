@@ -11,8 +11,8 @@ from workers.tasks import TASKS
 
 def test_the_web_process_never_imports_torch(tmp_path):
     script = (
-        "import sys, webapp.wsgi, webapp.urls, webapp.jobs.management.commands.serve;"
-        "print('torch' in sys.modules, 'webapp.footage.views.clip' in sys.modules)"
+        "import sys, webapp.wsgi, webapp.urls, workers.management.commands.serve;"
+        "print('torch' in sys.modules, 'webapp.pages.footage.clip' in sys.modules)"
     )
     command = [sys.executable, "-c", script]
     assert subprocess.check_output(command, cwd=ROOT, env=environment(tmp_path)).split() == [

@@ -6,7 +6,7 @@ import numpy as np
 from django.db import models
 from django.utils.translation import gettext, gettext_lazy
 
-from ml import recipe
+from ml.encoders import recipe
 from ml.regression.fitting import DEFAULT, REGRESSORS
 from ml.regression.protocols import PROTOCOLS
 from webapp.footage.models import Clip
@@ -25,7 +25,7 @@ def unpacked(content: bytes | memoryview) -> dict[str, np.ndarray]:
 
 
 class Recipe(models.Model):
-    """A stored `ml.recipe.Recipe`."""
+    """A stored `ml.encoders.recipe.Recipe`."""
 
     fingerprint = models.CharField(max_length=16, primary_key=True)
     settings = models.JSONField()

@@ -2,25 +2,11 @@
 
 from typing import Any
 
-from django.db.models import Case, F, FilteredRelation, Q, QuerySet, When
-from django.db.models.functions import Coalesce
+from django.db.models import F, FilteredRelation, Q, QuerySet
 
 from webapp.analysis.models import Analysis, Recipe
-from webapp.footage.models import Clip
-from webapp.races.models import Race, Side, Split
-
-
-def with_splits(clips: QuerySet[Clip]) -> QuerySet[Any]:
-    """Adds `actual_seconds`, on the side that the camera films, and `split_doubt`."""
-    return clips.annotate(
-        split=FilteredRelation("runner__splits", condition=Q(runner__splits__point=F("point"))),
-        split_doubt=F("split__doubt"),
-        actual_seconds=Case(
-            When(recording__camera__side=Side.OUT, then=F("split__out_seconds")),
-            When(recording__camera__side=Side.IN, then=F("split__in_seconds")),
-            default=Coalesce("split__in_seconds", "split__out_seconds"),
-        ),
-    )
+from webapp.footage.labels import with_splits
+from webapp.races.models import Race, Split
 
 
 def clip_results(race: Race) -> QuerySet[Any]:

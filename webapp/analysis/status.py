@@ -5,15 +5,15 @@ from typing import Any
 
 from django.utils.translation import gettext
 
-from ml.recipe import Recipe, recipe_on_disk
+from ml.encoders.recipe import Recipe, recipe_on_disk
 from ml.regression.baselines import BASELINES
 from ml.regression.evaluation import LEAST_CLIPS, LEAST_RUNNERS
 from webapp.analysis.models import Analysis, Model, Report
 from webapp.analysis.results import training_clips
+from webapp.base.language.stored import translated
 from webapp.footage.weight_folders import weight_folders
 from webapp.jobs.models import Job
 from webapp.jobs.outlook import Outlook, outlooks
-from webapp.language.stored import translated
 from webapp.races.models import Race
 
 

@@ -12,7 +12,7 @@ from django.utils.translation import gettext
 from ml.forecast.race import Ints
 from ml.regression import watch
 from webapp.analysis.results import clip_results
-from webapp.formats import roughly
+from webapp.base.formats import roughly
 from webapp.races.bulk import plain_rows
 from webapp.races.models import Race
 

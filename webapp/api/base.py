@@ -16,10 +16,10 @@ from rest_framework.response import Response
 
 from webapp.accounts.access import require_role
 from webapp.accounts.models import Role
-from webapp.api.models import Key
 from webapp.api.paging import PageQuery
 from webapp.api.replays import write_once
 from webapp.api.requests import MAX_JSON_BYTES, MAX_MULTIPART_BYTES, check_body_size
+from webapp.keys.models import Key
 from webapp.races.access import open_race, role_needed
 from webapp.races.models import Place, Race
 

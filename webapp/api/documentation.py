@@ -5,7 +5,7 @@ from django.contrib.auth.decorators import login_not_required
 from django.http import FileResponse, HttpRequest, HttpResponseBase
 from django.shortcuts import render
 
-from webapp.middleware import CONTENT_POLICY
+from webapp.base.middleware import CONTENT_POLICY
 
 # The committed file, since generating it takes seconds. A test holds the two equal.
 SCHEMA_PATH = settings.BASE_DIR / "docs" / "openapi.yaml"

@@ -8,7 +8,7 @@ from django.conf import settings
 from django.db.models import F
 from django.utils import timezone
 
-from webapp.api.models import Key
+from webapp.keys.models import Key
 
 _MINUTE = timedelta(minutes=1)
 # Counting each at once would make every read a write. A process holds back this share of the

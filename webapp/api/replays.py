@@ -13,7 +13,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from webapp.api.errors import Refusal
-from webapp.api.models import IDEMPOTENCY_KEY_LENGTH, Key, Replay
+from webapp.keys.models import IDEMPOTENCY_KEY_LENGTH, Key, Replay
 from webapp.races.models import Race
 
 HEADER = "Idempotency-Key"

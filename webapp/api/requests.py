@@ -8,8 +8,8 @@ from rest_framework.request import Request
 
 from webapp.accounts.access import Grant
 from webapp.accounts.models import Role
+from webapp.actions.keys import use_key
 from webapp.api.errors import Refusal
-from webapp.api.keys import use_key
 from webapp.api.rates import admit
 
 MAX_JSON_BYTES = 1_000_000

@@ -9,7 +9,7 @@ from zipfile import BadZipFile, ZipFile
 
 import numpy as np
 
-from ml import gait
+from ml.encoders import gait
 from ml.tracking.appearance import colours
 from webapp.analysis.models import unpacked
 from webapp.archive.container import MAX_BINARY_BYTES

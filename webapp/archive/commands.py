@@ -7,7 +7,7 @@ from django.db import DatabaseError
 from django.db.models import Model, QuerySet
 
 from ml.errors import InputError
-from webapp.commands import BaseCommand
+from webapp.base.commands import BaseCommand
 from webapp.storage.errors import StorageUnavailable, is_disk_full
 
 Named = TypeVar("Named", bound=Model)

@@ -21,12 +21,12 @@ from webapp.archive.container import Reader, Refused
 from webapp.archive.reading import Inward, Keys, check_rows, row_count, rows_in
 from webapp.archive.tables import JOB_ARGUMENTS, TABLES, Row, Table
 from webapp.audit.trail import Kind, record
-from webapp.board.models import renew_stamp
 from webapp.footage.models import CameraSetup, Passage, Recording
 from webapp.jobs.models import Job
 from webapp.jobs.queue import enqueue
 from webapp.races.bulk import batches, insert_rows
 from webapp.races.models import NAME_LENGTH, Camera, Event, Race, Split, TimingImport
+from webapp.races.stamps import renew_stamp
 from webapp.storage.errors import StorageUnavailable
 from webapp.storage.files import ORIGINALS, new_file
 from webapp.storage.models import LooseFile

@@ -18,7 +18,7 @@ from pydantic import (
 )
 from typing_extensions import TypedDict
 
-from ml import gait, recipe
+from ml.encoders import gait, recipe
 from ml.errors import InputError
 from ml.regression.fitting import REGRESSORS
 from ml.regression.protocols import PROTOCOLS

@@ -10,7 +10,7 @@ from typing import Any
 from django.db import models
 from pydantic import TypeAdapter
 
-from ml.recipe import Recipe
+from ml.encoders.recipe import Recipe
 from webapp.analysis import models as analysis
 from webapp.archive import arrays, shapes
 from webapp.archive.values import Estimate, require, type_of
@@ -259,7 +259,7 @@ LEFT_OUT = {
         jobs.Job.stage jobs.Job.share_done jobs.Job.crashes
     """,
     "It means something only where it was written.": """
-        contenttypes board.TimingStamp footage.Upload footage.SpentUpload jobs.Worker jobs.Turn
+        contenttypes races.TimingStamp footage.Upload footage.SpentUpload jobs.Worker jobs.Turn
         stations.Contact stations.Entry storage.LooseFile
     """,
 }

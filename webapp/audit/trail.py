@@ -12,11 +12,11 @@ from django.db.models import Q
 from django.http import HttpRequest, HttpResponseBase
 from django.utils.translation import gettext_noop
 
-from webapp.api.models import Key
 from webapp.audit.models import Change
+from webapp.base.formats import duration
+from webapp.base.middleware import View
 from webapp.footage.models import Clip
-from webapp.formats import duration
-from webapp.middleware import View
+from webapp.keys.models import Key
 from webapp.races.models import Race, RecordingPoint, Runner
 
 Kind = Change.Kind

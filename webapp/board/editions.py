@@ -8,8 +8,8 @@ from django.utils.translation import gettext
 
 from ml.errors import InputError
 from ml.timing.wording import phrase
-from webapp.board.models import renew_stamp
 from webapp.races.models import Race, RecordingPoint
+from webapp.races.stamps import renew_stamp
 
 MOST_EDITIONS = 5
 

@@ -15,11 +15,10 @@ from ml.forecast.course import START_LINE_SECONDS
 from ml.forecast.plausibility import trusted
 from ml.forecast.race import Floats, Ints, Mask, last_point, rows_of
 from ml.timing.wording import fold
+from webapp.base.cache import RaceCache
 from webapp.board.editions import is_in_course_order, matched_points
-from webapp.board.models import TimingStamp
-from webapp.kept import Kept
 from webapp.races.arrays import RaceArrays, kept_arrays
-from webapp.races.models import Race, RecordingPoint, Runner
+from webapp.races.models import Race, RecordingPoint, Runner, TimingStamp
 
 
 class Entrant(NamedTuple):
@@ -120,8 +119,8 @@ class Snapshot:
         return np.nanmax(self.seen_seconds_after_gun, axis=1, initial=0)
 
 
-_snapshots, _entrants = Kept[Snapshot](), Kept[Entrants]()
-_histories = Kept[list[forecast.Race]]()
+_snapshots, _entrants = RaceCache[Snapshot](), RaceCache[Entrants]()
+_histories = RaceCache[list[forecast.Race]]()
 
 
 def snapshot_of(race: Race) -> Snapshot:

@@ -11,9 +11,9 @@ import numpy as np
 from ml.forecast.arrivals import Forecast, forecast_field
 from ml.forecast.race import Floats, Ints, Mask, Race, first_point, last_point
 from ml.timing.wording import is_start
+from webapp.base.cache import RaceCache
 from webapp.board.silence import CROWD_RUNNERS, judge_silence
 from webapp.board.snapshot import Snapshot
-from webapp.kept import Kept
 from webapp.races.splits import AGREEMENT_SECONDS
 
 # One runner in ten comes after the end of the 80% interval, so that alone is no cause for alarm.
@@ -139,7 +139,7 @@ def at_points(times: Floats, points: Ints) -> Floats:
 
 
 # The live forecast, and a few of replays.
-_forecasts = Kept[Forecast](per_race=3)
+_forecasts = RaceCache[Forecast](per_race=3)
 
 
 def _forecast(snapshot: Snapshot, seconds_after_gun: float, live: bool) -> Forecast:

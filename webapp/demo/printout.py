@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from webapp.analysis.models import Model
 from webapp.analysis.results import clip_results
 from webapp.analysis.status import rivals
-from webapp.formats import duration, signed_minutes
+from webapp.base.formats import duration, signed_minutes
 from webapp.races.models import Race
 
 

@@ -10,7 +10,7 @@ from ml import simulator
 from ml.progress import Progress
 from ml.timing.model import Point
 from webapp.accounts.first_account import first_team
-from webapp.changes import timing_changed
+from webapp.actions.consequences import timing_changed
 from webapp.demo.incidents import add_incidents
 from webapp.footage.intake import take_in
 from webapp.races.course import add_point

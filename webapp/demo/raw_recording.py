@@ -12,7 +12,7 @@ from ml.simulator import SimulatedRace
 from ml.simulator.field import tiredness_at
 from ml.simulator.long_take import write_recording
 from ml.simulator.recording import RawRecording, plan_recording
-from webapp.changes import timing_changed
+from webapp.actions.consequences import timing_changed
 from webapp.footage.intake import take_in
 from webapp.races.models import Race
 from webapp.races.splits import type_time

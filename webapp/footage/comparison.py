@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from django.db.models import QuerySet
 
-from webapp.analysis.results import with_splits
+from webapp.footage.labels import with_splits
 from webapp.footage.models import Passage, Scan
 from webapp.footage.visits import due_at_points
 from webapp.races.models import Camera, Race, RecordingPoint, Runner, Sighting

@@ -8,10 +8,10 @@ from django.db.models import Count, QuerySet
 from django.utils.translation import gettext, gettext_noop, ngettext
 
 from ml.weights import DOWNLOADING
+from webapp.base.language.stored import translated
 from webapp.footage.models import Passage, Scan, ScanPart
 from webapp.jobs.models import PENDING, Job
 from webapp.jobs.outlook import Outlook, outlooks
-from webapp.language.stored import translated
 from webapp.races.models import Camera, Race
 
 _STAGES = {

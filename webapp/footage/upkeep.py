@@ -11,7 +11,7 @@ from filelock import Timeout
 
 from webapp.footage import uploads
 from webapp.footage.models import SpentUpload, Upload
-from webapp.jobs.trouble import outlasting_errors
+from webapp.jobs.transient_errors import outlasting_errors
 from webapp.storage.files import sweep
 
 _PAUSE_SECONDS = 3

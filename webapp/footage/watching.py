@@ -9,7 +9,7 @@ from django.core.files import File
 from django.db import Error as DatabaseFailure
 from django.db import close_old_connections
 
-from ml.video_source import looks_whole
+from ml.video.source import looks_whole
 from webapp.footage import uploads
 from webapp.footage.intake import record, stored_original
 from webapp.footage.models import FILE_NAME_LENGTH, Recording

@@ -2,8 +2,8 @@ from pathlib import Path
 
 from django.conf import settings
 
+from ml.encoders.recipe import DETECTOR_FILES, from_preferred_set
 from ml.progress import Progress
-from ml.recipe import DETECTOR_FILES, from_preferred_set
 from ml.weights import Folders, obtain
 
 

@@ -11,12 +11,12 @@ from django.db.models import F, QuerySet
 from django.utils.translation import gettext, ngettext
 
 from ml.weights import DOWNLOADING
-from webapp.formats import roughly
+from webapp.base.formats import roughly
+from webapp.base.language.stored import translated
 from webapp.jobs import presence, turns
 from webapp.jobs.clock import database_now
 from webapp.jobs.models import PENDING, Job
-from webapp.jobs.trouble import NO_ROOM
-from webapp.language.stored import translated
+from webapp.jobs.transient_errors import NO_ROOM
 from webapp.storage import disk
 
 _RECENT_JOBS = 15

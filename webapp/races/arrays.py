@@ -11,10 +11,10 @@ from numpy.typing import NDArray
 from ml.forecast import race as forecast
 from ml.forecast.plausibility import Verdicts
 from ml.forecast.race import Ints
-from webapp.board.models import TimingStamp, stamp_of
-from webapp.kept import Kept
+from webapp.base.cache import RaceCache
 from webapp.races.bulk import plain_rows
-from webapp.races.models import Race, Split
+from webapp.races.models import Race, Split, TimingStamp
+from webapp.races.stamps import stamp_of
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ class RaceArrays:
 
 
 # Two, since readers need the committed one while a writer has its own.
-_kept = Kept[RaceArrays](per_race=2)
+_kept = RaceCache[RaceArrays](per_race=2)
 
 
 def race_arrays(race: Race) -> RaceArrays:

@@ -3,10 +3,10 @@
 from django.db.models import QuerySet
 
 from ml.forecast.plausibility import judge_splits
-from webapp.board.models import note_changed_splits
 from webapp.races.arrays import kept_arrays
 from webapp.races.bulk import batches
 from webapp.races.models import Race, Split
+from webapp.races.stamps import note_changed_splits
 
 
 def flag_doubts(race: Race) -> None:

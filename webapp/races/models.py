@@ -1,4 +1,6 @@
+from collections.abc import Collection
 from datetime import UTC, datetime, timedelta
+from uuid import uuid4
 from zoneinfo import ZoneInfo
 
 from django.core.serializers.json import DjangoJSONEncoder
@@ -284,3 +286,26 @@ class Split(models.Model):
             models.UniqueConstraint(fields=["runner", "point"], name="one_split_per_point")
         ]
         indexes = [models.Index(fields=["point"], condition=Q(doubt__gt=0), name="doubted")]
+
+
+class TimingStamp(models.Model):
+    """Changes whenever a race's timing does, so that every process knows what it may reuse.
+
+    It is random, since a counter would come round again after a rollback.
+    """
+
+    race = models.OneToOneField(Race, models.CASCADE, primary_key=True, related_name="+")
+    stamp = models.UUIDField(default=uuid4)
+    # Stays the same while nothing changes but splits.
+    base = models.UUIDField(default=uuid4)
+    # Latest first: each earlier stamp, with the runners whose splits changed as it was replaced.
+    recent = models.JSONField(default=list)
+
+    def runners_changed_since(self, stamps: Collection[object]) -> tuple[str, set[int]] | None:
+        """Since the latest of these stamps, which comes first. None if all are too old."""
+        runner_ids: set[int] = set()
+        for stamp, changed in self.recent:
+            runner_ids.update(changed)
+            if stamp in stamps:
+                return stamp, runner_ids
+        return None

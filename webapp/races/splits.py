@@ -8,10 +8,10 @@ from operator import attrgetter
 from django.db import transaction
 
 from webapp.audit.trail import ChangedTime, record_times
-from webapp.board.models import note_changed_splits
 from webapp.races.bulk import batches, update_rows
 from webapp.races.laps import Seen, infer_positions, visits_by_place
 from webapp.races.models import Event, Race, RecordingPoint, Runner, Side, Sighting, Split
+from webapp.races.stamps import note_changed_splits
 
 # A volunteer types a bib some way from the mat, and many files are written to the minute.
 AGREEMENT_SECONDS = 90

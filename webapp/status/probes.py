@@ -5,7 +5,7 @@ from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonRespons
 from django.utils.crypto import constant_time_compare
 from prometheus_client.exposition import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
 
-from webapp.middleware import View
+from webapp.base.middleware import View
 from webapp.status import health
 from webapp.status.metrics import SiteCollector
 

@@ -40,7 +40,7 @@ _storage: Any = default_storage
 
 @dataclass(frozen=True)
 class StoredVideo:
-    """An `ml.video_source.Source`."""
+    """An `ml.video.source.Source`."""
 
     name: str
 

@@ -9,7 +9,7 @@ from django.db.models import Model
 from django.utils import dateformat, timezone, translation
 from django.utils.translation import gettext, gettext_lazy, ngettext
 
-from webapp.formats import duration
+from webapp.base.formats import duration
 from webapp.races.models import RecordingPoint, Runner, Side
 from webapp.timing.plan import Action, Plan
 

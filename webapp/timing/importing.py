@@ -10,8 +10,8 @@ from django.utils.translation import gettext, gettext_noop
 from ml.errors import InputError
 from ml.timing import Problem
 from ml.timing.reader import without_cycle_collection
+from webapp.actions.consequences import timing_changed
 from webapp.audit import trail
-from webapp.changes import timing_changed
 from webapp.races.models import NAME_LENGTH, Race, TimingImport
 from webapp.races.splits import lock_timing
 from webapp.timing.choices import Choices, headers_of, worth_remembering

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from django.utils.translation import gettext
 
 from ml import timing
-from webapp.formats import duration
+from webapp.base.formats import duration
 from webapp.races.models import RecordingPoint, Runner, Sighting, Split, crt_seconds
 from webapp.timing.differences import time_label
 from webapp.timing.plan import Action, Conflict, Consent, Plan, TimeChange

@@ -8,11 +8,11 @@ from django.db.models import Count, Max, QuerySet
 from django.utils.translation import gettext_noop, override
 
 from webapp.audit.trail import Kind, record_for_runner
-from webapp.board.models import note_changed_splits
 from webapp.races.doubts import doubted_splits
 from webapp.races.models import Race, RecordingPoint, Runner, Sighting, Split
 from webapp.races.sightings import waiting_sightings
 from webapp.races.splits import lock_timing
+from webapp.races.stamps import note_changed_splits
 
 Standing = Sighting.Standing
 

@@ -9,8 +9,9 @@ from django.db.models import Exists, OuterRef
 from django.utils.translation import gettext, gettext_noop
 
 from ml.errors import InputError
+from webapp.actions.consequences import timing_changed
+from webapp.actions.races import delete_race
 from webapp.audit import trail
-from webapp.changes import delete_race, timing_changed
 from webapp.races.bulk import batches, delete_rows
 from webapp.races.models import Race, RecordingPoint, Runner, Sighting, Split, TimingImport, Wave
 from webapp.races.splits import lock_timing, reconcile, recount_clock_splits

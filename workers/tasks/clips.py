@@ -5,20 +5,21 @@ from functools import partial
 
 from django.utils.translation import gettext
 
-from ml import pipeline as stages
-from ml import previews, video
+from ml import video
+from ml.encoders import pipeline as stages
+from ml.encoders.masking import SIDE, framed, mask
 from ml.errors import InputError
-from ml.masking import SIDE, framed, mask
 from ml.progress import Progress
+from ml.tracking import previews
 from ml.tracking.passages import Passage, doubt
 from ml.tracking.people import working_size
-from ml.video_source import Reported
+from ml.video.source import Reported
 from webapp.analysis.models import Embedding, packed
 from webapp.footage.models import Clip, Recording, Track
 from webapp.footage.scans import begin_scan, looks_raw
-from webapp.jobs.claims import saving_results
 from webapp.jobs.models import Job
 from webapp.jobs.queue import enqueue
+from workers.claims import saving_results
 from workers.tasks import pictures
 from workers.tasks.pictures import Picture
 from workers.tasks.training import clip_settled

@@ -2,7 +2,7 @@
 
 from django.utils.translation import gettext
 
-from ml import pipeline as stages
+from ml.encoders import pipeline as stages
 from ml.errors import InputError
 from ml.progress import Progress
 from ml.tracking.passages import Passage
@@ -10,8 +10,8 @@ from webapp.analysis.embeddings import context_jobs
 from webapp.analysis.models import Embedding, Recipe, packed
 from webapp.footage.models import Clip
 from webapp.footage.weight_folders import weight_folders
-from webapp.jobs.claims import saving_results
 from webapp.jobs.models import Job
+from workers.claims import saving_results
 from workers.tasks.clips import clip_footage
 from workers.tasks.training import train_when_rested
 

@@ -12,14 +12,14 @@ from ml.matching.evidence import Seen, Visit
 from ml.matching.joint import Match, match
 from ml.progress import Progress
 from ml.tracking.appearance import unit
+from webapp.actions.verdicts import label, renew_split
 from webapp.footage.models import CameraSetup, Passage, Scan
 from webapp.footage.stretches import camera_starts, stretches
-from webapp.footage.verdicts import label, renew_split
 from webapp.footage.visits import Due, due_at
-from webapp.jobs.claims import saving_results
 from webapp.jobs.models import Job
 from webapp.races.models import Camera, Runner
 from webapp.races.splits import lock_timing
+from workers.claims import saving_results
 
 Verdict, Clock = Passage.Verdict, CameraSetup.Clock
 # Fewer may agree on another offset than their camera's by chance.

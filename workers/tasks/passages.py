@@ -6,23 +6,23 @@ from typing import Any
 import numpy as np
 from django.utils.translation import gettext
 
-from ml import previews
 from ml.bibs.views import View
 from ml.progress import Progress
 from ml.scanning.parts import Part, part_from_bytes
 from ml.scanning.passing import Passing, find_passings
 from ml.scanning.rules import Rules
 from ml.scanning.stretch import Stretch, read_bib_at
+from ml.tracking import previews
 from ml.tracking.passages import Passage as Window
 from ml.video import FPS
-from webapp.changes import labels_changed
+from webapp.actions.consequences import labels_changed
 from webapp.footage.models import CameraSetup, Passage, Scan, Track
 from webapp.footage.removal import delete_tracks
 from webapp.footage.scans import enqueue_for, match_again, scanned
 from webapp.footage.stretches import with_neighbours
-from webapp.jobs.claims import ClaimLost, saving_results
 from webapp.jobs.models import PENDING, Job
 from webapp.races.models import Race
+from workers.claims import ClaimLost, saving_results
 from workers.tasks import pictures
 from workers.tasks.pictures import Picture
 from workers.tasks.recordings import job_scan

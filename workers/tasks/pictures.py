@@ -7,9 +7,9 @@ from typing import NamedTuple
 from django.core.files.base import ContentFile
 from django.db.models import Model
 
-from webapp.jobs.claims import saving_results
 from webapp.jobs.models import Job
 from webapp.storage.files import attach, new_file
+from workers.claims import saving_results
 
 
 class Picture(NamedTuple):

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ml import gait
+from ml.encoders import gait
 from ml.regression import race_model
 from ml.regression.race_model import Estimates, Vectors
 from webapp.analysis.embeddings import embedding_ids, stored_vectors

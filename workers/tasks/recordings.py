@@ -6,16 +6,17 @@ from functools import partial
 
 from django.utils.translation import gettext
 
-from ml import previews, video
+from ml import video
 from ml.progress import Progress
 from ml.scanning import parts
 from ml.scanning.camera_time import camera_time
-from ml.video_source import Reported
+from ml.tracking import previews
+from ml.video.source import Reported
 from webapp.footage.models import Scan
 from webapp.footage.scans import enqueue_for, find_again, scanned
 from webapp.footage.stretches import with_neighbours
-from webapp.jobs.claims import ClaimLost, saving_results
 from webapp.jobs.models import Job
+from workers.claims import ClaimLost, saving_results
 from workers.tasks.pictures import Picture, saving_with
 from workers.tasks.weights import race_pipeline
 

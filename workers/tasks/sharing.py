@@ -5,12 +5,13 @@ from collections.abc import Iterator
 import numpy as np
 from django.utils.translation import gettext
 
-from ml import previews, video
-from ml.blurring import only_the_runner
+from ml import video
 from ml.progress import Progress
-from webapp.jobs.claims import saving_results
+from ml.tracking import previews
+from ml.tracking.blurring import only_the_runner
+from webapp.actions.retention import delete_expired_footage
 from webapp.jobs.models import Job
-from webapp.sharing.retention import delete_expired_footage
+from workers.claims import saving_results
 from workers.tasks import pictures
 from workers.tasks.clips import clip_footage
 from workers.tasks.weights import race_pipeline

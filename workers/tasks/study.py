@@ -7,9 +7,9 @@ from tempfile import TemporaryDirectory
 import numpy as np
 from django.utils.translation import gettext
 
+from ml.encoders.recipe import BACKBONES
 from ml.errors import InputError
 from ml.progress import Progress
-from ml.recipe import BACKBONES
 from ml.study import dataset as files
 from ml.study.plan import Plan, Settings, plan_study
 from ml.study.summary import library_versions, summarise
@@ -18,13 +18,13 @@ from webapp.analysis.embeddings import request_context, stored_vectors
 from webapp.analysis.models import Recipe, Study, StudyFile
 from webapp.analysis.results import training_clips
 from webapp.analysis.studies import EMBEDDING_PRIORITY, EMBEDDINGS, LABELS, OTHER_RACE
-from webapp.jobs.claims import saving_results
 from webapp.jobs.clock import database_now
 from webapp.jobs.models import Job
 from webapp.jobs.queue import enqueue
 from webapp.jobs.turns import should_give_way
 from webapp.races.arrays import race_arrays
 from webapp.races.models import Race
+from workers.claims import saving_results
 from workers.tasks.weights import stored_recipe
 
 _LOOK_AGAIN_SECONDS = 5

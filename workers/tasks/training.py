@@ -17,12 +17,12 @@ from webapp.analysis.results import training_clips
 from webapp.analysis.status import shortfall
 from webapp.analysis.timing import clip_timing, is_live
 from webapp.analysis.versions import prune
-from webapp.jobs.claims import saving_results
 from webapp.jobs.clock import database_now
 from webapp.jobs.models import PENDING, Job
 from webapp.jobs.queue import enqueue
 from webapp.races.arrays import RaceArrays, race_arrays
 from webapp.webhooks.news import report_created
+from workers.claims import saving_results
 from workers.tasks.predictions import predict_clips, save_predictions
 
 # While a batch of clips is coming in, training after each one would take the cores from them.

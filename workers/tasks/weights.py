@@ -6,16 +6,16 @@ from typing import Any
 from django.conf import settings
 from django.utils.translation import gettext
 
-from ml.pipeline import Pipeline, load_pipeline
+from ml.encoders.pipeline import Pipeline, load_pipeline
+from ml.encoders.recipe import obtain_recipe
 from ml.progress import Progress
-from ml.recipe import obtain_recipe
+from webapp.actions.consequences import labels_changed
 from webapp.analysis.models import Analysis, Recipe
-from webapp.changes import labels_changed
 from webapp.footage.weight_folders import weight_folders
-from webapp.jobs.claims import saving_results
 from webapp.jobs.models import Job
 from webapp.jobs.queue import enqueue
 from webapp.races.models import Race
+from workers.claims import saving_results
 
 
 def stored_recipe(progress: Progress, **choices: Any) -> Recipe:

@@ -10,7 +10,7 @@ from django.db import connection, transaction
 from benchmarks.support.corruption import entries, samples
 from benchmarks.support.corruption.capped import Ending, endings
 from benchmarks.support.corruption.harm import harmed, harmed_inside
-from webapp.database import migrate
+from webapp.base.database import migrate
 
 _KINDS = ["clip", "raw recording", "timing file"] * 3 + ["archive"] * 2
 

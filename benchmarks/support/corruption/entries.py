@@ -14,8 +14,8 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.shortcuts import render
 
 from benchmarks.support.corruption.samples import BrightDetector, mean_colour
-from ml.pipeline import Pipeline
-from ml.recipe import Recipe
+from ml.encoders.pipeline import Pipeline
+from ml.encoders.recipe import Recipe
 from tests.formats.summary import visitor
 from tests.site.archive.corruptions import outcome
 from tests.site.support import run_jobs, url
@@ -62,7 +62,7 @@ def timing_file(name: str, content: bytes) -> str:
     race = _race()
     preview = Preview(client := visitor(race), race, content, name)
     form = preview.fields | {"file": SimpleUploadedFile(name, content)}
-    with patch("webapp.timing.views.upload.render", wraps=render) as page:
+    with patch("webapp.pages.timing.upload.render", wraps=render) as page:
         response = client.post(url("import_timing", race), form)
     assert response.status_code == 200, response.status_code
     if not page.called:

@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 
 from benchmarks.timing_import import timing_file
-from ml.masking import Masked
+from ml.encoders.masking import Masked
 from tests.ml.timing import samples as timing
 
 _WIDTH, _HEIGHT, _FRAMES = 128, 72, 32

@@ -9,7 +9,6 @@ import pytest
 
 from benchmarks.support.raw_scores import Found, score
 from ml import video
-from ml.detection import load_detector
 from ml.matching.clock import estimate_offset
 from ml.matching.evidence import Seen, Visit
 from ml.matching.joint import match
@@ -19,7 +18,8 @@ from ml.scanning.rules import Rules
 from ml.scanning.stretch import Stretch, scan_stretch
 from ml.simulator.long_take import write_recording
 from ml.simulator.recording import plan_recording
-from ml.video_source import looks_whole
+from ml.tracking.detection import load_detector
+from ml.video.source import looks_whole
 from tests.shared_data import shared
 
 STARTS_AT = datetime(2024, 3, 2, 18, 30, tzinfo=UTC)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ml import gait
+from ml.encoders import gait
 from ml.regression.labels import Labels, with_previous_splits
 from ml.simulator import plan_race
 

@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from ml import gait
+from ml.encoders import gait
 from ml.regression import baselines, race_model
 from ml.regression.evaluation import errors, lead
 from ml.regression.labels import Labels, target_scaling, with_previous_splits

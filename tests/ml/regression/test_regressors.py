@@ -12,7 +12,7 @@ from sklearn.svm import SVR
 from sklearn.tree import DecisionTreeRegressor
 from sklearn.utils.estimator_checks import check_estimator
 
-from ml import gait
+from ml.encoders import gait
 from ml.regression import cart, kernel
 from ml.regression.fitting import (
     REGRESSORS,

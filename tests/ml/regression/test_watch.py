@@ -1,6 +1,6 @@
 import numpy as np
 
-from ml import gait
+from ml.encoders import gait
 from ml.regression.watch import gait_changes, looks_further
 from tests.ml.regression.races import steady_gait
 

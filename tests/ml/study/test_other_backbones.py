@@ -6,11 +6,11 @@ import pytest
 import torch
 
 from ml import simulator
-from ml.backbones.streams import Stream, placement
+from ml.encoders.backbones.streams import Stream, placement
+from ml.encoders.masking import Masked
+from ml.encoders.pipeline import embed, find_passages, load_pipeline, open_footage
+from ml.encoders.recipe import obtain_recipe
 from ml.errors import InputError
-from ml.masking import Masked
-from ml.pipeline import embed, find_passages, load_pipeline, open_footage
-from ml.recipe import obtain_recipe
 from ml.tracking.passages import Passage
 from ml.weights import Folders
 from tests.ml.study.published_networks import C3D, ResNet

@@ -13,9 +13,9 @@ from tests.site.accounts.test_teams import member_url, roles
 from tests.site.conftest import signed_in
 from tests.site.support import text
 from webapp.accounts.models import Role
-from webapp.accounts.teams import set_role
-from webapp.api.keys import create_key
-from webapp.sharing.links import link_runner, link_volunteer
+from webapp.actions.keys import create_key
+from webapp.actions.links import link_runner, link_volunteer
+from webapp.actions.teams import set_role
 
 NEWS = {"url": "http://127.0.0.1:9/news", "topics": ["job.finished"]}
 

@@ -5,7 +5,7 @@ from django.utils import timezone
 
 from tests.site.support import text
 from webapp.accounts.models import Role, User
-from webapp.accounts.teams import invite
+from webapp.actions.teams import invite
 
 PASSWORD = "over the hills 117"
 ACCOUNT = {"email": "New@example.org", "password1": PASSWORD, "password2": PASSWORD}

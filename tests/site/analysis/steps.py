@@ -1,6 +1,6 @@
 from tests.site.support import embedded_clip, run_jobs
+from webapp.actions.consequences import labels_changed
 from webapp.analysis.models import Analysis
-from webapp.changes import labels_changed
 
 
 def film_runners(race, bibs, pace=1.0):

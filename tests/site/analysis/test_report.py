@@ -4,14 +4,14 @@ import numpy as np
 import pytest
 from django.utils import timezone
 
-from ml import gait
+from ml.encoders import gait
 from tests.site.analysis.steps import film_runners, model_of
 from tests.site.support import embedded_clip, run_jobs, text, url
+from webapp.actions.consequences import labels_changed
 from webapp.analysis.models import Embedding, packed, unpacked
 from webapp.analysis.results import clip_results
 from webapp.analysis.watching import watch_list, with_clips
-from webapp.changes import labels_changed
-from webapp.formats import duration
+from webapp.base.formats import duration
 from webapp.jobs.models import Queue
 from webapp.races.splits import type_time
 

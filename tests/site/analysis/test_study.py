@@ -16,10 +16,9 @@ from tests.site.analysis.steps import film_runners, later_edition
 from tests.site.support import run_jobs, text, url
 from webapp.analysis import studies
 from webapp.analysis.models import Recipe, Study, StudyPiece
-from webapp.jobs import claims, recovery
 from webapp.jobs.models import Job, Queue
 from webapp.jobs.queue import enqueue
-from workers import runner
+from workers import claims, recovery, runner
 from workers.tasks.study import run_study
 
 REGRESSORS = ["lr", "default"]
@@ -142,8 +141,10 @@ def test_other_backbones_and_contexts_are_embedded_and_fill_their_rows(
 
     monkeypatch.setattr("workers.tasks.study.stored_recipe", weights_of_c3d_alone)
     monkeypatch.setattr("workers.tasks.contexts.clip_footage", lambda clip, pipeline: clip)
-    monkeypatch.setattr("ml.pipeline.load_pipeline", lambda recipe, folders, progress: recipe)
-    monkeypatch.setattr("ml.pipeline.embed", embed)
+    monkeypatch.setattr(
+        "ml.encoders.pipeline.load_pipeline", lambda recipe, folders, progress: recipe
+    )
+    monkeypatch.setattr("ml.encoders.pipeline.embed", embed)
     started(preset="full", backbones="on")
     run_jobs()
     results = Study.objects.get().results

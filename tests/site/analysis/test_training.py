@@ -6,9 +6,9 @@ import pytest
 
 from tests.site.analysis.steps import film_runners, model_of
 from tests.site.support import embedded_clip, run_jobs, text, url
+from webapp.actions.consequences import labels_changed
 from webapp.analysis.models import unpacked
 from webapp.analysis.results import clip_results
-from webapp.changes import labels_changed
 from webapp.races.models import Split
 
 

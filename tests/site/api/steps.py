@@ -3,7 +3,7 @@
 from django.test import Client
 
 from webapp.accounts.models import Role
-from webapp.api.keys import create_key
+from webapp.actions.keys import create_key
 
 
 def program(team, role=Role.OWNER, race=None):

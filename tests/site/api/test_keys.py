@@ -10,7 +10,7 @@ from ml.timing.model import Point
 from tests.site.api.steps import at, listed, program, send
 from tests.site.support import text
 from webapp.accounts.models import Role
-from webapp.api.keys import create_key
+from webapp.actions.keys import create_key
 from webapp.races.course import add_point
 from webapp.races.models import Sighting
 
@@ -38,7 +38,7 @@ def test_a_key_cannot_be_for_another_teams_race(outsider, race):
 
 
 def test_the_command_prints_a_key(team, capsys, monkeypatch):
-    monkeypatch.setattr("webapp.api.management.commands.create_key.migrate", lambda: None)
+    monkeypatch.setattr("webapp.management.commands.create_key.migrate", lambda: None)
     call_command("create_key", "Timer", role="viewer")
     assert status_with(capsys.readouterr().out.strip()) == 200
     assert team.keys.get().role == Role.VIEWER

@@ -4,8 +4,8 @@ from datetime import timedelta
 from django.utils import timezone
 
 from webapp.accounts.models import Role
+from webapp.actions.keys import create_key
 from webapp.api import rates
-from webapp.api.keys import create_key
 
 
 def test_processes_share_one_limit_until_the_minute_is_over(team, settings, monkeypatch):

@@ -17,12 +17,12 @@ from tests.site.analysis.steps import film_runners
 from tests.site.api.receiver import receiving
 from tests.site.api.steps import listed, send
 from tests.site.support import imported, run_jobs, text
-from webapp.jobs import claims
 from webapp.jobs.queue import enqueue
 from webapp.webhooks import outbox
 from webapp.webhooks.addresses import allowed_addresses
 from webapp.webhooks.models import Delivery, Topic
 from webapp.webhooks.overdue import announce_overdue
+from workers import claims
 
 
 @pytest.fixture

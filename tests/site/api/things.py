@@ -1,10 +1,10 @@
 """One of everything that the API can name."""
 
 from webapp.accounts.models import Role
+from webapp.actions.keys import create_key
+from webapp.actions.links import link_runner
 from webapp.analysis.models import Study
-from webapp.api.keys import create_key
 from webapp.jobs.queue import enqueue
-from webapp.sharing.links import link_runner
 from webapp.webhooks.models import Topic
 from webapp.webhooks.news import report_created
 

@@ -17,10 +17,10 @@ from webapp.accounts.first_account import link_path
 from webapp.accounts.models import Invitation, Team
 from webapp.analysis.models import Analysis, Study
 from webapp.analysis.studies import OTHER_RACE
-from webapp.api.models import Key
 from webapp.archive.importing import import_race
 from webapp.footage.models import Passage, Recording, Scan, Track
 from webapp.jobs.models import Job, Queue
+from webapp.keys.models import Key
 from webapp.races.models import Race, Sighting
 from webapp.sharing.models import RunnerLink, VolunteerLink
 from webapp.timing.undo import undo_import

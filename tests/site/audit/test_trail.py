@@ -5,9 +5,9 @@ from tests.site.api.steps import at, program, send
 from tests.site.footage.raw import read_passage, stored_scan
 from tests.site.support import embedded_clip, imported, text, url
 from webapp.accounts.models import Role
-from webapp.api.keys import create_key, revoke_key
+from webapp.actions.keys import create_key, revoke_key
+from webapp.actions.runners import move_runner
 from webapp.audit.trail import MOST_SPLITS_LISTED
-from webapp.races.entries import move_runner
 from webapp.races.models import Split
 from webapp.races.splits import type_time
 from webapp.timing.review import confirm

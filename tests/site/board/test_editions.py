@@ -2,9 +2,9 @@ import pytest
 
 from tests.ml.forecast.races import simulated_seconds
 from tests.site.support import text, url
+from webapp.actions.consequences import timing_changed
 from webapp.board.editions import matched_points
 from webapp.board.moments import moment_of
-from webapp.changes import timing_changed
 from webapp.races.models import Split
 
 

@@ -9,11 +9,11 @@ from ml.timing import read_timing
 from tests.ml.forecast.races import HOUR
 from tests.shared_data import shared
 from tests.site.support import imported, text, url
+from webapp.actions.consequences import times_changed, timing_changed
+from webapp.actions.runners import save_runner
 from webapp.board import rows
 from webapp.board.moments import moment_of
-from webapp.changes import times_changed, timing_changed
 from webapp.races.course import add_point
-from webapp.races.editing import save_runner
 from webapp.races.models import Split
 from webapp.races.sightings import record_sighting
 from webapp.stations.models import Contact

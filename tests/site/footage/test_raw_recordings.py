@@ -14,11 +14,11 @@ from tests.site.support import run_jobs, text, upload, url
 from webapp.footage.intake import take_in
 from webapp.footage.models import Clip, Passage, Recording, Scan, ScanPart
 from webapp.footage.watching import Watcher
-from webapp.jobs import claims, presence, recovery
+from webapp.jobs import presence
 from webapp.jobs.models import Job
 from webapp.races.course import add_point
 from webapp.races.splits import type_time
-from workers import runner
+from workers import claims, recovery, runner
 from workers.tasks import TASKS
 
 STARTS_AT = datetime(2024, 3, 1, 18, tzinfo=UTC)

@@ -1,5 +1,5 @@
 from tests.site.support import text, upload, url
-from webapp.jobs import claims
+from workers import claims
 
 SPANISH = {"Accept-Language": "es"}
 

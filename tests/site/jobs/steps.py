@@ -1,10 +1,10 @@
 from uuid import uuid4
 
 from webapp.accounts.models import Team
-from webapp.jobs import claims, presence
+from webapp.jobs import presence
 from webapp.jobs.queue import enqueue
 from webapp.races.models import Event, Race
-from workers import runner
+from workers import claims, runner
 
 
 def status(job):

@@ -9,11 +9,12 @@ from django.db import OperationalError, connection, transaction
 from ml.errors import InputError
 from tests.live.servers import free_port
 from tests.site.jobs.steps import a_worker, run_as, status
-from webapp.jobs import claims, trouble
+from webapp.jobs import transient_errors
 from webapp.jobs.models import Job
 from webapp.jobs.outlook import outlooks
 from webapp.jobs.queue import cancel, enqueue, retry
 from webapp.storage.errors import StorageUnavailable
+from workers import claims
 
 
 def test_asking_twice_makes_one_job_that_is_claimed_once(race):
@@ -103,10 +104,10 @@ def lose_postgres():
 @pytest.mark.parametrize(
     ("fault", "waits_for"),
     [
-        (fill_the_database, trouble.NO_ROOM),
-        (fill_the_disk_under_a_library, trouble.NO_ROOM),
-        (lose_the_storage, trouble.NO_STORAGE),
-        (lose_postgres, trouble.NO_DATABASE),
+        (fill_the_database, transient_errors.NO_ROOM),
+        (fill_the_disk_under_a_library, transient_errors.NO_ROOM),
+        (lose_the_storage, transient_errors.NO_STORAGE),
+        (lose_postgres, transient_errors.NO_DATABASE),
     ],
 )
 def test_passing_trouble_pauses_a_job_and_costs_no_attempt(race, monkeypatch, fault, waits_for):

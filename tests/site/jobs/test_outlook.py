@@ -3,11 +3,11 @@ from datetime import timedelta
 from django.utils import timezone
 
 from tests.site.jobs.steps import a_worker, another_teams_race
-from webapp.jobs import claims
 from webapp.jobs.models import Job, Worker
 from webapp.jobs.outlook import outlooks
 from webapp.jobs.queue import enqueue
 from webapp.storage import disk
+from workers import claims
 
 
 def outlook(job):

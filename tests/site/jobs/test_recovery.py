@@ -4,10 +4,11 @@ import pytest
 from django.db.models import F
 
 from tests.site.jobs.steps import a_worker, status
-from webapp.jobs import claims, presence, recovery, sweeper
+from webapp.jobs import presence
 from webapp.jobs.models import Job, Worker
 from webapp.jobs.outlook import outlooks
 from webapp.jobs.queue import enqueue, retry
+from workers import claims, recovery, sweeper
 
 SILENCE = timedelta(seconds=presence.SILENT_SECONDS + 1)
 

@@ -5,10 +5,11 @@ from django.db import connection
 from django.utils import timezone
 
 from tests.site.jobs.steps import another_teams_race
-from webapp.jobs import capacity, claims, turns
+from webapp.jobs import turns
 from webapp.jobs.kinds import scan_priority
 from webapp.jobs.models import Job
 from webapp.jobs.queue import enqueue
+from workers import capacity, claims
 
 
 @pytest.fixture

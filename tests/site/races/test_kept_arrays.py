@@ -11,13 +11,12 @@ from benchmarks.support.stored_race import store_times
 from benchmarks.support.tour import queries_of
 from ml.timing.model import Point
 from tests.site.support import imported
-from webapp.board import models as stamps
-from webapp.changes import times_changed
-from webapp.kept import Kept
-from webapp.races import arrays
+from webapp.actions.consequences import times_changed
+from webapp.actions.races import create_race
+from webapp.actions.runners import delete_runner, move_runner, save_runner
+from webapp.base.cache import RaceCache
+from webapp.races import arrays, stamps
 from webapp.races.course import add_point
-from webapp.races.editing import create_race, delete_runner, save_runner
-from webapp.races.entries import move_runner
 from webapp.races.models import Split
 from webapp.races.sightings import record_sighting
 from webapp.races.splits import type_time
@@ -63,7 +62,7 @@ def change_something(race, chance):
 
 def test_kept_arrays_follow_changes_by_any_process_and_forget_those_rolled_back(field, monkeypatch):
     monkeypatch.setattr(stamps, "MOST_RECENT_RUNNERS", 6)
-    chance, processes = random.Random(0), [Kept(per_race=2) for _ in range(3)]
+    chance, processes = random.Random(0), [RaceCache(per_race=2) for _ in range(3)]
     for _ in range(80):
         monkeypatch.setattr(arrays, "_kept", chance.choice(processes))
         with suppress(InterruptedError), transaction.atomic():

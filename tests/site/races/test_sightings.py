@@ -6,7 +6,7 @@ import pytest
 
 from ml.errors import InputError
 from ml.timing.model import Point
-from webapp.changes import timing_changed
+from webapp.actions.consequences import timing_changed
 from webapp.races.arrays import race_arrays
 from webapp.races.course import add_point
 from webapp.races.models import Sighting

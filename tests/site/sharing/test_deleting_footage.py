@@ -6,11 +6,11 @@ from ml.timing.model import Point
 from tests.site.analysis.steps import model_of
 from tests.site.footage.raw import read_passage, stored_scan
 from tests.site.support import begin_upload, embedded_clip, run_jobs, send_part, text, upload, url
+from webapp.actions import retention
+from webapp.actions.consequences import timing_changed
+from webapp.actions.verdicts import confirm
 from webapp.analysis.models import Embedding
-from webapp.changes import timing_changed
-from webapp.footage.verdicts import confirm
 from webapp.races.course import add_point
-from webapp.sharing import retention
 from webapp.sharing.models import Retention
 
 LAST_DAY = date(2999, 6, 1)

@@ -8,15 +8,14 @@ from django.db.backends.sqlite3.base import DatabaseWrapper
 from tests.site.analysis.steps import film_runners, later_edition, model_of
 from tests.site.footage.raw import read_passage, stored_scan
 from tests.site.support import embedded_clip, imported, run_jobs, text, url
+from webapp.actions.consequences import timing_changed
+from webapp.actions.erasure import erase_runner, overwrite_deleted_rows
+from webapp.actions.links import link_runner
+from webapp.actions.runners import delete_runner, move_runner
+from webapp.actions.verdicts import confirm
 from webapp.analysis import versions
 from webapp.analysis.models import Embedding, Model, Prediction
 from webapp.analysis.studies import start_study
-from webapp.changes import timing_changed
-from webapp.footage.verdicts import confirm
-from webapp.races.editing import delete_runner
-from webapp.races.entries import move_runner
-from webapp.sharing.erasure import erase_runner, overwrite_deleted_rows
-from webapp.sharing.links import link_runner
 from webapp.timing.plan import ALL, Consent
 from webapp.timing.undo import undo_import
 

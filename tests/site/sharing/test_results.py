@@ -4,11 +4,11 @@ import pytest
 from django.test import Client
 
 from tests.site.support import imported, text, url
+from webapp.actions.erasure import erase_runner
+from webapp.actions.publishing import publish
+from webapp.pages.sharing import results
 from webapp.races.models import Split
-from webapp.sharing.erasure import erase_runner
-from webapp.sharing.publishing import publish
 from webapp.sharing.results import results_of
-from webapp.sharing.views import results
 
 TIMES = """Bib,Name,Status,Garañón,Roque Nublo
 1,Runner A,,25:00:00,30:00:00

@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from ml.video import FPS
 from tests.site.support import embedded_clip, imported, run_jobs, text, url
-from webapp.sharing.links import link_runner
+from webapp.actions.links import link_runner
 from workers.tasks import sharing
 
 PLACE = "+28.0000-015.6000/"

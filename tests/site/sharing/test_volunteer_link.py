@@ -6,9 +6,9 @@ from django.urls import reverse
 
 from ml.timing.model import Point
 from tests.site.support import TUS, begin_upload, send_part, text, upload, url
+from webapp.actions.links import link_volunteer
 from webapp.footage.scans import begin_scan
 from webapp.races.course import add_point
-from webapp.sharing.links import link_volunteer
 
 
 @pytest.fixture

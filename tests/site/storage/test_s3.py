@@ -14,18 +14,18 @@ from botocore.response import StreamingBody
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 
-from ml import h264, video
+from ml import video
 from ml.errors import InputError
+from ml.video import h264
 from tests.live import servers
 from tests.site.support import begin_upload, run_jobs, send_part, upload, url
 from webapp.footage import upkeep
 from webapp.footage.intake import delete_clips, take_in
 from webapp.footage.models import Recording, Upload
-from webapp.jobs import claims
 from webapp.storage import files
 from webapp.storage.errors import StorageUnavailable
 from webapp.storage.models import LooseFile
-from workers import runner
+from workers import claims, runner
 
 
 @pytest.fixture(scope="module")

@@ -7,7 +7,7 @@ from django.apps import apps
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from tests.site.support import text, url
-from webapp.formats import duration
+from webapp.base.formats import duration
 from webapp.races.models import Split
 
 PLAIN = """Bib,Name,Garañón,Roque Nublo

@@ -3,7 +3,7 @@ import pytest
 from tests.site.support import imported, text, url
 from tests.site.timing.steps import PLAIN, TIMES, everything, times
 from tests.site.timing.test_importing import TWO_RACES
-from webapp.changes import timing_changed
+from webapp.actions.consequences import timing_changed
 from webapp.races.sightings import record_sighting, waiting_sightings
 from webapp.races.splits import type_time
 from webapp.timing.plan import ALL, Consent

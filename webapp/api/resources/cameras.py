@@ -6,10 +6,12 @@ from django.db.models import QuerySet
 from rest_framework import mixins, serializers
 from rest_framework.response import Response
 
+from webapp.actions import footage as footage_actions
+from webapp.actions import verdicts
 from webapp.api.base import Readable, operation
 from webapp.api.errors import blamed_on
 from webapp.api.fields import Id, Row, Seconds, maybe, place_field, point_field, runner_field
-from webapp.footage import editing, scans, verdicts
+from webapp.footage import scans
 from webapp.footage.comparison import without_split
 from webapp.footage.models import Passage
 from webapp.races.models import Camera, Race
@@ -66,12 +68,12 @@ class Cameras(mixins.CreateModelMixin, mixins.UpdateModelMixin, Readable):
                 raise serializers.ValidationError({"name": ["Another camera here has that name."]})
             Camera.objects.filter(pk=camera.pk).update(name=name)
         if "side" in given:
-            editing.set_side(camera, given["side"])
+            footage_actions.set_side(camera, given["side"])
         if "clock_offset_seconds" in given:
-            editing.set_clock(camera, given["clock_offset_seconds"])
+            footage_actions.set_clock(camera, given["clock_offset_seconds"])
         if "setup" in given:
             with blamed_on("rules"):
-                editing.set_rules(camera, given["setup"]["rules"])
+                footage_actions.set_rules(camera, given["setup"]["rules"])
         serializer.instance = self.get_queryset().get(pk=camera.pk)
 
     @operation("post", None, TakenSerializer, url_path="take-splits")

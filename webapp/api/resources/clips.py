@@ -7,18 +7,18 @@ from rest_framework import mixins, serializers
 from rest_framework.response import Response
 
 from ml.errors import InputError
+from webapp.actions.consequences import labels_changed
+from webapp.actions.footage import choose_track, correct_clip
 from webapp.analysis.results import clip_results
 from webapp.api.base import FILE, Readable, operation, takes
 from webapp.api.fields import Id, Row, Visible, maybe, point_field
 from webapp.api.resources.jobs import JobSerializer, accepted
 from webapp.api.resources.recordings import TakesVideos, VideoSerializer, recordings_of
-from webapp.changes import choose_track, labels_changed
-from webapp.footage.editing import correct_clip
 from webapp.footage.intake import delete_clips
 from webapp.footage.models import Clip, Track
 from webapp.footage.stages import STATES, with_state
-from webapp.footage.views import files
 from webapp.races.models import BIB_LENGTH
+from webapp.transfer import files
 
 
 class ClipSerializer(Row):

@@ -7,11 +7,11 @@ from rest_framework import mixins, serializers
 
 from ml.errors import InputError
 from ml.timing.limits import MAX_POINTS
+from webapp.actions.consequences import timing_changed
+from webapp.actions.races import check_course, save_course
 from webapp.api.base import Editable, Readable
 from webapp.api.errors import blamed_on
 from webapp.api.fields import Number, Row, Seconds
-from webapp.changes import timing_changed
-from webapp.races.editing import check_course, save_course
 from webapp.races.models import MOST_KM, NAME_LENGTH, Place, RecordingPoint, Wave
 from webapp.races.splits import lock_timing, recount_clock_splits
 

@@ -11,9 +11,9 @@ from rest_framework.response import Response
 from webapp.api.base import Resource, operation
 from webapp.api.fields import Id, Seconds, maybe
 from webapp.board import rows
-from webapp.board.models import TimingStamp
 from webapp.board.moments import moment_of
 from webapp.board.standing import Standing
+from webapp.races.models import TimingStamp
 
 
 class WholeSeconds(serializers.IntegerField):

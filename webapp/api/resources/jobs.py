@@ -9,11 +9,11 @@ from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 from rest_framework.response import Response
 
+from webapp.actions.consequences import labels_changed
 from webapp.analysis.models import Prediction
 from webapp.api.base import Readable, operation
 from webapp.api.fields import Id, Row
 from webapp.api.resources.predictions import PredictionSerializer, model_in_use
-from webapp.changes import labels_changed
 from webapp.jobs import queue
 from webapp.jobs.kinds import KINDS
 from webapp.jobs.models import Job

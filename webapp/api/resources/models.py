@@ -6,8 +6,8 @@ from django.db.models import QuerySet
 from rest_framework import serializers
 from rest_framework.response import Response
 
+from ml.encoders.recipe import DETECTOR_FILES
 from ml.errors import InputError
-from ml.recipe import DETECTOR_FILES
 from ml.regression.fitting import REGRESSORS
 from webapp.accounts.models import Role
 from webapp.analysis import versions

@@ -10,15 +10,14 @@ from ml.errors import InputError
 from ml.timing.limits import MAX_POINTS
 from ml.timing.model import Point
 from webapp.accounts.models import Role
+from webapp.actions.races import check_course, create_race, delete_race, save_race
 from webapp.api.base import Readable, operation, takes
 from webapp.api.errors import blamed_on
 from webapp.api.fields import Id, Row, Visible
 from webapp.api.resources.course import NewPointSerializer
+from webapp.base.zones import zone_choices
 from webapp.board import editions
-from webapp.changes import delete_race
 from webapp.races.access import races_of
-from webapp.races.editing import check_course, create_race, save_race
-from webapp.races.forms import zone_choices
 from webapp.races.models import Event, Race, RecordingPoint
 
 

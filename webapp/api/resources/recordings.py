@@ -7,15 +7,15 @@ from rest_framework import mixins, serializers
 from rest_framework.response import Response
 
 from ml.errors import InputError
+from webapp.actions.consequences import labels_changed
+from webapp.actions.footage import delete_recording
 from webapp.api.base import FILE, Readable, Resource, operation, takes
 from webapp.api.fields import Id, Instant, Row, Visible
-from webapp.changes import labels_changed
 from webapp.footage import scans, uploads
-from webapp.footage.editing import delete_recording
 from webapp.footage.intake import Original, record, stored_original
 from webapp.footage.models import FILE_NAME_LENGTH, Recording
-from webapp.footage.views import files
 from webapp.races.models import Camera, Race
+from webapp.transfer import files
 
 
 def recordings_of(race: Race) -> QuerySet[Recording]:

@@ -7,16 +7,15 @@ from rest_framework import serializers
 from rest_framework.response import Response
 
 from webapp.accounts.models import Role
+from webapp.actions.erasure import erase_runner
+from webapp.actions.runners import add_runner, delete_runner, move_runner, save_runner
 from webapp.api.base import Editable, operation
 from webapp.api.errors import blamed_on
 from webapp.api.fields import Id, Row, Seconds, Visible, maybe, point_field
 from webapp.races.access import races_of
-from webapp.races.editing import add_runner, delete_runner, save_runner
-from webapp.races.entries import move_runner
-from webapp.races.forms import RunnerForm
 from webapp.races.models import Runner
+from webapp.races.runner_form import RunnerForm
 from webapp.races.splits import lock_timing
-from webapp.sharing.erasure import erase_runner
 
 
 class RunnerSerializer(Row):

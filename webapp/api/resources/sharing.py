@@ -7,15 +7,15 @@ from rest_framework import mixins, serializers
 from rest_framework.response import Response
 
 from webapp.accounts.models import Role
+from webapp.actions import links
+from webapp.actions.publishing import publish, unpublish
+from webapp.actions.retention import keep_footage_until
 from webapp.api.base import Readable, Resource, operation
 from webapp.api.errors import blamed_on
 from webapp.api.fields import Id, Row, maybe, place_field, runner_field
 from webapp.audit.models import Change
 from webapp.races.models import Race
-from webapp.sharing import links
 from webapp.sharing.models import RunnerLink, VolunteerLink
-from webapp.sharing.publishing import publish, unpublish
-from webapp.sharing.retention import keep_footage_until
 
 
 class PrivacySerializer(serializers.Serializer):

@@ -8,6 +8,7 @@ from rest_framework import serializers
 from rest_framework.response import Response
 
 from ml.errors import InputError
+from webapp.actions.consequences import times_changed
 from webapp.api.base import FILE, Readable, operation, takes
 from webapp.api.errors import blamed_on
 from webapp.api.fields import (
@@ -20,7 +21,6 @@ from webapp.api.fields import (
     point_field,
     runner_field,
 )
-from webapp.changes import times_changed
 from webapp.races.doubts import doubted_splits
 from webapp.races.models import BIB_LENGTH, Race, Side, Sighting, Split
 from webapp.races.sightings import (
@@ -31,7 +31,7 @@ from webapp.races.sightings import (
 )
 from webapp.races.splits import choose, lock_timing, type_times
 from webapp.timing import review
-from webapp.timing.views import files
+from webapp.transfer import exports
 
 
 @extend_schema_field(str)
@@ -265,4 +265,4 @@ class Splits(Readable):
     @operation("get", None, FILE, detail=False, query=ExportQuery)
     def export(self, request: Any, race_id: int) -> Any:
         """Every runner and split, as a timing file that can be imported again."""
-        return files.export(request._request, race_id, **self.query(ExportQuery))
+        return exports.export(request._request, race_id, **self.query(ExportQuery))

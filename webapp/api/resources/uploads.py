@@ -11,7 +11,7 @@ from webapp.accounts.models import Role
 from webapp.api.base import Resource
 from webapp.api.errors import Refusal
 from webapp.api.fields import maybe
-from webapp.footage.views import tus
+from webapp.transfer import tus
 
 
 class UploadSerializer(serializers.Serializer):

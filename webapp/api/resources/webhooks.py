@@ -8,10 +8,10 @@ from rest_framework.response import Response
 
 from ml.errors import InputError
 from webapp.accounts.models import Role
+from webapp.actions import subscriptions
 from webapp.api.base import Editable, Readable, operation
 from webapp.api.fields import Id, Row, Visible
 from webapp.races.access import races_of
-from webapp.webhooks import subscriptions
 from webapp.webhooks.addresses import checked_url
 from webapp.webhooks.models import Attempt, Delivery, Topic, Webhook
 from webapp.webhooks.outbox import send_again

@@ -7,9 +7,9 @@ from django.core.management.base import CommandError, CommandParser
 
 from ml import weights
 from ml.bibs.ocr import read_lines
+from ml.encoders.recipe import BACKBONES, DETECTOR_FILES, recipe_on_disk
 from ml.errors import InputError
-from ml.recipe import BACKBONES, DETECTOR_FILES, recipe_on_disk
-from webapp.commands import BaseCommand
+from webapp.base.commands import BaseCommand
 from webapp.footage.weight_folders import weight_folders
 
 

@@ -2,8 +2,8 @@ from typing import Any
 
 from django.core.management.commands import migrate
 
-from webapp.commands import BaseCommand
-from webapp.database import migrating_alone
+from webapp.base.commands import BaseCommand
+from webapp.base.database import migrating_alone
 
 
 class Command(BaseCommand, migrate.Command):

@@ -1,0 +1,197 @@
+"""From a video file to the embeddings of its runner."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache, lru_cache
+from pathlib import Path
+
+import numpy as np
+
+from ml import video, weights
+from ml.encoders import gait, masking
+from ml.encoders.backbones.streams import Stream, placement, stream_threads
+from ml.encoders.flow import flow
+from ml.encoders.recipe import BACKBONES, DETECTOR_FILES, VERSION, Recipe, rgb_file_of
+from ml.errors import InputError
+from ml.language import gettext
+from ml.progress import Progress, no_progress
+from ml.tracking.camera import CameraPath
+from ml.tracking.detection import Detector, load_detector
+from ml.tracking.passages import MAX_FRAMES, MIN_FRAMES, Passage, pointed_at, ranked_passages
+from ml.tracking.people import track_people, working_size
+from ml.tracking.targets import Target
+from ml.video.source import Source
+
+MAX_CLIP_SECONDS = 600
+# A longer video's working frames are not kept: its one window is decoded again instead.
+_KEPT_FRAMES = 20 * video.FPS
+_STILL_FRAMES = 16
+
+
+@dataclass(frozen=True)
+class Pipeline:
+    recipe: Recipe
+    detector: Detector
+    rgb: Stream
+    # None for a backbone that was trained on RGB alone.
+    flow: Stream | None
+    # How many threads embed with this pipeline at the same time.
+    clips_at_once: int = 1
+
+
+@dataclass
+class Footage:
+    """A video at the working size, which remembers its frames once they have been decoded."""
+
+    path: Source
+    info: video.VideoInfo
+    size: tuple[int, int]
+    kept: list[np.ndarray] | None = None
+
+    def window(self, start: int, stop: int) -> Iterator[np.ndarray]:
+        if self.kept:
+            return iter(self.kept[start:stop])
+        return video.frames(self.path, self.info, self.size, start, stop)
+
+
+def load_pipeline(
+    recipe: Recipe,
+    folders: weights.Folders,
+    device: str = "auto",
+    precision: str = "auto",
+    progress: Progress = no_progress,
+) -> Pipeline:
+    if recipe.version != VERSION:
+        raise InputError(
+            gettext(
+                "This race was embedded by another version of Splitsight; switch its weights in "
+                "its settings to embed every clip again."
+            )
+        )
+    spec = BACKBONES[recipe.backbone]
+    detector_file = DETECTOR_FILES[recipe.weight_set]
+    detector = weights.obtain_exact(detector_file, recipe.detector_sha256, folders, progress)
+    rgb_file = rgb_file_of(recipe.backbone, folders)
+    rgb_path = flow_path = weights.obtain_exact(rgb_file, recipe.rgb_sha256, folders, progress)
+    if spec.flow_file and recipe.flow_sha256:
+        flow_path = weights.obtain_exact(spec.flow_file, recipe.flow_sha256, folders, progress)
+    return _loaded(recipe, detector, rgb_path, flow_path, device, precision)
+
+
+@lru_cache(maxsize=2)
+def _loaded(
+    recipe: Recipe, detector: Path, rgb_path: Path, flow_path: Path, device: str, precision: str
+) -> Pipeline:
+    where = placement(device, precision)
+    return Pipeline(
+        recipe,
+        load_detector(detector, str(where.device)),
+        Stream(recipe.backbone, rgb_path, 3, where),
+        Stream(recipe.backbone, flow_path, 2, where) if recipe.has_flow_stream else None,
+    )
+
+
+def open_footage(path: Source, pipeline: Pipeline, info: video.VideoInfo | None = None) -> Footage:
+    info = info or video.probe(path)
+    if info.frame_count < MIN_FRAMES:
+        raise InputError(
+            gettext(
+                "The video is only {seconds:.2f} s long; a clip needs at least one second."
+            ).format(seconds=info.seconds)
+        )
+    if info.seconds > MAX_CLIP_SECONDS:
+        raise InputError(
+            gettext(
+                "The video is over {minutes} minutes long; cut it to one runner's pass."
+            ).format(minutes=MAX_CLIP_SECONDS // 60)
+        )
+    return Footage(path, info, working_size(info, pipeline.detector))
+
+
+def find_passages(
+    footage: Footage,
+    pipeline: Pipeline,
+    target: Target | None = None,
+    progress: Progress = no_progress,
+) -> list[Passage]:
+    """Everyone in the footage, the likeliest runner first; or only the target, if one is given."""
+    frame_count, camera, kept = footage.info.frame_count, CameraPath(), []
+
+    def sampled() -> Iterator[tuple[int, float, np.ndarray]]:
+        for number, rgb in enumerate(footage.window(0, frame_count)):
+            if frame_count <= _KEPT_FRAMES:
+                kept.append(rgb)
+            if number % pipeline.detector.frame_step == 0 or number == frame_count - 1:
+                progress(gettext("Tracking"), number / frame_count)
+                camera.add(number, rgb)
+                yield number, number / video.FPS, rgb
+
+    tracks = track_people(sampled(), footage.size, pipeline.detector)
+    footage.kept = kept
+    drift = camera.drift(tracks, frame_count)
+    if target:
+        tracks = [pointed_at(tracks, *_located(target, footage))]
+    return ranked_passages(tracks, drift, footage.size)
+
+
+def _located(target: Target, footage: Footage) -> tuple[int, np.ndarray]:
+    """The target's frame at 25 fps, and its box at the working size."""
+    info = footage.info
+    seconds = video.source_frame_seconds(footage.path, info, target.frame)
+    box = np.array([target.left, target.top] * 2) + np.array([0, 0, target.width, target.height])
+    scale = np.divide(footage.size, (info.source_width, info.source_height))
+    return round(seconds * video.FPS), box * np.tile(scale, 2)
+
+
+def whole_frame(footage: Footage) -> Passage:
+    """The central square of the middle 7 s, for the `full` context."""
+    frame_count = min(footage.info.frame_count, MAX_FRAMES)
+    start = (footage.info.frame_count - frame_count) // 2
+    return Passage(start, masking.centre_boxes(frame_count, footage.size))
+
+
+def embed(
+    footage: Footage,
+    passage: Passage,
+    contexts: Sequence[str],
+    pipeline: Pipeline,
+    progress: Progress = no_progress,
+) -> dict[str, np.ndarray]:
+    """Vectors named `{context}_{rgb or flow}_{width}`, and with `sb` the runner's `gait`."""
+    frames = list(footage.window(passage.start_frame, passage.stop_frame))
+    framed = cache(lambda: masking.framed(frames, passage.boxes, footage.size))
+    threads = stream_threads(pipeline.clips_at_once)
+    vectors: dict[str, np.ndarray] = {}
+    for index, context in enumerate(contexts):
+        progress(gettext("Embedding"), index / len(contexts))
+        if context == "bg":
+            clip = _scenery(frames, passage, footage.size)
+        else:
+            clip = masking.mask(*framed(), context)
+        streams = {"rgb": threads.submit(pipeline.rgb, clip)}
+        if pipeline.flow:
+            method = pipeline.recipe.flow
+            streams["flow"] = threads.submit(_embed_flow, clip, pipeline.flow, method)
+        if context == "sb":
+            boxes = passage.boxes * np.tile(footage.size, 2)
+            vectors["gait"] = gait.measure(frames, boxes, footage.size[0])
+        for name, future in streams.items():
+            vectors |= {f"{context}_{name}_{len(vector)}": vector for vector in future.result()}
+    return vectors
+
+
+def _scenery(frames: list[np.ndarray], passage: Passage, size: tuple[int, int]) -> masking.Masked:
+    """The whole frame without the runner, as a still of fixed length.
+
+    A square placed around the track, or a clip as long as the passage, would tell the control how
+    fast the runner went.
+    """
+    everything = np.tile([0, 0, 1, 1], (len(passage.boxes), 1))
+    squares, edges = masking.framed(frames, everything, size)
+    corner, sides = np.tile(edges[0, :2], 2), np.tile(edges[0, 2:] - edges[0, :2], 2)
+    clip = masking.mask(squares, np.round(corner + passage.boxes * sides).astype(int), "bg")
+    return masking.Masked(clip.frames[:_STILL_FRAMES], clip.background, clip.boxes[:_STILL_FRAMES])
+
+
+def _embed_flow(clip: masking.Masked, stream: Stream, method: str) -> list[np.ndarray]:
+    return stream(flow(clip, method))

@@ -1,0 +1,85 @@
+"""What people look at: small videos that any browser plays, and stills. None carries metadata."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import cv2
+import numpy as np
+
+from ml import video
+from ml.tracking.passages import Passage
+from ml.tracking.tracks import heights
+from ml.video import h264
+from ml.video.source import Source
+
+LONG_SIDE = 854
+_PORTRAIT_PX = 240
+_HIGHLIGHT_RGB = (255, 196, 0)
+
+
+def with_box(rgb: np.ndarray, box_shares: np.ndarray) -> np.ndarray:
+    left, top, right, bottom = np.round(box_shares * np.tile(rgb.shape[1::-1], 2)).astype(int)
+    thickness = max(2, max(rgb.shape) // 300)
+    return cv2.rectangle(rgb.copy(), (left, top), (right, bottom), _HIGHLIGHT_RGB, thickness)
+
+
+def jpeg(rgb: np.ndarray) -> bytes:
+    return cv2.imencode(".jpg", rgb[..., ::-1])[1].tobytes()
+
+
+def _portrait_jpeg(rgb: np.ndarray, box_shares: np.ndarray) -> bytes:
+    """One person in their box, with just enough around them to know them by."""
+    limits = np.array(rgb.shape[1::-1])
+    box = box_shares * np.tile(limits, 2)
+    width, height = box[2:] - box[:2]
+    sides = np.minimum(max(1.25 * height, 1.5 * width, 32) * np.array([0.75, 1]), limits)
+    left, top = np.clip((box[:2] + box[2:] - sides) / 2, 0, limits - sides).astype(int)
+    crop = rgb[top : top + int(sides[1]), left : left + int(sides[0])]
+    scale = _PORTRAIT_PX / len(crop)
+    within = (box - (left, top, left, top)) / np.tile(crop.shape[1::-1], 2)
+    return jpeg(with_box(cv2.resize(crop, None, fx=scale, fy=scale), within))
+
+
+def _clearest(box_shares: np.ndarray) -> int:
+    """Where the person is largest while wholly in the picture. The middle may be an occlusion."""
+    is_whole = (box_shares[:, :2] > 0.02).all(1) & (box_shares[:, 2:] < 0.98).all(1)
+    return int(np.argmax(heights(box_shares) + is_whole))
+
+
+def stills(path: Source, info: video.VideoInfo, passages: Sequence[Passage]) -> list[bytes]:
+    """For each passage, a JPEG of its clearest moment with that person picked out."""
+    if not passages:
+        return []
+    moments = [passage.start_frame + _clearest(passage.boxes) for passage in passages]
+    jpegs = [b""] * len(passages)
+    frames = video.frames(path, info, info.scaled(LONG_SIDE), min(moments), max(moments) + 1)
+    for number, rgb in enumerate(frames, start=min(moments)):
+        for index, passage in enumerate(passages):
+            if moments[index] == number:
+                jpegs[index] = _portrait_jpeg(rgb, passage.boxes[number - passage.start_frame])
+    return jpegs
+
+
+def mp4(frames: Iterable[np.ndarray], size: tuple[int, int]) -> bytes:
+    """At 25 fps. Both sides of `size` must be even."""
+    # FFmpeg needs a real file in order to move the index to its front.
+    with TemporaryDirectory() as folder:
+        path = Path(folder, "preview.mp4")
+        h264.write(frames, size, path, {"preset": "superfast", "crf": "26"})
+        return path.read_bytes()
+
+
+def cut(source: Source, info: video.VideoInfo, passage: Passage) -> tuple[bytes, bytes]:
+    """An MP4 of a passage with its track drawn on it, and a JPEG of the person at their nearest."""
+    size, nearest, portrait = info.scaled(LONG_SIDE), _clearest(passage.boxes), b""
+
+    def boxed() -> Iterator[np.ndarray]:
+        nonlocal portrait
+        frames = video.frames(source, info, size, passage.start_frame, passage.stop_frame)
+        for index, (rgb, box) in enumerate(zip(frames, passage.boxes, strict=True)):
+            if index == nearest:
+                portrait = _portrait_jpeg(rgb, box)
+            yield with_box(rgb, box)
+
+    return mp4(boxed(), size), portrait

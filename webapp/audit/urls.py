@@ -1,8 +1,0 @@
-from django.urls import path
-
-from webapp.audit import views
-
-urlpatterns = [
-    path("races/<int:race_id>/settings/audit/", views.race_trail, name="race_trail"),
-    path("teams/<int:team_id>/audit/", views.team_trail, name="team_trail"),
-]

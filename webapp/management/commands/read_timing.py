@@ -1,0 +1,57 @@
+import json
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from ml.timing import Problem, TimingFile
+from webapp.base.commands import BaseCommand
+from webapp.management.timing_options import add_answer_options, option_for, read_timing_file
+
+
+class Command(BaseCommand):
+    help = "Show what a timing file says, without storing anything."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("file", type=Path, help="CSV, TSV, xlsx, xls, ods or RaceResult JSON")
+        parser.add_argument("--json", action="store_true", help="print every split as JSON")
+        add_answer_options(parser)
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        timing = read_timing_file(options["file"], options)
+        self.stdout.write(json.dumps(_as_json(timing)) if options["json"] else _summary(timing))
+
+
+def _problem_text(problem: Problem) -> str:
+    return f"{problem} See {option_for(problem.field)}." if problem.field else str(problem)
+
+
+def _as_json(timing: TimingFile) -> dict[str, Any]:
+    return {
+        "points": [point.name for point in timing.points],
+        "runners": [
+            {
+                "bib": runner.bib,
+                "name": runner.name,
+                "status": runner.status or None,
+                "splits": [
+                    {"point": split.point, "in": split.in_seconds, "out": split.out_seconds}
+                    for split in runner.splits
+                ],
+            }
+            for runner in timing.runners
+        ],
+        "problems": [_problem_text(problem) for problem in timing.problems],
+    }
+
+
+def _summary(timing: TimingFile) -> str:
+    facts = {
+        "Layout": timing.layout.replace("_", " "),
+        "Times": timing.time_kind,
+        "Races": ", ".join(timing.races),
+        "Points": ", ".join(point.name for point in timing.points),
+        "Runners": len(timing.runners),
+        "Splits": sum(len(runner.splits) for runner in timing.runners),
+    }
+    lines = [f"{name}: {fact}" for name, fact in facts.items() if fact]
+    return "\n".join([*lines, *map(_problem_text, timing.problems)])

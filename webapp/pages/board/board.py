@@ -1,0 +1,111 @@
+from typing import Any
+
+import numpy as np
+from django.core.paginator import Page, Paginator
+from django.http import HttpResponseBase
+from django.shortcuts import get_object_or_404
+from django.utils import timezone
+from django.views.decorators.vary import vary_on_headers
+
+from ml.timing.wording import fold
+from webapp.base.paging import page_of, search_text
+from webapp.board import rows
+from webapp.board.moments import Moment, moment_of
+from webapp.board.standing import Standing
+from webapp.pages.templatetags.race_clock import clock
+from webapp.races.access import RaceRequest, race_page, race_view
+from webapp.races.models import Race
+
+SHORT_LIST_ROWS = 6
+MOST_FOUND = 3
+
+
+@race_view()
+@vary_on_headers("HX-Request")
+def board(request: RaceRequest, race: Race) -> HttpResponseBase:
+    moment = _moment(request, race)
+    if moment is None:
+        return race_page(request, "board/empty.html", "board", has_points=race.points.exists())
+    standing, query = moment.standing, search_text(request)
+    points = rows.point_rows(standing)
+    column = _chosen_column(request, standing)
+    overdue = rows.overdue_rows(standing, newest_first=request.GET.get("order") == "newest")
+    cutoffs, likely_count = rows.cutoff_rows(standing)
+    bars = rows.arrivals_per_bar(standing, column)
+    found = _search(standing, query)
+    accounted_for = standing.on_course | standing.finished | standing.dropped
+    return race_page(
+        request,
+        "board/live.html" if request.htmx else "board/board.html",
+        "board",
+        **_instant(moment),
+        checked_at=timezone.now(),
+        editions_count=len(standing.snapshot.history),
+        on_course_count=standing.on_course.sum(),
+        finished_count=standing.finished.sum(),
+        dropped_count=standing.dropped.sum(),
+        not_started_count=(~accounted_for).sum(),
+        likely_count=likely_count,
+        has_cutoffs=any(row["point"].cutoff_seconds for row in points),
+        points=points,
+        has_unreported=standing.unreported.any(),
+        otherwise_silent=[row for row in points if row["is_silent"] and not row["unreported"]],
+        chosen=points[column]["point"],
+        chosen_passed=points[column]["passed"],
+        overdue=_page(request, "overdue", overdue),
+        seen_after_drop=_page(request, "seen_after_drop", rows.seen_after_drop_rows(standing)),
+        cutoffs=_page(request, "cutoffs", cutoffs),
+        arrivals=_page(request, "arrivals", rows.arrival_rows(standing, column)),
+        chart=[(clock(begins, standing.snapshot.gun), count) for begins, count in bars],
+        chart_count=sum(count for _, count in bars),
+        query=query,
+        found=[rows.runner_forecast(standing, row) for row in found[:MOST_FOUND]],
+        found_count=len(found),
+    )
+
+
+@race_view()
+def runner_forecast(request: RaceRequest, race: Race, runner_id: int) -> HttpResponseBase:
+    get_object_or_404(race.runners, pk=runner_id)
+    context: dict[str, Any] = {}
+    moment = _moment(request, race)
+    if moment and (row := moment.standing.snapshot.row_of(runner_id)) is not None:
+        context = _instant(moment) | {"row": rows.runner_forecast(moment.standing, row)}
+    return race_page(request, "board/runner_card.html", "runners", **context)
+
+
+def _moment(request: RaceRequest, race: Race) -> Moment | None:
+    """An instant that cannot be read is ignored, as a page number is."""
+    at = request.GET.get("at", "")
+    seconds = float(at) if at.isdecimal() else None
+    return moment_of(race, seconds, live=at == "now")
+
+
+def _instant(moment: Moment) -> dict[str, Any]:
+    now = moment.standing.now
+    return {"moment": moment, "now": now, "to_start": -now, "gun": moment.standing.snapshot.gun}
+
+
+def _page(request: RaceRequest, name: str, listed: rows.Rows) -> Page:
+    """The head of a list, or a full page of the one list that the address opens."""
+    if request.GET.get("all") == name:
+        return page_of(request, listed)
+    return Paginator(listed, SHORT_LIST_ROWS).page(1)
+
+
+def _chosen_column(request: RaceRequest, standing: Standing) -> int:
+    """The point that the address names, or else the one that most runners are heading for."""
+    ids = [str(point.pk) for point in standing.snapshot.points]
+    if (asked := request.GET.get("point", "")) in ids:
+        return ids.index(asked)
+    heading = standing.next_point[(standing.next_point >= 0) & ~standing.overdue]
+    return int(np.bincount(heading).argmax()) if len(heading) else len(ids) - 1
+
+
+def _search(standing: Standing, query: str) -> list[int]:
+    if not query:
+        return []
+    wanted, folded = fold(query), standing.snapshot.entrants.folded
+    starters = [folded[row] for row in standing.snapshot.rows.tolist()]
+    by_bib = [row for row, (bib, _) in enumerate(starters) if bib == wanted]
+    return by_bib or [row for row, (_, name) in enumerate(starters) if wanted in name]

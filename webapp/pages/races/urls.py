@@ -1,0 +1,16 @@
+from django.urls import path
+
+from webapp.pages.races import course, overview, races, runners
+
+urlpatterns = [
+    path("", overview.overview, name="race"),
+    path("settings/", races.race_settings, name="race_settings"),
+    path("settings/waves/", races.save_waves, name="save_waves"),
+    path("add-race/", races.add_race, name="add_race"),
+    path("delete/", races.remove_race, name="remove_race"),
+    path("course/", course.course, name="course"),
+    path("runners/", runners.runner_list, name="runners"),
+    path("runners/<int:runner_id>/", runners.runner_page, name="runner"),
+    path("runners/<int:runner_id>/move/", runners.move, name="move_runner"),
+    path("runners/<int:runner_id>/delete/", runners.remove_runner, name="remove_runner"),
+]

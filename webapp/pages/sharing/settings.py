@@ -1,0 +1,109 @@
+"""The page on which a team says who else may see a race."""
+
+import csv
+import io
+from typing import Any
+
+import segno
+from django.contrib import messages
+from django.http import HttpResponse, HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect
+from django.utils.translation import gettext
+from django.views.decorators.http import require_POST
+
+from ml.errors import InputError
+from ml.timing.spreadsheet_text import as_text
+from webapp.accounts.models import Role
+from webapp.actions import links
+from webapp.actions.publishing import publish, unpublish
+from webapp.actions.retention import keep_footage_until
+from webapp.pages.sharing.forms import RetentionForm, VolunteerLinkForm
+from webapp.races.access import RaceRequest, race_page, race_view
+from webapp.races.models import Race
+from webapp.sharing.models import Publication, Retention, RunnerLink
+
+_FRAME = '<iframe src="{}" title="{}" width="100%" height="700"></iframe>'
+
+
+@race_view(read=Role.EDITOR)
+def sharing(request: RaceRequest, race: Race) -> HttpResponseBase:
+    volunteer = VolunteerLinkForm(race, request.POST or None)
+    if volunteer.is_valid():
+        links.link_volunteer(race, **volunteer.cleaned_data)
+        return redirect("sharing", race.pk)
+    publication = Publication.objects.filter(race=race).first()
+    address = publication and request.build_absolute_uri(publication.get_absolute_url())
+    retention = Retention.objects.filter(race=race).first()
+    volunteer_links = race.volunteer_links.select_related("place").order_by("-created_at")
+    return race_page(
+        request,
+        "sharing/settings.html",
+        "settings",
+        publication=publication,
+        address=address,
+        frame=_FRAME.format(address, gettext("Leaderboard")),
+        volunteer=volunteer,
+        volunteer_links=[(link, link.address(request)) for link in volunteer_links],
+        runner_link_count=RunnerLink.objects.filter(runner__race=race).count(),
+        retention=retention,
+        keeping=RetentionForm(initial={"last_day": retention and retention.last_day}),
+    )
+
+
+@race_view(write=Role.OWNER)
+@require_POST
+def set_publication(request: RaceRequest, race: Race) -> HttpResponseBase:
+    if request.POST.get("action") == "publish":
+        publish(race, shows_names="shows_names" in request.POST)
+        messages.success(request, gettext("The leaderboard is public."))
+    else:
+        unpublish(race)
+        messages.success(request, gettext("The leaderboard is private."))
+    return redirect("sharing", race.pk)
+
+
+@race_view(write=Role.OWNER)
+@require_POST
+def set_retention(request: RaceRequest, race: Race) -> HttpResponseBase:
+    form = RetentionForm(request.POST)
+    try:
+        if not form.is_valid():
+            raise InputError(gettext("That is not a date."))
+        keep_footage_until(race, form.cleaned_data["last_day"])
+        messages.success(request, gettext("Saved."))
+    except InputError as error:
+        messages.error(request, str(error))
+    return redirect("sharing", race.pk)
+
+
+@race_view(read=Role.EDITOR)
+def volunteer_link(request: RaceRequest, race: Race, link_id: str) -> HttpResponseBase:
+    """GET gives its QR code, and POST revokes it."""
+    link = get_object_or_404(race.volunteer_links, pk=link_id)
+    if request.method == "POST":
+        links.revoke_volunteer(link)
+        messages.success(request, gettext("That link no longer works."))
+        return redirect("sharing", race.pk)
+    picture: Any = io.BytesIO()
+    segno.make_qr(link.address(request)).save(picture, kind="png", scale=8)
+    return HttpResponse(picture.getvalue(), content_type="image/png")
+
+
+@race_view()
+@require_POST
+def all_runner_links(request: RaceRequest, race: Race) -> HttpResponseBase:
+    if request.POST.get("action") == "revoke":
+        links.revoke_all_runners(race)
+        messages.success(request, gettext("No runner's link works any more."))
+        return redirect("sharing", race.pk)
+    response = HttpResponse(content_type="text/csv; charset=utf-8")
+    response["Content-Disposition"] = 'attachment; filename="runner-links.csv"'
+    # Without the byte-order mark, Excel garbles accents.
+    response.write("\ufeff")
+    writer = csv.writer(response)
+    writer.writerow(["bib", "name", "link"])
+    for link in links.link_all_runners(race).select_related("runner").order_by("runner_id"):
+        writer.writerow(
+            [as_text(link.runner.bib), as_text(link.runner.name), link.address(request)]
+        )
+    return response

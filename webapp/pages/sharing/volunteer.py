@@ -1,0 +1,70 @@
+"""What a volunteer's link opens: the stations' and the uploads' own views, held to one place."""
+
+from functools import wraps
+from typing import Any
+from uuid import UUID
+
+from django.contrib.auth.decorators import login_not_required
+from django.contrib.auth.models import AnonymousUser
+from django.http import HttpRequest, HttpResponseBase, JsonResponse
+from django.shortcuts import render
+from django.utils.translation import gettext
+from django.views.decorators.csrf import csrf_exempt
+from django.views.decorators.http import conditional_page
+
+from webapp.accounts.access import Grant
+from webapp.accounts.models import Role
+from webapp.pages.stations import views as stations
+from webapp.races.access import View
+from webapp.sharing.models import VolunteerLink
+from webapp.transfer import tus
+
+
+def _link_view(view: View) -> View:
+    """The address is the whole proof, and no cookie counts, so there is no request to forge."""
+
+    @login_not_required
+    @csrf_exempt
+    @wraps(view)
+    def guarded(request: HttpRequest, volunteer_token: str, **kwargs: Any) -> HttpResponseBase:
+        link = VolunteerLink.opened_by(volunteer_token)
+        grant = Grant(link.race.event.team_id, Role.EDITOR, link.race_id)
+        vars(request).update(user=AnonymousUser(), auth=link, grant=grant)
+        return view(request, link, **kwargs)
+
+    return guarded
+
+
+@_link_view
+def keypad(request: HttpRequest, link: VolunteerLink) -> HttpResponseBase:
+    return stations.station(request, link.race_id, place_id=link.place_id, token=link.token)
+
+
+@_link_view
+@conditional_page
+def roster(request: HttpRequest, link: VolunteerLink) -> HttpResponseBase:
+    """Enough to catch a mistyped bib, and no names."""
+    known = [
+        [bib, gettext("On the start list")] for bib, _ in stations.entrants(link.race, link.place)
+    ]
+    return JsonResponse({"names": known, "has_start": link.race.start is not None})
+
+
+@_link_view
+def entries(request: HttpRequest, link: VolunteerLink) -> HttpResponseBase:
+    return stations.entries(request, link.race_id, place_id=link.place_id)
+
+
+@_link_view
+def video(request: HttpRequest, link: VolunteerLink) -> HttpResponseBase:
+    return render(request, "sharing/volunteer_video.html", {"race": link.race, "link": link})
+
+
+@_link_view
+def begin_upload(request: HttpRequest, link: VolunteerLink) -> HttpResponseBase:
+    return tus.create(request, link.race_id, place=link.place)
+
+
+@_link_view
+def resume_upload(request: HttpRequest, link: VolunteerLink, upload_id: UUID) -> HttpResponseBase:
+    return tus.resume(request, link.race_id, upload_id=upload_id, place=link.place)

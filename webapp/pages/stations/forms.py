@@ -1,0 +1,47 @@
+import json
+from datetime import UTC, datetime
+
+from django import forms
+from django.utils.translation import gettext
+
+from ml.errors import InputError
+from webapp.actions.stations import Typed
+from webapp.stations.models import KEY_LENGTH
+
+MOST_ENTRIES = 50
+_YEAR_3000_MS = 32_503_680_000_000
+
+
+class _EntryForm(forms.Form):
+    """Only the shape. A bad bib or side is refused later, and alone."""
+
+    key = forms.SlugField(max_length=KEY_LENGTH)
+    bib = forms.Field(required=False)
+    side = forms.CharField()
+    at_ms = forms.IntegerField(min_value=0, max_value=_YEAR_3000_MS)
+    taken_back = forms.BooleanField(required=False)
+
+
+def read_batch(body: bytes) -> list[Typed]:
+    try:
+        entries = json.loads(body)
+    except (ValueError, RecursionError):
+        entries = None
+    if not isinstance(entries, list) or len(entries) > MOST_ENTRIES:
+        raise InputError(
+            gettext("Send a JSON list of at most {most_entries} entries.").format(
+                most_entries=MOST_ENTRIES
+            )
+        )
+    return [_typed(entry) for entry in entries]
+
+
+def _typed(entry: object) -> Typed:
+    form = _EntryForm(entry if isinstance(entry, dict) else {})
+    if not form.is_valid():
+        raise InputError(
+            gettext("An entry has no valid {fields}.").format(fields=" or ".join(form.errors))
+        )
+    fields = form.cleaned_data
+    at = datetime.fromtimestamp(fields["at_ms"] / 1000, UTC)
+    return Typed(fields["key"], str(fields["bib"] or ""), fields["side"], at, fields["taken_back"])

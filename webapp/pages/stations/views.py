@@ -1,0 +1,74 @@
+from dataclasses import asdict
+
+from django.db.models import QuerySet
+from django.http import HttpResponseBase, JsonResponse
+from django.shortcuts import get_object_or_404
+from django.utils import timezone
+from django.views.decorators.cache import cache_control, never_cache
+from django.views.decorators.http import conditional_page
+
+from ml.errors import InputError
+from webapp.accounts.models import Role
+from webapp.actions.stations import note_contact, receive
+from webapp.pages.stations.forms import MOST_ENTRIES, read_batch
+from webapp.races.access import RaceRequest, race_page, race_view
+from webapp.races.models import BIB_LENGTH, Place, Race, Runner
+
+# Plain HTTP has no service workers, so only the browser's cache can open the page without signal.
+KEPT_SECONDS = 3 * 24 * 3600
+
+
+@race_view(read=Role.EDITOR)
+def stations(request: RaceRequest, race: Race) -> HttpResponseBase:
+    places = dict.fromkeys(point.place for point in race.points.select_related("place"))
+    return race_page(request, "stations/places.html", "board", places=list(places))
+
+
+@race_view(read=Role.EDITOR)
+@cache_control(private=True, max_age=KEPT_SECONDS)
+def station(request: RaceRequest, race: Race, place_id: int, token: str = "") -> HttpResponseBase:
+    """`token` is that of the volunteer's link which opened it, if one did."""
+    return race_page(
+        request,
+        "stations/station.html",
+        "board",
+        place=get_object_or_404(_places(race), pk=place_id),
+        token=token,
+        bib_length=BIB_LENGTH,
+        batch_size=MOST_ENTRIES,
+    )
+
+
+@race_view(read=Role.EDITOR)
+@conditional_page
+def roster(request: RaceRequest, race: Race, place_id: int) -> HttpResponseBase:
+    names = entrants(race, get_object_or_404(_places(race), pk=place_id))
+    return JsonResponse({"names": names, "has_start": race.start is not None})
+
+
+def entrants(race: Race, place: Place) -> list[tuple[str, str]]:
+    """The bibs of every race that passes here. This race's come last, and win a shared bib."""
+    runners = Runner.objects.filter(race__in=place.points.values("race")).exclude(bib="")
+    rows = sorted(runners.values_list("race", "bib", "name"), key=lambda row: row[0] == race.pk)
+    return [(bib, name) for _, bib, name in rows]
+
+
+@race_view(read=Role.EDITOR)
+@never_cache
+def entries(request: RaceRequest, race: Race, place_id: int) -> HttpResponseBase:
+    """GET tells the time. POST takes entries, and with `here` counts as contact with the place."""
+    place = get_object_or_404(_places(race), pk=place_id)
+    if request.method != "POST":
+        return JsonResponse({"now_ms": round(timezone.now().timestamp() * 1000)})
+    try:
+        batch = read_batch(request.body)
+    except InputError as error:
+        return JsonResponse({"problem": str(error)}, status=400)
+    receipts = receive(race, place, batch, request.user.pk) if batch else []
+    if "here" in request.GET:
+        note_contact(place)
+    return JsonResponse({"receipts": [asdict(receipt) for receipt in receipts]})
+
+
+def _places(race: Race) -> QuerySet[Place]:
+    return Place.objects.filter(pk__in=race.points.values("place"))

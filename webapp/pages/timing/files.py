@@ -1,0 +1,51 @@
+"""The Timing tab: the files that came in, undoing one, and the exports."""
+
+from django.contrib import messages
+from django.http import HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect
+from django.utils.translation import gettext
+from django.views.decorators.http import require_POST
+
+from ml.errors import InputError
+from ml.timing import limits
+from webapp.base.paging import page_of
+from webapp.races.access import RaceRequest, race_page, race_view
+from webapp.races.models import Race, Split
+from webapp.timing.choices import PASTED_NAME
+from webapp.timing.review import review_counts
+from webapp.timing.undo import undo_import
+
+
+@race_view()
+def timing(request: RaceRequest, race: Race) -> HttpResponseBase:
+    imports = race.imports.select_related("created_by").defer("journal").order_by("-pk")
+    return race_page(
+        request,
+        "timing/timing.html",
+        "timing",
+        page=page_of(request, imports),
+        runner_count=race.runners.count(),
+        point_count=race.points.count(),
+        split_count=Split.objects.filter(point__in=race.points.values("pk")).count(),
+        to_review=review_counts(race),
+        max_bytes=limits.MAX_BYTES,
+        max_megabytes=limits.MAX_BYTES // 1_000_000,
+        pasted_name=PASTED_NAME,
+    )
+
+
+@race_view()
+@require_POST
+def undo(request: RaceRequest, race: Race, import_id: int) -> HttpResponseBase:
+    record = get_object_or_404(race.imports, pk=import_id)
+    try:
+        undo_import(record)
+    except InputError as error:
+        messages.error(request, str(error))
+    else:
+        messages.success(
+            request,
+            gettext("The import of {file_name} is undone.").format(file_name=record.file_name),
+        )
+    # This race may be one that the import had made.
+    return redirect("timing", race.pk if Race.objects.filter(pk=race.pk) else record.race_id)

@@ -1,0 +1,65 @@
+"""Working through a queue: one job straight after another, until none is due."""
+
+import sys
+import time
+from functools import partial
+from uuid import UUID
+
+from django.conf import settings
+
+from webapp.jobs import presence
+from webapp.jobs.kinds import MAKING_ROOM
+from webapp.jobs.models import Worker
+from webapp.jobs.transient_errors import outlasting_errors, transient_cause
+from webapp.storage import disk
+from workers import claims, runner, watchdog
+from workers.recovery import take_back
+
+_RETRY_SECONDS = 1
+
+
+class WorkerLoop:
+    def __init__(self, queue: str, worker_id: UUID) -> None:
+        self.queue, self.worker_id = queue, worker_id
+        self._interruption: Exception | None = None
+
+    def run_due_jobs(self) -> None:
+        while self._round():
+            pass
+
+    def _round(self) -> bool:
+        """Whether to go on. Here too a hang ends the process, as on a connection gone dead."""
+        watchdog.allow(settings.STALL_SECONDS)
+        with outlasting_errors("The worker"):
+            self._settle()
+            try:
+                return self._run_next()
+            except Exception as error:
+                self._interruption = error
+                raise
+        time.sleep(_RETRY_SECONDS)
+        return False
+
+    def _settle(self) -> None:
+        """An error may have left a job claimed, even one whose claim seemed to fail."""
+        if self._interruption:
+            take_back(self.worker_id, has_crashed=not transient_cause(self._interruption))
+            self._interruption = None
+
+    def _run_next(self) -> bool:
+        has_room = disk.free_bytes() >= presence.LEAST_FREE_BYTES
+        job = claims.claim_next(self.queue, self.worker_id, () if has_room else MAKING_ROOM)
+        if job is None:
+            return False
+        allow_a_step = partial(watchdog.allow, watchdog.stall_seconds(job))
+        allow_a_step()
+        runner.run(job, allow_a_step)
+        self._note_device()
+        return True
+
+    def _note_device(self) -> None:
+        """Only a job that needs torch loads it, so the device is not known before."""
+        if torch := sys.modules.get("torch"):
+            device = "cuda" if torch.cuda.is_initialized() else "cpu"
+            # After every job, since a worker that slept for long has a new row.
+            Worker.objects.filter(pk=self.worker_id).update(device=device)
