@@ -7,6 +7,7 @@ from django.test import Client
 
 from ml.timing.model import Point
 from tests.site.stamps import checking_stamps
+from tests.site.write_guard import guarding_writes
 from webapp.accounts.models import Membership, Role, Team, User
 from webapp.races.course import add_point
 from webapp.races.models import Event, Race
@@ -20,7 +21,7 @@ def own_folders(settings, tmp_path):
 
 @pytest.fixture(autouse=True)
 def stamps_follow_writes(monkeypatch):
-    monkeypatch.setattr(Client, "request", checking_stamps(Client.request))
+    monkeypatch.setattr(Client, "request", guarding_writes(checking_stamps(Client.request)))
 
 
 @pytest.fixture

@@ -8,14 +8,15 @@ from urllib.parse import urlsplit
 
 from django.db.models import Count, Max
 from django.utils import timezone
-from django.utils.translation import gettext_noop
+from django.utils.translation import gettext_noop, override
 
 from webapp.accounts.models import Membership, Role
 from webapp.actions import subscriptions
 from webapp.actions.keys import revoke_key
 from webapp.actions.links import revoke_all_runners, revoke_volunteer
 from webapp.audit.models import Change
-from webapp.audit.trail import key_in_words
+from webapp.base.codes import in_words
+from webapp.keys.models import Key
 from webapp.races.models import Race
 
 IN_USE_DAYS = 7
@@ -37,6 +38,11 @@ def holdings(member: Membership, new_role: Role | None) -> list[Credential]:
     if level >= member.role:
         return []
     return [*_keys_and_webhooks(member, level), *_links(member, level)]
+
+
+@override(None)
+def key_in_words(key: Key) -> str:
+    return in_words(key.coded)
 
 
 def _is_recent(instant: datetime | None) -> bool:

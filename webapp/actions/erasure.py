@@ -7,7 +7,6 @@ from operator import or_
 from django.db import connection, transaction
 from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.models import Q, QuerySet
-from django.utils.translation import gettext_noop
 
 from webapp.actions.consequences import labels_changed, timing_changed
 from webapp.actions.publishing import drop_kept_pages
@@ -15,7 +14,8 @@ from webapp.analysis.models import Analysis, Model, Study
 from webapp.analysis.status import shortfall
 from webapp.analysis.studies import resume_study
 from webapp.analysis.versions import unpin
-from webapp.audit.trail import Kind, forget, record
+from webapp.audit.trail import About, Kind, forget, record
+from webapp.footage import codes
 from webapp.footage.intake import delete_clips
 from webapp.footage.models import Clip, Passage, Recording, Track
 from webapp.footage.removal import delete_tracks
@@ -80,7 +80,7 @@ def erase_runner(runner: Runner) -> list[StillShown]:
     remaining, filmed_in = still_shown(runner), races_that_filmed(runner)
     _erase_footage(runner)
     _erase_from_imports(runner)
-    forget(runner)
+    forget(race.pk, About(runner.pk, runner.bib))
     _erase_from_messages(runner, filmed_in)
     if runner.bib:
         waiting_sightings(race).filter(bib=runner.bib).delete()
@@ -92,7 +92,7 @@ def erase_runner(runner: Runner) -> list[StillShown]:
     for each in {race, *filmed_in}:
         drop_kept_pages(each)
     timing_changed(race)
-    record(race, Kind.DELETION, gettext_noop("A runner"), new=gettext_noop("Erased"))
+    record(race, Kind.DELETION, codes.A_RUNNER(), new=codes.ERASED())
     transaction.on_commit(partial(overwrite_deleted_rows, connection))
     return remaining
 

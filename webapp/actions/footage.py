@@ -3,12 +3,12 @@
 from typing import Any
 
 from django.db import transaction
-from django.utils.translation import gettext_noop
 
 from ml.scanning.rules import checked_rules
 from webapp.actions.consequences import labels_changed
-from webapp.audit.trail import Kind, match_of, record, record_match
-from webapp.footage import scans
+from webapp.audit.trail import Kind, record
+from webapp.footage import codes, scans
+from webapp.footage.audit import match_of, record_match
 from webapp.footage.matching import match_clips
 from webapp.footage.models import CameraSetup, Clip, Recording, Scan, Track
 from webapp.footage.removal import delete_recordings
@@ -29,7 +29,7 @@ def correct_clip(clip: Clip, given: dict[str, Any]) -> None:
     match_clips(clip.race, this)
     record_match(
         clip.race,
-        gettext_noop("Clip {id}").format(id=clip.pk),
+        codes.CLIP(id=clip.pk),
         match_of(clip),
         match_of(this.get()),
     )
@@ -77,8 +77,7 @@ def choose_track(clip: Clip, track: Track) -> None:
     enqueue("embed", clip.race_id, clip_id=clip.pk, priority=URGENT)
     labels_changed(clip.race)
     Clip.objects.filter(pk=clip.pk).update(track=track)
-    subject, words = gettext_noop("Clip {id}, its person"), gettext_noop("Track {id}")
-    old = words.format(id=clip.track_id) if clip.track_id else ""
-    record(clip.race, Kind.MATCH, subject.format(id=clip.pk), old, words.format(id=track.pk))
+    old = codes.TRACK(id=clip.track_id) if clip.track_id else ""
+    record(clip.race, Kind.MATCH, codes.PERSON_OF_CLIP(id=clip.pk), old, codes.TRACK(id=track.pk))
     clip.embeddings.all().delete()
     clip.predictions.all().delete()

@@ -7,7 +7,7 @@ from datetime import timedelta
 from django.utils import timezone
 
 from webapp.accounts.models import Role, Team
-from webapp.audit.trail import key_in_words, record_for_team
+from webapp.audit.trail import record_for_team
 from webapp.keys.models import Key
 from webapp.races.models import Race
 
@@ -27,7 +27,7 @@ def create_key(team: Team, name: str, role: Role, race: Race | None = None) -> t
     key = team.keys.create(
         name=name, role=role, race=race, prefix=secret[:_PREFIX_LENGTH], sha256=_sha256(secret)
     )
-    record_for_team(team.pk, key_in_words(key), new=role.label + (f" of {race}" if race else ""))
+    record_for_team(team.pk, key.coded, new=role.label + (f" of {race}" if race else ""))
     return key, secret
 
 
@@ -40,4 +40,4 @@ def use_key(secret: str) -> Key | None:
 
 def revoke_key(key: Key) -> None:
     if Key.objects.filter(pk=key.pk, revoked_at=None).update(revoked_at=timezone.now()):
-        record_for_team(key.team_id, key_in_words(key), key.get_role_display(), "Revoked")
+        record_for_team(key.team_id, key.coded, key.get_role_display(), "Revoked")

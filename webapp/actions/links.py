@@ -2,18 +2,21 @@
 
 from django.db import transaction
 from django.db.models import QuerySet
-from django.utils.translation import gettext, gettext_noop
+from django.utils.translation import gettext
 
 from ml.errors import InputError
-from webapp.audit.trail import Kind, record, record_for_runner
+from webapp.audit import codes as common
+from webapp.audit.trail import Kind, record
 from webapp.footage.models import Clip
 from webapp.jobs.models import Job
 from webapp.jobs.queue import enqueue
+from webapp.races.audit import record_for_runner
 from webapp.races.models import Place, Race, Runner
+from webapp.sharing import codes
 from webapp.sharing.models import RunnerLink, VolunteerLink
 
-_OPEN, _REVOKED = gettext_noop("Open"), gettext_noop("Revoked")
-_OWN_LINK, _ALL_LINKS = gettext_noop("own link"), gettext_noop("Runners' own links")
+_OPEN, _REVOKED = common.OPEN(), common.REVOKED()
+_OWN_LINK, _ALL_LINKS = codes.OWN_LINK(), codes.RUNNERS_LINKS()
 
 
 @transaction.atomic
@@ -21,13 +24,13 @@ def link_volunteer(race: Race, place: Place, note: str = "") -> VolunteerLink:
     if not race.points.filter(place=place).exists():
         raise InputError(gettext("{race} does not pass {place}.").format(race=race, place=place))
     link = race.volunteer_links.create(place=place, note=note)
-    record(race, Kind.PERMISSION, str(link), new=_OPEN)
+    record(race, Kind.PERMISSION, link.coded, new=_OPEN)
     return link
 
 
 @transaction.atomic
 def revoke_volunteer(link: VolunteerLink) -> None:
-    record(link.race, Kind.PERMISSION, str(link), _OPEN, _REVOKED)
+    record(link.race, Kind.PERMISSION, link.coded, _OPEN, _REVOKED)
     link.delete()
 
 
@@ -51,7 +54,7 @@ def link_all_runners(race: Race) -> QuerySet[RunnerLink]:
     new = [RunnerLink(runner=runner) for runner in race.runners.filter(link=None)]
     RunnerLink.objects.bulk_create(new, batch_size=300, ignore_conflicts=True)
     if new:
-        made = gettext_noop("{count} made").format(count=len(new))
+        made = codes.COUNT_MADE(count=len(new))
         record(race, Kind.PERMISSION, _ALL_LINKS, new=made)
     return RunnerLink.objects.filter(runner__race=race)
 
@@ -59,7 +62,7 @@ def link_all_runners(race: Race) -> QuerySet[RunnerLink]:
 @transaction.atomic
 def revoke_all_runners(race: Race) -> None:
     if count := RunnerLink.objects.filter(runner__race=race).delete()[0]:
-        old = gettext_noop("{count} open").format(count=count)
+        old = codes.COUNT_OPEN(count=count)
         record(race, Kind.PERMISSION, _ALL_LINKS, old, _REVOKED)
 
 

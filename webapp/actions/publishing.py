@@ -3,20 +3,21 @@
 from uuid import uuid4
 
 from django.db import transaction
-from django.utils.translation import gettext_noop
 
 from webapp.audit.trail import Kind, record
+from webapp.base.codes import Coded
 from webapp.races.models import Race
+from webapp.sharing import codes
 from webapp.sharing.models import Publication
 
 
-def _state(race: Race) -> str:
+def _state(race: Race) -> Coded:
     publication = Publication.objects.filter(race=race).first()
     if publication is None:
-        return gettext_noop("Private")
+        return codes.PRIVATE()
     if publication.shows_names:
-        return gettext_noop("Public, with names")
-    return gettext_noop("Public, bibs only")
+        return codes.PUBLIC_WITH_NAMES()
+    return codes.PUBLIC_WITH_BIBS()
 
 
 @transaction.atomic
@@ -25,7 +26,7 @@ def publish(race: Race, shows_names: bool = False) -> Publication:
     publication, _ = Publication.objects.update_or_create(
         race=race, defaults={"shows_names": shows_names, "stamp": uuid4()}
     )
-    record(race, Kind.PERMISSION, gettext_noop("Leaderboard"), old, _state(race))
+    record(race, Kind.PERMISSION, codes.LEADERBOARD(), old, _state(race))
     return publication
 
 
@@ -33,7 +34,7 @@ def publish(race: Race, shows_names: bool = False) -> Publication:
 def unpublish(race: Race) -> None:
     old = _state(race)
     Publication.objects.filter(race=race).delete()
-    record(race, Kind.PERMISSION, gettext_noop("Leaderboard"), old, _state(race))
+    record(race, Kind.PERMISSION, codes.LEADERBOARD(), old, _state(race))
 
 
 def drop_kept_pages(race: Race) -> None:

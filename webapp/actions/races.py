@@ -5,19 +5,21 @@ from collections.abc import Iterable, Sequence
 from datetime import datetime
 
 from django.db import transaction
-from django.utils.translation import gettext, gettext_noop
+from django.utils.translation import gettext
 
 from ml.errors import InputError
 from ml.timing.model import Point
 from webapp.actions.consequences import timing_changed
 from webapp.analysis.models import StudyFile
 from webapp.analysis.studies import OTHER_RACE
+from webapp.audit import codes as common
 from webapp.audit.trail import Kind, record_for_team
 from webapp.footage.intake import delete_clips
 from webapp.footage.models import Recording
 from webapp.footage.removal import delete_recordings
 from webapp.footage.scans import release_scans
 from webapp.footage.uploads import discard
+from webapp.races import codes
 from webapp.races.course import add_point, place_named
 from webapp.races.models import Event, Place, Race, RecordingPoint
 from webapp.races.splits import lock_timing, place_sightings_again, recount_clock_splits
@@ -88,8 +90,8 @@ def delete_race(race: Race) -> None:
     discard(race.uploads.all())
     release_scans(race)
     delete_clips(race.clips.all())
-    subject = gettext_noop("Race {name}").format(name=race.name)
-    record_for_team(race.event.team_id, subject, new=gettext_noop("Deleted"), kind=Kind.DELETION)
+    subject = codes.RACE(name=race.name)
+    record_for_team(race.event.team_id, subject, new=common.DELETED(), kind=Kind.DELETION)
     # Another race's finished study keeps its results, but no copy of this race's embeddings.
     StudyFile.objects.filter(study__other_race=race, name__in=OTHER_RACE).delete()
     race.delete()

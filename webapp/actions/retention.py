@@ -5,9 +5,10 @@ from datetime import date
 from django.db import transaction
 from django.db.models import Q
 from django.utils import timezone
-from django.utils.translation import gettext, gettext_noop
+from django.utils.translation import gettext
 
 from ml.errors import InputError
+from webapp.audit import codes as common
 from webapp.audit.trail import Kind, record
 from webapp.footage.models import Recording, Track
 from webapp.footage.removal import delete_pictures, delete_videos
@@ -16,6 +17,7 @@ from webapp.footage.uploads import discard
 from webapp.jobs.models import PENDING
 from webapp.jobs.queue import enqueue
 from webapp.races.models import Race
+from webapp.sharing import codes
 from webapp.sharing.models import Retention
 
 
@@ -34,7 +36,7 @@ def keep_footage_until(race: Race, last_day: date | None) -> None:
     own.delete()
     if last_day:
         Retention.objects.create(race=race, last_day=last_day)
-    subject = gettext_noop("Footage is kept until")
+    subject = codes.KEPT_UNTIL()
     record(race, Kind.DELETION, subject, str(old or ""), str(last_day or ""))
 
 
@@ -69,6 +71,4 @@ def delete_expired_footage(race: Race) -> None:
     delete_pictures(Track.objects.filter(clips__race=race).exclude(clips__race__in=keepers))
     delete_videos(Recording.objects.filter(_showing([race])).exclude(pk__in=needed))
     Retention.objects.filter(race=race).update(deleted_at=timezone.now())
-    record(
-        race, Kind.DELETION, gettext_noop("Footage"), gettext_noop("Kept"), gettext_noop("Deleted")
-    )
+    record(race, Kind.DELETION, codes.FOOTAGE(), codes.KEPT(), common.DELETED())

@@ -3,11 +3,14 @@
 from collections.abc import Iterable
 
 from django.db import transaction
-from django.utils.translation import gettext, gettext_noop
+from django.utils.translation import gettext
 
 from ml.errors import InputError
 from webapp.actions.consequences import clip_joined_race, timing_changed
-from webapp.audit.trail import Kind, record_for_runner
+from webapp.audit import codes as common
+from webapp.audit.trail import Kind
+from webapp.races import codes
+from webapp.races.audit import record_for_runner
 from webapp.races.laps import visits_by_place
 from webapp.races.models import Race, Runner
 from webapp.races.splits import lock_timing, reconcile
@@ -40,7 +43,7 @@ def move_runner(runner: Runner, target: Race) -> None:
                 target=target, holder=holder
             )
         )
-    what = gettext_noop("runner and splits")
+    what = codes.RUNNER_AND_SPLITS()
     record_for_runner(runner, Kind.SPLIT, what, runner.race.name, target.name)
     counterparts = _counterparts(runner.race, target)
     for point_id, counterpart in counterparts.items():
@@ -102,8 +105,6 @@ def save_runner(runner: Runner, changed_fields: Iterable[str], old_bib: str) -> 
 def delete_runner(runner: Runner) -> None:
     """Their clips are kept; `webapp.actions.erasure` is for someone who is to be forgotten."""
     lock_timing(runner.race)
-    record_for_runner(
-        runner, Kind.DELETION, gettext_noop("runner and splits"), new=gettext_noop("Deleted")
-    )
+    record_for_runner(runner, Kind.DELETION, codes.RUNNER_AND_SPLITS(), new=common.DELETED())
     runner.delete()
     timing_changed(runner.race)

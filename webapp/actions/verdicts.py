@@ -11,7 +11,8 @@ from django.utils.translation import gettext, gettext_noop
 from ml.errors import InputError
 from webapp.actions.consequences import clip_joined_race, labels_changed, times_changed
 from webapp.actions.footage import set_clock
-from webapp.audit.trail import match_of, record_match
+from webapp.footage import codes
+from webapp.footage.audit import match_of, record_match
 from webapp.footage.models import LONGEST_RACE_SECONDS, Clip, Passage
 from webapp.footage.names import NameReader
 from webapp.footage.scans import match_again, set_camera_time
@@ -43,9 +44,7 @@ def label(passage: Passage, runner: Runner | None, point_id: int | None) -> None
     clip.runner, clip.bib, clip.point_id = runner, runner.bib if runner else "", point_id
     clip.race_id = runner.race_id if runner else clip.race_id
     clip.save()
-    record_match(
-        clip.race, gettext_noop("Passage {id}").format(id=passage.pk), before, match_of(clip)
-    )
+    record_match(clip.race, codes.PASSAGE(id=passage.pk), before, match_of(clip))
     passage.clip = clip
     if is_new_to_race:
         clip_joined_race(clip)

@@ -5,14 +5,16 @@ from typing import Any
 import numpy as np
 from django.db import transaction
 from django.db.models import F, FilteredRelation, Q, QuerySet
-from django.utils.translation import gettext, gettext_noop
+from django.utils.translation import gettext
 
 from ml.errors import InputError
 from ml.regression.evaluation import LEAST_CLIPS, errors, lead
 from ml.regression.labels import Labels
+from webapp.analysis import codes
 from webapp.analysis.models import Analysis, Model, Report
 from webapp.analysis.results import training_clips
 from webapp.audit.trail import Kind, record
+from webapp.base.codes import Coded
 from webapp.jobs.models import Job
 from webapp.jobs.queue import enqueue
 from webapp.races.bulk import plain_rows
@@ -36,13 +38,13 @@ def usable_model(race: Race, model_id: str) -> Model:
     return model
 
 
-def _in_use(race: Race) -> str:
+def _in_use(race: Race) -> Coded:
     rows = Analysis.objects.filter(race=race, is_pinned=True, model__isnull=False)
     pinned = rows.values_list("model__version", "model__race__name").first()
     if not pinned:
-        return gettext_noop("The latest")
+        return codes.LATEST()
     version, name = pinned
-    return gettext_noop("Version {version} of {race}, pinned").format(version=version, race=name)
+    return codes.PINNED(version=version, race=name)
 
 
 @transaction.atomic
@@ -56,7 +58,7 @@ def pin(race: Race, model: Model) -> None:
                 " give both races the same weights first."
             )
         )
-    record(race, Kind.MODEL, gettext_noop("Model in use"), old, _in_use(race))
+    record(race, Kind.MODEL, codes.MODEL_IN_USE(), old, _in_use(race))
     enqueue("train", race.pk)
 
 
@@ -64,7 +66,7 @@ def pin(race: Race, model: Model) -> None:
 def unpin(race: Race) -> None:
     old = _in_use(race)
     Analysis.objects.filter(race=race).update(is_pinned=False)
-    record(race, Kind.MODEL, gettext_noop("Model in use"), old, _in_use(race))
+    record(race, Kind.MODEL, codes.MODEL_IN_USE(), old, _in_use(race))
     enqueue("train", race.pk)
 
 
@@ -72,7 +74,7 @@ def unpin(race: Race) -> None:
 def choose_training(race: Race, regressor: str, timing: str) -> None:
     analysis = Analysis.objects.filter(race=race)
     for old in analysis.values_list("regressor", "timing"):
-        record(race, Kind.MODEL, gettext_noop("Training"), ", ".join(old), f"{regressor}, {timing}")
+        record(race, Kind.MODEL, codes.TRAINING(), ", ".join(old), f"{regressor}, {timing}")
     analysis.update(regressor=regressor, timing=timing)
     enqueue("train", race.pk)
 
@@ -85,7 +87,7 @@ def request_weights(race: Race, weight_set: str) -> Job:
         )
     analysis = Analysis.objects.filter(race=race).first()
     old = analysis.recipe.value.weight_set if analysis else ""
-    record(race, Kind.MODEL, gettext_noop("Weights"), old, weight_set)
+    record(race, Kind.MODEL, codes.WEIGHTS(), old, weight_set)
     return enqueue("switch_weights", race.pk, arguments={"weight_set": weight_set})
 
 

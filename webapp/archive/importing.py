@@ -10,7 +10,6 @@ from typing import Any
 from django.core.files import File
 from django.db import IntegrityError, connections, models, transaction
 from django.db.models import F, Q
-from django.utils.translation import gettext_noop
 
 from ml.progress import Progress, no_progress
 from webapp.accounts.first_account import first_team
@@ -24,6 +23,7 @@ from webapp.audit.trail import Kind, record
 from webapp.footage.models import CameraSetup, Passage, Recording
 from webapp.jobs.models import Job
 from webapp.jobs.queue import enqueue
+from webapp.races import codes
 from webapp.races.bulk import batches, insert_rows
 from webapp.races.models import NAME_LENGTH, Camera, Event, Race, Split, TimingImport
 from webapp.races.stamps import renew_stamp
@@ -201,5 +201,5 @@ def _settle_in(race: Race) -> None:
     for camera in Camera.objects.filter(recordings__scan__race=race, setup=None).distinct():
         CameraSetup.objects.create(camera=camera)
     renew_stamp(race)
-    subject = gettext_noop("Race {name}").format(name=race.name)
-    record(race, Kind.PERMISSION, subject, new=gettext_noop("Imported from an archive"))
+    subject = codes.RACE(name=race.name)
+    record(race, Kind.PERMISSION, subject, new=codes.FROM_ARCHIVE())

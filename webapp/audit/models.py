@@ -3,7 +3,6 @@ from django.db.models.functions import Now
 from django.utils.translation import gettext_lazy
 
 from webapp.accounts.models import Team
-from webapp.races.models import Race, Runner
 
 
 class Change(models.Model):
@@ -18,10 +17,10 @@ class Change(models.Model):
 
     team = models.ForeignKey(Team, models.CASCADE, related_name="changes")
     # None for a change to the team itself.
-    race = models.ForeignKey(Race, models.CASCADE, null=True, related_name="changes")
+    race = models.ForeignKey("races.Race", models.CASCADE, null=True, related_name="changes")
     # Whom it is about, so that erasing them finds it. A match may pass from one runner to another.
-    runner = models.ForeignKey(Runner, models.SET_NULL, null=True, related_name="+")
-    former_runner = models.ForeignKey(Runner, models.SET_NULL, null=True, related_name="+")
+    runner = models.ForeignKey("races.Runner", models.SET_NULL, null=True, related_name="+")
+    former_runner = models.ForeignKey("races.Runner", models.SET_NULL, null=True, related_name="+")
     kind = models.CharField(max_length=10, choices=Kind)
     # As text, so that it outlasts the account, key or link.
     who = models.TextField()

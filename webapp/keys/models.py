@@ -1,6 +1,8 @@
 from django.db import models
 
 from webapp.accounts.models import Role, Team
+from webapp.base.codes import Coded
+from webapp.keys import codes
 from webapp.races.models import NAME_LENGTH, Race
 
 IDEMPOTENCY_KEY_LENGTH = 200
@@ -25,6 +27,10 @@ class Key(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def coded(self) -> Coded:
+        return codes.KEY(name=self.name)
 
 
 class Replay(models.Model):

@@ -7,7 +7,7 @@ from operator import attrgetter
 
 from django.db import transaction
 
-from webapp.audit.trail import ChangedTime, record_times
+from webapp.races.audit import ChangedTime, record_times
 from webapp.races.bulk import batches, update_rows
 from webapp.races.laps import Seen, infer_positions, visits_by_place
 from webapp.races.models import Event, Race, RecordingPoint, Runner, Side, Sighting, Split

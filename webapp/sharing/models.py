@@ -2,10 +2,11 @@ from uuid import uuid4
 
 from django.db import models
 from django.urls import reverse
-from django.utils.translation import gettext_noop
 
 from webapp.accounts.links import SecretLink
+from webapp.base.codes import Coded
 from webapp.races.models import NAME_LENGTH, Place, Race, Runner
+from webapp.sharing import codes
 
 
 class Publication(models.Model):
@@ -29,9 +30,10 @@ class VolunteerLink(SecretLink):
     place = models.ForeignKey(Place, models.CASCADE, related_name="+")
     note = models.CharField("Who it is for", max_length=NAME_LENGTH, blank=True)
 
-    def __str__(self) -> str:
-        place = f"{self.place} ({self.note})" if self.note else self.place
-        return gettext_noop("Volunteer link for {place}").format(place=place)
+    @property
+    def coded(self) -> Coded:
+        place = f"{self.place} ({self.note})" if self.note else self.place.name
+        return codes.VOLUNTEER_LINK(place=place)
 
 
 class RunnerLink(SecretLink):

@@ -5,13 +5,15 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from django.db import transaction
-from django.utils.translation import gettext, gettext_noop
+from django.utils.translation import gettext
 
 from ml.errors import InputError
 from ml.timing import Problem
 from ml.timing.reader import without_cycle_collection
 from webapp.actions.consequences import timing_changed
 from webapp.audit import trail
+from webapp.races import codes
+from webapp.races.audit import splits_unlisted
 from webapp.races.models import NAME_LENGTH, Race, TimingImport
 from webapp.races.splits import lock_timing
 from webapp.timing.choices import Choices, headers_of, worth_remembering
@@ -73,7 +75,7 @@ def preview_file(
 
 @without_cycle_collection()
 @transaction.atomic
-@trail.splits_unlisted()
+@splits_unlisted()
 def import_file(
     race: Race,
     file: File,
@@ -108,7 +110,7 @@ def import_file(
     record.races.add(race, *(plan.race for plan in plans))
     for plan in plans:
         timing_changed(plan.race)
-        subject = gettext_noop("Import of {file_name}").format(file_name=record.file_name)
+        subject = codes.IMPORT(file_name=record.file_name)
         trail.record(plan.race, trail.Kind.SPLIT, subject, new=", ".join(summary([plan])))
     return record
 

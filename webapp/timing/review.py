@@ -5,9 +5,11 @@ from typing import Any
 
 from django.db import transaction
 from django.db.models import Count, Max, QuerySet
-from django.utils.translation import gettext_noop, override
 
-from webapp.audit.trail import Kind, record_for_runner
+from webapp.audit import codes as common
+from webapp.audit.trail import Kind
+from webapp.races import codes
+from webapp.races.audit import record_for_runner
 from webapp.races.doubts import doubted_splits
 from webapp.races.models import Race, RecordingPoint, Runner, Sighting, Split
 from webapp.races.sightings import waiting_sightings
@@ -100,9 +102,7 @@ def confirm(split: Split) -> None:
     lock_timing(split.runner.race)
     Split.objects.filter(pk=split.pk).update(confirmed=True)
     note_changed_splits(split.runner.race, [split.runner_id])
-    # The trail is kept in English.
-    with override(None):
-        doubt = split.get_doubt_display()
-    record_for_runner(split.runner, Kind.SPLIT, split.point.name, doubt, gettext_noop("Confirmed"))
+    doubt = getattr(codes, Split.Doubt(split.doubt).name)() if split.doubt else ""
+    record_for_runner(split.runner, Kind.SPLIT, split.point.name, doubt, common.CONFIRMED())
     accepted = [pk for pk in (split.in_sighting_id, split.out_sighting_id) if pk]
     Sighting.objects.filter(pk__in=accepted).update(standing=Standing.CHOSEN)

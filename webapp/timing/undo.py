@@ -6,12 +6,15 @@ from typing import Any
 from django.apps import apps
 from django.db import transaction
 from django.db.models import Exists, OuterRef
-from django.utils.translation import gettext, gettext_noop
+from django.utils.translation import gettext
 
 from ml.errors import InputError
 from webapp.actions.consequences import timing_changed
 from webapp.actions.races import delete_race
+from webapp.audit import codes as common
 from webapp.audit import trail
+from webapp.races import codes
+from webapp.races.audit import splits_unlisted
 from webapp.races.bulk import batches, delete_rows
 from webapp.races.models import Race, RecordingPoint, Runner, Sighting, Split, TimingImport, Wave
 from webapp.races.splits import lock_timing, reconcile, recount_clock_splits
@@ -22,7 +25,7 @@ Standing = Sighting.Standing
 
 
 @transaction.atomic
-@trail.splits_unlisted()
+@splits_unlisted()
 def undo_import(record: TimingImport) -> None:
     lock_timing(record.race)
     races = list(record.races.all())
@@ -52,8 +55,8 @@ def undo_import(record: TimingImport) -> None:
         if any(name in START_FIELDS for _, _, name, _, _ in journal["edits"]):
             recount_clock_splits(race)
         timing_changed(race)
-        subject = gettext_noop("Import of {file_name}").format(file_name=record.file_name)
-        trail.record(race, trail.Kind.SPLIT, subject, record.summary, gettext_noop("Undone"))
+        subject = codes.IMPORT(file_name=record.file_name)
+        trail.record(race, trail.Kind.SPLIT, subject, record.summary, common.UNDONE())
 
 
 def _races_moved_to(record: TimingImport, runner_ids: set[int]) -> list[Race]:

@@ -7,7 +7,7 @@ from tests.site.support import embedded_clip, imported, text, url
 from webapp.accounts.models import Role
 from webapp.actions.keys import create_key, revoke_key
 from webapp.actions.runners import move_runner
-from webapp.audit.trail import MOST_SPLITS_LISTED
+from webapp.races.audit import MOST_SPLITS_LISTED
 from webapp.races.models import Split
 from webapp.races.splits import type_time
 from webapp.timing.review import confirm

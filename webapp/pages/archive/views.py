@@ -2,12 +2,12 @@ from django.contrib import messages
 from django.http import HttpResponseBase, StreamingHttpResponse
 from django.shortcuts import redirect
 from django.utils.http import content_disposition_header
-from django.utils.translation import gettext_noop
 from django.views.decorators.http import require_POST
 
 from ml.errors import InputError
 from webapp.accounts.models import Role
 from webapp.audit.trail import Kind, record
+from webapp.races import codes
 from webapp.races.access import RaceRequest, race_view
 from webapp.races.models import Race
 
@@ -24,7 +24,7 @@ def download(request: RaceRequest, race: Race) -> HttpResponseBase:
     except InputError as error:
         messages.error(request, str(error))
         return redirect("race_settings", race.pk)
-    record(race, Kind.PERMISSION, gettext_noop("Archive"), new=gettext_noop("Downloaded"))
+    record(race, Kind.PERMISSION, codes.ARCHIVE(), new=codes.DOWNLOADED())
     response = StreamingHttpResponse(chunks, content_type="application/zip")
     response["Content-Disposition"] = content_disposition_header(True, archive_name(race)) or ""
     # Or nginx would spool the footage to its own disk.

@@ -11,7 +11,7 @@ from django.db.models import F, Q
 from django.http import HttpResponseBadRequest, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
 from django.template.loader import render_to_string
-from django.utils.translation import gettext, gettext_noop
+from django.utils.translation import gettext
 from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
@@ -21,6 +21,7 @@ from webapp.analysis.results import clip_results
 from webapp.analysis.status import model_status
 from webapp.audit.trail import Kind, record
 from webapp.base.paging import ROWS_PER_PAGE, page_by_ids, search_text
+from webapp.footage import codes
 from webapp.footage.matching import match_clips
 from webapp.footage.stages import STATES, UNMATCHED, add_outlooks, clip_counts, with_state
 from webapp.jobs import queue
@@ -137,7 +138,7 @@ def place_folder(request: RaceRequest, race: Race) -> HttpResponseBase:
         else:
             loose = [pk for pk, name in _unplaced(race).items() if not name]
             race.clips.filter(pk__in=loose).update(point=point, point_is_chosen=True)
-        record(race, Kind.MATCH, gettext_noop("Clips of a folder without a point"), new=point.name)
+        record(race, Kind.MATCH, codes.UNPLACED_FOLDER(), new=point.name)
         labels_changed(race)
     return redirect("clips", race.pk)
 

@@ -1,0 +1,109 @@
+"""What every action has: one transaction, the lock, a fresh read, and its consequences.
+
+An action changes what people have said, and notes what it touched. Derived state follows once, as
+the outermost action ends, so no caller has to know what depends on what.
+"""
+
+from collections.abc import Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager
+from contextvars import ContextVar
+from typing import Any, NamedTuple, TypeVar
+
+from django.db import transaction
+from django.db.models import Model
+from django.http import Http404
+from django.utils.translation import gettext
+
+from ml.errors import InputError
+from webapp.accounts.models import Team
+from webapp.actions.touched import Touched
+from webapp.races.models import Event
+
+Row = TypeVar("Row", bound=Model)
+# For each field, the value that the writer saw. Fields that it leaves out are not checked.
+BasedOn = Mapping[str, Any]
+
+_current: ContextVar[Touched | None] = ContextVar("touched", default=None)
+
+
+class Gone(InputError, Http404):
+    """The subject of an action was deleted while the action waited for its lock."""
+
+    def __init__(self) -> None:
+        super().__init__(gettext("Someone has just deleted that, so nothing was saved."))
+
+
+class Versions(NamedTuple):
+    old: Any
+    new: Any
+
+
+class Stale(InputError):
+    """By field: `old` is what someone else has stored meanwhile, and `new` what was refused."""
+
+    def __init__(self, conflicts: Mapping[str, Versions], sentence: str = "") -> None:
+        default = gettext("Someone changed this while your page was open, so nothing was saved.")
+        super().__init__(sentence or default)
+        self.conflicts = conflicts
+
+
+def is_acting() -> bool:
+    return _current.get() is not None
+
+
+@contextmanager
+def _acting(model: type[Event | Team], pk: int) -> Iterator[Touched]:
+    with transaction.atomic():
+        # On SQLite the transaction itself is the lock.
+        if not model.objects.select_for_update(no_key=True).filter(pk=pk).values_list("pk"):
+            raise Gone
+        if outer := _current.get():
+            yield outer
+            return
+        token = _current.set(touched := Touched())
+        try:
+            yield touched
+            touched.settle()
+        finally:
+            _current.reset(token)
+
+
+def event_action(event_id: int) -> AbstractContextManager[Touched]:
+    """Until it ends, nobody else changes this event. Read what is to be changed inside it."""
+    return _acting(Event, event_id)
+
+
+def team_action(team_id: int) -> AbstractContextManager[Touched]:
+    """For members, keys and webhooks. Where both are needed, this comes before `event_action`."""
+    return _acting(Team, team_id)
+
+
+def fresh(row: Row) -> Row:
+    """The row as it stands now that the lock is held. The caller's copy may be minutes old."""
+    if found := type(row)._default_manager.filter(pk=row.pk).first():
+        return found
+    raise Gone
+
+
+def differing(
+    stored: Mapping[str, Any], wanted: Mapping[str, Any], based_on: BasedOn | None = None
+) -> dict[str, Versions]:
+    """What a write would change. Raises Stale if someone else has changed any of that since."""
+    changes = {
+        name: Versions(stored[name], new) for name, new in wanted.items() if stored[name] != new
+    }
+    seen = based_on or {}
+    if conflicts := {n: pair for n, pair in changes.items() if seen.get(n, pair.old) != pair.old}:
+        raise Stale(conflicts)
+    return changes
+
+
+def edit(
+    row: Model, wanted: Mapping[str, Any], based_on: BasedOn | None = None
+) -> dict[str, Versions]:
+    """Save the named fields of a fresh row, and no others. Returns those that changed."""
+    changes = differing({name: getattr(row, name) for name in wanted}, wanted, based_on)
+    for name, (_, new) in changes.items():
+        setattr(row, name, new)
+    row.save(update_fields=list(changes))
+    return changes

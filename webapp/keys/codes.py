@@ -1,0 +1,7 @@
+"""The stored messages about API keys."""
+
+from django.utils.translation import gettext_lazy
+
+from webapp.base.codes import Code
+
+KEY = Code("keys.key", gettext_lazy("API key {name}"))
