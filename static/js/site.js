@@ -1,21 +1,11 @@
 // What every page does.
 
+import "./refreshing.js";
+import "./tables.js";
+
 document.addEventListener("submit", (event) => {
   const question = event.target.dataset.confirm;
   if (question && !confirm(question)) event.preventDefault();
-});
-
-// A page that refreshes itself must say so when it no longer can.
-document.addEventListener("htmx:afterRequest", (event) => {
-  document.getElementById("offline").hidden = event.detail.successful === true;
-});
-
-// A refresh after the session has ended is answered with the sign-in page.
-document.addEventListener("htmx:beforeSwap", (event) => {
-  if (new URL(event.detail.xhr.responseURL).pathname === "/sign-in/") {
-    event.preventDefault();
-    location.reload();
-  }
 });
 
 document.querySelector(".tabs [aria-current]")?.scrollIntoView({ block: "nearest", inline: "center" });
