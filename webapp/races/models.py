@@ -1,5 +1,6 @@
 from collections.abc import Collection
 from datetime import UTC, datetime, timedelta
+from typing import Any
 from uuid import uuid4
 from zoneinfo import ZoneInfo
 
@@ -12,6 +13,7 @@ from django.urls import reverse
 from django.utils.translation import gettext_lazy
 
 from webapp.accounts.models import Team, User
+from webapp.races.search import FoldedNameField
 
 BIB_LENGTH = 20
 NAME_LENGTH = 200
@@ -134,6 +136,8 @@ class Runner(models.Model):
     # Text: 007, 0, 00 and M4 all differ. Empty until an entrant is given one.
     bib = models.CharField(max_length=BIB_LENGTH, blank=True)
     name = models.CharField(max_length=NAME_LENGTH, blank=True)
+    # To search and sort by; see `webapp.races.search`.
+    folded_name = FoldedNameField(db_default="", editable=False)
     wave = models.ForeignKey(Wave, models.SET_NULL, null=True, blank=True, related_name="runners")
     # A start of the runner's own: an instant, or seconds after their wave's or the race's start.
     own_start = models.DateTimeField(null=True, blank=True)
@@ -159,6 +163,11 @@ class Runner(models.Model):
 
     def __str__(self) -> str:
         return f"{self.bib} {self.name}".strip()
+
+    def save(self, *, update_fields: Any = None, **options: Any) -> None:  # type: ignore[override]
+        if update_fields and "name" in update_fields:
+            update_fields = [*update_fields, "folded_name"]
+        super().save(update_fields=update_fields, **options)
 
     def get_absolute_url(self) -> str:
         return reverse("runner", args=[self.race_id, self.pk])

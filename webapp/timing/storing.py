@@ -11,6 +11,7 @@ from ml.timing import Point
 from webapp.races.bulk import insert_rows, update_rows
 from webapp.races.course import place_named
 from webapp.races.models import Race, RecordingPoint, Runner, Sighting, Split, TimingImport, Wave
+from webapp.races.search import folded
 from webapp.races.splits import place_sightings_again, reconcile, recount_clock_splits
 from webapp.timing.plan import Action, Edit, Plan, TimeChange
 
@@ -92,6 +93,8 @@ def save_edits(edits: Iterable[Edit]) -> None:
     for thing, name, _, new in edits:
         field: Any = thing._meta.get_field(name)
         rows[field].append((field.get_db_prep_save(_plain(new), connection), thing.pk))
+        if isinstance(thing, Runner) and name == "name":
+            rows[thing._meta.get_field("folded_name")].append((folded(new), thing.pk))
     for field, values in rows.items():
         update_rows(field.model, [field.column], values)
 
