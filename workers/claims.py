@@ -9,6 +9,7 @@ from uuid import UUID, uuid4
 from django.db import transaction
 from django.db.models import F, QuerySet
 
+from webapp.base.codes import Text
 from webapp.jobs import turns
 from webapp.jobs.clock import database_now
 from webapp.jobs.models import Job, Worker
@@ -82,7 +83,7 @@ def _letting_go(job: Job) -> Iterator[QuerySet[Job]]:
             turns.step_back(job, database_now())
 
 
-def finish(job: Job, failure: str = "") -> None:
+def finish(job: Job, failure: Text = "") -> None:
     status = Job.Status.FAILED if failure else Job.Status.DONE
     ended = {"status": status, "reason": failure, "share_done": 1, "claim": None}
     with _letting_go(job) as own:

@@ -5,10 +5,9 @@ from datetime import timedelta
 from uuid import UUID
 
 from django.db import transaction
-from django.utils.translation import gettext_noop
 
 from webapp.base.logs import naming_job
-from webapp.jobs import presence
+from webapp.jobs import codes, presence
 from webapp.jobs.clock import database_now
 from webapp.jobs.models import Job, Worker
 from workers import claims
@@ -40,11 +39,7 @@ def _count_crash(job: Job) -> None:
     crashes = job.crashes + 1
     logger.warning("Its worker died or hung, on try %s of %s", crashes, MAX_CRASHES)
     if crashes >= MAX_CRASHES:
-        sentence = gettext_noop(
-            "The worker died or hung {count} times on this; check the file and the free memory, "
-            "then retry."
-        )
-        claims.finish(job, sentence.format(count=crashes))
+        claims.finish(job, codes.WORKER_DIED(count=crashes))
     else:
         delay_seconds = _LAST_TRY_DELAY_SECONDS if crashes + 1 == MAX_CRASHES else 0
         claims.start_over(job, crashes=crashes, delay_seconds=delay_seconds)
@@ -61,10 +56,6 @@ def recover_lost_jobs() -> None:
         with naming_job(job.pk, job.kind):
             logger.warning("Its worker fell silent, on try %s of %s", job.attempts, MAX_ATTEMPTS)
             if job.attempts >= MAX_ATTEMPTS:
-                sentence = gettext_noop(
-                    "The worker's machine stopped {count} times on this; check its power and "
-                    "memory, then retry."
-                )
-                claims.finish(job, sentence.format(count=job.attempts))
+                claims.finish(job, codes.MACHINE_STOPPED(count=job.attempts))
             else:
                 claims.start_over(job, crashes=job.crashes)

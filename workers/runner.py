@@ -5,11 +5,11 @@ import time
 from collections.abc import Callable
 
 from django.db import close_old_connections, connection
-from django.utils.translation import gettext
 
 from ml.errors import InputError
 from ml.progress import Progress
 from webapp.base.logs import naming_job
+from webapp.jobs import codes
 from webapp.jobs.models import Job
 from webapp.jobs.transient_errors import transient_cause
 from workers import claims
@@ -38,17 +38,16 @@ def run(job: Job, on_progress: Callable[[], None] = lambda: None) -> None:
 
 
 def _end_with(job: Job, error: Exception) -> None:
-    if trouble := transient_cause(error):
-        logger.warning("%s: %s", trouble, str(error).partition("\n")[0])
+    if cause := transient_cause(error):
+        logger.warning("%s: %s", cause, str(error).partition("\n")[0])
         _reconnect()
-        claims.release(job, trouble)
+        claims.release(job, cause)
     elif isinstance(error, InputError):
         logger.warning("Failed: %s", error)
-        claims.finish(job, str(error))
+        claims.finish(job, error.sentence)
     else:
         logger.error("Failed", exc_info=error)
-        sentence = gettext("Something went wrong in Splitsight; retry, or see job {pk} in its log.")
-        claims.finish(job, sentence.format(pk=job.pk))
+        claims.finish(job, codes.UNEXPECTED_ERROR(pk=job.pk))
 
 
 def _reconnect() -> None:

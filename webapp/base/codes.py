@@ -2,17 +2,27 @@
 
 No logic depends on a message's wording, and rewording one changes old rows too. Each app lists
 its codes in its own `codes.py`. A code that has been released keeps its name and its values' names.
+
+A sentence from `ml.language` can be stored as well. Its code is its English message, so after a
+rewording the old rows keep the old English.
 """
 
+import json
+from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
+from django.db import models
+from django.db.models.functions import Cast
+from django.utils import translation
 from django.utils.module_loading import autodiscover_modules
+
+from ml.language import Sentence
 
 # What `Code` makes: its name under "code", beside its values. It is plain JSON.
 Coded = dict[str, Any]
 # A plain string is a user's own text, or a number written out, and is never translated.
-Text = Coded | list[Coded] | str
+Text = Coded | Sequence[Coded | str] | str
 
 _templates: dict[str, Any] = {}
 
@@ -24,7 +34,16 @@ class Code:
         self.name, _templates[name] = name, template
 
     def __call__(self, **values: Text | float) -> Coded:
-        return {"code": self.name, **values}
+        return {"code": self.name, **source_of(values)}
+
+
+def source_of(text: Any) -> Any:
+    """As plain JSON, with each sentence replaced by what it was made from."""
+    if isinstance(text, list | tuple):
+        return [source_of(item) for item in text]
+    if isinstance(text, dict):
+        return {name: source_of(value) for name, value in text.items()}
+    return text.source if isinstance(text, Sentence) else text
 
 
 @cache
@@ -33,11 +52,46 @@ def _all_templates() -> dict[str, Any]:
     return _templates
 
 
+def _filled(template: Any, values: dict[str, Any]) -> str:
+    return str(template).format(**{name: in_words(value) for name, value in values.items()})
+
+
+def _words(source: Coded) -> str:
+    if "code" in source:
+        return _filled(_all_templates()[source["code"]], source)
+    if "plural" in source:
+        template = translation.ngettext(source["message"], source["plural"], source["count"])
+    else:
+        template = translation.gettext(source["message"])
+    return _filled(template, source["values"]) if "values" in source else template
+
+
 def in_words(text: Any) -> Any:
     """In the active language. A list reads as its items between commas."""
-    if isinstance(text, list):
-        return ", ".join(map(in_words, text))
-    if isinstance(text, dict):
-        values = {name: in_words(value) for name, value in text.items()}
-        return _all_templates()[values.pop("code")].format(**values)
-    return text
+    source = source_of(text)
+    if isinstance(source, list):
+        return Sentence.of(", ".join(map(in_words, source)), source)
+    return Sentence.of(_words(source), source) if isinstance(source, dict) else source
+
+
+class WordsField(models.TextField):
+    """Takes any `Text`, and reads as a string in the language that is active as the row is loaded.
+
+    The column holds JSON, or "" for no text, so a query can test it only for equality.
+    """
+
+    def from_db_value(self, stored: str | None, *_: Any) -> str | None:
+        return stored and in_words(json.loads(stored))
+
+    def to_python(self, text: Any) -> Any:
+        return text
+
+    def get_prep_value(self, text: Any) -> str | None:
+        if not text:
+            return None if text is None else ""
+        return json.dumps(source_of(text), ensure_ascii=False, sort_keys=True)
+
+
+def unparsed(field: str) -> Cast:
+    """In a query, the text that a `WordsField`'s column holds."""
+    return Cast(field, models.TextField())

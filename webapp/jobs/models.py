@@ -2,6 +2,10 @@ import uuid
 
 from django.db import models
 
+from ml.language import is_made_from
+from ml.progress import DOWNLOADING
+from webapp.base.codes import WordsField
+
 
 class Queue(models.TextChoices):
     VIDEO = "video"
@@ -39,17 +43,18 @@ class Job(models.Model):
 
     # New at each claim, so that a worker which was given up for dead can no longer write.
     claim = models.UUIDField(null=True)
-    # Its starts, but for those that were handed back, and how many of them killed their worker.
+    # How often it was started, not counting starts that were handed back, and how many of those
+    # starts killed the worker.
     attempts = models.PositiveSmallIntegerField(default=0)
     crashes = models.PositiveSmallIntegerField(default=0)
     started_at = models.DateTimeField(null=True)
     # When it last reported progress.
     heartbeat_at = models.DateTimeField(null=True)
     finished_at = models.DateTimeField(null=True)
-    stage = models.CharField(max_length=200, blank=True)
+    stage = WordsField(blank=True)
     share_done = models.FloatField(default=0)
     # Why it failed or is paused, in one sentence for the user.
-    reason = models.TextField(blank=True)
+    reason = WordsField(blank=True)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["kind", "key"], name="one_job_per_key")]
@@ -61,6 +66,10 @@ class Job(models.Model):
     @property
     def is_pending(self) -> bool:
         return self.status in PENDING
+
+    @property
+    def is_downloading(self) -> bool:
+        return is_made_from(self.stage, DOWNLOADING)
 
 
 PENDING = (Job.Status.WAITING, Job.Status.RUNNING)

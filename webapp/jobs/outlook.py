@@ -10,9 +10,8 @@ from statistics import median
 from django.db.models import F, QuerySet
 from django.utils.translation import gettext, ngettext
 
-from ml.weights import DOWNLOADING
+from webapp.base.codes import in_words
 from webapp.base.formats import roughly
-from webapp.base.language.stored import translated
 from webapp.jobs import presence, turns
 from webapp.jobs.clock import database_now
 from webapp.jobs.models import PENDING, Job
@@ -61,15 +60,17 @@ def first_and_last(jobs: QuerySet[Job]) -> list[Outlook]:
 
 
 def _in_line(jobs: list[Job], queue: str, team_id: int, now: datetime) -> dict[int, Outlook]:
-    rooms = list(presence.live_workers().filter(queue=queue).values_list("free_bytes", flat=True))
+    free_bytes_by_worker = list(
+        presence.live_workers().filter(queue=queue).values_list("free_bytes", flat=True)
+    )
     # A database on a full disk takes no heartbeats.
-    is_full = max(rooms or [disk.free_bytes()]) < presence.LEAST_FREE_BYTES
-    if not rooms:
-        hold_up = gettext(NO_ROOM) if is_full else gettext("Waiting for a worker: none is running")
-        return {job.pk: Outlook(hold_up) for job in jobs}
+    is_full = max(free_bytes_by_worker or [disk.free_bytes()]) < presence.LEAST_FREE_BYTES
+    if not free_bytes_by_worker:
+        no_worker = gettext("Waiting for a worker: none is running")
+        return {job.pk: Outlook(in_words(NO_ROOM) if is_full else no_worker) for job in jobs}
     typical = cache(_typical_seconds)
     running = list(Job.objects.filter(status=Job.Status.RUNNING, queue=queue).defer("arguments"))
-    is_downloading = any(job.stage.startswith(DOWNLOADING) for job in running)
+    is_downloading = any(job.is_downloading for job in running)
 
     def seconds_left(job: Job) -> float:
         return typical(job.kind) * (1 - job.share_done)
@@ -82,17 +83,17 @@ def _in_line(jobs: list[Job], queue: str, team_id: int, now: datetime) -> dict[i
         line = due.filter(race__event__team=team_id).order_by(*turns.LINE_ORDER)
         found, seconds = {}, sum(map(seconds_left, running))
         for ahead, (pk, kind) in enumerate(line.values_list("pk", "kind")[:_LONGEST_LINE]):
-            found[pk] = len(running) + ahead, seconds / len(rooms)
+            found[pk] = len(running) + ahead, seconds / len(free_bytes_by_worker)
             # Each of the other teams gets as much time meanwhile.
             seconds += typical(kind) * len(teams)
         return found
 
     def outlook(job: Job) -> Outlook:
         if job.status == Job.Status.RUNNING:
-            stage = translated(job.stage) or gettext("Starting")
+            stage = job.stage or gettext("Starting")
             return Outlook(stage, job.share_done, seconds_left(job) or None)
         if is_full or job.reason:
-            return Outlook(translated(NO_ROOM if is_full else job.reason))
+            return Outlook(in_words(NO_ROOM) if is_full else job.reason)
         if job.due_at > now:
             wait = roughly((job.due_at - now).total_seconds())
             if job.crashes:

@@ -1,4 +1,4 @@
-"""Telling trouble that passes, and that work waits out, from a fault in the work itself."""
+"""Telling a transient error, which work waits out, from a fault in the work itself."""
 
 import logging
 import math
@@ -8,15 +8,15 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from django.db import Error, InterfaceError, OperationalError, close_old_connections
-from django.utils.translation import gettext_noop
 
+from ml.language import gettext_noop
 from webapp.storage.errors import StorageUnavailable, is_disk_full
 
 NO_ROOM = gettext_noop("Waiting for room on the disk")
 NO_DATABASE = gettext_noop("Waiting for the database")
 NO_STORAGE = gettext_noop("Waiting for the file storage")
 
-_SQLITE_PASSING = (
+_SQLITE_TRANSIENT = (
     sqlite3.SQLITE_BUSY,
     sqlite3.SQLITE_LOCKED,
     sqlite3.SQLITE_IOERR,
@@ -24,7 +24,7 @@ _SQLITE_PASSING = (
     sqlite3.SQLITE_PROTOCOL,
 )
 # Connection, deadlock, resources, shutdown, system error, a lock, and a standby after a failover.
-_POSTGRES_PASSING = ("08", "40", "53", "57", "58", "55P03", "25006")
+_POSTGRES_TRANSIENT = ("08", "40", "53", "57", "58", "55P03", "25006")
 _LOG_SECONDS = 60
 
 logger = logging.getLogger(__name__)
@@ -33,9 +33,9 @@ _logged_at: dict[str, float] = {}
 
 def transient_cause(error: BaseException | None) -> str:
     """What to wait for, or nothing. Libraries wrap errors, so the causes count too."""
-    while error and not (trouble := _own_cause(error)):
+    while error and not (cause := _own_cause(error)):
         error = error.__cause__
-    return trouble if error else ""
+    return cause if error else ""
 
 
 def _own_cause(error: BaseException) -> str:
@@ -46,7 +46,7 @@ def _own_cause(error: BaseException) -> str:
         return NO_ROOM
     if isinstance(error, StorageUnavailable):
         return NO_STORAGE
-    if sqlite_code in _SQLITE_PASSING or sqlstate.startswith(_POSTGRES_PASSING):
+    if sqlite_code in _SQLITE_TRANSIENT or sqlstate.startswith(_POSTGRES_TRANSIENT):
         return NO_DATABASE
     # Psycopg gives no code where no server answered.
     is_unanswered = getattr(error.__cause__, "sqlstate", "") is None
@@ -63,9 +63,9 @@ def outlasting_errors(name: str) -> Iterator[None]:
     try:
         yield
     except Exception as error:
-        trouble, now = transient_cause(error), time.monotonic()
-        if not trouble:
+        cause, now = transient_cause(error), time.monotonic()
+        if not cause:
             logger.exception("%s failed, and will try again", name)
-        elif now - _logged_at.get(trouble, -math.inf) > _LOG_SECONDS:
-            _logged_at[trouble] = now
-            logger.warning("%s: %s", trouble, str(error).partition("\n")[0])
+        elif now - _logged_at.get(cause, -math.inf) > _LOG_SECONDS:
+            _logged_at[cause] = now
+            logger.warning("%s: %s", cause, str(error).partition("\n")[0])

@@ -67,6 +67,6 @@ def failures_by_race(races: QuerySet[Race]) -> list[RaceFailures]:
 
 
 def pauses(races: QuerySet[Race]) -> list[tuple[str, int]]:
-    """Each trouble that jobs are waiting out, and how many of them."""
+    """Each transient error that jobs are waiting out, and how many of them."""
     paused = Job.objects.filter(race__in=races, status=Job.Status.WAITING).exclude(reason="")
     return list(paused.values_list("reason").annotate(Count("pk")).order_by("reason"))

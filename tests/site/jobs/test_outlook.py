@@ -2,6 +2,7 @@ from datetime import timedelta
 
 from django.utils import timezone
 
+from ml.progress import DOWNLOADING
 from tests.site.jobs.steps import a_worker, another_teams_race
 from webapp.jobs.models import Job, Worker
 from webapp.jobs.outlook import outlooks
@@ -19,7 +20,7 @@ def test_a_waiting_job_says_what_it_waits_for(race):
     assert "none is running" in outlook(first).sentence
     running = claims.claim_next("video", a_worker("video"))
     assert outlook(second).sentence == "Waiting behind 1 other job"
-    claims.report(running, stage="Downloading yolox_nano.onnx")
+    claims.report(running, stage=DOWNLOADING.format(name="yolox_nano.onnx"))
     assert "weights" in outlook(second).sentence
     Worker.objects.update(free_bytes=1000)
     assert outlook(second).sentence == "Waiting for room on the disk"

@@ -12,7 +12,11 @@ from django.conf import settings
 from django.template import Library
 from django.utils.translation import get_language
 
+from ml.language import Sentence
+from webapp.base.codes import in_words
+
 register = Library()
+register.filter(in_words)
 
 _PLACEHOLDER = re.compile(r"\{(\w+)[^{}]*\}")
 
@@ -71,6 +75,8 @@ def translated(sentence: str) -> str:
 
     The values in a message pass through untranslated, except a `{sentence}`.
     """
+    if isinstance(sentence, Sentence):
+        return in_words(sentence)
     sentence = str(sentence)
     if whole := _translation(sentence):
         return whole

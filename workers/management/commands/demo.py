@@ -6,7 +6,6 @@ from typing import Any
 from django.core.management.base import CommandError, CommandParser
 
 from ml.simulator import plan_race
-from ml.weights import DOWNLOADING
 from webapp.analysis.status import model_status
 from webapp.base.commands import BaseCommand
 from webapp.base.database import migrate
@@ -56,7 +55,8 @@ class Command(BaseCommand):
     def _wait_for(self, race: Race) -> None:
         while race.jobs.filter(status__in=PENDING).exclude(kind="preview").exists():
             counts = clip_counts(race)
-            job = race.jobs.filter(status=Job.Status.RUNNING, stage__startswith=DOWNLOADING).first()
+            running = race.jobs.filter(status=Job.Status.RUNNING)
+            job = next((each for each in running if each.is_downloading), None)
             if job:
                 self.show_progress(job.stage, job.share_done)
             else:
