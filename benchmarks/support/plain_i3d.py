@@ -5,8 +5,8 @@ from pathlib import Path
 import torch
 from torch.nn import functional
 
-from ml.checkpoints import Tensors, read_tensors
 from ml.encoders.backbones.layers import for_flow
+from ml.weights.checkpoints import Tensors, read_tensors
 
 Triple = tuple[int, ...]
 

@@ -9,9 +9,9 @@ import torch
 from transformers import DetrConfig, DetrForObjectDetection, ResNetConfig
 from transformers.utils import logging
 
-from ml.checkpoints import IMAGENET_MEAN, IMAGENET_STD, read_tensors
 from ml.errors import InputError
 from ml.tracking.detection import SCORE_FLOOR, without_overlaps
+from ml.weights.checkpoints import IMAGENET_MEAN, IMAGENET_STD, read_tensors
 
 _PERSON = 1
 _BACKBONE = "model.backbone.conv_encoder.model."

@@ -9,12 +9,12 @@ from hypothesis import strategies as st
 
 from benchmarks.support.plain_i3d import PlainI3D
 from ml import weights
-from ml.checkpoints import IMAGENET_MEAN, IMAGENET_STD, read_tensors
 from ml.encoders.backbones import layers
 from ml.encoders.backbones.batch import Batcher
 from ml.encoders.backbones.streams import Stream, placement
 from ml.encoders.masking import SIDE, Masked, mask
 from ml.errors import InputError
+from ml.weights.checkpoints import IMAGENET_MEAN, IMAGENET_STD, read_tensors
 from tests.ml.plain_networks import inflated_resnet18, random_i3d
 
 FP32 = placement("cpu", "fp32")

@@ -3,9 +3,9 @@
 import torch
 from torch.nn import functional
 
-from ml.checkpoints import Tensors
 from ml.encoders.backbones.layers import Placement
 from ml.encoders.backbones.windows import WindowNetwork
+from ml.weights.checkpoints import Tensors
 
 # Each group's convolutions, and the size and padding of the pool after them.
 _GROUPS = (

@@ -3,7 +3,6 @@
 import torch
 from torch.nn import functional
 
-from ml.checkpoints import Tensors
 from ml.encoders.backbones.activations import CUBE, POINT, Activations, Stage, Window, stage
 from ml.encoders.backbones.layers import (
     Layer,
@@ -14,6 +13,7 @@ from ml.encoders.backbones.layers import (
     for_flow,
     max_pool,
 )
+from ml.weights.checkpoints import Tensors
 
 _STEM = Window((7, 7, 7), (2, 2, 2))
 _SPACE_POOL = Window((1, 3, 3), (1, 2, 2))

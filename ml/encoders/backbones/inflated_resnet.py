@@ -9,9 +9,9 @@ from itertools import count, takewhile
 
 import torch
 
-from ml.checkpoints import IMAGENET_MEAN, IMAGENET_STD, Tensors
 from ml.encoders.backbones.activations import POINT, Activations, Stage, Window, stage
 from ml.encoders.backbones.layers import Placement, convolution, folded, for_flow, max_pool, shifted
+from ml.weights.checkpoints import IMAGENET_MEAN, IMAGENET_STD, Tensors
 
 _POOL = Window((1, 3, 3), (1, 2, 2), same=False)
 

@@ -7,8 +7,8 @@ from functools import reduce
 import torch
 from torch.nn import functional
 
-from ml.checkpoints import Tensors
 from ml.encoders.backbones.activations import Triple, Window
+from ml.weights.checkpoints import Tensors
 
 Layer = Callable[[torch.Tensor], torch.Tensor]
 

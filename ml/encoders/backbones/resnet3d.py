@@ -6,10 +6,10 @@ from typing import Any
 import torch
 from torch.nn import functional
 
-from ml.checkpoints import Tensors
 from ml.encoders.backbones.activations import Triple
 from ml.encoders.backbones.layers import Layer, Placement, folded
 from ml.encoders.backbones.windows import WindowNetwork
+from ml.weights.checkpoints import Tensors
 
 _BLOCK_COUNTS = {34: (3, 4, 6, 3), 50: (3, 4, 6, 3), 101: (3, 4, 23, 3), 200: (3, 24, 36, 3)}
 # The mean and deviation of colours from 0 to 1, by the number of Kinetics classes in the release.

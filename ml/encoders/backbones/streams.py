@@ -8,7 +8,6 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from ml.checkpoints import read_tensors
 from ml.encoders.backbones.activations import Activations
 from ml.encoders.backbones.batch import Batch, Batcher, Features
 from ml.encoders.backbones.c3d import c3d
@@ -22,6 +21,7 @@ from ml.encoders.masking import Masked
 from ml.errors import InputError
 from ml.language import gettext
 from ml.threads import core_count
+from ml.weights.checkpoints import read_tensors
 
 
 def placement(device: str = "auto", precision: str = "auto") -> Placement:
