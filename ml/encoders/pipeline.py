@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -11,13 +11,14 @@ from ml import video, weights
 from ml.encoders import gait, masking
 from ml.encoders.backbones.streams import Stream, placement, stream_threads
 from ml.encoders.flow import flow
+from ml.encoders.interface import Arrays, Encoder, Shot, encode
 from ml.encoders.recipe import BACKBONES, DETECTOR_FILES, VERSION, Recipe, rgb_file_of
 from ml.errors import InputError
 from ml.language import gettext
 from ml.progress import Progress, no_progress
 from ml.tracking.camera import CameraPath
 from ml.tracking.detection import Detector, load_detector
-from ml.tracking.passages import MAX_FRAMES, MIN_FRAMES, Passage, pointed_at, ranked_passages
+from ml.tracking.passages import MAX_FRAMES, MIN_FRAMES, Passage, doubt, pointed_at, ranked_passages
 from ml.tracking.people import track_people, working_size
 from ml.tracking.targets import Target
 from ml.video.source import Source
@@ -26,6 +27,8 @@ MAX_CLIP_SECONDS = 600
 # A longer video's working frames are not kept: its one window is decoded again instead.
 _KEPT_FRAMES = 20 * video.FPS
 _STILL_FRAMES = 16
+# With fewer, a runner's boxes in two frames no longer overlap, and a step falls between frames.
+LEAST_FPS = 4
 
 
 @dataclass(frozen=True)
@@ -118,7 +121,7 @@ def find_passages(
     frame_count, camera, kept = footage.info.frame_count, CameraPath(), []
 
     def sampled() -> Iterator[tuple[int, float, np.ndarray]]:
-        for number, rgb in enumerate(footage.window(0, frame_count)):
+        for number, rgb in enumerate(_fast_enough(footage.window(0, frame_count))):
             if frame_count <= _KEPT_FRAMES:
                 kept.append(rgb)
             if number % pipeline.detector.frame_step == 0 or number == frame_count - 1:
@@ -132,6 +135,21 @@ def find_passages(
     if target:
         tracks = [pointed_at(tracks, *_located(target, footage))]
     return ranked_passages(tracks, drift, footage.size)
+
+
+def _fast_enough(frames: Iterator[np.ndarray]) -> Iterator[np.ndarray]:
+    """Counts the source's own frames: at 25 fps, each is the same array for as long as it shows."""
+    count, own_count, previous = 0, 0, None
+    for rgb in frames:
+        count, own_count, previous = count + 1, own_count + (rgb is not previous), rgb
+        yield rgb
+    if round(fps := own_count * video.FPS / count) < LEAST_FPS:
+        raise InputError(
+            gettext(
+                "The video's frame rate is too low to show running: {fps:.1f} frames a second, "
+                "where it takes {least}. Use the camera's own file, not a time-lapse."
+            ).format(fps=fps, least=LEAST_FPS)
+        )
 
 
 def _located(target: Target, footage: Footage) -> tuple[int, np.ndarray]:
@@ -150,46 +168,84 @@ def whole_frame(footage: Footage) -> Passage:
     return Passage(start, masking.centre_boxes(frame_count, footage.size))
 
 
+def shot_of(footage: Footage, passage: Passage) -> Shot:
+    frames = list(footage.window(passage.start_frame, passage.stop_frame))
+    return Shot(passage, frames, footage.size)
+
+
+def runner_encoder(pipeline: Pipeline, context: str) -> Encoder:
+    """The backbone's streams on the runner, over the background that the context names."""
+    return lambda shot: _streams(pipeline, masking.mask(*shot.squares(), context), context)
+
+
+def scene_encoder(pipeline: Pipeline) -> Encoder:
+    """The backbone's streams on the scene without the runner."""
+    return lambda shot: _streams(pipeline, _scenery(shot), "bg")
+
+
+def gait_encoder(shot: Shot) -> Arrays:
+    return {"gait": gait.measure(shot.frames, shot.pixel_boxes, shot.size[0])}
+
+
+def encoders_for(contexts: Sequence[str], pipeline: Pipeline) -> list[Encoder]:
+    encoders: list[Encoder] = []
+    for context in contexts:
+        is_scene = context == "bg"
+        encoders.append(scene_encoder(pipeline) if is_scene else runner_encoder(pipeline, context))
+        if context == "sb":
+            encoders.append(gait_encoder)
+    return encoders
+
+
 def embed(
     footage: Footage,
     passage: Passage,
     contexts: Sequence[str],
     pipeline: Pipeline,
     progress: Progress = no_progress,
-) -> dict[str, np.ndarray]:
+) -> Arrays:
     """Vectors named `{context}_{rgb or flow}_{width}`, and with `sb` the runner's `gait`."""
-    frames = list(footage.window(passage.start_frame, passage.stop_frame))
-    framed = cache(lambda: masking.framed(frames, passage.boxes, footage.size))
-    threads = stream_threads(pipeline.clips_at_once)
-    vectors: dict[str, np.ndarray] = {}
-    for index, context in enumerate(contexts):
-        progress(gettext("Embedding"), index / len(contexts))
-        if context == "bg":
-            clip = _scenery(frames, passage, footage.size)
-        else:
-            clip = masking.mask(*framed(), context)
-        streams = {"rgb": threads.submit(pipeline.rgb, clip)}
-        if pipeline.flow:
-            method = pipeline.recipe.flow
-            streams["flow"] = threads.submit(_embed_flow, clip, pipeline.flow, method)
-        if context == "sb":
-            boxes = passage.boxes * np.tile(footage.size, 2)
-            vectors["gait"] = gait.measure(frames, boxes, footage.size[0])
-        for name, future in streams.items():
-            vectors |= {f"{context}_{name}_{len(vector)}": vector for vector in future.result()}
+    return encode(shot_of(footage, passage), encoders_for(contexts, pipeline), progress)
+
+
+def embed_video(
+    path: Source, contexts: Sequence[str], target: Target | None, pipeline: Pipeline
+) -> Arrays:
+    """All the steps, for a video of one runner."""
+    footage = open_footage(path, pipeline)
+    vectors: Arrays = {}
+    if masked := [context for context in contexts if context != "full"]:
+        passages = find_passages(footage, pipeline, target)
+        if not target and doubt(passages):
+            raise InputError(f"{doubt(passages)}; say who it is with --targets.")
+        vectors |= embed(footage, passages[0], masked, pipeline)
+    if "full" in contexts:
+        vectors |= embed(footage, whole_frame(footage), ["full"], pipeline)
     return vectors
 
 
-def _scenery(frames: list[np.ndarray], passage: Passage, size: tuple[int, int]) -> masking.Masked:
+def _streams(pipeline: Pipeline, clip: masking.Masked, context: str) -> Arrays:
+    threads = stream_threads(pipeline.clips_at_once)
+    streams = {"rgb": threads.submit(pipeline.rgb, clip)}
+    if pipeline.flow:
+        streams["flow"] = threads.submit(_embed_flow, clip, pipeline.flow, pipeline.recipe.flow)
+    return {
+        f"{context}_{name}_{len(vector)}": vector
+        for name, future in streams.items()
+        for vector in future.result()
+    }
+
+
+def _scenery(shot: Shot) -> masking.Masked:
     """The whole frame without the runner, as a still of fixed length.
 
     A square placed around the track, or a clip as long as the passage, would tell the control how
     fast the runner went.
     """
-    everything = np.tile([0, 0, 1, 1], (len(passage.boxes), 1))
-    squares, edges = masking.framed(frames, everything, size)
+    boxes = shot.passage.boxes
+    squares, edges = masking.framed(shot.frames, np.tile([0, 0, 1, 1], (len(boxes), 1)), shot.size)
     corner, sides = np.tile(edges[0, :2], 2), np.tile(edges[0, 2:] - edges[0, :2], 2)
-    clip = masking.mask(squares, np.round(corner + passage.boxes * sides).astype(int), "bg")
+    clip = masking.mask(squares, np.round(corner + boxes * sides).astype(int), "bg")
     return masking.Masked(clip.frames[:_STILL_FRAMES], clip.background, clip.boxes[:_STILL_FRAMES])
 
 

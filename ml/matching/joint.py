@@ -4,12 +4,11 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
-from enum import StrEnum
 
 import numpy as np
 
 from ml.bibs.reading import is_fragment
-from ml.language import gettext_noop
+from ml.doubts import Doubt
 from ml.matching.assignment import NOBODY, Options, chances
 from ml.matching.clock import estimate_offset
 from ml.matching.evidence import Seen, StartList, Timetable, Visit, Wardrobe
@@ -24,15 +23,6 @@ _FIRST_STRANGER_SHARE, _LEAST_STRANGER_SHARE = 0.1, 0.03
 _UNKNOWN_SPREAD_SECONDS = 5.0
 _LEAST_LAP_SECONDS = 20.0
 _RIVAL_CONFIDENCE = 0.3
-
-
-class Doubt(StrEnum):
-    NOT_LISTED = gettext_noop("The bib is not on the start list")
-    NO_EVIDENCE = gettext_noop("No bib was read, and no split fits")
-    TWO_BIBS = gettext_noop("Two runners' bibs were read, so the box may change runner")
-    CLOSE_CALL = gettext_noop("More than one runner fits")
-    WEAK = gettext_noop("The bib and the time do not settle it")
-    WHICH_LAP = gettext_noop("The lap is unclear")
 
 
 @dataclass(frozen=True)

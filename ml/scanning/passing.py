@@ -1,17 +1,18 @@
 """Which tracks are people going by, and when each passes."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
-from ml.bibs.views import View, best_views
+from ml.bibs.views import best_views
 from ml.scanning.ground import at_edge, at_side, course
 from ml.scanning.joining import Batch, batches, is_echo
 from ml.scanning.parts import Part
 from ml.scanning.rules import Rules, feet_shares
 from ml.tracking.passages import MIN_FRAMES, Passage, best_window, steadied_boxes, travel_heights
 from ml.tracking.tracks import Track, overlaps
+from ml.tracking.trails import later, trail_of_track
 from ml.video import FPS
 
 _LEAST_DETECTIONS = 4
@@ -26,23 +27,13 @@ _COURSE_SECONDS = 3.5
 _MAX_UNSEEN_SECONDS = 4.0
 
 
-@dataclass(frozen=True)
-class Passing:
-    """One person going by. Times and frames count from the start of the stretch."""
-
-    seconds: float
-    start_seconds: float
-    end_seconds: float
-    # It never spans two files.
-    window: Passage
-    views: list[View]
-    colours: np.ndarray
-
-
-def find_passings(
+def find_passages(
     parts: Iterable[tuple[int, Part]], file_frames: Sequence[range], rules: Rules
-) -> Iterator[Passing]:
-    """See `batches` for `parts`. `file_frames` says which frames of the stretch each file holds."""
+) -> Iterator[Passage]:
+    """See `batches` for `parts`. `file_frames` says which frames of the stretch each file holds.
+
+    Times and frames count from the start of the stretch. A window never spans two files.
+    """
     for batch in batches(parts):
         origin_seconds = batch.origin_frame / FPS
         for track in batch.ended:
@@ -50,13 +41,12 @@ def find_passings(
             if seconds is None or is_echo(track, batch.everyone):
                 continue
             views = best_views(track, batch.everyone, batch.size)
-            yield Passing(
-                origin_seconds + seconds,
-                origin_seconds + track.seconds[0],
-                origin_seconds + max(seconds, track.seconds[-1]),
+            yield replace(
                 _window(track, batch, file_frames),
-                [replace(view, seconds=origin_seconds + view.seconds) for view in views],
-                track.colours,
+                seconds=origin_seconds + seconds,
+                trail=later(trail_of_track(track, batch.size), origin_seconds),
+                views=[replace(view, seconds=origin_seconds + view.seconds) for view in views],
+                colours=track.colours,
             )
 
 

@@ -13,9 +13,11 @@ from ml.errors import InputError
 from ml.language import gettext
 from ml.progress import Progress, no_progress
 from ml.scanning.parts import Part, Span, lost_spans, part_count, scan_part
-from ml.scanning.passing import Passing, find_passings
+from ml.scanning.passing import find_passages
 from ml.scanning.rules import Rules
 from ml.tracking.detection import Detector
+from ml.tracking.passages import Passage
+from ml.tracking.trails import Trail, covered
 from ml.video.source import Source
 
 
@@ -31,8 +33,10 @@ class Stretch:
         return [range(stop - count, stop) for count, stop in zip(counts, stops, strict=True)]
 
 
-def read_bib_at(stretch: Stretch, views: list[View]) -> Reading:
-    return read_views(pictured(stretch, views))
+def read_bib_at(stretch: Stretch, views: list[View], hidden: Sequence[Trail] = ()) -> Reading:
+    """The people in `hidden` are neither read nor shown in the close-up."""
+    moments = pictured(stretch, views)
+    return read_views((view, covered(rgb, view.seconds, hidden)) for view, rgb in moments)
 
 
 def pictured(stretch: Stretch, views: list[View]) -> Iterator[tuple[View, np.ndarray]]:
@@ -65,7 +69,7 @@ def _frames_at(path: Source, info: video.VideoInfo, times: list[float]) -> Itera
 
 def scan_stretch(
     stretch: Stretch, detector: Detector, rules: Rules, progress: Progress = no_progress
-) -> tuple[list[tuple[Passing, Reading]], list[Span]]:
+) -> tuple[list[tuple[Passage, Reading]], list[Span]]:
     """The whole job in one process: everyone who passes, in order, and the spans that were lost."""
     lost: list[Span] = []
     file_frames = stretch.file_frames
@@ -81,6 +85,6 @@ def scan_stretch(
                 )
                 yield frames.start, part
 
-    passings = find_passings(parts(), file_frames, rules)
-    read = [(passing, read_bib_at(stretch, passing.views)) for passing in passings]
+    found = find_passages(parts(), file_frames, rules)
+    read = [(passage, read_bib_at(stretch, passage.views)) for passage in found]
     return sorted(read, key=lambda pair: pair[0].seconds), lost_spans(lost)

@@ -1,13 +1,13 @@
 """A seeded race of drawn runners, written as ordinary video files and a timing file."""
 
-from ml.simulator.field import Passage, Point, Runner, SimulatedRace, plan_race
+from ml.simulator.field import PlannedPass, Point, Runner, SimulatedRace, plan_race
 from ml.simulator.filming import film, true_boxes
 from ml.simulator.scene import Actor, Scene, stage_passage, stage_together
 from ml.simulator.writing import timing_csv, write_clip, write_scene
 
 __all__ = [
     "Actor",
-    "Passage",
+    "PlannedPass",
     "Point",
     "Runner",
     "Scene",

@@ -42,7 +42,7 @@ class Runner:
 
 
 @dataclass(frozen=True)
-class Passage:
+class PlannedPass:
     """One runner going past one point, with the truth about how they moved."""
 
     bib: str
@@ -65,7 +65,7 @@ class SimulatedRace:
     start: datetime
     points: tuple[Point, ...]
     runners: tuple[Runner, ...]
-    passages: tuple[Passage, ...]  # in order of CRT
+    passages: tuple[PlannedPass, ...]  # in order of CRT
     daylight: bool
     clip_seconds: float
 
@@ -103,7 +103,7 @@ def plan_race(
     for runner, splits in zip(field, _splits_seconds(rng, runners, kms), strict=True):
         for point, crt_seconds in zip(course, splits.tolist(), strict=True):
             gait = tire(runner.fresh_gait, tiredness_at(crt_seconds) if fatigue else 0.0)
-            passages.append(Passage(runner.bib, point.name, crt_seconds, gait, _seed(rng)))
+            passages.append(PlannedPass(runner.bib, point.name, crt_seconds, gait, _seed(rng)))
     passages.sort(key=lambda passage: passage.crt_seconds)
     return SimulatedRace(START, course, field, tuple(passages), daylight, clip_seconds)
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from ml.simulator.body import Look, marshal_look
 from ml.simulator.camera import FPS
-from ml.simulator.field import Passage, Point, SimulatedRace
+from ml.simulator.field import PlannedPass, Point, SimulatedRace
 from ml.simulator.figure import Figure, place_figure
 from ml.simulator.gait import Gait, running_pose, standing_pose
 from ml.simulator.light import Light, light_at
@@ -56,11 +56,11 @@ class Scene:
         return np.arange(max(1, round(self.seconds * FPS))) / FPS
 
 
-def stage_passage(race: SimulatedRace, passage: Passage) -> Scene:
+def stage_passage(race: SimulatedRace, passage: PlannedPass) -> Scene:
     return stage_together(race, [passage])
 
 
-def stage_together(race: SimulatedRace, passages: Sequence[Passage]) -> Scene:
+def stage_together(race: SimulatedRace, passages: Sequence[PlannedPass]) -> Scene:
     """The runners of these passages abreast, at the point and time of the first."""
     first = passages[0]
     point = race.point(first.point)
@@ -92,6 +92,6 @@ def marshal_at(point: Point, trail: Trail, phase_seconds: float) -> Actor:
     return Actor(marshal_look(rng), None, None, along_m, across_m, phase_seconds)
 
 
-def _clock_hours(race: SimulatedRace, passage: Passage) -> float:
+def _clock_hours(race: SimulatedRace, passage: PlannedPass) -> float:
     clock = race.start + timedelta(seconds=passage.crt_seconds)
     return clock.hour + clock.minute / 60 + clock.second / 3600

@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 
 from ml.simulator.camera import FPS, HEIGHT_PX, WIDTH_PX
-from ml.simulator.field import Passage, SimulatedRace
+from ml.simulator.field import PlannedPass, SimulatedRace
 from ml.simulator.filming import film
 from ml.simulator.scene import Scene, stage_passage
 from ml.video import h264
@@ -19,7 +19,7 @@ from ml.video import h264
 X264_OPTIONS = {"preset": "superfast", "crf": "23", "threads": "1"}
 
 
-def write_clip(race: SimulatedRace, passage: Passage, path: Path) -> None:
+def write_clip(race: SimulatedRace, passage: PlannedPass, path: Path) -> None:
     write_scene(stage_passage(race, passage), path)
 
 

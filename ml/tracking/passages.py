@@ -1,13 +1,16 @@
 """From tracks to passages, and from passages to the runner of interest."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from scipy.ndimage import median_filter
 
+from ml.bibs.views import View
+from ml.doubts import Doubt
 from ml.errors import InputError
 from ml.language import gettext
 from ml.tracking.tracks import Track, heights, overlaps
+from ml.tracking.trails import Trail
 from ml.video import FPS
 
 MIN_FRAMES = 1 * FPS
@@ -25,7 +28,7 @@ _CLOSE_CALL_SHARE = 0.5
 
 @dataclass(frozen=True)
 class Passage:
-    """One person's best window of up to 7 s."""
+    """One person going by, with their best window of up to 7 s, which is what gets encoded."""
 
     # At 25 fps, from 0.
     start_frame: int
@@ -34,9 +37,24 @@ class Passage:
     # How much this looks like the person being filmed; zero for someone who stands about.
     interest: float = 0.0
 
+    # Scanning a raw recording adds the rest. This is the instant at which they pass.
+    seconds: float = np.nan
+    # All the time that they are in view, which may be longer than the window.
+    trail: Trail = field(default_factory=lambda: np.empty((0, 5)))
+    views: list[View] = field(default_factory=list)
+    colours: np.ndarray = field(default_factory=lambda: np.empty(0))
+
     @property
     def stop_frame(self) -> int:
         return self.start_frame + len(self.boxes)
+
+    @property
+    def start_seconds(self) -> float:
+        return float(self.trail[0, 0])
+
+    @property
+    def end_seconds(self) -> float:
+        return max(self.seconds, float(self.trail[-1, 0]))
 
 
 def travel_heights(boxes: np.ndarray) -> float:
@@ -96,13 +114,13 @@ def ranked_passages(tracks: list[Track], drift: np.ndarray, size: tuple[int, int
     return sorted(passages, key=lambda passage: -passage.interest)
 
 
-def doubt(ranked: list[Passage]) -> str:
-    """Why a person has to say who the runner is, or "" when it is clearly the first."""
+def doubt(ranked: list[Passage]) -> Doubt | None:
+    """Why a person has to say who the runner is, or None when it is clearly the first."""
     if not ranked[0].interest:
-        return gettext("Everyone in this video stays in one place")
+        return Doubt.NOBODY_MOVES
     if len(ranked) > 1 and ranked[1].interest > _CLOSE_CALL_SHARE * ranked[0].interest:
-        return gettext("More than one person could be the runner")
-    return ""
+        return Doubt.WHICH_PERSON
+    return None
 
 
 def pointed_at(tracks: list[Track], frame: int, box: np.ndarray) -> Track:

@@ -10,12 +10,21 @@ import numpy as np
 from ml import video
 from ml.tracking.passages import Passage
 from ml.tracking.tracks import heights
+from ml.tracking.trails import Trail, covered
 from ml.video import h264
 from ml.video.source import Source
 
 LONG_SIDE = 854
 _PORTRAIT_PX = 240
 _HIGHLIGHT_RGB = (255, 196, 0)
+
+
+def shown_frames(
+    source: Source, info: video.VideoInfo, start: int, stop: int, hidden: Sequence[Trail]
+) -> Iterator[np.ndarray]:
+    """At the previews' size, with the people in `hidden` painted over."""
+    frames = video.frames(source, info, info.scaled(LONG_SIDE), start, stop)
+    return (covered(rgb, number / video.FPS, hidden) for number, rgb in enumerate(frames, start))
 
 
 def with_box(rgb: np.ndarray, box_shares: np.ndarray) -> np.ndarray:
@@ -47,13 +56,15 @@ def _clearest(box_shares: np.ndarray) -> int:
     return int(np.argmax(heights(box_shares) + is_whole))
 
 
-def stills(path: Source, info: video.VideoInfo, passages: Sequence[Passage]) -> list[bytes]:
+def stills(
+    path: Source, info: video.VideoInfo, passages: Sequence[Passage], hidden: Sequence[Trail] = ()
+) -> list[bytes]:
     """For each passage, a JPEG of its clearest moment with that person picked out."""
     if not passages:
         return []
     moments = [passage.start_frame + _clearest(passage.boxes) for passage in passages]
     jpegs = [b""] * len(passages)
-    frames = video.frames(path, info, info.scaled(LONG_SIDE), min(moments), max(moments) + 1)
+    frames = shown_frames(path, info, min(moments), max(moments) + 1, hidden)
     for number, rgb in enumerate(frames, start=min(moments)):
         for index, passage in enumerate(passages):
             if moments[index] == number:
@@ -70,13 +81,15 @@ def mp4(frames: Iterable[np.ndarray], size: tuple[int, int]) -> bytes:
         return path.read_bytes()
 
 
-def cut(source: Source, info: video.VideoInfo, passage: Passage) -> tuple[bytes, bytes]:
+def cut(
+    source: Source, info: video.VideoInfo, passage: Passage, hidden: Sequence[Trail] = ()
+) -> tuple[bytes, bytes]:
     """An MP4 of a passage with its track drawn on it, and a JPEG of the person at their nearest."""
     size, nearest, portrait = info.scaled(LONG_SIDE), _clearest(passage.boxes), b""
 
     def boxed() -> Iterator[np.ndarray]:
         nonlocal portrait
-        frames = video.frames(source, info, size, passage.start_frame, passage.stop_frame)
+        frames = shown_frames(source, info, passage.start_frame, passage.stop_frame, hidden)
         for index, (rgb, box) in enumerate(zip(frames, passage.boxes, strict=True)):
             if index == nearest:
                 portrait = _portrait_jpeg(rgb, box)

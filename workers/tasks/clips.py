@@ -98,7 +98,7 @@ def _embed(job: Job, progress: Progress) -> None:
                 )
                 for passage in unstored
             )
-            reason = doubt(passages or found)
+            reason = str(doubt(passages or found) or "")
             track = None if reason else clip.recording.tracks.first()
             Clip.objects.filter(pk=clip.pk, track=None).update(track=track, doubt=reason)
         clip.refresh_from_db()

@@ -9,7 +9,7 @@ from django.utils.translation import gettext
 from ml.bibs.views import View
 from ml.progress import Progress
 from ml.scanning.parts import Part, part_from_bytes
-from ml.scanning.passing import Passing, find_passings
+from ml.scanning.passing import find_passages as scanned_passages
 from ml.scanning.rules import Rules
 from ml.scanning.stretch import Stretch, read_bib_at
 from ml.tracking import previews
@@ -73,11 +73,9 @@ def find_passages(job: Job, progress: Progress) -> None:
         _identity(start, np.frombuffer(boxes, "<f8").reshape(-1, 4)): passage_id
         for start, boxes, passage_id in tracks.iterator()
     }
-    for passing in find_passings(parts(), file_frames, Rules(**setup.rules if setup else {})):
-        if passing.window.start_frame in own_frames:
-            identity = _identity(
-                passing.window.start_frame - own_frames.start, passing.window.boxes
-            )
+    for passing in scanned_passages(parts(), file_frames, Rules(**setup.rules if setup else {})):
+        if passing.start_frame in own_frames:
+            identity = _identity(passing.start_frame - own_frames.start, passing.boxes)
             with saving_results(job):
                 _save(scan, passing, own_frames.start, earlier.pop(identity, None))
     with saving_results(job):
@@ -90,8 +88,8 @@ def find_passages(job: Job, progress: Progress) -> None:
         _match_soon(job, scan)
 
 
-def _save(scan: Scan, passing: Passing, file_frame: int, passage_id: int | None) -> None:
-    window, file_seconds = passing.window, file_frame / FPS
+def _save(scan: Scan, passing: Window, file_frame: int, passage_id: int | None) -> None:
+    window, file_seconds = passing, file_frame / FPS
     passage = scan.passages.filter(pk=passage_id or 0).first() or Passage(
         scan=scan,
         track=scan.recording.tracks.create(

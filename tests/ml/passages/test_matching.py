@@ -6,10 +6,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.special import softmax
 
+from ml.doubts import Doubt
 from ml.matching.assignment import NOBODY, chances
 from ml.matching.clock import estimate_offset
 from ml.matching.evidence import Seen, Visit
-from ml.matching.joint import Doubt, match
+from ml.matching.joint import match
 from ml.tracking.appearance import unit
 
 

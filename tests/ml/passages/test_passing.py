@@ -5,7 +5,7 @@ import pytest
 
 from ml.errors import InputError
 from ml.scanning.parts import Part, part_bytes, part_from_bytes
-from ml.scanning.passing import find_passings
+from ml.scanning.passing import find_passages
 from ml.scanning.rules import Rules, checked_rules
 from ml.tracking.appearance import unit
 from ml.tracking.tracks import Track
@@ -36,7 +36,7 @@ def found(tracks, rules=None, file_seconds=(60,)):
         pieces = [piece for piece in cuts if len(piece.frames) > 1]
         part = Part(0, SIZE, pieces, np.tile([0.0, 0, 1], (len(frames), 1)), [])
         parts.append((frames.start, part_from_bytes(part_bytes(part))))
-    return sorted(find_passings(parts, files, rules or Rules()), key=lambda each: each.seconds)
+    return sorted(find_passages(parts, files, rules or Rules()), key=lambda each: each.seconds)
 
 
 def instants(*arguments, **options):
@@ -69,7 +69,7 @@ def test_a_runner_who_crosses_the_join_is_one_passage_with_a_window_in_one_file(
     (one,) = found([crossing(30.5)], file_seconds=(30, 30))
     assert one.seconds == pytest.approx(30.5, abs=0.1)
     assert one.start_seconds < 29
-    assert one.window.start_frame >= 750
+    assert one.start_frame >= 750
 
 
 def test_hours_of_files_lose_and_double_nobody():
@@ -81,7 +81,7 @@ def test_hours_of_files_lose_and_double_nobody():
 
 def test_windows_are_one_to_seven_seconds():
     slow, fast = found([crossing(10, 35), crossing(40, 600, wears=1)])
-    assert (len(slow.window.boxes), len(fast.window.boxes)) == (175, 25)
+    assert (len(slow.boxes), len(fast.boxes)) == (175, 25)
 
 
 def test_a_line_sets_the_instant_and_the_direction():

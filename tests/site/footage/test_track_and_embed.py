@@ -54,6 +54,7 @@ def test_embed_lists_what_it_leaves_out_and_a_target_settles_a_close_call(
     assert f"{empty}: The file is empty" in errors.getvalue()
     saved = dict(np.load(out))
     assert (list(saved["files"]), saved["sb_flow_512"].shape) == ([str(alone)], (1, 512))
+    assert {"bg_rgb_512", "gait"} < saved.keys()
     assert json.loads(saved["recipe"].item())["weights"] == "hub"
     assert not [key for key in saved if key.endswith(("_400", "_1024"))]
 
@@ -65,3 +66,10 @@ def test_embed_lists_what_it_leaves_out_and_a_target_settles_a_close_call(
         call_command("embed", pair, out=out, weights="hub", targets=tmp_path / "targets.csv")
         vectors.append(np.load(out)["sb_rgb_512"])
     assert not np.allclose(*vectors)
+
+
+def test_embed_names_a_frame_rate_that_is_too_low(paper, tmp_path):
+    path, errors = shared("footage/reported/one_frame_a_second.mp4"), StringIO()
+    with pytest.raises(CommandError, match="nothing was saved"):
+        call_command("embed", path, out=tmp_path / "out.npz", stderr=errors)
+    assert "frame rate is too low to show running: 1.0 frames a second" in errors.getvalue()

@@ -7,36 +7,13 @@ import numpy as np
 from django.core.management.base import CommandError, CommandParser
 
 from ml.encoders.backbones.batch import MOST_CLIPS
-from ml.encoders.pipeline import (
-    Pipeline,
-    embed,
-    find_passages,
-    load_pipeline,
-    open_footage,
-    whole_frame,
-)
+from ml.encoders.pipeline import embed_video, load_pipeline
 from ml.encoders.recipe import BACKBONES, CONTEXTS, DETECTOR_FILES, FLOW_METHODS, obtain_recipe
 from ml.errors import InputError
 from ml.threads import core_count, mapped_ahead
-from ml.tracking.passages import doubt
-from ml.tracking.targets import Target, read_targets
+from ml.tracking.targets import read_targets
 from webapp.base.commands import BaseCommand, output_path
 from webapp.footage.weight_folders import weight_folders
-
-
-def embed_video(
-    path: Path, contexts: list[str], target: Target | None, pipeline: Pipeline
-) -> dict[str, np.ndarray]:
-    footage = open_footage(path, pipeline)
-    vectors: dict[str, np.ndarray] = {}
-    if masked := [context for context in contexts if context != "full"]:
-        passages = find_passages(footage, pipeline, target)
-        if not target and doubt(passages):
-            raise InputError(f"{doubt(passages)}; say who it is with --targets.")
-        vectors |= embed(footage, passages[0], masked, pipeline)
-    if "full" in contexts:
-        vectors |= embed(footage, whole_frame(footage), ["full"], pipeline)
-    return vectors
 
 
 class Command(BaseCommand):
@@ -45,7 +22,7 @@ class Command(BaseCommand):
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("videos", nargs="+", metavar="VIDEO")
         parser.add_argument("--out", type=output_path, required=True, metavar="FILE.npz")
-        parser.add_argument("--context", nargs="+", choices=CONTEXTS, default=["sb"])
+        parser.add_argument("--context", nargs="+", choices=CONTEXTS, default=["sb", "bg"])
         parser.add_argument("--weights", choices=DETECTOR_FILES)
         parser.add_argument("--backbone", choices=BACKBONES)
         parser.add_argument("--flow", choices=FLOW_METHODS, default="dis")

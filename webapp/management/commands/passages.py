@@ -33,12 +33,12 @@ class Command(BaseCommand):
             self.stderr.write(f"The video is damaged from {start:.1f} s to {end:.1f} s.")
         rows = [
             {
-                "seconds": round(passing.seconds, 2),
-                "start": round(passing.start_seconds, 2),
-                "end": round(passing.end_seconds, 2),
+                "seconds": round(passage.seconds, 2),
+                "start": round(passage.start_seconds, 2),
+                "end": round(passage.end_seconds, 2),
                 "bib": reading.bib,
             }
-            for passing, reading in found
+            for passage, reading in found
         ]
         if options["json"]:
             self.stdout.write(json.dumps(rows))
