@@ -14,5 +14,3 @@ os.environ.pop("SPLITSIGHT_STORAGE_URL", None)
 from webapp.settings import *  # noqa: E402, F403
 
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
-# So high that the rate limit never writes, which would upset a count of queries.
-API_REQUESTS_PER_MINUTE = 10**9

@@ -72,7 +72,9 @@ if _public:
     SECURE_SSL_HOST = _public.netloc
     SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = LANGUAGE_COOKIE_SECURE = True
     SECURE_HSTS_SECONDS = 365 * 24 * 3600
-    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
+    # These two ask for HSTS over every subdomain, and in browsers' preload lists. Either would bind
+    # other people's hosts, for years. Whoever owns the whole domain can add them in the proxy.
+    SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
     AXES_CLIENT_IP_CALLABLE = "webapp.base.middleware.forwarded_address"
 SECRET_KEY = (
     environment.secret("SPLITSIGHT_SECRET_KEY", 50 if _public else 1) or _stored_secret_key()
@@ -113,6 +115,10 @@ REDIS_URL = environment.redis_url("REDIS_URL")
 STALL_SECONDS = environment.whole_number("SPLITSIGHT_STALL_SECONDS", 300)
 # 0 takes as many as the cores and the memory allow.
 VIDEO_PROCESSES = environment.whole_number("SPLITSIGHT_VIDEO_PROCESSES", 0)
+DEVICE = (
+    environment.matching("SPLITSIGHT_DEVICE", r"auto|cpu|cuda(:\d+)?", "auto, cpu, cuda or cuda:N")
+    or "auto"
+)
 
 INSTALLED_APPS = [
     "django.contrib.auth",

@@ -1,6 +1,5 @@
 """Working through a queue: one job straight after another, until none is due."""
 
-import sys
 import time
 from functools import partial
 from uuid import UUID
@@ -9,7 +8,6 @@ from django.conf import settings
 
 from webapp.jobs import presence
 from webapp.jobs.kinds import MAKING_ROOM
-from webapp.jobs.models import Worker
 from webapp.jobs.transient_errors import outlasting_errors, transient_cause
 from webapp.storage import disk
 from workers import claims, runner, watchdog
@@ -54,12 +52,4 @@ class WorkerLoop:
         allow_a_step = partial(watchdog.allow, watchdog.stall_seconds(job))
         allow_a_step()
         runner.run(job, allow_a_step)
-        self._note_device()
         return True
-
-    def _note_device(self) -> None:
-        """Only a job that needs torch loads it, so the device is not known before."""
-        if torch := sys.modules.get("torch"):
-            device = "cuda" if torch.cuda.is_initialized() else "cpu"
-            # After every job, since a worker that slept for long has a new row.
-            Worker.objects.filter(pk=self.worker_id).update(device=device)

@@ -260,7 +260,7 @@ LEFT_OUT = {
     """,
     "It means something only where it was written.": """
         contenttypes races.TimingStamp footage.Upload footage.SpentUpload jobs.Worker jobs.Turn
-        stations.Contact stations.Entry storage.LooseFile
+        stations.Contact stations.Entry storage.LooseFile storage.ClockReading
     """,
 }
 JOBS_LEFT_OUT = {

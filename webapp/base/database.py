@@ -33,6 +33,23 @@ def migrating_alone() -> Iterator[None]:
         raise InputError(f"{_name()} cannot be brought up to date ({_cause(error)}).") from error
 
 
+@contextmanager
+def waiting_at_most(seconds: float) -> Iterator[None]:
+    """On SQLite, a write that cannot have the one lock by then raises OperationalError."""
+    if connection.vendor != "sqlite":
+        yield
+        return
+    with connection.cursor() as cursor:
+        (usual_ms,) = cursor.execute("PRAGMA busy_timeout").fetchone()
+        cursor.execute(f"PRAGMA busy_timeout = {round(seconds * 1000)}")
+        # Django's cursor would refuse this inside a transaction that has failed.
+        database = connection.connection
+    try:
+        yield
+    finally:
+        database.execute(f"PRAGMA busy_timeout = {usual_ms}")
+
+
 def is_behind() -> bool:
     try:
         executor = MigrationExecutor(connection)

@@ -58,12 +58,16 @@ def whole_number(name: str, default: int, minimum: int = 1) -> int:
     return default if number is None else number
 
 
-def choice(name: str, choices: Collection[str]) -> str | None:
+def matching(name: str, pattern: str, expected: str) -> str | None:
     def parse(value: str) -> str:
-        require(value in choices)
+        require(re.fullmatch(pattern, value))
         return value
 
-    return parsed(name, parse, f"one of {', '.join(choices)}")
+    return parsed(name, parse, expected)
+
+
+def choice(name: str, choices: Collection[str]) -> str | None:
+    return matching(name, "|".join(choices), f"one of {', '.join(choices)}")
 
 
 def secret(name: str, minimum_length: int) -> str | None:

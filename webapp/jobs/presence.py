@@ -18,10 +18,10 @@ LEAST_FREE_BYTES = 50 * 1024**2
 _REMEMBERED_FOR = timedelta(hours=1)
 
 
-def beat(worker_id: UUID, queue: str) -> Worker:
+def beat(worker_id: UUID, queue: str, device: str = "") -> Worker:
     now = database_now()
     signs = {"seen_at": now, "free_bytes": disk.free_bytes()}
-    identity = {"host": socket.gethostname(), "queue": queue, "started_at": now}
+    identity = {"host": socket.gethostname(), "queue": queue, "device": device, "started_at": now}
     return Worker.objects.update_or_create(signs, signs | identity, pk=worker_id)[0]
 
 

@@ -8,3 +8,11 @@ class LooseFile(models.Model):
     noted_at = models.DateTimeField(auto_now_add=True)
     # From here on no row may take it.
     is_released = models.BooleanField(default=False)
+
+
+class ClockReading(models.Model):
+    """One row, which decides when stored things are old enough to delete. See `jobs.clock`."""
+
+    read_at = models.DateTimeField()
+    # The same instant, less the gaps between readings that were too long to trust.
+    trusted_at = models.DateTimeField()

@@ -1,6 +1,6 @@
-from collections import Counter
 from datetime import timedelta
 
+import pytest
 from django.utils import timezone
 
 from webapp.accounts.models import Role
@@ -8,19 +8,40 @@ from webapp.actions.keys import create_key
 from webapp.api import rates
 
 
-def test_processes_share_one_limit_until_the_minute_is_over(team, settings, monkeypatch):
-    settings.API_REQUESTS_PER_MINUTE = 200
+@pytest.fixture
+def admitted(team, settings):
+    """Sends some requests, and says how many got in."""
+    settings.API_REQUESTS_PER_MINUTE = 20
     create_key(team, "Timer", Role.VIEWER)
-    memories, admitted = [Counter() for _ in range(3)], 0
-    for request in range(300):
-        monkeypatch.setattr(rates, "_held_back", memories[request % 3])
-        admitted += rates.admit(team.keys.get()) is None
-    assert 200 <= admitted <= 208
+    return lambda count: sum(rates.admit(team.keys.get()) is None for _ in range(count))
+
+
+def test_processes_share_one_limit_until_the_minute_is_over(team, admitted, monkeypatch):
+    assert admitted(15) == 15
+    rates.store_counts()
+    monkeypatch.setattr(rates, "_windows", {})
+    assert admitted(15) == 5
     team.keys.update(counted_since=timezone.now() - timedelta(seconds=61))
-    assert [rates.admit(team.keys.get()) for _ in range(20)] == [None] * 20
+    assert admitted(10) == 10
 
 
-def test_most_requests_write_nothing(team, django_assert_num_queries):
-    key, _ = create_key(team, "Timer", Role.VIEWER)
+def test_the_limit_holds_and_ends_while_no_count_can_be_stored(admitted, monkeypatch):
+    assert admitted(30) == 20
+    later = rates.monotonic() + 61
+    monkeypatch.setattr(rates, "monotonic", lambda: later)
+    assert admitted(30) == 20
+
+
+def test_a_clock_set_back_locks_no_key_out(team, admitted):
+    team.keys.update(counted_since=timezone.now() + timedelta(hours=1), request_count=20)
+    assert admitted(5) == 5
+    rates.store_counts()
+    assert team.keys.get().request_count == 5
+
+
+def test_counting_a_request_touches_no_table(team, admitted, django_assert_num_queries):
+    key = team.keys.get()
     with django_assert_num_queries(0):
-        assert [rates.admit(key) for _ in range(20)] == [None] * 20
+        assert [rates.admit(key) is None for _ in range(21)] == [True] * 20 + [False]
+    rates.store_counts()
+    assert team.keys.get().used_at
