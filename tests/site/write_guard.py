@@ -13,7 +13,8 @@ _FREE = re.compile(
     r"django_session|axes_\w+|accounts_user|api_replay|storage_\w+|stations_contact|jobs_\w+"
     r"|footage_(spent)?upload"
 )
-_KEY_USE = re.compile(r'UPDATE "api_key" SET "(used_at|counted_since|request_count)"')
+# A team cannot be locked before it exists.
+_NEW_TEAM = 'INSERT INTO "accounts_team"'
 
 
 def guarding_writes(send):
@@ -22,7 +23,7 @@ def guarding_writes(send):
 
         def note(execute, statement, *rest):
             write = _WRITE.match(statement)
-            is_free = not write or _FREE.fullmatch(write[1]) or _KEY_USE.match(statement)
+            is_free = not write or _FREE.fullmatch(write[1]) or statement.startswith(_NEW_TEAM)
             if not is_free and not is_acting():
                 stray.append(statement[:80])
             return execute(statement, *rest)

@@ -15,10 +15,10 @@ def link_path() -> str | None:
     return None if User.objects.exists() else reverse("first_account", args=[_token()])
 
 
-def is_open(token: str) -> bool:
-    return constant_time_compare(token, _token()) and not User.objects.exists()
+def is_token(token: str) -> bool:
+    return constant_time_compare(token, _token())
 
 
 def first_team() -> Team:
     """The team of the first account. The demo may have put a race in it already."""
-    return Team.objects.order_by("pk").first() or Team.objects.create(name="My team")
+    return Team.objects.order_by("pk").first() or Team.create_once("first", name="My team")[0]

@@ -9,6 +9,8 @@ from django.shortcuts import get_object_or_404
 from django.urls import reverse
 from django.utils.crypto import get_random_string
 
+from webapp.base.lan import link_address
+
 
 def _random_id() -> str:
     return get_random_string(16)
@@ -49,4 +51,4 @@ class SecretLink(models.Model):
         return reverse(self.url_name, args=[self.token])
 
     def address(self, request: HttpRequest) -> str:
-        return request.build_absolute_uri(self.get_absolute_url())
+        return link_address(request, self.get_absolute_url())

@@ -1,9 +1,12 @@
 from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
 from django.db import models
 from django.urls import reverse
-from django.utils.translation import gettext_lazy, gettext_noop
+from django.utils.translation import gettext_lazy
 
+from webapp.accounts import codes
 from webapp.accounts.links import SecretLink
+from webapp.base.codes import Coded
+from webapp.base.made_once import MadeOnce
 
 
 class UserManager(BaseUserManager["User"]):
@@ -21,7 +24,7 @@ class User(AbstractBaseUser):
         self.email = self.email.lower()
 
 
-class Team(models.Model):
+class Team(MadeOnce):
     name = models.CharField(max_length=200)
 
     def __str__(self) -> str:
@@ -32,11 +35,15 @@ class Team(models.Model):
 
 
 class Role(models.IntegerChoices):
-    """Each role may do all that the ones before it may. The audit trail stores these labels."""
+    """Each role may do all that the ones before it may."""
 
-    VIEWER = 1, gettext_noop("Viewer")
-    EDITOR = 2, gettext_noop("Editor")
-    OWNER = 3, gettext_noop("Owner")
+    VIEWER = 1, gettext_lazy("Viewer")
+    EDITOR = 2, gettext_lazy("Editor")
+    OWNER = 3, gettext_lazy("Owner")
+
+    @property
+    def coded(self) -> Coded:
+        return (codes.VIEWER, codes.EDITOR, codes.OWNER)[self - 1]()
 
 
 class Membership(models.Model):
@@ -48,7 +55,7 @@ class Membership(models.Model):
         constraints = [models.UniqueConstraint(fields=["team", "user"], name="one_role_per_team")]
 
 
-class Invitation(SecretLink):
+class Invitation(MadeOnce, SecretLink):
     """Lets one person join."""
 
     url_name = "invitation"
@@ -58,8 +65,8 @@ class Invitation(SecretLink):
     # Tells the team's open invitations apart.
     note = models.CharField("Who it is for", max_length=200, blank=True)
     expires_at = models.DateTimeField()
+    used_by = models.ForeignKey(User, models.CASCADE, null=True, related_name="used_invitations")
 
-    def __str__(self) -> str:
-        if self.note:
-            return gettext_noop("Invitation for {note}").format(note=self.note)
-        return gettext_noop("Invitation")
+    @property
+    def coded(self) -> Coded:
+        return codes.INVITATION_FOR(note=self.note) if self.note else codes.INVITATION()

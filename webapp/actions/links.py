@@ -1,10 +1,10 @@
 """Giving out and revoking the links of volunteers and runners."""
 
-from django.db import transaction
 from django.db.models import QuerySet
 from django.utils.translation import gettext
 
 from ml.errors import InputError
+from webapp.actions.core import event_action, fresh
 from webapp.audit import codes as common
 from webapp.audit.trail import Kind, record
 from webapp.footage.models import Clip
@@ -19,51 +19,54 @@ _OPEN, _REVOKED = common.OPEN(), common.REVOKED()
 _OWN_LINK, _ALL_LINKS = codes.OWN_LINK(), codes.RUNNERS_LINKS()
 
 
-@transaction.atomic
-def link_volunteer(race: Race, place: Place, note: str = "") -> VolunteerLink:
-    if not race.points.filter(place=place).exists():
-        raise InputError(gettext("{race} does not pass {place}.").format(race=race, place=place))
-    link = race.volunteer_links.create(place=place, note=note)
-    record(race, Kind.PERMISSION, link.coded, new=_OPEN)
-    return link
+def link_volunteer(
+    race: Race, place: Place, note: str = "", submission: str | None = None
+) -> VolunteerLink:
+    with event_action(race.event_id):
+        if not fresh(race).points.filter(place=place).exists():
+            sentence = gettext("{race} does not pass {place}.")
+            raise InputError(sentence.format(race=race, place=place))
+        link, is_new = VolunteerLink.create_once(submission, race=race, place=place, note=note)
+        if is_new:
+            record(race, Kind.PERMISSION, link.coded, new=_OPEN)
+        return link
 
 
-@transaction.atomic
 def revoke_volunteer(link: VolunteerLink) -> None:
-    record(link.race, Kind.PERMISSION, link.coded, _OPEN, _REVOKED)
-    link.delete()
+    with event_action(link.race.event_id):
+        if stored := VolunteerLink.objects.filter(pk=link.pk).first():
+            record(link.race, Kind.PERMISSION, stored.coded, _OPEN, _REVOKED)
+            stored.delete()
 
 
-@transaction.atomic
 def link_runner(runner: Runner) -> RunnerLink:
-    link, is_new = RunnerLink.objects.get_or_create(runner=runner)
-    if is_new:
-        record_for_runner(runner, Kind.PERMISSION, _OWN_LINK, new=_OPEN)
-    return link
+    with event_action(runner.race.event_id):
+        runner = fresh(runner)
+        link, is_new = RunnerLink.objects.get_or_create(runner=runner)
+        if is_new:
+            record_for_runner(runner, Kind.PERMISSION, _OWN_LINK, new=_OPEN)
+        return link
 
 
-@transaction.atomic
 def revoke_runner(runner: Runner) -> None:
-    if RunnerLink.objects.filter(runner=runner).delete()[0]:
-        record_for_runner(runner, Kind.PERMISSION, _OWN_LINK, _OPEN, _REVOKED)
+    with event_action(runner.race.event_id):
+        if RunnerLink.objects.filter(runner=runner).delete()[0]:
+            record_for_runner(fresh(runner), Kind.PERMISSION, _OWN_LINK, _OPEN, _REVOKED)
 
 
-@transaction.atomic
 def link_all_runners(race: Race) -> QuerySet[RunnerLink]:
     """Those who have a link keep it."""
-    new = [RunnerLink(runner=runner) for runner in race.runners.filter(link=None)]
-    RunnerLink.objects.bulk_create(new, batch_size=300, ignore_conflicts=True)
-    if new:
-        made = codes.COUNT_MADE(count=len(new))
-        record(race, Kind.PERMISSION, _ALL_LINKS, new=made)
+    with event_action(race.event_id):
+        if new := [RunnerLink(runner=runner) for runner in race.runners.filter(link=None)]:
+            RunnerLink.objects.bulk_create(new, batch_size=300)
+            record(race, Kind.PERMISSION, _ALL_LINKS, new=codes.COUNT_MADE(count=len(new)))
     return RunnerLink.objects.filter(runner__race=race)
 
 
-@transaction.atomic
 def revoke_all_runners(race: Race) -> None:
-    if count := RunnerLink.objects.filter(runner__race=race).delete()[0]:
-        old = codes.COUNT_OPEN(count=count)
-        record(race, Kind.PERMISSION, _ALL_LINKS, old, _REVOKED)
+    with event_action(race.event_id):
+        if count := RunnerLink.objects.filter(runner__race=race).delete()[0]:
+            record(race, Kind.PERMISSION, _ALL_LINKS, codes.COUNT_OPEN(count=count), _REVOKED)
 
 
 def shared_clips(runner: Runner) -> QuerySet[Clip]:

@@ -3,6 +3,7 @@ from django.db.models.functions import Now
 from django.utils.translation import gettext_lazy
 
 from webapp.accounts.models import Team
+from webapp.base.codes import WordsField
 
 
 class Change(models.Model):
@@ -10,6 +11,7 @@ class Change(models.Model):
 
     class Kind(models.TextChoices):
         SPLIT = "split", gettext_lazy("Splits")
+        DETAILS = "details", gettext_lazy("Course and runners")
         MATCH = "match", gettext_lazy("Matches")
         MODEL = "model", gettext_lazy("Models")
         PERMISSION = "permission", gettext_lazy("Permissions")
@@ -21,12 +23,15 @@ class Change(models.Model):
     # Whom it is about, so that erasing them finds it. A match may pass from one runner to another.
     runner = models.ForeignKey("races.Runner", models.SET_NULL, null=True, related_name="+")
     former_runner = models.ForeignKey("races.Runner", models.SET_NULL, null=True, related_name="+")
+    # Their bibs, which find them where the entry has no runner.
+    bib = models.TextField(blank=True)
+    former_bib = models.TextField(blank=True)
     kind = models.CharField(max_length=10, choices=Kind)
-    # As text, so that it outlasts the account, key or link.
-    who = models.TextField()
-    subject = models.TextField()
-    old = models.TextField(blank=True)
-    new = models.TextField(blank=True)
+    # Not a foreign key, so that it outlasts the account, key or link.
+    who = WordsField()
+    subject = WordsField()
+    old = WordsField(blank=True)
+    new = WordsField(blank=True)
     at = models.DateTimeField(db_default=Now())
 
     class Meta:

@@ -1,18 +1,20 @@
 """Writing down who changed what. Actions call this, so pages and the API are covered alike."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any, NamedTuple, Protocol
 
 from django.db.models import Q
 from django.http import HttpRequest, HttpResponseBase
-from django.utils import translation
 
 from webapp.audit.models import Change
-from webapp.base.codes import Text, in_words
+from webapp.base.codes import Text, source_of
 from webapp.base.middleware import View
 
 Kind = Change.Kind
 _request: ContextVar[HttpRequest | None] = ContextVar("request", default=None)
+_stand_in: ContextVar[Text | None] = ContextVar("stand_in", default=None)
 
 
 class OfEvent(Protocol):
@@ -45,13 +47,25 @@ def remember_caller(get_response: View) -> View:
     return middleware
 
 
+@contextmanager
+def acting_as(who: Text) -> Iterator[None]:
+    """For work that is done in someone's name outside their request. `who` is from `caller`."""
+    token = _stand_in.set(who)
+    try:
+        yield
+    finally:
+        _stand_in.reset(token)
+
+
 def is_by_a_person() -> bool:
     """As opposed to a worker, or a command."""
-    return _request.get() is not None
+    return bool(_stand_in.get() or _request.get())
 
 
-def _who() -> Text:
-    """The key or link that the request came with, else its account."""
+def caller() -> Text:
+    """The key or link that the request came with, else its account. It is plain JSON."""
+    if stand_in := _stand_in.get():
+        return stand_in
     request = _request.get()
     if request is None:
         return "Splitsight"
@@ -59,10 +73,8 @@ def _who() -> Text:
     return holder.coded if holder else str(request.user)
 
 
-@translation.override(None)
 def _entry(team_id: int, kind: str, subject: Text, old: Text, new: Text) -> Change:
-    who, subject, old, new = map(in_words, (_who(), subject, old, new))
-    return Change(team_id=team_id, kind=kind, who=who, subject=subject, old=old, new=new)
+    return Change(team_id=team_id, kind=kind, who=caller(), subject=subject, old=old, new=new)
 
 
 def entry(
@@ -77,7 +89,8 @@ def entry(
     """Unsaved, for storing many at once."""
     change = _entry(race.event.team_id, kind, subject, old, new)
     change.race_id = race.pk
-    change.runner_id, change.former_runner_id = about.runner_id, formerly_about.runner_id
+    change.runner_id, change.bib = about
+    change.former_runner_id, change.former_bib = formerly_about
     return change
 
 
@@ -85,25 +98,24 @@ def record(
     race: OfEvent, kind: str, subject: Text, old: Text = "", new: Text = "", **whom: About
 ) -> None:
     """`whom` is the `about` and `formerly_about` of `entry`."""
-    if old != new or len(set(whom.values())) > 1:
+    if source_of(old) != source_of(new) or len(set(whom.values())) > 1:
         entry(race, kind, subject, old, new, **whom).save()
 
 
 def record_for_team(
     team_id: int, subject: Text, old: Text = "", new: Text = "", kind: str = Kind.PERMISSION
 ) -> None:
-    if old != new:
+    if source_of(old) != source_of(new):
         _entry(team_id, kind, subject, old, new).save()
 
 
 def forget(race_id: int, runner: About) -> None:
     """With the entries from while their bib had no runner, as before a start list came."""
-    Change.objects.filter(Q(runner=runner.runner_id) | Q(former_runner=runner.runner_id)).delete()
+    theirs = Q()
+    if runner.runner_id:
+        theirs |= Q(runner=runner.runner_id) | Q(former_runner=runner.runner_id)
     if runner.bib:
-        bib = f"Bib {runner.bib}"
-        Change.objects.filter(
-            Q(runner=None, subject__startswith=f"{bib}, ")
-            | Q(runner=None) & (Q(new=bib) | Q(new__startswith=f"{bib} at "))
-            | Q(former_runner=None) & (Q(old=bib) | Q(old__startswith=f"{bib} at ")),
-            race=race_id,
-        ).delete()
+        unowned = Q(runner=None, bib=runner.bib) | Q(former_runner=None, former_bib=runner.bib)
+        theirs |= unowned & Q(race=race_id)
+    if theirs:
+        Change.objects.filter(theirs).delete()

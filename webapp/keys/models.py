@@ -1,6 +1,6 @@
 from django.db import models
 
-from webapp.accounts.models import Role, Team
+from webapp.accounts.models import Role, Team, User
 from webapp.base.codes import Coded
 from webapp.keys import codes
 from webapp.races.models import NAME_LENGTH, Race
@@ -14,6 +14,8 @@ class Key(models.Model):
     team = models.ForeignKey(Team, models.CASCADE, related_name="keys")
     race = models.ForeignKey(Race, models.CASCADE, null=True, blank=True, related_name="+")
     name = models.CharField(max_length=NAME_LENGTH)
+    # None for a key from the command line. Its maker alone has seen its secret.
+    made_by = models.ForeignKey(User, models.SET_NULL, null=True, blank=True, related_name="+")
     role = models.PositiveSmallIntegerField(choices=Role)
     # Its first characters, by which a person can tell which key a program holds.
     prefix = models.CharField(max_length=12)

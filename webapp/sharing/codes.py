@@ -16,3 +16,7 @@ COUNT_OPEN = Code("sharing.count_open", gettext_lazy("{count} open"))
 KEPT_UNTIL = Code("sharing.kept_until", gettext_lazy("Footage is kept until"))
 FOOTAGE = Code("sharing.footage", gettext_lazy("Footage"))
 KEPT = Code("sharing.kept", gettext_lazy("Kept"))
+VOLUNTEERS_LINKS_OF = Code(
+    "sharing.volunteers_links_of", gettext_lazy("Volunteers' links of {race}")
+)
+RUNNERS_LINKS_OF = Code("sharing.runners_links_of", gettext_lazy("Runners' links of {race}"))

@@ -5,6 +5,7 @@ from django.urls import reverse
 
 from webapp.accounts.links import SecretLink
 from webapp.base.codes import Coded
+from webapp.base.made_once import MadeOnce
 from webapp.races.models import NAME_LENGTH, Place, Race, Runner
 from webapp.sharing import codes
 
@@ -14,14 +15,14 @@ class Publication(models.Model):
 
     race = models.OneToOneField(Race, models.CASCADE, primary_key=True, related_name="publication")
     shows_names = models.BooleanField(default=False)
-    # New whenever something must leave the kept pages at once, in every process.
+    # New whenever something must leave the cached pages at once, in every process.
     stamp = models.UUIDField(default=uuid4)
 
     def get_absolute_url(self) -> str:
         return reverse("results", args=[self.race_id])
 
 
-class VolunteerLink(SecretLink):
+class VolunteerLink(MadeOnce, SecretLink):
     """Types bibs and uploads footage at one place, and does nothing else."""
 
     url_name = "volunteer"

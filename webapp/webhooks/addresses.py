@@ -6,9 +6,9 @@ from ipaddress import IPv6Address, ip_address, ip_network
 
 import httpx2
 from django.conf import settings
-from django.utils.translation import gettext
 
 from ml.errors import InputError
+from ml.language import gettext
 
 # These carry an IPv4 address inside, which a gateway would unwrap.
 _TUNNELS = [ip_network(each) for each in ("::/64", "64:ff9b::/32", "2002::/16", "2001::/32")]

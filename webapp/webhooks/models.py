@@ -3,11 +3,15 @@ import json
 import secrets
 import uuid
 
+import httpx2
 from django.db import models
 from django.utils.translation import gettext_lazy, pgettext_lazy
 
-from webapp.accounts.models import Team
+from webapp.accounts.models import Team, User
+from webapp.base.codes import Coded, WordsField
+from webapp.base.made_once import MadeOnce
 from webapp.races.models import Race
+from webapp.webhooks import codes
 
 URL_LENGTH = 1000
 
@@ -23,7 +27,7 @@ def new_secret() -> str:
     return f"whsec_{base64.b64encode(secrets.token_bytes(24)).decode()}"
 
 
-class Webhook(models.Model):
+class Webhook(MadeOnce):
     team = models.ForeignKey(Team, models.CASCADE, related_name="webhooks")
     race = models.ForeignKey(Race, models.CASCADE, null=True, blank=True, related_name="+")
     url = models.CharField(max_length=URL_LENGTH)
@@ -34,6 +38,27 @@ class Webhook(models.Model):
     secret = models.CharField(max_length=50, default=new_secret)
     is_active = models.BooleanField(default=True)
     created_at = models.DateTimeField(auto_now_add=True)
+    # Each member who made it or changed what it sends where, in person or with a key of theirs.
+    set_up_by = models.ManyToManyField(User, related_name="+")
+
+    @property
+    def host(self) -> str:
+        return httpx2.URL(self.url).host
+
+    @property
+    def coded(self) -> Coded:
+        return codes.WEBHOOK(id=str(self.pk))
+
+    @property
+    def coded_state(self) -> Coded:
+        """With only the host, since a path may hold the receiver's own secret."""
+        values = {"host": self.host} | (
+            {"topics": ", ".join(self.topics)} if self.is_active else {}
+        )
+        if self.race:
+            code = codes.ON_IN_RACE if self.is_active else codes.OFF_IN_RACE
+            return code(**values, race=self.race.name)
+        return (codes.ON if self.is_active else codes.OFF)(**values)
 
 
 class Delivery(models.Model):
@@ -70,7 +95,7 @@ class Attempt(models.Model):
     at = models.DateTimeField(auto_now_add=True)
     # None if no answer came. An answer's body is never read.
     http_status = models.PositiveSmallIntegerField(null=True)
-    problem = models.CharField(max_length=200, blank=True)
+    problem = WordsField(blank=True)
 
     class Meta:
         ordering = ["pk"]

@@ -4,11 +4,12 @@ from datetime import timedelta
 
 from django.db import transaction
 from django.db.models import QuerySet
-from django.utils.translation import gettext_noop
 
 from ml.errors import InputError
-from webapp.jobs.clock import database_now
-from webapp.webhooks import sending
+from webapp.audit.trail import record_for_team
+from webapp.base.codes import Text
+from webapp.jobs.clock import database_now, trusted_now
+from webapp.webhooks import codes, sending
 from webapp.webhooks.models import Delivery, Webhook
 
 RETRY_SECONDS = (10, 60, 300, 1800, 7200, 6 * 3600, 16 * 3600)
@@ -38,12 +39,12 @@ def deliver_due(webhook_id: int) -> None:
             _attempt(delivery)
 
 
-def _problem_with(http_status: int) -> str:
+def _problem_with(http_status: int) -> Text:
     if http_status == _GONE:
-        return gettext_noop("The receiver is gone, so the webhook is switched off.")
+        return codes.GONE()
     if 300 <= http_status < 400:
-        return gettext_noop("Redirects are not followed.")
-    return "" if 200 <= http_status < 300 else gettext_noop("It was refused.")
+        return codes.REDIRECTED()
+    return "" if 200 <= http_status < 300 else codes.REFUSED()
 
 
 def _attempt(delivery: Delivery) -> None:
@@ -51,7 +52,7 @@ def _attempt(delivery: Delivery) -> None:
         http_status = sending.post(delivery)
         problem = _problem_with(http_status)
     except InputError as error:
-        http_status, problem = None, str(error)
+        http_status, problem = None, error.sentence
     if not problem:
         outcome: dict[str, object] = {"status": Status.DELIVERED}
     elif delivery.failures < len(RETRY_SECONDS) and http_status != _GONE:
@@ -63,15 +64,19 @@ def _attempt(delivery: Delivery) -> None:
         # Its race or its webhook may have been deleted meanwhile.
         if Delivery.objects.filter(pk=delivery.pk).update(**outcome):
             delivery.attempts.create(http_status=http_status, problem=problem)
-        if http_status == _GONE:
-            Webhook.objects.filter(pk=delivery.webhook_id).update(is_active=False)
+    if http_status == _GONE:
+        _switch_off(delivery.webhook)
 
 
-def send_again(delivery: Delivery) -> None:
-    """With the same message id, so that a receiver which has it already can tell."""
-    again = {"status": Status.WAITING, "failures": 0, "due_at": database_now()}
-    Delivery.objects.filter(pk=delivery.pk).update(**again)
+@transaction.atomic
+def _switch_off(webhook: Webhook) -> None:
+    """Unless it was given another address while the old one was answering."""
+    if Webhook.objects.filter(pk=webhook.pk, url=webhook.url, is_active=True).update(
+        is_active=False
+    ):
+        old, webhook.is_active = webhook.coded_state, False
+        record_for_team(webhook.team_id, webhook.coded, old, webhook.coded_state)
 
 
 def forget_old() -> None:
-    Delivery.objects.filter(created_at__lt=database_now() - KEPT_FOR).delete()
+    Delivery.objects.filter(created_at__lt=trusted_now() - KEPT_FOR).delete()

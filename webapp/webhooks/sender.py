@@ -1,4 +1,4 @@
-"""The threads that work the outbox. A job queue would keep an alarm waiting behind a training."""
+"""The threads that send webhooks. In a job queue, an alarm could wait behind a model's training."""
 
 import threading
 import time

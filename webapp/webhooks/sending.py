@@ -7,9 +7,9 @@ import time
 from contextlib import suppress
 
 import httpx2
-from django.utils.translation import gettext_noop
 
 from ml.errors import InputError
+from ml.language import gettext
 from webapp.webhooks.addresses import allowed_addresses, checked_url
 from webapp.webhooks.models import Delivery
 
@@ -54,5 +54,5 @@ def post(delivery: Delivery) -> int:
                 response = client.send(request, stream=True)
                 response.close()
                 return response.status_code
-    problem = gettext_noop("No connection, no valid certificate, or no answer in {seconds} s.")
+    problem = gettext("No connection, no valid certificate, or no answer in {seconds} s.")
     raise InputError(problem.format(seconds=TIMEOUT_SECONDS))

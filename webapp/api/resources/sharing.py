@@ -14,6 +14,7 @@ from webapp.api.base import Readable, Resource, operation
 from webapp.api.errors import blamed_on
 from webapp.api.fields import Id, Row, maybe, place_field, runner_field
 from webapp.audit.models import Change
+from webapp.base.codes import source_of
 from webapp.races.models import Race
 from webapp.sharing.models import RunnerLink, VolunteerLink
 
@@ -138,10 +139,21 @@ class VolunteerLinks(mixins.CreateModelMixin, mixins.DestroyModelMixin, Readable
         links.revoke_volunteer(instance)
 
 
+class CodesSerializer(serializers.Serializer):
+    """Each is plain text, an object with a `code` or a `message` and its values, or a list."""
+
+    who, subject, old, new = (serializers.JSONField() for _ in range(4))
+
+    def to_representation(self, change: Change) -> dict[str, Any]:
+        return {name: source_of(getattr(change, name)) for name in self.fields}
+
+
 class ChangeSerializer(Row):
+    codes = CodesSerializer(source="*", read_only=True, help_text="What the English is made from.")
+
     class Meta:
         model = Change
-        fields = ["id", "at", "kind", "who", "subject", "old", "new", "runner"]
+        fields = ["id", "at", "kind", "who", "subject", "old", "new", "runner", "codes"]
         read_only_fields = fields
 
 

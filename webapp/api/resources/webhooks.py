@@ -14,7 +14,6 @@ from webapp.api.fields import Id, Row, Visible
 from webapp.races.access import races_of
 from webapp.webhooks.addresses import checked_url
 from webapp.webhooks.models import Attempt, Delivery, Topic, Webhook
-from webapp.webhooks.outbox import send_again
 
 
 class WebhookSerializer(Row):
@@ -61,10 +60,14 @@ class Webhooks(Editable):
         return self.key.team.webhooks.all()
 
     def perform_create(self, serializer: Any) -> None:
-        serializer.instance = subscriptions.subscribe(self.key.team, **serializer.validated_data)
+        serializer.instance = subscriptions.subscribe(
+            self.key.team, user_id=self.key.made_by_id, **serializer.validated_data
+        )
 
     def perform_update(self, serializer: Any) -> None:
-        subscriptions.change(serializer.instance, **serializer.validated_data)
+        serializer.instance = subscriptions.change(
+            serializer.instance, user_id=self.key.made_by_id, **serializer.validated_data
+        )
 
     def perform_destroy(self, instance: Webhook) -> None:
         subscriptions.unsubscribe(instance)
@@ -105,5 +108,5 @@ class Deliveries(Readable):
 
     @operation("post", None, DeliverySerializer, url_path="send-again")
     def send_again(self, request: Any, **_: int) -> Response:
-        send_again(delivery := self.get_object())
+        subscriptions.send_again(delivery := self.get_object())
         return self.shown(delivery.pk)

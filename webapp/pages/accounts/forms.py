@@ -7,7 +7,9 @@ from django.contrib.auth import forms as auth_forms
 from django.core.cache import cache
 from django.utils.translation import gettext, gettext_lazy
 
-from webapp.accounts.models import Role, Team, User
+from webapp.accounts.models import Role, User
+from webapp.pages.based_on import BasedOnForm
+from webapp.pages.sent_once import SentOnceForm
 
 _RESET_PAUSE_SECONDS = 300
 
@@ -54,22 +56,27 @@ class ResetForm(auth_forms.PasswordResetForm):
         return users if users and cache.add(key, True, _RESET_PAUSE_SECONDS) else []
 
 
-class TeamForm(forms.ModelForm):
-    class Meta:
-        model = Team
-        fields = ["name"]
-        labels = {"name": gettext_lazy("Name")}
+class _TeamName(forms.Form):
+    name = forms.CharField(label=gettext_lazy("Name"), max_length=200)
+
+
+class NewTeamForm(SentOnceForm, _TeamName):
+    pass
+
+
+class RenameTeamForm(BasedOnForm, _TeamName):
+    pass
 
 
 class RoleForm(forms.Form):
     role = forms.TypedChoiceField(
         label=gettext_lazy("Role"),
-        choices=[(role.value, gettext_lazy(role.label)) for role in Role],
+        choices=Role.choices,
         coerce=lambda text: Role(int(text)),
         initial=Role.EDITOR,
     )
 
 
-class InvitationForm(RoleForm):
+class InvitationForm(SentOnceForm, RoleForm):
     note = forms.CharField(label=gettext_lazy("Who it is for"), max_length=200, required=False)
     field_order = ["note", "role"]

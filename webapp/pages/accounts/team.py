@@ -1,5 +1,7 @@
 """The team's page: its members and its invitations."""
 
+from functools import partial
+
 from django.contrib import messages
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
@@ -10,8 +12,8 @@ from ml.errors import InputError
 from webapp.accounts.access import require_role, teams_of
 from webapp.accounts.models import Membership, Role, Team, User
 from webapp.actions import teams
-from webapp.actions.credentials import holdings
-from webapp.pages.accounts.forms import InvitationForm, RoleForm, TeamForm
+from webapp.actions.credentials import credentials_beyond
+from webapp.pages.accounts.forms import InvitationForm, NewTeamForm, RenameTeamForm, RoleForm
 from webapp.races.access import role_needed
 
 
@@ -31,22 +33,23 @@ def new_team(request: HttpRequest) -> HttpResponse:
     """For owners only, or anyone who was ever invited could fill the disk."""
     if not isinstance(request.user, User) or not teams_of(request, Role.OWNER).exists():
         raise PermissionDenied(gettext("Only a team's owners can make another team."))
-    form = TeamForm(request.POST or None)
+    form = NewTeamForm(request.POST or None)
     if form.is_valid():
-        return redirect(teams.create_team(form.cleaned_data["name"], request.user))
+        return redirect(teams.create_team(owner=request.user, **form.arguments(request)))
     return render(request, "accounts/new_team.html", {"form": form})
 
 
 def team_page(request: HttpRequest, team_id: int) -> HttpResponse:
     team, role = _team(request, team_id, role_needed(request, Role.VIEWER, Role.OWNER))
     action = request.POST.get("action")
-    naming = TeamForm(request.POST if action == "rename" else None, initial={"name": team.name})
+    naming = RenameTeamForm(
+        request.POST if action == "rename" else None, initial={"name": team.name}
+    )
     inviting = InvitationForm(request.POST if action == "invite" else None)
-    if naming.is_valid():
-        Team.objects.filter(pk=team.pk).update(name=naming.cleaned_data["name"])
+    if naming.saved_by(partial(teams.rename_team, team)):
         return redirect(team)
     if inviting.is_valid():
-        teams.invite(team, **inviting.cleaned_data)
+        teams.invite(team, **inviting.arguments(request))
         return redirect(team)
     is_owner = role == Role.OWNER
     invitations = teams.open_invitations(team) if is_owner else []
@@ -65,13 +68,15 @@ def team_page(request: HttpRequest, team_id: int) -> HttpResponse:
 
 
 def _set_role(request: HttpRequest, member: Membership, role: Role | None) -> HttpResponse:
+    shown = {str(each.value): each for each in Role}.get(request.POST.get("shown_role", ""))
     try:
-        teams.require_an_owner_left(member, role)
-        held = holdings(member, role)
-        if any(each.id not in request.POST for each in held):
-            context = {"member": member, "role": role, "holdings": held}
-            return render(request, "accounts/holdings.html", context)
-        teams.set_role(member, role, {each.id for each in held if request.POST[each.id] == "keep"})
+        teams.check_role_change(member, role, shown)
+        credentials = credentials_beyond(member, role)
+        if any(each.id not in request.POST for each in credentials):
+            context = {"member": member, "role": role, "credentials": credentials}
+            return render(request, "accounts/credentials.html", context)
+        kept = {each.id for each in credentials if request.POST[each.id] == "keep"}
+        teams.set_role(member, role, kept, shown)
     except InputError as error:
         messages.error(request, str(error))
         return redirect(member.team)
@@ -100,13 +105,16 @@ def leave(request: HttpRequest, team_id: int) -> HttpResponse:
     team, _ = _team(request, team_id, Role.VIEWER)
     if request.method != "POST":
         return redirect(team)
-    return _set_role(request, team.memberships.get(user=request.user.pk), None)
+    return _set_role(request, get_object_or_404(team.memberships, user=request.user.pk), None)
 
 
 def revoke_invitation(request: HttpRequest, team_id: int, invitation_id: str) -> HttpResponse:
     team, _ = _team(request, team_id, Role.OWNER)
     invitation = get_object_or_404(team.invitations, pk=invitation_id)
     if request.method == "POST":
-        teams.revoke_invitation(invitation)
-        messages.success(request, gettext("That invitation no longer works."))
+        try:
+            teams.revoke_invitation(invitation)
+            messages.success(request, gettext("That invitation no longer works."))
+        except InputError as error:
+            messages.error(request, str(error))
     return redirect(team)

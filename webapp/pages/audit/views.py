@@ -1,24 +1,46 @@
+import json
+from functools import cache
 from typing import Any
 
+from django.conf import settings
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import get_object_or_404, render
+from django.utils import translation
 
 from webapp.accounts.access import require_role
 from webapp.accounts.models import Role, Team
 from webapp.audit.models import Change
-from webapp.base.paging import page_of, search_text
+from webapp.base.codes import in_words, unparsed
+from webapp.base.paging import page_by_ids, search_text
 from webapp.races.access import RaceRequest, race_page, race_view
 from webapp.races.models import Race
+from webapp.races.search import folded
+
+
+def _ids_matching(changes: QuerySet[Change], query: str) -> list[int]:
+    """Those with a cell that holds the query in any of the site's languages."""
+    wanted = folded(query)
+
+    @cache
+    def matches(cell: str) -> bool:
+        source = json.loads(cell) if cell else ""
+        for language, _ in settings.LANGUAGES:
+            with translation.override(language):
+                if wanted in folded(in_words(source)):
+                    return True
+        return False
+
+    rows = changes.values_list("pk", *map(unparsed, ("subject", "old", "new", "who")))
+    return [pk for pk, *cells in rows.iterator() if any(map(matches, cells))]
 
 
 def _listing(request: HttpRequest, changes: QuerySet[Change]) -> dict[str, Any]:
     kind, query = request.GET.get("kind", ""), search_text(request)
     if kind in Change.Kind.values:
         changes = changes.filter(kind=kind)
-    if query:
-        changes = changes.filter(subject__icontains=query) | changes.filter(who__icontains=query)
-    return {"page": page_of(request, changes), "kind": kind, "query": query}
+    ids = _ids_matching(changes, query) if query else changes.values_list("pk", flat=True)
+    return {"page": page_by_ids(request, ids, changes), "kind": kind, "query": query}
 
 
 @race_view(read=Role.EDITOR)

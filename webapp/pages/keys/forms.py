@@ -5,6 +5,7 @@ from django.utils.translation import gettext, gettext_lazy, pgettext
 
 from ml.errors import InputError
 from webapp.accounts.models import Role, Team
+from webapp.pages.sent_once import SentOnceForm
 from webapp.races.models import NAME_LENGTH, Race
 from webapp.webhooks.addresses import checked_url
 from webapp.webhooks.models import URL_LENGTH, Topic
@@ -16,7 +17,7 @@ KEY_ROLES = {
 }
 
 
-class _ForRaces(forms.Form):
+class _ForRaces(SentOnceForm):
     def __init__(self, team: Team, data: Any) -> None:
         super().__init__(data)
         races = Race.objects.filter(event__team=team).order_by("-pk")

@@ -7,6 +7,7 @@ from django.urls import path
 from django.utils.translation import gettext
 from django.views.decorators.cache import never_cache
 
+from ml.errors import InputError
 from webapp.accounts.access import require_role
 from webapp.accounts.models import Role, Team
 from webapp.actions import subscriptions
@@ -26,8 +27,11 @@ def key_list(request: HttpRequest, team_id: int) -> HttpResponse:
     team, secret = _owned_team(request, team_id), ""
     form = KeyForm(team, request.POST or None)
     if form.is_valid():
-        # No redirect: the secret would have to be stored to outlive one.
-        _, secret = create_key(team, **form.cleaned_data)
+        try:
+            # No redirect: the secret would have to be stored to outlive one.
+            _, secret = create_key(team, user_id=request.user.pk, **form.arguments(request))
+        except InputError as error:
+            messages.error(request, str(error))
         form = KeyForm(team, None)
     keys = team.keys.filter(revoked_at=None).select_related("race").order_by("-pk")
     rows = [(key, KEY_ROLES[Role(key.role)]) for key in keys]
@@ -47,7 +51,8 @@ def webhook_list(request: HttpRequest, team_id: int) -> HttpResponse:
     team = _owned_team(request, team_id)
     form = WebhookForm(team, request.POST or None)
     if form.is_valid():
-        return redirect("webhook", team.pk, subscriptions.subscribe(team, **form.cleaned_data).pk)
+        made = subscriptions.subscribe(team, user_id=request.user.pk, **form.arguments(request))
+        return redirect("webhook", team.pk, made.pk)
     webhooks = team.webhooks.select_related("race").order_by("-pk")
     return render(request, "api/webhooks.html", {"team": team, "form": form, "webhooks": webhooks})
 
@@ -59,9 +64,9 @@ def webhook_page(request: HttpRequest, team_id: int, webhook_id: int) -> HttpRes
         subscriptions.unsubscribe(webhook)
         return redirect("webhooks", team.pk)
     if action in ("on", "off"):
-        subscriptions.change(webhook, is_active=action == "on")
+        subscriptions.change(webhook, user_id=request.user.pk, is_active=action == "on")
     elif (again := request.POST.get("again", "")).isdecimal():
-        outbox.send_again(get_object_or_404(webhook.deliveries, pk=again[:18]))
+        subscriptions.send_again(get_object_or_404(webhook.deliveries, pk=again[:18]))
     if request.method == "POST":
         return redirect("webhook", team.pk, webhook.pk)
     page = page_of(request, webhook.deliveries.prefetch_related("attempts").order_by("-pk"))

@@ -3,10 +3,11 @@ from typing import Any
 from django import forms
 from django.utils.translation import gettext, gettext_lazy
 
+from webapp.pages.sent_once import SentOnceForm
 from webapp.races.models import NAME_LENGTH, Place, Race
 
 
-class VolunteerLinkForm(forms.Form):
+class VolunteerLinkForm(SentOnceForm):
     note = forms.CharField(
         label=gettext_lazy("Who it is for"), max_length=NAME_LENGTH, required=False
     )

@@ -15,8 +15,10 @@ from ml.errors import InputError
 from ml.timing.spreadsheet_text import as_text
 from webapp.accounts.models import Role
 from webapp.actions import links
-from webapp.actions.publishing import publish, unpublish
+from webapp.actions.core import Stale
+from webapp.actions.publishing import publish, unpublish, visibility
 from webapp.actions.retention import keep_footage_until
+from webapp.base.lan import link_address
 from webapp.pages.sharing.forms import RetentionForm, VolunteerLinkForm
 from webapp.races.access import RaceRequest, race_page, race_view
 from webapp.races.models import Race
@@ -29,10 +31,13 @@ _FRAME = '<iframe src="{}" title="{}" width="100%" height="700"></iframe>'
 def sharing(request: RaceRequest, race: Race) -> HttpResponseBase:
     volunteer = VolunteerLinkForm(race, request.POST or None)
     if volunteer.is_valid():
-        links.link_volunteer(race, **volunteer.cleaned_data)
-        return redirect("sharing", race.pk)
+        try:
+            links.link_volunteer(race, **volunteer.arguments(request))
+            return redirect("sharing", race.pk)
+        except InputError as error:
+            volunteer.add_error(None, str(error))
     publication = Publication.objects.filter(race=race).first()
-    address = publication and request.build_absolute_uri(publication.get_absolute_url())
+    address = publication and link_address(request, publication.get_absolute_url())
     retention = Retention.objects.filter(race=race).first()
     volunteer_links = race.volunteer_links.select_related("place").order_by("-created_at")
     return race_page(
@@ -40,6 +45,7 @@ def sharing(request: RaceRequest, race: Race) -> HttpResponseBase:
         "sharing/settings.html",
         "settings",
         publication=publication,
+        visibility=visibility(race),
         address=address,
         frame=_FRAME.format(address, gettext("Leaderboard")),
         volunteer=volunteer,
@@ -54,8 +60,11 @@ def sharing(request: RaceRequest, race: Race) -> HttpResponseBase:
 @require_POST
 def set_publication(request: RaceRequest, race: Race) -> HttpResponseBase:
     if request.POST.get("action") == "publish":
-        publish(race, shows_names="shows_names" in request.POST)
-        messages.success(request, gettext("The leaderboard is public."))
+        try:
+            publish(race, "shows_names" in request.POST, request.POST.get("shown"))
+            messages.success(request, gettext("The leaderboard is public."))
+        except Stale as error:
+            messages.error(request, str(error))
     else:
         unpublish(race)
         messages.success(request, gettext("The leaderboard is private."))

@@ -12,10 +12,12 @@ from django.utils import timezone
 from tests.site.accounts.test_teams import member_url, roles
 from tests.site.conftest import signed_in
 from tests.site.support import text
+from webapp.accounts.codes import CREDENTIAL_KEPT
 from webapp.accounts.models import Role
 from webapp.actions.keys import create_key
 from webapp.actions.links import link_runner, link_volunteer
 from webapp.actions.teams import set_role
+from webapp.api.rates import store_counts
 
 NEWS = {"url": "http://127.0.0.1:9/news", "topics": ["job.finished"]}
 
@@ -67,6 +69,7 @@ def test_a_timing_feed_needs_an_answer_and_can_be_kept(team, owner, leaver, race
     race.save()
     link_volunteer(race, race.points.first().place)
     assert works(feed)
+    store_counts()
 
     path = member_url(team, leaver)
     question = owner.post(path, {"remove": ""})
@@ -77,7 +80,9 @@ def test_a_timing_feed_needs_an_answer_and_can_be_kept(team, owner, leaver, race
 
     assert "leaver@example.org" not in roles(team)
     assert works(feed) and not race.volunteer_links.exists()
-    assert team.changes.get(new__startswith="Kept").who == "owner@example.org"
+    assert (
+        team.changes.get(new=CREDENTIAL_KEPT(email="leaver@example.org")).who == "owner@example.org"
+    )
 
 
 def test_each_step_down_ends_only_what_the_new_role_could_not_do(team, leaver, race):
