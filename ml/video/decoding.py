@@ -4,7 +4,7 @@ import math
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import islice
 
@@ -15,6 +15,7 @@ from av.video.reformatter import ColorTrc
 
 from ml.errors import InputError
 from ml.language import gettext
+from ml.video import restarts, tags
 from ml.video.source import (
     CUT_SHORT,
     Source,
@@ -51,10 +52,19 @@ class VideoInfo:
     # Upright too, but counting the source's own pixels, which need not be square.
     source_width: int
     source_height: int
+    # As filmed, which for slow motion is less than it plays for.
     seconds: float
+    # The first frame's timestamp.
     first_seconds: float
     # Whether decoding goes on past damage. A short clip is better copied again.
     allow_damage: bool = False
+    # Infos are stored, and these defaults decode an older one as it was when its boxes were found.
+    is_mirrored: bool = False
+    # See `tags.slowdown`.
+    slowdown: float = 1
+    # See `restarts.RestartFinder`. Both are empty unless the timestamps start again.
+    restarts: list[list[int]] = field(default_factory=list, hash=False)
+    keyframes: list[list[int]] = field(default_factory=list, hash=False)
 
     @property
     def frame_count(self) -> int:
@@ -77,9 +87,10 @@ class Frame:
     raw: av.VideoFrame
     # From a packet that could not be decoded until the next keyframe, pictures are guesses.
     damaged: bool
+    is_mirrored: bool
 
     def rgb(self, size: tuple[int, int]) -> np.ndarray:
-        return _converted(self.raw, size)
+        return _converted(self.raw, size, self.is_mirrored)
 
 
 def probe(path: Source, allow_damage: bool = False) -> VideoInfo:
@@ -91,7 +102,8 @@ def probe(path: Source, allow_damage: bool = False) -> VideoInfo:
             raise InputError(CUT_SHORT)
         first_frame, start, packet_count = None, math.inf, 0
         previous, latest, reach = None, -math.inf, round(_STRAY_SECONDS / stream.time_base)
-        for packet in _packets(container, stream, allow_damage):
+        finder = restarts.RestartFinder(stream)
+        for packet in finder.continued(_packets(container, stream, allow_damage)):
             # A transport stream is made to be cut anywhere; elsewhere half a packet is a bad copy.
             if packet.is_corrupt and container.format.name != "mpegts" and not allow_damage:
                 raise InputError(CUT_SHORT)
@@ -106,14 +118,25 @@ def probe(path: Source, allow_damage: bool = False) -> VideoInfo:
         if first_frame is None or not packet_count or (latest > end + reach and not allow_damage):
             raise InputError(CUT_SHORT)
         start = start if first_frame.pts is None else first_frame.pts
-        seconds = float((end - start) * stream.time_base)
+        slowdown = tags.slowdown(stream)
+        seconds = float((end - start) * stream.time_base) / slowdown
         source = (first_frame.width, first_frame.height)
         shown = (round(source[0] * (stream.sample_aspect_ratio or 1)), source[1])
         order = -1 if _quarter_turns(first_frame) % 2 else 1
         (width, height), (source_width, source_height) = shown[::order], source[::order]
         first_seconds = float(start * stream.time_base)
     info = VideoInfo(
-        width, height, source_width, source_height, seconds, first_seconds, allow_damage
+        width,
+        height,
+        source_width,
+        source_height,
+        seconds,
+        first_seconds,
+        allow_damage,
+        tags.is_mirrored(first_frame),
+        slowdown,
+        finder.restarts,
+        finder.keyframes if finder.restarts else [],
     )
     _require_within_limits(info, packet_count)
     return info
@@ -187,12 +210,9 @@ def decoded(
     """
     with opened(path) as (container, stream):
         stream.thread_type = "AUTO"
-        seconds = from_seconds - (0 if len(stream.index_entries) else _BLIND_SEEK_SECONDS)
-        if seconds > 0 and stream.time_base:
-            container.seek(int((info.first_seconds + seconds) / stream.time_base), stream=stream)
-        seconds, damaged = max(seconds, 0), False
-        frame_seconds = 1 / float(stream.guessed_rate or FPS)
-        for packet in _packets(container, stream, info.allow_damage):
+        seconds, packets = _packets_from(container, stream, info, from_seconds)
+        frame_seconds, damaged = 1 / float(stream.guessed_rate or FPS) / info.slowdown, False
+        for packet in packets:
             # A slow frame rate has no frames to spare.
             skim = skimming() and frame_seconds < 0.05
             stream.codec_context.skip_frame = "NONREF" if skim else "DEFAULT"
@@ -200,10 +220,26 @@ def decoded(
             damaged |= pictures is None
             for picture in pictures or []:
                 if picture.time is not None:
-                    seconds = picture.time - info.first_seconds
+                    seconds = (picture.time - info.first_seconds) / info.slowdown
                 damaged = picture.is_corrupt or (damaged and not picture.key_frame)
-                yield Frame(seconds, picture, damaged)
+                yield Frame(seconds, picture, damaged, info.is_mirrored)
                 seconds += frame_seconds
+
+
+def _packets_from(
+    container: InputContainer, stream: av.VideoStream, info: VideoInfo, from_seconds: float
+) -> tuple[float, Iterator[av.Packet]]:
+    """The seconds that the seek aimed at, and the packets from there."""
+    packets = _packets(container, stream, info.allow_damage)
+    is_blind = not len(stream.index_entries) and not info.restarts
+    seconds = max(0, from_seconds - (_BLIND_SEEK_SECONDS if is_blind else 0))
+    stamp = int((info.first_seconds + seconds * info.slowdown) / (stream.time_base or 1))
+    if info.restarts:
+        position = restarts.seek(stream, info.keyframes, stamp)
+        packets = restarts.continued(packets, info.restarts, position)
+    elif seconds:
+        container.seek(stamp, stream=stream)
+    return seconds, packets
 
 
 def _packets(
@@ -228,7 +264,7 @@ def _quarter_turns(frame: av.VideoFrame) -> int:
     return round(frame.rotation / 90) % 4
 
 
-def _converted(frame: av.VideoFrame, size: tuple[int, int]) -> np.ndarray:
+def _converted(frame: av.VideoFrame, size: tuple[int, int], is_mirrored: bool) -> np.ndarray:
     turns = _quarter_turns(frame)
     width, height = size[::-1] if turns % 2 else size
     # One field of an interlaced frame still has about as many lines as the networks use.
@@ -237,7 +273,10 @@ def _converted(frame: av.VideoFrame, size: tuple[int, int]) -> np.ndarray:
     if frame.color_trc in _HDR_TRANSFERS:
         steps.append(("format", "yuv444p10le"))
         steps.append(("scale", "out_transfer=bt709:out_primaries=bt709:intent=perceptual"))
-    steps += [("format", "rgb24"), *_TURNS.get(turns, [])]
+    steps.append(("format", "rgb24"))
+    # A mirroring display matrix is a top-bottom flip, followed by the rotation that FFmpeg reports.
+    steps += [("vflip", "")] if is_mirrored else []
+    steps += _TURNS.get(turns, [])
     source = (
         f"video_size={frame.width}x{frame.height}:pix_fmt={frame.format.name}:time_base=1/{FPS}"
         f":colorspace={frame.colorspace}:range={frame.color_range}"

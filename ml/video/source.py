@@ -3,9 +3,11 @@
 import errno
 import io
 import os
+from collections import Counter
 from collections.abc import Callable, Generator, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 from typing import IO, Literal, Protocol
 
@@ -24,6 +26,10 @@ _OPTIONS = {"format_whitelist": _CONTAINERS, "protocol_whitelist": "none"}
 # For a picture that outgrows what its file declared. Decoders count their padding too.
 _DECODER_OPTIONS = {"max_pixels": str(MAX_PIXELS * 9 // 8)}
 _MATROSKA_HEADER, _MATROSKA_SEGMENT = b"\x1a\x45\xdf\xa3", b"\x18\x53\x80\x67"
+# What a bare H.264 or HEVC stream begins with.
+_START_CODES = (b"\0\0\1", b"\0\0\0\1")
+# Enough to tell a video from a still or a row of thumbnails in another track.
+_SAMPLED_PACKETS = 32
 CUT_SHORT = gettext_noop("The video is cut short or damaged; copy it from the camera again.")
 
 
@@ -146,28 +152,50 @@ def opened(source: Source) -> Iterator[tuple[InputContainer, av.VideoStream]]:
             container = _container(feed)
         except av.FFmpegError as error:
             feed.seek(0, io.SEEK_SET)
-            # An MP4 keeps its index at the end, so a copy that stopped early cannot be opened.
-            if feed.read(8)[4:] == b"ftyp":
-                raise InputError(CUT_SHORT) from error
-            raise InputError(
-                gettext(
-                    "The file is not a video; use the camera's own file, such as an MP4 or MOV."
-                )
-            ) from error
+            raise InputError(_why_unopened(feed.read(8))) from error
         with container:
-            stream = _picture(container)
+            stream = _picture(source, container)
             try:
                 yield container, stream
             except av.FFmpegError as error:
                 raise InputError(CUT_SHORT) from error
 
 
+def _why_unopened(head: bytes) -> str:
+    # An MP4 keeps its index at the end, so a copy that stopped early cannot be opened.
+    if head[4:] == b"ftyp":
+        return CUT_SHORT
+    # FFmpeg would decode it at a guessed 25 fps, and every time and cadence would be wrong.
+    if head.startswith(_START_CODES):
+        return gettext(
+            "The file is a bare video stream, which has no times; wrap it with the camera's frame "
+            "rate, as in: ffmpeg -r 30 -i in.h264 -c copy out.mp4"
+        )
+    return gettext("The file is not a video; use the camera's own file, such as an MP4 or MOV.")
+
+
 def _is_moving(stream: av.VideoStream) -> bool:
     return not stream.disposition & av.stream.Disposition.attached_pic
 
 
-def _picture(container: InputContainer) -> av.VideoStream:
+def _packet_counts(source: Source, indexes: list[int]) -> Counter[int]:
+    """By stream, at the start of the file."""
+    counts = Counter[int]()
+    with _fed(source) as feed, suppress(av.FFmpegError), _container(feed) as container:
+        packets = container.demux([container.streams[index] for index in indexes])
+        counts.update(each.stream.index for each in islice(packets, _SAMPLED_PACKETS) if each.size)
+    return counts
+
+
+def _picture(source: Source, container: InputContainer) -> av.VideoStream:
+    """The stream that FFmpeg prefers, unless another has many times its frames."""
     stream = container.streams.best("video")
+    moving = [each.index for each in container.streams.video if _is_moving(each)]
+    if stream and len(moving) > 1:
+        counts = _packet_counts(source, moving)
+        busiest = max(moving, key=counts.__getitem__)
+        if counts[busiest] > 8 * counts[stream.index]:
+            stream = container.streams[busiest]
     if not isinstance(stream, av.VideoStream) or not _is_moving(stream):
         raise InputError(gettext("The file holds no picture; use the camera's video file."))
     if stream.codec_context is None:

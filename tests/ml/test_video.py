@@ -78,7 +78,7 @@ def test_a_playlist_is_never_followed(tmp_path, name):
 @pytest.mark.parametrize(
     ("name", "width", "height", "seconds", "frames"),
     [
-        ("android_slowmo_vfr.mp4", 1280, 720, 0.53, 7),
+        ("android_slowmo_vfr.mp4", 1280, 720, 0.07, 7),
         ("first_pts_10s.mp4", 1137, 640, 4.0, 120),
         ("fragmented.mp4", 1080, 720, 1.0, 30),
         ("gopro_max_timecode.mp4", 848, 480, 10.51, 315),

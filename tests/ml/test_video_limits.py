@@ -72,7 +72,7 @@ def test_size_and_shape(tmp_path, under, over, cause):
 def test_too_large_a_picture_is_refused_without_a_decoder(tmp_path, monkeypatch, name, codec):
     (path := tmp_path / name).write_bytes(encoded(name, codec, 64, 48))
     monkeypatch.setattr(video_source, "MAX_PIXELS", 64 * 48 - 1)
-    monkeypatch.setattr(video, "opened", None)
+    monkeypatch.setattr(video.decoding, "opened", None)
     with pytest.raises(InputError, match="larger than 8K"):
         video.probe(path)
 
