@@ -9,6 +9,8 @@ const CHUNK_BYTES = 8 * 1024 * 1024;
 const RETRY_MILLISECONDS = [0, 1000, 3000, 5000, ...Array(360).fill(10000)];
 const PAUSE_MILLISECONDS = 5000;
 const DISK_FULL = 507;
+// The server knows which of a card's files are proxies, thumbnails and the like.
+const NOT_FOOTAGE = 415;
 
 const zone = document.getElementById("upload");
 const outlook = zone.querySelector(".outlook");
@@ -22,6 +24,14 @@ const pause = () => new Promise((resolve) => setTimeout(resolve, PAUSE_MILLISECO
 
 function note(sentence, className) {
   return zone.querySelector(".upload-notes").appendChild(listItem(sentence, className));
+}
+
+// One line for each reason, however many files it applies to.
+function noteLeftOut(name, reason) {
+  if (!batch.leftOut.has(reason)) batch.leftOut.set(reason, { line: note("", "muted"), count: 0 });
+  const entry = batch.leftOut.get(reason);
+  entry.count += 1;
+  entry.line.textContent = text("upload-left-out", { name, reason, count: entry.count });
 }
 
 function show() {
@@ -89,7 +99,8 @@ async function send({ file, name }) {
     sent = bytes;
     show();
   };
-  const { promise, resolve, reject } = Promise.withResolvers();
+  let resolve, reject;
+  const promise = new Promise((...settlers) => ([resolve, reject] = settlers));
   const upload = new tus.Upload(file, {
     endpoint: zone.dataset.endpoint,
     headers: { "X-CSRFToken": zone.dataset.csrf },
@@ -101,9 +112,9 @@ async function send({ file, name }) {
     removeFingerprintOnSuccess: true,
     onShouldRetry(error) {
       const status = error.originalResponse?.getStatus() ?? 0;
-      batch.stalled = status !== DISK_FULL;
+      batch.stalled = [0, 409, 423, 500, 502, 503, 504].includes(status);
       show();
-      return [0, 409, 423, 500, 502, 503, 504].includes(status);
+      return batch.stalled;
     },
     onAfterResponse(request, response) {
       // tus-js-client would take a failed HEAD for a lost upload, and send the file from its start.
@@ -131,6 +142,12 @@ async function send({ file, name }) {
     if (!file.size) note(`${name}: ${text("upload-empty")}`, "failure");
     tellOutcome(upload.url, name);
   } catch (error) {
+    if (error.originalResponse?.getStatus() === NOT_FOOTAGE) {
+      noteLeftOut(name, reasonFor(error));
+      batch.files -= 1;
+      batch.totalBytes -= file.size;
+      return show();
+    }
     batch.failed += 1;
     note(`${name}: ${reasonFor(error)}`, "failure");
   }
@@ -146,17 +163,16 @@ async function drain() {
 }
 
 function add(items) {
-  // Hidden files are what operating systems leave on a card.
-  const wanted = items.filter(({ name }) => !/(^|\/)(\.|Thumbs\.db$|desktop\.ini$)/.test(name));
-  if (!wanted.length) return;
+  if (!items.length) return;
   if (!batch?.senders) {
     batch = { files: 0, done: 0, failed: 0, totalBytes: 0, sentBytes: 0, movedBytes: 0, senders: 0 };
     batch.startedAt = performance.now();
     batch.paused = new Set();
+    batch.leftOut = new Map();
   }
-  batch.files += wanted.length;
-  batch.totalBytes += wanted.reduce((sum, { file }) => sum + file.size, 0);
-  waiting.push(...wanted);
+  batch.files += items.length;
+  batch.totalBytes += items.reduce((sum, { file }) => sum + file.size, 0);
+  waiting.push(...items);
   show();
   while (batch.senders < AT_ONCE && waiting.length) drain();
 }

@@ -138,3 +138,18 @@ def test_the_page_goes_on_after_a_dropped_link_a_reload_and_a_full_disk(page, ho
         expect(page.get_by_text("disk is full")).to_be_hidden()
     assert offsets == [0, 8, 16, 24]
     assert stored_hash(home) == sha256
+
+
+def test_an_old_browser_sends_a_cards_takes_and_leaves_out_the_proxies(page, home, tmp_path):
+    (card := tmp_path / "100GOPRO").mkdir()
+    sha256 = write_file(card / "GX010001.MP4", 1)
+    for name in ("GL010001.LRV", "GL010002.LRV", "GX010001.THM"):
+        (card / name).write_text(name)
+    page.add_init_script("delete Promise.withResolvers")
+    with servers.site(home) as site:
+        open_recordings(page, site)
+        page.locator("input[webkitdirectory]").set_input_files(card)
+        expect(page.get_by_text("1 of 1 uploaded")).to_be_visible(timeout=30_000)
+        expect(page.get_by_text("Left out 2 files such as 100GOPRO/GL01")).to_be_visible()
+        expect(page.get_by_text("Left out 100GOPRO/GX010001.THM")).to_be_visible()
+    assert stored_hash(home) == sha256

@@ -1,5 +1,6 @@
 """Noticing the files in a folder that a camera or a copy has finished writing."""
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -11,28 +12,25 @@ from django.db import close_old_connections
 
 from ml.video.source import looks_whole
 from webapp.footage import uploads
+from webapp.footage.card_files import NotFootage, require_original
 from webapp.footage.intake import record, stored_original
 from webapp.footage.models import FILE_NAME_LENGTH, Recording
 from webapp.races.models import Race
 from webapp.storage.errors import StorageUnavailable
 
-# Cameras keep thumbnails, proxies and indexes beside their videos.
-_SUFFIXES = {
-    ".mp4",
-    ".mov",
-    ".m4v",
-    ".mts",
-    ".m2ts",
-    ".ts",
-    ".mkv",
-    ".webm",
-    ".avi",
-    ".mxf",
-    ".mpg",
-}
+# Nobody chose the files of a folder, and a copy may be called take.mp4.part until it is whole.
+_VIDEO_NAME = re.compile(r"\.(mp4|mov|m4v|mts|m2ts|ts|mkv|webm|avi|mxf|mpg|h?26[45]|hevc)$", re.I)
 # A file that is still and not whole may be a copy that has stalled, so it gets longer.
 _PATIENCE = 30
 _COMPARED_BYTES = 1024**2
+
+
+def _is_footage(name: str) -> bool:
+    try:
+        require_original(name)
+    except NotFootage:
+        return False
+    return bool(_VIDEO_NAME.search(name))
 
 
 def _begins_alike(recording: Recording, path: Path) -> bool:
@@ -61,9 +59,7 @@ class Watcher:
         """Take in what has finished, and say so in a line for each file."""
         for path in sorted(self._folder.rglob("*")):
             inside = path.relative_to(self._folder)
-            is_hidden = any(part.startswith(".") for part in inside.parts)
-            is_own = path.is_relative_to(settings.HOME_DIR)
-            if path.suffix.lower() not in _SUFFIXES or is_hidden or is_own:
+            if not _is_footage(inside.as_posix()) or path.is_relative_to(settings.HOME_DIR):
                 continue
             name = Path(self._folder.name, inside).as_posix()[-FILE_NAME_LENGTH:]
             try:

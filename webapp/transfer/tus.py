@@ -24,6 +24,7 @@ from filelock import Timeout
 
 from webapp.accounts.models import Role
 from webapp.footage import uploads
+from webapp.footage.card_files import NotFootage, require_original
 from webapp.footage.models import FILE_NAME_LENGTH, Upload
 from webapp.footage.upkeep import store_if_quick
 from webapp.races.access import RaceRequest, race_view
@@ -43,6 +44,8 @@ def _answer_to(request: RaceRequest, error: Exception) -> HttpResponse:
     """Here and not in Django's handlers, since these answers too must say Tus-Resumable."""
     if isinstance(error, Http404):
         return _refusal(404, gettext("That upload has ended; send the file again."))
+    if isinstance(error, NotFootage):
+        return _refusal(415, str(error))
     if isinstance(error, Timeout):
         return _refusal(423, "Another request is writing to this upload; try again shortly.")
     if response := try_later(request, error):
@@ -117,10 +120,11 @@ def create(request: RaceRequest, race: Race, place: Place | None = None) -> Http
         metadata = _metadata(header)
     except ValueError:
         return _refusal(400, "Upload-Metadata must name each key once, with its value in base64.")
+    require_original(name := _file_name(metadata.get("filename", "")))
     uploads.require_room(size_bytes)
     upload = race.uploads.create(
         user_id=request.user.pk,
-        name=_file_name(metadata.get("filename", "")),
+        name=name,
         size_bytes=size_bytes,
         metadata=header,
         place=place,
