@@ -105,3 +105,21 @@ def test_someone_who_leaves_is_asked_too(team, leaver):
     script, path = key_made_by(leaver, team, "Script"), reverse("leave_team", args=[team.pk])
     leaver.post(path, preselected(leaver.post(path)))
     assert "leaver@example.org" not in roles(team) and not works(script)
+
+
+def test_a_key_is_its_makers_whatever_it_is_called(team, owner, leaver):
+    theirs, namesake = (key_made_by(client, team, "Mat") for client in (leaver, owner))
+    team.changes.all().delete()
+    set_role(leaver.user.memberships.get(), None)
+    assert not works(theirs) and works(namesake)
+
+
+def test_a_webhook_that_they_pointed_elsewhere_is_theirs_too(team, owner, leaver):
+    for _ in range(2):
+        owner.post(reverse("webhooks", args=[team.pk]), NEWS)
+    moved, untouched = team.webhooks.order_by("pk")
+    script, body = key_made_by(leaver, team, "Script", Role.OWNER), {"url": NEWS["url"] + "/mine"}
+    script.patch(f"/api/v1/webhooks/{moved.pk}/", body, "application/json")
+    assert team.changes.first().new == "Another address at 127.0.0.1"
+    set_role(leaver.user.memberships.get(), None)
+    assert list(team.webhooks.filter(is_active=True)) == [untouched]

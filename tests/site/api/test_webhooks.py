@@ -2,23 +2,22 @@ import base64
 import hmac
 import socket
 import ssl
-import subprocess
 from datetime import timedelta
 from ipaddress import ip_network
 
 import httpx2
 import pytest
+import trustme
 from django.urls import reverse
 from django.utils import timezone
 
 from ml.errors import InputError
-from tests.live.servers import program
 from tests.site.analysis.steps import film_runners
 from tests.site.api.receiver import receiving
 from tests.site.api.steps import listed, send
 from tests.site.support import imported, run_jobs, text
 from webapp.jobs.queue import enqueue
-from webapp.webhooks import outbox
+from webapp.webhooks import outbox, sending
 from webapp.webhooks.addresses import allowed_addresses
 from webapp.webhooks.models import Delivery, Topic
 from webapp.webhooks.overdue import announce_overdue
@@ -197,26 +196,33 @@ def test_the_small_steps_can_be_left_out_unless_they_fail(owner, team, race, web
 
 
 @pytest.mark.parametrize(
-    ("certified_name", "is_trusted", "is_delivered"),
-    [("receiver.test", True, True), ("other.test", True, False), ("receiver.test", False, False)],
+    "fault", [None, "another name", "only the address", "expired", "unknown authority", "no TLS"]
 )
-def test_https_takes_only_a_trusted_certificate_for_the_hosts_name(
-    team, race, settings, monkeypatch, tmp_path, certified_name, is_trusted, is_delivered
+def test_https_takes_only_a_valid_certificate_for_the_hosts_name(
+    team, race, settings, monkeypatch, tmp_path, fault
 ):
-    key, certificate = tmp_path / "key.pem", tmp_path / "certificate.pem"
-    options = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=test"
-    name = ["-addext", f"subjectAltName=DNS:{certified_name}"]
-    command = [program("openssl"), *options.split(), *name, "-keyout", key, "-out", certificate]
-    subprocess.run(command, check=True, capture_output=True)
-    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    tls.load_cert_chain(certificate, key)
-    if is_trusted:
-        monkeypatch.setenv("SSL_CERT_FILE", str(certificate))
+    authority, tls = trustme.CA(), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    issuer = trustme.CA() if fault == "unknown authority" else authority.create_child_ca()
+    name = {"another name": "other.test", "only the address": "127.0.0.1"}.get(fault)
+    not_after = timezone.now() + timedelta(days=-1 if fault == "expired" else 1)
+    issuer.issue_cert(name or "receiver.test", not_after=not_after).configure_cert(tls)
+    names_asked_for = []
+    tls.sni_callback = lambda _, server_name, __: names_asked_for.append(server_name)
+    authority.cert_pem.write_to_path(tmp_path / "authority.pem")
+    monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "authority.pem"))
     settings.WEBHOOK_NETWORKS = [ip_network("127.0.0.1/32")]
     resolve_to(monkeypatch, "127.0.0.1")
-    with receiving(tls) as receiver:
+    monkeypatch.setattr(sending, "TIMEOUT_SECONDS", 2 if fault == "no TLS" else 10)
+
+    with receiving(None if fault == "no TLS" else tls) as receiver:
         host = f"receiver.test:{receiver.server_port}"
         team.webhooks.create(url=f"https://{host}/", topics=Topic.values)
         finish_a_job(race)
-    assert [headers["host"] for headers, _ in receiver.calls] == [host] * is_delivered
-    assert Delivery.objects.get().status == ("delivered" if is_delivered else "waiting")
+
+    delivery = Delivery.objects.get()
+    if fault:
+        assert not receiver.calls and delivery.status == "waiting"
+        assert "no valid certificate" in delivery.attempts.get().problem
+    else:
+        assert [headers["host"] for headers, _ in receiver.calls] == [host]
+        assert delivery.status == "delivered" and names_asked_for == ["receiver.test"]

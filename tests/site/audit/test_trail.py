@@ -1,12 +1,15 @@
+import pytest
 from django.urls import reverse
 from django.utils import translation
 
-from tests.site.api.steps import at, program, send
+from tests.site.api.steps import at, listed, program, send
 from tests.site.footage.raw import read_passage, stored_scan
 from tests.site.support import embedded_clip, imported, text, url
 from webapp.accounts.models import Role
 from webapp.actions.keys import create_key, revoke_key
+from webapp.actions.links import link_runner, link_volunteer
 from webapp.actions.runners import move_runner
+from webapp.audit.trail import About, Kind, forget, record
 from webapp.races.audit import MOST_SPLITS_LISTED
 from webapp.races.models import Split
 from webapp.races.splits import type_time
@@ -96,7 +99,7 @@ def test_roles_keys_and_publishing(team, race, owner, viewer):
     ]
 
 
-def test_entries_are_stored_in_english_and_shown_in_the_readers_language(team, race, owner):
+def test_entries_made_in_spanish_are_shown_in_each_readers_language(team, race, owner):
     owner.get("/", {"language": "es"})
     runner, point = race.runners.create(bib="<7>"), race.points.first()
     owner.post(url("runner", race, runner.pk), {"save": "splits", f"in_{point.pk}": "8:30:00"})
@@ -117,10 +120,47 @@ def test_a_move_is_in_the_trail_of_the_race_that_loses_the_splits(race):
     assert entries(race, "split") == [("Splitsight", "Bib 7, runner and splits", "Ultra", "Short")]
 
 
-def test_a_doubt_that_is_confirmed_in_spanish_is_stored_in_english(race):
+def test_a_doubt_that_is_confirmed_in_spanish_reads_in_english(race):
     runner, point = race.runners.create(bib="7"), race.points.first()
     type_time(runner, point, "in", 30000, None)
     runner.splits.update(doubt=Split.Doubt.TOO_FAST)
     with translation.override("es"):
         confirm(runner.splits.get())
     assert entries(race, "split")[-1][2:] == ("Too fast", "Confirmed")
+
+
+@pytest.mark.parametrize("language", ["en-gb", "es"])
+def test_search_finds_the_words_of_either_language_and_not_the_codes(language, race, editor):
+    for bib in ("7", "8"):
+        link_runner(race.runners.create(bib=bib))
+    link_volunteer(race, race.points.first().place)
+
+    def count(query):
+        page = editor.get(url("race_trail", race), {"q": query, "language": language})
+        return len(page.context["page"])
+
+    assert count("bib 7, own") == count("DORSAL 7") == count("garanon") == 1
+    assert count("open") == 3 and count("of_bib") == count("code") == 0
+
+
+def test_the_api_gives_english_and_the_codes(team, race):
+    link_runner(race.runners.create(bib="7"))
+    (change,) = listed(program(team), at(race, "changes/"))
+    assert (change["subject"], change["old"], change["new"]) == ("Bib 7, own link", "", "Open")
+    assert change["codes"] == {
+        "who": "Splitsight",
+        "subject": {"code": "races.of_bib", "bib": "7", "sentence": {"code": "sharing.own_link"}},
+        "old": "",
+        "new": {"code": "audit.open"},
+    }
+
+
+def test_erasure_goes_by_the_columns_and_not_by_what_the_text_resembles(race):
+    record(race, Kind.SPLIT, "Bib 7, the point's odd name", new="Bib 7")
+    record(race, Kind.MATCH, "Theirs", new="x", formerly_about=About(None, "7"))
+    record(race, Kind.MATCH, "Another bib's", new="x", about=About(None, "7 at"))
+    forget(race.pk, About(None, "7"))
+    assert [each.subject for each in race.changes.all()] == [
+        "Another bib's",
+        "Bib 7, the point's odd name",
+    ]
