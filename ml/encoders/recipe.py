@@ -156,6 +156,12 @@ def rgb_file_of(backbone: str, folders: weights.Folders) -> str:
     return name
 
 
+def _needs_flow_file(spec: Backbone, folders: weights.Folders) -> bool:
+    """A user who supplies RGB weights alone means to work without the network."""
+    is_supplied = folders.supplied and (folders.supplied / spec.rgb_file).is_file()
+    return bool(spec.flow_file) and not is_supplied
+
+
 def recipe_on_disk(backbone: str, flow: str, folders: weights.Folders) -> Recipe | None:
     """The recipe that the files now on disk give, or None if one would have to be fetched."""
     spec = BACKBONES[backbone]
@@ -163,7 +169,7 @@ def recipe_on_disk(backbone: str, flow: str, folders: weights.Folders) -> Recipe
         next(map(weights.sha256, weights.copies(name, folders)), None) if name else None
         for name in (DETECTOR_FILES[spec.weight_set], _rgb_file(spec, folders), spec.flow_file)
     )
-    if not detector or not rgb:
+    if not detector or not rgb or (_needs_flow_file(spec, folders) and not flow_weights):
         return None
     return Recipe(backbone, flow, detector, rgb, flow_weights, spec.pooling)
 
@@ -187,9 +193,8 @@ def obtain_recipe(
         name = backbone or next(n for n, b in BACKBONES.items() if b.weight_set == chosen_set)
         spec, rgb_file = BACKBONES[name], rgb_file_of(name, folders)
         weights.obtain(DETECTOR_FILES[chosen_set], folders, progress)
-        # A user who supplies RGB weights alone means to work without the network.
-        rgb_path = weights.obtain(rgb_file, folders, progress)
-        if spec.flow_file and rgb_path.parent != folders.supplied:
+        weights.obtain(rgb_file, folders, progress)
+        if spec.flow_file and _needs_flow_file(spec, folders):
             weights.obtain(spec.flow_file, folders, progress)
         recipe = recipe_on_disk(name, flow, folders)
         assert recipe
@@ -204,7 +209,7 @@ def from_preferred_set(
 ) -> T:
     if weight_set:
         return obtain(weight_set, folders)
-    # With a whole set on disk, nobody waits again for a publisher that was just out of reach.
+    # With a whole set on disk, nobody waits for a publisher that failed minutes ago.
     if weights.download_failed_lately(folders):
         for name in DETECTOR_FILES:
             with suppress(InputError):

@@ -1,7 +1,7 @@
 """The networks' weights files. Only `checkpoints` imports torch."""
 
+from ml.progress import DOWNLOADING
 from ml.weights.files import (
-    DOWNLOADING,
     Folders,
     copies,
     discard_if_damaged,

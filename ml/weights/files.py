@@ -3,6 +3,8 @@
 import hashlib
 import os
 import time
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -12,14 +14,13 @@ from filelock import AcquireReturnProxy, FileLock, Timeout
 
 from ml.errors import InputError
 from ml.language import gettext
-from ml.progress import Progress, no_progress
+from ml.progress import DOWNLOADING, Progress, no_progress
 from ml.weights.sources import SOURCES, Source
 
-# How the stage of a download begins.
-DOWNLOADING = "Downloading"
 _FAILURE_MARK = ".download-failed"
-# Long enough to cover a race, from the day on which its weights were fetched.
-_FAILURE_REMEMBERED_SECONDS = 7 * 24 * 3600
+_FAILURE_REMEMBERED_SECONDS = 600
+RETRY_SECONDS = (1, 4)
+_TRANSIENT_STATUSES = (408, 429, 500, 502, 503, 504)
 
 
 @dataclass(frozen=True)
@@ -77,33 +78,25 @@ def download(name: str, folder: Path, progress: Progress = no_progress) -> Path:
     """Fetch a file once. It takes its name only when it is whole and has the pinned hash."""
     source, path = SOURCES[name], folder / name
     partial = folder / f"{name}.partial"
-    sentence = gettext(
-        "save {url} as {name} in a folder and set SPLITSIGHT_MODELS to that folder"
-    ).format(url=source.url, name=name)
     folder.mkdir(parents=True, exist_ok=True)
-    stage = gettext("Downloading {name}").format(name=name)
+    stage = gettext(DOWNLOADING).format(name=name)
     with _own_turn(folder, stage, progress):
         if path.exists():
             return path
         try:
-            _fetch(source.url, partial, lambda _, share: progress(stage, share))
-            if _digest(source, partial) != source.digest:
-                raise InputError(
-                    gettext("The download of {name} has the wrong hash; {sentence}.").format(
-                        name=name, sentence=sentence
-                    )
-                )
-            return partial.replace(path)
+            _fetch_with_retries(source.url, partial, lambda share: progress(stage, share))
+            if _digest(source, partial) == source.digest:
+                return partial.replace(path)
+            failure, cause = gettext("The download of {name} has the wrong hash; {sentence}."), None
         except (httpx2.HTTPError, OSError) as error:
-            if isinstance(error, httpx2.HTTPError):
-                (folder / _FAILURE_MARK).touch()
-            raise InputError(
-                gettext("{name} could not be downloaded; {sentence}.").format(
-                    name=name, sentence=sentence
-                )
-            ) from error
+            failure, cause = gettext("{name} could not be downloaded; {sentence}."), error
         finally:
             partial.unlink(missing_ok=True)
+    with suppress(OSError):
+        (folder / _FAILURE_MARK).touch()
+    advice = gettext("save {url} as {name} in a folder and set SPLITSIGHT_MODELS to that folder")
+    sentence = advice.format(url=source.url, name=name)
+    raise InputError(failure.format(name=name, sentence=sentence)) from cause
 
 
 def _own_turn(folder: Path, stage: str, progress: Progress) -> AcquireReturnProxy:
@@ -118,7 +111,7 @@ def _own_turn(folder: Path, stage: str, progress: Progress) -> AcquireReturnProx
 
 def download_failed_lately(folders: Folders) -> bool:
     mark = folders.downloads / _FAILURE_MARK
-    return mark.exists() and time.time() - mark.stat().st_mtime < _FAILURE_REMEMBERED_SECONDS
+    return mark.exists() and 0 <= time.time() - mark.stat().st_mtime < _FAILURE_REMEMBERED_SECONDS
 
 
 def discard_if_damaged(name: str, downloads: Path) -> None:
@@ -127,15 +120,41 @@ def discard_if_damaged(name: str, downloads: Path) -> None:
         path.unlink()
 
 
-def _fetch(url: str, path: Path, progress: Progress) -> None:
-    timeout = httpx2.Timeout(120, connect=10)
-    with httpx2.stream("GET", url, follow_redirects=True, timeout=timeout) as response:
+def _fetch_with_retries(url: str, path: Path, report: Callable[[float], None]) -> None:
+    for seconds in RETRY_SECONDS:
+        try:
+            return _fetch(url, path, report)
+        except httpx2.HTTPStatusError as error:
+            if error.response.status_code not in _TRANSIENT_STATUSES:
+                raise
+        # A timeout is left out: it has been waited for already.
+        except (httpx2.NetworkError, httpx2.RemoteProtocolError):
+            pass
+        report(0)
+        time.sleep(seconds)
+    _fetch(url, path, report)
+
+
+def _client() -> httpx2.Client:
+    try:
+        return httpx2.Client(follow_redirects=True, timeout=httpx2.Timeout(120, connect=10))
+    except (ValueError, httpx2.InvalidURL) as error:
+        raise InputError(
+            gettext(
+                "Weights cannot be downloaded through the proxy that ALL_PROXY, HTTPS_PROXY or "
+                "HTTP_PROXY names; begin its address with http://, https:// or socks5://."
+            )
+        ) from error
+
+
+def _fetch(url: str, path: Path, report: Callable[[float], None]) -> None:
+    with _client() as client, client.stream("GET", url) as response:
         response.raise_for_status()
         total_bytes = int(response.headers.get("Content-Length", 0))
         with path.open("wb") as file:
             for chunk in response.iter_bytes(1 << 20):
                 file.write(chunk)
-                progress(url, response.num_bytes_downloaded / total_bytes if total_bytes else 0)
+                report(response.num_bytes_downloaded / total_bytes if total_bytes else 0)
             # Or a power cut could leave half a file under the final name.
             file.flush()
             os.fsync(file.fileno())

@@ -1,9 +1,13 @@
 import hashlib
 import io
 import os
+import socket
+import socketserver
 import threading
+import time
 from functools import partial
 from http.server import HTTPServer, SimpleHTTPRequestHandler
+from pathlib import Path
 
 import pytest
 from django.core.management import CommandError, call_command
@@ -16,13 +20,28 @@ from ml.errors import InputError
 PAPER = ["yolox_nano.onnx", "rgb_imagenet.pt", "flow_imagenet.pt"]
 
 
+class Publisher(SimpleHTTPRequestHandler):
+    """A file NAME.faults lists how the next requests for NAME fail: a status, or "cut"."""
+
+    def do_GET(self):
+        faults = Path(self.directory + self.path + ".faults")
+        fault, _, rest = (faults.read_text() if faults.exists() else "").partition(" ")
+        if not fault:
+            return super().do_GET()
+        faults.write_text(rest)
+        self.send_response(200 if fault == "cut" else int(fault))
+        self.send_header("Content-Length", "1000")
+        self.end_headers()
+
+
 @pytest.fixture
 def publisher(tmp_path, monkeypatch):
     """A folder served on loopback in place of every publisher. Each file holds its own name."""
     folder = tmp_path / "published"
     folder.mkdir()
-    server = HTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=folder))
+    server = HTTPServer(("127.0.0.1", 0), partial(Publisher, directory=folder))
     threading.Thread(target=server.serve_forever, args=[0.01]).start()
+    monkeypatch.setattr(weights.files, "RETRY_SECONDS", (0, 0))
     for name, source in weights.SOURCES.items():
         content = name.encode()
         (folder / name).write_bytes(content)
@@ -115,7 +134,7 @@ def test_what_could_not_be_fetched_is_named_and_is_not_waited_for_again(
     (publisher / "away").rename(publisher / "rgb_imagenet.pt")
     assert obtain_recipe(folders).weight_set == "hub"
     for path in folders.downloads.iterdir():
-        os.utime(path, (0, 0))
+        os.utime(path, (time.time() - 601,) * 2)
     assert obtain_recipe(folders).weight_set == "paper"
 
 
@@ -129,3 +148,55 @@ def test_waiting_for_another_download_reports_progress(publisher, folders):
     other.acquire()
     path = weights.download(PAPER[0], folders.downloads, lambda *_: other.release())
     assert path.read_text() == PAPER[0]
+
+
+@pytest.mark.parametrize(
+    ("faults", "weight_set"),
+    [("503", "paper"), ("cut 429", "paper"), ("503 503 503", "hub"), ("404", "hub")],
+)
+def test_a_download_is_tried_again_while_that_may_help(publisher, folders, faults, weight_set):
+    (publisher / "rgb_imagenet.pt.faults").write_text(faults)
+    assert obtain_recipe(folders).weight_set == weight_set
+
+
+def test_the_papers_weights_are_not_ready_without_the_flow_file(publisher, fetch_weights):
+    (publisher / "flow_imagenet.pt").unlink()
+    with pytest.raises(CommandError, match="the paper weights are not whole"):
+        fetch_weights("--weights=paper")
+    assert "Ready to work without internet, with DETR" in fetch_weights()
+
+
+@pytest.fixture
+def set_proxy(monkeypatch):
+    for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
+        monkeypatch.delenv(name)
+    return partial(monkeypatch.setenv, "ALL_PROXY")
+
+
+def test_weights_come_through_a_socks_proxy(publisher, folders, set_proxy):
+    ports = []
+
+    def relay(client, *_):
+        client.recv(3)
+        client.sendall(b"\5\0")
+        ports.append(int.from_bytes(client.recv(10)[-2:]))
+        client.sendall(b"\5\0\0\1" + bytes(6))
+        with socket.create_connection(("127.0.0.1", ports[-1])) as server:
+            server.sendall(client.recv(4096))
+            while piece := server.recv(4096):
+                client.sendall(piece)
+
+    with socketserver.TCPServer(("127.0.0.1", 0), relay) as proxy:
+        set_proxy(f"socks5://127.0.0.1:{proxy.server_address[1]}")
+        threading.Thread(target=proxy.handle_request, daemon=True).start()
+        assert weights.obtain(PAPER[0], folders).read_text() == PAPER[0]
+    assert len(ports) == 1
+
+
+@pytest.mark.parametrize(
+    "address", ["socks://127.0.0.1:1", "socks4://127.0.0.1:1", "http://127.0.0.1:port"]
+)
+def test_a_proxy_that_cannot_be_used_gets_a_sentence(publisher, folders, set_proxy, address):
+    set_proxy(address)
+    with pytest.raises(InputError, match=r"ALL_PROXY.*socks5://"):
+        obtain_recipe(folders)
