@@ -7,6 +7,9 @@ from pathlib import Path
 _CORES_EACH = 2
 _BYTES_EACH = 4 * 1024**3
 _MOST_PROCESSES = 8
+# Estimates, for CUDA's own context, the networks and a few clips; and for the networks and patches.
+_GPU_BYTES_EACH = 4 * 1024**3
+_LEAST_GPU_BYTES = 1024**3
 
 
 def usable_cores() -> int:
@@ -26,3 +29,7 @@ def usable_memory_bytes() -> int:
 
 def video_processes(cores: int, memory_bytes: int) -> int:
     return max(1, min(cores // _CORES_EACH, memory_bytes // _BYTES_EACH, _MOST_PROCESSES))
+
+
+def gpu_processes(free_bytes: int) -> int:
+    return max(1, free_bytes // _GPU_BYTES_EACH) if free_bytes >= _LEAST_GPU_BYTES else 0

@@ -10,10 +10,11 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import NamedTuple
 from uuid import UUID, uuid4
 
 from django.conf import settings
@@ -22,6 +23,7 @@ from webapp.jobs import presence
 from webapp.jobs.models import Job, Queue, Worker
 from webapp.jobs.transient_errors import outlasting_errors
 from workers import capacity
+from workers.devices import video_devices
 from workers.recovery import take_back
 from workers.sweeper import keep_sweeping
 
@@ -41,18 +43,38 @@ _STOP_SECONDS = 5
 _CANCEL_SECONDS = 10
 
 
+class Allotment(NamedTuple):
+    """What one worker process is given."""
+
+    queue: str
+    device: str = ""
+    # None leaves it all the cores.
+    cores: int | None = None
+
+    @property
+    def variables(self) -> dict[str, str]:
+        """The user's own OMP_NUM_THREADS holds. Their device has been tried and shared out."""
+        threads = {"OMP_NUM_THREADS": str(self.cores)} if self.cores else {}
+        device = self.device if self.device.startswith("cuda") else "cpu"
+        return _LEAN | threads | dict(os.environ) | _folders() | {"SPLITSIGHT_DEVICE": device}
+
+
 @contextmanager
-def running_workers(queues: Sequence[str], video_processes: int | None = None) -> Iterator[None]:
+def running_workers(
+    queues: Sequence[str], video_processes: int | None = None, device: str | None = None
+) -> Iterator[None]:
     """Each queue has its own processes, so that training does not wait behind a pile of video."""
     stopping = threading.Event()
-    keepers = [
-        threading.Thread(target=keep_a_worker, args=[queue, variables, stopping], daemon=True)
-        for queue in dict.fromkeys(queues)
-        for variables in _shares(queue, video_processes)
-    ]
-    for thread in keepers:
-        thread.start()
-    threading.Thread(target=keep_sweeping, args=[stopping], daemon=True).start()
+    keepers: list[threading.Thread] = []
+
+    def keep_queue(queue: str) -> None:
+        for allotment in allotments(queue, video_processes, device):
+            keepers.append(_started(keep_a_worker, allotment, stopping))
+
+    # In threads, so that the site does not wait for a GPU's trial.
+    for queue in dict.fromkeys(queues):
+        _started(keep_queue, queue)
+    _started(keep_sweeping, stopping)
     # A service manager's stop then ends the workers as Ctrl-C does.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
@@ -63,39 +85,44 @@ def running_workers(queues: Sequence[str], video_processes: int | None = None) -
             thread.join(_STOP_SECONDS)
 
 
-def _shares(queue: str, video_processes: int | None) -> list[dict[str, str]]:
-    """For each process of a queue, the variables that hold it to its share of the cores."""
+def _started(function: Callable[..., None], *arguments: object) -> threading.Thread:
+    thread = threading.Thread(target=function, args=arguments, daemon=True)
+    thread.start()
+    return thread
+
+
+def allotments(queue: str, video_processes: int | None, device: str | None) -> list[Allotment]:
     if queue != Queue.VIDEO:
-        return [{}]
+        return [Allotment(queue)]
     cores = capacity.usable_cores()
     count = video_processes or settings.VIDEO_PROCESSES
     count = count or capacity.video_processes(cores, capacity.usable_memory_bytes())
-    return [{"OMP_NUM_THREADS": str(max(1, cores // count))} if count > 1 else {}] * count
+    cores_each = max(1, cores // count) if count > 1 else None
+    devices = video_devices(device or settings.DEVICE, count)
+    return [Allotment(queue, each, cores_each) for each in devices]
 
 
-def keep_a_worker(queue: str, variables: dict[str, str], stopping: threading.Event) -> None:
+def keep_a_worker(allotment: Allotment, stopping: threading.Event) -> None:
     while not stopping.is_set():
         worker_id, has_crashed = uuid4(), False
         with outlasting_errors("Starting a worker"):
-            presence.beat(worker_id, queue)
-            with _process(queue, worker_id, variables) as process:
-                has_crashed = _watch(process, worker_id, queue, stopping)
+            presence.beat(worker_id, allotment.queue, allotment.device)
+            with _process(allotment, worker_id) as process:
+                has_crashed = _watch(process, worker_id, allotment, stopping)
         while not _signed_off(worker_id, has_crashed) and not stopping.wait(_RETRY_SECONDS):
             pass
         stopping.wait(_RETRY_SECONDS)
 
 
 @contextmanager
-def _process(
-    queue: str, worker_id: UUID, variables: dict[str, str]
-) -> Iterator[subprocess.Popen[bytes]]:
+def _process(allotment: Allotment, worker_id: UUID) -> Iterator[subprocess.Popen[bytes]]:
     """A job may be killed at any instant, so it is never waited for. Its scratch files go too."""
     with (
         TemporaryDirectory(prefix="splitsight-", ignore_cleanup_errors=True) as scratch,
         subprocess.Popen(
-            [sys.executable, "-m", "workers", queue, str(worker_id)],
+            [sys.executable, "-m", "workers", allotment.queue, str(worker_id)],
             cwd=Path(__file__).parents[1],
-            env=_LEAN | variables | dict(os.environ) | _folders() | {"TMPDIR": scratch},
+            env=allotment.variables | {"TMPDIR": scratch},
             # The worker stops when this pipe closes, so it cannot outlive a parent that is killed.
             stdin=subprocess.PIPE,
             stdout=sys.stderr,
@@ -117,9 +144,13 @@ def _folders() -> dict[str, str]:
 
 
 def _watch(
-    process: subprocess.Popen[bytes], worker_id: UUID, queue: str, stopping: threading.Event
+    process: subprocess.Popen[bytes],
+    worker_id: UUID,
+    allotment: Allotment,
+    stopping: threading.Event,
 ) -> bool:
     """Until the worker dies or has to go. Returns whether it crashed."""
+    queue = allotment.queue
     next_beat, unwanted_since = 0.0, dict[UUID, float]()
     while not stopping.wait(_LOOK_SECONDS):
         if (status := process.poll()) is not None:
@@ -130,7 +161,7 @@ def _watch(
             continue
         next_beat = now + presence.HEARTBEAT_SECONDS
         with outlasting_errors("A heartbeat"):
-            worker = presence.beat(worker_id, queue)
+            worker = presence.beat(worker_id, queue, allotment.device)
             claim = worker.claim
             if claim and not Job.objects.filter(pk=worker.job_id or 0, claim=claim).exists():
                 unwanted_since = {claim: unwanted_since.get(claim, now)}

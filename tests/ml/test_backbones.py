@@ -1,4 +1,5 @@
 import time
+import weakref
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -10,7 +11,7 @@ from hypothesis import strategies as st
 from benchmarks.support.plain_i3d import PlainI3D
 from ml import weights
 from ml.encoders.backbones import layers
-from ml.encoders.backbones.batch import Batcher
+from ml.encoders.backbones.batch import Batch, Batcher
 from ml.encoders.backbones.streams import Stream, placement
 from ml.encoders.masking import SIDE, Masked, mask
 from ml.errors import InputError
@@ -111,6 +112,23 @@ def test_a_batch_of_one_that_does_not_fit_is_not_tried_again():
 
     with pytest.raises(torch.OutOfMemoryError):
         Batcher(run)(None)
+
+
+def test_a_batch_that_does_not_fit_lets_go_of_its_tensors(thin_i3d, monkeypatch):
+    stream, through, made = thin_i3d[0], Batch.through, []
+
+    def through_a_small_card(*arguments):
+        if len(made) == 6:
+            raise torch.OutOfMemoryError
+        batch = through(*arguments)
+        made.append(weakref.ref(batch.values[0]))
+        return batch
+
+    monkeypatch.setattr(Batch, "through", through_a_small_card)
+    with pytest.raises(torch.OutOfMemoryError) as still_held:
+        Batcher(stream.together)(masked_noise(24, [[0, 0, 9, 9]])[0])
+    assert still_held.value.__traceback__
+    assert [tensor() is None for tensor in made] == [True] * 6
 
 
 def test_values_that_overflow_are_refused(tmp_path):

@@ -34,7 +34,11 @@ def race_pipeline(race: Race, progress: Progress) -> Pipeline:
         recipe = stored_recipe(progress, weight_set=settings.NEW_RACE_WEIGHT_SET)
         analysis, _ = Analysis.objects.get_or_create(race=race, defaults={"recipe": recipe})
     progress(gettext("Loading the networks"), 0)
-    return load_pipeline(analysis.recipe.value, weight_folders(), progress=progress)
+    return recipe_pipeline(analysis.recipe, progress)
+
+
+def recipe_pipeline(recipe: Recipe, progress: Progress) -> Pipeline:
+    return load_pipeline(recipe.value, weight_folders(), settings.DEVICE, progress=progress)
 
 
 def switch_weights(job: Job, progress: Progress) -> None:

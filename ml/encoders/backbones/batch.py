@@ -5,6 +5,7 @@ lengths, lie end to end in time with their own padding between them, so each lay
 """
 
 import threading
+import traceback
 from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future
@@ -78,6 +79,8 @@ class Batcher:
         try:
             results = self._run([clip for clip, _ in taken])
         except Exception as error:  # each caller raises it
+            # Its traceback holds each layer's tensors, whose memory the next attempt needs.
+            traceback.clear_frames(error.__traceback__)
             if isinstance(error, torch.OutOfMemoryError) and len(taken) > 1:
                 self._most_clips = len(taken) // 2
                 self._waiting.extendleft(reversed(taken))

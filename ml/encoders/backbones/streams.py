@@ -1,5 +1,7 @@
 """A backbone's RGB and flow streams, loaded on a device."""
 
+import logging
+import traceback
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import cache
@@ -11,6 +13,7 @@ import torch
 from ml.encoders.backbones.activations import Activations
 from ml.encoders.backbones.batch import Batch, Batcher, Features
 from ml.encoders.backbones.c3d import c3d
+from ml.encoders.backbones.gpu_trial import tried_free_bytes
 from ml.encoders.backbones.i3d import I3D
 from ml.encoders.backbones.inflated_resnet import InflatedResNet
 from ml.encoders.backbones.layers import Placement
@@ -27,7 +30,11 @@ from ml.weights.checkpoints import read_tensors
 def placement(device: str = "auto", precision: str = "auto") -> Placement:
     """Call this only in the process that will use the device: CUDA does not survive a fork."""
     if device == "auto":
-        device = "cuda" if torch.cuda.is_available() else "cpu"
+        try:
+            return placement("cuda" if torch.cuda.is_available() else "cpu", precision)
+        except InputError as error:
+            logging.getLogger(__name__).warning("Using the CPU. %s", error)
+            device = "cpu"
     kind, _, index = device.partition(":")
     if device != "cpu" and (kind != "cuda" or not (index or "0").isdecimal()):
         raise InputError(f"There is no device called {device}; use cpu, cuda or cuda:N.")
@@ -35,10 +42,11 @@ def placement(device: str = "auto", precision: str = "auto") -> Placement:
         raise InputError(f"This machine has no {device} device; use --device cpu.")
     dtype = torch.float32
     if kind == "cuda":
+        tried_free_bytes(device)
         # Left on, "fp32" convolutions on recent cards keep only 10 bits.
         torch.backends.cudnn.allow_tf32 = False
         dtype = torch.float16
-    elif torch.cpu._is_avx512_bf16_supported():
+    elif torch.cpu.get_capabilities().get("avx512_bf16"):
         # Elsewhere bfloat16 is emulated, and slower than fp32.
         dtype = torch.bfloat16
     return Placement(torch.device(device), torch.float32 if precision == "fp32" else dtype)
@@ -107,6 +115,7 @@ class Stream:
         try:
             features = self._embedded(clip)
         except torch.OutOfMemoryError as error:
+            traceback.clear_frames(error.__traceback__)
             raise InputError(
                 gettext("The GPU has no room for one clip; free its memory and retry.")
             ) from error

@@ -1,3 +1,4 @@
+import re
 import threading
 import time
 from contextlib import suppress
@@ -28,11 +29,17 @@ class Command(BaseCommand):
             metavar="N",
             help="video jobs at once; by default as many as the cores and memory allow",
         )
+        parser.add_argument(
+            "--device", help="auto, cpu, cuda or cuda:N; by default SPLITSIGHT_DEVICE"
+        )
 
     def handle(self, *args: Any, **options: Any) -> None:
+        device = options["device"]
+        if device and not re.fullmatch(r"auto|cpu|cuda(:[0-9]+)?", device):
+            raise InputError(f"There is no device called {device}; use auto, cpu, cuda or cuda:N.")
         with suppress(KeyboardInterrupt):
             self._wait_for_database()
-            with running_workers(options["queues"], options["processes"]):
+            with running_workers(options["queues"], options["processes"], device):
                 threading.Event().wait()
 
     def _wait_for_database(self) -> None:
