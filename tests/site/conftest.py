@@ -1,5 +1,6 @@
 """The cast: an owner, an editor, a viewer and an outsider, around one race."""
 
+from concurrent.futures import Future
 from datetime import UTC, datetime
 
 import pytest
@@ -9,8 +10,10 @@ from ml.timing.model import Point
 from tests.site.stamps import checking_stamps
 from tests.site.write_guard import guarding_writes
 from webapp.accounts.models import Membership, Role, Team, User
+from webapp.actions import stations
 from webapp.races.course import add_point
 from webapp.races.models import Event, Race
+from webapp.stations import inbox
 
 
 @pytest.fixture(autouse=True)
@@ -22,6 +25,22 @@ def own_folders(settings, tmp_path):
 @pytest.fixture(autouse=True)
 def stamps_follow_writes(monkeypatch):
     monkeypatch.setattr(Client, "request", guarding_writes(checking_stamps(Client.request)))
+
+
+@pytest.fixture(autouse=True)
+def entries_are_stored_at_once(monkeypatch, tmp_path):
+    """Another thread would not see the test's transaction, which never commits."""
+
+    def apply(event_id):
+        stations.apply_inbox(event_id)
+        for paths in inbox.waiting(event_id):
+            inbox.remove(paths)
+        done = Future()
+        done.set_result(None)
+        return done
+
+    monkeypatch.setattr(inbox, "_folder", lambda: tmp_path / "inbox")
+    monkeypatch.setattr(stations, "_apply_soon", apply)
 
 
 @pytest.fixture

@@ -5,7 +5,7 @@ from django import forms
 from django.utils.translation import gettext
 
 from ml.errors import InputError
-from webapp.actions.stations import Typed
+from webapp.stations.inbox import Typed
 from webapp.stations.models import KEY_LENGTH
 
 MOST_ENTRIES = 50

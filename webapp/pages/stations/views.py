@@ -9,12 +9,12 @@ from django.views.decorators.http import conditional_page
 
 from ml.errors import InputError
 from webapp.accounts.models import Role
-from webapp.actions.stations import note_contact, receive
+from webapp.actions.stations import accept
 from webapp.pages.stations.forms import MOST_ENTRIES, read_batch
 from webapp.races.access import RaceRequest, race_page, race_view
 from webapp.races.models import BIB_LENGTH, Place, Race, Runner
 
-# Plain HTTP has no service workers, so only the browser's cache can open the page without signal.
+# A laptop's address allows no service worker, so the browser's cache opens the page without signal.
 KEPT_SECONDS = 3 * 24 * 3600
 
 
@@ -64,9 +64,7 @@ def entries(request: RaceRequest, race: Race, place_id: int) -> HttpResponseBase
         batch = read_batch(request.body)
     except InputError as error:
         return JsonResponse({"problem": str(error)}, status=400)
-    receipts = receive(race, place, batch, request.user.pk) if batch else []
-    if "here" in request.GET:
-        note_contact(place)
+    receipts = accept(race, place, batch, request.user.pk, is_contact="here" in request.GET)
     return JsonResponse({"receipts": [asdict(receipt) for receipt in receipts]})
 
 
