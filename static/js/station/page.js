@@ -1,24 +1,28 @@
 // The volunteer's keypad and list of entries.
 import { text } from "../text.js";
-import { Refused, ask, clockOffsetMs, measureClock, sendAll, unsent } from "./link.js";
-import { addEntry, changeEntry, entries, isAllSaved, load, save } from "./store.js";
+import { clockTime, offerHandover, showStranded } from "./handover.js";
+import { Refused, ServerFault, ask, clockOffsetMs, measureClock, sendAll } from "./link.js";
+import { addEntry, changeEntry, entries, isAllSaved, load, save, unsent } from "./store.js";
 
 const CONTACT_EVERY_MS = 15000;
 const ROSTER_EVERY_MS = 120000;
 const SHOWN_ENTRIES = 30;
 const REPEAT_MS = 120000;
 
-const { entries: station, roster: rosterAddress, batchSize } = document.body.dataset;
+const { entries: station, roster: rosterAddress, batchSize, place, placeName } = document.body.dataset;
 const part = (id) => document.getElementById(id);
 const [form, bibField, feedback] = ["typing", "bib", "feedback"].map(part);
 
 let names = new Map(load(rosterAddress));
 let rosterReadAt = -Infinity;
-let hasSignal = null;
+// Or "working", "no_signal", "server_fault" or "refused".
+let link = "connecting";
 let isSending = false;
 let mustSendAgain = false;
 
-const ownEntries = () => entries().filter((entry) => entry.station === station);
+// Entries from before they carried a place are known by the address at which they were typed.
+const isOwn = (entry) => (entry.place ? entry.place === place : entry.station === station);
+const ownEntries = () => entries().filter(isOwn);
 
 // Keyboards differ on case, so m4 finds M4, unless both are bibs.
 function typedBib() {
@@ -45,12 +49,11 @@ function preview() {
 
 function entryItem(entry) {
   const item = part("entry").content.firstElementChild.cloneNode(true);
-  const time = new Date(entry.typedAtMs + (entry.offsetMs ?? 0)).toLocaleTimeString("en-GB");
   const state = entry.problem ? text("problem", entry) : text(entry.sent ? "sent" : "unsent");
   const what = entry.takenBack ? [text("taken_back")] : [text(`side:${entry.side}`), entry.point];
   item.querySelector(".bib").textContent = entry.bib;
   item.querySelector("strong").textContent = nameOf(entry.bib);
-  item.querySelector("small").textContent = [time, ...what, state].filter(Boolean).join(" · ");
+  item.querySelector("small").textContent = [clockTime(entry), ...what, state].filter(Boolean).join(" · ");
   item.querySelector("button").value = entry.key;
   item.querySelector("button").hidden = entry.takenBack;
   item.classList.toggle("taken-back", entry.takenBack);
@@ -61,16 +64,22 @@ function entryItem(entry) {
 function draw() {
   const [own, waiting] = [ownEntries(), unsent().length];
   const refused = own.filter((entry) => entry.problem);
+  const isCutOff = link === "no_signal" || link === "server_fault";
   const notes = [
-    hasSignal === false && text("no_signal"),
+    isCutOff && text(link),
     waiting && text("waiting", { count: waiting }),
     refused.length && text("refused", { count: refused.length }),
   ];
   const trouble = notes.filter(Boolean).join(" · ");
-  part("link").textContent = trouble || text(hasSignal ? "all_sent" : "connecting");
+  part("link").textContent = trouble || text(link === "working" ? "all_sent" : "connecting");
   part("link").classList.toggle("warn", Boolean(trouble));
-  part("link").classList.toggle("good", Boolean(!trouble && hasSignal));
+  part("link").classList.toggle("good", !trouble && link === "working");
   part("no-storage").hidden = isAllSaved();
+  part("signed-out").hidden = link !== "refused";
+  part("not-saved").hidden = !refused.length;
+  if (refused.length) part("not-saved").textContent = text("not_saved", refused.at(-1));
+  const isStuck = (entry) => isCutOff || link === "refused" || (link === "working" && !isOwn(entry));
+  showStranded(unsent().filter(isStuck), isCutOff);
   const shown = own.filter((entry, index) => entry.problem || index >= own.length - SHOWN_ENTRIES);
   part("recent").replaceChildren(...shown.reverse().map(entryItem));
 }
@@ -89,15 +98,20 @@ async function send() {
   mustSendAgain = isSending;
   if (isSending) return;
   isSending = true;
+  const refusedCount = () => ownEntries().filter((entry) => entry.problem).length;
+  const refusedBefore = refusedCount();
   try {
-    await sendAll(station, Number(batchSize));
+    await sendAll(station, isOwn, Number(batchSize));
     if (performance.now() - rosterReadAt > ROSTER_EVERY_MS) {
       await Promise.all([measureClock(station), readRoster()]);
     }
-    hasSignal = part("signed-out").hidden = true;
+    link = "working";
   } catch (error) {
-    hasSignal = error instanceof Refused ? null : false;
-    part("signed-out").hidden = !(error instanceof Refused);
+    link = error instanceof Refused ? "refused" : error instanceof ServerFault ? "server_fault" : "no_signal";
+  }
+  if (refusedCount() > refusedBefore) {
+    if (!bibField.value) say("");
+    navigator.vibrate?.([200, 100, 200]);
   }
   isSending = false;
   if (mustSendAgain) send();
@@ -108,7 +122,8 @@ form.addEventListener("submit", (event) => {
   event.preventDefault();
   const [bib, side] = [typedBib(), form.side.value];
   if (!bib) return;
-  addEntry({ station, bib, side, typedAtMs: Date.now(), offsetMs: clockOffsetMs(), takenBack: false });
+  const [typedAtMs, offsetMs] = [Date.now(), clockOffsetMs()];
+  addEntry({ station, place, placeName, bib, side, typedAtMs, offsetMs, takenBack: false });
   bibField.value = "";
   say(`✓ ${bib} ${text(`side:${side}`)}: ${nameOf(bib)}`, names.has(bib) ? "good" : "warn");
   navigator.vibrate?.(names.has(bib) ? 30 : [80, 60, 80]);
@@ -148,10 +163,13 @@ showSide();
 
 // A reload without signal loses no entry, but leaves the volunteer on the browser's error page.
 addEventListener("beforeunload", (event) => {
-  if (hasSignal === false || (!isAllSaved() && unsent().length)) event.preventDefault();
+  const isHandingOver = part("move").contains(document.activeElement);
+  if (isHandingOver) return;
+  if (link === "no_signal" || (!isAllSaved() && unsent().length)) event.preventDefault();
 });
 addEventListener("online", send);
 addEventListener("offline", send);
 document.addEventListener("visibilitychange", () => document.hidden || send());
+offerHandover({ station, place, placeName }, send);
 setInterval(send, CONTACT_EVERY_MS);
 send();

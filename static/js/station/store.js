@@ -42,13 +42,19 @@ export function entries() {
   return found.filter(Boolean).sort((a, b) => a.number - b.number);
 }
 
+export const unsent = () => entries().filter((entry) => !entry.sent);
+
+export function removeEntry(key) {
+  if (!unsaved.delete(ENTRY + key)) localStorage.removeItem(PREFIX + ENTRY + key);
+}
+
 export function addEntry(fields) {
   // crypto.randomUUID needs HTTPS, and getRandomValues does not.
-  const key = [...crypto.getRandomValues(new Uint32Array(4))].map((n) => n.toString(36)).join("-");
+  const key = fields.key ?? [...crypto.getRandomValues(new Uint32Array(4))].map((n) => n.toString(36)).join("-");
   const all = entries();
   save(ENTRY + key, { ...fields, key, number: (all.at(-1)?.number ?? 0) + 1 });
   for (const old of all.filter((entry) => entry.sent && !entry.problem).slice(0, -SENT_KEPT)) {
-    if (!unsaved.delete(ENTRY + old.key)) localStorage.removeItem(PREFIX + ENTRY + old.key);
+    removeEntry(old.key);
   }
 }
 

@@ -77,3 +77,11 @@ def test_sending_a_stored_file_does_not_tell_its_name(race, link, phone, editor)
     location = begin(phone, link, "7.mp4")
     send_part(phone, location, b"7.mp4")
     assert phone.get(location).json()["duplicate_of"] is None
+
+
+def test_a_revoked_link_and_a_wrong_one_both_say_to_ask_for_a_new_one(race, link, phone, editor):
+    address = link.get_absolute_url()
+    editor.post(url("volunteer_link", race, link.pk))
+    revoked, wrong = phone.get(address), phone.get(reverse("volunteer", args=["wrong"]))
+    assert revoked.status_code == wrong.status_code == 404
+    assert revoked.content == wrong.content and "Ask the organiser for a new one" in text(wrong)

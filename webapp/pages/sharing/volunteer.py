@@ -6,7 +6,7 @@ from uuid import UUID
 
 from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.models import AnonymousUser
-from django.http import HttpRequest, HttpResponseBase, JsonResponse
+from django.http import Http404, HttpRequest, HttpResponseBase, JsonResponse
 from django.shortcuts import render
 from django.utils.translation import gettext
 from django.views.decorators.csrf import csrf_exempt
@@ -35,8 +35,18 @@ def _link_view(view: View) -> View:
     return guarded
 
 
+@login_not_required
+@csrf_exempt
+def keypad(request: HttpRequest, volunteer_token: str) -> HttpResponseBase:
+    """A dead link gets a page of its own, since the phone may still hold unsent entries."""
+    try:
+        return _keypad(request, volunteer_token)
+    except Http404:
+        return render(request, "sharing/dead_link.html", status=404)
+
+
 @_link_view
-def keypad(request: HttpRequest, link: VolunteerLink) -> HttpResponseBase:
+def _keypad(request: HttpRequest, link: VolunteerLink) -> HttpResponseBase:
     return stations.station(request, link.race_id, place_id=link.place_id, token=link.token)
 
 
