@@ -1,6 +1,7 @@
 """The published leaderboard: the order of a race, overall and at each point."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +10,7 @@ from ml.forecast.race import last_point
 from webapp.analysis.results import clip_results
 from webapp.board.snapshot import snapshot_of
 from webapp.races.models import Race, RecordingPoint, Runner
+from webapp.races.search import folded
 
 _OUT_OF_THE_RACE = (Runner.Status.DNF, Runner.Status.DSQ)
 
@@ -30,6 +32,21 @@ class Results:
     points: list[RecordingPoint]
     chosen: RecordingPoint | None
     rows: list[Result]
+
+    def matching(self, query: str) -> list[Result]:
+        """By bib, or by every word of a name that is shown, whatever the case and accents."""
+        if not (wanted := folded(query)):
+            return self.rows
+        words = wanted.split()
+        return [
+            row
+            for row, (bib, name) in zip(self.rows, self._folded, strict=True)
+            if bib == wanted or all(word in name for word in words)
+        ]
+
+    @cached_property
+    def _folded(self) -> list[tuple[str, str]]:
+        return [(folded(row.bib), folded(row.name)) for row in self.rows]
 
 
 def results_of(race: Race, shows_names: bool, point_id: int | None = None) -> Results:

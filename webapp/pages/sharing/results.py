@@ -74,11 +74,7 @@ def _page(
 ) -> tuple[bytes, str]:
     """Made without the request, so that nothing of one visitor's can reach another."""
     publication, found = _results(race_id, edition, point_id)
-    rows, wanted = found.rows, query.casefold()
-    if wanted:
-        rows = [
-            row for row in rows if row.bib.casefold() == wanted or wanted in row.name.casefold()
-        ]
+    rows = found.matching(query)
     context = {
         "race": publication.race,
         "shows_names": publication.shows_names,

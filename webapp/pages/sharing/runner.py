@@ -80,7 +80,9 @@ def _forecast(runner: Runner) -> dict[str, Any]:
     if (row := snapshot.row_of(runner.pk)) is None:
         return {}
     # Being overdue is mostly a missed split, and would frighten those at home.
-    calm = {"is_seen_after_drop": False, "overdue_seconds": None, "is_unreported": False}
+    calm = dict.fromkeys(
+        ["is_seen_after_drop", "overdue_seconds", "overdue_reason", "is_unreported"]
+    )
     return {"row": runner_forecast(moment.standing, row) | calm, "gun": snapshot.gun}
 
 
