@@ -2,16 +2,19 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
 from ml.forecast.course import median, typical_seconds
+from ml.forecast.editions import FittedEdition, fit_edition
 from ml.forecast.leg_model import FORM_LEGS, MOST_RUNNERS, Entrants, LegModel, fit_leg
 from ml.forecast.plausibility import Standard, field_standard, trusted
 from ml.forecast.race import (
     Floats,
     Ints,
+    Mask,
     Race,
     after_start,
     last_point,
@@ -34,6 +37,8 @@ PACE_SD_PER_HOUR_BEHIND = 0.02
 MOST_HOURS_BEHIND = 12.0
 # A point that has sent no time for this long may have stopped reporting.
 QUIET_SECONDS = 20 * 60.0
+# The doubt in a leg's pace where earlier editions timed only a longer stretch around it.
+UNTIMED_LEG_SD = 0.1
 
 # The matrices are small, and on a busy machine BLAS threads make them ten times slower.
 _THREAD_POOLS = ThreadpoolController()
@@ -63,6 +68,7 @@ class Field:
     points: Ints  # those that can be forecast; each ends a leg
     typical_seconds: Floats  # at the start, then at each of `points`
     legs: list[LegModel]
+    changed: list[Mask]  # per earlier edition and point: the way there is not what it was then
 
 
 @dataclass(frozen=True)
@@ -79,17 +85,19 @@ def forecast_arrivals(
 ) -> Forecast:
     """Every runner's forecast from what was known at that instant; later times are ignored.
 
-    History holds earlier editions with this race's points, NaN where one lacks a point. Runners who
-    have dropped get a forecast too: the caller knows who is on course.
+    History holds earlier editions with this race's points, NaN where one lacks a point, and
+    with their own distances. Runners who have dropped get a forecast too: the caller knows who is
+    on course.
     """
-    return forecast_field(race, seconds_after_gun, [trusted(edition) for edition in history])
+    return forecast_field(race, seconds_after_gun, [trusted(edition) for edition in history])[1]
 
 
 def forecast_field(
     race: Race, seconds_after_gun: float, trusted_history: Sequence[Race]
-) -> Forecast:
+) -> tuple[Field, Forecast]:
     """`forecast_arrivals`, for a caller that keeps the editions' trusted splits between calls."""
-    return _forecast(*_study(race, seconds_after_gun, trusted_history))
+    field, so_far = _study(race, seconds_after_gun, trusted_history)
+    return field, _forecast(field, so_far)
 
 
 def study_field(race: Race, seconds_after_gun: float, trusted_history: Sequence[Race]) -> Field:
@@ -108,6 +116,8 @@ def _study(
     race: Race, seconds_after_gun: float, trusted_history: Sequence[Race]
 ) -> tuple[Field, _SoFar]:
     known = race.known_at(seconds_after_gun)
+    fitted = [fit_edition(edition, known) for edition in trusted_history]
+    trusted_history = [each.race for each in fitted]
     reached = _stacked([edition.reached_seconds for edition in (known, *trusted_history)])
     standard = field_standard(reached, race.km)
     editions = [trusted(known, standard), *trusted_history]
@@ -121,10 +131,11 @@ def _study(
     elapsed_now = np.full(len(arrivals), np.nan)
     elapsed_now[: len(race.in_seconds)] = seconds_after_gun - race.start_offset_seconds
     times = _filled(arrivals[:, points], typical)
-    legs = _fit_legs(times, typical, elapsed_now, bool(trusted_history))
+    legs = _fit_legs(times, typical, elapsed_now, points, fitted)
     own = slice(len(race.in_seconds))
     so_far = _SoFar(arrivals[own], editions[0].out_seconds, times[own])
-    return Field(standard, stop_seconds, points, typical, legs), so_far
+    changed = [each.changed for each in fitted]
+    return Field(standard, stop_seconds, points, typical, legs, changed), so_far
 
 
 @_THREAD_POOLS.wrap(limits=1, user_api="blas")
@@ -178,9 +189,10 @@ def _forecast(field: Field, so_far: _SoFar) -> Forecast:
 
 
 def _fit_legs(
-    times: Floats, typical: Floats, elapsed_now: Floats, with_history: bool
+    times: Floats, typical: Floats, elapsed_now: Floats, points: Ints, fitted: list[FittedEdition]
 ) -> list[LegModel]:
     this_edition = ~np.isnan(elapsed_now)
+    sizes = [int(this_edition.sum()), *(len(each.race.in_seconds) for each in fitted)]
     form = np.zeros((len(times), len(typical) - 1), order="F")
     models = []
     for leg, typical_leg in enumerate(np.diff(typical)):
@@ -190,16 +202,27 @@ def _fit_legs(
         unheard_seconds = np.fmax(since_last_arrival - QUIET_SECONDS, 0)
         taken = np.where(arrived, times[:, leg + 1], elapsed_now - unheard_seconds) - times[:, leg]
         slowness, pace = _log_ratio(times[:, leg], typical[leg]), _log_ratio(taken, typical_leg)
-        rows = np.flatnonzero(arrived | (taken > 0))
-        if len(rows) > MOST_RUNNERS:
-            rows = rows[np.linspace(0, len(rows) - 1, MOST_RUNNERS).astype(int)]
-        entrants = Entrants(
-            slowness[rows], form[rows, :leg], this_edition[rows] if with_history else None
-        )
+        usable = arrived | (taken > 0)
+        rows = np.r_[_sample(usable & this_edition), _sample(usable & ~this_edition)]
+        entrants = Entrants(slowness[rows], form[rows, :leg])
+        if fitted:
+            ends = points[max(leg - 1, 0) : leg + 1]
+            timed_it = [each.has_point[ends].all() for each in fitted]
+            shift_sds = [each.shift_sd[ends[-1]] for each in compress(fitted, timed_it)]
+            entrants = entrants.with_history(
+                this_edition[rows],
+                interpolated=~np.repeat([True, *timed_it], sizes)[rows],
+                shift_sd=min(shift_sds, default=UNTIMED_LEG_SD),
+            )
         model = fit_leg(entrants, pace[rows], arrived[rows])
-        form[:, leg] = model.form(slowness, pace, this_edition if with_history else None)
+        form[:, leg] = model.form(slowness, pace, this_edition if fitted else None)
         models.append(model)
     return models
+
+
+def _sample(marked: Mask) -> Ints:
+    rows = np.flatnonzero(marked)
+    return rows[np.linspace(0, len(rows) - 1, min(len(rows), MOST_RUNNERS)).astype(int)]
 
 
 def _stacked(tables: list[Floats]) -> Floats:

@@ -24,6 +24,7 @@ USUAL_SCALE = 0.05
 # On the first leg nothing tells runners apart, so the error is the whole spread of the field.
 FIRST_LEG_SCALE = 0.15
 USUAL_SCALE_RUNNERS = 5
+HISTORY_SCALE_RUNNERS = 50
 # Among a few arrivals, two wrong times would make the scale so wide that all who are still out pull
 # the pace up without limit. No real leg has come to this scale with so few.
 FEW_ARRIVALS = 20
@@ -57,7 +58,20 @@ class Entrants:
 
     slowness: Floats
     form: Floats  # runners by earlier legs, latest last
-    this_edition: Mask | None  # None without history
+    this_edition: Mask | None = None  # None without history
+    shift_sd: float = 0.0  # added doubt about history, where the course may have changed
+    scatter_votes: Floats | None = None  # each runner's say in the scale; by default 1
+
+    def with_history(self, this_edition: Mask, interpolated: Mask, shift_sd: float) -> "Entrants":
+        """However many ran the leg in earlier years, this year's arrivals soon set its scatter.
+
+        A time that is `interpolated`, since its edition lacks the point, shows only the curve. It
+        has no scatter of its own, and the form before it would seem to predict it exactly.
+        """
+        earlier = ~this_edition & ~interpolated
+        votes = this_edition + earlier * min(1, HISTORY_SCALE_RUNNERS / max(earlier.sum(), 1))
+        form = self.form * ~interpolated[:, None]
+        return Entrants(self.slowness, form, this_edition, shift_sd, votes)
 
     def design(self) -> Floats:
         """Columns: the curve's knots, then this edition's own departure from it, then form."""
@@ -131,7 +145,10 @@ def fit_leg(entrants: Entrants, pace: Floats, arrived: Mask) -> LegModel:
     design = entrants.design()
     target = pace - _prior_pace(entrants.slowness)
     earlier_legs = entrants.form.shape[1]
-    prior, usual_precision = _prior(min(earlier_legs, FORM_LEGS), entrants.this_edition is not None)
+    own = entrants.this_edition
+    edition_sd = None if own is None else round(float(np.hypot(EDITION_SD, entrants.shift_sd)), 2)
+    prior, usual_precision = _prior(min(earlier_legs, FORM_LEGS), edition_sd)
+    votes = np.ones(len(pace)) if entrants.scatter_votes is None else entrants.scatter_votes
     usual_scale = USUAL_SCALE if earlier_legs else FIRST_LEG_SCALE
     arrivals = int(arrived.sum())
 
@@ -156,17 +173,18 @@ def fit_leg(entrants: Entrants, pace: Floats, arrived: Mask) -> LegModel:
         errors = target - design @ weights
         pull, _ = _pull(errors / scale, arrived)
         fitted_parameters = len(weights) - np.sum(covariance * precision)
-        total = np.maximum(pull * np.clip(errors, -8 * scale, 8 * scale), 0).sum()
-        scale = pooled_scale(total, max(arrivals - fitted_parameters, 0))
+        total = votes @ np.maximum(pull * np.clip(errors, -8 * scale, 8 * scale), 0)
+        free_share = max(1 - fitted_parameters / max(arrivals, 1), 0)
+        scale = pooled_scale(total, votes[arrived].sum() * free_share)
 
     # Halfway to a flat par: part of what slowed a runner's companions lasts into the next leg.
     par_before = (weights[: len(KNOTS)] + level) / 2
-    departure = 0 if entrants.this_edition is None else weights[len(KNOTS) : 2 * len(KNOTS)]
-    if entrants.this_edition is not None:
+    departure = 0 if own is None else weights[len(KNOTS) : 2 * len(KNOTS)]
+    if own is not None:
         # This edition's curve is the shared one plus its departure from that.
-        own = np.eye(len(weights))[len(KNOTS) :]
-        own[: len(KNOTS), : len(KNOTS)] = np.eye(len(KNOTS))
-        weights, covariance = own @ weights, own @ covariance @ own.T
+        summed = np.eye(len(weights))[len(KNOTS) :]
+        summed[: len(KNOTS), : len(KNOTS)] = np.eye(len(KNOTS))
+        weights, covariance = summed @ weights, summed @ covariance @ summed.T
     return LegModel(weights, covariance, scale, frontier, par_before, par_before + departure / 2)
 
 
@@ -199,14 +217,14 @@ def _row_sums(first: Floats, second: Floats) -> Floats:
 
 
 @cache
-def _prior(form_legs: int, with_history: bool) -> tuple[Floats, Floats]:
+def _prior(form_legs: int, edition_sd: float | None) -> tuple[Floats, Floats]:
     """The mean and the precision of the weights, in the order of the design's columns."""
     curve = BEND_SD**2 * np.exp(-np.abs(KNOTS[:, None] - KNOTS) / BEND_LENGTH)
     curve += SLOPE_SD**2 * np.outer(KNOTS, KNOTS)
     recency = 0.5 ** np.arange(form_legs)[::-1]
     blocks = [
         curve + LEVEL_SD**2,
-        *([curve + EDITION_SD**2] if with_history else []),
+        *([curve + edition_sd**2] if edition_sd else []),
         FORM_SD**2 * (np.diag((0.5 + recency) ** 2) + np.outer(recency, recency)),
     ]
     size = sum(len(block) for block in blocks)

@@ -14,6 +14,8 @@ LEAST_RUNNERS = 3
 # Too fast is under this share of the expected time. The share is less where the field varies much,
 # as on a leg that is mostly a rest, and where too few have passed to show the terrain.
 FAST_SHARE = 0.5
+# From the start, this is too fast whatever the field did. Racing wheelchairs take 110 s.
+LEAST_SECONDS_PER_KM = 80.0
 # Times are often written to the minute.
 ROUNDING_SECONDS = 120.0
 # Too slow is over this multiple of the expected time, with a sleep on top.
@@ -51,7 +53,9 @@ def judge_splits(race: Race, standard: Standard | None = None) -> Verdicts:
     """
     standard = standard or field_standard(race.reached_seconds, race.km)
     left_before_arriving = (race.out_seconds < race.in_seconds) & ~race.confirmed
-    usable = race.only(~left_before_arriving) if left_before_arriving.any() else race
+    too_soon = race.reached_seconds < race.km * LEAST_SECONDS_PER_KM - ROUNDING_SECONDS
+    impossible = left_before_arriving | (too_soon & ~race.confirmed)
+    usable = race.only(~impossible) if impossible.any() else race
     reached = after_start(usable.reached_seconds, 0)
     left = np.fmax(reached, after_start(usable.out_seconds, 0))
     legs = _Legs(reached, left, after_start(race.confirmed, True), standard)
@@ -64,6 +68,7 @@ def judge_splits(race: Race, standard: Standard | None = None) -> Verdicts:
     suspects = np.flatnonzero(verdicts.any(axis=1))
     if len(suspects):
         verdicts[suspects] = _blame(legs, suspects)
+    verdicts[too_soon] = Verdict.TOO_FAST
     verdicts[left_before_arriving] = Verdict.BACKWARDS
     verdicts[race.confirmed] = Verdict.FINE
     return verdicts

@@ -31,6 +31,7 @@ from webapp.accounts.models import Role, User
 from webapp.actions import footage as footage_actions
 from webapp.actions import verdicts
 from webapp.actions.consequences import timing_changed
+from webapp.actions.editions import add_edition, match_points
 from webapp.actions.keys import create_key
 from webapp.actions.links import link_runner, link_volunteer
 from webapp.actions.publishing import publish
@@ -41,7 +42,6 @@ from webapp.actions.stations import Typed, note_contact, receive
 from webapp.actions.teams import create_team, invite
 from webapp.analysis.models import Analysis, Embedding, Recipe, Study, packed
 from webapp.analysis.studies import start_study
-from webapp.board.editions import add_edition, match_points
 from webapp.footage.models import Scan, SpentUpload
 from webapp.footage.scans import camera_at, enqueue_for, match_again
 from webapp.jobs.models import Job, Turn, Worker

@@ -15,8 +15,8 @@ from tests.site.support import embedded_clip, imported, run_jobs, url
 from tests.site.test_access import ROUTES, is_api, path_to, things  # noqa: F401
 from webapp.accounts.first_account import link_path
 from webapp.actions.consequences import timing_changed
+from webapp.actions.editions import add_edition
 from webapp.analysis.models import Study
-from webapp.board.editions import add_edition
 from webapp.jobs.models import Queue
 from webapp.races.sightings import record_sighting
 

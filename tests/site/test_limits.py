@@ -14,7 +14,7 @@ from ml.errors import InputError
 from tests.site.api.steps import at, program, send
 from tests.site.support import begin_upload, imported, send_part, text
 from webapp import serving
-from webapp.board.editions import add_edition
+from webapp.actions.editions import add_edition
 from webapp.footage import upkeep
 from webapp.footage.models import Upload
 from webapp.pages.stations.forms import read_batch

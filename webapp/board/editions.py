@@ -7,7 +7,7 @@ from django.db.models import QuerySet
 from django.utils.translation import gettext
 
 from ml.errors import InputError
-from ml.timing.wording import phrase
+from ml.forecast.editions import match_names
 from webapp.races.models import Race, RecordingPoint
 from webapp.races.stamps import renew_stamp
 
@@ -15,12 +15,34 @@ MOST_EDITIONS = 5
 
 # For each of the race's points, in order, the same point of an edition.
 Matches = list[RecordingPoint | None]
-_Link = RecordingPoint.earlier_points.through
 
 
 def possible_editions(race: Race) -> QuerySet[Race]:
     others = Race.objects.filter(event__team=race.event.team_id).exclude(pk=race.pk)
     return others.order_by("name", "pk")
+
+
+def matched_points(race: Race, edition: Race) -> Matches:
+    """As an editor matched them, or else by name."""
+    ours, theirs = race.points.all(), list(edition.points.all())
+    links = point_links(race, edition)
+    if chosen := dict(links.values_list("from_recordingpoint", "to_recordingpoint")):
+        by_id = {point.pk: point for point in theirs}
+        return [by_id.get(chosen.get(point.pk, 0)) for point in ours]
+    indexes = match_names([point.name for point in ours], [point.name for point in theirs])
+    return [None if index is None else theirs[index] for index in indexes]
+
+
+def is_in_course_order(matches: Sequence[RecordingPoint | None]) -> bool:
+    """A course that is run the other way round has the same names, and times that do not carry."""
+    places = [(point.order, point.pk) for point in matches if point]
+    return places == sorted(set(places))
+
+
+def point_links(race: Race, edition: Race) -> QuerySet:
+    """The matches that an editor has saved."""
+    links = RecordingPoint.earlier_points.through.objects
+    return links.filter(from_recordingpoint__race=race, to_recordingpoint__race=edition)
 
 
 @transaction.atomic
@@ -39,19 +61,9 @@ def add_edition(race: Race, edition: Race) -> None:
 
 @transaction.atomic
 def remove_edition(race: Race, edition: Race) -> None:
-    _links(race, edition).delete()
+    point_links(race, edition).delete()
     race.earlier_editions.remove(edition)
     renew_stamp(race)
-
-
-def matched_points(race: Race, edition: Race) -> Matches:
-    """As an editor matched them, or else by name."""
-    ours, theirs = race.points.all(), edition.points.in_bulk()
-    chosen = dict(_links(race, edition).values_list("from_recordingpoint", "to_recordingpoint"))
-    if chosen:
-        return [theirs.get(chosen.get(point.pk)) for point in ours]
-    by_name = {phrase(point.name): point for point in theirs.values()}
-    return [by_name.pop(phrase(point.name), None) for point in ours]
 
 
 @transaction.atomic
@@ -69,17 +81,7 @@ def match_points(race: Race, edition: Race, matches: Sequence[RecordingPoint | N
                 edition=edition
             )
         )
-    _links(race, edition).delete()
+    point_links(race, edition).delete()
     for ours, its in pairs:
         ours.earlier_points.add(its)
     renew_stamp(race)
-
-
-def is_in_course_order(matches: Sequence[RecordingPoint | None]) -> bool:
-    """A course that is run the other way round has the same names, and times that do not carry."""
-    places = [(point.order, point.pk) for point in matches if point]
-    return places == sorted(set(places))
-
-
-def _links(race: Race, edition: Race) -> QuerySet:
-    return _Link.objects.filter(from_recordingpoint__race=race, to_recordingpoint__race=edition)

@@ -7,12 +7,13 @@ import numpy as np
 from django.utils import timezone
 
 from ml.forecast.race import Floats
+from webapp.board.judging import standing_at
 from webapp.board.snapshot import Snapshot, snapshot_of
-from webapp.board.standing import Standing, standing_at
+from webapp.board.standing import Standing
 from webapp.races.models import Race
 from webapp.stations.models import Contact
 
-# A race that nobody has reported on for this long is over, whatever its runners' statuses say.
+# This long after its latest time and its last cut-off, a race opens as a replay.
 OVER_AFTER_SECONDS = 24 * 3600
 # A finished race's file leaves a few due for ever: those stopped by the last cut-offs.
 STRAGGLERS_SHARE = 0.05
@@ -38,7 +39,8 @@ def moment_of(race: Race, seconds: float | None = None, *, live: bool = False) -
     times = snapshot.seen_seconds_after_gun
     now = _since(snapshot.gun, timezone.now()) if snapshot.gun else np.nanmax(times, initial=0)
     latest = float(np.max(times, where=times <= now, initial=0))
-    is_recent = now - latest < OVER_AFTER_SECONDS
+    last_closes = np.nanmax(snapshot.cutoff_seconds_after_gun, initial=0)
+    is_recent = now - max(latest, last_closes) < OVER_AFTER_SECONDS
     end = max(now, 0) if is_recent else latest
 
     if live or (seconds is None and is_recent):

@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import compress
 from typing import Any
 
 import numpy as np
 
 from ml.forecast.race import Ints, Mask
-from webapp.board.standing import NOWHERE, Standing, at_points, cutoff_risks
+from webapp.board.standing import NOWHERE, Reason, Standing, State, at_points, cutoff_risks
 
 Row = dict[str, Any]
 
@@ -41,6 +42,7 @@ def point_rows(standing: Standing) -> list[Row]:
     due = counts(standing.next_point, waiting & ~standing.unreported)
     unreported = counts(standing.next_point, standing.unreported)
     overdue = counts(standing.overdue_point, standing.overdue)
+    in_doubt = counts(standing.overdue_point, standing.may_have_passed)
     dropped = counts(snapshot.drop_point, standing.dropped)
     field = int((standing.on_course | standing.finished | standing.dropped).sum())
     passed = np.cumsum(counts(standing.last_point, standing.last_point != NOWHERE)[::-1])[::-1]
@@ -52,6 +54,7 @@ def point_rows(standing: Standing) -> list[Row]:
             "due": due[column],
             "unreported": unreported[column],
             "overdue": overdue[column],
+            "overdue_in_doubt": in_doubt[column],
             "dropped": dropped[column],
             "is_silent": bool(standing.silent[column]),
             "was_heard": bool(np.isfinite(standing.contact[column])),
@@ -63,28 +66,47 @@ def point_rows(standing: Standing) -> list[Row]:
 
 
 def overdue_rows(standing: Standing, *, newest_first: bool = False) -> Rows:
-    """By default longest first. Those never seen come last, since most of them never started."""
+    """The surest alarms first, so that a silent station's crowd buries none; then longest first.
+
+    Those never seen come last, since most of them never started.
+    """
     runners = np.flatnonzero(standing.overdue)
     never_seen = standing.last_point[runners] == NOWHERE
-    seconds = standing.overdue_seconds[runners]
-    runners = runners[np.lexsort((seconds if newest_first else -seconds, never_seen))]
-
-    def build(runner: int) -> Row:
-        arrival = _arrival(standing, runner, standing.overdue_point[runner])
-        return runner_row(standing, runner) | arrival
-
-    return Rows(runners, build)
+    seconds = standing.overdue_seconds[runners] * (1 if newest_first else -1)
+    order = np.lexsort((seconds, standing.may_have_passed[runners], never_seen))
+    return Rows(
+        runners[order],
+        lambda row: runner_row(standing, row) | _point(standing, standing.overdue_point[row]),
+    )
 
 
 def seen_after_drop_rows(standing: Standing) -> Rows:
     return Rows(np.flatnonzero(standing.seen_after_drop), lambda row: runner_row(standing, row))
 
 
+def uncertain_rows(standing: Standing) -> Rows:
+    """Those who would look safe on a doubted time alone, or for want of a forecast."""
+    is_doubted = standing.last_is_doubted & ~standing.dropped & ~standing.overdue
+    runners = np.flatnonzero(is_doubted | standing.unforecast)
+    order = np.lexsort((standing.last_seen[runners], ~is_doubted[runners]))
+    return Rows(runners[order], lambda row: runner_row(standing, row))
+
+
+def missed_cutoff_rows(standing: Standing) -> Rows:
+    """Those still out come first, by the earliest cut-off; then late arrivals, the latest first."""
+    points = standing.missed_cutoff_point
+    runners = np.flatnonzero(points != NOWHERE)
+    has_arrived = (standing.closed_point == NOWHERE)[runners]
+    cutoffs = at_points(standing.snapshot.cutoff_seconds_after_gun, points)[runners]
+    seconds = np.where(has_arrived, -at_points(standing.reached, points)[runners], cutoffs)
+    return Rows(runners[np.lexsort((seconds, has_arrived))], lambda row: runner_row(standing, row))
+
+
 def cutoff_rows(standing: Standing) -> tuple[Rows, int]:
     """The likely misses first, by the cut-off that comes soonest, and how many those are."""
     points, likely = cutoff_risks(standing)
     cutoffs = at_points(standing.snapshot.cutoff_seconds_after_gun, points)
-    spare = cutoffs - at_points(standing.expected, points)
+    spare = cutoffs - at_points(standing.expected, points) - standing.lost_seconds
     runners = np.flatnonzero(points != NOWHERE)
     runners = runners[np.lexsort((spare[runners], cutoffs[runners], ~likely[runners]))]
 
@@ -92,6 +114,19 @@ def cutoff_rows(standing: Standing) -> tuple[Rows, int]:
         return runner_row(standing, runner) | _arrival(standing, runner, points[runner])
 
     return Rows(runners, build), int(likely.sum())
+
+
+def edition_rows(standing: Standing) -> list[Row]:
+    """Each earlier edition, with the points to which its times no longer hold."""
+    snapshot, changed = standing.snapshot, iter(standing.changed)
+    return [
+        {
+            "name": edition.name,
+            "is_used": bool(edition.times),
+            "changed": list(compress(snapshot.points, next(changed))) if edition.times else [],
+        }
+        for edition in snapshot.editions
+    ]
 
 
 def arrival_rows(standing: Standing, column: int) -> Rows:
@@ -117,29 +152,57 @@ def runner_forecast(standing: Standing, runner: int) -> Row:
 
 
 def runner_row(standing: Standing, runner: int) -> Row:
+    is_overdue = standing.overdue[runner]
     row: Row = {
         "runner": standing.snapshot.runners[runner],
+        "state": State(standing.states[runner]).name.lower(),
         "has_finished": bool(standing.finished[runner]),
         "has_dropped": bool(standing.dropped[runner]),
         "is_seen_after_drop": bool(standing.seen_after_drop[runner]),
         "is_unreported": bool(standing.unreported[runner]),
-        "overdue_seconds": standing.overdue_seconds[runner] if standing.overdue[runner] else None,
+        "is_unforecast": bool(standing.unforecast[runner]),
+        "overdue_seconds": standing.overdue_seconds[runner] if is_overdue else None,
+        "overdue_reason": (
+            Reason(standing.overdue_reasons[runner]).name.lower() if is_overdue else None
+        ),
+        "missed_cutoff": _missed_cutoff(standing, runner),
+        "last_is_doubted": bool(standing.last_is_doubted[runner]),
     }
     if (last := standing.last_point[runner]) != NOWHERE:
-        reached, left = standing.reached[:, last], standing.left[:, last]
+        reached, left = standing.reached[runner, last], standing.left[runner, last]
         row |= {
             "last_point": standing.snapshot.points[last],
-            "last_seen": np.fmax(reached[runner], left[runner]),
-            "last_is_doubted": bool(standing.last_is_doubted[runner]),
-            "may_be_resting": bool(standing.times_departures[last] and np.isnan(left[runner])),
+            "last_seen": np.fmax(reached, left),
+            "may_be_resting": bool(standing.times_departures[last] and np.isnan(left)),
         }
+    if len(beyond := np.flatnonzero(~np.isnan(standing.reached[runner, last + 1 :]))):
+        row["doubted_point"] = standing.snapshot.points[last + 1 + beyond[-1]]
     return row
 
 
+def _point(standing: Standing, column: int) -> Row:
+    return {"point": standing.snapshot.points[column], "is_silent": bool(standing.silent[column])}
+
+
+def _missed_cutoff(standing: Standing, runner: int) -> Row | None:
+    if (column := standing.missed_cutoff_point[runner]) == NOWHERE:
+        return None
+    cutoff = standing.snapshot.cutoff_seconds_after_gun.item(runner, column)
+    has_arrived = bool(standing.closed_point[runner] == NOWHERE)
+    until = standing.reached.item(runner, column) if has_arrived else standing.now
+    return _point(standing, column) | {
+        "cutoff": cutoff,
+        "has_arrived": has_arrived,
+        "over_seconds": until - cutoff,
+    }
+
+
 def _arrival(standing: Standing, runner: int, column: int) -> Row:
-    snapshot, cell = standing.snapshot, (runner, column)
+    snapshot, cell, now = standing.snapshot, (runner, column), standing.now
     expected, late = standing.expected.item(cell), standing.late.item(cell)
-    cutoff = snapshot.cutoff_seconds_after_gun.item(cell)
+    cutoff, lost = snapshot.cutoff_seconds_after_gun.item(cell), standing.lost_seconds.item(runner)
+    # The forecast stays put while a runner is late. The time that they have left does not.
+    spare = cutoff - max(expected + lost, now)
     return {
         "point": snapshot.points[column],
         "expected": expected,
@@ -147,7 +210,9 @@ def _arrival(standing: Standing, runner: int, column: int) -> Row:
         "early": standing.early.item(cell),
         "late": late,
         "cutoff": cutoff,
-        "misses_cutoff": expected > cutoff,
-        "may_miss_cutoff": late > cutoff,
-        "cutoff_gap_seconds": max(abs(expected - cutoff), 60),
+        "spare_seconds": spare,
+        "is_closed": now > cutoff,
+        "misses_cutoff": spare < 0,
+        "may_miss_cutoff": spare < 0 or late + lost > cutoff,
+        "cutoff_gap_seconds": max(abs(spare), 60),
     }

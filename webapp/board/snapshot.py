@@ -14,11 +14,11 @@ from ml.forecast import race as forecast
 from ml.forecast.course import START_LINE_SECONDS
 from ml.forecast.plausibility import trusted
 from ml.forecast.race import Floats, Ints, Mask, last_point, rows_of
-from ml.timing.wording import fold
 from webapp.base.cache import RaceCache
 from webapp.board.editions import is_in_course_order, matched_points
 from webapp.races.arrays import RaceArrays, kept_arrays
 from webapp.races.models import Race, RecordingPoint, Runner, TimingStamp
+from webapp.races.search import folded
 
 
 class Entrant(NamedTuple):
@@ -28,6 +28,12 @@ class Entrant(NamedTuple):
     status: str = Runner.Status.DNS
     drop_point_id: int | None = None
     drop_seconds: float | None = None
+
+
+class Edition(NamedTuple):
+    name: str
+    # At this race's points, without the splits that its own field makes doubtful.
+    times: forecast.Race | None  # None if it has nothing to teach
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,7 +59,7 @@ class Entrants:
     @cached_property
     def folded(self) -> list[tuple[str, str]]:
         """Each bib and name, for searching."""
-        return [(fold(runner.bib), fold(runner.name)) for runner in self.runners]
+        return [(folded(runner.bib), folded(runner.name)) for runner in self.runners]
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,13 +73,17 @@ class Snapshot:
     arrays: forecast.Race
     doubted: Mask
     gun: datetime | None
-    history: list[forecast.Race]  # without the splits that each edition's own field makes doubtful
+    editions: list[Edition]
     # Tells it from every other snapshot, without keeping it alive.
     identity: UUID = field(default_factory=uuid4)
 
     @property
     def points(self) -> list[RecordingPoint]:
         return self.entrants.points
+
+    @property
+    def history(self) -> list[forecast.Race]:
+        return [edition.times for edition in self.editions if edition.times]
 
     @cached_property
     def runners(self) -> list[Entrant]:
@@ -111,8 +121,20 @@ class Snapshot:
 
     @cached_property
     def finish_seconds_after_gun(self) -> Floats:
-        """For those whose status says so, who may have no time at the last point."""
-        return np.where(self.has_status(Runner.Status.FINISHED), self._last_seen_seconds, np.nan)
+        """For those who are said to have finished, and have no time at the last point.
+
+        Where there is one, it decides, so that a doubted time finishes nobody through the status.
+        """
+        untimed = np.isnan(self.seen_seconds_after_gun[:, -1])
+        is_stated = self.has_status(Runner.Status.FINISHED) & untimed
+        return np.where(is_stated, self._last_seen_seconds, np.nan)
+
+    @cached_property
+    def unaccounted_count(self) -> int:
+        """The starters who have neither finished nor dropped, by all that is known today."""
+        has_finish = ~np.isnan(self.seen_seconds_after_gun[:, -1]) & ~self.doubted[:, -1]
+        has_status = ~np.isnan(np.fmin(self.finish_seconds_after_gun, self.drop_seconds_after_gun))
+        return int((~has_finish & ~has_status).sum())
 
     @cached_property
     def _last_seen_seconds(self) -> Floats:
@@ -120,7 +142,7 @@ class Snapshot:
 
 
 _snapshots, _entrants = RaceCache[Snapshot](), RaceCache[Entrants]()
-_histories = RaceCache[list[forecast.Race]]()
+_histories = RaceCache[list[Edition]]()
 
 
 def snapshot_of(race: Race) -> Snapshot:
@@ -137,7 +159,7 @@ def _read(race: Race, stamp: TimingStamp, earlier: frozenset[UUID]) -> Snapshot:
     stored = kept_arrays(race, stamp)
     lists = (stamp.base, stored.runner_ids.tobytes(), stored.point_ids.tobytes())
     entrants = _entrants.get(race.pk, lists, lambda: _read_entrants(race, stored))
-    history = _histories.get(race.pk, (lists, earlier), lambda: _read_history(race, stored.race.km))
+    editions = _histories.get(race.pk, (lists, earlier), lambda: _read_editions(race))
     was_seen = (stored.race.reached_seconds > START_LINE_SECONDS).any(axis=1)
     rows = np.flatnonzero(was_seen | (entrants.statuses != Runner.Status.DNS))
     return Snapshot(
@@ -148,7 +170,7 @@ def _read(race: Race, stamp: TimingStamp, earlier: frozenset[UUID]) -> Snapshot:
         arrays=stored.race.runners(rows),
         doubted=rows_of(stored.doubts, rows) > 0,
         gun=stored.gun,
-        history=history,
+        editions=editions,
     )
 
 
@@ -161,12 +183,12 @@ def _read_entrants(race: Race, stored: RaceArrays) -> Entrants:
     return Entrants([points[pk] for pk in stored.point_ids.tolist()], runners)
 
 
-def _read_history(race: Race, km: Floats) -> list[forecast.Race]:
-    editions = race.earlier_editions.filter(event__team=race.event.team_id)
-    return [times for edition in editions if (times := _on_this_course(race, edition, km))]
+def _read_editions(race: Race) -> list[Edition]:
+    editions = race.earlier_editions.filter(event__team=race.event.team_id).order_by("name", "pk")
+    return [Edition(each.name, _on_this_course(race, each)) for each in editions]
 
 
-def _on_this_course(race: Race, edition: Race, km: Floats) -> forecast.Race | None:
+def _on_this_course(race: Race, edition: Race) -> forecast.Race | None:
     """An edition's times at this race's points. None if it has nothing to teach."""
     matches, stored = matched_points(race, edition), kept_arrays(edition)
     if not any(matches) or not is_in_course_order(matches) or not len(stored.runner_ids):
@@ -177,7 +199,7 @@ def _on_this_course(race: Race, edition: Race, km: Floats) -> forecast.Race | No
     aligned = forecast.Race(
         times.in_seconds[:, columns],
         times.out_seconds[:, columns],
-        km,
+        np.where(columns >= 0, times.km[columns], np.nan),
         times.start_offset_seconds,
         times.confirmed[:, columns],
     )

@@ -4,30 +4,45 @@ All times here count from the gun. Arrays have a row per runner and a column per
 """
 
 from dataclasses import dataclass
+from enum import IntEnum
 from functools import cached_property
 
 import numpy as np
 
-from ml.forecast.arrivals import Forecast, forecast_field
-from ml.forecast.race import Floats, Ints, Mask, Race, first_point, last_point
-from ml.timing.wording import is_start
-from webapp.base.cache import RaceCache
-from webapp.board.silence import CROWD_RUNNERS, judge_silence
+from ml.forecast.race import Floats, Ints, Mask, first_point, last_point
 from webapp.board.snapshot import Snapshot
-from webapp.races.splits import AGREEMENT_SECONDS
 
-# One runner in ten comes after the end of the 80% interval, so that alone is no cause for alarm.
-GRACE_SECONDS = 15 * 60
-LEAST_OVERDUE_SECONDS = 30 * 60
-# Time to call a silent station, where no working one lies ahead to miss the runner.
-SILENT_END_WAIT_SECONDS = 3600
+# No excuse lasts longer than this past the end of a runner's range, or past a cut-off.
+MOST_EXCUSED_SECONDS = 3600
 NOWHERE = -1
+
+
+class State(IntEnum):
+    """Every starter is in exactly one."""
+
+    NOT_STARTED = 0
+    DUE = 1
+    UNREPORTED = 2
+    OVERDUE = 3
+    FINISHED = 4
+    DROPPED = 5
+
+
+class Reason(IntEnum):
+    """Why a runner is overdue, the surest alarm first."""
+
+    MISSED = 0  # by a station that is reporting
+    STATION_IN_DOUBT = 1  # it is silent or misses runners, and an hour has gone
+    PAST_CUTOFF = 2
+    NO_FORECAST = 3
+    NOT_SEEN_TO_START = 4
 
 
 @dataclass(frozen=True)
 class Standing:
     snapshot: Snapshot
     now: float
+    is_live: bool
     reached: Floats
     left: Floats
     expected: Floats  # with `early` and `late`, its 80% interval; NaN unless still to come
@@ -35,148 +50,91 @@ class Standing:
     late: Floats
     last_point: Ints  # NOWHERE for a runner not seen yet
     last_is_doubted: Mask
-    next_point: Ints  # the first with a forecast, or NOWHERE
-    on_course: Mask
-    finished: Mask
-    dropped: Mask
-    seen_after_drop: Mask  # so they count as on course, whatever their status says
+    last_seen: Floats  # at that point, or else the runner's start
+    next_point: Ints  # the first with a forecast, or else the next; NOWHERE unless on course
+    states: Ints
+    seen_after_drop: Mask  # short of the finish they count as on course, whatever their status
     overdue_point: Ints  # where they should have been seen, or NOWHERE
     overdue_seconds: Floats  # since they were expected there
-    unreported: Mask  # past due at a station that may be at fault, and overdue nowhere
+    overdue_reasons: Ints
     contact: Floats  # per point; -inf if it was never heard from
     silent: Mask  # per point
+    changed: list[Mask]  # per edition in use and point: the way there is not what it was then
 
     @cached_property
     def overdue(self) -> Mask:
-        return self.overdue_point != NOWHERE
+        return self.states == State.OVERDUE
+
+    @cached_property
+    def unreported(self) -> Mask:
+        """Past due at a station that may be at fault, and not overdue yet."""
+        return self.states == State.UNREPORTED
+
+    @cached_property
+    def finished(self) -> Mask:
+        return self.states == State.FINISHED
+
+    @cached_property
+    def dropped(self) -> Mask:
+        return self.states == State.DROPPED
+
+    @cached_property
+    def on_course(self) -> Mask:
+        return (self.states == State.DUE) | self.unreported | self.overdue
+
+    @cached_property
+    def may_have_passed(self) -> Mask:
+        """Their next station is in doubt, whether or not they are overdue yet."""
+        return self.unreported | (self.overdue & (self.overdue_reasons == Reason.STATION_IN_DOUBT))
+
+    @cached_property
+    def unforecast(self) -> Mask:
+        """Unseen for an hour, with no range by which to judge that."""
+        has_no_range = np.isnan(at_points(self.late, self.next_point))
+        is_unseen = self.last_seen + MOST_EXCUSED_SECONDS < self.now
+        return (self.states == State.DUE) & has_no_range & is_unseen
 
     @cached_property
     def times_departures(self) -> Mask:
         """Per point, whether most who came have an out time."""
         return 2 * (~np.isnan(self.left)).sum(axis=0) > (~np.isnan(self.reached)).sum(axis=0)
 
+    @cached_property
+    def lost_seconds(self) -> Floats:
+        """How far each runner is behind their forecast already, by not having come."""
+        behind = np.fmax(self.now - at_points(self.expected, self.next_point), 0)
+        return np.where(self.may_have_passed, 0, behind)
 
-def standing_at(snapshot: Snapshot, now: float, page_contact: Floats, *, live: bool) -> Standing:
-    """`page_contact` is when a volunteer's page was last heard at each point, or NaN."""
-    arrays = snapshot.arrays
-    known, offsets = arrays.known_at(now), arrays.start_offset_seconds[:, None]
-    reached, left = known.reached_seconds + offsets, known.out_seconds + offsets
-    seen = np.fmax(reached, left)
-    # Comparing with this and transposing gives a table that is stored by column, like the rest.
-    columns = np.arange(len(snapshot.points))[:, None]
-    # A forecast changes with each new time and little between, so one serves for a minute.
-    forecast = _forecast(snapshot, max(np.nanmax(seen, initial=0), now // 60 * 60), live)
-    last = _last_point(known, forecast)
-    expected, early, late = (
-        each + offsets for each in (forecast.seconds, forecast.early_seconds, forecast.late_seconds)
-    )
+    @cached_property
+    def closed_point(self) -> Ints:
+        """The first point ahead whose cut-off has gone by, or NOWHERE. It needs no forecast."""
+        ahead = np.arange(len(self.silent)) > self.last_point[:, None]
+        is_closed = self.snapshot.cutoff_seconds_after_gun < self.now
+        return first_point(is_closed & ahead & self.on_course[:, None])
 
-    # A live board knows every status, whatever time was given with it.
-    known_until = np.inf if live else now
-    dropped = snapshot.drop_seconds_after_gun <= known_until
-    finished = last == len(snapshot.points) - 1
-    seen_after_drop = _seen_after_drop(snapshot, seen, dropped & ~finished)
-    dropped &= ~seen_after_drop
-    finished = ~dropped & (finished | (snapshot.finish_seconds_after_gun <= known_until))
-    on_course = ~dropped & ~finished & _has_started(snapshot, reached, now)
-    ahead = (columns > last).T & ~(dropped | finished)[:, None]
-    # A runner who turns up so late that the split is doubted is not overdue again at once.
-    delay = np.fmax(at_points(seen, last) - at_points(expected, last), 0)[:, None]
-    for times in (expected, early, late):
-        np.copyto(times, np.nan, where=~ahead)
-    deadline = np.maximum(late + GRACE_SECONDS, expected + LEAST_OVERDUE_SECONDS) + delay
-    to_come = ~np.isnan(expected) & on_course[:, None]
-    next_point = first_point(to_come)
-
-    is_next = (columns == next_point).T
-    missing = is_next & (deadline < now)
-    due_at = np.where(to_come, expected + delay, np.nan)
-    silence = judge_silence(snapshot, now, seen, due_at, missing, page_contact)
-    # A few missing at the back of the field look like a silent station, at one point after another.
-    witness = first_point(to_come & ~silence.unrecorded & ~(silence.unheard & is_next))
-    overdue = at_points(deadline, witness) < now
-    # The last few on course are not excused for ever. A crowd is still the stations' fault.
-    affected = ~overdue & (to_come & (silence.unheard | silence.unrecorded)).any(axis=1)
-    has_waited = at_points(deadline, next_point) + SILENT_END_WAIT_SECONDS < now
-    waited_out = (witness == NOWHERE) & has_waited & (affected.sum() < CROWD_RUNNERS)
-    overdue |= waited_out
-    missed_point = np.where(waited_out, next_point, first_point(to_come & ~silence.unrecorded))
-    return Standing(
-        snapshot=snapshot,
-        now=now,
-        reached=reached,
-        left=left,
-        expected=expected,
-        early=early,
-        late=late,
-        last_point=last,
-        last_is_doubted=last != forecast.last_point,
-        next_point=next_point,
-        on_course=on_course,
-        finished=finished,
-        dropped=dropped,
-        seen_after_drop=seen_after_drop,
-        overdue_point=np.where(overdue, missed_point, NOWHERE),
-        overdue_seconds=np.where(overdue, now - at_points(due_at, missed_point), np.nan),
-        unreported=~overdue & missing.any(axis=1),
-        contact=silence.contact,
-        silent=silence.silent & to_come[~overdue | waited_out].any(axis=0),
-    )
+    @cached_property
+    def missed_cutoff_point(self) -> Ints:
+        """That point, or else the latest that the runner reached after its cut-off, or NOWHERE."""
+        columns, last = np.arange(len(self.silent)), self.last_point[:, None]
+        is_believed = (columns <= last) & ~self.dropped[:, None]
+        if self.is_live:
+            is_believed &= ~self.snapshot.doubted | (columns == last)
+        came_late = is_believed & (self.reached > self.snapshot.cutoff_seconds_after_gun)
+        return np.where(self.closed_point != NOWHERE, self.closed_point, last_point(came_late))
 
 
 def cutoff_risks(standing: Standing) -> tuple[Ints, Mask]:
-    """Per runner the first cut-off they may miss, or NOWHERE, and whether they likely will."""
-    cutoffs = standing.snapshot.cutoff_seconds_after_gun
-    racing = (standing.on_course & ~standing.overdue)[:, None]
-    likely = first_point(racing & (standing.expected > cutoffs))
-    possible = first_point(racing & (standing.late > cutoffs))
+    """Per runner the first cut-off they may miss, or NOWHERE, and whether they likely will.
+
+    It leaves out those who are overdue, and those for whom a cut-off ahead has gone by already.
+    """
+    cutoffs, lost = standing.snapshot.cutoff_seconds_after_gun, standing.lost_seconds[:, None]
+    racing = (standing.on_course & ~standing.overdue & (standing.closed_point == NOWHERE))[:, None]
+    likely = first_point(racing & (standing.expected + lost > cutoffs))
+    possible = first_point(racing & (standing.late + lost > cutoffs))
     return np.where(likely != NOWHERE, likely, possible), likely != NOWHERE
 
 
 def at_points(times: Floats, points: Ints) -> Floats:
     """Each runner's time at a point of their own; NaN for NOWHERE."""
     return np.where(points == NOWHERE, np.nan, times[np.arange(len(times)), points])
-
-
-# The live forecast, and a few of replays.
-_forecasts = RaceCache[Forecast](per_race=3)
-
-
-def _forecast(snapshot: Snapshot, seconds_after_gun: float, live: bool) -> Forecast:
-    def make() -> Forecast:
-        # Stored doubts draw on the whole race. A replay has only the forecast's own, made then.
-        arrays = snapshot.arrays.only(~snapshot.doubted) if live else snapshot.arrays
-        return forecast_field(arrays, seconds_after_gun, snapshot.history)
-
-    return _forecasts.get(snapshot.race_id, (snapshot.identity, seconds_after_gun, live), make)
-
-
-def _last_point(known: Race, forecast: Forecast) -> Ints:
-    """A doubted split shows where a runner is if it is late. An early one may be another's bib."""
-    late_enough = known.reached_seconds >= forecast.early_seconds
-    return np.maximum(forecast.last_point, last_point(late_enough))
-
-
-def _seen_after_drop(snapshot: Snapshot, seen: Floats, among: Mask) -> Mask:
-    """A doubted time counts too: looking for someone who is safe is the lesser mistake."""
-    rows = np.flatnonzero(among)
-    entrants, times = snapshot.rows[rows], seen[rows]
-    point = snapshot.entrants.drop_point[entrants, None]
-    seconds = snapshot.entrants.drop_seconds[entrants] + snapshot.arrays.start_offset_seconds[rows]
-    seconds = seconds[:, None] + AGREEMENT_SECONDS
-    columns = np.arange(len(snapshot.points))
-    is_later = np.where(np.isnan(seconds), (point != NOWHERE) & ~np.isnan(times), times > seconds)
-    # Coming in to the drop's own point is how many drop. Leaving it afterwards is carrying on.
-    has_left = (times > seconds) & ~np.isnan(snapshot.arrays.out_seconds[rows])
-    is_beyond = (columns > point) | ((columns == point) & has_left)
-    found = np.zeros_like(among)
-    found[rows] = (is_later & is_beyond).any(axis=1)
-    return found
-
-
-def _has_started(snapshot: Snapshot, reached: Floats, now: float) -> Mask:
-    """Where the start line is timed, only those seen somewhere; elsewhere, all whose gun went."""
-    first, released = snapshot.points[0], snapshot.arrays.start_offset_seconds <= now
-    is_timed = 2 * np.sum(~np.isnan(reached[:, 0])) > released.sum()
-    seen = last_point(~np.isnan(reached)) != NOWHERE
-    return seen if is_timed and (first.km == 0 or is_start(first.name)) else seen | released

@@ -2,12 +2,12 @@
 
 from datetime import timedelta
 
-from django.db.models import Q
+from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 
 from webapp.board.moments import moment_of
 from webapp.board.rows import overdue_rows
-from webapp.races.models import Race
+from webapp.races.models import Race, Runner
 from webapp.webhooks.models import Topic
 from webapp.webhooks.news import News, announce, listeners
 
@@ -19,7 +19,12 @@ def announce_overdue() -> None:
     """Once for each runner and point, in the races that the board shows as live."""
     now = timezone.now()
     recently = (now - _LONGEST_RACE, now)
-    started = Race.objects.filter(Q(start__range=recently) | Q(waves__start__range=recently))
+    own_starts = Runner.objects.filter(race=OuterRef("pk"), own_start__range=recently)
+    started = Race.objects.filter(
+        Q(start__range=recently)
+        | Q(waves__start__range=recently)
+        | Q(start=None) & Exists(own_starts)
+    )
     for race in started.filter(event__team__webhooks__is_active=True).distinct():
         moment = moment_of(race) if listeners(race.pk, Topic.RUNNER_OVERDUE) else None
         if moment and moment.is_live:
@@ -28,6 +33,7 @@ def announce_overdue() -> None:
                     "runner": row["runner"].pk,
                     "point": row["point"].pk,
                     "overdue_seconds": round(row["overdue_seconds"]),
+                    "reason": row["overdue_reason"],
                 }
                 for row in overdue_rows(moment.standing)[:]
             }

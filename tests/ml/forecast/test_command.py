@@ -90,3 +90,13 @@ def test_history_of_another_course_is_refused(tmp_path):
 def test_a_missing_history_file_is_named(tmp_path):
     with pytest.raises(CommandError, match=r"history file gone\.csv"):
         run(write(tmp_path / "race.csv", POINTS), "--history", tmp_path / "gone.csv")
+
+
+def test_editions_whose_points_are_spelt_differently_keep_the_intervals_honest(tmp_path):
+    paths = [tmp_path / f"utmb_{year}_times.csv" for year in (2017, 2016, 2015)]
+    for path in paths:
+        header, *lines = shared(f"races/{path.name}").read_text("utf-8").splitlines()
+        path.write_text("\n".join([header, *lines[::10]]), "utf-8")
+    for score in json.loads(run(paths[0], "--history", *paths[1:], "--json")).values():
+        assert 0.75 <= score["coverage_80"] <= 0.87
+        assert score["mae_minutes"] < score["baseline_mae_minutes"]

@@ -103,3 +103,9 @@ def test_a_few_impossible_times_set_no_standard_but_many_do(early_count, verdict
     seconds[:, 3:] = np.nan
     seconds[:early_count, 3] = seconds[:early_count, 2] + 60
     assert set(judge_splits(Race.of(seconds, km=KM))[:early_count, 3]) == {verdict}
+
+
+def test_an_impossible_time_is_doubted_though_the_whole_field_has_it():
+    seconds = np.tile([118.0, 4 * HOUR], (20, 1))
+    verdicts = judge_splits(Race.of(seconds, km=np.array([16.9, 30])))
+    assert (verdicts == [Verdict.TOO_FAST, Verdict.FINE]).all()

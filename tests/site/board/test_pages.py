@@ -44,6 +44,14 @@ def test_a_race_that_is_long_over_has_an_end_and_no_now(make_race, times, viewer
     assert ">End<" in page and "data-ends-live" not in page
 
 
+def test_a_replay_of_an_old_race_says_who_was_never_accounted_for(make_race, times, viewer):
+    times[0, 6:] = np.nan
+    race = make_race(times)
+    assert "1 starter has neither finished nor dropped" in text(viewer.get(url("board", race)))
+    overdue = viewer.get(url("board", race), {"at": "now"}).context["overdue"]
+    assert [row["runner"].bib for row in overdue] == ["1"]
+
+
 def test_silent_stations_that_miss_nobody_share_one_notice(make_race, times, viewer):
     race = make_race(times, hours_in=2)
     for point in race.points.all()[3:]:
@@ -56,7 +64,7 @@ def test_search_ignores_accents_and_says_when_more_match(make_race, times, viewe
     race = make_race(times[:5], hours_in=7)
     race.runners.update(name="Runner É")
     timing_changed(race)
-    assert "Showing 3 of 5 matches" in text(viewer.get(url("board", race), {"q": "runner e"}))
+    assert "Showing 3 of 5 matches" in text(viewer.get(url("board", race), {"q": "e RUNNER"}))
 
 
 def test_the_newly_overdue_can_be_listed_first(make_race, times, viewer):

@@ -6,16 +6,17 @@ from django.utils import timezone
 
 from benchmarks.support.stored_race import store_times
 from ml.timing import read_timing
-from tests.ml.forecast.races import HOUR
+from tests.ml.forecast.races import HOUR, KM
 from tests.shared_data import shared
 from tests.site.support import imported, text, url
-from webapp.actions.consequences import times_changed, timing_changed
+from webapp.actions.consequences import timing_changed
 from webapp.actions.runners import save_runner
+from webapp.actions.times import store_sightings
 from webapp.board import rows
 from webapp.board.moments import moment_of
 from webapp.races.course import add_point
 from webapp.races.models import Split
-from webapp.races.sightings import record_sighting
+from webapp.races.sightings import checked_sighting
 from webapp.stations.models import Contact
 
 
@@ -25,6 +26,17 @@ def standing(race, hours=None):
 
 def overdue_bibs(state):
     return [row["runner"].bib for row in rows.overdue_rows(state)]
+
+
+def surely_missed(state):
+    return state.overdue & ~state.may_have_passed
+
+
+def report(race, bib, column, seconds):
+    place = list(race.points.all())[column].place
+    store_sightings(
+        race, [checked_sighting(race, place, bib, "in", "typed", elapsed_seconds=seconds)]
+    )
 
 
 def change_runner(race, bib, **fields):
@@ -94,9 +106,7 @@ def test_a_drop_of_a_bare_status_is_contradicted_by_the_next_time(make_race, tim
         runner.status = "DNF"
         save_runner(runner, ["status"], "1")
     assert "Seen after their drop" not in text(editor.get(url("board", race)))
-    place = race.points.all()[2].place
-    record_sighting(race, place, "1", "in", "typed", elapsed_seconds=later_seconds)
-    times_changed(race)
+    report(race, "1", 2, later_seconds)
     assert "Seen after their drop" in text(editor.get(url("board", race)))
     assert standing(race).on_course[0]
 
@@ -133,7 +143,7 @@ def test_a_silent_station_hides_no_one_who_was_lost_before_it(make_race, times):
     assert station["is_silent"] and station["unreported"] > 20
     assert station["contact"] == np.nanmax(times[:, 3])
     assert overdue_bibs(state)[0] == "1"
-    assert len(overdue_bibs(state)) < 10
+    assert surely_missed(state).sum() < 10
 
 
 def test_a_runner_behind_a_silent_station_is_overdue_when_the_next_misses_them(make_race, times):
@@ -163,10 +173,63 @@ def test_the_last_runners_missing_at_a_silent_finish_become_overdue(lost_count, 
     assert list(state.overdue_point[lost]) == [7] * lost_count and state.silent[7]
 
 
-def test_a_crowd_at_a_silent_finish_is_never_overdue(make_race, times):
+def test_a_silent_finish_hides_nobody_for_more_than_an_hour(make_race, times, viewer):
     times[times[:, -1] > 15 * HOUR, -1] = np.nan
-    state = standing(make_race(times, hours_in=30))
-    assert state.silent[7] and state.unreported.sum() > 100 and state.overdue.sum() < 5
+    race = make_race(times, hours_in=19)
+    state = standing(race)
+    hours_past_range = (state.now - state.late[:, -1])[state.next_point == 7] / HOUR
+    assert state.silent[7] and state.unreported.sum() > 10 and state.overdue.sum() > 50
+    assert list(state.overdue[state.next_point == 7]) == list(hours_past_range > 1)
+    page = text(viewer.get(url("board", race)))
+    assert "Point 8 is silent" in page and "so they may have passed it" in page
+
+
+def test_a_station_that_closed_at_its_cutoff_excuses_nobody(make_race, times):
+    lost = np.argsort(times[:, 2])[-4:]
+    times[lost, 2:] = np.nan
+    cutoff = np.nanmax(times[:, 2]) + 60
+    race = make_race(times, hours_in=cutoff / HOUR + 3, cutoff_hours=cutoff / HOUR, cutoff_at=2)
+    state = standing(race)
+    assert list(state.overdue_point[lost]) == list(state.closed_point[lost]) == [2] * 4
+
+
+@pytest.mark.parametrize(("status", "column"), [("DNF", None), ("DNF", 2), ("DSQ", 2)])
+def test_a_dropped_runner_who_is_then_seen_at_the_finish_is_flagged(
+    make_race, times, viewer, status, column
+):
+    finish_seconds = times[0, -1]
+    times[0, 3:] = np.nan
+    race = make_race(times, hours_in=finish_seconds / HOUR + 0.1)
+    change_runner(race, "1", status=status, drop_point=column and race.points.all()[column])
+    assert not standing(race).seen_after_drop.any()
+    report(race, "1", -1, finish_seconds)
+    flagged = viewer.get(url("board", race)).context["seen_after_drop"]
+    assert [row["runner"].bib for row in flagged] == ["1"]
+
+
+def test_a_finish_that_is_doubtfully_early_finishes_nobody(make_race, times, viewer):
+    times[0, 3:-1], times[0, -1] = np.nan, times[0, 2] + 600
+    race = make_race(times, hours_in=15)
+    change_runner(race, "1", status="finished")
+    assert "1" in overdue_bibs(standing(race))
+    assert "a time at Point 8 is doubted" in text(viewer.get(url("board", race)))
+
+
+def test_a_runner_whom_the_start_line_missed_is_looked_for(make_race, times):
+    times[:, 0] = 5
+    times[0] = np.nan
+    race = make_race(times, km=[0, *KM[1:]])
+    assert rows.runner_row(standing(race, 3), 0)["state"] == "not_started"
+    assert rows.runner_row(standing(race, 6), 0)["overdue_reason"] == "not_seen_to_start"
+
+
+def test_with_no_forecast_the_unseen_are_listed_and_then_overdue(make_race, times):
+    race = make_race(np.full((3, 8), np.nan), hours_in=5, km=[None] * 8)
+    listed = [len(rows.uncertain_rows(standing(race, hours))) for hours in (0.9, 1.1, 5)]
+    assert listed == [0, 3, 0]
+    assert [row["overdue_reason"] for row in rows.overdue_rows(standing(race))] == [
+        "no_forecast"
+    ] * 3
 
 
 def test_a_station_back_from_a_gap_raises_no_crowd_of_alarms(make_race, times):
@@ -174,20 +237,21 @@ def test_a_station_back_from_a_gap_raises_no_crowd_of_alarms(make_race, times):
     times[(times[:, 3] > 6.2 * HOUR) & (times[:, 3] < 8.5 * HOUR), 3] = np.nan
     state = standing(make_race(times, hours_in=8.6))
     assert not state.silent[3] and state.unreported.sum() > 10
-    assert overdue_bibs(state)[0] == "1" and state.overdue.sum() < 5
+    assert overdue_bibs(state)[0] == "1" and surely_missed(state).sum() < 5
 
 
 def test_a_gap_is_known_before_anyone_from_it_reaches_the_next_station(make_race, times):
     times[(times[:, 3] > 6.5 * HOUR) & (times[:, 3] < 9.5 * HOUR), 3:] = np.nan
     state = standing(make_race(times, hours_in=9.8))
-    assert state.unreported.sum() > 50 and (state.overdue_point == 3).sum() < 5
+    assert state.may_have_passed.sum() > 50
+    assert (surely_missed(state) & (state.overdue_point == 3)).sum() < 5
 
 
 def test_a_station_that_catches_half_the_bibs_leaves_the_alarm_to_the_next(make_race, times):
     times[::2, 2] = times[0, 3:] = np.nan
     race = make_race(times)
     state = standing(race, 7)
-    assert state.unreported.sum() > 5 * max(state.overdue.sum(), 1)
+    assert state.may_have_passed.sum() > 5 * max(surely_missed(state).sum(), 1)
     assert standing(race, 10).overdue_point[0] == 3
 
 
@@ -235,6 +299,8 @@ def test_a_runner_who_turns_up_doubtfully_late_is_no_longer_overdue(make_race, t
     times[0, 2], times[0, 3:] = 9.9 * HOUR, np.nan
     state = standing(make_race(times, hours_in=10))
     assert state.last_point[0] == 2 and state.last_is_doubted[0] and not state.overdue[0]
+    assert [row["runner"].bib for row in rows.uncertain_rows(state)] == ["1"]
+    assert state.early[0, 3] > 10 * HOUR
 
 
 def test_in_a_real_race_the_overdue_are_mostly_those_who_did_not_finish(bare_race):

@@ -1,5 +1,6 @@
 """The race-day board: where each runner is, and when they are due."""
 
+from enum import Enum
 from math import isfinite
 from typing import Any, NamedTuple
 
@@ -12,8 +13,12 @@ from webapp.api.base import Resource, operation
 from webapp.api.fields import Id, Seconds, maybe
 from webapp.board import rows
 from webapp.board.moments import moment_of
-from webapp.board.standing import Standing
+from webapp.board.standing import Reason, Standing, State
 from webapp.races.models import TimingStamp
+
+
+def _names(choices: type[Enum]) -> list[str]:
+    return [each.name.lower() for each in choices]
 
 
 class WholeSeconds(serializers.IntegerField):
@@ -29,6 +34,10 @@ class ArrivalSerializer(serializers.Serializer):
     early_seconds = serializers.IntegerField()
     late_seconds = serializers.IntegerField()
     may_miss_cutoff = serializers.BooleanField()
+    spare_seconds = maybe(
+        WholeSeconds,
+        help_text="Before the cut-off, and negative if over it. It shrinks while a runner is late.",
+    )
 
     def to_representation(self, instance: Any) -> dict[str, Any]:
         # A page has thousands of these, and going field by field would take most of its time.
@@ -37,7 +46,15 @@ class ArrivalSerializer(serializers.Serializer):
             "point": instance["point"].pk,
             **times,
             "may_miss_cutoff": instance["may_miss_cutoff"],
+            "spare_seconds": round(spare) if isfinite(spare := instance["spare_seconds"]) else None,
         }
+
+
+class MissedCutoffSerializer(serializers.Serializer):
+    point = serializers.IntegerField(source="point.pk")
+    cutoff_seconds = WholeSeconds(source="cutoff", help_text="After the gun.")
+    has_arrived = serializers.BooleanField()
+    over_seconds = WholeSeconds(help_text="From the cut-off to their arrival, or else to now.")
 
 
 class _Place(NamedTuple):
@@ -51,15 +68,22 @@ class _Place(NamedTuple):
 class ForecastSerializer(serializers.Serializer):
     runner = serializers.IntegerField(source="runner.pk")
     bib = serializers.CharField(source="runner.bib")
+    state = serializers.ChoiceField(_names(State))
     has_finished = serializers.BooleanField()
     has_dropped = serializers.BooleanField()
     is_seen_after_drop = serializers.BooleanField(
-        help_text="Marked as dropped but seen since, so followed as if on course."
+        help_text="Marked as dropped but seen since. Short of the finish, followed as if on course."
     )
     overdue_seconds = maybe(WholeSeconds)
+    overdue_reason = maybe(serializers.ChoiceField, choices=_names(Reason))
     is_unreported = serializers.BooleanField(
-        help_text="Past due at a station that is silent or misses runners, so not overdue."
+        help_text="Past due at a station that is silent or misses runners, and not overdue yet."
     )
+    is_unforecast = serializers.BooleanField(
+        help_text="Unseen for an hour, with no forecast by which to judge that."
+    )
+    missed_cutoff = maybe(MissedCutoffSerializer)
+    last_is_doubted = serializers.BooleanField()
     last_point = maybe(serializers.IntegerField, source="last_point.pk")
     last_seen_seconds = maybe(WholeSeconds, source="last_seen", help_text="After the gun.")
     arrivals = ArrivalSerializer(many=True)
@@ -78,6 +102,7 @@ class ForecastFilters(MomentQuery):
     runner = Id(required=False)
     bib = serializers.CharField(required=False)
     overdue = serializers.BooleanField(required=False)
+    state = serializers.ChoiceField(_names(State), required=False)
 
 
 class StationSerializer(serializers.Serializer):
@@ -91,8 +116,21 @@ class StationSerializer(serializers.Serializer):
     quiet_seconds = maybe(WholeSeconds)
 
 
+class EditionFitSerializer(serializers.Serializer):
+    name = serializers.CharField()
+    is_used = serializers.BooleanField()
+    changed_points = serializers.ListField(
+        child=serializers.IntegerField(), help_text="Its times on the way to these do not fit."
+    )
+
+    def to_representation(self, instance: rows.Row) -> dict[str, Any]:
+        changed = [point.pk for point in instance["changed"]]
+        return super().to_representation(instance | {"changed_points": changed})
+
+
 class StationsSerializer(serializers.Serializer):
     points = StationSerializer(many=True)
+    earlier_editions = EditionFitSerializer(many=True)
 
 
 class Forecasts(mixins.ListModelMixin, Resource):
@@ -124,6 +162,8 @@ class Forecasts(mixins.ListModelMixin, Resource):
         runner_ids, overdue = snapshot.runner_ids, queryset.overdue
         fits = runner_ids == wanted.get("runner", runner_ids)
         fits &= overdue == wanted.get("overdue", overdue)
+        if "state" in wanted:
+            fits &= queryset.states == State[wanted["state"].upper()]
         if "bib" in wanted:
             fits &= [runner.bib == wanted["bib"] for runner in snapshot.runners]
         return rows.Rows(
@@ -134,6 +174,8 @@ class Forecasts(mixins.ListModelMixin, Resource):
     def points(self, request: Any, **_: int) -> Response:
         """How many have passed each point and are due there, and whether it has gone silent."""
         standing = self._standing()
-        return Response(
-            StationsSerializer({"points": rows.point_rows(standing) if standing else []}).data
-        )
+        shown = {
+            "points": rows.point_rows(standing) if standing else [],
+            "earlier_editions": rows.edition_rows(standing) if standing else [],
+        }
+        return Response(StationsSerializer(shown).data)

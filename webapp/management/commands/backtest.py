@@ -8,9 +8,9 @@ import numpy as np
 
 from ml.errors import InputError
 from ml.forecast.backtest import Score, backtest
+from ml.forecast.editions import match_names
 from ml.forecast.race import Floats, Race
 from ml.timing import Runner, TimingFile
-from ml.timing.wording import phrase
 from webapp.base.commands import BaseCommand
 from webapp.management.timing_options import add_answer_options, read_timing_file
 
@@ -61,22 +61,18 @@ def _edition(path: Path, names: list[str], options: dict[str, Any]) -> Race:
 
 def _race(timing: TimingFile, names: list[str]) -> Race:
     """The file's times at the named points, and at no others."""
-    column_by_key = {phrase(name): column for column, name in enumerate(names)}
-    # An exact name comes first, since two of a race's own points may differ only in a sign.
+    own = [point.name for point in timing.points]
     columns = {
-        point.name: names.index(point.name)
-        if point.name in names
-        else column_by_key.get(phrase(point.name))
-        for point in timing.points
+        own[its]: column for column, its in enumerate(match_names(names, own)) if its is not None
     }
     km = np.full(len(names), np.nan)
     for point in timing.points:
-        if (column := columns[point.name]) is not None:
+        if (column := columns.get(point.name)) is not None:
             km[column] = np.nan if point.km is None else point.km
     in_seconds, out_seconds = np.full((2, len(timing.runners), len(names)), np.nan)
     for row, runner in enumerate(timing.runners):
         for split in runner.splits:
-            if (column := columns[split.point]) is not None:
+            if (column := columns.get(split.point)) is not None:
                 in_seconds[row, column] = split.in_seconds
                 out_seconds[row, column] = split.out_seconds
     return Race.of(in_seconds, out_seconds, km, _start_offset_seconds(timing.runners))

@@ -7,14 +7,15 @@ from django.shortcuts import get_object_or_404
 from django.utils import timezone
 from django.views.decorators.vary import vary_on_headers
 
-from ml.timing.wording import fold
 from webapp.base.paging import page_of, search_text
 from webapp.board import rows
 from webapp.board.moments import Moment, moment_of
-from webapp.board.standing import Standing
+from webapp.board.standing import Standing, State
 from webapp.pages.templatetags.race_clock import clock
 from webapp.races.access import RaceRequest, race_page, race_view
 from webapp.races.models import Race
+from webapp.races.search import folded
+from webapp.stations import inbox
 
 SHORT_LIST_ROWS = 6
 MOST_FOUND = 3
@@ -28,12 +29,13 @@ def board(request: RaceRequest, race: Race) -> HttpResponseBase:
         return race_page(request, "board/empty.html", "board", has_points=race.points.exists())
     standing, query = moment.standing, search_text(request)
     points = rows.point_rows(standing)
+    in_doubt = [row for row in points if row["unreported"] or row["overdue_in_doubt"]]
     column = _chosen_column(request, standing)
     overdue = rows.overdue_rows(standing, newest_first=request.GET.get("order") == "newest")
     cutoffs, likely_count = rows.cutoff_rows(standing)
     bars = rows.arrivals_per_bar(standing, column)
     found = _search(standing, query)
-    accounted_for = standing.on_course | standing.finished | standing.dropped
+    editions = rows.edition_rows(standing)
     return race_page(
         request,
         "board/live.html" if request.htmx else "board/board.html",
@@ -41,19 +43,25 @@ def board(request: RaceRequest, race: Race) -> HttpResponseBase:
         **_instant(moment),
         checked_at=timezone.now(),
         editions_count=len(standing.snapshot.history),
+        discounted=[row for row in editions if row["changed"] or not row["is_used"]],
+        unaccounted_count=0 if moment.ends_live else standing.snapshot.unaccounted_count,
+        is_storing=moment.is_live and inbox.is_held_up(race.event_id),
         on_course_count=standing.on_course.sum(),
         finished_count=standing.finished.sum(),
         dropped_count=standing.dropped.sum(),
-        not_started_count=(~accounted_for).sum(),
+        not_started_count=(standing.states == State.NOT_STARTED).sum(),
         likely_count=likely_count,
         has_cutoffs=any(row["point"].cutoff_seconds for row in points),
         points=points,
         has_unreported=standing.unreported.any(),
-        otherwise_silent=[row for row in points if row["is_silent"] and not row["unreported"]],
+        otherwise_silent=[row for row in points if row["is_silent"] and row not in in_doubt],
+        in_doubt=in_doubt,
         chosen=points[column]["point"],
         chosen_passed=points[column]["passed"],
         overdue=_page(request, "overdue", overdue),
         seen_after_drop=_page(request, "seen_after_drop", rows.seen_after_drop_rows(standing)),
+        uncertain=_page(request, "uncertain", rows.uncertain_rows(standing)),
+        missed_cutoffs=_page(request, "missed_cutoffs", rows.missed_cutoff_rows(standing)),
         cutoffs=_page(request, "cutoffs", cutoffs),
         arrivals=_page(request, "arrivals", rows.arrival_rows(standing, column)),
         chart=[(clock(begins, standing.snapshot.gun), count) for begins, count in bars],
@@ -105,7 +113,9 @@ def _chosen_column(request: RaceRequest, standing: Standing) -> int:
 def _search(standing: Standing, query: str) -> list[int]:
     if not query:
         return []
-    wanted, folded = fold(query), standing.snapshot.entrants.folded
-    starters = [folded[row] for row in standing.snapshot.rows.tolist()]
+    wanted, everyone = folded(query), standing.snapshot.entrants.folded
+    starters, words = [everyone[row] for row in standing.snapshot.rows.tolist()], wanted.split()
     by_bib = [row for row, (bib, _) in enumerate(starters) if bib == wanted]
-    return by_bib or [row for row, (_, name) in enumerate(starters) if wanted in name]
+    return by_bib or [
+        row for row, (_, name) in enumerate(starters) if all(word in name for word in words)
+    ]

@@ -1,10 +1,11 @@
 from django.contrib import messages
 from django.http import HttpResponseBase
 from django.shortcuts import redirect
+from django.utils.translation import gettext
 
 from ml.errors import InputError
 from webapp.accounts.models import Role
-from webapp.board.editions import add_edition, match_points, remove_edition
+from webapp.actions.editions import add_edition, remove_edition
 from webapp.pages.board.forms import EditionForm, MatchesForm
 from webapp.races.access import RaceRequest, race_page, race_view
 from webapp.races.models import Race
@@ -26,11 +27,9 @@ def editions(request: RaceRequest, race: Race) -> HttpResponseBase:
             return redirect("editions", race.pk)
         is_saving = request.POST.get("save") == str(edition.pk)
         forms.append(form := MatchesForm(race, edition, request.POST if is_saving else None))
-        if form.is_valid():
-            try:
-                match_points(race, edition, form.matches())
-                messages.success(request, "Saved.")
-                return redirect("editions", race.pk)
-            except InputError as error:
-                form.add_error(None, str(error))
+        if form.save():
+            messages.success(request, gettext("Saved."))
+            return redirect("editions", race.pk)
+    if "save" in request.POST and not any(form.is_bound for form in forms):
+        messages.error(request, gettext("That edition has been removed, so nothing was saved."))
     return race_page(request, "board/editions.html", "board", adding=adding, forms=forms)

@@ -3,7 +3,9 @@ from typing import Any
 from django import forms
 from django.utils.translation import gettext
 
-from webapp.board.editions import Matches, is_in_course_order, matched_points, possible_editions
+from webapp.actions.editions import match_points
+from webapp.board.editions import is_in_course_order, matched_points, possible_editions
+from webapp.pages.based_on import BasedOnForm
 from webapp.races.models import Race
 
 
@@ -16,28 +18,42 @@ class EditionForm(forms.Form):
         )
 
 
-class MatchesForm(forms.Form):
+class _PointField(forms.TypedChoiceField):
+    def prepare_value(self, value: Any) -> Any:
+        return str(getattr(value, "pk", value or ""))
+
+
+class MatchesForm(BasedOnForm):
     """For each of a race's points, the same point of one earlier edition."""
 
     def __init__(self, race: Race, edition: Race, data: Any = None) -> None:
         super().__init__(data, prefix=str(edition.pk))
-        self.edition, theirs = edition, edition.points.in_bulk()
-        choices = [
-            ("", gettext("No such point")),
-            *((pk, point.name) for pk, point in theirs.items()),
-        ]
-        matches = matched_points(race, edition)
-        self.matched_count = sum(map(bool, matches))
-        self.is_in_order = is_in_course_order(matches)
-        for point, match in zip(race.points.all(), matches, strict=True):
-            self.fields[str(point.pk)] = forms.TypedChoiceField(
+        self.race, self.edition = race, edition
+        theirs = {str(point.pk): point for point in edition.points.all()}
+        choices = [("", gettext("No such point")), *((pk, its.name) for pk, its in theirs.items())]
+        self._stored = matched_points(race, edition)
+        self.matched_count = sum(map(bool, self._stored))
+        self.is_in_order = is_in_course_order(self._stored)
+        for point, match in zip(race.points.all(), self._stored, strict=True):
+            self.fields[str(point.pk)] = _PointField(
                 label=point.name,
                 choices=choices,
-                coerce=lambda pk: theirs[int(pk)],
-                initial=match and match.pk,
+                coerce=theirs.get,
+                initial=match,
                 empty_value=None,
                 required=False,
             )
 
-    def matches(self) -> Matches:
-        return [self.cleaned_data[name] for name in self.fields]
+    def _in_words(self, name: str, value: Any) -> str:
+        return value.name if value else gettext("No such point")
+
+    def save(self) -> bool:
+        return self.saved_by(lambda *_: self._match())
+
+    def _match(self) -> None:
+        matches, seen = [], []
+        for name, stored in zip(self.fields, self._stored, strict=True):
+            shown = self.data.get(self[name].html_initial_name, str(stored.pk if stored else ""))
+            matches.append(self.cleaned_data[name])
+            seen.append(int(shown[:18]) if shown.isdecimal() else None)
+        match_points(self.race, self.edition, matches, seen)

@@ -1,0 +1,57 @@
+"""A cut-off at 3:00 at the second point, which a typical runner reaches at 2:48."""
+
+import numpy as np
+import pytest
+
+from tests.ml.forecast.races import HOUR
+from tests.site.support import text, url
+from webapp.board import rows
+from webapp.board.moments import moment_of
+
+MINUTE = 60
+
+
+@pytest.fixture
+def race(make_race, times):
+    """Bib 1 never arrives, nor does the faster bib 2. Bib 3 arrives at 3:08."""
+    times[:3] = times[0]
+    times[1, 0] *= 0.95
+    times[:2, 1:], times[2, 1] = np.nan, 3 * HOUR + 8 * MINUTE
+    return make_race(times, cutoff_hours=3, cutoff_at=1)
+
+
+def row_at(race, minutes, runner):
+    return rows.runner_forecast(moment_of(race, 3 * HOUR + minutes * MINUTE).standing, runner)
+
+
+def test_the_time_to_spare_runs_out_with_the_clock(race):
+    spare = [row_at(race, minutes, 0)["arrivals"][0]["spare_seconds"] for minutes in (-5, -1, 10)]
+    assert spare == [5 * MINUTE, MINUTE, -10 * MINUTE]
+
+
+def test_after_the_cutoff_everyone_who_was_not_in_by_then_is_listed(race, times, viewer):
+    state = moment_of(race, 3 * HOUR + 10 * MINUTE).standing
+    listed = {row["runner"].bib: row["missed_cutoff"] for row in rows.missed_cutoff_rows(state)}
+    assert set(listed) == {str(row + 1) for row in np.flatnonzero(~(times[:, 1] <= 3 * HOUR))}
+    facts = [(listed[bib]["has_arrived"], listed[bib]["over_seconds"]) for bib in "123"]
+    assert facts == [(False, 10 * MINUTE), (False, 10 * MINUTE), (True, 8 * MINUTE)]
+    page = text(viewer.get(url("board", race), {"at": 11400, "all": "missed_cutoffs", "q": "1"}))
+    assert "Not in, 10 min over" in page and "Arrived 8 min late" in page
+    assert "to spare" not in page
+    assert "Fri 09:00" in page and "(3:00 race time)" in page
+
+
+def test_a_cutoff_needs_no_forecast(make_race):
+    race = make_race(np.full((1, 8), np.nan), 2.1, cutoff_hours=1, cutoff_at=0, km=[None] * 8)
+    row = rows.runner_row(moment_of(race).standing, 0)
+    assert row["missed_cutoff"]["point"].name == "Point 1"
+    assert row["overdue_reason"] == "past_cutoff"
+
+
+def test_being_late_at_one_point_uses_up_the_time_to_spare_at_a_later_one(make_race, times):
+    times[0, 1:] = np.nan
+    race = make_race(times, cutoff_hours=5, cutoff_at=2)
+    due, later, *_ = row_at(race, 15, 0)["arrivals"]
+    lost_seconds = 3 * HOUR + 15 * MINUTE - due["expected"]
+    assert lost_seconds > 15 * MINUTE
+    assert later["spare_seconds"] == pytest.approx(5 * HOUR - later["expected"] - lost_seconds)
