@@ -37,7 +37,7 @@ from webapp.actions.links import link_runner, link_volunteer
 from webapp.actions.publishing import publish
 from webapp.actions.races import create_race
 from webapp.actions.retention import keep_footage_until
-from webapp.actions.runners import move_runner, save_runner
+from webapp.actions.runners import edit_runner, move_runner
 from webapp.actions.stations import Typed, note_contact, receive
 from webapp.actions.teams import create_team, invite
 from webapp.analysis.models import Analysis, Embedding, Recipe, Study, packed
@@ -98,8 +98,7 @@ def _races(team, owner):
         imported(race, content, {"time_kind": "elapsed"})
     move_runner(sibling.runners.get(bib="51"), race)
     renamed = race.runners.get(bib="51")
-    renamed.bib = "52"
-    save_runner(renamed, ["bib"], "51")
+    edit_runner(renamed, {"bib": "52"})
     type_time(renamed, race.points.first(), "out", 40_000, owner.pk)
     place = race.points.first().place
     note_contact(place)

@@ -8,6 +8,7 @@ _WRITE = r'(INSERT INTO|UPDATE|DELETE FROM) "{}"'
 _SPLITS = re.compile(_WRITE.format("races_split"))
 _LISTS = re.compile(_WRITE.format("races_(runner|recordingpoint|wave)") + '|UPDATE "races_race"')
 _NOT_KEPT = re.compile(r'UPDATE \S+ SET "folder_names" = %s WHERE')
+_STATUS = 'UPDATE "races_runner" SET "status" = %s, "drop_point_id" = %s, "drop_seconds" = %s WHERE'
 _NOTED = re.compile('UPDATE "races_timingstamp"')
 _RENEWED = re.compile(r'INSERT INTO "races_timingstamp".* ON CONFLICT|DELETE FROM "races_race"')
 
@@ -20,6 +21,8 @@ def unstamped(statements):
             splits, lists = [], []
         elif _NOTED.match(statement):
             splits = []
+            if '"base"' in statement:
+                lists = [each for each in lists if not each.startswith(_STATUS)]
         elif _SPLITS.match(statement):
             splits.append(statement)
         elif _LISTS.match(statement) and not _NOT_KEPT.match(statement):

@@ -141,6 +141,7 @@ API_RULES = {
         reports-detail studies-list studies-detail studies-cancel studies-file studies-resume
         embeddings-list embeddings-detail
         splits-export recordings-still
+        races-impact points-impact runners-impact timing-imports-impact
     """,
     (VIEWER, OWNER): """
         runners-erase models-configure models-weights privacy-status privacy-publish

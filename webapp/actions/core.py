@@ -7,6 +7,7 @@ the outermost action ends, so no caller has to know what depends on what.
 from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
+from datetime import datetime
 from typing import Any, NamedTuple, TypeVar
 
 from django.db import transaction
@@ -33,6 +34,14 @@ class Gone(InputError, Http404):
         super().__init__(gettext("Someone has just deleted that, so nothing was saved."))
 
 
+class BadField(InputError):
+    """Pages show it beside the field, and the API names the field."""
+
+    def __init__(self, field: str, sentence: str) -> None:
+        super().__init__(sentence)
+        self.field = field
+
+
 class Versions(NamedTuple):
     old: Any
     new: Any
@@ -52,11 +61,18 @@ def is_acting() -> bool:
 
 
 @contextmanager
-def _acting(model: type[Event | Team], pk: int) -> Iterator[Touched]:
+def locked(model: type[Event | Team], pk: int) -> Iterator[None]:
+    """The transaction and the lock alone. Each action inside it still settles as it ends."""
     with transaction.atomic():
         # On SQLite the transaction itself is the lock.
         if not model.objects.select_for_update(no_key=True).filter(pk=pk).values_list("pk"):
             raise Gone
+        yield
+
+
+@contextmanager
+def _acting(model: type[Event | Team], pk: int) -> Iterator[Touched]:
+    with locked(model, pk):
         if outer := _current.get():
             yield outer
             return
@@ -93,9 +109,22 @@ def differing(
         name: Versions(stored[name], new) for name, new in wanted.items() if stored[name] != new
     }
     seen = based_on or {}
-    if conflicts := {n: pair for n, pair in changes.items() if seen.get(n, pair.old) != pair.old}:
+    if conflicts := {
+        name: pair
+        for name, pair in changes.items()
+        if name in seen and not _looks_alike(seen[name], pair.old)
+    }:
         raise Stale(conflicts)
     return changes
+
+
+def _looks_alike(seen: Any, stored: Any) -> bool:
+    """Pages show durations to the millisecond, and dates to the second."""
+    if isinstance(seen, float) and isinstance(stored, float):
+        return abs(seen - stored) < 1e-3
+    if isinstance(seen, datetime) and isinstance(stored, datetime):
+        return seen.replace(microsecond=0) == stored.replace(microsecond=0)
+    return seen == stored
 
 
 def edit(

@@ -1,15 +1,13 @@
-"""Saving a change to a race, its course or a runner, with all that must follow it."""
+"""Making, editing and deleting an event, a race or a wave."""
 
-from collections import Counter
-from collections.abc import Iterable, Sequence
-from datetime import datetime
+from collections.abc import Mapping, Sequence
+from datetime import datetime, tzinfo
+from typing import Any
 
-from django.db import transaction
-from django.utils.translation import gettext
-
-from ml.errors import InputError
 from ml.timing.model import Point
-from webapp.actions.consequences import timing_changed
+from webapp.accounts.models import Team
+from webapp.actions.core import BasedOn, differing, edit, event_action, fresh, team_action
+from webapp.actions.course import PointEdit, edit_course
 from webapp.analysis.models import StudyFile
 from webapp.analysis.studies import OTHER_RACE
 from webapp.audit import codes as common
@@ -20,81 +18,111 @@ from webapp.footage.removal import delete_recordings
 from webapp.footage.scans import release_scans
 from webapp.footage.uploads import discard
 from webapp.races import codes
-from webapp.races.course import add_point, place_named
-from webapp.races.models import Event, Place, Race, RecordingPoint
-from webapp.races.splits import lock_timing, place_sightings_again, recount_clock_splits
+from webapp.races.audit import record_edits
+from webapp.races.models import Event, Race, Sighting, Wave
 from webapp.races.stamps import renew_stamp
+from webapp.races.wall_time import as_given, on_the_wall
 
 
-@transaction.atomic
+def shown_like(stored: Any, wanted: Any, zone: tzinfo) -> Any:
+    """A stored instant as the event's clocks show it, unless the wanted one has a zone."""
+    is_on_the_wall = isinstance(stored, datetime) and not getattr(wanted, "tzinfo", None)
+    return on_the_wall(stored, zone) if is_on_the_wall else stored
+
+
+def create_event(team: Team, name: str, time_zone: str = "UTC") -> Event:
+    with team_action(team.pk):
+        return team.events.create(name=name, time_zone=time_zone)
+
+
+def create_race_and_event(
+    team: Team, time_zone: str, name: str, start: datetime | None, points: Sequence[Point]
+) -> Race:
+    with team_action(team.pk):
+        return create_race(create_event(team, name, time_zone), name, start, points)
+
+
 def create_race(event: Event, name: str, start: datetime | None, points: Sequence[Point]) -> Race:
-    race = event.races.create(name=name, start=start)
-    for order, point in enumerate(points, start=1):
-        add_point(race, point, order)
-    renew_stamp(race)
-    return race
-
-
-@transaction.atomic
-def save_race(race: Race, time_zone: str, old_start: datetime | None) -> None:
-    lock_timing(race)
-    race.save()
-    Event.objects.filter(pk=race.event_id).update(time_zone=time_zone)
-    if race.start != old_start:
-        recount_clock_splits(race)
-    timing_changed(race)
-
-
-def check_course(names: Iterable[str], removed: Iterable[RecordingPoint] = ()) -> None:
-    for point in removed:
-        if point.splits.exists():
-            raise InputError(
-                gettext("{point} has splits; undo their import or clear them first.").format(
-                    point=point
-                )
+    """A start with no zone is a time on the event's clocks."""
+    with event_action(event.pk):
+        race = event.races.create(name=name, **as_given("start", start, fresh(event).zone))
+        renew_stamp(race)
+        if points:
+            typed = (
+                {"name": each.name, "km": each.km, "cutoff_seconds": each.cutoff_seconds}
+                for each in points
             )
-    counts = Counter(name.casefold() for name in names)
-    if repeated := [name for name, count in counts.items() if name and count > 1]:
-        raise InputError(
-            gettext("Two points are called {repeated}; name the later one “… (lap 2)”.").format(
-                repeated=repeated[0]
-            )
-        )
+            course = [PointEdit(None, row | {"order": n}) for n, row in enumerate(typed, start=1)]
+            edit_course(race, course, is_new=True)
+        return race
 
 
-@transaction.atomic
-def save_course(
-    race: Race, course: Sequence[tuple[RecordingPoint, str]], removed: Iterable[RecordingPoint] = ()
+def edit_event(event: Event, wanted: Mapping[str, Any], based_on: BasedOn | None = None) -> None:
+    """With another zone, the times that were given by the clock keep what the clock showed."""
+    with event_action(event.pk) as touched:
+        event = fresh(event)
+        changes = edit(event, wanted, based_on)
+        for race in event.races.all() if changes else ():
+            record_edits(race, event.name, changes)
+            if "time_zone" in changes:
+                touched.zone(race.pk)
+
+
+def edit_race(
+    race: Race,
+    wanted: Mapping[str, Any],
+    based_on: BasedOn | None = None,
+    *,
+    keeps_local_start: bool = False,
 ) -> None:
-    """`course` has every point in order, with its place's name if that is not the point's own."""
-    lock_timing(race)
-    race.points.filter(pk__in=[point.pk for point in removed]).delete()
-    for order, (point, place_name) in enumerate(course, start=1):
-        point.race, point.order, point.place = race, order, _place(race, point, place_name)
-        point.save()
-    place_sightings_again(race)
-    timing_changed(race)
+    """Takes `name`, `start` and its event's `time_zone`.
+
+    `keeps_local_start` is for a form that shows the start by the clock, beside the zone.
+    """
+    with event_action(race.event_id) as touched:
+        race = fresh(race)
+        stored = {"name": race.name, "time_zone": race.event.time_zone}
+        stored["start"] = shown_like(race.start, wanted.get("start"), race.event.zone)
+        changes = differing(stored, wanted, based_on)
+        if zone := changes.pop("time_zone", None):
+            edit_event(race.event, {"time_zone": zone.new})
+            race.event.time_zone = zone.new
+        if "name" in changes:
+            edit(race, {"name": wanted["name"]})
+            touched.entries(race.pk)
+        if "start" in changes or (zone and (keeps_local_start or "start" in wanted)):
+            edit(race, as_given("start", wanted.get("start", stored["start"]), race.event.zone))
+            touched.starts(race.pk)
+        record_edits(race, codes.RACE(name=race.name), changes)
 
 
-def _place(race: Race, point: RecordingPoint, place_name: str) -> Place:
-    name = place_name or Point(point.name).place
-    # Renaming a place's only point renames the place, so its cameras and sightings stay with it.
-    if point.pk and point.place.points.count() == 1 and not race.event.places.filter(name=name):
-        point.place.name = name
-        point.place.save()
-    return place_named(race, name)
+def edit_wave(wave: Wave, wanted: Mapping[str, Any], based_on: BasedOn | None = None) -> None:
+    """Takes `start`."""
+    with event_action(wave.race.event_id) as touched:
+        wave = fresh(wave)
+        zone = wave.race.event.zone
+        stored = {"start": shown_like(wave.start, wanted.get("start"), zone)}
+        if changes := differing(stored, wanted, based_on):
+            edit(wave, as_given("start", wanted["start"], zone))
+            record_edits(wave.race, codes.WAVE(name=wave.name), changes)
+            touched.starts(wave.race_id)
 
 
-@transaction.atomic
 def delete_race(race: Race) -> None:
-    discard(race.uploads.all())
-    release_scans(race)
-    delete_clips(race.clips.all())
-    subject = codes.RACE(name=race.name)
-    record_for_team(race.event.team_id, subject, new=common.DELETED(), kind=Kind.DELETION)
-    # Another race's finished study keeps its results, but no copy of this race's embeddings.
-    StudyFile.objects.filter(study__other_race=race, name__in=OTHER_RACE).delete()
-    race.delete()
-    emptied = Event.objects.filter(pk=race.event_id, races=None)
-    delete_recordings(Recording.objects.filter(event__in=emptied))
-    emptied.delete()
+    with event_action(race.event_id) as touched:
+        race = fresh(race)
+        discard(race.uploads.all())
+        release_scans(race)
+        delete_clips(race.clips.all())
+        subject = codes.RACE(name=race.name)
+        record_for_team(race.event.team_id, subject, new=common.DELETED(), kind=Kind.DELETION)
+        # Another race's finished study keeps its results, but no copy of this race's embeddings.
+        StudyFile.objects.filter(study__other_race=race, name__in=OTHER_RACE).delete()
+        Sighting.objects.filter(runner=None, point__race=race).delete()
+        race.delete()
+        # A bib that two races shared now has one runner.
+        for other in race.event.races.all():
+            touched.entries(other.pk)
+        emptied = Event.objects.filter(pk=race.event_id, races=None)
+        delete_recordings(Recording.objects.filter(event__in=emptied))
+        emptied.delete()

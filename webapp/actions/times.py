@@ -1,33 +1,80 @@
 """What people and cameras say about times. Splits follow as the action ends."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
 from datetime import datetime
+from operator import attrgetter
+from typing import Any
 
-from webapp.actions.core import event_action, fresh
+from django.db.models import QuerySet
+from django.utils.translation import gettext
+
+from ml.errors import InputError
+from webapp.actions.core import BasedOn, Gone, Stale, differing, edit, event_action, fresh
 from webapp.actions.touched import Touched
-from webapp.races import sightings as stored
-from webapp.races.models import Race, Runner, Sighting
+from webapp.audit import codes as common
+from webapp.audit.trail import Kind
+from webapp.races import codes
+from webapp.races.audit import record_for_runner, record_for_sighting
+from webapp.races.bulk import batches
+from webapp.races.models import Race, RecordingPoint, Runner, Side, Sighting, Split
+from webapp.races.sightings import Wearers, waiting_sightings
+from webapp.races.splits import stated_standing
+
+Ruling, Source, Standing = Sighting.Ruling, Sighting.Source, Sighting.Standing
+# A runner's id, a point's id and a side.
+TimeKey = tuple[int, int, str]
+
+_report = attrgetter("place_id", "bib", "side", "source", "clock_time", "elapsed_seconds")
+# A ruling is about one runner at one point, so the sighting stays there whatever else changes.
+_PINNED = {"lookup_bib": "", "point_is_inferred": False}
 
 
 def store_sightings(race: Race, reports: Sequence[Sighting]) -> list[Sighting]:
-    """Takes what `checked_sighting` made, and returns each as it then stands."""
+    """Takes what `checked_sighting` made, and returns each as it then stands.
+
+    A repeat is stored once. Its runner may be of another race of the event, or None while the bib
+    is unknown.
+    """
     with event_action(race.event_id) as touched:
-        sightings = stored.store_sightings(race, reports)
-        for each in sightings:
-            _touch(touched, each)
-        return sightings
+        fresh(race)
+        bibs = {each.bib for each in reports}
+        here = Sighting.objects.filter(place__in={each.place_id for each in reports})
+        if all(each.source != Source.FILE for each in reports):
+            here = here.exclude(source=Source.FILE.value)
+        stored = {_report(s): s for batch in batches(bibs) for s in here.filter(bib__in=batch)}
+        new = [each for each in reports if stored.setdefault(_report(each), each) is each]
+        wearers = Wearers(race.event_id, bibs)
+        for each in new:
+            if runner_id := wearers.runner_id(each.bib, each.place_id, race.pk):
+                each.runner_id = runner_id
+                touched.times(wearers.race_of[runner_id], [runner_id])
+        Sighting.objects.bulk_create(new)
+        touched.settle()
+        ids = [stored[_report(each)].pk for each in reports]
+        settled = Sighting.objects.in_bulk(ids)
+        return [settled[pk] for pk in ids]
 
 
-def _touch(touched: Touched, sighting: Sighting) -> None:
-    if sighting.runner:
-        touched.times(sighting.runner.race_id, [sighting.runner.pk])
+def _restate(touched: Touched, sighting: Sighting, **said: Any) -> bool:
+    """Changes a fresh sighting, and returns whether anything differed."""
+    before = sighting.runner
+    if not edit(sighting, said):
+        return False
+    for runner in filter(None, (before, sighting.runner)):
+        touched.times(runner.race_id, [runner.pk])
+    if not sighting.runner:
+        edit(sighting, {"standing": stated_standing(vars(sighting))})
+    return True
 
 
 def take_back(sighting: Sighting) -> None:
-    """Whoever reported it withdraws it."""
+    """Whoever reported it withdraws it. If it was erased meanwhile, there is nothing to do."""
     with event_action(sighting.place.event_id) as touched:
-        Sighting.objects.filter(pk=sighting.pk).update(standing=Sighting.Standing.REJECTED)
-        _touch(touched, fresh(sighting))
+        for row in Sighting.objects.filter(pk=sighting.pk):
+            race = row.reported_in or row.place.event.races.first()
+            if _restate(touched, row, is_withdrawn=True) and race:
+                record_for_sighting(race, row, codes.TAKEN_BACK())
 
 
 def set_video_time(
@@ -40,24 +87,174 @@ def set_video_time(
     elapsed_seconds: float | None = None,
     user_id: int | None = None,
 ) -> Sighting:
-    """Makes a passage's sighting, or brings the one that it has up to date. It then counts."""
+    """Makes a passage's sighting, or brings the one that it has up to date. It then counts.
+
+    Keep the row that is returned. One that a person ruled on stays with its runner, suspended.
+    """
     with event_action(runner.race.event_id) as touched:
-        row = fresh(sighting) if sighting else Sighting(source="video", created_by_id=user_id)
-        _touch(touched, row)
-        row.runner, row.bib, row.side = runner, runner.bib, side
-        row.point = point = runner.race.points.get(pk=point_id)
-        row.place_id = point.place_id
-        row.clock_time, row.elapsed_seconds = clock_time, elapsed_seconds
-        if row.standing == Sighting.Standing.SUPERSEDED:
-            row.standing = Sighting.Standing.OPEN
-        row.save()
-        _touch(touched, row)
-        return row
+        point = runner.race.points.get(pk=point_id)
+        visit = {"runner": runner, "point": point, "side": side}
+        said = visit | _PINNED | {"place": point.place, "bib": runner.bib, "is_suspended": False}
+        said |= {"clock_time": clock_time, "elapsed_seconds": elapsed_seconds}
+        row = sighting and Sighting.objects.filter(pk=sighting.pk).first()
+        if row and (row.runner_id, row.point_id, row.side) != (runner.pk, point_id, side):
+            ruled = Sighting.objects.filter(source=Source.VIDEO, is_suspended=True, **visit)
+            earlier = ruled.exclude(ruling=Ruling.NONE).first()
+            if earlier or row.ruling:
+                _restate(touched, row, is_suspended=True)
+                row = earlier
+        if row:
+            _restate(touched, row, **said)
+            return row
+        touched.times(runner.race_id, [runner.pk])
+        return Sighting.objects.create(source=Source.VIDEO, created_by_id=user_id, **said)
 
 
 def suspend_video_time(sighting: Sighting) -> None:
     """It stops counting until `set_video_time` is called for it again."""
     with event_action(sighting.place.event_id) as touched:
-        in_play = Sighting.objects.filter(pk=sighting.pk, standing__in=Sighting.IN_PLAY)
-        in_play.update(standing=Sighting.Standing.SUPERSEDED)
-        _touch(touched, fresh(sighting))
+        for row in Sighting.objects.filter(pk=sighting.pk):
+            _restate(touched, row, is_suspended=True)
+
+
+def _reject_all(key: TimeKey) -> None:
+    runner_id, point_id, side = key
+    there = Sighting.objects.filter(runner=runner_id, point=point_id, side=side)
+    there.filter(is_withdrawn=False).update(ruling=Ruling.REJECTED, is_confirmed=False, **_PINNED)
+
+
+def choose(race: Race, sighting: Sighting, seen_id: int | None = None) -> None:
+    """A person's word on one side of a point: this sighting, and none of the others.
+
+    `seen_id` is the sighting that was in use when they looked, or 0 if none was.
+    """
+    with event_action(race.event_id) as touched:
+        sighting = fresh(sighting)
+        if not (sighting.runner and sighting.point):
+            raise InputError(gettext("This sighting has no runner or no point yet."))
+        if (sighting.crt_seconds(sighting.runner.start) or 0) < 0:
+            raise InputError(gettext("That time is before the runner's start; correct the start."))
+        if sighting.is_suspended:
+            raise InputError(gettext("That time is from a video that is no longer matched so."))
+        key = (sighting.runner.pk, sighting.point.pk, sighting.side)
+        split = Split.objects.filter(runner=key[0], point=key[1]).first()
+        in_use = getattr(split, f"{sighting.side}_sighting_id", None) or 0
+        if seen_id is not None and in_use not in (seen_id, sighting.pk):
+            raise Stale({}, gettext("Someone has just changed that time; look at it again."))
+        _reject_all(key)
+        Sighting.objects.filter(pk=sighting.pk).update(
+            ruling=Ruling.CHOSEN,
+            is_confirmed=sighting.is_confirmed,
+            is_withdrawn=False,
+            is_superseded=False,
+            **_PINNED,
+        )
+        if sighting.standing != Standing.CHOSEN:
+            record_for_sighting(race, sighting, codes.CHOSEN())
+        touched.times(sighting.runner.race_id, [sighting.runner.pk])
+
+
+def type_time(
+    runner: Runner, point: RecordingPoint, side: str, seconds: float | None, user_id: int | None
+) -> None:
+    type_times(runner.race, {(runner.pk, point.pk, side): seconds}, user_id)
+
+
+def type_times(
+    race: Race,
+    wanted: Mapping[TimeKey, float | None],
+    user_id: int | None,
+    based_on: Mapping[TimeKey, float | None] | None = None,
+) -> None:
+    """Each is chosen over every other sighting of its side of the point. None clears the time."""
+    with event_action(race.event_id) as touched:
+        touched.settle()
+        runners = race.runners.in_bulk({runner_id for runner_id, _, _ in wanted})
+        points = race.points.in_bulk()
+        if any(runner_id not in runners or pk not in points for runner_id, pk, _ in wanted):
+            raise Gone
+        finish_id = list(points)[-1] if points else None
+        changes = differing(_stored_times(runners), wanted, based_on)  # type: ignore[arg-type]
+        for key in changes:
+            _reject_all(key)
+            runner, point, seconds = runners[key[0]], points[key[1]], wanted[key]
+            touched.times(race.pk, [runner.pk])
+            if seconds is not None:
+                runner.sightings.create(
+                    place_id=point.place_id,
+                    point=point,
+                    bib=runner.bib,
+                    side=key[2],
+                    source=Source.TYPED,
+                    elapsed_seconds=seconds,
+                    ruling=Ruling.CHOSEN,
+                    created_by_id=user_id,
+                )
+            elif key[1:] == (finish_id, Side.IN) and runner.stated_status == Runner.Status.FINISHED:
+                edit(runner, {"stated_status": ""})
+                touched.entries(race.pk)
+
+
+def _stored_times(runner_ids: Collection[int]) -> dict[TimeKey, Any]:
+    """In seconds. While a runner's start is unknown, a clock time has none and is given as ""."""
+    times: dict[TimeKey, Any] = defaultdict(lambda: None)
+    for batch in batches(runner_ids):
+        for split in Split.objects.filter(runner__in=batch):
+            for side in Side.values:
+                if getattr(split, f"{side}_sighting_id"):
+                    seconds = getattr(split, f"{side}_seconds")
+                    times[split.runner_id, split.point_id, side] = (
+                        "" if seconds is None else seconds
+                    )
+    return times
+
+
+def confirm_split(split: Split, based_on: BasedOn | None = None) -> None:
+    """It counts as a correction, so a later file has to ask before changing it.
+
+    `based_on` has the `in_seconds` and `out_seconds` that the person was looking at.
+    """
+    with event_action(split.runner.race.event_id) as touched:
+        split = fresh(split)
+        seen = based_on or {}
+        # As if each were to be replaced, since only a field that would change is compared.
+        differing({name: getattr(split, name) for name in seen}, dict.fromkeys(seen, ""), seen)
+        if split.confirmed:
+            return
+        accepted = Sighting.objects.filter(pk__in=[split.in_sighting_id, split.out_sighting_id])
+        accepted.update(ruling=Ruling.CHOSEN, is_confirmed=True, **_PINNED)
+        doubt = getattr(codes, Split.Doubt(split.doubt).name)() if split.doubt else ""
+        record_for_runner(split.runner, Kind.SPLIT, split.point.name, doubt, common.CONFIRMED())
+        touched.times(split.runner.race_id, [split.runner_id])
+
+
+def settle_waiting(race: Race, sightings: QuerySet[Sighting], runner: Runner | None) -> int:
+    """Gives those of unknown bibs to a runner, or sets them aside. Returns how many still waited.
+
+    They keep the bib as it was reported.
+    """
+    with event_action(race.event_id) as touched:
+        runner = runner and fresh(runner)
+        waiting = list(waiting_sightings(race).filter(pk__in=sightings).select_related("point"))
+        for each in waiting:
+            if runner is None:
+                _restate(touched, each, is_withdrawn=True)
+                record_for_sighting(race, each, codes.SET_ASIDE())
+                continue
+            is_on_course = each.point and each.point.race_id == runner.race_id
+            _restate(
+                touched, each, runner=runner, lookup_bib="", point_is_inferred=not is_on_course
+            )
+            record_for_sighting(race, each, codes.GIVEN(), codes.READ_AS_BIB(bib=each.bib))
+        return len(waiting)
+
+
+def rebuild_timing(race: Race) -> None:
+    """Derives all of a race's timing again from the statements alone.
+
+    Every action leaves it so that this changes nothing. It is for code that wrote rows itself.
+    """
+    with event_action(race.event_id) as touched:
+        touched.zone(race.pk)
+        touched.course(race.pk)
+        touched.times(race.pk, race.runners.values_list("pk", flat=True))

@@ -2,47 +2,88 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from dataclasses import dataclass, field
 
 from webapp.footage.derived import follow_timing
 from webapp.jobs.queue import enqueue
-from webapp.races.derived import follow_entries
-from webapp.races.doubts import flag_doubts
+from webapp.races import derived
 from webapp.races.models import Race
-from webapp.races.splits import reconcile
+from webapp.races.sightings import attach_by_bib
 
 # Corrections come in bursts, and each would start the matching and the training over.
 _SETTLE_SECONDS = 2
 
 
+@dataclass
+class _OfRace:
+    zone: bool = False
+    starts: bool = False
+    course: bool = False
+    entries: bool = False
+    times: bool = False
+    runner_ids: set[int] = field(default_factory=set)
+
+
 class Touched:
+    """Each method implies those below it, except that `starts` does not imply `course`."""
+
     def __init__(self) -> None:
-        self._entries: set[int] = set()
-        self._times: dict[int, set[int]] = defaultdict(set)
-        self._labels: set[int] = set()
+        self._races: dict[int, _OfRace] = defaultdict(_OfRace)
+
+    def zone(self, race_id: int) -> None:
+        """The time zone of the race's event."""
+        self._races[race_id].zone = True
+        self.starts(race_id)
+
+    def starts(self, race_id: int) -> None:
+        """The start of the race or of a wave, or those of many runners."""
+        self._races[race_id].starts = True
+        self.entries(race_id)
+
+    def course(self, race_id: int) -> None:
+        """The race's points."""
+        self._races[race_id].course = True
+        self.entries(race_id)
 
     def entries(self, race_id: int) -> None:
-        """The race's course, start list or starts."""
-        self._entries.add(race_id)
+        """Who is in the race, or a runner's details."""
+        self._races[race_id].entries = True
         self.times(race_id)
 
     def times(self, race_id: int, runner_ids: Iterable[int] = ()) -> None:
         """Something that these runners' splits are derived from."""
-        self._times[race_id].update(runner_ids)
-        self.labels(race_id)
+        self._races[race_id].times = True
+        self._races[race_id].runner_ids.update(runner_ids)
 
     def labels(self, race_id: int) -> None:
         """Which clips the race has, or whose they are. No video work is repeated."""
-        self._labels.add(race_id)
+        self._races.setdefault(race_id, _OfRace())
 
     def settle(self) -> None:
         """Bring derived state up to date. An action calls this only if it must read the result."""
-        entries, times, labels = self._entries, self._times, self._labels
-        self._entries, self._times, self._labels = set(), defaultdict(set), set()
-        for race in Race.objects.filter(pk__in=labels).select_related("event").order_by("pk"):
-            if race.pk in times:
-                reconcile(race, times[race.pk])
-                if race.pk in entries:
-                    follow_entries(race)
-                flag_doubts(race)
-                follow_timing(race, race.pk in entries, _SETTLE_SECONDS)
+        races = Race.objects.select_related("event").order_by("pk")
+        entered = [pk for pk, touched in self._races.items() if touched.entries]
+        # A bib may pass to a runner of another race, whose times are then touched too.
+        for event_id in set(races.filter(pk__in=entered).values_list("event", flat=True)):
+            for race_id, runner_ids in attach_by_bib(event_id).items():
+                self.times(race_id, runner_ids)
+        touched, self._races = self._races, defaultdict(_OfRace)
+        for race in (found := list(races.filter(pk__in=touched))):
+            if touched[race.pk].times:
+                _derive_timing(race, touched[race.pk])
+        for race in found:
+            if touched[race.pk].times:
+                follow_timing(race, touched[race.pk].entries, _SETTLE_SECONDS)
             enqueue("train", race.pk, delay_seconds=_SETTLE_SECONDS)
+
+
+def _derive_timing(race: Race, touched: _OfRace) -> None:
+    if touched.zone:
+        derived.follow_zone(race)
+    if touched.starts or touched.course:
+        derived.follow_cutoffs(race)
+    if touched.starts:
+        touched.runner_ids.update(derived.timed_by_the_clock(race))
+    if touched.course:
+        touched.runner_ids.update(derived.seen_at_places(race))
+    derived.follow_times(race, touched.runner_ids, touched.entries)

@@ -1,29 +1,46 @@
-"""What every resource shares: access, filters, paging, repeated writes and ETags."""
+"""What every resource shares: access, filters, paging, the lock, repeated writes and ETags."""
 
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from functools import partial
+from hashlib import md5
 from typing import Any
 
 from django.db.models import QuerySet
 from django.http import HttpResponseBase
-from django.utils.cache import get_conditional_response, set_response_etag
+from django.utils.cache import get_conditional_response
+from django.utils.http import parse_etags, quote_etag
 from drf_spectacular.utils import extend_schema
 from rest_framework import decorators, mixins, parsers, serializers, viewsets
 from rest_framework.exceptions import MethodNotAllowed, PermissionDenied
 from rest_framework.permissions import SAFE_METHODS
+from rest_framework.renderers import JSONRenderer
 from rest_framework.response import Response
 
 from webapp.accounts.access import require_role
-from webapp.accounts.models import Role
+from webapp.accounts.models import Role, Team
+from webapp.actions.core import BadField, locked
+from webapp.actions.impact import Impact
+from webapp.api.errors import ErrorSerializer
 from webapp.api.paging import PageQuery
 from webapp.api.replays import write_once
 from webapp.api.requests import MAX_JSON_BYTES, MAX_MULTIPART_BYTES, check_body_size
 from webapp.keys.models import Key
 from webapp.races.access import open_race, role_needed
-from webapp.races.models import Place, Race
+from webapp.races.models import Event, Place, Race
 
 FILE = {(200, "*/*"): bytes, (206, "*/*"): bytes}
+
+
+class StaleSerializer(ErrorSerializer):
+    current = serializers.DictField(help_text="The row as a `GET` now gives it.")
+
+
+class _Changed(Exception):
+    """The row no longer has the ETag in `If-Match`. Raised, so that no answer is remembered."""
+
+    def __init__(self, current: Any) -> None:
+        self.current = current
 
 
 class Resource(viewsets.GenericViewSet):
@@ -35,6 +52,8 @@ class Resource(viewsets.GenericViewSet):
     # The actions that take a file, as multipart. The others take JSON.
     uploads: tuple[str, ...] = ()
     ordering: tuple[str, ...] = ("pk",)
+    # The actions that take a body and store nothing, and so wait for no lock.
+    previews: tuple[str, ...] = ()
     lookup_value_converter = "int"
     # PATCH is the one way to edit.
     http_method_names = ["get", "head", "post", "patch", "delete"]
@@ -76,10 +95,46 @@ class Resource(viewsets.GenericViewSet):
         if is_upload := self.action in self.uploads:
             self.request.parsers = [parsers.MultiPartParser()]
         check_body_size(self.request, MAX_MULTIPART_BYTES if is_upload else MAX_JSON_BYTES)
-        # Deleting a race must not take the record of that very answer with it.
-        race = None if method == "delete" else vars(self).get("race")
         write = partial(getattr(self, method), self.request, **self.kwargs)
-        setattr(self, method, lambda request, **_: write_once(request, self.key, race, write))
+        setattr(self, method, lambda request, **_: self._write(write))
+
+    def _write(self, write: Callable[[], Response]) -> Response:
+        # Read before the lock, which would keep other writers waiting for a slow link.
+        _ = self.request.data
+        if self.action in self.previews:
+            return write()
+        race = vars(self).get("race")
+        with locked(Event, race.event_id) if race else self.team_lock():
+            if race:
+                self.race, _ = open_race(self.request, race.pk, self.write_role)
+            # Deleting a race must not take the record of that very answer with it.
+            kept_by = None if self.request.method == "DELETE" else race
+            return write_once(self.request, self.key, kept_by, partial(self._if_match, write))
+
+    def team_lock(self) -> AbstractContextManager[None]:
+        return locked(Team, self.key.team_id)
+
+    def _if_match(self, write: Callable[[], Response]) -> Response:
+        wanted = self.request.headers.get("If-Match")
+        if wanted is not None and self.detail and hasattr(self, "retrieve"):
+            current = self.retrieve(self.request, **self.kwargs).data
+            # A proxy that compresses an answer marks its ETag as weak.
+            tags = {tag.removeprefix("W/") for tag in parse_etags(wanted)}
+            if not tags & {"*", _etag_of(current)}:
+                raise _Changed(current)
+        response = write()
+        if self.action == "partial_update":
+            response["ETag"] = _etag_of(response.data)
+        return response
+
+    def handle_exception(self, exc: Exception) -> Response:
+        if isinstance(exc, _Changed):
+            message = "Someone has changed it since that ETag was given, so nothing was saved."
+            body = {"code": "stale", "message": message, "problems": {}, "current": exc.current}
+            return Response(body, 412, headers={"ETag": _etag_of(exc.current)})
+        if isinstance(exc, BadField):
+            exc = serializers.ValidationError({exc.field: [str(exc)]})
+        return super().handle_exception(exc)
 
     def http_method_not_allowed(self, request: Any, *args: Any, **kwargs: Any) -> Any:
         # What cannot be seen is missing, whatever is asked of it.
@@ -141,11 +196,24 @@ class Editable(
     pass
 
 
+class ImpactSerializer(serializers.Serializer):
+    """What an action would remove or set aside. Asking changes nothing."""
+
+    sentences = serializers.ListField(child=serializers.CharField())
+
+    def get_fields(self) -> dict[str, Any]:
+        return {name: serializers.IntegerField() for name in Impact._fields} | super().get_fields()
+
+
+def _etag_of(data: Any) -> str:
+    return quote_etag(md5(JSONRenderer().render(data), usedforsecurity=False).hexdigest())
+
+
 def _unless_unchanged(request: Any, response: Response) -> HttpResponseBase:
     if response.status_code != 200:
         return response
     if "ETag" not in response:
-        set_response_etag(response.render())
+        response["ETag"] = _etag_of(response.data)
     unchanged = get_conditional_response(request, response["ETag"], response=response)
     return unchanged if unchanged and unchanged.status_code == 304 else response
 

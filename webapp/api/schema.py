@@ -7,10 +7,12 @@ from drf_spectacular.openapi import AutoSchema
 from drf_spectacular.utils import OpenApiParameter, OpenApiResponse
 
 from webapp.api import replays
+from webapp.api.base import StaleSerializer
 from webapp.api.errors import ErrorSerializer
 from webapp.api.paging import PageQuery
 
 _REFUSED = "Refused. With 429, `Retry-After` gives the seconds to wait."
+_IF_MATCH = "The `ETag` of a `GET` of the row. If it has changed since, nothing is written."
 
 
 class KeyScheme(OpenApiAuthenticationExtension):
@@ -44,12 +46,22 @@ class ResourceSchema(AutoSchema):
         if self.method == "GET" or self._is_tus():
             return ids
         purpose = "Any unique text. Sending the write again with it gives the first answer again."
-        return [*ids, OpenApiParameter(replays.HEADER, str, "header", description=purpose)]
+        headers = {replays.HEADER: purpose} | ({"If-Match": _IF_MATCH} if self._has_row() else {})
+        return [
+            *ids,
+            *(OpenApiParameter(n, str, "header", description=text) for n, text in headers.items()),
+        ]
+
+    def _has_row(self) -> bool:
+        return bool(self.view.detail) and hasattr(self.view, "retrieve") and not self._is_tus()
 
     def _get_response_bodies(self, direction: Any = "response") -> dict[str, Any]:
         responses = super()._get_response_bodies(direction)
         if self.method == "GET":
             responses["304"] = {"description": "It still has the ETag in `If-None-Match`."}
+        elif self._has_row():
+            stale = OpenApiResponse(StaleSerializer, "It no longer has the ETag in `If-Match`.")
+            responses["412"] = self._get_response_for_code(stale, "412")
         refusal = OpenApiResponse(ErrorSerializer, _REFUSED)
         responses["4XX"] = self._get_response_for_code(refusal, "400")
         if self._is_tus() or self.view.action in self.view.uploads:

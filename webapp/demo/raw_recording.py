@@ -6,16 +6,16 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from django.conf import settings
-from django.db import transaction
 
 from ml.simulator import SimulatedRace
 from ml.simulator.field import tiredness_at
 from ml.simulator.long_take import write_recording
 from ml.simulator.recording import RawRecording, plan_recording
-from webapp.actions.consequences import timing_changed
+from webapp.actions.core import event_action
+from webapp.actions.runners import add_runner
+from webapp.actions.times import type_time
 from webapp.footage.intake import take_in
 from webapp.races.models import Race
-from webapp.races.splits import type_time
 
 _SECONDS = 22
 # How long after a runner from the middle of the field the recording starts.
@@ -63,12 +63,13 @@ def film_raw_recording(plan: SimulatedRace, race: Race) -> None:
     with TemporaryDirectory(dir=settings.HOME_DIR) as folder:
         path = Path(folder, "raw.mp4")
         write_recording(recording, path)
-        with transaction.atomic():
+        with event_action(race.event_id):
             for crossing in (each for each in recording.crossings if each.runner.bib):
-                runner = race.runners.create(bib=crossing.runner.bib, name=crossing.runner.name)
+                runner = add_runner(
+                    race, {"bib": crossing.runner.bib, "name": crossing.runner.name}
+                )
                 for point in race.points.filter(name__in=splits):
                     if not (crossing.mat_missed and point.name == ahead.point):
                         seconds = splits[point.name] + _BEHIND_SECONDS + crossing.mat_seconds
                         type_time(runner, point, "in", seconds, None)
             take_in(race, f"{ahead.point}/GX010001.MP4", path, is_raw=True)
-            timing_changed(race)

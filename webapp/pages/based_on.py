@@ -7,7 +7,7 @@ from django import forms
 from django.utils.translation import gettext
 
 from ml.errors import InputError
-from webapp.actions.core import Stale, Versions
+from webapp.actions.core import BadField, Gone, Stale, Versions
 
 
 class BasedOnForm(forms.Form):
@@ -19,14 +19,23 @@ class BasedOnForm(forms.Form):
         return super().__getitem__(name)
 
     def wanted(self) -> dict[str, Any]:
-        """The fields that the user changed, cleaned."""
-        return {name: self.cleaned_data[name] for name in self.changed_data}
+        """The fields that the user changed, cleaned. A script's post names them by sending them."""
+        return {
+            name: self.cleaned_data[name]
+            for name in self.fields
+            if self._is_wanted(self[name]) and name in self.cleaned_data
+        }
+
+    def _is_wanted(self, field: forms.BoundField) -> bool:
+        if field.html_initial_name in self.data:
+            return field.name in self.changed_data
+        return field.html_name in self.data and not field.is_hidden
 
     def based_on(self) -> dict[str, Any]:
-        """What the page showed in those fields."""
+        """What the page showed in each field."""
         shown = {}
-        for name in self.changed_data:
-            field, hidden_name = self.fields[name], self[name].html_initial_name
+        for name, field in self.fields.items():
+            hidden_name = self[name].html_initial_name
             if hidden_name in self.data:
                 try:
                     shown[name] = field.to_python(self.data[hidden_name])
@@ -41,17 +50,25 @@ class BasedOnForm(forms.Form):
             return False
         try:
             action(self.wanted(), self.based_on())
-        except Stale as error:
-            self.add_error(None, str(error))
-            self.show_conflicts(error.conflicts)
+        except Gone:
+            raise
         except InputError as error:
-            self.add_error(None, str(error))
+            self.show_refusal(error)
         return not self.errors
+
+    def show_refusal(self, error: InputError) -> None:
+        is_of_a_field = isinstance(error, BadField) and error.field in self.fields
+        self.add_error(error.field if is_of_a_field else None, str(error))  # type: ignore[attr-defined]
+        if isinstance(error, Stale):
+            self.show_conflicts(error.conflicts)
 
     def show_conflicts(self, conflicts: Mapping[str, Versions]) -> None:
         """Beside each field, both versions. Saving once more then replaces the other person's."""
         self.data = data = self.data.copy()  # type: ignore[attr-defined]
         for name, (theirs, yours) in conflicts.items():
+            if name not in self.changed_data:
+                # The action implied this change, so the field is made to show it.
+                data[self[name].html_name] = self._as_typed(name, yours)
             hidden = self._as_typed(name, theirs)
             data[self[name].html_initial_name] = "" if hidden is None else str(hidden)
             sentence = gettext("It is now “{theirs}”. Save again to replace that with “{yours}”.")

@@ -1,16 +1,17 @@
-"""The audit entries about a runner, which know them by bib and never hold their name."""
+"""The audit entries about races and runners. A runner is known by bib, and never by name."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import NamedTuple
+from datetime import datetime
+from typing import Any, NamedTuple
 
 from webapp.audit.models import Change
 from webapp.audit.trail import About, Kind, entry, record
 from webapp.base.codes import Text
 from webapp.base.formats import duration
 from webapp.races import codes
-from webapp.races.models import Race, Runner
+from webapp.races.models import Race, Runner, Sighting
 
 # More at once follow from one act, such as moving the start, and would bury the rest.
 MOST_SPLITS_LISTED = 50
@@ -67,3 +68,37 @@ def record_times(race: Race, times: Sequence[ChangedTime]) -> None:
         )
         for runner, point_id, side, old, new in times
     )
+
+
+def record_edits(race: Race, subject: Text, changes: Mapping[str, tuple[Any, Any]]) -> None:
+    """The old and new value of each field of a race, a point or a wave."""
+    for name, values in changes.items():
+        what = codes.FIELD_OF(subject=subject, field=codes.FIELDS[name]())
+        record(race, Kind.DETAILS, what, *(value_in_words(race, name, each) for each in values))
+
+
+def record_runner_edits(runner: Runner, changes: Mapping[str, tuple[Any, Any]]) -> None:
+    for name, values in changes.items():
+        texts = [value_in_words(runner.race, name, each) for each in values]
+        old, new = ("", codes.CHANGED()) if name == "name" else texts
+        record_for_runner(runner, Kind.DETAILS, codes.FIELDS[name](), old, new)
+
+
+def value_in_words(race: Race, name: str, value: Any) -> Text:
+    if name == "status":
+        return codes.STATUSES[value]()
+    if isinstance(value, datetime):
+        return f"{value.astimezone(race.event.zone) if value.tzinfo else value:%Y-%m-%d %H:%M:%S}"
+    if name.endswith("_seconds"):
+        return duration(value)
+    return "" if value is None else f"{value:g}" if isinstance(value, float) else str(value)
+
+
+def record_for_sighting(race: Race, sighting: Sighting, new: Text, old: Text = "") -> None:
+    time = value_in_words(race, "_seconds", sighting.clock_time or sighting.elapsed_seconds)
+    what = codes.SIGHTING_AT(place=sighting.place.name, time=time)
+    if sighting.runner:
+        record_for_runner(sighting.runner, Kind.SPLIT, what, old, new)
+    else:
+        subject = codes.OF_BIB(bib=sighting.lookup_bib, sentence=what)
+        record(race, Kind.SPLIT, subject, old, new, about=About(None, sighting.lookup_bib))

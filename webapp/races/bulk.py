@@ -65,8 +65,9 @@ def update_rows(model: type[Model], columns: Sequence[str], rows: Sequence[Seque
         cursor.executemany(f"UPDATE {table} SET {settings} WHERE id = %s", rows)
 
 
-def delete_rows(model: type[Model], column: str, value: int) -> None:
+def delete_rows(rows: QuerySet[Any]) -> None:
     """Nothing cascades: the database refuses if anything still refers to one of them."""
-    table, name = map(connection.ops.quote_name, (model._meta.db_table, column))
+    table = connection.ops.quote_name(rows.model._meta.db_table)
+    statement, parameters = rows.order_by().values("pk").query.sql_with_params()
     with connection.cursor() as cursor:
-        cursor.execute(f"DELETE FROM {table} WHERE {name} = %s", [value])
+        cursor.execute(f"DELETE FROM {table} WHERE id IN ({statement})", parameters)

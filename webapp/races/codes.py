@@ -3,6 +3,7 @@
 from django.utils.translation import gettext_lazy
 
 from webapp.base.codes import Code
+from webapp.races.models import Runner
 
 RACE = Code("races.race", gettext_lazy("Race {name}"))
 OF_BIB = Code("races.of_bib", gettext_lazy("Bib {bib}, {sentence}"))
@@ -19,3 +20,41 @@ TOO_SLOW = Code("races.too_slow", gettext_lazy("Too slow"))
 ARCHIVE = Code("races.archive", gettext_lazy("Archive"))
 DOWNLOADED = Code("races.downloaded", gettext_lazy("Downloaded"))
 FROM_ARCHIVE = Code("races.from_archive", gettext_lazy("Imported from an archive"))
+RUNNER = Code("races.runner", gettext_lazy("runner"))
+ADDED = Code("races.added", gettext_lazy("Added"))
+CHANGED = Code("races.changed", gettext_lazy("Changed"))
+POINT = Code("races.point", gettext_lazy("Point {name}"))
+WAVE = Code("races.wave", gettext_lazy("Wave {name}"))
+FIELD_OF = Code("races.field_of", gettext_lazy("{subject}: {field}"))
+SIGHTING_AT = Code("races.sighting_at", gettext_lazy("sighting at {place}, {time}"))
+TAKEN_BACK = Code("races.taken_back", gettext_lazy("Taken back"))
+SET_ASIDE = Code("races.set_aside", gettext_lazy("Set aside"))
+CHOSEN = Code("races.chosen", gettext_lazy("Chosen"))
+READ_AS_BIB = Code("races.read_as_bib", gettext_lazy("Read as bib {bib}"))
+GIVEN = Code("races.given", gettext_lazy("Given to this runner"))
+
+# The fields that people edit, as pages, previews and the audit trail name them.
+FIELDS = {
+    name: Code(f"races.field_{name}", label)
+    for name, label in {
+        "bib": gettext_lazy("Bib"),
+        "name": gettext_lazy("Name"),
+        "status": gettext_lazy("Status"),
+        "wave": gettext_lazy("Wave"),
+        "start": gettext_lazy("Start"),
+        "time_zone": gettext_lazy("Time zone"),
+        "order": gettext_lazy("Position"),
+        "km": gettext_lazy("Distance (km)"),
+        "place_name": gettext_lazy("Place"),
+        "cutoff_seconds": gettext_lazy("Cut-off"),
+        "cutoff_time": gettext_lazy("Cut-off by the clock"),
+        "drop_point": gettext_lazy("Dropped at (point)"),
+        "drop_seconds": gettext_lazy("Dropped at (race time)"),
+        "own_start": gettext_lazy("Own start"),
+        "start_offset_seconds": gettext_lazy("Start, after the gun"),
+    }.items()
+}
+STATUSES = {
+    status: Code(f"races.status_{status.lower() or 'entered'}", label)
+    for status, label in Runner.Status.choices
+}

@@ -1,5 +1,10 @@
 """A race's recording points and their places."""
 
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+from django.utils.translation import gettext
+
 from ml.timing.model import Point
 from ml.timing.wording import fold
 from webapp.races.models import Place, Race, RecordingPoint
@@ -22,3 +27,18 @@ def add_point(race: Race, point: Point, order: int) -> RecordingPoint:
         km=point.km,
         cutoff_seconds=point.cutoff_seconds,
     )
+
+
+def distances_out_of_order(
+    course: Sequence[RecordingPoint],
+) -> Iterator[tuple[RecordingPoint, RecordingPoint]]:
+    """Each point that is said to be further on than the next one with a distance, and that one."""
+    measured = [(point, point.km) for point in course if point.km is not None]
+    return ((one, next_one) for (one, km), (next_one, then) in pairwise(measured) if km > then)
+
+
+def out_of_order_sentence(before: RecordingPoint, after: RecordingPoint) -> str:
+    return gettext(
+        "{after} (km {after_km:g}) comes after {before} (km {before_km:g}); count distances from"
+        " the start, or change the order."
+    ).format(before=before, before_km=before.km, after=after, after_km=after.km)

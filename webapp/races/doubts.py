@@ -9,22 +9,23 @@ from webapp.races.models import Race, Split
 from webapp.races.stamps import note_changed_splits
 
 
-def flag_doubts(race: Race) -> None:
-    """Judge every split again, since each is judged against the field. Writes only what differs."""
+def flag_doubts(race: Race) -> list[int]:
+    """Judge every split again, against the field. Returns the runners whose doubts changed."""
     arrays = kept_arrays(race)
     if not arrays.doubts.size:
-        return
+        return []
     verdicts = judge_splits(arrays.race)
     differs = verdicts != arrays.doubts
     if not differs.any():
-        return
+        return []
     for column in differs.any(axis=0).nonzero()[0]:
         at_point = Split.objects.filter(point=int(arrays.point_ids[column]))
         for doubt in Split.Doubt:
             rows = differs[:, column] & (verdicts[:, column] == doubt)
             for runner_ids in batches(arrays.runner_ids[rows].tolist()):
                 at_point.filter(runner__in=runner_ids).update(doubt=doubt)
-    note_changed_splits(race, arrays.runner_ids[differs.any(axis=1)].tolist())
+    note_changed_splits(race, changed := arrays.runner_ids[differs.any(axis=1)].tolist())
+    return changed
 
 
 def doubted_splits(race: Race) -> QuerySet[Split]:

@@ -1,5 +1,6 @@
 """Which visit to a place a sighting is of, on a course that comes back to it."""
 
+import math
 from collections import defaultdict
 from collections.abc import Sequence
 from itertools import pairwise
@@ -27,6 +28,29 @@ def visits_by_place(points: Sequence[RecordingPoint]) -> dict[int, list[int]]:
     return dict(visits)
 
 
+def credible(points: Sequence[RecordingPoint], known: Sequence[Seen]) -> list[Seen]:
+    """The most of a runner's times at known points that one person could have run.
+
+    Any other may be someone else's, and would push every later sighting laps ahead.
+    """
+    start = Seen(-math.inf, 0, Side.IN, -1)
+    longest: list[list[Seen]] = [[start]]
+    for each in sorted(known, key=lambda each: (each.position, each.seconds)):
+        fitting = (run for run in longest if _can_follow(points, run[-1], each))
+        longest.append([*max(fitting, key=len), each])
+    return max(longest, key=len)[1:]
+
+
+def _can_follow(points: Sequence[RecordingPoint], before: Seen, after: Seen) -> bool:
+    from_km, to_km = (points[each.position or 0].km for each in (before, after))
+    km = 0 if from_km is None or to_km is None else max(to_km - from_km, 0)
+    return after.seconds - before.seconds >= km * _FASTEST_SECONDS_PER_KM
+
+
+def is_too_soon(point: RecordingPoint, crt_seconds: float) -> bool:
+    return crt_seconds < (point.km or 0) * _FASTEST_SECONDS_PER_KM
+
+
 def infer_positions(points: Sequence[RecordingPoint], seen: Sequence[Seen]) -> list[int]:
     """A position for each of one runner's sightings, whatever order they were reported in.
 
@@ -37,7 +61,7 @@ def infer_positions(points: Sequence[RecordingPoint], seen: Sequence[Seen]) -> l
     known = [each for each in seen if each.position is not None]
     positions = [0] * len(seen)
     reached, last = -1, None
-    for index, each in sorted(enumerate(seen), key=lambda pair: pair[1].seconds):
+    for index, each in sorted(enumerate(seen), key=lambda pair: pair[1][:3]):
         position = each.position
         if position is None:
             own = visits[each.place_id]

@@ -13,11 +13,17 @@ from django.urls import reverse
 from django.utils.translation import gettext_lazy
 
 from webapp.accounts.models import Team, User
+from webapp.base.codes import WordsField
 from webapp.races.search import FoldedNameField
 
 BIB_LENGTH = 20
 NAME_LENGTH = 200
 MOST_KM = 100_000
+
+
+def _wall_time() -> models.CharField:
+    """What the clock showed, if the time beside it was given so; see `webapp.races.wall_time`."""
+    return models.CharField(max_length=32, blank=True, default="", db_default="")
 
 
 class Event(models.Model):
@@ -39,6 +45,7 @@ class Race(models.Model):
     event = models.ForeignKey(Event, models.CASCADE, related_name="races")
     name = models.CharField(max_length=NAME_LENGTH)
     start = models.DateTimeField(null=True, blank=True)
+    wall_start = _wall_time()
     is_simulated = models.BooleanField(default=False)
     # Nothing says who was erased, so anyone new in a timing file may be them.
     has_erased_runner = models.BooleanField(default=False)
@@ -62,6 +69,7 @@ class Wave(models.Model):
     race = models.ForeignKey(Race, models.CASCADE, related_name="waves")
     name = models.CharField(max_length=NAME_LENGTH)
     start = models.DateTimeField(null=True, blank=True)
+    wall_start = _wall_time()
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["race", "name"], name="one_wave_per_name")]
@@ -91,7 +99,14 @@ class RecordingPoint(models.Model):
     name = models.CharField(max_length=NAME_LENGTH)
     order = models.PositiveIntegerField()
     km = models.FloatField(null=True, blank=True, validators=[MinValueValidator(0)])
+    # From each runner's own start. A cut-off that was given by the clock is the same instant for
+    # everyone: it counts from the gun, and follows a change of the start or the time zone.
     cutoff_seconds = models.FloatField(null=True, blank=True)
+    wall_cutoff = _wall_time()
+    # The names that it had before, by which timing files and footage may still know it.
+    former_names = models.JSONField(default=list, blank=True)
+    # The fields that a person has typed, which a file may not change without asking.
+    corrected_fields = models.JSONField(default=list, blank=True)
     # Upload folders that the user has said are this point, whatever they are called.
     folder_names = models.JSONField(default=list, blank=True)
     # The same point in earlier editions, where it had another name.
@@ -141,13 +156,27 @@ class Runner(models.Model):
     wave = models.ForeignKey(Wave, models.SET_NULL, null=True, blank=True, related_name="runners")
     # A start of the runner's own: an instant, or seconds after their wave's or the race's start.
     own_start = models.DateTimeField(null=True, blank=True)
+    wall_own_start = _wall_time()
     start_offset_seconds = models.FloatField(default=0)
+    # What a person or a file has said.
+    stated_status = models.CharField(
+        max_length=8, choices=Status, blank=True, default="", db_default=""
+    )
+    stated_drop_point = models.ForeignKey(
+        RecordingPoint, models.SET_NULL, null=True, blank=True, related_name="stated_drops"
+    )
+    stated_drop_seconds = models.FloatField(null=True, blank=True)
+    # How far they had got when the drop was stated. It places a drop that names no point or time.
+    last_point_at_drop = models.ForeignKey(
+        RecordingPoint, models.SET_NULL, null=True, blank=True, related_name="+"
+    )
+    # Derived from those and the splits; see `webapp.races.statuses`.
     status = models.CharField(max_length=8, choices=Status, blank=True, default=Status.ENTERED)
     drop_point = models.ForeignKey(
         RecordingPoint, models.SET_NULL, null=True, blank=True, related_name="drops"
     )
     drop_seconds = models.FloatField(null=True, blank=True)
-    # The fields that a person has corrected, which a file may not change without asking.
+    # The fields that a person has typed, which a file may not change without asking.
     corrected_fields = models.JSONField(default=list, blank=True)
     # The [race id, bib] pairs that this runner had before, by which a file may still know them.
     former_entries = models.JSONField(null=True, blank=True)
@@ -173,11 +202,6 @@ class Runner(models.Model):
         return reverse("runner", args=[self.race_id, self.pk])
 
     @property
-    def has_vague_drop(self) -> bool:
-        """Without a point or a time, no sighting could be known to come after it."""
-        return self.status in self.DROPPED and not self.drop_point and self.drop_seconds is None
-
-    @property
     def start(self) -> datetime | None:
         if self.own_start:
             return self.own_start
@@ -192,7 +216,7 @@ class TimingImport(models.Model):
     # The race that it was uploaded to, and the others that it has runners of.
     races = models.ManyToManyField(Race, related_name="imports")
     file_name = models.CharField(max_length=NAME_LENGTH)
-    summary = models.TextField()
+    summary = WordsField()
     # What the user answered, and the headers by which to know a file that it also holds for.
     answers = models.JSONField(default=dict)
     headers = models.JSONField(default=list)
@@ -203,7 +227,10 @@ class TimingImport(models.Model):
 
 
 class Sighting(models.Model):
-    """One report of a bib at a place. What was reported is never overwritten."""
+    """One report of a bib at a place, and what people have since said about it.
+
+    `standing` is derived, and so are `runner` and `point` unless someone named them.
+    """
 
     class Source(models.TextChoices):
         FILE = "file", gettext_lazy("File")
@@ -217,6 +244,15 @@ class Sighting(models.Model):
         DISPUTED = 2, gettext_lazy("Disagrees")
         REJECTED = 3, gettext_lazy("Set aside")
         SUPERSEDED = 4, gettext_lazy("Replaced by a newer file")
+        EARLY = 5, gettext_lazy("Before the start")
+        SUSPENDED = 6, gettext_lazy("Waiting for its video's match")
+
+    class Ruling(models.IntegerChoices):
+        NONE = 0
+        CHOSEN = 1
+        REJECTED = 2
+        # A file gave it after a person had corrected that time, and the correction was kept.
+        OVERRULED = 3
 
     # The standings of sightings that can be a split.
     IN_PLAY = (Standing.OPEN, Standing.CHOSEN, Standing.DISPUTED)
@@ -228,12 +264,26 @@ class Sighting(models.Model):
     # The time as it was given: one of these two.
     clock_time = models.DateTimeField(null=True, blank=True)
     elapsed_seconds = models.FloatField(null=True, blank=True)
-    # Who and which visit it is taken to be. An unknown bib waits here for a runner.
+    wall_time = _wall_time()
+    # The bib by which its runner is found, or waited for. Empty where someone named the runner.
+    lookup_bib = models.CharField(max_length=BIB_LENGTH, blank=True, default="", db_default="")
+    # Where races share a place and a bib, it is this race's runner.
+    reported_in = models.ForeignKey(
+        Race, models.SET_NULL, null=True, related_name="+", db_index=False
+    )
     runner = models.ForeignKey(Runner, models.CASCADE, null=True, related_name="sightings")
     point = models.ForeignKey(RecordingPoint, models.SET_NULL, null=True, related_name="sightings")
-    # An inferred lap may change when an earlier sighting arrives late.
+    # True where only the place was reported. Its lap may change when another sighting arrives.
     point_is_inferred = models.BooleanField(default=False)
-    # Only a person chooses or rejects a sighting.
+    ruling = models.PositiveSmallIntegerField(choices=Ruling, default=0, db_default=0)
+    # A person says that the time is right, however doubtful it looks.
+    is_confirmed = models.BooleanField(default=False, db_default=False)
+    # Its reporter took it back, or an editor set its unknown bib aside.
+    is_withdrawn = models.BooleanField(default=False, db_default=False)
+    # A later import replaced it, until that import is undone.
+    is_superseded = models.BooleanField(default=False, db_default=False)
+    # A video's time whose passage is no longer this runner's, or whose clock is in doubt.
+    is_suspended = models.BooleanField(default=False, db_default=False)
     standing = models.PositiveSmallIntegerField(choices=Standing, default=Standing.OPEN)
     timing_import = models.ForeignKey(
         "TimingImport", models.SET_NULL, null=True, related_name="sightings", db_constraint=False
@@ -252,6 +302,8 @@ class Sighting(models.Model):
         ]
         indexes = [
             models.Index(fields=["point"], condition=Q(standing=2), name="disputed"),
+            models.Index(fields=["point"], condition=Q(standing=5), name="early"),
+            models.Index(fields=["place"], condition=Q(lookup_bib__gt=""), name="found_by_bib"),
             # Finds a repeated report. It leaves out what files gave, so that imports do not pay.
             models.Index(fields=["place", "bib"], condition=~Q(source="file"), name="reported"),
         ]
@@ -271,7 +323,7 @@ def crt_seconds(
 
 
 class Split(models.Model):
-    """A runner's accepted time at a point, chosen from the sightings."""
+    """A runner's accepted time at a point. All of it is derived from the sightings."""
 
     class Doubt(models.IntegerChoices):
         NONE = 0, ""
@@ -286,7 +338,7 @@ class Split(models.Model):
     # The CRT of those sightings, kept here so that a whole race reads in one query.
     in_seconds = models.FloatField(null=True)
     out_seconds = models.FloatField(null=True)
-    # A doubted split stays out of training and forecasts. Confirming it clears the doubt for good.
+    # A doubted split stays out of training and forecasts. A confirmed one is never doubted.
     doubt = models.PositiveSmallIntegerField(choices=Doubt, default=Doubt.NONE)
     confirmed = models.BooleanField(default=False)
 
@@ -305,7 +357,7 @@ class TimingStamp(models.Model):
 
     race = models.OneToOneField(Race, models.CASCADE, primary_key=True, related_name="+")
     stamp = models.UUIDField(default=uuid4)
-    # Stays the same while nothing changes but splits.
+    # Stays the same while nothing changes but splits, and no runner's status with them.
     base = models.UUIDField(default=uuid4)
     # Latest first: each earlier stamp, with the runners whose splits changed as it was replaced.
     recent = models.JSONField(default=list)

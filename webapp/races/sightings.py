@@ -1,28 +1,31 @@
-"""Reports of a bib at a place, from volunteers, the API and video."""
+"""Reports of a bib at a place, from volunteers and the API, and the runners that they are of."""
 
 import math
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from datetime import UTC, datetime
-from operator import attrgetter
 from typing import Any
 
-from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
+from django.utils.module_loading import import_string
 from django.utils.translation import gettext
 
 from ml.errors import InputError
 from webapp.races.bulk import batches, update_rows
-from webapp.races.models import BIB_LENGTH, Place, Race, Runner, Side, Sighting
-from webapp.races.splits import lock_timing, reconcile
-
-_report = attrgetter("place_id", "bib", "side", "source", "clock_time", "elapsed_seconds")
+from webapp.races.models import BIB_LENGTH, Place, Race, RecordingPoint, Runner, Side, Sighting
+from webapp.races.splits import STATED, stated_standing
 
 
 def record_sighting(
     race: Race, place: Place, bib: str, side: str, source: str, **details: Any
 ) -> Sighting:
     return store_sightings(race, [checked_sighting(race, place, bib, side, source, **details)])[0]
+
+
+def store_sightings(race: Race, reports: Sequence[Sighting]) -> list[Sighting]:
+    """For users' programs, which import it from here. The site calls the action itself."""
+    # By name, since actions are a layer above this one.
+    return import_string("webapp.actions.times.store_sightings")(race, reports)
 
 
 def checked_sighting(
@@ -60,78 +63,88 @@ def checked_sighting(
         # In UTC, since an instant in the hour that a zone repeats equals no other.
         clock_time=clock_time and clock_time.astimezone(UTC),
         elapsed_seconds=elapsed_seconds,
+        lookup_bib=bib,
+        reported_in=race,
         point_is_inferred=True,
         created_by_id=user_id,
     )
 
 
-@transaction.atomic
-def store_sightings(race: Race, reports: Sequence[Sighting]) -> list[Sighting]:
-    """Each as it then stands. It becomes the split if there is none, and a repeat is stored once.
-
-    Its runner may be of another race of the event, or None while the bib is unknown. Afterwards,
-    call `times_changed` once for the race of each runner found.
-    """
-    lock_timing(race)
-    bibs, places = {each.bib for each in reports}, {each.place_id for each in reports}
-    here = Sighting.objects.filter(place__in=places)
-    if all(each.source != Sighting.Source.FILE for each in reports):
-        here = here.exclude(source=Sighting.Source.FILE.value)
-    stored = {_report(each): each for batch in batches(bibs) for each in here.filter(bib__in=batch)}
-    wearers, runner_ids = _wearers(race, bibs), defaultdict(set)
-    new = [each for each in reports if stored.setdefault(_report(each), each) is each]
-    for sighting in new:
-        # Where races share a bib, the given race's runner; between two others, nobody.
-        found = wearers[sighting.place_id, sighting.bib]
-        race_id = next(iter(found)) if len(found) == 1 else race.pk
-        if race_id in found:
-            sighting.runner_id = found[race_id]
-            runner_ids[race_id].add(found[race_id])
-    Sighting.objects.bulk_create(new)
-    for its_race in Race.objects.filter(pk__in=runner_ids):
-        reconcile(its_race, runner_ids[its_race.pk])
-    ids = [stored[_report(each)].pk for each in reports]
-    settled = Sighting.objects.in_bulk(ids)
-    return [settled[pk] for pk in ids]
-
-
-def _wearers(race: Race, bibs: set[str]) -> dict[tuple[int, str], dict[int, int]]:
-    """By place and bib: the id of the runner who wears it, in each race that comes by."""
-    wearers: dict[tuple[int, str], dict[int, int]] = defaultdict(dict)
-    for batch in batches(bibs):
-        # The index of bibs leaves out the empty one, and serves only a query that does too.
-        runners = Runner.objects.filter(race__event=race.event_id, bib__in=batch)
-        runners = runners.exclude(bib="").order_by()
-        rows = runners.values_list("race__points__place", "bib", "race", "pk")
-        for place_id, bib, race_id, runner_id in rows:
-            wearers[place_id, bib][race_id] = runner_id
-    return wearers
-
-
 def waiting_sightings(race: Race) -> QuerySet[Sighting]:
-    """Those of unknown bibs at this race's places."""
+    """Those at this race's places whose bib no runner has."""
     return Sighting.objects.filter(
-        runner=None, standing=Sighting.Standing.OPEN, place__in=race.points.values("place")
+        runner=None, standing__in=Sighting.IN_PLAY, place__in=race.points.values("place")
     )
 
 
-def attach_waiting(race: Race) -> None:
-    """Give waiting sightings to this race's runners, unless another race there has the bib too."""
-    waiting = list(waiting_sightings(race).values_list("pk", "place", "bib"))
-    wearers = _wearers(race, {bib for _, _, bib in waiting})
-    attached = [
-        (wearers[place_id, bib][race.pk], pk)
-        for pk, place_id, bib in waiting
-        if wearers[place_id, bib].keys() == {race.pk}
+class Wearers:
+    """Who in an event wears, or used to wear, some bibs."""
+
+    def __init__(self, event_id: int, bibs: Collection[str]) -> None:
+        runners = Runner.objects.filter(race__event=event_id).order_by()
+        # By bib: whether it is a former one, the race in which it was theirs, and the runner.
+        self._entries: dict[str, set[tuple[bool, int, int]]] = defaultdict(set)
+        self.race_of: dict[int, int] = {}
+        for batch in batches(bibs):
+            # The index of bibs leaves out the empty one, and serves only a query that does too.
+            wearing = runners.filter(bib__in=batch).exclude(bib="")
+            for pk, race_id, bib in wearing.values_list("pk", "race", "bib"):
+                self._entries[bib].add((False, race_id, pk))
+                self.race_of[pk] = race_id
+        changed = runners.filter(former_entries__isnull=False)
+        for pk, race_id, entries in changed.values_list("pk", "race", "former_entries"):
+            self.race_of[pk] = race_id
+            for former_race_id, bib in entries or ():
+                self._entries[bib].add((True, former_race_id, pk))
+        points = RecordingPoint.objects.filter(race__event=event_id).order_by()
+        self._visits = set(points.values_list("race", "place"))
+
+    def runner_id(self, bib: str, place_id: int, reported_in_id: int | None) -> int | None:
+        """The reporter's race comes first, and then a bib worn now. Between equals, nobody."""
+        ranked = defaultdict(set)
+        for is_former, race_id, pk in self._entries.get(bib, ()):
+            if (race_id, place_id) in self._visits:
+                ranked[race_id != reported_in_id, is_former].add(pk)
+        best = ranked[min(ranked)] if ranked else set()
+        return next(iter(best)) if len(best) == 1 else None
+
+
+def attach_by_bib(event_id: int) -> dict[int, set[int]]:
+    """Give each reported bib to its wearer. Returns, by race, the runners who gain or lose any."""
+    by_bib = Sighting.objects.filter(place__event=event_id, lookup_bib__gt="")
+    # Nobody ranks above the runner who wears the bib in the reporter's own race.
+    is_settled = Runner.objects.filter(
+        pk=OuterRef("runner"),
+        bib=OuterRef("lookup_bib"),
+        race=OuterRef("reported_in"),
+        race__points__place=OuterRef("place"),
+    )
+    fields = ("lookup_bib", "place", "reported_in", "runner", "runner__race", "point__race")
+    rows = list(by_bib.exclude(Exists(is_settled)).values("pk", "point", *STATED, *fields))
+    runner_ids: dict[int, set[int]] = defaultdict(set)
+    if not rows:
+        return runner_ids
+    wearers, updates = Wearers(event_id, {row["lookup_bib"] for row in rows}), []
+    for row in rows:
+        new = wearers.runner_id(row["lookup_bib"], row["place"], row["reported_in"])
+        if new and not row["point_is_inferred"] and wearers.race_of[new] != row["point__race"]:
+            new = None
+        if new == row["runner"]:
+            continue
+        point_id = None if row["point_is_inferred"] else row["point"]
+        updates.append((new, point_id, stated_standing(row), row["pk"]))
+        if row["runner"]:
+            runner_ids[row["runner__race"]].add(row["runner"])
+        if new:
+            runner_ids[wearers.race_of[new]].add(new)
+    update_rows(Sighting, ["runner_id", "point_id", "standing"], updates)
+    return runner_ids
+
+
+def detach(sightings: QuerySet[Sighting]) -> None:
+    """Before their runner is deleted. Each has a `lookup_bib`, under which it then waits."""
+    updates = [
+        (None, None if row["point_is_inferred"] else row["point"], stated_standing(row), row["pk"])
+        for row in sightings.values("pk", "point", *STATED)
     ]
-    if attached:
-        update_rows(Sighting, ["runner_id"], attached)
-        reconcile(race, {runner_id for runner_id, _ in attached})
-
-
-@transaction.atomic
-def give_to_runner(sightings: QuerySet[Sighting], runner: Runner) -> None:
-    """For a bib that was misread. The sightings keep the bib as it was reported."""
-    lock_timing(runner.race)
-    sightings.update(runner=runner)
-    reconcile(runner.race, [runner.pk])
+    update_rows(Sighting, ["runner_id", "point_id", "standing"], updates)

@@ -1,28 +1,63 @@
-"""Turning sightings into splits."""
+"""Deriving a runner's splits from their sightings, their start and the course."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
 from datetime import UTC, datetime
-from operator import attrgetter
+from typing import Any, NamedTuple
 
-from django.db import transaction
+from django.utils.module_loading import import_string
 
 from webapp.races.audit import ChangedTime, record_times
-from webapp.races.bulk import batches, update_rows
-from webapp.races.laps import Seen, infer_positions, visits_by_place
-from webapp.races.models import Event, Race, RecordingPoint, Runner, Side, Sighting, Split
+from webapp.races.bulk import batches, delete_rows, insert_rows, update_rows
+from webapp.races.laps import Seen, credible, infer_positions, is_too_soon, visits_by_place
+from webapp.races.models import (
+    Event,
+    Race,
+    RecordingPoint,
+    Runner,
+    Side,
+    Sighting,
+    Split,
+    crt_seconds,
+)
 from webapp.races.stamps import note_changed_splits
 
 # A volunteer types a bib some way from the mat, and many files are written to the minute.
 AGREEMENT_SECONDS = 90
+# What has been said about a sighting since it was reported.
+STATED = ("ruling", "is_withdrawn", "is_superseded", "is_suspended", "point_is_inferred")
 
-Standing = Sighting.Standing
-_SIGHTING_COLUMNS = ("point_id", "standing")
-_SPLIT_COLUMNS = ("in_sighting_id", "out_sighting_id", "in_seconds", "out_seconds", "confirmed")
-_sighting_row = attrgetter(*_SIGHTING_COLUMNS, "pk")
-_split_row = attrgetter(*_SPLIT_COLUMNS, "pk")
+Standing, Ruling, Source = Sighting.Standing, Sighting.Ruling, Sighting.Source
+# Of sightings that agree, the one from the most exact kind of source is the split.
+_EXACT_FIRST = (Source.FILE.value, Source.API.value, Source.VIDEO.value, Source.TYPED.value)
+_REPORTED = ("place", "side", "source", "clock_time", "elapsed_seconds", "is_confirmed")
 # Stands in for an unknown start, since clock times can be compared with each other without one.
 _ANY_START = datetime(2000, 1, 1, tzinfo=UTC)
+
+
+class SplitValues(NamedTuple):
+    in_sighting_id: int | None
+    in_seconds: float | None
+    out_sighting_id: int | None
+    out_seconds: float | None
+    confirmed: bool
+
+
+@dataclass(slots=True)
+class _Report:
+    """A sighting while its point and standing are worked out."""
+
+    row: Mapping[str, Any]
+    crt_seconds: float | None
+    # The same, or from `_ANY_START` while the runner's start is unknown.
+    seconds: float
+    standing: int
+    point_id: int | None
+
+    @property
+    def counts(self) -> bool:
+        return self.standing in Sighting.IN_PLAY
 
 
 def lock_timing(race: Race) -> None:
@@ -30,163 +65,169 @@ def lock_timing(race: Race) -> None:
     Event.objects.select_for_update(no_key=True).get(pk=race.event_id)
 
 
-@transaction.atomic
-def choose(runner: Runner, point: RecordingPoint, side: str, sighting: Sighting) -> None:
-    """A person's word on one side of a point: this sighting, and none of the others."""
-    lock_timing(runner.race)
-    runner.sightings.filter(point=point, side=side).update(standing=Standing.REJECTED)
-    Sighting.objects.filter(pk=sighting.pk).update(standing=Standing.CHOSEN)
-    reconcile(runner.race, [runner.pk])
+def type_time(*arguments: Any) -> None:
+    import_string("webapp.actions.times.type_time")(*arguments)
 
 
-def type_time(
-    runner: Runner, point: RecordingPoint, side: str, seconds: float | None, user_id: int | None
-) -> None:
-    type_times(runner.race, [(runner, point, side, seconds)], user_id)
-
-
-@transaction.atomic
-def type_times(
-    race: Race,
-    times: Sequence[tuple[Runner, RecordingPoint, str, float | None]],
-    user_id: int | None,
-) -> None:
-    """Each is chosen over every other sighting of its side of the point. None clears the time."""
-    lock_timing(race)
-    for runner, point, side, seconds in times:
-        runner.sightings.filter(point=point, side=side).update(standing=Standing.REJECTED)
-        if seconds is not None:
-            runner.sightings.create(
-                place_id=point.place_id,
-                point=point,
-                bib=runner.bib,
-                side=side,
-                source=Sighting.Source.TYPED,
-                elapsed_seconds=seconds,
-                standing=Standing.CHOSEN,
-                created_by_id=user_id,
-            )
-    reconcile(race, {runner.pk for runner, *_ in times})
-
-
-def recount_clock_splits(race: Race) -> None:
-    """After a start has moved: splits that were given as clock times have another CRT."""
-    by_clock = Sighting.objects.filter(runner__race=race, clock_time__isnull=False)
-    reconcile(race, by_clock.values_list("runner", flat=True).distinct())
-
-
-def place_sightings_again(race: Race) -> None:
-    """After the course has changed: a sighting may now be of another lap."""
-    inferred = Sighting.objects.filter(runner__race=race, point_is_inferred=True)
-    reconcile(race, inferred.values_list("runner", flat=True).distinct())
+def stated_standing(row: Mapping[str, Any]) -> int:
+    """By what has been said about a sighting, before it is compared with any other."""
+    if row["is_withdrawn"] or row["ruling"] in (Ruling.REJECTED, Ruling.OVERRULED):
+        return Standing.REJECTED.value
+    if row["is_superseded"]:
+        return Standing.SUPERSEDED.value
+    if row["is_suspended"]:
+        return Standing.SUSPENDED.value
+    return Standing.CHOSEN.value if row["ruling"] == Ruling.CHOSEN else Standing.OPEN.value
 
 
 def reconcile(race: Race, runner_ids: Iterable[int]) -> None:
-    """Bring these runners' splits into line with their sightings, starts and course.
-
-    A split keeps its sighting while that is in play. An empty one takes the first that came.
-    """
-    points = list(race.points.all())
+    """Derive these runners' laps, standings and splits afresh, and store what differs."""
+    points, changed = list(race.points.all()), list[ChangedTime]()
     for batch in batches(runner_ids):
-        sightings: dict[int | None, list[Sighting]] = defaultdict(list)
-        in_play = Sighting.objects.filter(runner__in=batch, standing__in=Sighting.IN_PLAY)
-        for sighting in in_play.order_by("pk").defer("created_at"):
-            sightings[sighting.runner_id].append(sighting)
-        splits: dict[int, dict[int, Split]] = defaultdict(dict)
-        for split in Split.objects.filter(runner__in=batch):
-            splits[split.runner_id][split.point_id] = split
-        sightings_before = {_sighting_row(each) for own in sightings.values() for each in own}
-        splits_before = {_split_row(each) for own in splits.values() for each in own.values()}
-
-        changed: list[ChangedTime] = []
-        for runner in race.runners.filter(pk__in=batch).select_related("wave"):
-            _place_on_course(points, sightings[runner.pk], splits[runner.pk], runner.start)
-            changed += _fill_splits(runner, sightings[runner.pk], splits[runner.pk])
-        record_times(race, changed)
-
-        sightings_after = {_sighting_row(each) for own in sightings.values() for each in own}
-        update_rows(Sighting, _SIGHTING_COLUMNS, list(sightings_after - sightings_before))
-        _save([each for own in splits.values() for each in own.values()], splits_before)
-        Split.objects.filter(runner__in=batch, in_sighting=None, out_sighting=None).delete()
-        note_changed_splits(race, batch)
-
-
-def _save(splits: list[Split], rows_before: set[tuple[object, ...]]) -> None:
-    rows = {_split_row(split) for split in splits if split.pk}
-    update_rows(Split, _SPLIT_COLUMNS, list(rows - rows_before))
-    Split.objects.bulk_create(split for split in splits if not split.pk)
+        rows = defaultdict(list)
+        fields = ("pk", "runner", "point", "standing", *STATED, *_REPORTED)
+        for row in Sighting.objects.filter(runner__in=batch).order_by("pk").values(*fields):
+            rows[row["runner"]].append(row)
+        runners = {
+            each.pk: each for each in race.runners.filter(pk__in=batch).select_related("wave")
+        }
+        placed, splits = [], {}
+        for runner in runners.values():
+            reports = _placed(points, rows[runner.pk], runner.start)
+            splits |= {(runner.pk, point_id): values for point_id, values in _splits(reports)}
+            placed += [
+                (each.point_id, each.standing, each.row["pk"])
+                for each in reports
+                if (each.point_id, each.standing) != (each.row["point"], each.row["standing"])
+            ]
+        update_rows(Sighting, ["point_id", "standing"], placed)
+        changed += _store(runners, splits)
+        note_changed_splits(race, list(runners))
+    record_times(race, changed)
 
 
-def _place_on_course(
-    points: list[RecordingPoint],
-    sightings: list[Sighting],
-    splits: dict[int, Split],
-    start: datetime | None,
+def _placed(
+    points: list[RecordingPoint], rows: list[dict[str, Any]], start: datetime | None
+) -> list[_Report]:
+    """One runner's sightings, in order of arrival, each at its point."""
+    visits, reports = visits_by_place(points), []
+    for row in rows:
+        seconds = crt_seconds(row["clock_time"], row["elapsed_seconds"], start)
+        comparable = (
+            crt_seconds(row["clock_time"], None, _ANY_START) if seconds is None else seconds
+        )
+        report = _Report(row, seconds, comparable or 0.0, stated_standing(row), row["point"])
+        if report.counts and seconds is not None and seconds < 0:
+            report.standing = Standing.EARLY.value
+        if row["point_is_inferred"]:
+            own = visits.get(row["place"], [])
+            is_known = len(own) == 1 or (own and report.standing == Standing.EARLY)
+            report.point_id = points[own[0]].pk if is_known else None
+        reports.append(report)
+    on_loops = [r for r in reports if r.counts and not r.point_id and r.row["place"] in visits]
+    if on_loops:
+        _infer_laps(points, on_loops, reports)
+    return reports
+
+
+def _infer_laps(
+    points: list[RecordingPoint], on_loops: list[_Report], reports: list[_Report]
 ) -> None:
-    """Sets the point of each sighting that came with only a place."""
-    visits = visits_by_place(points)
-    on_loops = []
-    for sighting in sightings:
-        is_pinned = sighting.standing == Standing.CHOSEN and sighting.point_id
-        if sighting.point_is_inferred and not is_pinned:
-            own = visits.get(sighting.place_id, [])
-            sighting.point_id = points[own[0]].pk if own else None
-            if len(own) > 1:
-                on_loops.append(sighting)
-    if not on_loops:
-        return
-    # A doubted time may be another runner's, and would push every later sighting laps ahead.
-    unsure = {each.pk for each in on_loops}
     position_of = {point.pk: position for position, point in enumerate(points)}
-    seen = [Seen(_comparable_seconds(each, start), each.place_id, each.side) for each in on_loops]
-    for each in sightings:
-        if each.pk in unsure or each.point_id not in position_of:
+    known = []
+    for (point_id, side), own in _by_visit(reports).items():
+        each, position = _accepted(own), position_of[point_id]
+        if not each or (each.crt_seconds is None) != (on_loops[0].crt_seconds is None):
             continue
-        split = splits.get(each.point_id)
-        is_comparable = start or bool(each.clock_time) == bool(on_loops[0].clock_time)
-        if is_comparable and each.standing != Standing.DISPUTED and not (split and split.doubt):
-            seconds = _comparable_seconds(each, start)
-            seen.append(Seen(seconds, each.place_id, each.side, position_of[each.point_id]))
-    for sighting, position in zip(on_loops, infer_positions(points, seen), strict=False):
-        sighting.point_id = points[position].pk
+        if each.row["is_confirmed"] or not is_too_soon(points[position], each.seconds):
+            known.append(Seen(each.seconds, points[position].place_id, side, position))
+    seen = [Seen(each.seconds, each.row["place"], each.row["side"]) for each in on_loops]
+    positions = infer_positions(points, seen + credible(points, known))
+    for each, position in zip(on_loops, positions, strict=False):
+        each.point_id = points[position].pk
 
 
-def _comparable_seconds(sighting: Sighting, start: datetime | None) -> float:
-    return sighting.crt_seconds(start or _ANY_START) or 0.0
+def _by_visit(reports: list[_Report]) -> dict[tuple[int, str], list[_Report]]:
+    grouped = defaultdict(list)
+    for each in reports:
+        if each.point_id:
+            grouped[each.point_id, each.row["side"]].append(each)
+    return grouped
 
 
-def _fill_splits(
-    runner: Runner, sightings: list[Sighting], splits: dict[int, Split]
+def _agree(one: _Report, other: _Report) -> bool:
+    return abs(one.seconds - other.seconds) <= AGREEMENT_SECONDS
+
+
+def _accepted(own: list[_Report]) -> _Report | None:
+    """A person's choice; else the most exact of those that agree with the first to arrive."""
+    counting = [each for each in own if each.counts]
+    if len(counting) < 2:
+        return next(iter(counting), None)
+    if chosen := [each for each in counting if each.standing == Standing.CHOSEN]:
+        return chosen[-1]
+    first = counting[0]
+    # A newer file's time takes the turn of the one that it replaced.
+    replaced = [each.row["pk"] for each in own if each.standing == Standing.SUPERSEDED]
+    if replaced and replaced[0] < first.row["pk"]:
+        first = next((each for each in counting if each.row["source"] == Source.FILE), first)
+    return min(
+        (each for each in counting if _agree(each, first)),
+        key=lambda each: (_EXACT_FIRST.index(each.row["source"]), each.seconds),
+    )
+
+
+def _splits(reports: list[_Report]) -> Iterator[tuple[int, SplitValues]]:
+    """By point. Also marks the sightings that disagree with their split."""
+    sides: dict[int, dict[str, _Report]] = defaultdict(dict)
+    for (point_id, side), own in _by_visit(reports).items():
+        if accepted := _accepted(own):
+            sides[point_id][side] = accepted
+            for each in own:
+                if each.counts and not _agree(each, accepted):
+                    each.standing = Standing.DISPUTED.value
+    for point_id, found in sides.items():
+        arrived, left = found.get("in"), found.get("out")
+        first, last = arrived or found["out"], left or found["in"]
+        # A later time of leaving adds no doubt to a confirmed arrival.
+        is_last_fine = last.row["is_confirmed"] or last.seconds >= first.seconds
+        yield (
+            point_id,
+            SplitValues(
+                *((arrived.row["pk"], arrived.crt_seconds) if arrived else (None, None)),
+                *((left.row["pk"], left.crt_seconds) if left else (None, None)),
+                first.row["is_confirmed"] and is_last_fine,
+            ),
+        )
+
+
+def _store(
+    runners: dict[int, Runner], splits: dict[tuple[int, int], SplitValues]
 ) -> list[ChangedTime]:
-    start, changed = runner.start, []
-    candidates: dict[tuple[int, str], list[Sighting]] = defaultdict(list)
-    for sighting in sightings:
-        if sighting.point_id:
-            candidates[sighting.point_id, sighting.side].append(sighting)
-            if sighting.point_id not in splits:
-                splits[sighting.point_id] = Split(runner=runner, point_id=sighting.point_id)
-    for point_id, split in splits.items():
-        for side in (Side.IN.value, Side.OUT.value):
-            own = candidates.get((point_id, side), [])
-            current_id = getattr(split, f"{side}_sighting_id")
-            accepted = _accept_one(own, current_id, start) if own else None
-            if current_id not in (None, accepted and accepted.pk):
-                split.confirmed = False
-            setattr(split, f"{side}_sighting_id", accepted and accepted.pk)
-            old = getattr(split, f"{side}_seconds")
-            new = accepted.crt_seconds(start) if accepted else None
-            if old != new:
-                changed.append(ChangedTime(runner, point_id, side, old, new))
-            setattr(split, f"{side}_seconds", new)
+    """A split that stays keeps its id, by which pages and programs know it."""
+    rows = Split.objects.filter(runner__in=runners)
+    stored = {
+        (runner_id, point_id): (pk, SplitValues(*values))
+        for pk, runner_id, point_id, *values in rows.values_list(
+            "pk", "runner", "point", *SplitValues._fields
+        )
+    }
+    empty = SplitValues(None, None, None, None, False)
+    added, updated, removed, changed = [], [], [], []
+    for key in stored | splits:
+        (pk, old), new = stored.get(key, (0, empty)), splits.get(key, empty)
+        if pk and new is empty:
+            removed.append(pk)
+        elif not pk:
+            added.append((*key, Split.Doubt.NONE.value, *new))
+        elif old != new:
+            updated.append((*new, pk))
+        times = ((old.in_seconds, new.in_seconds), (old.out_seconds, new.out_seconds))
+        for side, (before, after) in zip(Side.values, times, strict=True) if old != new else ():
+            if before != after:
+                changed.append(ChangedTime(runners[key[0]], key[1], side, before, after))
+    for batch in batches(removed):
+        delete_rows(Split.objects.filter(pk__in=batch))
+    update_rows(Split, SplitValues._fields, updated)
+    insert_rows(Split, ["runner_id", "point_id", "doubt", *SplitValues._fields], added)
     return changed
-
-
-def _accept_one(own: list[Sighting], current_id: int | None, start: datetime | None) -> Sighting:
-    """Also marks those that disagree with it."""
-    accepted = min(own, key=lambda each: (each.standing != Standing.CHOSEN, each.pk != current_id))
-    seconds = _comparable_seconds(accepted, start)
-    for each in own:
-        if each.standing != Standing.CHOSEN:
-            agrees = abs(_comparable_seconds(each, start) - seconds) <= AGREEMENT_SECONDS
-            each.standing = Standing.OPEN if agrees else Standing.DISPUTED
-    return accepted

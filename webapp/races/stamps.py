@@ -27,8 +27,11 @@ def renew_stamp(race: Race) -> None:
 
 
 @transaction.atomic(savepoint=False)
-def note_changed_splits(race: Race, runner_ids: Collection[int]) -> None:
-    """Whatever writes a split calls this or `renew_stamp`, afterwards and in its transaction."""
+def note_changed_splits(race: Race, runner_ids: Collection[int], *, statuses: bool = False) -> None:
+    """Whatever writes a split calls this or `renew_stamp`, afterwards and in its transaction.
+
+    `statuses` says that a runner's status or drop has changed too.
+    """
     own, _ = TimingStamp.objects.select_for_update().get_or_create(race=race)
     recent, room = [], MOST_RECENT_RUNNERS
     for stamp, changed in [(own.stamp.hex, list(runner_ids)), *own.recent]:
@@ -36,4 +39,5 @@ def note_changed_splits(race: Race, runner_ids: Collection[int]) -> None:
             break
         recent.append((stamp, changed))
     own.stamp, own.recent = uuid4(), recent
-    own.save(update_fields=["stamp", "recent"])
+    own.base = uuid4() if statuses else own.base
+    own.save(update_fields=["stamp", "recent", *["base"] * statuses])

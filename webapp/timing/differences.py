@@ -6,26 +6,18 @@ from datetime import datetime
 from typing import Any, NamedTuple
 
 from django.db.models import Model
-from django.utils import dateformat, timezone, translation
-from django.utils.translation import gettext, gettext_lazy, ngettext
+from django.utils import dateformat, timezone
+from django.utils.translation import gettext
 
+from ml.language import ngettext
+from webapp.base.codes import in_words
 from webapp.base.formats import duration
+from webapp.races.codes import FIELDS
 from webapp.races.models import RecordingPoint, Runner, Side
-from webapp.timing.plan import Action, Plan
+from webapp.timing.plan import Action, Conflict, Consent, Edit, Plan, public_name
 
-_FIELD_LABELS = {
-    "bib": gettext_lazy("Bib"),
-    "name": gettext_lazy("Name"),
-    "status": gettext_lazy("Status"),
-    "wave": gettext_lazy("Wave"),
-    "start": gettext_lazy("Start"),
-    "km": gettext_lazy("Distance (km)"),
-    "cutoff_seconds": gettext_lazy("Cut-off"),
-    "drop_point": gettext_lazy("Dropped at (point)"),
-    "drop_seconds": gettext_lazy("Dropped at (race time)"),
-    "own_start": gettext_lazy("Start"),
-    "start_offset_seconds": gettext_lazy("Start, after the gun"),
-}
+# These only follow from other edits.
+_UNLISTED = ("order", "last_point_at_drop", "wall_start", "wall_own_start", "wall_cutoff")
 
 
 class Difference(NamedTuple):
@@ -37,7 +29,7 @@ class Difference(NamedTuple):
 
 
 def field_label(name: str) -> str:
-    return str(_FIELD_LABELS.get(name, name.capitalize()))
+    return in_words(FIELDS[name]())
 
 
 def time_label(point: RecordingPoint, side: str) -> str:
@@ -56,6 +48,24 @@ def shown(thing: Model, name: str, value: Any) -> str:
     return f"{value:g}" if isinstance(value, float) else str(value)
 
 
+def may_change(
+    plan: Plan, consent: Consent, thing: Runner | RecordingPoint, name: str, new: Any
+) -> bool:
+    """What a person typed gives way only with consent, and the plan lists it either way."""
+    if name not in thing.corrected_fields:
+        return True
+    key = f"{thing.pk}:{name}"
+    texts = (shown(thing, name, getattr(thing, name)), shown(thing, name, new))
+    plan.conflicts.append(Conflict(key, thing, field_label(name), *texts, consent.allows(key)))
+    if consent.allows(key):
+        plan.overwritten.append((thing, name))
+    return consent.allows(key)
+
+
+def _listed_edits(plan: Plan) -> list[Edit]:
+    return [each for each in plan.edits if each.field not in _UNLISTED]
+
+
 def differences(plan: Plan) -> Iterator[Difference]:
     for change in plan.times:
         if change.action not in (Action.ADD, Action.SET_ASIDE):
@@ -66,17 +76,16 @@ def differences(plan: Plan) -> Iterator[Difference]:
                 duration(change.seconds) or gettext("None"),
                 gettext("Both are kept") if change.action is Action.BESIDE else "",
             )
-    for thing, name, old, new in plan.edits:
-        if name != "order":
-            texts = (shown(thing, name, old), shown(thing, name, new))
-            yield Difference(str(thing), field_label(name), *texts)
+    for thing, stored_name, old, new in _listed_edits(plan):
+        name = public_name(stored_name)
+        texts = (shown(thing, name, old), shown(thing, name, new))
+        yield Difference(str(thing), field_label(name), *texts)
 
 
-@translation.override(None)
 def summary(plans: list[Plan]) -> list[str]:
-    """Phrases such as "12 new runners", for whatever is not zero. In English, to be stored."""
+    """Phrases such as "12 new runners", for whatever is not zero. They can be stored as codes."""
     actions = Counter(change.action for plan in plans for change in plan.times)
-    details = sum(edit.field != "order" for plan in plans for edit in plan.edits)
+    details = sum(len(_listed_edits(plan)) for plan in plans)
     races = sum(not plan.race.pk for plan in plans)
     points = sum(len(plan.new_points) for plan in plans)
     waves = sum(len(plan.new_waves) for plan in plans)

@@ -4,21 +4,20 @@ import hashlib
 from dataclasses import dataclass
 from functools import cached_property
 
-from django.db import transaction
 from django.utils.translation import gettext
 
 from ml.errors import InputError
 from ml.timing import Problem
 from ml.timing.reader import without_cycle_collection
-from webapp.actions.consequences import timing_changed
+from webapp.actions.core import event_action, fresh
 from webapp.audit import trail
+from webapp.base.codes import in_words
 from webapp.races import codes
 from webapp.races.audit import splits_unlisted
 from webapp.races.models import NAME_LENGTH, Race, TimingImport
-from webapp.races.splits import lock_timing
 from webapp.timing.choices import Choices, headers_of, worth_remembering
 from webapp.timing.differences import summary
-from webapp.timing.plan import Consent, Plan
+from webapp.timing.plan import Consent, Plan, as_answered
 from webapp.timing.plan_course import plan_course
 from webapp.timing.plan_runners import plan_runners
 from webapp.timing.plan_times import plan_times
@@ -74,8 +73,6 @@ def preview_file(
 
 
 @without_cycle_collection()
-@transaction.atomic
-@splits_unlisted()
 def import_file(
     race: Race,
     file: File,
@@ -86,39 +83,41 @@ def import_file(
     fingerprint: str | None = None,
 ) -> TimingImport | None:
     """All or nothing. Returns None if the file changes nothing, and raises an open question."""
-    lock_timing(race)
-    preview = preview_file(race, file, choices, consent)
-    if fingerprint is not None and fingerprint != preview.fingerprint:
-        raise PreviewIsStale(gettext("The preview was out of date, so nothing is imported yet."))
-    if preview.reading.questions:
-        raise InputError(preview.reading.questions[0].sentence)
-    plans = [plan for plan in preview.plans if plan.changes_anything]
-    if not plans:
-        return None
-    record = TimingImport.objects.create(
-        race=race,
-        file_name=file.name[:NAME_LENGTH],
-        summary=", ".join(preview.summary),
-        headers=headers_of(preview.reading.timing),
-        created_by_id=user_id,
-    )
-    record.journal = store(plans, record)
-    # By now a new race has an id, which will still find it after a renaming.
-    races = {f"race:{label}": str(each.pk) for label, each in preview.reading.races.items()}
-    record.answers = worth_remembering(preview.reading.choices) | races
-    record.save()
-    record.races.add(race, *(plan.race for plan in plans))
-    for plan in plans:
-        timing_changed(plan.race)
-        subject = codes.IMPORT(file_name=record.file_name)
-        trail.record(plan.race, trail.Kind.SPLIT, subject, new=", ".join(summary([plan])))
-    return record
+    with event_action(race.event_id) as touched:
+        preview = preview_file(race := fresh(race), file, choices, consent)
+        if fingerprint is not None and fingerprint != preview.fingerprint:
+            sentence = gettext("The preview was out of date, so nothing is imported yet.")
+            raise PreviewIsStale(sentence)
+        if preview.reading.questions:
+            raise InputError(preview.reading.questions[0].sentence)
+        plans = [plan for plan in preview.plans if plan.changes_anything]
+        if not plans:
+            return None
+        record = TimingImport.objects.create(
+            race=race,
+            file_name=file.name[:NAME_LENGTH],
+            summary=in_words(preview.summary),
+            headers=headers_of(preview.reading.timing),
+            created_by_id=user_id,
+        )
+        record.journal = store(plans, record, touched)
+        # By now a new race has an id, which will still find it after a renaming.
+        races = {f"race:{label}": str(each.pk) for label, each in preview.reading.races.items()}
+        record.answers = worth_remembering(preview.reading.choices) | races
+        record.save()
+        record.races.add(race, *(plan.race for plan in plans))
+        with splits_unlisted():
+            touched.settle()
+        for plan in plans:
+            subject = codes.IMPORT(file_name=record.file_name)
+            trail.record(plan.race, trail.Kind.SPLIT, subject, new=summary([plan]))
+        return record
 
 
 def _plan(part: Part, choices: Choices, consent: Consent) -> Plan:
     plan = Plan(part.race)
     if part.answered_start:
-        plan.change(plan.race, "start", part.answered_start)
-    plan_course(plan, part)
-    plan_times(plan, part, plan_runners(plan, part, choices, consent), consent)
+        plan.change_start(plan.race, "start", as_answered(part.answered_start))
+    course = plan_course(plan, part, consent)
+    plan_times(plan, part, plan_runners(plan, part, course, choices, consent), consent)
     return plan

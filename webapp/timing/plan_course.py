@@ -2,22 +2,33 @@
 
 import math
 
+from ml.timing import Problem
+from webapp.races.course import distances_out_of_order, out_of_order_sentence
 from webapp.races.models import RecordingPoint
-from webapp.timing.plan import Plan
+from webapp.timing.differences import may_change
+from webapp.timing.plan import Consent, Plan
 from webapp.timing.reading import Part
 
 
-def plan_course(plan: Plan, part: Part) -> None:
+def plan_course(plan: Plan, part: Part, consent: Consent) -> list[RecordingPoint]:
+    """Returns the course as it will be."""
     in_file = [(part.points[p.name], p) for p in part.timing.points if p.name in part.points]
     for point, given in in_file:
         for name in ("km", "cutoff_seconds"):
             old, new = getattr(point, name), getattr(given, name)
-            if new is not None and (old is None or not math.isclose(old, new, abs_tol=1e-3)):
+            differs = new is not None and (old is None or not math.isclose(old, new, abs_tol=1e-3))
+            if differs and may_change(plan, consent, point, name, new):
                 plan.change(point, name, new)
+                if name == "cutoff_seconds":
+                    plan.change(point, "wall_cutoff", "")
     plan.new_points = [point for point, _ in in_file if not point.pk]
-    if plan.new_points:
-        for order, point in enumerate(_merged(part.course, [p for p, _ in in_file]), start=1):
-            plan.change(point, "order", order)
+    course = _merged(part.course, [point for point, _ in in_file])
+    for order, point in enumerate(course, start=1) if plan.new_points else ():
+        plan.change(point, "order", order)
+    if plan.new_points or any(edit.field == "km" for edit in plan.edits):
+        pairs = distances_out_of_order(course)
+        plan.problems += [Problem(None, None, out_of_order_sentence(*pair)) for pair in pairs]
+    return course
 
 
 def _merged(course: list[RecordingPoint], in_file: list[RecordingPoint]) -> list[RecordingPoint]:

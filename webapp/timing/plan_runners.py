@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from datetime import datetime
 from typing import Any
 
 from django.utils.translation import gettext
@@ -10,15 +9,18 @@ from django.utils.translation import gettext
 from ml import timing
 from ml.errors import InputError
 from webapp.races.bulk import batches
-from webapp.races.models import BIB_LENGTH, NAME_LENGTH, Race, Runner, Split, Wave
+from webapp.races.models import BIB_LENGTH, NAME_LENGTH, Race, RecordingPoint, Runner, Split, Wave
+from webapp.races.statuses import NO_DROP, STATED_FIELDS
+from webapp.races.wall_time import on_the_wall
 from webapp.timing.choices import Choices, instant, of_kind
-from webapp.timing.differences import field_label, shown
-from webapp.timing.plan import Conflict, Consent, Plan
+from webapp.timing.differences import may_change
+from webapp.timing.plan import Consent, Plan, as_answered, is_same_instant
+from webapp.timing.plan_times import has_own_offset
 from webapp.timing.reading import Part, require_short
 
 
 def plan_runners(
-    plan: Plan, part: Part, choices: Choices, consent: Consent
+    plan: Plan, part: Part, course: list[RecordingPoint], choices: Choices, consent: Consent
 ) -> list[tuple[Runner, timing.Runner]]:
     """Returns the runner of each row that is not left out. An empty cell erases nothing."""
     race = plan.race
@@ -28,76 +30,87 @@ def plan_runners(
     points_by_id = {point.pk: point for point in part.course}
     for runner in stored:
         runner.wave = waves_by_id.get(runner.wave_id or 0)
-        runner.drop_point = points_by_id.get(runner.drop_point_id or 0)
+        if runner.stated_status:
+            for name in ("drop_point", "stated_drop_point", "last_point_at_drop"):
+                setattr(runner, name, points_by_id.get(getattr(runner, f"{name}_id")))
     rows = list(_storable(plan, part.timing.runners))
     _plan_waves(plan, waves, [row.wave for row in rows if row.wave], of_kind(choices, "wave"))
 
     def update(runner: Runner, name: str, new: Any) -> None:
-        old = getattr(runner, name)
-        if name in runner.corrected_fields and old != new:
-            key = f"{runner.pk}:{name}"
-            texts = (shown(runner, name, old), shown(runner, name, new))
-            label = field_label(name)
-            plan.conflicts.append(Conflict(key, runner, label, *texts, consent.allows(key)))
-            if not consent.allows(key):
-                return
-        plan.change(runner, name, new)
+        if new and getattr(runner, name) != new and may_change(plan, consent, runner, name, new):
+            plan.change(runner, name, new)
 
     pairs = list(_identify(plan, stored, rows, consent))
-    has_start_times = any(each.meaning is timing.Meaning.START_TIME for each in part.timing.columns)
+    starts = [each for each in part.timing.columns if each.meaning is timing.Meaning.START_TIME]
+    are_instants = any(has_own_offset(text) for column in starts for text in column.sample)
     for runner, row in pairs:
-        given = {
-            "bib": "" if runner.bib else row.bib,
-            "name": row.name[:NAME_LENGTH],
-            "status": str(row.status),
-            "wave": waves.get(row.wave),
-        }
-        for name, value in given.items():
-            if value:
-                update(runner, name, value)
-        for name, value in _drop(runner, row, part).items():
-            update(runner, name, value)
-        if row.start_at:
+        update(runner, "bib", "" if runner.bib else row.bib)
+        update(runner, "name", row.name[:NAME_LENGTH])
+        update(runner, "wave", waves.get(row.wave))
+        if row.status:
+            _plan_status(plan, part, course, runner, row, consent)
+        if start := row.start_at:
             # The reader repeats a wave's start for each of its runners, which is no news.
-            is_waves = (
-                not has_start_times and runner.wave and _same(runner.wave.start, row.start_at)
-            )
-            if not is_waves and not _same(runner.start, row.start_at):
-                update(runner, "own_start", row.start_at)
+            is_waves = not starts and runner.wave and is_same_instant(runner.wave.start, start)
+            is_news = not is_waves and not is_same_instant(runner.start, start)
+            if is_news and may_change(plan, consent, runner, "own_start", start):
+                given = start if are_instants else on_the_wall(start, race.event.zone)
+                plan.change_start(runner, "own_start", given)
         elif row.start_offset_seconds is not None:
-            update(runner, "start_offset_seconds", row.start_offset_seconds)
-    _place_vague_drops(plan, part, pairs)
+            plan.change(runner, "start_offset_seconds", row.start_offset_seconds)
+    _place_vague_drops(plan, part, course, pairs)
     return pairs
 
 
-def _place_vague_drops(plan: Plan, part: Part, pairs: list[tuple[Runner, timing.Runner]]) -> None:
-    """A runner whom this file marks as dropped, without saying where, is at their last time."""
-    marked = {edit.thing.pk for edit in plan.edits if edit.field == "status"}
-    vague = [(each, row) for each, row in pairs if each.pk in marked and each.has_vague_drop]
+def _plan_status(
+    plan: Plan,
+    part: Part,
+    course: list[RecordingPoint],
+    runner: Runner,
+    row: timing.Runner,
+    consent: Consent,
+) -> None:
+    status = stated = str(row.status)
+    if row.status is timing.Status.FINISHED and row.splits:
+        # Among times, only one at the course's finish says so. It also ends an earlier drop.
+        if part.points.get(row.splits[-1].point) is not course[-1] or not runner.stated_status:
+            return
+        stated = ""
+    if status != runner.status and may_change(plan, consent, runner, "status", status):
+        plan.change(runner, "stated_status", stated)
+        for name, value in () if stated in Runner.DROPPED else NO_DROP.items():
+            plan.change(runner, name, value)
+    if runner.stated_status == status and status in Runner.DROPPED:
+        drop = {"drop_point": part.points.get(row.drop_point), "drop_seconds": row.drop_seconds}
+        differing = {
+            name: new for name, new in drop.items() if new not in (None, getattr(runner, name))
+        }
+        for name, new in differing.items():
+            if may_change(plan, consent, runner, name, new):
+                plan.change(runner, STATED_FIELDS[name], new)
+
+
+def _place_vague_drops(
+    plan: Plan, part: Part, course: list[RecordingPoint], pairs: list[tuple[Runner, timing.Runner]]
+) -> None:
+    """A file that says a runner dropped, and not where, has no time of theirs after the drop."""
+    newly = {edit.thing.pk for edit in plan.edits if edit.field == "stated_status"}
+    vague = [
+        (runner, row)
+        for runner, row in pairs
+        if runner.stated_status in Runner.DROPPED and row.status == runner.stated_status
+        if runner.stated_drop_point is None and runner.stated_drop_seconds is None
+    ]
     seen_at = defaultdict(set)
-    for batch in batches([runner.pk for runner, _ in vague]):
+    for batch in batches([runner.pk for runner, _ in vague if runner.pk in newly]):
         for pk, point_id in Split.objects.filter(runner__in=batch).values_list("runner", "point"):
             seen_at[pk].add(point_id)
     for runner, row in vague:
-        in_file = [part.points.get(split.point) for split in row.splits]
-        seen = [each for each in part.course if each.pk in seen_at[runner.pk] or each in in_file]
-        if seen:
-            plan.change(runner, "drop_point", seen[-1])
-
-
-def _drop(runner: Runner, row: timing.Runner, part: Part) -> dict[str, Any]:
-    """The fields to set, once the runner's status is settled."""
-    if runner.status != row.status:
-        return {}
-    given = {"drop_point": part.points.get(row.drop_point), "drop_seconds": row.drop_seconds}
-    if row.status is timing.Status.FINISHED:
-        return given
-    return {name: value for name, value in given.items() if value is not None}
-
-
-def _same(start: datetime | None, other: datetime) -> bool:
-    # Two times of different zones never compare equal in the hour that autumn repeats.
-    return start is not None and abs(start.timestamp() - other.timestamp()) < 1e-3
+        known = [runner.last_point_at_drop, *(part.points.get(each.point) for each in row.splits)]
+        seen = [each for each in course if each.pk in seen_at[runner.pk] or each in known]
+        is_news = not runner.pk or runner.pk in newly or "status" not in runner.corrected_fields
+        if seen and is_news:
+            plan.change(runner, "last_point_at_drop", seen[-1])
 
 
 def _storable(plan: Plan, rows: list[timing.Runner]) -> Iterator[timing.Runner]:
@@ -133,7 +146,7 @@ def _plan_waves(
             waves[name] = Wave(race=plan.race, name=name)
             plan.new_waves.append(waves[name])
         if name in starts:
-            plan.change(waves[name], "start", instant(starts[name], plan.race))
+            plan.change_start(waves[name], "start", as_answered(instant(starts[name], plan.race)))
 
 
 def _identify(

@@ -1,22 +1,17 @@
-"""What needs a person's eye: doubted splits, sightings that disagree, and unknown bibs."""
+"""What needs a person's eye: doubted splits, and sightings that disagree or wait."""
 
 from dataclasses import dataclass
 from typing import Any
 
-from django.db import transaction
 from django.db.models import Count, Max, QuerySet
 
-from webapp.audit import codes as common
-from webapp.audit.trail import Kind
-from webapp.races import codes
-from webapp.races.audit import record_for_runner
+from ml.timing.time_cells import format_duration
 from webapp.races.doubts import doubted_splits
 from webapp.races.models import Race, RecordingPoint, Runner, Sighting, Split
 from webapp.races.sightings import waiting_sightings
-from webapp.races.splits import lock_timing
-from webapp.races.stamps import note_changed_splits
 
 Standing = Sighting.Standing
+_UNUSED = (*Sighting.IN_PLAY, Standing.EARLY)
 
 
 @dataclass
@@ -24,6 +19,12 @@ class Doubt:
     split: Split
     before: Split | None
     after: Split | None
+
+    @property
+    def exact_times(self) -> list[str]:
+        """In and out, for a form to say what it was based on."""
+        times = (self.split.in_seconds, self.split.out_seconds)
+        return ["" if seconds is None else format_duration(seconds) for seconds in times]
 
 
 @dataclass
@@ -33,6 +34,10 @@ class Disagreement:
     side: str
     # Each sighting, its CRT, and whether it is the split now.
     options: list[tuple[Sighting, float | None, bool]]
+
+    @property
+    def in_use_id(self) -> int:
+        return next((sighting.pk for sighting, _, is_split in self.options if is_split), 0)
 
 
 def doubted(race: Race) -> QuerySet[Split]:
@@ -48,8 +53,16 @@ def disputed(race: Race) -> QuerySet[Any]:
 
 
 def unknown_bibs(race: Race) -> QuerySet[Any]:
-    by_bib = waiting_sightings(race).values("bib").annotate(count=Count("pk"), latest=Max("pk"))
-    return by_bib.order_by("-latest")
+    by_bib = waiting_sightings(race).values("lookup_bib")
+    return by_bib.annotate(count=Count("pk"), latest=Max("pk")).order_by("-latest")
+
+
+def unused(race: Race) -> QuerySet[Sighting]:
+    """Runners' sightings from before their start, or at a place that is not on their course."""
+    early = Sighting.objects.filter(point__in=race.points.values("pk"), standing=Standing.EARLY)
+    unplaced = Sighting.objects.filter(point=None, runner__race=race, standing__in=_UNUSED)
+    either = early.values("pk").union(unplaced.values("pk"))
+    return Sighting.objects.filter(pk__in=either).select_related("runner", "place").order_by("-pk")
 
 
 def review_counts(race: Race) -> dict[str, int]:
@@ -57,6 +70,7 @@ def review_counts(race: Race) -> dict[str, int]:
         "doubted": doubted_splits(race).count(),
         "disputed": disputed(race).count(),
         "unknown": unknown_bibs(race).count(),
+        "unused": unused(race).count(),
     }
 
 
@@ -94,15 +108,3 @@ def disagreements(race: Race, keys: list[tuple[int, int, str]]) -> list[Disagree
             seconds = sighting.crt_seconds(each.runner.start)
             each.options.append((sighting, seconds, sighting.pk in accepted))
     return list(found.values())
-
-
-@transaction.atomic
-def confirm(split: Split) -> None:
-    """A confirmed time counts as a correction, so a later file has to ask before changing it."""
-    lock_timing(split.runner.race)
-    Split.objects.filter(pk=split.pk).update(confirmed=True)
-    note_changed_splits(split.runner.race, [split.runner_id])
-    doubt = getattr(codes, Split.Doubt(split.doubt).name)() if split.doubt else ""
-    record_for_runner(split.runner, Kind.SPLIT, split.point.name, doubt, common.CONFIRMED())
-    accepted = [pk for pk in (split.in_sighting_id, split.out_sighting_id) if pk]
-    Sighting.objects.filter(pk__in=accepted).update(standing=Standing.CHOSEN)

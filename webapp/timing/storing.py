@@ -2,20 +2,22 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from typing import Any, TypedDict
+from typing import Any, NotRequired, TypedDict
 
 from django.db import connection
 from django.db.models import Model
 
 from ml.timing import Point
+from webapp.actions.touched import Touched
 from webapp.races.bulk import insert_rows, update_rows
 from webapp.races.course import place_named
+from webapp.races.derived import seen_at_places
+from webapp.races.laps import visits_by_place
 from webapp.races.models import Race, RecordingPoint, Runner, Sighting, Split, TimingImport, Wave
 from webapp.races.search import folded
-from webapp.races.splits import place_sightings_again, reconcile, recount_clock_splits
 from webapp.timing.plan import Action, Edit, Plan, TimeChange
 
-Standing = Sighting.Standing
+Standing, Ruling = Sighting.Standing, Sighting.Ruling
 
 START_FIELDS = {"start", "own_start", "start_offset_seconds", "wave"}
 _SIGHTING_COLUMNS = [
@@ -26,7 +28,9 @@ _SIGHTING_COLUMNS = [
     "side",
     "clock_time",
     "elapsed_seconds",
+    "wall_time",
     "standing",
+    "ruling",
     "source",
     "point_is_inferred",
     "timing_import_id",
@@ -47,10 +51,12 @@ class Journal(TypedDict):
     created: dict[str, list[int]]  # ids, by the model's name
     edits: list[tuple[str, int, str, Any, Any]]  # model, id, field, old value and new value
     superseded: list[tuple[int, int]]  # a sighting's id, and the standing that it had
+    # The typed fields that gave way: model, id and field. Imports of earlier versions lack it.
+    overwritten: NotRequired[list[tuple[str, int, str]]]
 
 
-def store(plans: list[Plan], record: TimingImport) -> Journal:
-    journal = Journal(created=defaultdict(list), edits=[], superseded=[])
+def store(plans: list[Plan], record: TimingImport, touched: Touched) -> Journal:
+    journal = Journal(created=defaultdict(list), edits=[], superseded=[], overwritten=[])
     for plan in plans:
         for thing in _create(plan):
             journal["created"][type(thing).__name__].append(thing.pk)
@@ -59,17 +65,41 @@ def store(plans: list[Plan], record: TimingImport) -> Journal:
             (type(thing).__name__, thing.pk, name, _plain(old), _plain(new))
             for thing, name, old, new in plan.edits
         ]
-        update_rows(
-            Sighting, ["standing"], [(Standing.SUPERSEDED.value, pk) for pk, _ in plan.superseded]
-        )
+        for typed, name in plan.overwritten:
+            typed.corrected_fields = [each for each in typed.corrected_fields if each != name]
+            typed.save(update_fields=["corrected_fields"])
+            journal["overwritten"].append((type(typed).__name__, typed.pk, name))
+        replaced = [(True, Standing.SUPERSEDED.value, pk) for pk, _ in plan.superseded]
+        update_rows(Sighting, ["is_superseded", "standing"], replaced)
         journal["superseded"] += plan.superseded
         _store_times(plan, record)
-        reconcile(plan.race, plan.to_reconcile)
-        if plan.new_points:
-            place_sightings_again(plan.race)
-        if any(edit.field in START_FIELDS for edit in plan.edits):
-            recount_clock_splits(plan.race)
+        _touch(plan, touched)
     return journal
+
+
+def _touch(plan: Plan, touched: Touched) -> None:
+    race = plan.race
+    touched.entries(race.pk)
+    if plan.new_points:
+        touched.course(race.pk)
+    if any(edit.field in START_FIELDS for edit in plan.edits):
+        touched.starts(race.pk)
+    # `_store_splits` has done the rest, which no other sighting bears on.
+    touched.times(race.pk, plan.to_reconcile | _with_more_to_derive(plan))
+
+
+def _with_more_to_derive(plan: Plan) -> set[int]:
+    """The runners with a time before their start, a confirmed split, or laps to infer again."""
+    runner_ids = {each.runner.pk for each in plan.times if (each.seconds or 0) < 0}
+    if plan.times:
+        course = list(plan.race.points.all())
+        others = set(
+            Split.objects.filter(point__in=course, confirmed=True).values_list("runner", flat=True)
+        )
+        if len(visits_by_place(course)) < len(course):
+            others.update(seen_at_places(plan.race))
+        runner_ids.update(others and others & {each.runner.pk for each in plan.times})
+    return runner_ids
 
 
 def _plain(value: Any) -> Any:
@@ -102,15 +132,17 @@ def save_edits(edits: Iterable[Edit]) -> None:
 def _store_times(plan: Plan, record: TimingImport) -> None:
     adapt = connection.ops.adapt_datetimefield_value
     constant = (Sighting.Source.FILE.value, False, record.pk)
-    in_play, set_aside = Standing.OPEN.value, Standing.REJECTED.value
+    in_play = (Standing.OPEN.value, Ruling.NONE.value)
+    set_aside = (Standing.REJECTED.value, Ruling.OVERRULED.value)
     rows = [
         (
             *(runner.id, point.id, point.place_id, runner.bib, side),
             *((adapt(clock_time), None) if clock_time else (None, seconds)),
-            set_aside if action is Action.SET_ASIDE else in_play,
+            wall_time,
+            *(set_aside if action is Action.SET_ASIDE else in_play),
             *constant,
         )
-        for action, runner, point, side, seconds, clock_time, _ in plan.times
+        for action, runner, point, side, seconds, clock_time, _, wall_time in plan.times
         if action is not Action.REMOVE
     ]
     insert_rows(Sighting, _SIGHTING_COLUMNS, rows)
@@ -120,7 +152,7 @@ def _store_times(plan: Plan, record: TimingImport) -> None:
 
 
 def _store_splits(changes: list[TimeChange], record: TimingImport) -> None:
-    """What `reconcile` would do, without a model object for each time."""
+    """What `reconcile` would do for a time with no rival, without reading it back."""
     point_ids = {change.point.id for change in changes}
     sightings = record.sightings.values_list("runner", "point", "side", "pk")
     sighting_ids = {row[:3]: row[3] for row in sightings}
@@ -128,14 +160,14 @@ def _store_splits(changes: list[TimeChange], record: TimingImport) -> None:
     split_ids = {row[:2]: row[2] for row in splits}
     new: dict[tuple[int, int], list[Any]] = {}
     updates = defaultdict(list)
-    for _, runner, point, side, seconds, _, _ in changes:
+    for _, runner, point, side, seconds, _, _, _ in changes:
         key = (runner.id, point.id)
         time = (sighting_ids[(*key, side)], seconds)
         if key in split_ids:
-            updates[side].append((*time, False, split_ids[key]))
+            updates[side].append((*time, split_ids[key]))
         else:
             row = new.setdefault(key, [*key, None, None, None, None, 0, False])
             row[slice(2, 4) if side == "in" else slice(4, 6)] = time
     insert_rows(Split, _SPLIT_COLUMNS, list(new.values()))
     for side, rows in updates.items():
-        update_rows(Split, [f"{side}_sighting_id", f"{side}_seconds", "confirmed"], rows)
+        update_rows(Split, [f"{side}_sighting_id", f"{side}_seconds"], rows)

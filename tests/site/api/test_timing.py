@@ -119,7 +119,7 @@ def test_a_bulk_is_stored_whole_or_not_at_all(api, race):
 
 
 def test_a_larger_bulk_takes_no_more_queries_and_reads_no_clips_name(api, race, monkeypatch):
-    monkeypatch.delattr("webapp.actions.consequences.match_clips")
+    monkeypatch.delattr("webapp.footage.derived.match_clips")
     place = race.points.first().place_id
 
     def queries_for(bibs):

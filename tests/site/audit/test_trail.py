@@ -9,11 +9,11 @@ from webapp.accounts.models import Role
 from webapp.actions.keys import create_key, revoke_key
 from webapp.actions.links import link_runner, link_volunteer
 from webapp.actions.runners import move_runner
+from webapp.actions.times import confirm_split
 from webapp.audit.trail import About, Kind, forget, record
 from webapp.races.audit import MOST_SPLITS_LISTED
 from webapp.races.models import Split
 from webapp.races.splits import type_time
-from webapp.timing.review import confirm
 from webapp.timing.undo import undo_import
 
 
@@ -125,7 +125,7 @@ def test_a_doubt_that_is_confirmed_in_spanish_reads_in_english(race):
     type_time(runner, point, "in", 30000, None)
     runner.splits.update(doubt=Split.Doubt.TOO_FAST)
     with translation.override("es"):
-        confirm(runner.splits.get())
+        confirm_split(runner.splits.get())
     assert entries(race, "split")[-1][2:] == ("Too fast", "Confirmed")
 
 

@@ -11,16 +11,15 @@ from benchmarks.support.stored_race import store_times
 from benchmarks.support.tour import queries_of
 from ml.timing.model import Point
 from tests.site.support import imported
-from webapp.actions.consequences import times_changed
 from webapp.actions.races import create_race
-from webapp.actions.runners import delete_runner, move_runner, save_runner
+from webapp.actions.runners import delete_runner, edit_runner, move_runner
+from webapp.actions.times import confirm_split
 from webapp.base.cache import RaceCache
 from webapp.races import arrays, stamps
 from webapp.races.course import add_point
 from webapp.races.models import Split
 from webapp.races.sightings import record_sighting
 from webapp.races.splits import type_time
-from webapp.timing.review import confirm
 from webapp.timing.undo import undo_import
 
 
@@ -32,7 +31,6 @@ def field(bare_race):
     for runner in bare_race.runners.all():
         for point in bare_race.points.all()[:3]:
             type_time(runner, point, "in", 4000 * point.order + runner.pk, None)
-    times_changed(bare_race)
     return bare_race
 
 
@@ -45,19 +43,17 @@ def change_something(race, chance):
     seconds, side = chance.uniform(100, 30000), chance.choice(["in", "out"])
     match chance.randrange(12):
         case 0:
-            runner.start_offset_seconds = seconds
-            save_runner(runner, [], runner.bib)
+            edit_runner(runner, {"start_offset_seconds": seconds})
         case 1 if race.runners.count() > 5:
             delete_runner(runner)
         case 2:
             imported(race, f"Bib,Hut 1\n{chance.randrange(100, 999)},1:10:00")
         case 3 | 4:
-            confirm(chance.choice(Split.objects.filter(point__race=race)))
+            confirm_split(chance.choice(Split.objects.filter(point__race=race)))
         case 5 | 6:
             record_sighting(race, point.place, runner.bib, side, "api", elapsed_seconds=seconds)
         case _:
             type_time(runner, point, side, chance.choice([seconds, None]), None)
-    times_changed(race)
 
 
 def test_kept_arrays_follow_changes_by_any_process_and_forget_those_rolled_back(field, monkeypatch):
@@ -82,9 +78,11 @@ def test_undoing_an_import_reaches_the_race_that_its_runner_has_moved_to(bare_ra
     assert np.isnan(arrays.kept_arrays(short).race.in_seconds).all()
 
 
-def test_after_a_typed_time_only_that_runner_is_read_again(field):
+def test_after_a_typed_time_only_that_runner_is_read_again(field, monkeypatch):
     arrays.kept_arrays(field)
-    type_time(field.runners.first(), field.points.last(), "in", 16000, None)
+    with monkeypatch.context() as another_process:
+        another_process.setattr(arrays, "_kept", RaceCache(per_race=2))
+        type_time(field.runners.first(), field.points.last(), "in", 16000, None)
     _stamp, splits = queries_of(lambda: arrays.kept_arrays(field))
     assert splits.endswith('"runner_id" IN (%s)')
     assert arrays.kept_arrays(field).race.in_seconds[0, -1] == 16000

@@ -2,13 +2,15 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from benchmarks.support.tour import queries_of
 from ml.errors import InputError
 from tests.site.support import imported
 from tests.site.timing.steps import PLAIN, TIMES, everything, times
+from webapp.actions.races import edit_wave
+from webapp.audit import trail
 from webapp.races.models import Sighting
 from webapp.races.sightings import record_sighting
-from webapp.races.splits import recount_clock_splits, type_time
-from webapp.timing import importing
+from webapp.races.splits import type_time
 from webapp.timing.plan import ALL, Consent
 from webapp.timing.undo import undo_import
 
@@ -45,7 +47,7 @@ def test_distances_tell_times_of_day_from_elapsed_times_or_else_the_user_does(ra
 
 def test_a_failure_half_way_stores_nothing(race, monkeypatch):
     before = everything()
-    monkeypatch.setattr(importing, "timing_changed", lambda race: 1 / 0)
+    monkeypatch.setattr(trail, "record", lambda *_, **__: 1 / 0)
     with pytest.raises(ZeroDivisionError):
         imported(race, PLAIN)
     assert everything() == before
@@ -134,8 +136,7 @@ def test_clock_times_count_from_each_wave_and_follow_its_start(race):
     imported(race, content, {"wave:A": "2024-03-01T06:00", "wave:B": "2024-03-01T06:30"})
     assert times(race) == {("1", "Garañón"): "10:00:00", ("2", "Garañón"): "9:30:00"}
     assert imported(race, content) is None
-    race.waves.filter(name="B").update(start=datetime(2024, 3, 1, 6, tzinfo=UTC))
-    recount_clock_splits(race)
+    edit_wave(race.waves.get(name="B"), {"start": datetime(2024, 3, 1, 6, tzinfo=UTC)})
     assert times(race)["2", "Garañón"] == "9:00:00"
     imported(race, "Bib,Name,Start offset\n2,Runner B,600")
     assert imported(race, content) is None
@@ -156,10 +157,15 @@ def test_a_night_with_an_extra_hour_is_counted(race):
     assert times(race) == {("1", "Garañón"): "7:00:00"}
 
 
-def test_queries_do_not_grow_with_the_rows(race, django_assert_max_num_queries):
-    rows = [f"{bib},10:{bib % 60:02}:00,26:{bib % 60:02}:00" for bib in range(1, 301)]
-    with django_assert_max_num_queries(45):
-        imported(race, "\n".join(["Bib,Garañón,Roque Nublo", *rows]))
+def test_queries_do_not_grow_with_the_rows(race):
+    def queries_for(bibs):
+        rows = [f"{bib},10:{bib % 60:02}:00,26:{bib % 60:02}:00" for bib in bibs]
+        return len(
+            queries_of(lambda: imported(race, "\n".join(["Bib,Garañón,Roque Nublo", *rows])))
+        )
+
+    # A few more are the further batches of the inserts.
+    assert queries_for(range(3)) + 8 >= queries_for(range(3, 300))
     assert len(times(race)) == 600
 
 

@@ -4,16 +4,15 @@ from typing import Any
 
 from django.db.models import QuerySet
 from rest_framework import mixins, serializers
+from rest_framework.response import Response
 
-from ml.errors import InputError
 from ml.timing.limits import MAX_POINTS
-from webapp.actions.consequences import timing_changed
-from webapp.actions.races import check_course, save_course
-from webapp.api.base import Editable, Readable
-from webapp.api.errors import blamed_on
+from webapp.actions.course import PointEdit, edit_course
+from webapp.actions.impact import of_removing_point
+from webapp.actions.races import edit_wave
+from webapp.api.base import Editable, ImpactSerializer, Readable, operation
 from webapp.api.fields import Number, Row, Seconds
 from webapp.races.models import MOST_KM, NAME_LENGTH, Place, RecordingPoint, Wave
-from webapp.races.splits import lock_timing, recount_clock_splits
 
 
 class NewPointSerializer(Row):
@@ -27,7 +26,10 @@ class NewPointSerializer(Row):
 
 class PointSerializer(NewPointSerializer):
     order = serializers.IntegerField(
-        min_value=1, max_value=MAX_POINTS, required=False, help_text="By default the last."
+        min_value=1,
+        max_value=MAX_POINTS,
+        required=False,
+        help_text="By default where its distance says, or else the last.",
     )
     place_name = serializers.CharField(
         source="place.name",
@@ -52,32 +54,24 @@ class Points(Editable):
     def get_queryset(self) -> QuerySet[RecordingPoint]:
         return self.race.points.select_related("place")
 
-    def _course_without(self, point: RecordingPoint) -> list[tuple[RecordingPoint, str]]:
-        lock_timing(self.race)
-        return [(each, each.place.name) for each in self.get_queryset() if each != point]
-
     def perform_create(self, serializer: Any) -> None:
-        if self.race.points.count() >= MAX_POINTS:
-            raise InputError(f"A race has at most {MAX_POINTS} points.")
-        serializer.instance = RecordingPoint(order=MAX_POINTS)
         self.perform_update(serializer)
 
     def perform_update(self, serializer: Any) -> None:
         point, given = serializer.instance, serializer.validated_data
-        own_place = point.place.name if point.pk and point.place.name != point.name else ""
-        place_name = given.pop("place", {}).get("name", own_place)
-        vars(point).update(given)
-        course = self._course_without(point)
-        course.insert(point.order - 1, (point, place_name))
-        with blamed_on("name"):
-            check_course(each.name for each, _ in course)
+        if place := given.pop("place", None):
+            given["place_name"] = place["name"]
         with self.joining_no_other_race():
-            save_course(self.race, course)
+            edited = edit_course(self.race, [PointEdit(point and point.pk, given)])
+        serializer.instance = self.get_queryset().get(pk=edited[0].pk) if edited else point
 
     def perform_destroy(self, instance: RecordingPoint) -> None:
-        course = self._course_without(instance)
-        check_course([], [instance])
-        save_course(self.race, course, [instance])
+        edit_course(self.race, [PointEdit(instance.pk, None)])
+
+    @operation("get", None, ImpactSerializer)
+    def impact(self, request: Any, **_: int) -> Response:
+        """What deleting the point would set aside."""
+        return Response(ImpactSerializer(of_removing_point(self.get_object())).data)
 
 
 class PlaceSerializer(Row):
@@ -113,7 +107,5 @@ class Waves(mixins.UpdateModelMixin, Readable):
         return self.race.waves.all()
 
     def perform_update(self, serializer: Any) -> None:
-        lock_timing(self.race)
-        serializer.save()
-        recount_clock_splits(self.race)
-        timing_changed(self.race)
+        edit_wave(serializer.instance, serializer.validated_data)
+        serializer.instance.refresh_from_db()

@@ -1,5 +1,6 @@
 """Events, races and their earlier editions."""
 
+from contextlib import AbstractContextManager
 from typing import Any
 
 from django.db.models import QuerySet
@@ -10,8 +11,10 @@ from ml.errors import InputError
 from ml.timing.limits import MAX_POINTS
 from ml.timing.model import Point
 from webapp.accounts.models import Role
-from webapp.actions.races import check_course, create_race, delete_race, save_race
-from webapp.api.base import Readable, operation, takes
+from webapp.actions.core import locked
+from webapp.actions.impact import of_deleting_race
+from webapp.actions.races import create_event, create_race, delete_race, edit_event, edit_race
+from webapp.api.base import ImpactSerializer, Readable, operation, takes
 from webapp.api.errors import blamed_on
 from webapp.api.fields import Id, Row, Visible
 from webapp.api.resources.course import NewPointSerializer
@@ -46,7 +49,14 @@ class Events(mixins.CreateModelMixin, mixins.UpdateModelMixin, Readable):
         return self.key.team.events.all()
 
     def perform_create(self, serializer: Any) -> None:
-        serializer.save(team=self.key.team)
+        serializer.instance = create_event(self.key.team, **serializer.validated_data)
+
+    def team_lock(self) -> AbstractContextManager[None]:
+        return locked(Event, self.get_object().pk) if self.detail else super().team_lock()
+
+    def perform_update(self, serializer: Any) -> None:
+        edit_event(serializer.instance, serializer.validated_data)
+        serializer.instance.refresh_from_db()
 
 
 class RaceSerializer(Row):
@@ -107,25 +117,27 @@ class Races(mixins.UpdateModelMixin, Readable):
     def create(self, request: Any) -> Response:
         given = self.body(NewRaceSerializer)
         points = [Point(**point) for point in given["points"]]
+        event = given.get("event") or create_event(self.key.team, given["name"], given["time_zone"])
         with blamed_on("points"):
-            check_course(point.name for point in points)
-        event = given.get("event") or self.key.team.events.create(
-            name=given["name"], time_zone=given["time_zone"]
-        )
-        return self.shown(create_race(event, given["name"], given.get("start"), points).pk, 201)
+            race = create_race(event, given["name"], given.get("start"), points)
+        return self.shown(race.pk, 201)
 
     def perform_update(self, serializer: Any) -> None:
         race, given = serializer.instance, serializer.validated_data
-        zone = given.pop("event", {}).get("time_zone", race.event.time_zone)
-        if zone != race.event.time_zone:
+        given |= given.pop("event", {})
+        if given.get("time_zone", race.event.time_zone) != race.event.time_zone:
             self.require_every_race(race.event.races.all())
-        race.event.time_zone = zone
-        vars(race).update(given)
-        save_race(race, zone, self.race.start)
+        edit_race(race, given)
+        serializer.instance = self.get_object()
 
     def destroy(self, request: Any, **_: int) -> Response:
         delete_race(self.race)
         return Response(status=204)
+
+    @operation("get", None, ImpactSerializer)
+    def impact(self, request: Any, **_: int) -> Response:
+        """What deleting the race would take with it."""
+        return Response(ImpactSerializer(of_deleting_race(self.race)).data)
 
     @operation("post", MatchedEditionSerializer, RaceSerializer, url_path="add-edition")
     def add_edition(self, request: Any, **_: int) -> Response:

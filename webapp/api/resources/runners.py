@@ -8,14 +8,14 @@ from rest_framework.response import Response
 
 from webapp.accounts.models import Role
 from webapp.actions.erasure import erase_runner
-from webapp.actions.runners import add_runner, delete_runner, move_runner, save_runner
-from webapp.api.base import Editable, operation
+from webapp.actions.impact import of_deleting_runner, of_moving_runner
+from webapp.actions.runners import add_runner, delete_runner, edit_runner, move_runner
+from webapp.api.base import Editable, ImpactSerializer, operation
 from webapp.api.errors import blamed_on
 from webapp.api.fields import Id, Row, Seconds, Visible, maybe, point_field
 from webapp.races.access import races_of
 from webapp.races.models import Runner
-from webapp.races.runner_form import RunnerForm
-from webapp.races.splits import lock_timing
+from webapp.races.search import runners_named
 
 
 class RunnerSerializer(Row):
@@ -38,27 +38,22 @@ class RunnerSerializer(Row):
         ]
         read_only_fields = ["race"]
 
-    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
-        race, runner = self.context["view"].race, self.instance or Runner()
-        lock_timing(race)
-        given = {name: attrs.get(name, getattr(runner, name)) for name in ("bib", "name")}
-        form = RunnerForm(given, instance=Runner(pk=runner.pk, race=race))
-        if not form.is_valid():
-            raise serializers.ValidationError(
-                {k: list(map(str, v)) for k, v in form.errors.items()}
-            )
-        return attrs | form.cleaned_data
-
 
 class RunnerFilters(serializers.Serializer):
     bib = serializers.CharField(required=False)
-    name = serializers.CharField(source="name__icontains", required=False, help_text="Any part.")
+    name = serializers.CharField(
+        required=False, help_text="Any words of it, in any case and with or without accents."
+    )
     status = serializers.ChoiceField(Runner.Status.choices, required=False)
     wave = Id(required=False)
 
 
 class MoveSerializer(serializers.Serializer):
     race = Visible(lambda view: races_of(view.request), help_text="Another of the same event.")
+
+
+class ImpactQuery(serializers.Serializer):
+    race = Visible(lambda view: races_of(view.request), required=False, help_text="To move to.")
 
 
 class StillShownSerializer(serializers.Serializer):
@@ -83,16 +78,15 @@ class Runners(Editable):
     def get_queryset(self) -> QuerySet[Runner]:
         return self.race.runners.all()
 
+    def filter_queryset(self, queryset: Any) -> Any:
+        wanted = self.query(RunnerFilters) if self.action == "list" else {}
+        return queryset.filter(runners_named(wanted.pop("name", "")), **wanted)
+
     def perform_create(self, serializer: Any) -> None:
-        serializer.instance = Runner(race=self.race, **serializer.validated_data)
-        add_runner(serializer.instance)
+        serializer.instance = add_runner(self.race, serializer.validated_data)
 
     def perform_update(self, serializer: Any) -> None:
-        runner, given = serializer.instance, serializer.validated_data
-        old_bib, changed = runner.bib, [k for k, new in given.items() if getattr(runner, k) != new]
-        for name in changed:
-            setattr(runner, name, given[name])
-        save_runner(runner, changed, old_bib)
+        serializer.instance = edit_runner(serializer.instance, serializer.validated_data)
 
     def perform_destroy(self, instance: Runner) -> None:
         delete_runner(instance)
@@ -102,8 +96,15 @@ class Runners(Editable):
         """Their times go with them."""
         runner = self.get_object()
         with blamed_on("race"):
-            move_runner(runner, self.body(MoveSerializer)["race"])
+            runner = move_runner(runner, self.body(MoveSerializer)["race"])
         return Response(self.get_serializer(runner).data)
+
+    @operation("get", None, ImpactSerializer, query=ImpactQuery)
+    def impact(self, request: Any, **_: int) -> Response:
+        """What deleting the runner would set aside, or moving them to the given race."""
+        runner, target = self.get_object(), self.query(ImpactQuery).get("race")
+        impact = of_moving_runner(runner, target) if target else of_deleting_runner(runner)
+        return Response(ImpactSerializer(impact).data)
 
     @operation("post", None, ErasureSerializer, write_role=Role.OWNER)
     def erase(self, request: Any, **_: int) -> Response:

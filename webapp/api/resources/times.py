@@ -8,7 +8,7 @@ from rest_framework import serializers
 from rest_framework.response import Response
 
 from ml.errors import InputError
-from webapp.actions.consequences import times_changed
+from webapp.actions.times import choose, confirm_split, settle_waiting, store_sightings, type_times
 from webapp.api.base import FILE, Readable, operation, takes
 from webapp.api.errors import blamed_on
 from webapp.api.fields import (
@@ -23,14 +23,7 @@ from webapp.api.fields import (
 )
 from webapp.races.doubts import doubted_splits
 from webapp.races.models import BIB_LENGTH, Race, Side, Sighting, Split
-from webapp.races.sightings import (
-    checked_sighting,
-    give_to_runner,
-    store_sightings,
-    waiting_sightings,
-)
-from webapp.races.splits import choose, lock_timing, type_times
-from webapp.timing import review
+from webapp.races.sightings import checked_sighting
 from webapp.transfer import exports
 
 
@@ -119,8 +112,6 @@ class Sightings(Readable):
         # A bib may be that of a runner in another race which visits the place.
         races = Race.objects.filter(runners__in={each.runner_id for each in stored}).distinct()
         self.require_every_race(races)
-        for race in races:
-            times_changed(race)
         return stored
 
     @takes(NewSightingSerializer, {201: SightingSerializer})
@@ -139,25 +130,16 @@ class Sightings(Readable):
     @operation("post", None, SightingSerializer)
     def choose(self, request: Any, **_: int) -> Response:
         """Make it the split, and set the others of its runner, point and side aside."""
-        sighting = self.get_object()
-        if not (sighting.runner and sighting.point):
-            raise InputError("This sighting has no runner or no point yet.")
-        choose(sighting.runner, sighting.point, sighting.side, sighting)
-        times_changed(self.race)
+        choose(self.race, sighting := self.get_object())
         return self.shown(sighting.pk)
 
     @operation("post", SettlementSerializer, SightingSerializer)
     def settle(self, request: Any, **_: int) -> Response:
         """Say whose sighting this is, where its bib is unknown."""
         sighting, runner = self.get_object(), self.body(SettlementSerializer)["runner"]
-        waiting = waiting_sightings(self.race).filter(pk=sighting.pk)
-        if sighting.runner != runner and not waiting.exists():
+        settled = settle_waiting(self.race, self.get_queryset().filter(pk=sighting.pk), runner)
+        if not settled and sighting.runner != runner:
             raise InputError("This sighting is settled already; correct the split instead.")
-        if runner is None:
-            waiting.update(standing=Sighting.Standing.REJECTED)
-        else:
-            give_to_runner(waiting, runner)
-            times_changed(self.race)
         return self.shown(sighting.pk)
 
 
@@ -222,25 +204,14 @@ class Splits(Readable):
         return super().filter_queryset(queryset)
 
     def _correct(self, corrections: list[dict[str, Any]]) -> None:
-        lock_timing(self.race)
-        splits = Split.objects.filter(runner__in={given["runner"] for given in corrections})
-        stored = {(split.runner_id, split.point_id): split for split in splits}
         # The last word on a time holds, however often the same rows are sent.
         wanted = {
-            (given["runner"], given["point"], side): given[f"{side}_seconds"]
+            (given["runner"].pk, given["point"].pk, side): given[f"{side}_seconds"]
             for given in corrections
             for side in Side.values
             if f"{side}_seconds" in given
         }
-        times = [
-            (runner, point, side, seconds)
-            for (runner, point, side), seconds in wanted.items()
-            # Without a start, a split has a clock time to clear and no seconds.
-            if seconds is None
-            or seconds != getattr(stored.get((runner.pk, point.pk)), f"{side}_seconds", None)
-        ]
-        type_times(self.race, times, None)
-        times_changed(self.race)
+        type_times(self.race, wanted, None)
 
     @takes(CorrectionSerializer, {200: SplitSerializer, 204: None})
     def create(self, request: Any, **_: int) -> Response:
@@ -258,11 +229,10 @@ class Splits(Readable):
     @operation("post", None, SplitSerializer)
     def confirm(self, request: Any, **_: int) -> Response:
         """Clear its doubt for good."""
-        review.confirm(split := self.get_object())
-        times_changed(self.race)
+        confirm_split(split := self.get_object())
         return self.shown(split.pk)
 
     @operation("get", None, FILE, detail=False, query=ExportQuery)
     def export(self, request: Any, race_id: int) -> Any:
         """Every runner and split, as a timing file that can be imported again."""
-        return exports.export(request._request, race_id, **self.query(ExportQuery))
+        return exports.export(request, race_id, **self.query(ExportQuery))

@@ -7,14 +7,14 @@ from rest_framework import serializers
 from rest_framework.response import Response
 
 from ml.timing import limits
-from webapp.api.base import Readable, operation, takes
+from webapp.api.base import ImpactSerializer, Readable, operation, takes
 from webapp.api.errors import blamed_on
 from webapp.api.fields import Row, maybe
 from webapp.races.models import TimingImport
 from webapp.timing.importing import Preview, import_file, preview_file
 from webapp.timing.plan import ALL, Consent
 from webapp.timing.reading import File
-from webapp.timing.undo import undo_import
+from webapp.timing.undo import undo_impact, undo_import
 
 
 class TimingImportSerializer(Row):
@@ -71,6 +71,7 @@ class TimingImports(Readable):
     serializer_class = TimingImportSerializer
     lookup_url_kwarg = "import_id"
     uploads = ("create", "preview")
+    previews = ("preview",)
 
     def get_queryset(self) -> QuerySet[TimingImport]:
         return self.race.imports.defer("journal")
@@ -107,6 +108,13 @@ class TimingImports(Readable):
     def preview(self, request: Any, **_: int) -> Response:
         """What importing the file would do, and what it needs answered. Nothing is stored."""
         return Response(PreviewSerializer(self._previewed(*self._posted())).data)
+
+    @operation("get", None, ImpactSerializer)
+    def impact(self, request: Any, **_: int) -> Response:
+        """What undoing the import would remove or set aside."""
+        record = self.get_object()
+        self.require_every_race(record.races.all())
+        return Response(ImpactSerializer(undo_impact(record)).data)
 
     def destroy(self, request: Any, **_: int) -> Response:
         record = self.get_object()

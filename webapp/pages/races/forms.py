@@ -1,72 +1,36 @@
 import re
 from collections import Counter
 from typing import Any
-from zoneinfo import ZoneInfo
 
 from django import forms
-from django.utils import timezone
 from django.utils.translation import gettext, gettext_lazy
 
-from ml.errors import InputError
 from ml.timing.limits import MAX_POINTS
 from ml.timing.model import Point
-from ml.timing.time_cells import Form, format_duration, parse_time
 from ml.timing.wording import tidy
-from webapp.actions.races import check_course
+from webapp.actions.times import TimeKey
 from webapp.base.zones import zone_choices
-from webapp.races.models import MOST_KM, NAME_LENGTH, Race, RecordingPoint, Runner, Wave
-from webapp.races.runner_form import RunnerForm
+from webapp.pages.based_on import BasedOnForm
+from webapp.pages.races.fields import (
+    ClockCutoffField,
+    ElapsedCutoffField,
+    ElapsedField,
+    WallTimeField,
+)
+from webapp.races.models import BIB_LENGTH, MOST_KM, NAME_LENGTH, Race, Runner, Side
+from webapp.races.wall_time import on_the_wall
 
 
-class ElapsedField(forms.Field):
-    """A time since the start, typed as 13:07:45, 13:07 or 13h07, and cleaned to seconds."""
-
-    def widget_attrs(self, widget: forms.Widget) -> dict[str, Any]:
-        return {"placeholder": "h:mm:ss", "size": 7, "autocomplete": "off"}
-
-    def prepare_value(self, value: Any) -> Any:
-        return format_duration(value) if isinstance(value, int | float) else value
-
-    def to_python(self, value: Any) -> float | None:
-        if not (text := (value or "").strip()):
-            return None
-        time = parse_time(text)
-        if time is None or time.form not in (Form.DURATION, Form.SHORT):
-            raise forms.ValidationError(
-                gettext("Write the time since the start, such as 13:07:45.")
-            )
-        return time.seconds
-
-    def has_changed(self, initial: Any, data: Any) -> bool:
-        return (self.prepare_value(initial) or "") != (data or "").strip()
-
-
-def local_time_input() -> forms.DateTimeInput:
-    return forms.DateTimeInput({"type": "datetime-local", "step": 1}, "%Y-%m-%dT%H:%M:%S")
-
-
-class RaceForm(forms.ModelForm):
+class RaceForm(BasedOnForm):
+    name = forms.CharField(label=gettext_lazy("Name"), max_length=NAME_LENGTH)
+    start = WallTimeField(
+        label=gettext_lazy("Start"),
+        required=False,
+        help_text=gettext_lazy("Local time of the gun. Needed only for times given by the clock."),
+    )
     time_zone = forms.ChoiceField(
         label=gettext_lazy("Time zone"), choices=zone_choices, initial="UTC"
     )
-
-    class Meta:
-        model = Race
-        fields = ["name", "start"]
-        labels = {"name": gettext_lazy("Name"), "start": gettext_lazy("Start")}
-        widgets = {"start": local_time_input()}
-        help_texts = {
-            "start": gettext_lazy(
-                "Local time of the gun. Needed only for times given by the clock."
-            )
-        }
-
-    def full_clean(self) -> None:
-        # The start is typed in the zone that the same form names.
-        zone = self.data.get("time_zone", "")
-        is_named = "time_zone" in self.fields and zone in dict(zone_choices())
-        with timezone.override(ZoneInfo(zone) if is_named else timezone.get_current_timezone()):
-            super().full_clean()
 
 
 class NewRaceForm(RaceForm):
@@ -109,71 +73,60 @@ class NewRaceForm(RaceForm):
         return points
 
 
-WavesForm = forms.modelformset_factory(
-    Wave, fields=["start"], widgets={"start": local_time_input()}, extra=0, edit_only=True
-)
+class WaveForm(BasedOnForm):
+    id = forms.IntegerField(widget=forms.HiddenInput)
+    start = WallTimeField(required=False)
 
 
-class PointForm(forms.ModelForm):
+WavesForm = forms.formset_factory(WaveForm, extra=0)
+
+
+class PointForm(BasedOnForm):
+    """Its fields are those of `webapp.actions.course.shown_point`, but `position` is `order`."""
+
+    id = forms.IntegerField(widget=forms.HiddenInput, required=False)
     position = forms.IntegerField(label=gettext_lazy("Position"), min_value=0, required=False)
-    km = RecordingPoint._meta.get_field("km").formfield(min_value=0, max_value=MOST_KM)
-    cutoff_seconds = ElapsedField(label=gettext_lazy("Cut-off"), required=False)
+    name = forms.CharField(label=gettext_lazy("Name"), max_length=NAME_LENGTH)
+    km = forms.FloatField(label="km", min_value=0, max_value=MOST_KM, required=False)
+    cutoff_seconds = ElapsedCutoffField(label=gettext_lazy("Cut-off, as race time"), required=False)
+    cutoff_time = ClockCutoffField(label=gettext_lazy("Cut-off by the clock"), required=False)
     place_name = forms.CharField(
         label=gettext_lazy("Place"), max_length=NAME_LENGTH, required=False
     )
 
-    class Meta:
-        model = RecordingPoint
-        fields = ["name", "km", "cutoff_seconds"]
-        labels = {"name": gettext_lazy("Name")}
-
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        for name, field in self.fields.items():
-            field.widget.attrs["aria-label"] = self[name].label
-        if self.instance.pk:
-            self.initial["position"] = self.instance.order
-            if self.instance.place.name != self.instance.name:
-                self.initial["place_name"] = self.instance.place.name
+        for field in self.fields.values():
+            field.widget.attrs["aria-label"] = field.label or False
 
 
-class _Course(forms.BaseModelFormSet):
-    def clean(self) -> None:
-        super().clean()
-        removed = [f.instance for f in self.forms if f.cleaned_data.get("DELETE") and f.instance.pk]
-        try:
-            check_course((f.cleaned_data.get("name", "") for f in self.kept_forms()), removed)
-        except InputError as error:
-            raise forms.ValidationError(str(error)) from error
-
-    def kept_forms(self) -> list[Any]:
-        return [f for f in self.forms if f.cleaned_data and not f.cleaned_data.get("DELETE")]
+CourseForm = forms.formset_factory(PointForm, extra=2, can_delete=True, max_num=MAX_POINTS)
 
 
-CourseForm = forms.modelformset_factory(
-    RecordingPoint, PointForm, formset=_Course, extra=2, can_delete=True, max_num=MAX_POINTS
-)
+class RunnerForm(BasedOnForm):
+    bib = forms.CharField(label=gettext_lazy("Bib"), max_length=BIB_LENGTH, required=False)
+    name = forms.CharField(label=gettext_lazy("Name"), max_length=NAME_LENGTH, required=False)
 
 
 class RunnerDetailsForm(RunnerForm):
+    status = forms.ChoiceField(
+        label=gettext_lazy("Status"), choices=Runner.Status.choices, required=False
+    )
+    drop_point = forms.ModelChoiceField(
+        None, label=gettext_lazy("Dropped at (point)"), required=False
+    )
     drop_seconds = ElapsedField(label=gettext_lazy("Dropped at (race time)"), required=False)
+    wave = forms.ModelChoiceField(None, label=gettext_lazy("Wave"), required=False)
+    own_start = WallTimeField(
+        label=gettext_lazy("Own start"),
+        required=False,
+        help_text=gettext_lazy("Only if they did not start with the others."),
+    )
 
-    class Meta:
-        model = Runner
-        fields = ["bib", "name", "status", "drop_point", "drop_seconds", "wave", "own_start"]
-        labels = {
-            **RunnerForm.Meta.labels,
-            "status": gettext_lazy("Status"),
-            "drop_point": gettext_lazy("Dropped at (point)"),
-            "wave": gettext_lazy("Wave"),
-            "own_start": gettext_lazy("Own start"),
-        }
-        widgets = {"own_start": local_time_input()}
-        help_texts = {"own_start": gettext_lazy("Only if they did not start with the others.")}
-
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
-        race = self.instance.race
+    def __init__(self, runner: Runner, data: Any = None) -> None:
+        race, shown = runner.race, {name: getattr(runner, name) for name in self.base_fields}
+        shown["own_start"] = runner.own_start and on_the_wall(runner.own_start, race.event.zone)
+        super().__init__(data, initial=shown)
         for name, choices in (("drop_point", race.points.all()), ("wave", race.waves.all())):
             field = self.fields[name]
             assert isinstance(field, forms.ModelChoiceField)
@@ -191,27 +144,24 @@ class MoveForm(forms.Form):
         )
 
 
-class SplitsForm(forms.Form):
-    """A runner's in and out time at every point. Only what the user changed is saved."""
+class SplitsForm(BasedOnForm):
+    """A runner's in and out time at every point."""
 
     def __init__(self, runner: Runner, data: Any = None) -> None:
         super().__init__(data)
         self.points = list(runner.race.points.all())
         self.splits = {split.point_id: split for split in runner.splits.all()}
+        self.keys: dict[str, TimeKey] = {}
         for point in self.points:
-            for side in ("in", "out"):
-                field = self.fields[f"{side}_{point.pk}"] = ElapsedField(
-                    required=False,
-                    initial=getattr(self.splits.get(point.pk), f"{side}_seconds", None),
-                    # A time that arrived while the page was open is not undone by saving the page.
-                    show_hidden_initial=True,
-                )
+            for side in Side.values:
+                self.keys[name := f"{side}_{point.pk}"] = (runner.pk, point.pk, side)
+                seconds = getattr(self.splits.get(point.pk), f"{side}_seconds", None)
+                field = self.fields[name] = ElapsedField(required=False, initial=seconds)
                 field.widget.attrs["aria-label"] = f"{point.name}, {gettext(side)}"
 
-    def changes(self) -> list[tuple[RecordingPoint, str, float | None]]:
-        return [
-            (point, side, self.cleaned_data[f"{side}_{point.pk}"])
-            for point in self.points
-            for side in ("in", "out")
-            if f"{side}_{point.pk}" in self.changed_data
-        ]
+    def by_key(self, times: dict[str, Any]) -> dict[TimeKey, Any]:
+        return {self.keys[name]: seconds for name, seconds in times.items()}
+
+    def show_conflicts(self, conflicts: Any) -> None:
+        names = {key: name for name, key in self.keys.items()}
+        super().show_conflicts({names[key]: versions for key, versions in conflicts.items()})

@@ -1,9 +1,12 @@
 """The list of races, and making and changing one."""
 
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
 from django import forms
 from django.contrib import messages
 from django.core.exceptions import PermissionDenied
-from django.db import transaction
 from django.db.models import Count
 from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import redirect, render
@@ -12,12 +15,19 @@ from django.views.decorators.http import require_POST
 
 from webapp.accounts.access import teams_of
 from webapp.accounts.models import Role
-from webapp.actions.consequences import timing_changed
-from webapp.actions.races import create_race, delete_race, save_race
+from webapp.actions.core import event_action
+from webapp.actions.impact import of_deleting_race
+from webapp.actions.races import (
+    create_race,
+    create_race_and_event,
+    delete_race,
+    edit_race,
+    edit_wave,
+)
 from webapp.pages.races.forms import NewRaceForm, RaceForm, WavesForm
 from webapp.races.access import RaceRequest, race_page, race_view, races_of
-from webapp.races.models import Event, Race
-from webapp.races.splits import lock_timing, recount_clock_splits
+from webapp.races.models import Race
+from webapp.races.wall_time import on_the_wall
 
 
 def home(request: HttpRequest) -> HttpResponseBase:
@@ -34,13 +44,8 @@ def new_race(request: HttpRequest) -> HttpResponseBase:
     form = NewRaceForm(request.POST or None, initial={"team": teams[0]})
     widget = forms.Select if len(teams) > 1 else forms.HiddenInput
     form.fields["team"] = forms.ModelChoiceField(teams, empty_label=None, widget=widget)
-    if form.is_valid():
-        given = form.cleaned_data
-        with transaction.atomic():
-            event = Event.objects.create(
-                team=given["team"], name=given["name"], time_zone=given["time_zone"]
-            )
-            return redirect(_save_race(form, event))
+    if race := _made(form, create_race_and_event):
+        return redirect(race)
     return render(request, "races/new.html", {"form": form})
 
 
@@ -49,52 +54,67 @@ def add_race(request: RaceRequest, race: Race) -> HttpResponseBase:
     """Another distance of the same event, in its time zone."""
     form = NewRaceForm(request.POST or None)
     del form.fields["time_zone"]
-    if form.is_valid():
-        return redirect(_save_race(form, race.event))
+    if made := _made(form, partial(create_race, race.event)):
+        return redirect(made)
     return render(request, "races/new.html", {"form": form, "beside": race})
 
 
-def _save_race(form: NewRaceForm, event: Event) -> Race:
-    given = form.cleaned_data
-    return create_race(event, given["name"], given["start"], given["points"])
+def _made(form: NewRaceForm, create: Callable[..., Race]) -> Race | None:
+    made: list[Race] = []
+    form.saved_by(lambda *_: made.append(create(**form.cleaned_data)))
+    return next(iter(made), None)
 
 
 @race_view(read=Role.EDITOR)
 def race_settings(request: RaceRequest, race: Race) -> HttpResponseBase:
-    # A copy, since a form that fails has already written to its instance.
-    edited = Race.objects.get(pk=race.pk)
-    form = RaceForm(
-        request.POST or None, instance=edited, initial={"time_zone": race.event.time_zone}
-    )
-    if form.is_valid():
-        save_race(edited, form.cleaned_data["time_zone"], race.start)
-        messages.success(request, "Saved.")
+    form = _race_form(race, request.POST or None)
+    if form.saved_by(partial(edit_race, race, keeps_local_start=True)):
+        messages.success(request, gettext("Saved."))
         return redirect("race_settings", race.pk)
-    return _settings_page(request, form, WavesForm(queryset=race.waves.order_by("pk")))
+    return _settings_page(request, form, _waves_form(race))
+
+
+def _race_form(race: Race, data: Any = None) -> RaceForm:
+    shown = {"name": race.name, "start": race.local_start, "time_zone": race.event.time_zone}
+    return RaceForm(data, initial=shown)
+
+
+def _waves_form(race: Race) -> Any:
+    starts = race.waves.order_by("pk").values_list("pk", "start")
+    zone = race.event.zone
+    return WavesForm(
+        initial=[{"id": pk, "start": at and on_the_wall(at, zone)} for pk, at in starts]
+    )
 
 
 @race_view()
 @require_POST
 def save_waves(request: RaceRequest, race: Race) -> HttpResponseBase:
-    waves = WavesForm(request.POST, queryset=race.waves.order_by("pk"))
-    if not waves.is_valid():
-        form = RaceForm(instance=race, initial={"time_zone": race.event.time_zone})
-        return _settings_page(request, form, waves)
-    with transaction.atomic():
-        lock_timing(race)
-        if waves.save():
-            recount_clock_splits(race)
-            timing_changed(race)
-    messages.success(request, "Saved.")
+    formset: Any = WavesForm(request.POST)
+    if formset.is_valid():
+        with event_action(race.event_id):
+            waves = race.waves.in_bulk()
+            for form in formset:
+                if wave := waves.get(form.cleaned_data.get("id")):
+                    form.saved_by(partial(edit_wave, wave))
+    if not formset.is_valid():
+        return _settings_page(request, _race_form(race), formset)
+    messages.success(request, gettext("Saved."))
     return redirect("race_settings", race.pk)
 
 
-def _settings_page(
-    request: RaceRequest, form: RaceForm, waves: forms.BaseModelFormSet
-) -> HttpResponseBase:
-    others = request.race.event.races.exclude(pk=request.race.pk)
+def _settings_page(request: RaceRequest, form: RaceForm, formset: Any) -> HttpResponseBase:
+    race = request.race
+    names = {str(wave.pk): wave.name for wave in race.waves.all()}
     return race_page(
-        request, "races/settings.html", "settings", form=form, waves=waves, others=others
+        request,
+        "races/settings.html",
+        "settings",
+        form=form,
+        waves=formset,
+        wave_rows=[(names.get(str(each["id"].value()), ""), each) for each in formset],
+        others=race.event.races.exclude(pk=race.pk),
+        impact=of_deleting_race(race) if request.is_owner else None,
     )
 
 

@@ -1,34 +1,35 @@
-from collections.abc import Iterable
+from collections.abc import Collection
+from functools import partial
 
 from django.contrib import messages
-from django.db import transaction
-from django.db.models import F, Q
+from django.db.models import F
 from django.http import HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
 from django.utils.translation import gettext
 from django.views.decorators.http import require_POST
 
 from ml.errors import InputError
-from webapp.actions.consequences import times_changed
-from webapp.actions.runners import add_runner, delete_runner, move_runner, save_runner
+from webapp.actions.core import Gone
+from webapp.actions.impact import of_deleting_runner, of_moving_runner
+from webapp.actions.runners import add_runner, delete_runner, edit_runner, move_runner
+from webapp.actions.times import type_times
 from webapp.analysis.results import clip_results
 from webapp.base.paging import page_of, search_text
-from webapp.pages.races.forms import MoveForm, RunnerDetailsForm, SplitsForm
+from webapp.pages.races.forms import MoveForm, RunnerDetailsForm, RunnerForm, SplitsForm
 from webapp.races.access import RaceRequest, race_page, race_view
 from webapp.races.models import Race, Runner, Sighting, Split
-from webapp.races.runner_form import RunnerForm
-from webapp.races.splits import type_time
+from webapp.races.search import runners_matching
 
 
 @race_view()
 def runner_list(request: RaceRequest, race: Race) -> HttpResponseBase:
-    form = RunnerForm(request.POST or None, instance=Runner(race=race))
-    if form.is_valid():
-        add_runner(form.instance)
-        return redirect(form.instance)
-    query, runners = search_text(request), race.runners.all()
-    if query:
-        runners = runners.filter(Q(bib__iexact=query) | Q(name__icontains=query))
+    form, added = RunnerForm(request.POST or None), []
+    if form.saved_by(lambda wanted, _: added.append(add_runner(race, wanted))):
+        return redirect(added[0])
+    query, is_by_name = search_text(request), request.GET.get("sort") == "name"
+    runners = race.runners.filter(runners_matching(query))
+    if is_by_name:
+        runners = runners.order_by("folded_name", "pk")
     page = page_of(request, runners)
     splits = Split.objects.filter(runner__in=[runner.pk for runner in page]).order_by(
         "point__order"
@@ -39,7 +40,14 @@ def runner_list(request: RaceRequest, race: Race) -> HttpResponseBase:
     }
     rows = [(runner, latest.get(runner.pk)) for runner in page]
     return race_page(
-        request, "races/runners.html", "runners", page=page, rows=rows, query=query, form=form
+        request,
+        "races/runners.html",
+        "runners",
+        page=page,
+        rows=rows,
+        query=query,
+        is_by_name=is_by_name,
+        form=form,
     )
 
 
@@ -47,20 +55,19 @@ def runner_list(request: RaceRequest, race: Race) -> HttpResponseBase:
 def runner_page(request: RaceRequest, race: Race, runner_id: int) -> HttpResponseBase:
     runner = get_object_or_404(race.runners, pk=runner_id)
     saving = request.POST.get("save")
-    details = RunnerDetailsForm(
-        request.POST if saving == "details" else None, instance=race.runners.get(pk=runner_id)
-    )
+    details = RunnerDetailsForm(runner, request.POST if saving == "details" else None)
     times = SplitsForm(runner, request.POST if saving == "splits" else None)
-    if details.is_valid() or times.is_valid():
-        if details.is_bound:
-            save_runner(details.instance, details.changed_data, runner.bib)
-        else:
-            with transaction.atomic():
-                for point, side, seconds in times.changes():
-                    type_time(runner, point, side, seconds, request.user.pk)
-                times_changed(race)
-        messages.success(request, "Saved.")
+    if details.saved_by(partial(edit_runner, runner)) or times.saved_by(
+        lambda wanted, shown: type_times(
+            race, times.by_key(wanted), request.user.pk, times.by_key(shown)
+        )
+    ):
+        messages.success(request, gettext("Saved."))
+        if details.is_bound and details.wanted().get("status") == "" and _is_finished(runner):
+            sentence = gettext("They count as finished while they have a time at the finish.")
+            messages.warning(request, sentence)
         return redirect(runner)
+    move_form = MoveForm(race)
     clips = list(clip_results(race).filter(runner=runner))
     rows = [
         {
@@ -77,35 +84,44 @@ def runner_page(request: RaceRequest, race: Race, runner_id: int) -> HttpRespons
         "runners",
         runner=runner,
         details=details,
-        move=MoveForm(race),
+        times=times,
+        move=move_form,
+        moves=[(each, of_moving_runner(runner, each)) for each in move_form.others],
+        deletion=of_deleting_runner(runner),
         rows=rows,
         sightings=_sightings(runner, times.splits.values()),
     )
 
 
+def _is_finished(runner: Runner) -> bool:
+    return Runner.objects.filter(pk=runner.pk, status=Runner.Status.FINISHED).exists()
+
+
 def _sightings(
-    runner: Runner, splits: Iterable[Split]
-) -> list[tuple[Sighting, float | None, bool]]:
-    """Each with its CRT, and whether it is a split."""
-    accepted = {pk for split in splits for pk in (split.in_sighting_id, split.out_sighting_id)}
+    runner: Runner, splits: Collection[Split]
+) -> list[tuple[Sighting, float | None, int]]:
+    """Each with its CRT, and the id of the one that is in use at its point, or 0."""
+    in_use = {(s.point_id, "in"): s.in_sighting_id for s in splits}
+    in_use |= {(s.point_id, "out"): s.out_sighting_id for s in splits}
     sightings = runner.sightings.select_related("place", "point", "created_by")
     start = runner.start
     return [
-        (each, each.crt_seconds(start), each.pk in accepted)
+        (each, each.crt_seconds(start), in_use.get((each.point_id or 0, each.side)) or 0)
         for each in sightings.order_by(F("point__order").asc(nulls_last=True), "side", "pk")
     ]
 
 
 @race_view()
 @require_POST
-@transaction.atomic
 def move(request: RaceRequest, race: Race, runner_id: int) -> HttpResponseBase:
     runner, form = get_object_or_404(race.runners, pk=runner_id), MoveForm(race, request.POST)
     if not form.is_valid():
         messages.error(request, gettext("Choose another race of this event."))
         return redirect(runner)
     try:
-        move_runner(runner, form.cleaned_data["race"])
+        runner = move_runner(runner, form.cleaned_data["race"])
+    except Gone:
+        raise
     except InputError as error:
         messages.error(request, str(error))
         return redirect(runner)
@@ -122,7 +138,7 @@ def remove_runner(request: RaceRequest, race: Race, runner_id: int) -> HttpRespo
     delete_runner(runner)
     messages.success(
         request,
-        gettext("{runner} and their splits are deleted. Their clips are kept.").format(
+        gettext("{runner} is deleted. Their sightings and clips wait under their bib.").format(
             runner=runner
         ),
     )

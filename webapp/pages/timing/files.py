@@ -4,16 +4,16 @@ from django.contrib import messages
 from django.http import HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
 from django.utils.translation import gettext
-from django.views.decorators.http import require_POST
 
 from ml.errors import InputError
 from ml.timing import limits
+from webapp.actions.core import Gone
 from webapp.base.paging import page_of
 from webapp.races.access import RaceRequest, race_page, race_view
 from webapp.races.models import Race, Split
 from webapp.timing.choices import PASTED_NAME
 from webapp.timing.review import review_counts
-from webapp.timing.undo import undo_import
+from webapp.timing.undo import undo_impact, undo_import
 
 
 @race_view()
@@ -35,11 +35,22 @@ def timing(request: RaceRequest, race: Race) -> HttpResponseBase:
 
 
 @race_view()
-@require_POST
 def undo(request: RaceRequest, race: Race, import_id: int) -> HttpResponseBase:
+    """A GET says what undoing it would set aside."""
     record = get_object_or_404(race.imports, pk=import_id)
+    if request.method != "POST":
+        return race_page(
+            request,
+            "timing/undo.html",
+            "timing",
+            record=record,
+            impact=undo_impact(record),
+            pasted_name=PASTED_NAME,
+        )
     try:
         undo_import(record)
+    except Gone:
+        messages.success(request, gettext("That import is already undone."))
     except InputError as error:
         messages.error(request, str(error))
     else:

@@ -4,7 +4,6 @@ from typing import Any
 
 from django.contrib import messages
 from django.core.exceptions import ValidationError
-from django.db import transaction
 from django.http import HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
@@ -12,20 +11,23 @@ from django.utils.http import url_has_allowed_host_and_scheme
 from django.utils.translation import gettext, gettext_lazy
 from django.views.decorators.http import require_POST
 
-from webapp.actions.consequences import times_changed, timing_changed
+from ml.errors import InputError
+from webapp.actions.core import Stale, event_action
+from webapp.actions.runners import add_runner
+from webapp.actions.times import choose, confirm_split, settle_waiting, type_times
 from webapp.base.formats import duration
 from webapp.base.paging import page_of
-from webapp.pages.races.forms import ElapsedField
+from webapp.pages.races.fields import ElapsedField
 from webapp.races.access import RaceRequest, race_page, race_view
-from webapp.races.models import Race, Runner, Side, Sighting, Split
-from webapp.races.sightings import give_to_runner, waiting_sightings
-from webapp.races.splits import choose, type_time
+from webapp.races.models import Race, Side, Sighting, Split
+from webapp.races.sightings import waiting_sightings
 from webapp.timing import review as to_review
 
 _LABELS = {
     "doubted": gettext_lazy("Doubted splits"),
     "disputed": gettext_lazy("Disagreements"),
     "unknown": gettext_lazy("Unknown bibs"),
+    "unused": gettext_lazy("Unused sightings"),
 }
 
 
@@ -42,6 +44,8 @@ def review(request: RaceRequest, race: Race) -> HttpResponseBase:
     elif kind == "disputed":
         page = page_of(request, to_review.disputed(race))
         rows = to_review.disagreements(race, list(page))
+    elif kind == "unused":
+        rows = list(page := page_of(request, to_review.unused(race)))
     else:
         page = page_of(request, to_review.unknown_bibs(race))
         latest = Sighting.objects.select_related("place").in_bulk([row["latest"] for row in page])
@@ -60,31 +64,20 @@ def _back(request: RaceRequest, race: Race) -> HttpResponseBase:
 
 @race_view()
 @require_POST
-@transaction.atomic
 def settle_split(request: RaceRequest, race: Race, split_id: int) -> HttpResponseBase:
     """Saves the times that were changed, or confirms the split if none was."""
     splits = Split.objects.filter(runner__race=race).select_related("runner", "point")
-    split, field = get_object_or_404(splits, pk=split_id), ElapsedField(required=False)
+    split = get_object_or_404(splits, pk=split_id)
     try:
-        typed = {
-            side: field.clean(request.POST[side])
-            for side in Side.values
-            if side in request.POST
-            and request.POST[side].strip() != duration(getattr(split, f"{side}_seconds"))
-        }
-    except ValidationError as error:
+        typed = _settle(request, split)
+    except (ValidationError, InputError) as error:
         messages.error(
             request,
             gettext("{runner} at {point}: {messages}").format(
-                runner=split.runner, point=split.point, messages=error.messages[0]
+                runner=split.runner, point=split.point, messages=_refusal(error)
             ),
         )
         return _back(request, race)
-    for side, seconds in typed.items():
-        type_time(split.runner, split.point, side, seconds, request.user.pk)
-    if not typed:
-        to_review.confirm(split)
-    times_changed(race)
     outcome = (
         gettext("The time of {runner} at {point} is corrected.")
         if typed
@@ -94,15 +87,44 @@ def settle_split(request: RaceRequest, race: Race, split_id: int) -> HttpRespons
     return _back(request, race)
 
 
+def _settle(request: RaceRequest, split: Split) -> bool:
+    """Returns whether any time was changed."""
+    field, typed, shown = ElapsedField(required=False), {}, {}
+    for side in (side for side in Side.values if side in request.POST):
+        key = (split.runner_id, split.point_id, side)
+        stored = getattr(split, f"{side}_seconds")
+        shown[key] = field.clean(request.POST.get(f"initial-{side}", field.prepare_value(stored)))
+        if request.POST[side].strip() != duration(shown[key]):
+            typed[key] = field.clean(request.POST[side])
+    if typed:
+        type_times(request.race, typed, request.user.pk, shown)
+    else:
+        confirm_split(split, {f"{side}_seconds": seconds for (*_, side), seconds in shown.items()})
+    return bool(typed)
+
+
+def _refusal(error: ValidationError | InputError) -> str:
+    if isinstance(error, ValidationError):
+        return error.messages[0]
+    sentences = [str(error)]
+    for theirs, yours in error.conflicts.values() if isinstance(error, Stale) else ():
+        sentences.append(gettext("It is now “{theirs}”.").format(theirs=duration(theirs)))
+        if yours:
+            sentences.append(gettext("You typed “{yours}”.").format(yours=duration(yours)))
+    return " ".join(sentences)
+
+
 @race_view()
 @require_POST
-@transaction.atomic
 def choose_sighting(request: RaceRequest, race: Race, sighting_id: int) -> HttpResponseBase:
     sightings = Sighting.objects.filter(runner__race=race, point__race=race)
     sighting = get_object_or_404(sightings, pk=sighting_id)
-    assert sighting.runner and sighting.point
-    choose(sighting.runner, sighting.point, sighting.side, sighting)
-    times_changed(race)
+    in_use = request.POST.get("in_use", "")
+    try:
+        choose(race, sighting, int(in_use) if in_use.isdecimal() and len(in_use) < 20 else None)
+    except InputError as error:
+        messages.error(request, str(error))
+        return _back(request, race)
     messages.success(
         request,
         gettext("The time of {runner} at {point} is chosen.").format(
@@ -114,34 +136,32 @@ def choose_sighting(request: RaceRequest, race: Race, sighting_id: int) -> HttpR
 
 @race_view()
 @require_POST
-@transaction.atomic
 def settle_bib(request: RaceRequest, race: Race) -> HttpResponseBase:
     bib, meant = (request.POST.get(name, "").replace("\0", "") for name in ("bib", "meant"))
-    action, waiting = request.POST.get("action"), waiting_sightings(race).filter(bib=bib)
-    if not waiting.exists():
-        messages.success(request, gettext("Bib {bib} is already settled.").format(bib=bib))
-    elif action == "discard":
-        waiting.update(standing=Sighting.Standing.REJECTED)
-        messages.success(
-            request, gettext("The sightings of bib {bib} are set aside.").format(bib=bib)
-        )
-    elif runner := _runner_meant(race, bib, meant.strip(), is_new=action == "add"):
-        give_to_runner(waiting, runner)
-        timing_changed(race)
-        messages.success(
-            request,
-            gettext("The sightings of bib {bib} now belong to {runner}.").format(
-                bib=bib, runner=runner
-            ),
-        )
+    try:
+        with event_action(race.event_id):
+            outcome = _settle_bib(race, bib, meant.strip(), request.POST.get("action"))
+    except InputError as error:
+        messages.error(request, str(error))
     else:
-        messages.error(
-            request, gettext("No runner of this race has the bib “{meant}”.").format(meant=meant)
-        )
+        messages.success(request, outcome)
     return _back(request, race)
 
 
-def _runner_meant(race: Race, bib: str, meant: str, is_new: bool) -> Runner | None:
-    if is_new:
-        return race.runners.get_or_create(bib=bib)[0]
-    return race.runners.exclude(bib="").filter(bib=meant).first()
+def _settle_bib(race: Race, bib: str, meant: str, action: str | None) -> str:
+    waiting = waiting_sightings(race).filter(lookup_bib=bib)
+    if not waiting.exists():
+        return gettext("Bib {bib} is already settled.").format(bib=bib)
+    if action == "discard":
+        settle_waiting(race, waiting, None)
+        return gettext("The sightings of bib {bib} are set aside.").format(bib=bib)
+    runner = race.runners.exclude(bib="").filter(bib=bib if action == "add" else meant).first()
+    if action == "add":
+        runner = runner or add_runner(race, {"bib": bib})
+    if runner is None:
+        sentence = gettext("No runner of this race has the bib “{meant}”.")
+        raise InputError(sentence.format(meant=meant))
+    settle_waiting(race, waiting, runner)
+    return gettext("The sightings of bib {bib} now belong to {runner}.").format(
+        bib=bib, runner=runner
+    )

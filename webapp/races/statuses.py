@@ -1,0 +1,78 @@
+"""Deriving each runner's status and drop from what was stated, and from their splits."""
+
+from collections import defaultdict
+from collections.abc import Collection
+from typing import Any, NamedTuple
+
+from django.db.models import Q, QuerySet
+
+from webapp.races.bulk import batches, update_rows
+from webapp.races.models import Race, Runner, Split
+from webapp.races.stamps import note_changed_splits
+
+# For each derived field, the one that holds what a person or a file said.
+STATED_FIELDS = {
+    "status": "stated_status",
+    "drop_point": "stated_drop_point",
+    "drop_seconds": "stated_drop_seconds",
+}
+NO_DROP = dict.fromkeys(("stated_drop_point", "stated_drop_seconds", "last_point_at_drop"))
+_FEW_RUNNERS = 900
+
+
+class _Outcome(NamedTuple):
+    status: str
+    drop_point_id: int | None = None
+    drop_seconds: float | None = None
+
+
+def follow_statuses(race: Race, runner_ids: Collection[int] | None = None) -> None:
+    """For these runners, or for all. Writes only what differs."""
+    runners, splits = race.runners.order_by(), Split.objects.all()
+    if runner_ids is not None and len(runner_ids) <= _FEW_RUNNERS:
+        runners, splits = runners.filter(pk__in=runner_ids), splits.filter(runner__in=runner_ids)
+    course = list(race.points.values_list("pk", flat=True))
+    finishers = set(_finishing(splits, course).values_list("runner", flat=True))
+    fields = (*STATED_FIELDS.values(), "last_point_at_drop", *_Outcome._fields)
+    rows = list(runners.values_list("pk", *fields))
+    # A drop that names neither a point nor a time.
+    vague = {
+        pk: last_point_id
+        for pk, status, point_id, seconds, last_point_id, *_ in rows
+        if status in Runner.DROPPED and (point_id, seconds) == (None, None)
+    }
+    last_points, updates = _last_points(vague, course), []
+    for pk, status, point_id, seconds, _, *stored in rows:
+        if pk in last_points:
+            outcome = _Outcome(status, last_points[pk])
+        elif pk in vague:
+            # They were never seen, so any sighting of them comes after the drop.
+            outcome = _Outcome(status, None, 0)
+        elif status in Runner.DROPPED:
+            outcome = _Outcome(status, point_id, seconds)
+        else:
+            outcome = _Outcome(status or (Runner.Status.FINISHED.value if pk in finishers else ""))
+        if outcome != tuple(stored):
+            updates.append((*outcome, pk))
+    if updates:
+        update_rows(Runner, _Outcome._fields, updates)
+        note_changed_splits(race, [], statuses=True)
+
+
+def _finishing(splits: QuerySet[Split], course: list[int]) -> QuerySet[Split]:
+    """A bib reported at the finish impossibly soon was misread, and its runner is still out."""
+    is_misread = Q(
+        doubt__in=(Split.Doubt.BACKWARDS, Split.Doubt.TOO_FAST), in_sighting__point_is_inferred=True
+    )
+    return splits.filter(point__in=course[-1:]).exclude(is_misread)
+
+
+def _last_points(furthest: dict[int, Any], course: list[int]) -> dict[int, int]:
+    """By runner: their last point with a split, up to the given one."""
+    position = {pk: index for index, pk in enumerate(course)}
+    reached = defaultdict(list)
+    for batch in batches(pk for pk, point_id in furthest.items() if point_id):
+        for pk, point_id in Split.objects.filter(runner__in=batch).values_list("runner", "point"):
+            if position[point_id] <= position[furthest[pk]]:
+                reached[pk].append(position[point_id])
+    return {pk: course[max(own)] for pk, own in reached.items()}
