@@ -11,9 +11,9 @@ from typing import Any, TypeVar
 import django
 from django.conf import settings
 
-T = TypeVar("T")
+from benchmarks.support.servers import clean_environment
 
-_USERS_OWN = ("SPLITSIGHT_", "DATABASE_URL", "REDIS_URL", "EMAIL_URL")
+T = TypeVar("T")
 
 
 def apart(function: Callable[..., T], *arguments: Any, **variables: str) -> T:
@@ -31,7 +31,7 @@ def apart(function: Callable[..., T], *arguments: Any, **variables: str) -> T:
 
 
 def _set_up(variables: dict[str, str]) -> None:
-    for name in [name for name in os.environ if name.startswith(_USERS_OWN)]:
-        del os.environ[name]
-    os.environ.update(variables)
+    environment = clean_environment(**variables)
+    os.environ.clear()
+    os.environ.update(environment)
     django.setup()

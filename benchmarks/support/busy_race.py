@@ -35,6 +35,7 @@ from webapp.footage.scans import camera_at
 from webapp.jobs.kinds import KINDS
 from webapp.jobs.models import Job
 from webapp.races.bulk import insert_rows, update_rows
+from webapp.races.codes import OF_BIB, POINT_IN
 from webapp.races.models import Race, RecordingPoint, Sighting, Split
 from webapp.webhooks.models import Delivery, Topic
 
@@ -269,7 +270,8 @@ def _share(race: Race, point: RecordingPoint) -> None:
             runner_id=runner_id,
             kind=Change.Kind.SPLIT,
             who="Volunteer link",
-            subject=f"Bib {bib}, {point}",
+            bib=bib,
+            subject=OF_BIB(bib=bib, sentence=POINT_IN(point=point.name)),
             new="1:23:45",
         )
         for runner_id, bib in 2 * runners

@@ -1,8 +1,5 @@
 """The product as `./run` starts it, watched from outside. Use it within `apart`, on Linux."""
 
-import re
-import subprocess
-import sys
 import threading
 import time
 from collections import Counter, defaultdict
@@ -14,10 +11,10 @@ from typing import Any
 from uuid import UUID
 
 import psutil
-from django.conf import settings
 from django.db import connection
 from tusclient.client import TusClient
 
+from benchmarks.support.servers import running_site
 from benchmarks.support.timed import peak_memory_mb
 from webapp.accounts.first_account import first_team
 from webapp.accounts.models import Role
@@ -119,16 +116,12 @@ class LiveSite:
 @contextmanager
 def live_site() -> Iterator[LiveSite]:
     migrate()
-    command = [sys.executable, str(settings.BASE_DIR / "manage.py"), "serve", "--port=0"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
-        stopping = threading.Event()
+    stopping = threading.Event()
+    with running_site() as server:
         try:
-            assert server.stdout
-            address = re.findall(r"http://[\d.:]+", server.stdout.readline())[0]
-            site = LiveSite(address, psutil.Process(server.pid))
+            site = LiveSite(server.address, psutil.Process(server.process.pid))
             threading.Thread(target=site.watch, args=[stopping], daemon=True).start()
             site.wait_until(lambda: len(site.peak_memory_mb()) == len(Queue.values))
             yield site
         finally:
             stopping.set()
-            server.terminate()

@@ -1,15 +1,25 @@
-"""A Postgres and a Redis of one's own on loopback, which can be killed and started again."""
+"""The site, a Postgres and a Redis on loopback, for tests and benchmarks to start and stop."""
 
 import os
+import re
 import shutil
 import socket
 import subprocess
+import sys
 import tempfile
-from collections.abc import Iterator
+import time
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from ml.errors import InputError
+
+_ROOT = Path(__file__).parents[2]
+MANAGE = [sys.executable, str(_ROOT / "manage.py")]
+_USERS_SETTINGS = ("SPLITSIGHT_", "DATABASE_URL", "REDIS_URL", "EMAIL_URL", "DJANGO_")
+_START_SECONDS, _STOP_SECONDS = 120, 60
 
 
 def free_port() -> int:
@@ -21,7 +31,7 @@ def free_port() -> int:
 def program(name: str) -> str:
     debian = sorted(Path("/usr/lib/postgresql").glob(f"*/bin/{name}"))
     found = str(debian[-1]) if debian else shutil.which(name)
-    found = found or shutil.which(name, path=Path(__file__).parents[2] / ".servers" / "bin")
+    found = found or shutil.which(name, path=_ROOT / ".servers" / "bin")
     if not found:
         raise InputError(f"This needs {name}, which is not installed.")
     return found
@@ -93,3 +103,46 @@ def running_redis() -> Iterator[Redis]:
         yield server
     finally:
         server.kill()
+
+
+def clean_environment(**variables: object) -> dict[str, str]:
+    """This process's, with `variables` in place of the user's settings for the product."""
+    kept = {name: text for name, text in os.environ.items() if not name.startswith(_USERS_SETTINGS)}
+    return kept | {name: str(value) for name, value in variables.items()}
+
+
+@contextmanager
+def running(command: Sequence[str], **options: Any) -> Iterator[subprocess.Popen[bytes]]:
+    """`options` are those of Popen."""
+    process = subprocess.Popen(command, **options)
+    try:
+        yield process
+    finally:
+        process.terminate()
+        process.wait(_STOP_SECONDS)
+
+
+@dataclass
+class Site:
+    address: str
+    first_account_link: str | None
+    process: subprocess.Popen[bytes]
+
+
+@contextmanager
+def running_site(
+    arguments: Sequence[str] = ("serve",), port: int = 0, variables: Mapping[str, str] | None = None
+) -> Iterator[Site]:
+    """The product as `./run` starts it, once it has printed its address."""
+    command, deadline = [*MANAGE, *arguments, f"--port={port}"], time.monotonic() + _START_SECONDS
+    # Not a pipe, which would stop the site once it was full.
+    with (
+        tempfile.NamedTemporaryFile() as output,
+        running(command, stdout=output, env=variables) as process,
+    ):
+        while "http://" not in (printed := Path(output.name).read_text()):
+            if process.poll() is not None or time.monotonic() > deadline:
+                raise RuntimeError("The site did not start.")
+            time.sleep(0.1)
+        link = re.search(r"\S+/first-account/\S+", printed)
+        yield Site(re.findall(r"http://[\d.:]+", printed)[0], link[0] if link else None, process)

@@ -1,13 +1,10 @@
 """Real servers on loopback, which a test starts and stops itself."""
 
 import os
-import re
 import subprocess
-import sys
 import tempfile
 import time
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
 from pathlib import Path
 
 import boto3
@@ -18,7 +15,6 @@ from botocore.exceptions import BotoCoreError, ClientError
 from benchmarks.support import servers
 from benchmarks.support.servers import free_port
 from ml.errors import InputError
-from tests.shared_data import ROOT
 
 
 def eventually(condition, seconds=120):
@@ -135,37 +131,16 @@ def seaweed():
             server.stop()
 
 
-@dataclass
-class Site:
-    address: str
-    first_account_link: str | None
-    process: subprocess.Popen
-
-
 def environment(home, **variables):
-    inherited = {k: v for k, v in os.environ.items() if k != "DJANGO_SETTINGS_MODULE"}
     # Named, so that no test tries the publishers of the paper's weights.
     variables.setdefault(
         "SPLITSIGHT_WEIGHTS", "paper" if "SPLITSIGHT_MODELS" in variables else "hub"
     )
     # Or how many there are would depend on the machine.
     variables.setdefault("SPLITSIGHT_VIDEO_PROCESSES", 1)
-    return inherited | {"SPLITSIGHT_HOME": str(home)} | {k: str(v) for k, v in variables.items()}
+    return servers.clean_environment(**{"SPLITSIGHT_HOME": home} | variables)
 
 
-@contextmanager
 def site(home, *arguments, port=0, **variables):
-    """The product as `./run` starts it, with its workers. `variables` go into its environment."""
-    command = [sys.executable, ROOT / "manage.py", *(arguments or ["serve"]), f"--port={port}"]
-    log = Path(tempfile.mkstemp(dir=Path(home).parent, suffix=".out")[1])
-    with log.open("w") as output:
-        process = subprocess.Popen(command, stdout=output, env=environment(home, **variables))
-    try:
-        printed = eventually(lambda: log.read_text() or process.poll() is not None)
-        assert process.poll() is None, "the site did not start"
-        address = re.search(r"http://[\d.:]+", printed)[0]
-        link = re.search(r"\S+/first-account/\S+", printed)
-        yield Site(address, link and link[0], process)
-    finally:
-        process.terminate()
-        process.wait(60)
+    """The running product, with its workers. `variables` go into its environment."""
+    return servers.running_site(arguments or ["serve"], port, environment(home, **variables))

@@ -1,4 +1,7 @@
 import re
+import shutil
+import subprocess
+import sys
 
 import polib
 import pytest
@@ -6,23 +9,48 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.template import Context, Template
 from django.utils import translation
 
-from tests.catalogue import CATALOGUE, COMPILED, marked_messages, message_of
+from benchmarks.support.servers import clean_environment
+from ml.language import gettext
+from tests.live.servers import program
+from tests.shared_data import ROOT
 from tests.site.support import text, url
-from webapp.base.language.stored import translated
 from webapp.jobs.queue import enqueue
 from workers import claims
 
+CATALOGUE = "locale/es/LC_MESSAGES/django.po"
 SPANISH = {"Accept-Language": "es-ES,es;q=0.9"}
 
 
 @pytest.fixture(scope="module")
 def catalogue():
-    return polib.pofile(CATALOGUE)
+    return polib.pofile(ROOT / CATALOGUE)
 
 
-def test_every_marked_message_has_spanish(catalogue):
-    done = {message_of(entry) for entry in catalogue.translated_entries()}
-    assert set(marked_messages()) == done, "Run python -m tests.catalogue, and fill in the gaps."
+def translations(entries):
+    return {
+        (each.msgctxt, each.msgid, each.msgid_plural): each.msgstr or each.msgstr_plural
+        for each in entries
+    }
+
+
+def test_every_marked_message_has_spanish(catalogue, tmp_path):
+    program("xgettext")
+    shutil.copytree(ROOT / "locale", tmp_path / "locale")
+    for name in ("ml", "templates", "webapp", "workers"):
+        (tmp_path / name).symlink_to(ROOT / name)
+    command = [
+        sys.executable,
+        "-m",
+        "django",
+        "makemessages",
+        "--all",
+        "--symlinks",
+        "--no-obsolete",
+    ]
+    subprocess.run(command, cwd=tmp_path, env=clean_environment(), check=True)
+    marked = polib.pofile(tmp_path / CATALOGUE)
+    assert [each.msgid for each in marked if not each.translated()] == [], "See CONTRIBUTING.md."
+    assert translations(marked) == translations(catalogue), "See CONTRIBUTING.md."
 
 
 def test_spanish_keeps_placeholders_and_markup(catalogue):
@@ -38,7 +66,8 @@ def test_spanish_keeps_placeholders_and_markup(catalogue):
 
 
 def test_the_compiled_catalogue_is_current(catalogue):
-    assert COMPILED.read_bytes() == catalogue.to_binary(), "Run python -m tests.catalogue."
+    compiled = polib.mofile((ROOT / CATALOGUE).with_suffix(".mo"))
+    assert translations(compiled) == translations(catalogue), "See CONTRIBUTING.md."
 
 
 @pytest.mark.django_db
@@ -63,19 +92,12 @@ def test_numbers_are_not_localised():
     assert shown == "12345.5 12345.50"
 
 
-def test_a_stored_sentence_is_shown_in_the_readers_language():
-    reason = "Something went wrong in Splitsight; retry, or see job 12 in its log."
-    assert translated(reason) == reason
-    with translation.override("es"):
-        assert "la tarea 12 " in translated(reason)
-        assert translated("Not one of {ours}") == "Not one of {ours}"
-
-
 def test_a_workers_reason_reaches_each_reader_in_their_language(owner, race):
     enqueue("switch_weights", race.pk)
     job = claims.claim_next("video")
-    advice = "save <b> as x.pt in a folder and set SPLITSIGHT_MODELS to that folder"
-    claims.finish(job, f"x.pt could not be downloaded; {advice}.")
+    advice = gettext("save {url} as {name} in a folder and set SPLITSIGHT_MODELS to that folder")
+    failure = gettext("{name} could not be downloaded; {sentence}.")
+    claims.finish(job, failure.format(name="x.pt", sentence=advice.format(url="<b>", name="x.pt")))
     spanish = text(owner.get(url("race", race), headers=SPANISH))
     assert "No se ha podido descargar x.pt; guarda &lt;b&gt; como x.pt" in spanish
     assert "x.pt could not be downloaded" in text(owner.get(url("race", race)))

@@ -1,6 +1,5 @@
 """The product's processes, started by the commands that a deployment uses."""
 
-import os
 import subprocess
 import sys
 from collections.abc import Iterator
@@ -13,8 +12,6 @@ from django.conf import settings
 from benchmarks.support import servers
 from benchmarks.support.drill.disk import small_disk
 
-_USERS_OWN = ("SPLITSIGHT_", "DATABASE_URL", "REDIS_URL", "EMAIL_URL", "DJANGO_")
-
 
 class Stack:
     """The full stack is a site and two workers. The embedded default is one site with its own."""
@@ -25,8 +22,7 @@ class Stack:
         port = servers.free_port()
         self.address, self.log = f"http://127.0.0.1:{port}", folder / "log"
         self.disk = closing.enter_context(small_disk(folder / "home"))
-        self._variables = {n: v for n, v in os.environ.items() if not n.startswith(_USERS_OWN)}
-        self._variables |= variables | {
+        self._variables = servers.clean_environment(**variables) | {
             "DJANGO_SETTINGS_MODULE": "webapp.settings",
             "SPLITSIGHT_HOME": str(self.disk.folder),
             "TMPDIR": str(self.disk.folder / "scratch"),
@@ -43,7 +39,7 @@ class Stack:
             self.commands["site"].append("--no-workers")
             self.commands |= {"first": ["worker"], "second": ["worker", "--queues", "video"]}
         self._machines: dict[str, subprocess.Popen[bytes]] = {}
-        closing.callback(self._stop)
+        self._closing = closing
 
     def _python(self, *arguments: str) -> list[str]:
         return [*self.disk.entering, sys.executable, *arguments]
@@ -59,8 +55,8 @@ class Stack:
     def start(self, machine: str) -> None:
         with self.log.open("a") as log:
             command = self._python("manage.py", *self.commands[machine])
-            self._machines[machine] = subprocess.Popen(
-                command, env=self._variables, stdout=log, stderr=log
+            self._machines[machine] = self._closing.enter_context(
+                servers.running(command, env=self._variables, stdout=log, stderr=log)
             )
 
     def workers(self, machine: str) -> list[psutil.Process]:
@@ -80,12 +76,6 @@ class Stack:
         for machine, process in self._machines.items():
             if process.poll() is not None:
                 raise RuntimeError(f"The {machine} machine ended by itself.")
-
-    def _stop(self) -> None:
-        for process in self._machines.values():
-            process.terminate()
-        for process in self._machines.values():
-            process.wait(60)
 
 
 @contextmanager

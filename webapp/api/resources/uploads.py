@@ -42,9 +42,9 @@ class Uploads(Resource):
     def _speak(self, request: Any, race_id: int, upload_id: UUID | None = None) -> Any:
         response: Any
         if upload_id:
-            response = tus.resume(request._request, race_id, upload_id=upload_id)
+            response = tus.resume(request, race_id, upload_id=upload_id)
         else:
-            response = tus.create(request._request, race_id)
+            response = tus.create(request, race_id)
         if "Location" in response:
             response["Location"] += "/"
         if response.status_code < 400 or "Retry-After" in response:
