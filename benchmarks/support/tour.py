@@ -177,7 +177,7 @@ def _things(race: Race) -> dict[str, Any]:
         "model": race.fitted_models.latest("pk"),
         "prediction": Prediction.objects.filter(model__race=race).latest("pk"),
         "report": race.reports.latest("pk"),
-        "study": race.study,
+        "study": race.studies.get(),
         "embedding": Embedding.objects.filter(clip__race=race).latest("pk"),
     }
     return {f"{name}_id": row and row.pk for name, row in rows.items()} | {

@@ -36,9 +36,13 @@ def field_ratios(labels: Labels) -> np.ndarray:
     if labels.previous is None:
         return np.empty((0, 3))
     known = labels.previous[:, 1] > 0
-    legs = np.c_[labels.previous[known, 0], labels.points[known]]
+    earlier, later = labels.previous[known, 0], labels.points[known]
     ratios = labels.crt_seconds[known] / labels.previous[known, 1]
-    rows = [[*leg, np.median(ratios[(legs == leg).all(1)])] for leg in np.unique(legs, axis=0)]
+    rows = [
+        [start, end, np.median(ratios[(earlier == start) & (later == end)])]
+        for start in np.unique(earlier)
+        for end in np.unique(later[earlier == start])
+    ]
     return np.reshape(rows, (-1, 3))
 
 

@@ -20,7 +20,7 @@ _RESAMPLES = 2000
 # More runners than this are drawn in random groups, which gives the same spread to about 3%.
 _MOST_GROUPS = 500
 # A steady but tiny lead, such as a mean's over a median's, passes any test and means nothing.
-_LEAST_LEAD_SHARE = 0.1
+LEAST_LEAD_SHARE = 0.1
 
 
 def require_learnable(labels: Labels) -> None:
@@ -110,7 +110,7 @@ def lead(labels: Labels, predicted: np.ndarray, rival: np.ndarray) -> dict[str, 
     both = np.isfinite(gains)
     resampled = _resampled_means(gains[both], labels.runners[both])
     interval, seconds = _interval_minutes(resampled), float(gains[both].mean())
-    sizeable = bool(seconds > _LEAST_LEAD_SHARE * rival_misses[both].mean())
+    sizeable = bool(seconds > LEAST_LEAD_SHARE * rival_misses[both].mean())
     return {
         "minutes": seconds / 60,
         "interval_minutes": interval,

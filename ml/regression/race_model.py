@@ -1,7 +1,7 @@
 """A race's model: trained, evaluated, calibrated, and kept as plain arrays."""
 
 from collections.abc import Mapping
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -14,12 +14,12 @@ from ml.regression.evaluation import errors, is_scorable, require_learnable
 from ml.regression.fitting import DEFAULT, Fitted, Inputs, Learner, inputs_for, one_thread
 from ml.regression.labels import Labels
 from ml.regression.protocols import Fold, folds_of
-from ml.regression.verdict import assess
+from ml.regression.verdict import Rivals, assess, rivals_of
 
 # Named as by the `embed` command. A clip whose background is not embedded yet has NaN there.
 Vectors = Mapping[str, np.ndarray]
-# A control that knew far fewer clips than the model would lose for that reason alone.
-_LEAST_CONTROL_SHARE = 0.9
+# A rival that knew far fewer clips than the model would win or lose for that reason alone.
+LEAST_RIVAL_SHARE = 0.9
 
 
 @dataclass(frozen=True)
@@ -33,6 +33,12 @@ class Estimates:
     combined_margin: np.ndarray
     # The model was trained on the clip, so its values come from a fold that was not.
     out_of_fold: np.ndarray
+    # A live model's first clips have no earlier ones to be predicted from. They show their value
+    # from folds by runner, which knew later clips, so they count in none of its errors.
+    warm_up: np.ndarray
+    # What other fits say of the same clips: "background", "gait" and "mlp". A live model also has
+    # "by_runner" and "by_runner_background".
+    rivals: Rivals
 
 
 @dataclass(frozen=True)
@@ -51,29 +57,48 @@ def _scenery(regressor: str, config: str, vectors: Vectors) -> tuple[Inputs, np.
         return None
     inputs = inputs_for(regressor, control, vectors)
     has_it = np.isfinite(inputs.values).all(1)
-    return (inputs, has_it) if has_it.mean() >= _LEAST_CONTROL_SHARE else None
+    return (inputs, has_it) if has_it.mean() >= LEAST_RIVAL_SHARE else None
 
 
-def _report(
-    protocol: str,
-    labels: Labels,
-    folds: list[Fold],
-    estimates: Estimates,
-    background: np.ndarray | None,
-    inputs: Inputs | None = None,
-) -> dict[str, Any]:
+def report(protocol: str, labels: Labels, estimates: Estimates, rivals: Rivals) -> dict[str, Any]:
+    """Every figure of one protocol, on the clips that `estimates.video` has."""
     held = np.abs(estimates.video - labels.crt_seconds) <= estimates.video_margin
-    held = held[np.isfinite(estimates.video_margin)]
-    return assess(protocol, labels, [folds], estimates.video, background, inputs) | {
+    held = held[np.isfinite(estimates.video + estimates.video_margin)]
+    figures = assess(protocol, labels, estimates.video, rivals) | {
         "coverage": float(held.mean()) if len(held) else None,
-        "out_of_range": int(estimates.out_of_range.sum()),
+        "out_of_range": int(estimates.out_of_range[np.isfinite(estimates.video)].sum()),
         "combined": errors(labels, estimates.combined) if is_scorable(estimates.combined) else None,
     }
+    return figures | ({"mlp": errors(labels, rivals["mlp"])} if "mlp" in rivals else {})
 
 
-def _evaluation(protocol: str, reports: dict[str, Any], labels: Labels) -> dict[str, Any]:
+def evaluation(protocol: str, reports: dict[str, Any], labels: Labels) -> dict[str, Any]:
     counts = {"clips": len(labels), "runners": labels.runner_count}
     return {"protocol": protocol, "protocols": reports, **counts}
+
+
+def _replayed(forward: Estimates, by_runner: Estimates) -> Estimates:
+    """The first clips of a replay have no prediction from earlier ones, and the next no width."""
+    is_replayed = np.isfinite(forward.video)
+
+    def chosen(name: str, is_forward: np.ndarray) -> np.ndarray:
+        return np.where(is_forward, getattr(forward, name), getattr(by_runner, name))
+
+    combined = chosen("combined", is_replayed)
+    combined_margin = chosen("combined_margin", np.isfinite(forward.combined_margin))
+    others = {"by_runner": by_runner.video}
+    if "background" in by_runner.rivals:
+        others["by_runner_background"] = by_runner.rivals["background"]
+    return Estimates(
+        chosen("video", is_replayed),
+        chosen("video_margin", np.isfinite(forward.video_margin)),
+        chosen("out_of_range", is_replayed),
+        combined,
+        np.where(np.isnan(combined), np.nan, combined_margin),
+        by_runner.out_of_fold,
+        ~is_replayed,
+        {**forward.rivals, **others},
+    )
 
 
 def _stage(progress: Progress, stage: str) -> Progress:
@@ -98,6 +123,8 @@ def _held_out(
         blended,
         calibration.margins(blended, labels, folds, learner.forward)[0],
         np.isfinite(video),
+        np.zeros(len(video), bool),
+        {},
     )
 
 
@@ -121,7 +148,7 @@ def train(
     neighbours = calibration.Neighbours(inputs.embedding, labels.runners, every_fold)
     for name, folds in protocols.items():
         learner = Learner(regressor, forward=name == "forward")
-        estimates[name] = _held_out(learner, inputs, labels, folds, neighbours, progress)
+        own = _held_out(learner, inputs, labels, folds, neighbours, progress)
         background = None
         if scenery:
             control, has_it = scenery
@@ -129,17 +156,17 @@ def train(
             kept = [(a, b) for a, b in kept if len(a) > 1 and len(b)]
             stage = _stage(progress, gettext("Testing the scenery alone"))
             background = learner.held_out(control, labels, kept, stage)
-        reports[name] = _report(name, labels, folds, estimates[name], background, inputs)
-    if beside_mlp and regressor != "mlp":
-        stage = _stage(progress, gettext("Testing the paper's MLP"))
-        papers = Learner("mlp").held_out(inputs_for("mlp", config, vectors), labels, folds, stage)
-        reports[protocol]["mlp"] = errors(labels, papers)
+        rivals = rivals_of(name, labels, [folds], own.video, background, inputs)
+        if beside_mlp and regressor != "mlp" and name == protocol:
+            stage = _stage(progress, gettext("Testing the paper's MLP"))
+            papers = inputs_for("mlp", config, vectors)
+            rivals["mlp"] = Learner("mlp").held_out(papers, labels, folds, stage)
+        fitted = {key: rivals[key] for key in ("background", "gait", "mlp") if key in rivals}
+        estimates[name] = replace(own, rivals=fitted)
+        reports[name] = report(name, labels, own, rivals)
 
-    own, order = estimates[protocol], labels.time_order
-    # The first clips of a replay have no prediction, or no interval, from earlier ones.
-    replayed = np.isfinite(own.video_margin)
-    pairs = zip(astuple(own), astuple(estimates["by_runner"]), strict=True)
-    shown = Estimates(*(np.where(replayed, ours, by_runner) for ours, by_runner in pairs))
+    order = labels.time_order
+    shown = _replayed(estimates["forward"], estimates["by_runner"]) if live else estimates[protocol]
     from_split = baselines.previous_split(labels, folds)
     arrays: dict[str, Any] = {
         "regressor": regressor,
@@ -147,6 +174,7 @@ def train(
         "reads_gait": bool(inputs.gait_columns),
         "known": inputs.embedding,
         "known_video": shown.video,
+        "known_warm_up": shown.warm_up,
         "known_margin": shown.video_margin,
         "known_out_of_range": shown.out_of_range,
         "novelty_limit": neighbours.novelty_limit(order),
@@ -161,7 +189,7 @@ def train(
             rows = order[has_it[order]]
             arrays |= learner.fit(control[rows], labels[rows]).stored("control")
     stored = {name: np.asarray(value) for name, value in arrays.items()}
-    return Trained(stored, shown, _evaluation(protocol, reports, labels))
+    return Trained(stored, shown, evaluation(protocol, reports, labels))
 
 
 def predict(
@@ -189,21 +217,19 @@ def predict(
         blended,
         np.where(np.isnan(blended), np.nan, arrays["combined_margin"]),
         is_known,
+        is_known & arrays.get("known_warm_up", np.zeros(len(arrays["known"]), bool))[nearest],
+        # The control was trained on the known clips too, and keeps no out-of-fold values.
+        {"background": np.where(is_known, np.nan, _from_scenery(arrays, vectors, len(video)))},
     )
 
 
-def evaluate_elsewhere(arrays: Vectors, vectors: Vectors, labels: Labels) -> dict[str, Any]:
-    """Another race's model on this race, beside this race's own baselines."""
-    require_learnable(labels)
-    estimates = predict(arrays, vectors, labels.points, np.full((len(labels), 2), np.nan))
-    regressor, background = str(arrays["regressor"]), None
-    scenery = _scenery(regressor, str(arrays["config"]), vectors)
-    if scenery and "control.scaling" in arrays:
-        control, has_it = scenery
-        background = np.full(len(labels), np.nan)
-        fitted = Fitted.restored(regressor, arrays, "control")
-        background[has_it] = fitted.predict_seconds(control[has_it])
-        # The control was trained on these too, and has no out-of-fold values.
-        background[estimates.out_of_fold] = np.nan
-    report = _report("other_race", labels, folds_of("by_runner", labels), estimates, background)
-    return _evaluation("other_race", {"other_race": report}, labels)
+def _from_scenery(arrays: Vectors, vectors: Vectors, count: int) -> np.ndarray:
+    regressor, seconds = str(arrays["regressor"]), np.full(count, np.nan)
+    config = configs.background_config(str(arrays["config"]), vectors)
+    if "control.scaling" in arrays and configs.is_possible(config, vectors):
+        inputs = inputs_for(regressor, config, vectors)
+        has_it = np.isfinite(inputs.values).all(1)
+        if has_it.any():
+            control = Fitted.restored(regressor, arrays, "control")
+            seconds[has_it] = control.predict_seconds(inputs[has_it])
+    return seconds

@@ -12,6 +12,7 @@ from unicodedata import normalize
 import numpy as np
 
 from ml.errors import InputError
+from ml.language import gettext
 from ml.regression.labels import Labels, with_previous_splits
 from ml.timing.small_tables import Record, match_files, read_records
 from ml.timing.spreadsheet_text import as_text
@@ -40,6 +41,7 @@ class Dataset:
     recipe: dict[str, Any] | None = None
     # What was left out, and why.
     notes: tuple[str, ...] = ()
+    is_simulated: bool = False
 
     def require_usable(self, keys: Iterable[str]) -> None:
         for key in keys:
@@ -80,7 +82,8 @@ def _recipe(array: np.ndarray, path: Path) -> dict[str, Any]:
         return {"fingerprint": str(texts[0])}
 
 
-def _read_arrays(path: Path) -> tuple[list[str], dict[str, np.ndarray], dict[str, Any] | None]:
+def _read_arrays(path: Path) -> tuple[list[str], Dataset]:
+    """The names of the files, and a dataset without labels."""
     try:
         with np.load(path, allow_pickle=False) as archive:
             arrays = dict(archive)
@@ -103,7 +106,7 @@ def _read_arrays(path: Path) -> tuple[list[str], dict[str, np.ndarray], dict[str
     for key, array in vectors.items():
         if len(array) != len(files):
             raise InputError(f"{path.name} has {len(files)} files but {len(array)} rows of {key}.")
-    return files, vectors, recipe
+    return files, Dataset([], vectors, recipe, is_simulated="simulated" in arrays)
 
 
 def _row(record: Record, file: str) -> Row:
@@ -119,7 +122,7 @@ def _row(record: Record, file: str) -> Row:
 
 def read_dataset(embeddings: Path, labels: Path) -> Dataset:
     """The clips that are in both files, in the order of the embeddings."""
-    files, vectors, recipe = _read_arrays(embeddings)
+    files, unlabelled = _read_arrays(embeddings)
     by_name: dict[str, list[str]] = {}
     for file in files:
         by_name.setdefault(PureWindowsPath(file).name, []).append(file)
@@ -142,17 +145,18 @@ def read_dataset(embeddings: Path, labels: Path) -> Dataset:
             f"but {embeddings.name} holds {_listed(files) or 'no files'}."
         )
     left_out = {
-        "Labels without an embedding": unmatched,
-        "Embeddings without a label": [file for file in files if file not in rows],
+        gettext("Labels without an embedding were left out: {names}."): unmatched,
+        gettext("Embeddings without a label were left out: {names}."): [
+            file for file in files if file not in rows
+        ],
     }
     kept = np.array([file in rows for file in files])
     return Dataset(
         [rows[file] for file in files if file in rows],
-        {key: array[kept] for key, array in vectors.items()},
-        recipe,
-        tuple(
-            f"{what} were left out: {_listed(names)}." for what, names in left_out.items() if names
-        ),
+        {key: array[kept] for key, array in unlabelled.vectors.items()},
+        unlabelled.recipe,
+        tuple(note.format(names=_listed(names)) for note, names in left_out.items() if names),
+        unlabelled.is_simulated,
     )
 
 
@@ -163,6 +167,8 @@ def embeddings_npz(dataset: Dataset, provenance: dict[str, Any]) -> bytes:
         "recipe": np.array(json.dumps(dataset.recipe)),
         "study": np.array(json.dumps(provenance)),
     }
+    if dataset.is_simulated:
+        arrays["simulated"] = np.array(True)
     file = io.BytesIO()
     np.savez(file, allow_pickle=False, **arrays)
     return file.getvalue()

@@ -171,6 +171,14 @@ def plan_study(
         dataset.require_usable(configs.keys(config))
     notes = [note for each in (dataset, other_race, *backbones) if each for note in each.notes]
     plan = Plan(settings, dataset, notes=[*dict.fromkeys(notes), *_cautions(dataset)])
+    if dataset.is_simulated:
+        plan.notes.append(
+            gettext("A simulated race: this says nothing about accuracy on real footage.")
+        )
+    elif other_race and other_race.is_simulated:
+        plan.notes.append(
+            gettext("The other race is simulated: the test on it says nothing about real footage.")
+        )
     for protocol in settings.protocols:
         across = protocol == "other_race"
         trial = (

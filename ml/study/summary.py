@@ -10,7 +10,7 @@ import numpy as np
 from ml.encoders.recipe import BACKBONES, where_to_get
 from ml.regression.evaluation import errors
 from ml.regression.fitting import inputs_for
-from ml.regression.verdict import assess
+from ml.regression.verdict import assess, rivals_of
 from ml.study.plan import Cell, Plan, backbone_name
 
 Study = dict[str, Any]
@@ -38,7 +38,9 @@ def summarise(plan: Plan, predictions: Mapping[str, np.ndarray]) -> Study:
         background = predicted(control) if control in plan.cells else None
         trial = plan.cells[cell]
         inputs = inputs_for(cell.regressor, cell.config, trial.dataset.vectors)
-        report = assess(protocol, trial.labels, trial.repeats, predicted(cell), background, inputs)
+        own = predicted(cell)
+        rivals = rivals_of(protocol, trial.labels, trial.repeats, own, background, inputs)
+        report = assess(protocol, trial.labels, own, rivals)
         baselines += [
             {"name": name, "protocol": protocol, **scores}
             for name, scores in report["baselines"].items()

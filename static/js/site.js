@@ -3,9 +3,16 @@
 import "./refreshing.js";
 import "./tables.js";
 
+// The answer to a double click's second request would be the one shown, such as "Not found".
+const DOUBLE_CLICK_MS = 1000;
+let lastSent = null;
+
 document.addEventListener("submit", (event) => {
-  const question = event.target.dataset.confirm;
-  if (question && !confirm(question)) event.preventDefault();
+  const { target: form, submitter } = event;
+  const isRepeat = lastSent?.form === form && lastSent.submitter === submitter;
+  const isDoubleClick = isRepeat && performance.now() - lastSent.atMs < DOUBLE_CLICK_MS;
+  if (isDoubleClick || (form.dataset.confirm && !confirm(form.dataset.confirm))) event.preventDefault();
+  if (!event.defaultPrevented) lastSent = { form, submitter, atMs: performance.now() };
 });
 
 document.querySelector(".tabs [aria-current]")?.scrollIntoView({ block: "nearest", inline: "center" });

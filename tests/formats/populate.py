@@ -39,9 +39,9 @@ from webapp.actions.races import create_race
 from webapp.actions.retention import keep_footage_until
 from webapp.actions.runners import edit_runner, move_runner
 from webapp.actions.stations import Typed, note_contact, receive
+from webapp.actions.studies import start_study
 from webapp.actions.teams import create_team, invite
 from webapp.analysis.models import Analysis, Embedding, Recipe, Study, packed
-from webapp.analysis.studies import start_study
 from webapp.footage.models import Scan, SpentUpload
 from webapp.footage.scans import camera_at, enqueue_for, match_again
 from webapp.jobs.models import Job, Turn, Worker

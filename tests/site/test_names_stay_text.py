@@ -21,8 +21,9 @@ from tests.site.test_access import RULES, is_api, path_to, things
 from webapp.accounts.models import Role
 from webapp.actions.consequences import timing_changed
 from webapp.actions.publishing import publish
+from webapp.actions.studies import start_study
 from webapp.analysis.models import Study
-from webapp.analysis.studies import file_names, start_study
+from webapp.analysis.studies import file_names
 from webapp.footage.models import Recording
 from webapp.races.splits import type_time
 

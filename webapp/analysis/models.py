@@ -1,6 +1,7 @@
 import io
 from collections.abc import Mapping
 from typing import Any
+from uuid import uuid4
 
 import numpy as np
 from django.db import models
@@ -9,6 +10,7 @@ from django.utils.translation import gettext, gettext_lazy
 from ml.encoders import recipe
 from ml.regression.fitting import DEFAULT, REGRESSORS
 from ml.regression.protocols import PROTOCOLS
+from webapp.base.codes import WordsField
 from webapp.footage.models import Clip
 from webapp.races.models import Race
 
@@ -63,6 +65,8 @@ class Model(models.Model):
     # A hash of the embeddings and labels, which says when training again would change nothing.
     training_digest = models.CharField(max_length=64)
     library_versions = models.JSONField()
+    # Trained on drawn runners. It stays true in an archive of a real race that uses the model.
+    is_simulated = models.BooleanField(default=False)
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:
@@ -74,24 +78,40 @@ class Model(models.Model):
 
 
 class Report(models.Model):
-    """How a model does on a race: its own, or a later one that uses it."""
+    """How a model does on a race: its own, or a later one that uses it.
+
+    Read its figures through `webapp.analysis.scores`, since the stored ones may be out of date.
+    """
 
     model = models.ForeignKey(Model, models.CASCADE, related_name="reports")
     race = models.ForeignKey(Race, models.CASCADE, related_name="reports")
     # See `ml.regression.race_model.Trained`.
     evaluation = models.JSONField()
+    # The race's `ResultsStamp` when the evaluation was computed from its rows.
+    stamp = models.UUIDField(null=True)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["model", "race"], name="reported_once")]
 
     @property
+    def protocol(self) -> str:
+        return self.evaluation["protocol"]
+
+    @property
     def protocol_name(self) -> str:
-        return gettext(PROTOCOLS[self.evaluation["protocol"]])
+        return gettext(PROTOCOLS[self.protocol])
 
     @property
     def main(self) -> dict[str, Any]:
-        """The results under the protocol that the model answers for."""
-        return self.evaluation["protocols"][self.evaluation["protocol"]]
+        """The stored results under the protocol that the model answers for."""
+        return self.evaluation["protocols"][self.protocol]
+
+
+class ResultsStamp(models.Model):
+    """Renewed whenever a race's predictions, or the labels of its clips, may have changed."""
+
+    race = models.OneToOneField(Race, models.CASCADE, primary_key=True, related_name="+")
+    stamp = models.UUIDField(default=uuid4)
 
 
 class Prediction(models.Model):
@@ -105,6 +125,9 @@ class Prediction(models.Model):
     is_out_of_fold = models.BooleanField()
     # The clip is unlike every training clip, so the interval may not hold.
     is_out_of_range = models.BooleanField(default=False)
+    # This and `rivals` are as in `ml.regression.race_model.Estimates`.
+    is_warm_up = models.BooleanField(default=False)
+    rivals = models.JSONField(default=dict)
     # From the video and the runner's earlier splits, with its 80% interval.
     combined_seconds = models.FloatField(null=True)
     combined_low_seconds = models.FloatField(null=True)
@@ -126,17 +149,23 @@ class Analysis(models.Model):
 
     race = models.OneToOneField(Race, models.CASCADE, primary_key=True, related_name="analysis")
     recipe = models.ForeignKey(Recipe, models.PROTECT, related_name="+")
+    # The set that an owner asked for. While it is blank, the race moves up to better weights.
+    chosen_weights = models.CharField(max_length=10, blank=True)
+    # What an owner chose. It waits while the race has another recipe than the model's.
+    pinned_model = models.ForeignKey(Model, models.SET_NULL, null=True, related_name="+")
+    # Why the pinned model is gone, until an owner has read that or pinned another.
+    lost_pin = WordsField(blank=True)
+    # These two are derived, by `webapp.analysis.versions.choose_model`.
     model = models.ForeignKey(Model, models.SET_NULL, null=True, related_name="+")
-    # New versions are still trained, but do not take the model's place.
     is_pinned = models.BooleanField(default=False)
     regressor = models.CharField(max_length=20, default=DEFAULT)
     timing = models.CharField(max_length=10, choices=Timing, default=Timing.BY_CLOCK)
 
 
 class Study(models.Model):
-    """A race's latest study."""
+    """A race has one finished study at most, and one that will replace it when it is finished."""
 
-    race = models.OneToOneField(Race, models.CASCADE, related_name="study")
+    race = models.ForeignKey(Race, models.CASCADE, related_name="studies")
     recipe = models.ForeignKey(Recipe, models.PROTECT, related_name="+")
     # Those of `ml.study.plan.Settings`.
     settings = models.JSONField()
@@ -147,6 +176,8 @@ class Study(models.Model):
     other_race = models.ForeignKey(Race, models.SET_NULL, null=True, related_name="+")
     # See `ml.study.summary.summarise`. Empty until it is finished.
     results = models.JSONField(default=dict)
+    # The notes of `results`, as `webapp.base.codes.source_of` gives them, for pages to translate.
+    notes = models.JSONField(default=list)
     created_at = models.DateTimeField(auto_now_add=True)
 
 

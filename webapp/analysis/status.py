@@ -1,6 +1,7 @@
 """Where a race's model and weights stand, for the pages to say."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from django.utils.translation import gettext
@@ -8,9 +9,9 @@ from django.utils.translation import gettext
 from ml.encoders.recipe import Recipe, recipe_on_disk
 from ml.regression.baselines import BASELINES
 from ml.regression.evaluation import LEAST_CLIPS, LEAST_RUNNERS
-from webapp.analysis.models import Analysis, Model, Report
+from webapp.analysis.models import Analysis, Model
 from webapp.analysis.results import training_clips
-from webapp.base.language.stored import translated
+from webapp.analysis.scores import Scores, reports_of, scores_of
 from webapp.footage.weight_folders import weight_folders
 from webapp.jobs.models import Job
 from webapp.jobs.outlook import Outlook, outlooks
@@ -19,9 +20,8 @@ from webapp.races.models import Race
 
 @dataclass(frozen=True)
 class ModelStatus:
-    model: Model | None
-    # None too for another race's model, until this race has enough labels to test it.
-    report: Report | None
+    race: Race
+    analysis: Analysis | None
     clips_needed: int
     runners_needed: int
     # While training is due or running.
@@ -31,6 +31,24 @@ class ModelStatus:
     @property
     def has_enough(self) -> bool:
         return not self.clips_needed and not self.runners_needed
+
+    @property
+    def model(self) -> Model | None:
+        return self.analysis.model if self.analysis else None
+
+    @cached_property
+    def scores(self) -> Scores | None:
+        """None too while this race has too few labels to test the model."""
+        report = self.model and reports_of(self.race).filter(model=self.model).first()
+        return scores_of(self.race, report) if report else None
+
+    @property
+    def waiting_pin(self) -> Model | None:
+        """A pinned model that has another recipe than the race's now."""
+        own = self.analysis
+        if own is None or own.is_pinned or own.pinned_model_id is None:
+            return None
+        return Model.objects.filter(pk=own.pinned_model_id).defer("arrays").first()
 
 
 def shortfall(race: Race, analysis: Analysis | None) -> tuple[int, int]:
@@ -49,17 +67,15 @@ def job_state(race: Race, kind: str) -> tuple[Outlook | None, str]:
     job = race.jobs.filter(kind=kind).first()
     if job and job.is_pending:
         return outlooks([job.pk]).get(job.pk), ""
-    return None, translated(job.reason) if job and job.status == Job.Status.FAILED else ""
+    return None, job.reason if job and job.status == Job.Status.FAILED else ""
 
 
 def model_status(race: Race) -> ModelStatus:
     rows = Analysis.objects.select_related("recipe", "model__race").defer("model__arrays")
     analysis = rows.filter(race=race).first()
     needed = shortfall(race, analysis)
-    model = analysis.model if analysis else None
     outlook, failure = (None, "") if any(needed) else job_state(race, "train")
-    report = race.reports.filter(model=model).first() if model else None
-    return ModelStatus(model, report, *needed, outlook, failure)
+    return ModelStatus(race, analysis, *needed, outlook, failure)
 
 
 def rivals(results: dict[str, Any]) -> list[tuple[str, dict[str, Any]]]:

@@ -1,18 +1,14 @@
-"""Starting, stopping and saving a race's study."""
+"""A race's studies, and the files that a finished one gives."""
 
-from collections.abc import Sequence
-from dataclasses import asdict
+from typing import Any
 
-from django.db import transaction
-from django.utils.translation import gettext
-
-from ml.errors import InputError
+from ml.encoders.recipe import BACKBONES, where_to_get
+from ml.regression.verdict import worded
 from ml.study.exports import study_files
-from ml.study.plan import Settings
-from webapp.analysis.embeddings import context_jobs, retry_contexts
-from webapp.analysis.models import Analysis, Study
-from webapp.analysis.status import shortfall
-from webapp.jobs import queue
+from webapp.analysis.embeddings import retry_contexts
+from webapp.analysis.models import Study
+from webapp.base.codes import in_words
+from webapp.jobs.queue import enqueue
 from webapp.races.models import Race
 
 # After the uploads, the report's scenery and the previews.
@@ -24,53 +20,40 @@ EMBEDDINGS, LABELS = "embeddings.npz", "labels.csv"
 OTHER_RACE = ("other-race.npz", "other-race.csv")
 
 
-@transaction.atomic
-def start_study(
-    race: Race,
-    preset: str,
-    protocols: Sequence[str],
-    seed: int = 0,
-    backbones: bool = False,
-    other_race: Race | None = None,
-) -> Study:
-    """It takes the place of the race's last study."""
-    analysis = Analysis.objects.filter(race=race).first()
-    if analysis is None or any(shortfall(race, analysis)):
-        raise InputError(
-            gettext("Too few clips and runners are labelled for the folds of a study.")
-        )
-    if other_race and not Analysis.objects.filter(race=other_race, recipe=analysis.recipe).exists():
-        raise InputError(
-            gettext("{other_race} has another recipe; give both races the same weights.").format(
-                other_race=other_race
-            )
-        )
-    cancel_study(race)
-    Study.objects.filter(race=race).delete()
-    repeats, contexts = PRESETS[preset]
-    study = Study.objects.create(
-        race=race,
-        recipe=analysis.recipe,
-        settings=asdict(Settings(protocols=protocols, repeats=repeats, seed=seed)),
-        contexts=contexts,
-        wants_backbones=backbones,
-        other_race=other_race,
-    )
-    resume_study(race)
-    return study
-
-
 def resume_study(race: Race) -> None:
     retry_contexts(race)
-    queue.enqueue("study", race.pk)
+    enqueue("study", race.pk)
 
 
-def cancel_study(race: Race) -> None:
-    """What is done is kept, so that it can be resumed."""
-    queue.cancel(race.jobs.filter(kind="study"))
-    others = Race.objects.filter(pk__in=Study.objects.filter(race=race).values("other_race"))
-    for each in (race, *others):
-        queue.cancel(context_jobs(each).filter(priority=EMBEDDING_PRIORITY))
+def finished_study(race: Race) -> Study | None:
+    return race.studies.exclude(results={}).order_by("pk").last()
+
+
+def unfinished_study(race: Race) -> Study | None:
+    return race.studies.filter(results={}).order_by("pk").last()
+
+
+def worded_results(study: Study) -> dict[str, Any]:
+    """A finished study's results, with their sentences in the reader's language."""
+    results = study.results
+
+    def cell(row: dict[str, Any]) -> tuple[str, ...]:
+        return row["config"], row["regressor"], row["protocol"]
+
+    minutes = {cell(row): row["mae_minutes"] for row in results["results"]}
+    return results | {
+        "verdicts": [
+            row | worded(row["kind"], row["leads"], minutes[cell(row)])
+            for row in results["verdicts"]
+        ],
+        "backbones": [
+            row | {"missing": where_to_get(row["backbone"])}
+            if "missing" in row and row["backbone"] in BACKBONES
+            else row
+            for row in results["backbones"]
+        ],
+        "notes": [in_words(note) for note in study.notes or results["notes"]],
+    }
 
 
 def file_names(study: Study) -> list[str]:
@@ -80,7 +63,7 @@ def file_names(study: Study) -> list[str]:
 def file_content(study: Study, name: str, paper: bool) -> bytes | None:
     if stored := study.files.filter(name=name).first():
         return bytes(stored.content)
-    text = study_files(study.results, paper).get(name)
+    text = study_files(worded_results(study), paper).get(name)
     return None if text is None else text.encode()
 
 

@@ -1,11 +1,11 @@
 """What the race's timing says about a clip, in the form that `ml.regression` takes."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 
 import numpy as np
 from django.utils import timezone
+from numpy.typing import ArrayLike
 
 from webapp.analysis.models import Analysis
 from webapp.races.arrays import RaceArrays
@@ -23,22 +23,30 @@ class ClipTiming:
     previous: np.ndarray
 
 
-def clip_timing(
-    arrays: RaceArrays, visits: Sequence[tuple[int | None, int | None]], point_ids: list[int]
-) -> ClipTiming:
-    """`visits` are each clip's runner and point. Points are numbered as in `point_ids`."""
-    rows = {runner_id: row for row, runner_id in enumerate(arrays.runner_ids.tolist())}
-    columns = {point_id: column for column, point_id in enumerate(arrays.point_ids.tolist())}
-    numbers = [point_ids.index(each) if each in point_ids else -1 for each in columns]
-    reached, count = arrays.trusted.reached_seconds, len(visits)
+def _places(ids: np.ndarray, wanted: np.ndarray) -> np.ndarray:
+    """The index in `ids` of each wanted id, or -1."""
+    if not len(ids):
+        return np.full(len(wanted), -1)
+    order = np.argsort(ids)
+    found = order[np.searchsorted(ids, wanted, sorter=order).clip(max=len(ids) - 1)]
+    return np.where(ids[found] == wanted, found, -1)
+
+
+def clip_timing(arrays: RaceArrays, visits: ArrayLike, point_ids: list[int]) -> ClipTiming:
+    """`visits` has each clip's runner and point, or None. Points are numbered as in `point_ids`."""
+    runners, points = np.array(visits, float).reshape(-1, 2).T
+    rows, columns = _places(arrays.runner_ids, runners), _places(arrays.point_ids, points)
+    numbers, count = _places(np.array(point_ids), arrays.point_ids), len(rows)
     timing = ClipTiming(np.full(count, -1), np.zeros(count), np.full((count, 2), np.nan))
-    for index, (runner_id, point_id) in enumerate(visits):
-        if runner_id in rows and point_id in columns:
-            row, column = rows[runner_id], columns[point_id]
-            timing.points[index] = numbers[column]
-            timing.wave_seconds[index] = arrays.race.start_offset_seconds[row]
-            if len(earlier := np.flatnonzero(reached[row, :column] > 0)):
-                timing.previous[index] = numbers[earlier[-1]], reached[row, earlier[-1]]
+    known = np.flatnonzero((rows >= 0) & (columns >= 0))
+    rows, columns = rows[known], columns[known]
+    timing.points[known] = numbers[columns]
+    timing.wave_seconds[known] = arrays.race.start_offset_seconds[rows]
+    reached = arrays.trusted.reached_seconds
+    for column, number in enumerate(numbers):
+        is_earlier = (column < columns) & (reached[rows, column] > 0)
+        timing.previous[known[is_earlier], 0] = number
+        timing.previous[known[is_earlier], 1] = reached[rows[is_earlier], column]
     return timing
 
 

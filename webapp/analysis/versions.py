@@ -12,15 +12,23 @@ from ml.regression.evaluation import LEAST_CLIPS, errors, lead
 from ml.regression.labels import Labels
 from webapp.analysis import codes
 from webapp.analysis.models import Analysis, Model, Report
-from webapp.analysis.results import training_clips
+from webapp.analysis.results import trusted
+from webapp.analysis.scores import renew_stamp
+from webapp.analysis.status import shortfall
 from webapp.audit.trail import Kind, record
-from webapp.base.codes import Coded
+from webapp.footage.labels import with_splits
 from webapp.jobs.models import Job
 from webapp.jobs.queue import enqueue
 from webapp.races.bulk import plain_rows
 from webapp.races.models import Race
 
 KEPT_VERSIONS = 10
+
+
+def follow_labels(race_id: int, delay_seconds: float = 0) -> None:
+    """After a change to which clips a race has, whose they are, or their splits."""
+    enqueue("train", race_id, delay_seconds=delay_seconds)
+    renew_stamp(race_id)
 
 
 def other_races_reports(race: Race) -> QuerySet[Report]:
@@ -38,45 +46,16 @@ def usable_model(race: Race, model_id: str) -> Model:
     return model
 
 
-def _in_use(race: Race) -> Coded:
-    rows = Analysis.objects.filter(race=race, is_pinned=True, model__isnull=False)
-    pinned = rows.values_list("model__version", "model__race__name").first()
-    if not pinned:
-        return codes.LATEST()
-    version, name = pinned
-    return codes.PINNED(version=version, race=name)
-
-
-@transaction.atomic
-def pin(race: Race, model: Model) -> None:
-    """Use this version, which may be another race's, until it is unpinned."""
-    analysis, old = Analysis.objects.filter(race=race, recipe=model.recipe_id), _in_use(race)
-    if not analysis.update(model=model, is_pinned=True):
-        raise InputError(
-            gettext(
-                "That model was trained on embeddings of another recipe than this race's;"
-                " give both races the same weights first."
-            )
-        )
-    record(race, Kind.MODEL, codes.MODEL_IN_USE(), old, _in_use(race))
-    enqueue("train", race.pk)
-
-
-@transaction.atomic
-def unpin(race: Race) -> None:
-    old = _in_use(race)
-    Analysis.objects.filter(race=race).update(is_pinned=False)
-    record(race, Kind.MODEL, codes.MODEL_IN_USE(), old, _in_use(race))
-    enqueue("train", race.pk)
-
-
-@transaction.atomic
-def choose_training(race: Race, regressor: str, timing: str) -> None:
-    analysis = Analysis.objects.filter(race=race)
-    for old in analysis.values_list("regressor", "timing"):
-        record(race, Kind.MODEL, codes.TRAINING(), ", ".join(old), f"{regressor}, {timing}")
-    analysis.update(regressor=regressor, timing=timing)
-    enqueue("train", race.pk)
+def choose_model(race: Race) -> None:
+    """Use the pinned model if it has the race's recipe, and else the race's own latest."""
+    rows = Analysis.objects.filter(race=race)
+    if rows.filter(pinned_model__recipe=F("recipe")).update(
+        model=F("pinned_model"), is_pinned=True
+    ):
+        return
+    has_enough = not any(shortfall(race, rows.first()))
+    latest = race.fitted_models.order_by("version").values_list("pk", flat=True).last()
+    rows.update(model=latest if has_enough else None, is_pinned=False)
 
 
 @transaction.atomic
@@ -91,30 +70,59 @@ def request_weights(race: Race, weight_set: str) -> Job:
     return enqueue("switch_weights", race.pk, arguments={"weight_set": weight_set})
 
 
+def unpin(race: Race) -> None:
+    analysis = Analysis.objects.get(race=race)
+    model = analysis.model
+    assert model
+    old = codes.PINNED(version=model.version, race=model.race.name)
+    record(race, Kind.MODEL, codes.MODEL_IN_USE(), old, codes.LATEST())
+    Analysis.objects.filter(race=race).update(is_pinned=False, pinned_model=None)
+
+
+def locked(models: QuerySet[Model]) -> list[int]:
+    """Another race can pin these at any time, and holds no lock of this event's while it does."""
+    return list(models.select_for_update(no_key=True).order_by("pk").values_list("pk", flat=True))
+
+
 def prune(race: Race) -> None:
     """A race in progress trains after every few clips, and each version holds megabytes."""
     old = list(race.fitted_models.order_by("-version").values_list("pk", flat=True)[KEPT_VERSIONS:])
-    in_use = Analysis.objects.filter(model__isnull=False).values("model")
-    Model.objects.filter(pk__in=old).exclude(pk__in=in_use).defer("arrays").delete()
+    unused = Model.objects.filter(pk__in=locked(Model.objects.filter(pk__in=old)))
+    for use in ("model", "pinned_model"):
+        unused = unused.exclude(pk__in=Analysis.objects.exclude(**{use: None}).values(use))
+    unused.defer("arrays").delete()
 
 
-def compare(analysis: Analysis, first: Model, second: Model) -> dict[str, Any]:
-    """Both models on the labelled clips that both predicted without having trained on them."""
-    clips = training_clips(analysis.race, analysis.recipe).annotate(
+def compare(race: Race, first: Model, second: Model) -> dict[str, Any]:
+    """Both models on every clip that counts, and not only those that the older began with."""
+    clips = trusted(with_splits(race.clips.all())).annotate(
         first=FilteredRelation("predictions", condition=Q(predictions__model=first)),
         second=FilteredRelation("predictions", condition=Q(predictions__model=second)),
     )
-    rows = plain_rows(
-        clips.filter(first__isnull=False, second__isnull=False),
-        *("runner", "point__order", "actual_seconds", "first__crt_seconds", "second__crt_seconds"),
-    )
-    if len(rows) < LEAST_CLIPS:
+    fields = [
+        f"{model}__{name}"
+        for name in ("crt_seconds", "is_out_of_fold", "is_warm_up")
+        for model in ("first", "second")
+    ]
+    rows = plain_rows(clips, "runner", "point__order", "actual_seconds", *fields)
+    table = np.array(rows, float).reshape(-1, 9).T
+    has_both = np.isfinite(table[3:5]).all(0)
+    # A clip that came after both were trained may wait for one of them, and favours neither.
+    if unpredicted := int((~has_both & (table[5:7] == 1).any(0)).sum()):
+        raise InputError(
+            gettext(
+                "One of these has not predicted {count} of the clips that the other learnt from, "
+                "so a comparison would be unfair. Each training brings the versions with the "
+                "race's weights up to date."
+            ).format(count=unpredicted)
+        )
+    runners, points, actual, *predicted = table[:5, has_both & ~(table[7:] == 1).any(0)]
+    if len(actual) < LEAST_CLIPS:
         raise InputError(
             gettext("These two have predicted fewer than {least_clips} of the same clips.").format(
                 least_clips=LEAST_CLIPS
             )
         )
-    runners, points, actual, *predicted = map(np.array, zip(*rows, strict=True))
     labels = Labels(runners, points, actual)
     scores = [errors(labels, seconds) for seconds in predicted]
     better = int(scores[1]["mae"] < scores[0]["mae"])

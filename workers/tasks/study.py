@@ -1,23 +1,32 @@
 """A study as a job: embed what it lacks, fix its inputs as files, then work piece by piece."""
 
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
-from django.utils.translation import gettext
 
 from ml.encoders.recipe import BACKBONES
 from ml.errors import InputError
+from ml.language import gettext
 from ml.progress import Progress
 from ml.study import dataset as files
 from ml.study.plan import Plan, Settings, plan_study
 from ml.study.summary import library_versions, summarise
 from ml.study.work import pieces, work
+from webapp.actions.core import event_action
 from webapp.analysis.embeddings import request_context, stored_vectors
 from webapp.analysis.models import Recipe, Study, StudyFile
 from webapp.analysis.results import training_clips
-from webapp.analysis.studies import EMBEDDING_PRIORITY, EMBEDDINGS, LABELS, OTHER_RACE
+from webapp.analysis.studies import (
+    EMBEDDING_PRIORITY,
+    EMBEDDINGS,
+    LABELS,
+    OTHER_RACE,
+    unfinished_study,
+)
+from webapp.base.codes import source_of
 from webapp.jobs.clock import database_now
 from webapp.jobs.models import Job
 from webapp.jobs.queue import enqueue
@@ -62,7 +71,8 @@ def _dataset(
             )
         )
     kept = [row for row, is_whole in zip(rows.values(), whole, strict=True) if is_whole]
-    return files.Dataset(kept, {k: a[whole] for k, a in vectors.items()}, recipe.value.described())
+    vectors = {key: array[whole] for key, array in vectors.items()}
+    return files.Dataset(kept, vectors, recipe.value.described(), is_simulated=race.is_simulated)
 
 
 def _other_backbones(study: Study, progress: Progress) -> list[Recipe]:
@@ -120,16 +130,12 @@ def _plan(study: Study) -> Plan:
         own = files.read_dataset(paths.pop(EMBEDDINGS), labels)
         other = files.read_dataset(*map(paths.pop, OTHER_RACE)) if OTHER_RACE[0] in paths else None
         backbones = [files.read_dataset(path, labels) for path in paths.values()]
-    plan = plan_study(own, Settings(**study.settings), other, backbones)
-    if study.race.is_simulated:
-        plan.notes.append(
-            gettext("A simulated race: this says nothing about accuracy on real footage.")
-        )
-    return plan
+    own = replace(own, is_simulated=study.race.is_simulated)
+    return plan_study(own, Settings(**study.settings), other, backbones)
 
 
 def run_study(job: Job, progress: Progress) -> None:
-    study = Study.objects.filter(race=job.race, results={}).first()
+    study = unfinished_study(job.race)
     if study is None or not (study.files.exists() or _store_inputs(job, study, progress)):
         return
     plan = _plan(study)
@@ -147,6 +153,7 @@ def run_study(job: Job, progress: Progress) -> None:
                 enqueue("study", job.race_id)
                 return
     results = summarise(plan, done)
-    with saving_results(job):
-        Study.objects.filter(pk=study.pk).update(results=results)
+    with event_action(job.race.event_id), saving_results(job):
+        Study.objects.filter(pk=study.pk).update(results=results, notes=source_of(plan.notes))
+        job.race.studies.exclude(pk=study.pk).delete()
         study.pieces.all().delete()

@@ -5,25 +5,29 @@ from dataclasses import dataclass
 
 import numpy as np
 from django.db import transaction
+from django.db.models import Q
 
+from ml.language import gettext
 from ml.progress import Progress
 from ml.regression import race_model
 from ml.regression.configs import default_config
 from ml.regression.labels import Labels
 from ml.study.summary import library_versions
+from webapp.actions.core import event_action
 from webapp.analysis.embeddings import request_context, stored_vectors
-from webapp.analysis.models import Analysis, Model, Report, packed, unpacked
+from webapp.analysis.models import Analysis, Model, Report, packed
 from webapp.analysis.results import training_clips
+from webapp.analysis.scores import read_rows, renew_stamp, reports_of, scores_of
 from webapp.analysis.status import shortfall
 from webapp.analysis.timing import clip_timing, is_live
-from webapp.analysis.versions import prune
+from webapp.analysis.versions import choose_model, prune
 from webapp.jobs.clock import database_now
 from webapp.jobs.models import PENDING, Job
 from webapp.jobs.queue import enqueue
 from webapp.races.arrays import RaceArrays, race_arrays
 from webapp.webhooks.news import report_created
 from workers.claims import saving_results
-from workers.tasks.predictions import predict_clips, save_predictions
+from workers.tasks.predictions import Batch, new_predictions, save_predictions
 
 # While a batch of clips is coming in, training after each one would take the cores from them.
 _BATCH_SECONDS = 90
@@ -68,8 +72,8 @@ def clip_settled(job: Job) -> None:
             return
         # The job's row first, as training locks it before its predictions.
         train_when_rested(job)
-        if analysis.model:
-            predict_clips(job.race, analysis.model, again=False)
+        if analysis.model and (batch := new_predictions(job.race, analysis.model, again=False)):
+            save_predictions(job.race, analysis.model, batch)
 
 
 def _labelled(analysis: Analysis, arrays: RaceArrays) -> _Labelled:
@@ -121,11 +125,36 @@ def _latest_version(
             point_ids=point_ids,
             training_digest=digest.hexdigest(),
             library_versions=library_versions(),
+            is_simulated=race.is_simulated,
         )
         report = Report.objects.create(model=model, race=race, evaluation=trained.evaluation)
         report_created(race.pk, model.pk, report.pk)
-        save_predictions(race, model, labelled.ids, trained.held_out, labelled.vectors)
+        save_predictions(race, model, Batch(labelled.ids, trained.held_out, labelled.vectors))
     return model
+
+
+def _test_borrowed(job: Job, model: Model) -> None:
+    """Another race's model gets its report here once there are labels to test it on."""
+    race = job.race
+    if race.reports.filter(model=model).exists():
+        return
+    if rows := read_rows(race, model.pk, "other_race"):
+        evaluation = rows.evaluation
+        with saving_results(job):
+            report = race.reports.create(model=model, evaluation=evaluation)
+            report_created(race.pk, model.pk, report.pk)
+
+
+def _store_scores(job: Job, progress: Progress) -> None:
+    """So that pages need not compute them until the rows change again."""
+    with saving_results(job):
+        renew_stamp(job.race_id)
+    for report in reports_of(job.race).order_by("model"):
+        if scores := scores_of(job.race, report):
+            progress(gettext("Scoring each version"), 1)
+            stored = {"evaluation": scores.evaluation, "stamp": report.stamp_now}
+            with saving_results(job):
+                Report.objects.filter(pk=report.pk).update(**stored)
 
 
 def train_model(job: Job, progress: Progress) -> None:
@@ -133,25 +162,21 @@ def train_model(job: Job, progress: Progress) -> None:
     analysis = Analysis.objects.filter(race=race).first()
     if analysis is None:
         return
-    arrays, labelled, latest = race_arrays(race), None, None
-    pinned = analysis.model if analysis.is_pinned else None
+    in_use = {analysis.pinned_model_id}
     if not any(shortfall(race, analysis)):
-        labelled = _labelled(analysis, arrays)
-        latest = _latest_version(job, analysis, labelled, arrays, progress)
-    if labelled and pinned and pinned.race_id != race.pk:
-        tested = race_model.evaluate_elsewhere(
-            unpacked(pinned.arrays), labelled.vectors, labelled.labels
-        )
-        with saving_results(job):
-            report, _ = Report.objects.update_or_create(
-                model=pinned, race=race, defaults={"evaluation": tested}
-            )
-            report_created(race.pk, pinned.pk, report.pk)
-    own = Analysis.objects.filter(race=race).select_for_update(no_key=True)
-    with saving_results(job, lock_first=own.first):
-        for model in filter(None, {latest, pinned}):
-            predict_clips(race, model, again=True)
-        # The owner may have pinned a model, or switched the weights, during the training.
-        current = Analysis.objects.filter(race=race, recipe=analysis.recipe)
-        current.exclude(is_pinned=True, model__isnull=False).update(model=latest, is_pinned=False)
+        arrays = race_arrays(race)
+        in_use.add(_latest_version(job, analysis, _labelled(analysis, arrays), arrays, progress).pk)
+    # Every version predicts every clip, so that any can be pinned or compared on the same rows.
+    wanted = Q(race=race) | Q(pk=analysis.pinned_model_id or 0) | Q(reports__race=race)
+    for model in Model.objects.filter(wanted, recipe=analysis.recipe).defer("arrays").distinct():
+        if batch := new_predictions(race, model, again=model.pk in in_use):
+            with saving_results(job):
+                # Its own race may have deleted it meanwhile.
+                if Model.objects.filter(pk=model.pk).exists():
+                    save_predictions(race, model, batch, is_news=model.pk in in_use)
+        if model.pk == analysis.pinned_model_id:
+            _test_borrowed(job, model)
+    with event_action(race.event_id), saving_results(job):
+        choose_model(race)
         prune(race)
+    _store_scores(job, progress)

@@ -5,10 +5,11 @@ import pytest
 
 from ml.encoders import gait
 from ml.regression import baselines, race_model
+from ml.regression.baselines import point_median
 from ml.regression.evaluation import errors, lead
 from ml.regression.labels import Labels, target_scaling, with_previous_splits
 from ml.regression.protocols import folds_of
-from ml.regression.verdict import assess
+from ml.regression.verdict import assess, rivals_of, worded
 from tests.ml.regression.races import CONFIG, WIDTH, race_labels, race_vectors, steady_gait
 
 LABELS = race_labels()
@@ -17,6 +18,11 @@ LABELS = race_labels()
 def report(vectors, labels=LABELS, **options):
     evaluation = race_model.train(vectors, labels, CONFIG, **options).evaluation
     return evaluation["protocols"][evaluation["protocol"]]
+
+
+def judgement(predicted, background):
+    rivals = rivals_of("by_runner", LABELS, [folds_of("by_runner", LABELS)], predicted, background)
+    return assess("by_runner", LABELS, predicted, rivals)
 
 
 @pytest.mark.parametrize("protocol", ["by_runner", "paper", "by_point"])
@@ -112,9 +118,46 @@ def test_the_verdict_says_when_it_cannot_tell():
 def test_a_large_lead_that_could_be_chance_is_not_called_scenery():
     predicted = LABELS.crt_seconds + 600
     background = predicted + 6000 * np.isin(LABELS.runners, np.unique(LABELS.runners)[:2])
-    judged = assess("by_runner", LABELS, [folds_of("by_runner", LABELS)], predicted, background)
+    judged = judgement(predicted, background)
     assert judged["leads"]["background_over_median"]["clear"]
     assert judged["verdict"]["kind"] == "unclear"
+
+
+def missing_by(minutes, seed):
+    signs = np.random.default_rng(seed).choice([-1, 1], len(LABELS))
+    return LABELS.crt_seconds + 60 * minutes * signs
+
+
+@pytest.mark.parametrize(
+    ("scenery_minutes", "words"),
+    [
+        (10, "The scenery alone does clearly better"),
+        (29, "The scenery alone does about as well"),
+        (31, "The scenery alone does about as well"),
+        (45, "The scenery alone does clearly worse"),
+    ],
+)
+def test_the_verdict_says_how_the_scenery_compares(scenery_minutes, words):
+    text = judgement(missing_by(30, 0), missing_by(scenery_minutes, 1))["verdict"]["text"]
+    assert text.startswith("Off by 30 minutes") and words in text
+
+
+@pytest.mark.parametrize(
+    ("times_the_medians", "words"),
+    [(3, "does clearly better"), (1.05, "does about as well"), (0.95, "does about as well")],
+)
+def test_the_verdict_says_how_guessing_compares(times_the_medians, words):
+    median = point_median(LABELS, folds_of("by_runner", LABELS))
+    predicted = LABELS.crt_seconds + times_the_medians * (median - LABELS.crt_seconds)
+    assert f"Guessing the usual time {words}" in judgement(predicted, None)["verdict"]["text"]
+
+
+@pytest.mark.parametrize(
+    ("minutes", "words"), [(20, "lead could be chance"), (-20, "does better on these clips")]
+)
+def test_a_large_gap_that_could_be_chance_is_not_called_a_tie(minutes, words):
+    leads = {"model_over_median": {"minutes": minutes, "interval_minutes": [-50, 50]}}
+    assert words in worded("nothing", leads, 60)["finding"]
 
 
 def test_intervals_hold_on_new_runners_and_only_strange_clips_are_marked():

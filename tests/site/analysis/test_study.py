@@ -14,7 +14,7 @@ from ml.progress import no_progress
 from ml.study import work
 from tests.site.analysis.steps import film_runners, later_edition
 from tests.site.support import run_jobs, text, url
-from webapp.analysis import studies
+from webapp.actions.studies import cancel_study
 from webapp.analysis.models import Recipe, Study, StudyPiece
 from webapp.jobs.models import Job, Queue
 from webapp.jobs.queue import enqueue
@@ -29,7 +29,7 @@ def started(editor, trained):
     def start(**fields):
         asked = {"action": "start", "preset": "quick", "protocols": ["by_runner"], "seed": 3}
         editor.post(url("study", trained), asked | fields)
-        study = Study.objects.get()
+        study = Study.objects.latest("pk")
         study.settings |= {"regressors": REGRESSORS, "repeats": 2}
         study.save()
 
@@ -68,7 +68,7 @@ def test_the_command_gives_the_same_numbers_from_the_downloads(viewer, trained, 
 
 
 def test_a_cancelled_study_resumes_where_it_stopped(editor, trained, started, monkeypatch):
-    names = on_each_piece(monkeypatch, lambda done: done == 5 and studies.cancel_study(trained))
+    names = on_each_piece(monkeypatch, lambda done: done == 5 and cancel_study(Study.objects.get()))
     started()
     run_jobs()
     assert StudyPiece.objects.count() == 5

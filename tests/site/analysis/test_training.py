@@ -61,7 +61,12 @@ def test_the_leaderboard_is_filtered_sorted_and_downloaded(viewer, trained):
         content = viewer.get(url("leaderboard_csv", trained), query).content
         return list(csv.DictReader(io.StringIO(content.decode("utf-8-sig"))))
 
-    trained.runners.filter(bib="3").update(name="=1+1<script>")
+    for bib, name in (("3", "=1+1<script>"), ("5", "Núñez"), ("6", "álvarez"), ("7", "Zoe")):
+        runner = trained.runners.get(bib=bib)
+        runner.name = name
+        runner.save()
+    assert {row["bib"] for row in download(q="NUNEZ")} == {"5"}
+    assert [row["bib"] for row in download(sort="name")[::2]] == list("3651247")
     rows = download(point=trained.points.first().pk, sort="-actual")
     assert [row["bib"] for row in rows] == list("7654321")
     assert rows[-1]["actual"] == "7:38:20"

@@ -36,7 +36,7 @@ def test_a_race_with_everything_moves_whole_and_takes_nothing_else_along(db, pat
     assert populate.empty_models() == []
     other_race = Race.objects.get(name=populate.SIBLING)
     Study.objects.update(other_race=other_race)
-    race.study.files.create(name=OTHER_RACE[1], content=populate.SIBLINGS_BIB.encode())
+    race.studies.get().files.create(name=OTHER_RACE[1], content=populate.SIBLINGS_BIB.encode())
     archive = exported(race, path)
     assert [name for name, rows in archive.tables.items() if not rows] == []
 

@@ -8,14 +8,14 @@ from django.db.backends.sqlite3.base import DatabaseWrapper
 from tests.site.analysis.steps import film_runners, later_edition, model_of
 from tests.site.footage.raw import read_passage, stored_scan
 from tests.site.support import embedded_clip, imported, run_jobs, text, url
+from webapp.actions import models
 from webapp.actions.consequences import timing_changed
 from webapp.actions.erasure import erase_runner, overwrite_deleted_rows
 from webapp.actions.links import link_runner
 from webapp.actions.runners import delete_runner, move_runner
+from webapp.actions.studies import start_study
 from webapp.actions.verdicts import confirm
-from webapp.analysis import versions
 from webapp.analysis.models import Embedding, Model, Prediction
-from webapp.analysis.studies import start_study
 from webapp.timing.plan import ALL, Consent
 from webapp.timing.undo import undo_import
 
@@ -76,7 +76,7 @@ def test_models_and_studies_are_made_again_without_them(race):
     old, later = model_of(race), later_edition(race)
     embedded_clip(later, "1", later.points.first(), 30000)
     for each in (race, later):
-        versions.pin(each, old)
+        models.pin(each, old)
     study = start_study(race, "quick", ["by_runner"])
     study.files.create(name="labels.csv", content=b"bib 3")
     race.jobs.filter(kind="study").delete()
@@ -116,7 +116,7 @@ def test_the_race_that_they_left_trains_again_without_them(race, owner):
 
 
 def test_losing_a_pinned_model_is_in_the_trail(trained):
-    versions.pin(trained, model_of(trained))
+    models.pin(trained, model_of(trained))
     erase_runner(trained.runners.get(bib="3"))
     entry = trained.changes.filter(kind="model").first()
     assert (entry.old, entry.new) == ("Version 1 of Ultra, pinned", "The latest")

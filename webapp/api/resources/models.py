@@ -7,18 +7,18 @@ from rest_framework import serializers
 from rest_framework.response import Response
 
 from ml.encoders.recipe import DETECTOR_FILES
-from ml.errors import InputError
 from ml.regression.fitting import REGRESSORS
 from webapp.accounts.models import Role
+from webapp.actions import models
+from webapp.actions.core import event_action
 from webapp.analysis import versions
-from webapp.analysis.embeddings import retry_contexts
 from webapp.analysis.models import Analysis, Model, Report
+from webapp.analysis.scores import reports_of, scores_of
 from webapp.analysis.status import shortfall
 from webapp.api.base import Readable, operation
 from webapp.api.errors import blamed_on
 from webapp.api.fields import Id, Row, Visible, maybe
 from webapp.api.resources.jobs import JobSerializer, accepted
-from webapp.jobs.queue import enqueue
 from webapp.races.access import races_of
 
 
@@ -40,16 +40,24 @@ class ModelVersionSerializer(Row):
             "config",
             "regressor",
             "library_versions",
+            "is_simulated",
             "created_at",
         ]
         read_only_fields = fields
 
 
 class StatusSerializer(serializers.Serializer):
-    """All but the two counts are null until the race has a clip."""
+    """All but the two counts are null until the race has a clip.
+
+    `is_simulated`: the model learnt from a simulated race. `pinned_model` waits while the race has
+    other weights than that model's. `lost_pin` says why a pinned model was deleted, or is empty.
+    """
 
     model = maybe(serializers.IntegerField, source="analysis.model_id")
     is_pinned = maybe(serializers.BooleanField, source="analysis.is_pinned")
+    is_simulated = maybe(serializers.BooleanField, source="analysis.model.is_simulated")
+    pinned_model = maybe(serializers.IntegerField, source="analysis.pinned_model_id")
+    lost_pin = maybe(serializers.CharField, source="analysis.lost_pin")
     regressor = maybe(serializers.CharField, source="analysis.regressor")
     timing = maybe(serializers.CharField, source="analysis.timing")
     recipe = maybe(serializers.CharField, source="analysis.recipe_id")
@@ -91,15 +99,11 @@ class Models(Readable):
     def get_queryset(self) -> QuerySet[Model]:
         return self.race.fitted_models.defer("arrays")
 
-    def _analysis(self) -> Analysis:
-        if analysis := Analysis.objects.filter(race=self.race).first():
-            return analysis
-        raise InputError("The race has no processed clip yet.")
-
     @operation("get", None, StatusSerializer, detail=False)
     def status(self, request: Any, **_: int) -> Response:
         """The model in use, and what training still lacks."""
-        analysis = Analysis.objects.filter(race=self.race).first()
+        rows = Analysis.objects.select_related("model").defer("model__arrays")
+        analysis = rows.filter(race=self.race).first()
         clips, runners = shortfall(self.race, analysis)
         status = {"analysis": analysis, "clips_needed": clips, "runners_needed": runners}
         return Response(StatusSerializer(status).data)
@@ -107,21 +111,19 @@ class Models(Readable):
     @operation("post", SettingsSerializer, StatusSerializer, detail=False, write_role=Role.OWNER)
     def configure(self, request: Any, **_: int) -> Response:
         """Pin a model, or choose how the next is trained. It takes an owner's key."""
-        given, analysis = self.body(SettingsSerializer), self._analysis()
-        if given.get("pinned_model"):
-            with blamed_on("pinned_model"):
-                versions.pin(self.race, given["pinned_model"])
-        elif "pinned_model" in given:
-            versions.unpin(self.race)
-        if given.keys() & {"regressor", "timing"}:
-            regressor = given.get("regressor", analysis.regressor)
-            versions.choose_training(self.race, regressor, given.get("timing", analysis.timing))
+        given = self.body(SettingsSerializer)
+        with event_action(self.race.event_id):
+            models.analysis_of(self.race)
+            if "pinned_model" in given:
+                with blamed_on("pinned_model"):
+                    models.pin(self.race, given.pop("pinned_model"))
+            if given:
+                models.choose_training(self.race, given)
         return self.status(request)
 
     @operation("post", None, {202: JobSerializer}, detail=False)
     def train(self, request: Any, **_: int) -> Response:
-        retry_contexts(self.race)
-        return accepted(enqueue("train", self.race.pk))
+        return accepted(models.train_again(self.race))
 
     @operation("post", WeightsSerializer, {202: JobSerializer}, detail=False, write_role=Role.OWNER)
     def weights(self, request: Any, **_: int) -> Response:
@@ -130,9 +132,9 @@ class Models(Readable):
 
     @operation("get", None, ComparisonSerializer, detail=False, query=PairSerializer)
     def compare(self, request: Any, **_: int) -> Response:
-        """Two models on the labelled clips that both predicted without having trained on them."""
+        """Two models on the same labelled clips, none predicted by a fit that saw it."""
         pair = self.query(PairSerializer)
-        found = versions.compare(self._analysis(), pair["first"], pair["second"])
+        found = versions.compare(self.race, pair["first"], pair["second"])
         (_first, first), (_second, second) = found["rows"]
         return Response(
             {"better": found["better"].pk, "first": first, "second": second, "lead": found["lead"]}
@@ -140,13 +142,21 @@ class Models(Readable):
 
 
 class ReportSerializer(Row):
-    protocol = serializers.CharField(source="evaluation.protocol", read_only=True)
-    mae_minutes = serializers.FloatField(source="main.model.mae_minutes", read_only=True)
+    """The figures are those of the rows as they stand, and null while too few have a split."""
+
+    protocol = serializers.CharField(read_only=True)
+    is_simulated = serializers.BooleanField(source="model.is_simulated", read_only=True)
+    mae_minutes = maybe(serializers.FloatField, source="scores.mae_minutes")
+    evaluation = maybe(serializers.JSONField, source="scores.evaluation")
 
     class Meta:
         model = Report
-        fields = ["id", "model", "protocol", "mae_minutes", "evaluation"]
+        fields = ["id", "model", "is_simulated", "protocol", "mae_minutes", "evaluation"]
         read_only_fields = fields
+
+    def to_representation(self, report: Any) -> dict[str, Any]:
+        report.scores = scores_of(report.race, report)
+        return super().to_representation(report)
 
 
 class ReportFilters(serializers.Serializer):
@@ -161,4 +171,4 @@ class Reports(Readable):
     filters = ReportFilters
 
     def get_queryset(self) -> QuerySet[Report]:
-        return self.race.reports.all()
+        return reports_of(self.race).select_related("model").defer("model__arrays")

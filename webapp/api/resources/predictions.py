@@ -7,11 +7,13 @@ from django.db.models.functions import Coalesce
 from django.urls import reverse
 from rest_framework import mixins, serializers
 
-from webapp.analysis.models import Analysis, Prediction
-from webapp.analysis.results import clip_results
+from webapp.analysis.models import Analysis, Model, Prediction
+from webapp.analysis.results import clip_results, left_out_because
 from webapp.analysis.watching import watch_list, with_clips
 from webapp.api.base import Readable, Resource
 from webapp.api.fields import Id, Row, maybe
+
+_SIMULATED = "The model learnt from a simulated race, so this says nothing about real footage."
 
 
 def model_in_use(race_id: int) -> QuerySet[Any]:
@@ -22,15 +24,23 @@ class PredictionSerializer(Row):
     """`low_seconds` to `high_seconds` is the 80% interval. `combined` also uses earlier splits."""
 
     url = serializers.SerializerMethodField()
+    is_simulated = serializers.SerializerMethodField(help_text=_SIMULATED)
 
     class Meta:
         model = Prediction
         fields = [
             *("id", "url", "clip", "model", "crt_seconds", "low_seconds", "high_seconds"),
-            *("is_out_of_fold", "is_out_of_range"),
+            *("is_out_of_fold", "is_out_of_range", "is_warm_up", "is_simulated"),
             *("combined_seconds", "combined_low_seconds", "combined_high_seconds"),
         ]
         read_only_fields = fields
+
+    def get_is_simulated(self, prediction: Prediction) -> bool:
+        # One query for a list, whichever resource it is nested in.
+        if "simulated_models" not in self.context:
+            simulated = Model.objects.filter(is_simulated=True).values_list("pk", flat=True)
+            self.context["simulated_models"] = set(simulated)  # type: ignore[index]
+        return prediction.model_id in self.context["simulated_models"]
 
     def get_url(self, prediction: Prediction) -> str:
         return reverse("api:predictions-detail", args=[prediction.clip.race_id, prediction.pk])
@@ -70,6 +80,13 @@ class ResultSerializer(serializers.Serializer):
     difference_seconds = maybe(serializers.FloatField)
     is_out_of_fold = serializers.BooleanField()
     is_out_of_range = serializers.BooleanField()
+    is_simulated = serializers.BooleanField(help_text=_SIMULATED)
+    left_out_because = serializers.SerializerMethodField(
+        help_text="Empty if it counts in the errors, else no_split, doubted_split or warm_up."
+    )
+
+    def get_left_out_because(self, clip: Any) -> str:
+        return left_out_because(clip)
 
 
 class ResultFilters(serializers.Serializer):

@@ -11,6 +11,7 @@ from rest_framework.response import Response
 
 from ml.errors import InputError
 from ml.regression.protocols import PROTOCOLS
+from webapp.actions.studies import cancel_study, resume_study, start_study
 from webapp.analysis import studies
 from webapp.analysis.models import Embedding, Study, unpacked
 from webapp.api.base import FILE, Readable, operation, takes
@@ -20,6 +21,7 @@ from webapp.races.access import races_of
 
 class StudySerializer(Row):
     files = serializers.SerializerMethodField(help_text="Empty, like `results`, until it is done.")
+    results = serializers.SerializerMethodField()
 
     class Meta:
         model = Study
@@ -34,6 +36,9 @@ class StudySerializer(Row):
             "results",
         ]
         read_only_fields = fields
+
+    def get_results(self, study: Study) -> dict[str, Any]:
+        return study.results and studies.worded_results(study)
 
     def get_files(self, study: Study) -> list[str]:
         return studies.file_names(study) if study.results else []
@@ -58,29 +63,33 @@ class NewStudySerializer(serializers.Serializer):
 
 
 class Studies(Readable):
-    """The paper's tables for this race. A race keeps its latest, whose job is of kind `study`."""
+    """The paper's tables for this race. Its job is of kind `study`.
+
+    The newest comes first. A finished study stays until a newer one is finished.
+    """
 
     serializer_class = StudySerializer
     lookup_url_kwarg = "study_id"
+    ordering = ("-pk",)
 
     def get_queryset(self) -> QuerySet[Study]:
         return Study.objects.filter(race=self.race)
 
     @takes(NewStudySerializer, {201: StudySerializer})
     def create(self, request: Any, **_: int) -> Response:
-        return self.shown(studies.start_study(self.race, **self.body(NewStudySerializer)).pk, 201)
+        return self.shown(start_study(self.race, **self.body(NewStudySerializer)).pk, 201)
 
     @operation("post", None, StudySerializer)
     def cancel(self, request: Any, **_: int) -> Response:
         """What is done is kept."""
         study = self.get_object()
-        studies.cancel_study(self.race)
+        cancel_study(study)
         return self.shown(study.pk)
 
     @operation("post", None, StudySerializer)
     def resume(self, request: Any, **_: int) -> Response:
         study = self.get_object()
-        studies.resume_study(self.race)
+        resume_study(study)
         return self.shown(study.pk)
 
     @operation("get", None, FILE, url_path="files/<str:file_name>")

@@ -98,4 +98,4 @@ def _in_words(study: Study, paper: bool) -> str:
         model = f"{verdict['config']}, {verdict['regressor']}"
         parts.append(f"{PROTOCOLS[protocol]} ({model}): {verdict['text']}")
         parts += map(tables.as_plain_text, tables.all_tables(study, protocol, paper))
-    return "\n\n".join([*parts, tables.provenance_line(study)])
+    return "\n\n".join([*parts, *study["notes"], tables.provenance_line(study)])

@@ -6,10 +6,11 @@ from django.utils.translation import gettext_lazy
 from ml.regression.fitting import REGRESSORS
 from ml.regression.protocols import PROTOCOLS
 from webapp.analysis.models import Analysis
+from webapp.pages.based_on import BasedOnForm
 from webapp.races.models import Race
 
 
-class TrainingForm(forms.Form):
+class TrainingForm(BasedOnForm):
     regressor = forms.ChoiceField(
         label=gettext_lazy("Regressor"),
         choices=[(key, gettext_lazy(name)) for key, (_, name) in REGRESSORS.items()],
@@ -48,6 +49,9 @@ class StudyForm(forms.Form):
         ),
         required=False,
     )
+
+    # The unfinished study that the page showed, which this one would replace.
+    unfinished = forms.IntegerField(required=False, widget=forms.HiddenInput)
 
     def __init__(self, race: Race, *args: Any) -> None:
         super().__init__(*args)

@@ -1,46 +1,46 @@
 import csv
 from typing import Any
 
-from django.db.models import F, Q, QuerySet
+from django.db.models import Avg, Count, F, Q, QuerySet
 from django.db.models.functions import Abs, Coalesce, Length
-from django.http import HttpResponse, HttpResponseBase
+from django.http import Http404, HttpResponse, HttpResponseBase
 from django.utils.functional import Promise
 from django.utils.http import content_disposition_header
 from django.utils.text import slugify
 from django.utils.translation import gettext_lazy
 
-from ml.timing.spreadsheet_text import as_text
-from webapp.analysis.results import clip_results
+from ml.errors import InputError
+from webapp.analysis.download import csv_rows
+from webapp.analysis.models import Model
+from webapp.analysis.results import clip_results, trusted
 from webapp.analysis.status import model_status
-from webapp.base.formats import duration
+from webapp.analysis.versions import usable_model
 from webapp.base.paging import page_by_ids, search_text
 from webapp.races.access import RaceRequest, race_page, race_view
 from webapp.races.bulk import plain_rows
 from webapp.races.models import Race
+from webapp.races.search import runners_named
 
 # Each column's heading, and what sorts it.
 COLUMNS: dict[str, tuple[Promise, list[Any]]] = {
     "bib": (gettext_lazy("Bib"), [Length("bib"), F("bib")]),
-    "name": (gettext_lazy("Runner"), [F("runner__name")]),
+    "name": (gettext_lazy("Runner"), [F("runner__folded_name")]),
     "point": (gettext_lazy("Point"), [F("point__order")]),
     "predicted": (gettext_lazy("Predicted"), [F("predicted_seconds")]),
     "actual": (gettext_lazy("Actual"), [F("actual_seconds")]),
     "difference": (gettext_lazy("Difference"), [Abs("difference_seconds")]),
 }
+_MAE_MINUTES = Avg(Abs("difference_seconds")) / 60
 # More dots than this hide each other, and slow the page.
 _MAX_DOTS = 2000
-_CSV_HEADER = (
-    "bib,name,point,predicted,low_80,high_80,actual,difference_minutes,out_of_fold,out_of_range,"
-    "combined_with_splits,combined_low_80,combined_high_80,file"
-)
 
 
-def _rows(request: RaceRequest, race: Race) -> QuerySet[Any]:
-    rows = clip_results(race).filter(predicted_seconds__isnull=False)
+def _rows(request: RaceRequest, race: Race, model_id: int | None = None) -> QuerySet[Any]:
+    rows = clip_results(race, model_id).filter(predicted_seconds__isnull=False)
     if (point := request.GET.get("point", "")).isdecimal():
         rows = rows.filter(point=int(point[:18]))
     if query := search_text(request):
-        rows = rows.filter(Q(bib__iexact=query) | Q(runner__name__icontains=query))
+        rows = rows.filter(Q(bib__iexact=query) | runners_named(query, via="runner__"))
     sort = request.GET.get("sort", "")
     _, keys = COLUMNS.get(sort.removeprefix("-"), COLUMNS["point"])
     order = [(k.desc if sort.startswith("-") else k.asc)(nulls_last=True) for k in keys]
@@ -51,6 +51,9 @@ def _rows(request: RaceRequest, race: Race) -> QuerySet[Any]:
 def leaderboard(request: RaceRequest, race: Race) -> HttpResponseBase:
     rows = _rows(request, race)
     ordered = plain_rows(rows, "pk", "actual_seconds")
+    is_filtered = request.GET.get("point") or search_text(request)
+    counted = trusted(rows).filter(is_warm_up=False).order_by()
+    selection = is_filtered and counted.aggregate(clips=Count("pk"), minutes=_MAE_MINUTES)
     page = page_by_ids(request, [pk for pk, _ in ordered], rows)
     timed = sorted(pk for pk, actual_seconds in ordered if actual_seconds is not None)
     drawn = rows.filter(pk__in=timed[:: 1 + len(timed) // _MAX_DOTS]).order_by("pk")
@@ -70,6 +73,7 @@ def leaderboard(request: RaceRequest, race: Race) -> HttpResponseBase:
         "leaderboard",
         page=page,
         dots=list(drawn.values_list("actual_seconds", "predicted_seconds", "bib", "point__name")),
+        selection=selection,
         headings=headings,
         query=search_text(request),
         points=race.points.filter(pk__in=race.clips.values("point")),
@@ -77,29 +81,25 @@ def leaderboard(request: RaceRequest, race: Race) -> HttpResponseBase:
     )
 
 
+def _chosen_model(request: RaceRequest, race: Race) -> Model | None:
+    if "model" not in request.GET:
+        return model_status(race).model
+    try:
+        return usable_model(race, request.GET["model"])
+    except InputError as error:
+        raise Http404 from error
+
+
 @race_view()
 def leaderboard_csv(request: RaceRequest, race: Race) -> HttpResponseBase:
+    model = _chosen_model(request, race)
+    is_simulated = race.is_simulated or bool(model and model.is_simulated)
+    name = f"{slugify(race.name) or 'race'}{'-simulated' * is_simulated}-leaderboard.csv"
     response = HttpResponse(content_type="text/csv; charset=utf-8")
-    name = f"{slugify(race.name) or 'race'}{'-simulated' * race.is_simulated}-leaderboard.csv"
     response["Content-Disposition"] = content_disposition_header(True, name) or "attachment"
     # Without the byte-order mark, Excel garbles accents.
     response.write("\ufeff")
-    writer = csv.writer(response)
-    writer.writerow(_CSV_HEADER.split(","))
-    for clip in _rows(request, race):
-        who = (clip.bib, clip.runner.name if clip.runner else "", str(clip.point or ""))
-        times = (clip.predicted_seconds, clip.low_seconds, clip.high_seconds, clip.actual_seconds)
-        combined = (clip.combined_seconds, clip.combined_low_seconds, clip.combined_high_seconds)
-        difference = clip.difference_seconds
-        writer.writerow(
-            [
-                *map(as_text, who),
-                *map(duration, times),
-                "" if difference is None else round(difference / 60, 1),
-                "yes" if clip.is_out_of_fold else "no",
-                "yes" if clip.is_out_of_range else "no",
-                *map(duration, combined),
-                as_text(clip.recording.name),
-            ]
-        )
+    csv.writer(response).writerows(
+        csv_rows(race, model, _rows(request, race, model.pk if model else 0))
+    )
     return response

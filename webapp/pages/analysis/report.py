@@ -8,11 +8,11 @@ from django.views.decorators.http import require_POST
 from ml.encoders.recipe import DETECTOR_FILES
 from ml.errors import InputError
 from webapp.accounts.models import Role
-from webapp.analysis.embeddings import context_jobs, retry_contexts
+from webapp.actions import models
+from webapp.analysis.embeddings import context_jobs
 from webapp.analysis.status import model_status, rivals
 from webapp.analysis.versions import request_weights
 from webapp.jobs.models import PENDING, Job
-from webapp.jobs.queue import enqueue
 from webapp.races.access import RaceRequest, race_page, race_view
 from webapp.races.models import Race
 
@@ -21,27 +21,27 @@ from webapp.races.models import Race
 def report(request: RaceRequest, race: Race) -> HttpResponseBase:
     status = model_status(race)
     context: dict[str, Any] = {"status": status}
-    if status.report:
-        main, protocols = status.report.main, status.report.evaluation["protocols"]
+    if scores := status.scores:
+        main, protocols = scores.main, scores.evaluation["protocols"]
         own, median = main["model"], main["baselines"]["point_median"]
         scenery = context_jobs(race).filter(arguments__context="bg")
         context |= {
             "main": main,
             "rivals": rivals(main),
             "quartiles": list(zip(own["quartiles"], median["quartiles"], strict=True)),
-            "by_runner": protocols["by_runner"] if "forward" in protocols else None,
+            "by_runner": protocols.get("by_runner") if "forward" in protocols else None,
             "divisor_seconds": own["mae"] and own["mae_minutes"] * 60 / own["mae"],
             "scenery_due": scenery.filter(status__in=PENDING).exists(),
             "scenery_failure": scenery.filter(status=Job.Status.FAILED).first(),
         }
+    context["is_changing"] = status.outlook or context.get("scenery_due") or not status.scores
     return race_page(request, "analysis/report.html", "report", **context)
 
 
 @race_view()
 @require_POST
 def train_again(request: RaceRequest, race: Race) -> HttpResponseBase:
-    retry_contexts(race)
-    enqueue("train", race.pk)
+    models.train_again(race)
     return redirect("report", race.pk)
 
 

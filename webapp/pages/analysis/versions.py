@@ -1,3 +1,6 @@
+from functools import partial
+from typing import Any
+
 from django.contrib import messages
 from django.http import HttpResponseBase
 from django.shortcuts import redirect
@@ -5,50 +8,58 @@ from django.utils.translation import gettext
 
 from ml.errors import InputError
 from webapp.accounts.models import Role
+from webapp.actions import models
 from webapp.analysis import versions as model_versions
-from webapp.analysis.models import Analysis
+from webapp.analysis.scores import Scores, mean_errors, reports_of
 from webapp.analysis.status import model_status
 from webapp.pages.analysis.forms import TrainingForm
 from webapp.races.access import RaceRequest, race_page, race_view
 from webapp.races.models import Race
 
 
-def _change(request: RaceRequest, race: Race) -> None:
-    if "pin" in request.POST:
-        model_versions.pin(race, model_versions.usable_model(race, request.POST["pin"]))
-    elif "unpin" in request.POST:
-        model_versions.unpin(race)
-    elif (form := TrainingForm(request.POST)).is_valid():
-        model_versions.choose_training(race, **form.cleaned_data)
+def _pin(request: RaceRequest, race: Race) -> None:
+    chosen, seen = request.POST.get("pin"), request.POST.get("pinned")
+    model = None if chosen is None else model_versions.usable_model(race, chosen)
+    seen_id = int(seen[:18]) if seen and seen.isdecimal() else None
+    models.pin(race, model, None if seen is None else {"pinned_model_id": seen_id})
+
+
+def _comparison(race: Race, chosen: list[str]) -> dict[str, Any]:
+    if len(set(chosen)) != 2:
+        raise InputError(gettext("Tick two versions to compare."))
+    pair = [model_versions.usable_model(race, each) for each in dict.fromkeys(chosen)]
+    return model_versions.compare(race, *pair)
 
 
 @race_view(write=Role.OWNER)
 def versions(request: RaceRequest, race: Race) -> HttpResponseBase:
-    analysis, comparison = Analysis.objects.filter(race=race).first(), None
-    chosen = request.GET.getlist("compare")
+    status, comparison, chosen = model_status(race), None, request.GET.getlist("compare")
+    is_pinning = bool({"pin", "unpin"} & request.POST.keys())
+    typed = request.POST if request.method == "POST" and not is_pinning else None
+    form = TrainingForm(typed, initial=vars(status.analysis) if status.analysis else None)
     try:
-        if request.method == "POST":
-            _change(request, race)
-        elif analysis and chosen:
-            if len(set(chosen)) != 2:
-                raise InputError(gettext("Tick two versions to compare."))
-            models = [model_versions.usable_model(race, each) for each in dict.fromkeys(chosen)]
-            comparison = model_versions.compare(analysis, *models)
+        if is_pinning:
+            _pin(request, race)
+        elif chosen:
+            comparison = _comparison(race, chosen)
     except InputError as error:
         messages.error(request, str(error))
-    if request.method == "POST":
+    if is_pinning or form.saved_by(partial(models.choose_training, race)):
         return redirect("model_versions", race.pk)
-    reports = race.reports.select_related("model__race").defer("model__arrays")
+    own = reports_of(race).select_related("model__race").defer("model__arrays")
+    reports = list(own.order_by("-model__pk"))
+    errors = mean_errors(race, reports)
     return race_page(
         request,
         "analysis/versions.html",
         "report",
-        analysis=analysis,
-        status=model_status(race),
-        reports=reports.order_by("-model__pk"),
-        elsewhere=model_versions.other_races_reports(race),
+        analysis=status.analysis,
+        status=status,
+        is_changing=status.outlook and not form.is_bound,
+        versions=[(report, *errors.get(report.model_id, (0, None))) for report in reports],
+        elsewhere=[Scores(each, None) for each in model_versions.other_races_reports(race)],
         chosen=chosen,
         comparison=comparison,
         kept_versions=model_versions.KEPT_VERSIONS,
-        form=TrainingForm(initial=vars(analysis) if analysis else None),
+        form=form,
     )

@@ -17,4 +17,7 @@ def watch_list(request: RaceRequest, race: Race) -> HttpResponseBase:
     entries: list[Any] = watching.watch_list(race)
     page = Paginator(entries, _ENTRIES_PER_PAGE).get_page(request.GET.get("page"))
     page.object_list = watching.with_clips(race, list(page))
-    return race_page(request, "analysis/watch.html", "report", status=model_status(race), page=page)
+    status = model_status(race)
+    # With a model the page plays videos, which a refresh would start over.
+    context: dict[str, Any] = {"status": status, "page": page, "is_changing": not status.model}
+    return race_page(request, "analysis/watch.html", "report", **context)

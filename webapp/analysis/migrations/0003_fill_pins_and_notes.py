@@ -1,0 +1,44 @@
+from django.db import migrations
+from django.db.models import F
+
+from webapp.base.language.recoding import recoder
+
+_NOTES = [
+    "A simulated race: this says nothing about accuracy on real footage.",
+    "Too few runners for {folds} folds by runner: each of the {runners} is a fold.",
+    "Every clip is from one point, so the point median is the overall median and there are no "
+    "earlier splits.",
+    "No race time is over half an hour; check that crt_seconds is in seconds, with no separator "
+    "for thousands.",
+    "Labels without an embedding were left out: {names}.",
+    "Embeddings without a label were left out: {names}.",
+]
+
+
+def forwards(apps, schema_editor):
+    def rows(name):
+        return apps.get_model(name).objects.using(schema_editor.connection.alias)
+
+    analyses = rows("analysis.Analysis")
+    analyses.filter(is_pinned=True).update(pinned_model=F("model"))
+    # Deleting a race left the races that had pinned its model with no model, and no reason.
+    lost = {"code": "analysis.pin_lost"}
+    for analysis in analyses.filter(is_pinned=True, model=None):
+        own = rows("analysis.Model").filter(race=analysis.pk, recipe=analysis.recipe_id)
+        latest = own.order_by("version").values_list("pk", flat=True).last()
+        analyses.filter(pk=analysis.pk).update(is_pinned=False, model=latest, lost_pin=lost)
+    for race_id in analyses.values_list("pk", flat=True):
+        rows("analysis.ResultsStamp").create(race_id=race_id)
+    switches = rows("jobs.Job").filter(kind="switch_weights")
+    for race_id, arguments in switches.values_list("race", "arguments"):
+        analyses.filter(pk=race_id).update(chosen_weights=arguments.get("weight_set", ""))
+    rows("analysis.Model").filter(race__is_simulated=True).update(is_simulated=True)
+    recode, studies = recoder(messages=_NOTES), rows("analysis.Study")
+    for pk, results in list(studies.values_list("pk", "results")):
+        studies.filter(pk=pk).update(notes=[recode(note) for note in results.get("notes", [])])
+
+
+class Migration(migrations.Migration):
+    dependencies = [("analysis", "0002_pins_and_scores"), ("jobs", "0001_initial")]
+
+    operations = [migrations.RunPython(forwards, migrations.RunPython.noop)]

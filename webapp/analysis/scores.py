@@ -1,0 +1,239 @@
+"""Every error that is stated of a model, computed from the rows of the race's leaderboard.
+
+Training stores the figures under the race's `ResultsStamp`. Once that has been renewed, they are
+computed from the rows again, so a page never waits for a worker to agree with its own download.
+"""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from typing import Any
+from uuid import UUID
+
+import numpy as np
+from django.db.models import Avg, Count, F, OuterRef, QuerySet, Subquery
+from django.db.models.functions import Abs
+
+from ml.errors import InputError
+from ml.regression import baselines, race_model, verdict
+from ml.regression.evaluation import is_scorable, require_learnable
+from ml.regression.labels import Labels
+from ml.regression.protocols import folds_of
+from ml.regression.race_model import LEAST_RIVAL_SHARE, Estimates
+from webapp.analysis.models import Report, ResultsStamp
+from webapp.analysis.results import clip_results, trusted
+from webapp.analysis.timing import clip_timing
+from webapp.base.cache import RaceCache
+from webapp.footage.labels import with_splits
+from webapp.races.arrays import kept_arrays
+from webapp.races.bulk import plain_rows
+from webapp.races.models import Race
+
+_COLUMNS = (
+    *("pk", "runner_id", "point_id", "point__order", "actual_seconds"),
+    *("predicted_seconds", "high_seconds", "combined_seconds"),
+    *("is_out_of_range", "is_out_of_fold", "is_warm_up"),
+)
+
+
+@dataclass(frozen=True)
+class Rows:
+    """One model's predictions of the clips that have a trusted split, in order of clip id."""
+
+    race: Race
+    protocol: str
+    clip_ids: np.ndarray
+    point_ids: np.ndarray
+    labels: Labels
+    # `video` and `combined` are NaN for warm-up clips.
+    estimates: Estimates
+
+    @cached_property
+    def _timed_labels(self) -> Labels:
+        arrays, runners = kept_arrays(self.race), self.labels.runners
+        timing = clip_timing(arrays, np.c_[runners, self.point_ids], arrays.point_ids.tolist())
+        seconds = self.labels.crt_seconds
+        return Labels(runners, timing.points, seconds, timing.wave_seconds, timing.previous)
+
+    @cached_property
+    def _quick_rivals(self) -> dict[str, np.ndarray]:
+        return self.rivals(self.protocol, from_splits=False)
+
+    @property
+    def is_scorable(self) -> bool:
+        return is_scorable(self.estimates.video) and is_scorable(self._quick_rivals["point_median"])
+
+    def rivals(self, protocol: str, from_splits: bool = True) -> dict[str, np.ndarray]:
+        """The baselines, and the other fits that know nearly all of the clips that count."""
+        is_own = protocol == self.protocol
+        counts = np.isfinite(self.estimates.video) | (not is_own)
+        labels = self._timed_labels if from_splits or protocol == "forward" else self.labels
+        folds = folds_of("forward" if protocol == "forward" else "by_runner", labels)
+        guesses = [baselines.overall_median, baselines.point_median]
+        guesses += [baselines.previous_split] * from_splits
+        found = {guess.__name__: guess(labels, folds) for guess in guesses}
+        for name in ("background", "gait", "mlp"):
+            seconds = self.estimates.rivals.get(name if is_own else f"{protocol}_{name}")
+            if seconds is not None and np.isfinite(seconds[counts]).mean() >= LEAST_RIVAL_SHARE:
+                found[name] = seconds
+        return {name: np.where(counts, seconds, np.nan) for name, seconds in found.items()}
+
+    @cached_property
+    def mae_minutes(self) -> float:
+        return float(np.nanmean(np.abs(self.estimates.video - self.labels.crt_seconds))) / 60
+
+    @cached_property
+    def judged(self) -> dict[str, Any]:
+        """The verdict alone, for a fraction of the work of `evaluation`."""
+        return verdict.judge(self.protocol, self.labels, self.estimates.video, self._quick_rivals)
+
+    @property
+    def by_runner(self) -> dict[str, np.ndarray]:
+        """What folds by runner say, if this is a live model and was trained on every clip."""
+        seconds = self.estimates.rivals.get("by_runner")
+        return {"by_runner": seconds} if seconds is not None and np.isfinite(seconds).all() else {}
+
+    @cached_property
+    def evaluation(self) -> dict[str, Any]:
+        own, unknown = self.estimates, np.full(len(self.labels), np.nan)
+        shown = {
+            name: replace(own, video=seconds, video_margin=unknown, combined=unknown)
+            for name, seconds in self.by_runner.items()
+        }
+        reports = {
+            protocol: race_model.report(protocol, self.labels, estimates, self.rivals(protocol))
+            for protocol, estimates in (shown | {self.protocol: own}).items()
+        }
+        return race_model.evaluation(self.protocol, reports, self.labels)
+
+
+def read_rows(race: Race, model_id: int, protocol: str) -> Rows | None:
+    """None where they are too few to score."""
+    clips = trusted(clip_results(race, model_id)).filter(predicted_seconds__isnull=False)
+    found = sorted(plain_rows(clips.order_by(), *_COLUMNS, "own__rivals"))
+    table = np.array([row[:-1] for row in found], float).reshape(-1, len(_COLUMNS)).T
+    clip_ids, runners, point_ids, points = table[:4].astype(int)
+    actual, video, high, combined = table[4:8]
+    out_of_range, out_of_fold, warm_up = table[8:].astype(bool)
+    # All at once, which is several times faster than one by one.
+    fits = json.loads(f"[{','.join(row[-1] for row in found)}]")
+    rivals = {
+        name: np.array([each.get(name) for each in fits], float) for name in set().union(*fits)
+    }
+    labels, counted = Labels(runners, points, actual), np.where(warm_up, np.nan, 1)
+    estimates = Estimates(
+        video * counted,
+        high - video,
+        out_of_range,
+        combined * counted,
+        np.full(len(video), np.nan),
+        out_of_fold,
+        warm_up,
+        rivals,
+    )
+    rows = Rows(race, protocol, clip_ids, point_ids, labels, estimates)
+    try:
+        require_learnable(labels)
+        return rows if rows.is_scorable else None
+    except InputError:
+        return None
+
+
+@dataclass(frozen=True)
+class Scores:
+    """A report's figures as they stand now, with its sentences in the reader's language."""
+
+    report: Report
+    # None where the stored evaluation holds.
+    rows: Rows | None
+
+    @property
+    def mae_minutes(self) -> float:
+        return self.rows.mae_minutes if self.rows else self.report.main["model"]["mae_minutes"]
+
+    @property
+    def verdict(self) -> dict[str, str]:
+        judged = self.rows.judged if self.rows else self.report.main
+        return verdict.worded(judged["verdict"]["kind"], judged["leads"], self.mae_minutes)
+
+    @cached_property
+    def evaluation(self) -> dict[str, Any]:
+        evaluation = self.rows.evaluation if self.rows else self.report.evaluation
+        protocols = {
+            name: own
+            | {"verdict": verdict.worded(own["verdict"]["kind"], own["leads"], _minutes(own))}
+            for name, own in evaluation["protocols"].items()
+        }
+        return evaluation | {"protocols": protocols}
+
+    @property
+    def main(self) -> dict[str, Any]:
+        """The results under the protocol that the model answers for."""
+        return self.evaluation["protocols"][self.report.protocol]
+
+
+def _minutes(results: dict[str, Any]) -> float:
+    return results["model"]["mae_minutes"]
+
+
+def renew_stamp(race_id: int) -> None:
+    """After any change to a race's predictions or labels, and after asking for its training."""
+    ResultsStamp.objects.bulk_create(
+        [ResultsStamp(race_id=race_id)],
+        update_conflicts=True,
+        update_fields=["stamp"],
+        unique_fields=["race"],
+    )
+
+
+def reports_of(race: Race) -> QuerySet[Any]:
+    """Each has the race's stamp as `stamp_now`, which `scores_of` needs."""
+    stamps = ResultsStamp.objects.filter(race=OuterRef("race")).values("stamp")
+    return race.reports.annotate(stamp_now=Subquery(stamps))
+
+
+def _is_current(report: Any) -> bool:
+    return report.stamp_now is not None and report.stamp == report.stamp_now
+
+
+_cached_rows = RaceCache[Rows | None](per_race=2)
+_cached_errors = RaceCache[dict[int, tuple[int, float]]]()
+
+
+def scores_of(race: Race, report: Any) -> Scores | None:
+    """Of one of `reports_of`. None while too few of the clips that it predicts have a split."""
+    if _is_current(report):
+        return Scores(report, None)
+    read = partial(read_rows, race, report.model_id, report.protocol)
+    key: tuple[int, UUID | None] = (report.model_id, report.stamp_now)
+    rows = _cached_rows.get(race.pk, key, read) if report.stamp_now else read()
+    return rows and Scores(report, None if _predates_rivals(report, rows) else rows)
+
+
+def _predates_rivals(report: Report, rows: Rows) -> bool:
+    """An earlier release kept no control for each clip. Its report holds while its rows do."""
+    stored = report.main["model"]
+    return (
+        not rows.estimates.rivals
+        and ("background" in report.main["baselines"] or "mlp" in report.main)
+        and stored["clips"] == len(rows.labels)
+        and bool(np.isclose(stored["mae_minutes"], rows.mae_minutes))
+    )
+
+
+def mean_errors(race: Race, reports: Sequence[Any]) -> dict[int, tuple[int, float]]:
+    """By model: how many clips count, and their MAE in minutes. It takes one query at most."""
+    if not (stale := [report for report in reports if not _is_current(report)]):
+        return {r.model_id: (r.main["model"]["clips"], _minutes(r.main)) for r in reports}
+
+    def read() -> dict[int, tuple[int, float]]:
+        counted = trusted(with_splits(race.clips.all())).filter(predictions__is_warm_up=False)
+        miss = Abs(F("predictions__crt_seconds") - F("actual_seconds"))
+        means = (
+            counted.order_by().values_list("predictions__model").annotate(Count("pk"), e=Avg(miss))
+        )
+        return {model_id: (count, seconds / 60) for model_id, count, seconds in means}
+
+    stamp = stale[0].stamp_now
+    return _cached_errors.get(race.pk, stamp, read) if stamp else read()
