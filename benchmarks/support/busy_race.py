@@ -133,13 +133,14 @@ def _scan(race: Race, splits: list[Split], file: str) -> list[Clip]:
     filmed_hours = sorted(set(hours))
     camera = camera_at(splits[0].point.place, "Tripod")
     names = [f"Tripod/{hour}.mp4" for hour in filmed_hours]
-    recordings = dict(zip(filmed_hours, _recordings(race, names, file, camera=camera), strict=True))
+    measured = asdict(VideoInfo(1920, 1080, 1920, 1080, _SCAN_SECONDS, 0))
+    stored = _recordings(race, names, file, camera=camera, measured=measured)
+    recordings = dict(zip(filmed_hours, stored, strict=True))
     for hour, recording in recordings.items():
         begins = race.start + timedelta(seconds=hour * _SCAN_SECONDS)
         Scan.objects.create(
             recording=recording,
             race=race,
-            measured=asdict(VideoInfo(1920, 1080, 1920, 1080, _SCAN_SECONDS, 0)),
             part_count=1,
             still=file,
             camera_time=begins,
@@ -158,7 +159,7 @@ def _scan(race: Race, splits: list[Split], file: str) -> list[Clip]:
             colours=_COLOURS,
             confidences={split.runner.bib: 0.8},
             verdict=Passage.Verdict.AUTOMATIC if track.pk in clip_of else Passage.Verdict.OPEN,
-            doubt="" if track.pk in clip_of else "No bib could be read.",
+            doubt="" if track.pk in clip_of else "no_evidence",
             candidates=[[split.runner_id, split.point_id, 0.6, 3]],
         )
         for split, track in zip(passing, tracks, strict=True)

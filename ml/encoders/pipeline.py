@@ -18,12 +18,19 @@ from ml.language import gettext
 from ml.progress import Progress, no_progress
 from ml.tracking.camera import CameraPath
 from ml.tracking.detection import Detector, load_detector
-from ml.tracking.passages import MAX_FRAMES, MIN_FRAMES, Passage, doubt, pointed_at, ranked_passages
+from ml.tracking.passages import (
+    MAX_CLIP_SECONDS,
+    MAX_FRAMES,
+    MIN_FRAMES,
+    Passage,
+    doubt,
+    pointed_at,
+    ranked_passages,
+)
 from ml.tracking.people import track_people, working_size
 from ml.tracking.targets import Target
 from ml.video.source import Source
 
-MAX_CLIP_SECONDS = 600
 # A longer video's working frames are not kept: its one window is decoded again instead.
 _KEPT_FRAMES = 20 * video.FPS
 _STILL_FRAMES = 16

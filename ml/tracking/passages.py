@@ -15,6 +15,8 @@ from ml.video import FPS
 
 MIN_FRAMES = 1 * FPS
 MAX_FRAMES = 7 * FPS
+# The longest video that is tracked whole in search of one runner.
+MAX_CLIP_SECONDS = 600
 
 # Less than this is shifting one's feet. A slow walk is about 0.5 body heights a second.
 _LEAST_TRAVEL_HEIGHTS = 0.7

@@ -28,8 +28,7 @@ from ml.tracking.appearance import colours
 from tests.ml.regression.races import steady_gait
 from tests.site.support import imported, run_jobs
 from webapp.accounts.models import Role, User
-from webapp.actions import footage as footage_actions
-from webapp.actions import verdicts
+from webapp.actions import cameras, verdicts
 from webapp.actions.consequences import timing_changed
 from webapp.actions.editions import add_edition, match_points
 from webapp.actions.keys import create_key
@@ -171,13 +170,14 @@ def _raw_recording(race, sibling, film, owner):
     """It came in by the other race, and shows a runner of each, and someone unknown."""
     point, theirs = race.points.last(), sibling.runners.get()
     camera = camera_at(point.place, "Bridge")
-    footage_actions.set_rules(camera, {"line": [0.5, 0, 0.5, 1], "ignored": [[0, 0, 0.1, 0.1]]})
-    recording = _recording(race, "Bridge/raw.mp4", film, camera=camera)
+    cameras.set_rules(camera, {"line": [0.5, 0, 0.5, 1], "ignored": [[0, 0, 0.1, 0.1]]})
+    recording = _recording(
+        race, "Bridge/raw.mp4", film, camera=camera, measured=asdict(film["info"])
+    )
     filmed_at = _PLAN.start + timedelta(hours=15)
     scan = Scan.objects.create(
         recording=recording,
         race=sibling,
-        measured=asdict(film["info"]),
         part_count=1,
         camera_time=filmed_at,
         start_seconds=filmed_at.timestamp(),
@@ -195,7 +195,7 @@ def _raw_recording(race, sibling, film, owner):
             views=[{"seconds": 0.2, "box": [0.4, 0.2, 0.6, 0.9], "nearer": [], "farther": []}],
             colours=worn.astype("<f4").tobytes(),
             confidences={bib: 0.9} if bib else {},
-            doubt="" if bib else "No bib could be read",
+            doubt="" if bib else "no_evidence",
             candidates=[] if bib else [[*visit, 0.3, 1.5] for visit in visits],
         )
         if bib:

@@ -1,129 +1,206 @@
 """Erasing a runner, and all that was made from them."""
 
-from dataclasses import dataclass
-from functools import partial, reduce
+from functools import reduce
 from operator import or_
 
-from django.db import connection, transaction
-from django.db.backends.base.base import BaseDatabaseWrapper
+import numpy as np
 from django.db.models import Q, QuerySet
 
-from webapp.actions.consequences import labels_changed, timing_changed
+from ml.doubts import Doubt
+from webapp.actions.core import event_action, fresh
 from webapp.actions.publishing import drop_kept_pages
+from webapp.actions.touched import Touched
 from webapp.analysis.models import Analysis, Model, Study
 from webapp.analysis.status import shortfall
 from webapp.analysis.studies import resume_study
 from webapp.analysis.versions import unpin
 from webapp.audit.trail import About, Kind, forget, record
-from webapp.footage import codes
-from webapp.footage.intake import delete_clips
-from webapp.footage.models import Clip, Passage, Recording, Track
-from webapp.footage.removal import delete_tracks
+from webapp.footage import codes, erased
+from webapp.footage.erased import StillShown
+from webapp.footage.models import (
+    Clip,
+    Deletion,
+    Erasure,
+    Passage,
+    Recording,
+    Scan,
+    Statement,
+    Track,
+)
+from webapp.footage.removal import delete_tracks, delete_unused
+from webapp.footage.scans import find_again
+from webapp.footage.statements import last_verdict
 from webapp.jobs.queue import cancel
 from webapp.keys.models import Replay
-from webapp.races.models import Race, Runner, TimingImport
-from webapp.races.sightings import waiting_sightings
-from webapp.races.splits import lock_timing
+from webapp.races.models import Race, Runner, Sighting, TimingImport
+from webapp.storage.sqlite_log import overwrite_after_commit
 from webapp.webhooks.models import Delivery, Topic
-
-# An undecided passage with a smaller chance of being theirs is more likely someone else's.
-_LEAST_CHANCE = 0.5
-
-
-@dataclass(frozen=True)
-class StillShown:
-    """A recording that stays, since it shows others too."""
-
-    recording: Recording
-    # From the start of the file. None if it is another race's clip as well.
-    seconds: float | None
-    # False where nobody has reviewed the passage, and it is only likely to be the runner.
-    is_certain: bool = True
 
 
 def own_clips(runner: Runner) -> QuerySet[Clip]:
     """With those that stayed behind under their old bib when they moved to another race."""
-    left = [Q(race=race_id, bib=bib, runner=None) for race_id, bib in runner.former_entries or []]
-    return Clip.objects.filter(reduce(or_, left, Q(runner=runner)))
+    return Clip.objects.filter(_theirs_or_waiting(runner))
+
+
+def _is_theirs(runner: Runner, runner_id: int | None, bib: str) -> bool:
+    return runner_id == runner.pk if runner_id else bool(bib) and bib.upper() == runner.bib.upper()
 
 
 def _passages(runner: Runner) -> list[Passage]:
+    """With those that nobody has reviewed, and that are more likely theirs than not."""
     passages = Passage.objects.filter(scan__recording__event=runner.race.event_id)
-    passages = passages.select_related("scan__recording").defer("views", "colours")
-    undecided = passages.filter(verdict=Passage.Verdict.OPEN, clip__runner=None)
-    likely = [each for each in undecided if _chance(each, runner) > _LEAST_CHANCE]
-    return [*passages.filter(clip__in=own_clips(runner)), *likely]
+    undecided = passages.filter(verdict=Passage.Verdict.OPEN).select_related("clip")
+    likely = [
+        each.pk
+        for each in undecided.defer(*Passage.BULKY)
+        if _is_theirs(runner, *erased.likely_runner(each))
+    ]
+    named = passages.filter(statements__in=Statement.objects.filter(_theirs_or_waiting(runner)))
+    likely += [
+        each.pk
+        for each in named
+        if (last := last_verdict(each)) and _is_theirs(runner, last.runner_id, last.bib)
+    ]
+    theirs = passages.filter(Q(clip__in=own_clips(runner)) | Q(pk__in=likely))
+    return list(theirs.select_related("scan__recording", "track"))
 
 
-def _chance(passage: Passage, runner: Runner) -> float:
-    return sum(chance for runner_id, _, chance, _ in passage.candidates if runner_id == runner.pk)
+def _deleted_appearances(runner: Runner) -> list[tuple[Deletion, erased.Appearance]]:
+    """A runner who was deleted and entered again since has another id, and the same bib."""
+    entered = set(
+        Runner.objects.filter(race__event=runner.race.event_id).values_list("pk", flat=True)
+    )
+    deletions = Deletion.objects.filter(race__event=runner.race.event_id, is_raw=True)
+    return [
+        (deletion, each)
+        for deletion in deletions.select_related("recording")
+        for each in deletion.appearances
+        if _is_theirs(runner, each["runner"] if each["runner"] in entered else None, each["bib"])
+    ]
+
+
+def _shared_uploads(runner: Runner) -> QuerySet[Recording]:
+    """Their uploaded videos that are another race's clip as well."""
+    clips = own_clips(runner)
+    others = Clip.objects.filter(recording__in=clips.values("recording"), recording__scan=None)
+    return Recording.objects.filter(pk__in=others.exclude(pk__in=clips).values("recording"))
 
 
 def still_shown(runner: Runner) -> list[StillShown]:
-    """Known only while the runner is, so it has to be asked before erasing them."""
-    clips = own_clips(runner)
-    others = Clip.objects.filter(recording__in=clips.filter(passage=None).values("recording"))
-    shared = Recording.objects.filter(pk__in=others.exclude(pk__in=clips).values("recording"))
+    """What erasing them would leave."""
     return [
         *(
             StillShown(each.scan.recording, each.seconds, each.verdict != Passage.Verdict.OPEN)
             for each in _passages(runner)
         ),
-        *(StillShown(recording, None) for recording in shared.exclude(file="")),
+        *(
+            StillShown(deletion.recording, each["seconds"], each["is_certain"])
+            for deletion, each in _deleted_appearances(runner)
+        ),
+        *(StillShown(recording, None) for recording in _shared_uploads(runner).exclude(file="")),
     ]
 
 
-@transaction.atomic
 def erase_runner(runner: Runner) -> list[StillShown]:
-    race = runner.race
-    lock_timing(race)
-    remaining, filmed_in = still_shown(runner), races_that_filmed(runner)
-    _erase_footage(runner)
-    _erase_from_imports(runner)
-    forget(race.pk, About(runner.pk, runner.bib))
-    _erase_from_messages(runner, filmed_in)
-    if runner.bib:
-        waiting_sightings(race).filter(bib=runner.bib).delete()
-    entered = [race.pk, *(race_id for race_id, _ in runner.former_entries or [])]
-    Race.objects.filter(pk__in=entered).update(has_erased_runner=True)
-    runner.delete()
-    for each in filmed_in:
-        _train_without_them(each)
-    for each in {race, *filmed_in}:
-        drop_kept_pages(each)
-    timing_changed(race)
-    record(race, Kind.DELETION, codes.A_RUNNER(), new=codes.ERASED())
-    transaction.on_commit(partial(overwrite_deleted_rows, connection))
-    return remaining
-
-
-def overwrite_deleted_rows(database: BaseDatabaseWrapper) -> None:
-    """SQLite's files hold the old pages until its log is written back and emptied."""
-    # It refuses to do so inside a transaction.
-    if database.vendor == "sqlite" and not database.in_atomic_block:
-        with database.cursor() as cursor:
-            cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+    with event_action(runner.race.event_id) as touched:
+        runner = fresh(runner)
+        race = runner.race
+        remaining, filmed_in = still_shown(runner), races_that_filmed(runner)
+        _erase_from_raw_recordings(runner)
+        _erase_uploads(runner)
+        _erase_from_imports(runner)
+        forget(race.pk, About(runner.pk, runner.bib))
+        _erase_from_messages(runner, filmed_in)
+        if runner.bib:
+            unowned = Sighting.objects.filter(runner=None, place__in=race.points.values("place"))
+            unowned.filter(bib=runner.bib).delete()
+        entered = [race.pk, *(race_id for race_id, _ in runner.former_entries or [])]
+        Race.objects.filter(pk__in=entered).update(has_erased_runner=True)
+        runner.delete()
+        for each in filmed_in:
+            _train_without_them(each, touched)
+        for each in {race, *filmed_in}:
+            drop_kept_pages(each)
+        touched.entries(race.pk)
+        record(race, Kind.DELETION, codes.A_RUNNER(), new=codes.ERASED())
+        overwrite_after_commit()
+        return remaining
 
 
 def races_that_filmed(runner: Runner) -> list[Race]:
     """Clips move with a runner, but the race that they left has trained on them by then."""
     race_ids = set(own_clips(runner).values_list("race", flat=True))
+    race_ids.update(Deletion.objects.filter(runner=runner).values_list("race", flat=True))
+    race_ids.update(each.race_id for each, _ in _deleted_appearances(runner))
     if race_ids:
         race_ids.update(race_id for race_id, _ in runner.former_entries or [])
     return list(Race.objects.filter(pk__in=race_ids))
 
 
-def _erase_footage(runner: Runner) -> None:
-    clips = own_clips(runner)
-    delete_tracks(Track.objects.filter(passage__in=_passages(runner)))
-    track_ids = list(clips.values_list("track", flat=True))
-    delete_clips(clips)
-    delete_tracks(Track.objects.filter(pk__in=track_ids, clips=None))
-    others = Passage.objects.filter(scan__recording__event=runner.race.event_id)
-    for pk, candidates in others.values_list("pk", "candidates"):
-        kept = [row for row in candidates if row[0] != runner.pk]
-        if kept != candidates:
+def _erase_from_raw_recordings(runner: Runner) -> None:
+    """Each place where they are seen is noted, so that they are never found or shown again."""
+    event_id, passages = runner.race.event_id, _passages(runner)
+    seen = [(p.scan, p.trail, p.seconds, p.verdict != Passage.Verdict.OPEN) for p in passages]
+    # Finding their passages again shows all of their way through the picture.
+    partly_known = [each.scan for each in passages if not len(each.whole_trail)]
+    statements = Statement.objects.filter(recording__event=event_id)
+    theirs = statements.filter(_theirs_or_waiting(runner))
+    for each in theirs.filter(passage=None, kind__in=Statement.VERDICTS):
+        same_person = statements.filter(recording=each.recording_id, seconds=each.seconds)
+        if each == same_person.filter(box=each.box, kind__in=Statement.VERDICTS).last():
+            erased.hide(each.recording, each.trail, each.seconds, is_certain=True)
+            partly_known += Scan.objects.filter(pk=each.recording_id)
+    statements.filter(Q(pk__in=theirs.values("pk")) | Q(passage__in=passages)).delete()
+    delete_tracks(Track.objects.filter(pk__in=[each.track_id for each in passages]))
+    for scan, trail, seconds, is_certain in seen:
+        erased.hide_in_stretch(scan, trail, seconds, is_certain)
+    find_again(partly_known)
+    for deletion, own in _deleted_appearances(runner):
+        erased.hide(deletion.recording, np.array(own["trail"]), own["seconds"], own["is_certain"])
+        deletion.appearances.remove(own)
+        deletion.save(update_fields=["appearances"])
+    _erase_from_evidence(runner)
+
+
+def _theirs_or_waiting(runner: Runner) -> Q:
+    """For rows that hold a runner, and a race and a bib by which to wait for one."""
+    entries = [[runner.race_id, runner.bib], *(runner.former_entries or [])]
+    waiting = (Q(runner=None, race=race_id, bib=bib) for race_id, bib in entries if bib)
+    return reduce(or_, waiting, Q(runner=runner))
+
+
+def _erase_from_evidence(runner: Runner) -> None:
+    """Another passage may have them among its candidates, or their bib among its readings."""
+    others = Passage.objects.filter(scan__recording__event=runner.race.event_id).order_by()
+    wearers = Runner.objects.filter(race__event=runner.race.event_id, bib=runner.bib)
+    bib = runner.bib.upper() if wearers.count() == 1 else None
+    for pk, candidates, read in others.values_list("pk", "candidates", "confidences"):
+        if (kept := [row for row in candidates if row[0] != runner.pk]) != candidates:
             others.filter(pk=pk).update(candidates=kept)
+            if candidates[0][0] == runner.pk:
+                others.filter(pk=pk).update(doubt=Doubt.WEAK.code)
+        if read and bib in read:
+            others.filter(pk=pk).update(confidences={k: v for k, v in read.items() if k != bib})
+
+
+def _erase_uploads(runner: Runner) -> None:
+    """A file that was theirs alone goes, and is refused if it comes again."""
+    event_id = runner.race.event_id
+    deletions = Deletion.objects.filter(_theirs_or_waiting(runner), is_raw=False)
+    rows: list[Clip | Deletion] = [*own_clips(runner), *deletions]
+    recordings = {row.recording for row in rows}
+    tracks = [(row.recording, row.track) for row in rows if row.track]
+    own_clips(runner).delete()
+    deletions.delete()
+    delete_tracks(Track.objects.filter(pk__in=[track.pk for _, track in tracks], clips=None))
+    delete_unused(recording.pk for recording in recordings)
+    left = Recording.objects.in_bulk([recording.pk for recording in recordings])
+    for recording, track in tracks:
+        if recording.pk in left:
+            erased.hide(recording, track.trail, None, is_certain=True)
+    for recording in recordings:
+        if recording.pk not in left and recording.size_bytes:
+            Erasure.objects.create(event_id=event_id, sha256=recording.sha256)
 
 
 def _erase_from_imports(runner: Runner) -> None:
@@ -143,13 +220,13 @@ def _erase_from_messages(runner: Runner, filmed_in: list[Race]) -> None:
     Delivery.objects.filter(race__in=filmed_in, topic=Topic.PREDICTION_CREATED).delete()
 
 
-def _train_without_them(race: Race) -> None:
+def _train_without_them(race: Race, touched: Touched) -> None:
     """Every version goes, pinned or not, since a model may hold its training clips' embeddings."""
     borrowers = Race.objects.filter(analysis__model__race=race).exclude(pk=race.pk)
     for each in (race, *borrowers):
         # A training under way has read them already.
         cancel(each.jobs.filter(kind="train"))
-        labels_changed(each)
+        touched.labels(each.pk)
     for each in Race.objects.filter(analysis__model__race=race, analysis__is_pinned=True):
         unpin(each)
     Model.objects.filter(race=race).defer("arrays").delete()

@@ -1,61 +1,26 @@
-"""Saying who a passage is, and what follows for its clip and its split."""
+"""What a person says of a passage. Each word is a `Statement`, and undo withdraws one."""
 
-import math
-from collections.abc import Iterable
-from datetime import UTC, datetime, timedelta
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, nullcontext
 
-from django.db import transaction
-from django.utils import timezone
-from django.utils.translation import gettext, gettext_noop
+from django.db.models import Q
+from django.utils.translation import gettext
 
 from ml.errors import InputError
-from webapp.actions.consequences import clip_joined_race, labels_changed, times_changed
-from webapp.actions.footage import set_clock
-from webapp.footage import codes
-from webapp.footage.audit import match_of, record_match
-from webapp.footage.models import LONGEST_RACE_SECONDS, Clip, Passage
-from webapp.footage.names import NameReader
-from webapp.footage.scans import match_again, set_camera_time
-from webapp.footage.stretches import camera_starts, stretch_of
-from webapp.footage.visits import Due, due_at
-from webapp.races.models import Camera, Race, Runner, Sighting
-from webapp.races.splits import lock_timing, reconcile
+from webapp.actions.core import Stale, Versions, event_action, fresh
+from webapp.actions.rebuilding import apply_statements
+from webapp.actions.times import suspend_video_time
+from webapp.audit import codes as common
+from webapp.audit import trail
+from webapp.base.codes import in_words
+from webapp.footage import clocks, codes
+from webapp.footage.audit import Match, in_code, match_of, record_match
+from webapp.footage.models import Passage, Statement
+from webapp.footage.scans import match_again
+from webapp.footage.statements import Said, draft, last_verdict
+from webapp.races.models import Camera, Race, RecordingPoint, Runner
 
-Verdict = Passage.Verdict
-# An estimated clock moves this much as more runners are matched.
-_DRIFT_SECONDS = 2
-
-
-def label(passage: Passage, runner: Runner | None, point_id: int | None) -> None:
-    """The clip outlives a change of runner, so that a correction repeats no video work."""
-    clip = passage.clip
-    wanted = (runner.pk, runner.bib, runner.race_id, point_id) if runner else None
-    had = (clip.runner_id, clip.bib, clip.race_id, clip.point_id) if clip and clip.bib else None
-    if wanted == had:
-        return
-    if clip and (clip.runner_id, clip.point_id) != (runner and runner.pk, point_id):
-        _withdraw_split(passage)
-    if clip:
-        labels_changed(clip.race)
-    else:
-        clip = Clip(recording_id=passage.scan_id, track_id=passage.track_id)
-    before = match_of(clip)
-    is_new_to_race = runner is not None and clip.race_id != runner.race_id
-    clip.runner, clip.bib, clip.point_id = runner, runner.bib if runner else "", point_id
-    clip.race_id = runner.race_id if runner else clip.race_id
-    clip.save()
-    record_match(clip.race, codes.PASSAGE(id=passage.pk), before, match_of(clip))
-    passage.clip = clip
-    if is_new_to_race:
-        clip_joined_race(clip)
-
-
-def _withdraw_split(passage: Passage) -> None:
-    sighting, passage.sighting = passage.sighting, None
-    if sighting and sighting.runner:
-        Sighting.objects.filter(pk=sighting.pk).update(standing=Sighting.Standing.REJECTED)
-        reconcile(sighting.runner.race, [sighting.runner.pk])
-        times_changed(sighting.runner.race)
+Kind, Verdict = Statement.Kind, Passage.Verdict
 
 
 def camera_of(passage: Passage) -> Camera:
@@ -64,172 +29,169 @@ def camera_of(passage: Passage) -> Camera:
     raise InputError(gettext("Say where this recording was filmed first."))
 
 
-def _decide(passage: Passage, verdict: str, user_id: int | None) -> None:
-    passage.verdict, passage.decided_by_id = verdict, user_id
-    passage.decided_at = timezone.now() if verdict else None
-    passage.doubt = passage.doubt or gettext_noop("It was matched before")
-    passage.save(update_fields=["verdict", "decided_by", "decided_at", "doubt", "clip", "sighting"])
-    match_again(passage.scan.recording.camera)
-
-
-def _lock(passage: Passage) -> None:
-    """Matching may have given it a clip since it was read."""
-    lock_timing(passage.scan.race)
-    passage.refresh_from_db(fields=["clip", "sighting"])
-
-
-@transaction.atomic
-def confirm(passage: Passage, runner_id: int, point_id: int, user_id: int | None) -> Runner:
-    _lock(passage)
-    camera = camera_of(passage)
-    visitors = Runner.objects.filter(race__points=point_id, race__points__place=camera.place_id)
-    runner = visitors.filter(pk=runner_id).first()
-    if runner is None:
-        raise InputError(
-            gettext("That runner does not pass {place}; choose another.").format(place=camera.place)
+@contextmanager
+def _deciding(passage: Passage) -> Iterator[Passage]:
+    """Yields the passage as it stands. Its derived state and audit entry follow the block."""
+    with event_action(passage.scan.recording.event_id):
+        passage = fresh(passage)
+        recording, before = passage.scan.recording, match_of(passage.clip, passage.verdict)
+        race = passage.clip.race if passage.clip else passage.scan.race
+        runner_ids = set(passage.statements.values_list("runner", flat=True))
+        yield passage
+        runner_ids.update(passage.statements.values_list("runner", flat=True))
+        rivals = Statement.objects.filter(runner__in=runner_ids - {None}).values("passage")
+        affected = (
+            Q(pk=passage.pk)
+            | Q(pk__in=rivals)
+            | Q(clip__runner__in=runner_ids - {None})
+            # The matcher is sure of these, but their runner was confirmed for another passage.
+            | Q(verdict=Verdict.OPEN, doubt="", confidences__isnull=False)
         )
-    rivals = Passage.objects.filter(
-        scan__recording__camera=camera, clip__runner=runner, clip__point=point_id
-    )
-    for rival in rivals.exclude(pk=passage.pk):
-        if rival.verdict == Verdict.CONFIRMED:
-            raise InputError(
-                gettext("Another passage is confirmed as {runner}; change that one first.").format(
-                    runner=runner
-                )
-            )
-        reopen(rival)
-    label(passage, runner, point_id)
-    _decide(passage, Verdict.CONFIRMED, user_id)
-    return runner
+        if recording.camera:
+            clocks.save_set_clock(recording.camera)
+        apply_statements(recording.event_id, recording.camera, affected)
+        match_again(recording.camera)
+        after = fresh(passage)
+        race = after.clip.race if after.clip else race
+        subject = codes.PASSAGE(id=passage.pk)
+        record_match(race, subject, before, match_of(after.clip, after.verdict))
 
 
-@transaction.atomic
-def mark_not_a_runner(passage: Passage, user_id: int | None) -> None:
-    _lock(passage)
-    label(passage, None, None)
-    if clip := passage.clip:
-        passage.clip = None
-        clip.delete()
-    _decide(passage, Verdict.NOT_A_RUNNER, user_id)
+def _say(
+    passage: Passage,
+    kind: str,
+    user_id: int | None,
+    runner: Runner | None = None,
+    point: RecordingPoint | None = None,
+) -> Statement:
+    statement = draft(kind, passage.track, passage.trail, runner, point)
+    statement.passage, statement.created_by_id = passage, user_id
+    statement.save()
+    return statement
 
 
-@transaction.atomic
-def reopen(passage: Passage) -> None:
-    _lock(passage)
-    label(passage, None, None)
-    _decide(passage, Verdict.OPEN, None)
-
-
-def visit_of_bib(passage: Passage, race: Race, typed: str) -> Due:
-    """Of the bib's visits, the nearest in time; else this race's first that is not confirmed."""
-    camera = camera_of(passage)
-    everyone = due_at(camera, with_forecasts=False)
-    bib = NameReader([], (due.visit.bib for due in everyone)).entered_bib(typed)
-    if not typed or not bib:
-        raise InputError(
-            gettext("No runner who passes {place} has that bib; add them, or correct it.").format(
-                place=camera.place
-            )
+def _require_unchanged(passage: Passage, based_on: int | None, wanted: Match) -> None:
+    """`based_on` is the id of the passage's last verdict as the page showed it, or 0 for none."""
+    last = last_verdict(passage)
+    if based_on is not None and based_on != (last.pk if last else 0):
+        theirs, yours = (
+            in_words(match_of(passage.clip, passage.verdict).coded),
+            in_words(wanted.coded),
         )
-    own = [due for due in everyone if due.visit.bib == bib]
-    if len(own) > 1:
-        own = [due for due in due_at(camera) if due.visit.bib == bib]
-    confirmed = Passage.objects.filter(scan__recording__camera=camera, verdict=Verdict.CONFIRMED)
-    taken = set(confirmed.exclude(pk=passage.pk).values_list("clip__runner", "clip__point"))
-
-    def remoteness(due: Due) -> tuple[bool, float, bool]:
-        seconds = abs((passage.matched_seconds or math.nan) - due.visit.seconds)
-        is_taken = (due.visit.runner, due.point_id) in taken
-        return is_taken, math.inf if math.isnan(seconds) else seconds, due.race_id != race.pk
-
-    return min(own, key=remoteness)
+        sentence = gettext(
+            "Someone changed this passage to “{theirs}” while your page was open, so “{yours}” was"
+            " not saved. Answer again to replace theirs."
+        )
+        raise Stale(
+            {"verdict": Versions(theirs, yours)}, sentence.format(theirs=theirs, yours=yours)
+        )
 
 
-@transaction.atomic
-def set_clock_from(passage: Passage) -> None:
+def confirm(
+    passage: Passage,
+    runner_id: int,
+    point_id: int,
+    user_id: int | None,
+    based_on: int | None = None,
+) -> None:
+    with _deciding(passage) as passage:
+        camera = camera_of(passage)
+        point = RecordingPoint.objects.filter(pk=point_id, place=camera.place_id).first()
+        runner = point and point.race.runners.filter(pk=runner_id).first()
+        if not runner:
+            sentence = gettext("That runner does not pass {place}; choose another.")
+            raise InputError(sentence.format(place=camera.place))
+        holder = Said(camera.place.event_id, camera).holders.get((runner_id, point_id))
+        if holder == passage.pk:
+            return
+        _require_unchanged(passage, based_on, Match(runner.bib, runner_id, point_id))
+        if holder:
+            sentence = gettext("Another passage is confirmed as {runner}; change that one first.")
+            raise InputError(sentence.format(runner=runner))
+        _say(passage, Kind.RUNNER, user_id, runner, point)
+
+
+def mark_not_a_runner(passage: Passage, user_id: int | None, based_on: int | None = None) -> None:
+    with _deciding(passage) as passage:
+        if passage.verdict != Verdict.NOT_A_RUNNER:
+            _require_unchanged(passage, based_on, Match(verdict=Verdict.NOT_A_RUNNER))
+            _say(passage, Kind.NOT_A_RUNNER, user_id)
+
+
+def reopen(passage: Passage, user_id: int | None = None, based_on: int | None = None) -> None:
+    """Leave the passage to the matcher again, whatever has been said of it."""
+    with _deciding(passage) as passage:
+        if passage.verdict in (Verdict.CONFIRMED, Verdict.NOT_A_RUNNER):
+            _require_unchanged(passage, based_on, Match())
+            _say(passage, Kind.REOPENED, user_id)
+
+
+def set_clock_from(
+    passage: Passage, user_id: int | None = None, based_on: int | None = None
+) -> None:
     """Take the split of this passage's runner to be the instant at which they pass."""
-    camera, clip, scan = camera_of(passage), passage.clip, passage.scan
-    who = (clip.runner_id, clip.point_id) if clip else None
-    dues = due_at(camera, with_forecasts=False)
-    visit = next((due.visit for due in dues if (due.visit.runner, due.point_id) == who), None)
-    if visit is None or not visit.is_split:
-        raise InputError(
+    with _deciding(passage) as passage:
+        camera, clip = camera_of(passage), passage.clip
+        no_split = InputError(
             gettext("That takes a runner with a split here; say who this is, or pick another.")
         )
-    first_frame_seconds, offset_seconds = (
-        visit.seconds - passage.seconds,
-        camera.clock_offset_seconds,
-    )
-    if scan.camera_time is None:
-        stamp = datetime.fromtimestamp(first_frame_seconds - offset_seconds, UTC)
-        set_camera_time(scan, stamp, carry_on=False)
-    else:
-        offset_seconds = first_frame_seconds - camera_starts(stretch_of(scan))[scan.pk]
-    set_clock(camera, offset_seconds)
+        if not (clip and clip.runner and clip.point):
+            raise no_split
+        setting = Statement.objects.filter(kind=Kind.CLOCK, recording__camera=camera).last()
+        if setting and setting == last_verdict(passage):
+            return
+        _require_unchanged(passage, based_on, match_of(clip))
+        statement = _say(passage, Kind.CLOCK, user_id, clip.runner, clip.point)
+        if statement.pk in clocks.save_set_clock(camera).without_split:
+            raise no_split
+        subject, about = codes.CLOCK_OF(name=camera.name), match_of(statement).about
+        trail.record(clip.race, trail.Kind.MATCH, subject, new=in_code(statement), about=about)
 
 
-@transaction.atomic
 def take_as_splits(race: Race, offers: Iterable[Passage], user_id: int | None) -> int:
-    """Where the mat missed a runner, the video's time becomes a sighting, and so their split."""
-    offers = list(offers)
-    if not all(map(has_checked_time, offers)):
-        raise InputError(
-            gettext(
-                "The camera's clock is unchecked, so its times cannot be splits yet. Type the time"
-                " of one runner whom it filmed, and set the clock from their passage."
+    """Where the mat missed a runner, the video's time becomes a sighting, and so their split.
+
+    `offers` is read under the lock, so pass the query of `comparison.without_split`.
+    """
+    with event_action(race.event_id):
+        passages = list(offers)
+        if not all(map(clocks.has_checked_time, passages)):
+            raise InputError(
+                gettext(
+                    "The camera's clock is unchecked, so its times cannot be splits yet. Type the"
+                    " time of one runner whom it filmed, and set the clock from their passage."
+                )
             )
-        )
-    lock_timing(race)
-    runner_ids = []
-    for passage in offers:
-        clip, camera, crt_seconds = passage.clip, camera_of(passage), video_crt_seconds(passage)
-        if clip and clip.runner and crt_seconds is not None:
-            start = clip.runner.start
-            passage.sighting = clip.runner.sightings.create(
-                place_id=camera.place_id,
-                point_id=clip.point_id,
-                bib=clip.bib,
-                side=camera.side,
-                source=Sighting.Source.VIDEO,
-                clock_time=start and start + timedelta(seconds=crt_seconds),
-                elapsed_seconds=None if start else crt_seconds,
-                created_by_id=user_id,
-            )
-            passage.save(update_fields=["sighting"])
-            runner_ids.append(clip.runner.pk)
-    reconcile(race, runner_ids)
-    times_changed(race)
-    return len(runner_ids)
+        taken = [
+            _say(passage, Kind.SPLIT, user_id, clip.runner, clip.point)
+            for passage in passages
+            if (clip := passage.clip) and clocks.video_crt_seconds(passage, clip.runner) is not None
+        ]
+        for camera in {camera_of(passage) for passage in passages} if taken else ():
+            apply_statements(race.event_id, camera)
+            subject, new = codes.CAMERA(name=camera.name), codes.VIDEO_SPLITS(count=len(taken))
+            trail.record(race, trail.Kind.SPLIT, subject, new=new)
+        return len(taken)
 
 
-def renew_split(passage: Passage) -> None:
-    """A split that was taken from the video follows a correction of the camera's clock or side."""
-    taken = passage.sighting
-    if not taken or not taken.runner or taken.standing == Sighting.Standing.REJECTED:
-        return
-    if not has_checked_time(passage):
-        return
-    before, now = taken.crt_seconds(taken.runner.start), video_crt_seconds(passage)
-    has_moved = before is None or now is None or abs(before - now) > _DRIFT_SECONDS
-    if has_moved or taken.side != camera_of(passage).side:
-        _withdraw_split(passage)
-        passage.save(update_fields=["sighting"])
-        take_as_splits(taken.runner.race, [passage], taken.created_by_id)
-
-
-def has_checked_time(passage: Passage) -> bool:
-    """A file without a clock of its own gets its time from the splits, or has none."""
-    setup = getattr(camera_of(passage), "setup", None)
-    return passage.scan.camera_time is None or bool(setup and setup.clock)
-
-
-def video_crt_seconds(passage: Passage) -> int | None:
-    """By the camera's clock as matched. None if that, or the runner's start, is unknown."""
-    runner, seconds = passage.clip and passage.clip.runner, passage.matched_seconds
-    if not runner or seconds is None:
-        return None
-    crt_seconds = seconds - (
-        runner.start.timestamp() if runner.start else runner.start_offset_seconds
-    )
-    return round(crt_seconds) if 0 <= crt_seconds < LONGEST_RACE_SECONDS else None
+def withdraw(statement: Statement) -> None:
+    """Undo. Whatever was said of the passage before applies again. A repeat does nothing."""
+    with event_action(statement.recording.event_id) as touched:
+        for own in Statement.objects.filter(pk=statement.pk, recording__scan__isnull=False):
+            with _deciding(own.passage) if own.passage else nullcontext():
+                own.delete()
+            if own.sighting:
+                # Its split has to let go of it first.
+                suspend_video_time(own.sighting)
+                touched.settle()
+                own.sighting.delete()
+            # Other withdrawals change the passage's match, which has an entry of its own.
+            if own.kind in (Kind.CLOCK, Kind.SPLIT) or own.waits_for:
+                race, subject = (
+                    own.race or own.recording.scan.race,
+                    codes.RECORDING(name=own.recording.name),
+                )
+                about = match_of(own).about
+                trail.record(
+                    race, trail.Kind.MATCH, subject, in_code(own), common.UNDONE(), about=about
+                )

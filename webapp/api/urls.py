@@ -41,6 +41,8 @@ OF_A_RACE: dict[str, type[Resource]] = {
     "recordings": recordings.Recordings,
     "uploads": uploads.Uploads,
     "passages": cameras.Passages,
+    "statements": cameras.Statements,
+    "deletions": recordings.Deletions,
     "tracks": clips.Tracks,
     "clips": clips.Clips,
     "jobs": jobs.Jobs,

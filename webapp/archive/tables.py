@@ -75,10 +75,6 @@ def _check_sighting(row: Row) -> None:
     require(has_one, "a sighting has either a clock time or an elapsed time")
 
 
-def _check_scan(row: Row) -> None:
-    require(row.get("measured") or not row.get("part_count"), "it has parts, but no length")
-
-
 def _check_recipe(row: Row) -> None:
     """Every team shares these rows, so none may come in under another's fingerprint."""
     require(Recipe(**row["settings"]).fingerprint == row["fingerprint"], "its fingerprint is wrong")
@@ -146,13 +142,12 @@ TABLES = [
         footage.Recording,
         "event camera name file size_bytes created_at",
         sha256=shapes.SHA256,
+        measured=shapes.MEASURED,
     ),
     Table(
         "scans",
         footage.Scan,
         "recording race still camera_time start_seconds",
-        _check_scan,
-        measured=shapes.MEASURED,
         part_count=shapes.PART_COUNT,
         lost=shapes.SPANS,
     ),
@@ -171,7 +166,7 @@ TABLES = [
     Table(
         "passages",
         footage.Passage,
-        "scan track clip seconds verdict doubt decided_at sighting",
+        "scan track clip seconds verdict doubt",
         views=shapes.VIEWS,
         colours=arrays.COLOURS,
         confidences=shapes.CONFIDENCES,

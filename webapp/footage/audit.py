@@ -2,37 +2,51 @@
 
 from typing import NamedTuple
 
-from webapp.audit.trail import About, Kind, is_by_a_person, record
+from webapp.audit.trail import About, Kind, record
 from webapp.base.codes import Coded
 from webapp.footage import codes
-from webapp.footage.models import Clip
+from webapp.footage.models import Clip, Passage, Statement
 from webapp.races.models import Race, RecordingPoint
 
 
 class Match(NamedTuple):
     """Who and where a clip or a passage is taken to be."""
 
-    bib: str
-    runner_id: int | None
-    point_id: int | None
+    bib: str = ""
+    runner_id: int | None = None
+    point_id: int | None = None
+    verdict: str = ""
+
+    @property
+    def about(self) -> About:
+        return About(self.runner_id, self.bib)
 
     @property
     def coded(self) -> Coded:
+        if self.verdict == Passage.Verdict.NOT_A_RUNNER:
+            return codes.NOT_A_RUNNER()
         point = RecordingPoint.objects.filter(pk=self.point_id or 0).first()
         if point is None:
             return codes.BIB(bib=self.bib) if self.bib else codes.NO_BIB()
         code = codes.BIB_AT_POINT if self.bib else codes.NO_BIB_AT_POINT
-        return code(bib=self.bib, point=point.name)
+        visit = code(bib=self.bib, point=point.name)
+        return codes.AUTOMATIC(visit=visit) if self.verdict == Passage.Verdict.AUTOMATIC else visit
 
 
-def match_of(clip: Clip) -> Match:
-    return Match(clip.bib, clip.runner_id, clip.point_id)
+def match_of(row: Clip | Statement | None, verdict: str = "") -> Match:
+    return Match(row.bib, row.runner_id, row.point_id, verdict) if row else Match(verdict=verdict)
+
+
+def in_code(statement: Statement) -> Coded:
+    if statement.kind == Statement.Kind.NOT_A_RUNNER:
+        return codes.NOT_A_RUNNER()
+    visit = match_of(statement).coded
+    if statement.kind == Statement.Kind.CLOCK:
+        return codes.SETS_THE_CLOCK(visit=visit)
+    return codes.VIDEO_SPLIT(visit=visit) if statement.kind == Statement.Kind.SPLIT else visit
 
 
 def record_match(race: Race, subject: Coded, old: Match, new: Match) -> None:
-    """Only a person's word: the matcher revises its own with every split that arrives."""
-    if old != new and is_by_a_person():
-        about, formerly = About(new.runner_id, new.bib), About(old.runner_id, old.bib)
-        record(
-            race, Kind.MATCH, subject, old.coded, new.coded, about=about, formerly_about=formerly
-        )
+    if old != new:
+        whom = {"about": new.about, "formerly_about": old.about}
+        record(race, Kind.MATCH, subject, old.coded, new.coded, **whom)

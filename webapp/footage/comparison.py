@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 
 import numpy as np
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 
 from webapp.footage.labels import with_splits
-from webapp.footage.models import Passage, Scan
+from webapp.footage.models import Passage, Scan, Statement
 from webapp.footage.visits import due_at_points
-from webapp.races.models import Camera, Race, RecordingPoint, Runner, Sighting
+from webapp.races.models import Camera, Race, RecordingPoint, Runner
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,10 @@ def without_split(race: Race, camera: Camera) -> QuerySet[Passage]:
     clips = with_splits(race.clips.filter(recording__camera=camera, runner__isnull=False))
     passages = Passage.objects.filter(clip__in=clips.filter(actual_seconds=None).values("pk"))
     # A time that was taken and then set aside is not offered again.
-    offered = passages.exclude(sighting__standing=Sighting.Standing.REJECTED)
+    taken = Statement.objects.filter(
+        kind=Statement.Kind.SPLIT, passage=OuterRef("pk"), runner=OuterRef("clip__runner")
+    )
+    offered = passages.exclude(Exists(taken))
     return offered.select_related(
         "scan__recording__camera__setup", "clip__runner__race", "clip__runner__wave", "clip__point"
     )

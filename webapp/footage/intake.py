@@ -11,16 +11,20 @@ from django.core.files.storage import default_storage
 from django.db import transaction
 from django.db.models import QuerySet
 
+from webapp.footage.deleted import better_copy, bring_back
+from webapp.footage.erased import is_wholly_erased
 from webapp.footage.matching import match_clips
 from webapp.footage.models import Clip, Recording
-from webapp.footage.removal import delete_recordings
+from webapp.footage.removal import delete_unused
 from webapp.footage.scans import begin_scan, camera_at
 from webapp.jobs.queue import enqueue
-from webapp.races.models import Place, Race
-from webapp.races.splits import lock_timing
+from webapp.races.models import Event, Place, Race
 from webapp.storage.errors import StorageUnavailable
 from webapp.storage.files import ORIGINALS, attach, new_file
 from webapp.storage.folder import FinishedFile
+
+# An erased runner's video is not stored again. Its upload ends at a row of this name, with no file.
+_ERASED_NAME = "(erased)"
 
 
 @dataclass(frozen=True)
@@ -29,7 +33,7 @@ class Original:
 
     sha256: str
     size_bytes: int
-    # Empty if the event holds these bytes already.
+    # Empty if the event holds these bytes already, or must never hold them again.
     stored_name: str
 
 
@@ -49,7 +53,7 @@ def stored_original(race: Race, file: File, label: str = "video") -> Iterator[Or
         size_bytes += len(chunk)
     sha256 = digest.hexdigest()
     same = Recording.objects.filter(event=race.event_id, sha256=sha256, size_bytes__gt=0)
-    if any(map(_is_held, same)):
+    if is_wholly_erased(race.event_id, sha256) or any(map(_is_held, same)):
         yield Original(sha256, size_bytes, "")
     else:
         with new_file(f"{ORIGINALS}{label}", file) as stored_name:
@@ -65,31 +69,53 @@ def record(
     Unless it `is_raw`, its first job tells which kind it is.
     """
     # Two copies that arrive together take turns here.
-    lock_timing(race)
+    Event.objects.select_for_update(no_key=True).get(pk=race.event_id)
+    is_erased = is_wholly_erased(race.event_id, original.sha256)
     recording, is_new = Recording.objects.get_or_create(
         event=race.event,
         sha256=original.sha256,
         # Empty files are all alike, and each needs a row in which to fail.
         **({} if original.size_bytes else {"name": name}),
-        defaults={"name": name, "size_bytes": original.size_bytes},
+        defaults={"name": _ERASED_NAME if is_erased else name, "size_bytes": original.size_bytes},
     )
+    if is_erased:
+        return recording, False
+    if better := better_copy(recording):
+        return better, False
     if original.stored_name and not _is_held(recording):
         attach(recording, "file", original.stored_name)
     if not recording.file:
         # The copy that it counted on was deleted meanwhile. The next try stores its own.
         raise StorageUnavailable
+    is_new |= _take_back_deletion(race, recording, name)
     if place and is_new:
         recording.camera = camera_at(place, recording.folder)
         recording.save(update_fields=["camera"])
     if is_raw:
-        begin_scan(race, recording)
-    elif not hasattr(recording, "scan") and not recording.clips.filter(race=race).exists():
+        # A clip that has a label is not given up just because its file came again.
+        if not recording.clips.exclude(bib="", point_is_chosen=False).exists():
+            begin_scan(race, recording)
+    elif not recording.is_raw and not recording.clips.filter(race=race).exists():
         clip = recording.clips.create(race=race)
         match_clips(race, Clip.objects.filter(pk=clip.pk))
         if place:
             _hold_to(place, clip)
         enqueue("embed", race.pk, clip_id=clip.pk)
     return recording, is_new
+
+
+def _take_back_deletion(race: Race, recording: Recording, name: str) -> bool:
+    """A deleted file that is sent again is restored or, under another name, starts afresh."""
+    deletion = recording.deletions.filter(race=race).first()
+    if deletion and recording.name == name:
+        bring_back(deletion)
+        return True
+    recording.deletions.filter(race=race).delete()
+    if deletion is None or recording.clips.exists():
+        return False
+    recording.name, recording.camera = name, None
+    recording.save(update_fields=["name", "camera"])
+    return True
 
 
 def take_in(race: Race, name: str, path: Path, is_raw: bool = False) -> tuple[Recording, bool]:
@@ -104,7 +130,9 @@ def _hold_to(place: Place, clip: Clip) -> None:
     """On a loop its name may say which visit it is. If not, an editor has to."""
     visits = clip.race.points.filter(place=place)
     point = visits.get() if visits.count() == 1 else visits.filter(clips=clip).first()
-    Clip.objects.filter(pk=clip.pk).update(point=point, point_is_chosen=True)
+    Clip.objects.filter(pk=clip.pk).update(
+        point=point, point_name=point.name if point else "", point_is_chosen=True
+    )
 
 
 def delete_clips(clips: QuerySet[Clip]) -> None:
@@ -112,4 +140,4 @@ def delete_clips(clips: QuerySet[Clip]) -> None:
     with transaction.atomic():
         recording_ids = set(clips.values_list("recording_id", flat=True))
         clips.delete()
-        delete_recordings(Recording.objects.filter(pk__in=recording_ids, clips=None, scan=None))
+        delete_unused(recording_ids)

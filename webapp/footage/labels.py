@@ -5,7 +5,7 @@ from typing import Any
 from django.db.models import Case, F, FilteredRelation, Q, QuerySet, When
 from django.db.models.functions import Coalesce
 
-from webapp.footage.models import Clip
+from webapp.footage.models import Clip, Passage
 from webapp.races.models import Side
 
 
@@ -20,3 +20,10 @@ def with_splits(clips: QuerySet[Clip]) -> QuerySet[Any]:
             default=Coalesce("split__in_seconds", "split__out_seconds"),
         ),
     )
+
+
+def surely_theirs(clips: QuerySet[Clip]) -> QuerySet[Clip]:
+    """Without those matched by time alone that nobody has reviewed, which may show a stranger."""
+    automatic = clips.filter(passage__verdict=Passage.Verdict.AUTOMATIC)
+    rows = automatic.values_list("pk", "bib", "passage__confidences")
+    return clips.exclude(pk__in=[pk for pk, bib, read in rows if bib.upper() not in (read or {})])

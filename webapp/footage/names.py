@@ -54,7 +54,7 @@ class NameReader:
         path = PurePosixPath(name)
         # The file's own name first, then its folders, from the inside out.
         parts = [_unaccented(part) for part in (path.stem, *reversed(path.parent.parts))]
-        point = self._by_folder.get(path.parent.name)
+        point = None
         # Camcorders number their files 00001.MTS.
         if re.fullmatch(r"\d{5}\.(mts|m2ts)", path.name, re.IGNORECASE):
             parts[0] = ""
@@ -65,9 +65,11 @@ class NameReader:
             if found:
                 match, named = max(found, key=lambda pair: len(pair[0][0]))
                 if all(other[0] in match[0] for other, _ in found):
-                    point = point or named
+                    point = named
                     parts[index] = f"{part[: match.start()]} {part[match.end() :]}"
                 break
+        # A folder is asked about only for the clips whose own names give no point.
+        point = point or self._by_folder.get(path.parent.name)
         return self._bib(parts[0]) or self._bib_folder(parts[1:]), point
 
     def _bib(self, text: str) -> str:

@@ -7,8 +7,6 @@ from typing import Any
 from django.db.models import Count, QuerySet
 from django.utils.translation import gettext, gettext_noop, ngettext
 
-from ml.weights import DOWNLOADING
-from webapp.base.language.stored import translated
 from webapp.footage.models import Passage, Scan, ScanPart
 from webapp.jobs.models import PENDING, Job
 from webapp.jobs.outlook import Outlook, outlooks
@@ -43,7 +41,7 @@ def unfinished_jobs(scans: list[Scan]) -> QuerySet[Job]:
 
 
 def why_stopped(job: Job) -> str:
-    return translated(job.reason) or gettext("Cancelled.")
+    return job.reason or gettext("Cancelled.")
 
 
 def stopped_matching(race: Race) -> list[tuple[Camera, Job, str]]:
@@ -94,7 +92,7 @@ def _outlook(scan: Scan, jobs: list[Job], waits: dict[int, Outlook], parts_done:
     first = jobs[0]
     is_running = first.status == Job.Status.RUNNING
     alike = [job for job in jobs if job.kind == first.kind]
-    is_at_work = is_running and not first.stage.startswith(DOWNLOADING)
+    is_at_work = is_running and not first.is_downloading
     sentence = gettext(_STAGES[first.kind]) if is_at_work else waits[first.pk].sentence
     if "passage" in first.arguments:
         to_go = ngettext("{count} to go", "{count} to go", len(alike)).format(count=len(alike))

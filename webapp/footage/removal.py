@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from django.db import transaction
 from django.db.models import QuerySet
 
-from webapp.footage.models import Clip, Recording, Scan, Track
+from webapp.footage.models import Clip, Deletion, Passage, Recording, Scan, Statement, Track
 from webapp.jobs.models import Job
 from webapp.storage.files import release
 
@@ -16,9 +16,9 @@ def _delete_files(rows: Iterable[tuple[str, ...]]) -> None:
 
 @transaction.atomic
 def delete_tracks(tracks: QuerySet[Track]) -> None:
-    _delete_files(tracks.values_list(*Track.PREVIEWS))
-    passage_ids = list(tracks.exclude(passage=None).values_list("passage", flat=True))
+    passage_ids = list(Passage.objects.filter(track__in=tracks).values_list("pk", flat=True))
     Job.objects.filter(arguments__passage__in=passage_ids).delete()
+    _delete_files(tracks.values_list(*Track.PREVIEWS))
     Clip.objects.filter(passage__track__in=tracks).delete()
     tracks.delete()
 
@@ -30,6 +30,21 @@ def delete_recordings(recordings: QuerySet[Recording]) -> None:
     delete_tracks(Track.objects.filter(recording__in=ids))
     Job.objects.filter(arguments__scan__in=ids).delete()
     Recording.objects.filter(pk__in=ids).delete()
+
+
+def delete_unused(recording_ids: Iterable[int]) -> None:
+    """Those of these recordings that are no clip, no raw recording, and not kept for restoring."""
+    recordings = Recording.objects.filter(pk__in=list(recording_ids))
+    delete_recordings(recordings.filter(clips=None, scan=None, deletions=None))
+
+
+@transaction.atomic
+def delete_scan(scan: Scan) -> None:
+    """All that was found in a raw recording. The original and the statements about it stay."""
+    Job.objects.filter(arguments__scan=scan.pk).delete()
+    _delete_files(Scan.objects.filter(pk=scan.pk).values_list("still"))
+    delete_tracks(Track.objects.filter(recording=scan.pk))
+    Scan.objects.filter(pk=scan.pk).delete()
 
 
 @transaction.atomic
@@ -48,8 +63,8 @@ def delete_videos(recordings: QuerySet[Recording]) -> None:
     delete_pictures(Track.objects.filter(recording__in=ids))
     Job.objects.filter(arguments__scan__in=ids).delete()
     Job.objects.filter(clip__in=clips).delete()
-    # Without its passage, a clip's label would be read from the recording's name.
-    clips.exclude(passage=None).update(bib_is_typed=True, point_is_chosen=True)
+    Deletion.objects.filter(recording__in=ids).delete()
+    Statement.objects.filter(recording__in=ids).delete()
     Scan.objects.filter(pk__in=ids).delete()
     clips.filter(embeddings=None).delete()
     Track.objects.filter(recording__in=ids, clips=None).delete()

@@ -7,21 +7,23 @@ from typing import Any
 from django.db import transaction
 from django.db.models import Count, F, Q, QuerySet
 
+from ml.tracking.passages import MAX_CLIP_SECONDS
 from webapp.footage.models import CameraSetup, Clip, Passage, Recording, Scan
 from webapp.footage.names import NameReader
-from webapp.footage.removal import delete_recordings, delete_tracks
+from webapp.footage.removal import delete_recordings, delete_tracks, delete_unused
 from webapp.footage.stretches import same_camera
 from webapp.jobs.kinds import scan_priority
 from webapp.jobs.queue import enqueue
 from webapp.races.models import NAME_LENGTH, Camera, Place, Race, RecordingPoint
 
-# Nobody films one runner for longer than the first. Past the second it takes a bib in the name.
+# A video over 30 s is one runner's clip only if its name has a bib, and one over 120 s only if a
+# person typed the bib.
 _SURELY_RAW_SECONDS, _LIKELY_RAW_SECONDS = 120, 30
 
 
 def looks_raw(clip: Clip, seconds: float) -> bool:
     if clip.bib:
-        return seconds > _SURELY_RAW_SECONDS
+        return seconds > (MAX_CLIP_SECONDS if clip.bib_is_typed else _SURELY_RAW_SECONDS)
     # The last file of a long take may be of any length.
     names = clip.race.scans.values_list("recording__name", flat=True)
     beside_raw = clip.recording.folder in {PurePosixPath(name).parent.name for name in names} - {""}
@@ -33,8 +35,17 @@ def race_scans(race: Race) -> QuerySet[Scan]:
     return Scan.objects.filter(Q(race=race) | at_its_places)
 
 
+def recordings_of(race: Race) -> QuerySet[Recording]:
+    own = Q(pk__in=race.clips.values("recording")) | Q(pk__in=race_scans(race).values("pk"))
+    return Recording.objects.filter(own)
+
+
+def race_cameras(race: Race) -> QuerySet[Camera]:
+    return Camera.objects.filter(place__in=race.points.values("place"))
+
+
 def race_passages(race: Race) -> QuerySet[Passage]:
-    passages = Passage.objects.filter(scan__in=race_scans(race)).defer("views", "colours")
+    passages = Passage.objects.filter(scan__in=race_scans(race)).defer(*Passage.BULKY)
     return passages.select_related("scan__recording__camera__place", "clip__runner", "clip__point")
 
 
@@ -52,13 +63,14 @@ def enqueue_for(kind: str, scan: Scan, priority: int | None = None, **which: int
 
 
 @transaction.atomic
-def begin_scan(race: Race, recording: Recording, measured: dict[str, Any] | None = None) -> None:
+def begin_scan(race: Race, recording: Recording, camera_time: datetime | None = None) -> None:
     """From here on the recording is no single runner's clip, if it was taken for one."""
     scan, is_new = Scan.objects.get_or_create(
-        recording=recording, defaults={"race": race, "measured": measured}
+        recording=recording, defaults={"race": race, "camera_time": camera_time}
     )
     if is_new:
         recording.clips.all().delete()
+        recording.deletions.all().delete()
         delete_tracks(recording.tracks.all())
         place_scans(race)
         enqueue_for("open_recording", scan)
@@ -90,11 +102,8 @@ def give_camera(scans: list[Scan], camera: Camera) -> None:
     for scan in scans:
         earlier, scan.recording.camera = scan.recording.camera, camera
         scan.recording.save(update_fields=["camera"])
-        if earlier and earlier.place_id != camera.place_id:
-            # What was confirmed was a visit to the other place.
-            scan.passages.filter(verdict=Passage.Verdict.CONFIRMED).update(verdict="")
-        if earlier:
-            match_again(earlier)
+        match_again(earlier)
+    match_again(camera)
     find_again(same_camera(scans[0]))
 
 
@@ -107,6 +116,7 @@ def set_camera_time(scan: Scan, instant: datetime, carry_on: bool) -> None:
         Scan.objects.filter(pk=each.pk).update(camera_time=instant)
         instant += timedelta(seconds=each.info.seconds)
     find_again(scans)
+    match_again(scan.recording.camera)
 
 
 def scanned(scans: list[Scan]) -> list[Scan]:
@@ -138,7 +148,7 @@ def match_again(camera: Camera | None, delay_seconds: float = 0) -> None:
 
 def rematch_race(race: Race, delay_seconds: float) -> None:
     place_scans(race)
-    for camera in Camera.objects.filter(place__in=race.points.values("place")):
+    for camera in race_cameras(race):
         match_again(camera, delay_seconds)
 
 
@@ -150,7 +160,11 @@ def release_scans(race: Race) -> None:
         if heir:
             scan.race_id = heir.race_id
             scan.save(update_fields=["race"])
-            # Its jobs go with the race, and this one asks for whatever is still to do.
+            # Its jobs go with the race, and these ask for whatever is still to do.
             enqueue_for("open_recording", scan)
+            find_again([scan])
     delete_recordings(Recording.objects.filter(scan__race=race))
+    deleted_ids = list(race.deletions.values_list("recording", flat=True))
+    race.deletions.all().delete()
+    delete_unused(deleted_ids)
     rematch_race(race, 0)

@@ -1,8 +1,10 @@
 """Which raw recordings are consecutive files from one camera."""
 
 from collections.abc import Iterable
+from itertools import accumulate
 
 from ml.scanning.camera_time import follows
+from ml.video import FPS
 from webapp.footage.models import Scan
 
 
@@ -53,3 +55,11 @@ def with_neighbours(scan: Scan) -> list[Scan]:
     stretch = stretch_of(scan)
     index = stretch.index(scan)
     return stretch[max(0, index - 1) : index + 2]
+
+
+def neighbour_starts(scan: Scan) -> dict[Scan, float]:
+    """For each of `with_neighbours`, the seconds from this file's first frame to that one's."""
+    scans = with_neighbours(scan) if scan.part_count else [scan]
+    starts = list(accumulate((each.info.frame_count for each in scans[:-1]), initial=0))
+    own = starts[scans.index(scan)]
+    return {each: (start - own) / FPS for each, start in zip(scans, starts, strict=True)}

@@ -8,10 +8,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
+from django.utils.translation import gettext
 
+from ml.errors import InputError
 from ml.forecast.arrivals import EARLY_SDS, LATE_SDS, forecast_runners, study_field
 from ml.forecast.race import Floats, Ints
 from ml.matching.evidence import Visit
+from webapp.footage.models import Passage
+from webapp.footage.names import NameReader
 from webapp.races.arrays import RaceArrays, kept_arrays
 from webapp.races.models import Camera, Race, Runner, Side, Sighting, Split
 
@@ -40,6 +44,11 @@ class DueAtPoint:
     spread_seconds: Floats
     start_seconds: Floats
 
+    def split_seconds(self, runner_id: int) -> float | None:
+        """None unless the runner has a split on the camera's side that did not come from video."""
+        own = self.seconds[(self.runner_ids == runner_id) & (self.spread_seconds == 0)]
+        return float(own[0]) if len(own) and np.isfinite(own[0]) else None
+
 
 def due_at(camera: Camera, with_forecasts: bool = True) -> list[Due]:
     """Every visit of every race to the camera's place, each runner's in course order."""
@@ -55,6 +64,29 @@ def due_at(camera: Camera, with_forecasts: bool = True) -> list[Due]:
             strict=True,
         )
     ]
+
+
+def visit_of_bib(passage: Passage, camera: Camera, race: Race, typed: str) -> Due:
+    """Of the bib's visits, the nearest in time; else this race's first that is not confirmed."""
+    everyone = due_at(camera, with_forecasts=False)
+    bib = NameReader([], (due.visit.bib for due in everyone)).entered_bib(typed)
+    if not typed or not bib:
+        sentence = gettext("No runner who passes {place} has that bib; add them, or correct it.")
+        raise InputError(sentence.format(place=camera.place))
+    own = [due for due in everyone if due.visit.bib == bib]
+    if len(own) > 1:
+        own = [due for due in due_at(camera) if due.visit.bib == bib]
+    confirmed = Passage.objects.filter(
+        scan__recording__camera=camera, verdict=Passage.Verdict.CONFIRMED
+    )
+    taken = set(confirmed.exclude(pk=passage.pk).values_list("clip__runner", "clip__point"))
+
+    def remoteness(due: Due) -> tuple[bool, float, bool]:
+        seconds = abs((passage.matched_seconds or np.nan) - due.visit.seconds)
+        is_taken = (due.visit.runner, due.point_id) in taken
+        return is_taken, np.inf if np.isnan(seconds) else seconds, due.race_id != race.pk
+
+    return min(own, key=remoteness)
 
 
 def due_at_points(camera: Camera, with_forecasts: bool) -> list[DueAtPoint]:

@@ -1,4 +1,7 @@
-"""The kinds of job. `workers.tasks` says what each one does."""
+"""The kinds of job: what each one runs, and what follows it.
+
+file -> recording -> passages -> (match) -> clip -> encoders -> model -> prediction
+"""
 
 from typing import NamedTuple
 
@@ -6,8 +9,12 @@ from webapp.jobs.models import Queue
 
 
 class Kind(NamedTuple):
+    # A function of `workers.tasks`, by name, so that only a worker that runs it imports it.
+    task: str
     queue: Queue
     priority: int
+    # The kinds that it may ask for.
+    then: str = ""
     # How many times the usual span it may go without progress.
     patience: int = 1
 
@@ -22,21 +29,35 @@ STEPS = ("scan_part", "read_bib", "cut_passage", "embed_context", "preview")
 MAKING_ROOM = ("expire_footage",)
 _MOST_PARTS_OF_A_SHORT_RECORDING = 5
 
+_VIDEO, _DEFAULT = Queue.VIDEO, Queue.DEFAULT
+
 KINDS = {
-    "switch_weights": Kind(Queue.VIDEO, URGENT),
-    "open_recording": Kind(Queue.VIDEO, 5),
-    "find_passages": Kind(Queue.VIDEO, 6),
-    "read_bib": Kind(Queue.VIDEO, 11),
-    "scan_part": Kind(Queue.VIDEO, 15),
-    "cut_passage": Kind(Queue.VIDEO, 25),
-    "match_camera": Kind(Queue.DEFAULT, 5),
-    "embed": Kind(Queue.VIDEO, 10),
-    "preview": Kind(Queue.VIDEO, 30),
-    "blur": Kind(Queue.VIDEO, 20),
-    "expire_footage": Kind(Queue.DEFAULT, 20),
-    "train": Kind(Queue.DEFAULT, 10, patience=6),
-    "embed_context": Kind(Queue.VIDEO, 25),
-    "study": Kind(Queue.DEFAULT, 40, patience=12),
+    # From a raw recording to its passages, and from those to runners.
+    "open_recording": Kind(
+        "recordings.open_recording", _VIDEO, 5, "scan_part find_passages match_camera"
+    ),
+    "scan_part": Kind("recordings.scan_one_part", _VIDEO, 15, "find_passages"),
+    "find_passages": Kind(
+        "passages.find_passages",
+        _VIDEO,
+        6,
+        "read_bib cut_passage match_camera find_passages open_recording embed preview train",
+    ),
+    "read_bib": Kind("passages.read_bib", _VIDEO, 11, "match_camera"),
+    "cut_passage": Kind("passages.cut_passage", _VIDEO, 25),
+    "match_camera": Kind("passages.match_camera", _DEFAULT, 5, "embed train match_camera"),
+    # From a clip to its vectors. An upload starts here, and may turn out to be a raw recording.
+    "embed": Kind("clips.embed_clip", _VIDEO, 10, "open_recording match_camera preview train"),
+    "embed_context": Kind("contexts.embed_context", _VIDEO, 25, "train"),
+    "preview": Kind("clips.make_previews", _VIDEO, 30),
+    "blur": Kind("sharing.blur_clip", _VIDEO, 20),
+    # From vectors to a model and its predictions.
+    "train": Kind("training.train_model", _DEFAULT, 10, "embed_context train", patience=6),
+    "study": Kind("study.run_study", _DEFAULT, 40, "embed_context study", patience=12),
+    "switch_weights": Kind(
+        "weights.switch_weights", _VIDEO, URGENT, "embed embed_context train switch_weights"
+    ),
+    "expire_footage": Kind("sharing.expire_footage", _DEFAULT, 20),
 }
 
 

@@ -1,11 +1,9 @@
 """The embeddings that a report or a study wants, beyond the one that a prediction needs."""
 
-from django.utils.translation import gettext
-
 from ml.encoders import pipeline as stages
 from ml.errors import InputError
+from ml.language import gettext
 from ml.progress import Progress
-from ml.tracking.passages import Passage
 from webapp.analysis.embeddings import context_jobs
 from webapp.analysis.models import Embedding, Recipe, packed
 from webapp.footage.models import Clip
@@ -23,8 +21,7 @@ def embed_context(job: Job, progress: Progress) -> None:
     recipe = Recipe.objects.get(pk=job.arguments["recipe"])
     pipeline = stages.load_pipeline(recipe.value, weight_folders(), progress=progress)
     footage = clip_footage(clip, pipeline)
-    passage = Passage(clip.track.start_frame, clip.track.box_array)
-    vectors = packed(stages.embed(footage, passage, [context], pipeline, progress))
+    vectors = packed(stages.embed(footage, clip.track.window, [context], pipeline, progress))
     with saving_results(job):
         # The training's row before the clip's, as training itself takes them.
         waiting = context_jobs(job.race).filter(status=Job.Status.WAITING, arguments__context="bg")

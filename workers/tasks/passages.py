@@ -1,27 +1,34 @@
-"""From a raw recording's scanned parts to its passages, each with a bib reading and a preview."""
+"""From a raw recording's scanned parts to its passages, each with a bib, a preview and a match."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from django.utils.translation import gettext
 
 from ml.bibs.views import View
+from ml.language import gettext
 from ml.progress import Progress
+from ml.scanning import passing
 from ml.scanning.parts import Part, part_from_bytes
-from ml.scanning.passing import find_passages as scanned_passages
 from ml.scanning.rules import Rules
 from ml.scanning.stretch import Stretch, read_bib_at
-from ml.tracking import previews
-from ml.tracking.passages import Passage as Window
+from ml.tracking import passages, previews
+from ml.tracking.trails import later
 from ml.video import FPS
-from webapp.actions.consequences import labels_changed
-from webapp.footage.models import CameraSetup, Passage, Scan, Track
+from webapp.actions.core import event_action
+from webapp.actions.deletion import replace_damaged
+from webapp.actions.rebuilding import apply_statements, save_opinion
+from webapp.footage import erased
+from webapp.footage.copies import worse_and_better
+from webapp.footage.identifying import identify
+from webapp.footage.models import CameraSetup, Passage, Scan, Track, packed_floats
 from webapp.footage.removal import delete_tracks
 from webapp.footage.scans import enqueue_for, match_again, scanned
+from webapp.footage.statements import anchor
 from webapp.footage.stretches import with_neighbours
 from webapp.jobs.models import PENDING, Job
-from webapp.races.models import Race
+from webapp.races.models import Camera, Race
 from workers.claims import ClaimLost, saving_results
 from workers.tasks import pictures
 from workers.tasks.pictures import Picture
@@ -35,9 +42,9 @@ def _stretch(scans: list[Scan]) -> Stretch:
     return Stretch([(scan.recording.source, scan.info) for scan in scans])
 
 
-def _stored_view(view: View, file_seconds: float) -> dict[str, Any]:
+def _stored_view(view: View) -> dict[str, Any]:
     boxes = {name: getattr(view, name).round(5).tolist() for name in ("box", "nearer", "farther")}
-    return {"seconds": view.seconds - file_seconds, **boxes}
+    return {"seconds": view.seconds, **boxes}
 
 
 def _view(stored: dict[str, Any], file_seconds: float) -> View:
@@ -49,61 +56,84 @@ def _identity(start_frame: int, boxes: np.ndarray) -> tuple[int, int, bytes]:
     return start_frame, len(boxes), boxes[len(boxes) // 2].astype(np.float16).tobytes()
 
 
-def find_passages(job: Job, progress: Progress) -> None:
-    """A file owns the passages whose window it holds. Those found before are left as they are."""
-    scan = job_scan(job)
+def _found(scan: Scan, rules: Rules, progress: Progress) -> Iterator[passages.Passage]:
+    """Those in this file and its neighbours, with times and frames from the start of this one."""
     scans = scanned(with_neighbours(scan))
+    if scan not in scans:
+        raise ClaimLost
     file_frames = _stretch(scans).file_frames
-    own_frames = file_frames[scans.index(scan)]
-    setup = CameraSetup.objects.filter(camera=scan.recording.camera_id or 0).first()
+    first_frame = file_frames[scans.index(scan)].start
+    first_seconds = first_frame / FPS
 
     def parts() -> Iterator[tuple[int, Part]]:
         for each, frames in zip(scans, file_frames, strict=True):
-            for index in range(each.part_count or 0):
-                part = part_from_bytes(bytes(each.parts.get(index=index).content))
-                progress(
-                    gettext("Finding passages"),
-                    (frames.start + part.start_frame) / file_frames[-1].stop,
-                )
+            for pk in each.parts.order_by("index").values_list("pk", flat=True):
+                part = part_from_bytes(bytes(each.parts.get(pk=pk).content))
+                share_done = (frames.start + part.start_frame) / file_frames[-1].stop
+                progress(gettext("Finding passages"), share_done)
                 yield frames.start, part
 
-    # Ids alone, so that memory does not grow with the recording's length.
-    tracks = scan.recording.tracks.values_list("start_frame", "boxes", "passage")
-    earlier = {
-        _identity(start, np.frombuffer(boxes, "<f8").reshape(-1, 4)): passage_id
-        for start, boxes, passage_id in tracks.iterator()
-    }
-    for passing in scanned_passages(parts(), file_frames, Rules(**setup.rules if setup else {})):
-        if passing.start_frame in own_frames:
-            identity = _identity(passing.start_frame - own_frames.start, passing.boxes)
-            with saving_results(job):
-                _save(scan, passing, own_frames.start, earlier.pop(identity, None))
-    with saving_results(job):
-        gone = scan.passages.filter(pk__in=earlier.values()).exclude(
-            verdict=Passage.Verdict.CONFIRMED
+    for found in passing.find_passages(parts(), file_frames, rules):
+        yield replace(
+            found,
+            start_frame=found.start_frame - first_frame,
+            seconds=found.seconds - first_seconds,
+            trail=later(found.trail, -first_seconds),
+            views=[replace(view, seconds=view.seconds - first_seconds) for view in found.views],
         )
-        for race in Race.objects.filter(clips__passage__in=gone).distinct():
-            labels_changed(race)
-        delete_tracks(Track.objects.filter(pk__in=list(gone.values_list("track", flat=True))))
+
+
+def find_passages(job: Job, progress: Progress) -> None:
+    """A file owns the passages whose window it holds. Those found before are left as they are."""
+    scan, event_id = job_scan(job), job.race.event_id
+    if copies := worse_and_better(scan):
+        with event_action(event_id), saving_results(job):
+            replace_damaged(*copies)
+        return
+    setup = CameraSetup.objects.filter(camera=scan.recording.camera_id or 0).first()
+    rules = Rules(**setup.rules if setup else {})
+    if (rules.line or rules.ignored) and any(erased.erasures_near(scan)):
+        # An erased runner whom the rules leave out is still in other people's pictures.
+        for found in _found(scan, Rules(), progress):
+            with event_action(event_id), saving_results(job):
+                erased.hide_if_erased(scan, found)
+    # Ids alone, so that memory does not grow with the recording's length.
+    tracks = scan.recording.tracks.values_list("start_frame", "boxes", "pk")
+    earlier = {
+        _identity(start, np.frombuffer(boxes, "<f8").reshape(-1, 4)): track_id
+        for start, boxes, track_id in tracks.iterator()
+    }
+    for found in _found(scan, rules, progress):
+        if 0 <= found.start_frame < scan.info.frame_count:
+            with event_action(event_id), saving_results(job):
+                if not erased.hide_if_erased(scan, found):
+                    _save(scan, found, earlier.pop(_identity(found.start_frame, found.boxes), None))
+    with event_action(event_id) as touched, saving_results(job):
+        gone = Track.objects.filter(pk__in=earlier.values())
+        for race in Race.objects.filter(clips__track__in=gone).distinct():
+            touched.labels(race.pk)
+        delete_tracks(gone)
+        scan = job_scan(job)
+        for each in with_neighbours(scan):
+            anchor(each)
+        apply_statements(event_id, scan.recording.camera)
         _match_soon(job, scan)
 
 
-def _save(scan: Scan, passing: Window, file_frame: int, passage_id: int | None) -> None:
-    window, file_seconds = passing, file_frame / FPS
-    passage = scan.passages.filter(pk=passage_id or 0).first() or Passage(
+def _save(scan: Scan, found: passages.Passage, track_id: int | None) -> None:
+    passage = scan.passages.filter(track=track_id or 0).first() or Passage(
         scan=scan,
-        track=scan.recording.tracks.create(
-            start_frame=window.start_frame - file_frame,
-            boxes=window.boxes.astype("<f8").tobytes(),
-            interest=window.interest,
-        ),
-        colours=passing.colours.astype("<f4").tobytes(),
+        track=Track.of(scan.recording, found),
+        colours=found.colours.astype("<f4").tobytes(),
     )
-    views = [_stored_view(view, file_seconds) for view in passing.views]
+    if not passage.track.pk:
+        passage.track.save()
+    views = [_stored_view(view) for view in found.views]
     # The next file may have brought a closer look.
     is_unread = passage.confidences is None or passage.views[0]["box"] != views[0]["box"]
-    passage.seconds, passage.views = passing.seconds - file_seconds, views
-    passage.save(update_fields=["seconds", "views"] if passage.pk else None)
+    passage.seconds, passage.views = found.seconds, views
+    passage.whole_trail = packed_floats(found.trail)
+    passage.save(update_fields=["seconds", "views", "whole_trail"] if passage.pk else None)
     if is_unread:
         enqueue_for("read_bib", scan, passage=passage.pk)
     if not passage.track.video:
@@ -129,7 +159,9 @@ def read_bib(job: Job, progress: Progress) -> None:
     scans = with_neighbours(scan)
     stretch = _stretch(scans)
     file_seconds = stretch.file_frames[scans.index(scan)].start / FPS
-    reading = read_bib_at(stretch, [_view(stored, file_seconds) for stored in passage.views])
+    views = [_view(stored, file_seconds) for stored in passage.views]
+    hidden = [later(trail, file_seconds) for trail in erased.hidden_in(scan.recording)]
+    reading = read_bib_at(stretch, views, hidden)
     picture = Picture(passage.track, "bib_picture", previews.jpeg(reading.picture))
     with pictures.saving_with(job, [picture]):
         # Matching locks its job and then passages, so the other order could deadlock.
@@ -140,6 +172,15 @@ def read_bib(job: Job, progress: Progress) -> None:
 def cut_passage(job: Job, progress: Progress) -> None:
     scan, track = job_scan(job), _job_passage(job).track
     progress(gettext("Cutting a passage"), 0)
-    window = Window(track.start_frame, track.box_array)
-    boxed, still = previews.cut(scan.recording.source, scan.info, window)
+    hidden = erased.hidden_in(scan.recording)
+    boxed, still = previews.cut(scan.recording.source, scan.info, track.window, hidden)
     pictures.save(job, [Picture(track, "still", still), Picture(track, "video", boxed)])
+
+
+def match_camera(job: Job, progress: Progress) -> None:
+    """Runs whenever a camera's passages, the splits or a person's word have changed."""
+    if camera := Camera.objects.filter(pk=job.arguments["camera"]).first():
+        progress(gettext("Matching passages to runners"), 0)
+        opinion = identify(camera)
+        with event_action(job.race.event_id), saving_results(job):
+            save_opinion(camera, opinion)

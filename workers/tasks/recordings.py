@@ -1,20 +1,22 @@
-"""Measuring a raw recording, and scanning it in parts that any worker may take."""
+"""Measuring a recording, and scanning a raw one in parts that any worker may take."""
 
-from dataclasses import asdict
-from datetime import timedelta
+from collections.abc import Callable
+from dataclasses import asdict, replace
+from datetime import datetime, timedelta
 from functools import partial
 
-from django.utils.translation import gettext
-
 from ml import video
+from ml.errors import InputError
+from ml.language import gettext
 from ml.progress import Progress
 from ml.scanning import parts
-from ml.scanning.camera_time import camera_time
+from ml.scanning.camera_time import camera_time, corrected
 from ml.tracking import previews
 from ml.video.source import Reported
-from webapp.footage.models import Scan
+from webapp.footage.erased import hidden_in
+from webapp.footage.models import Recording, Scan
 from webapp.footage.scans import enqueue_for, find_again, scanned
-from webapp.footage.stretches import with_neighbours
+from webapp.footage.stretches import same_camera, with_neighbours
 from webapp.jobs.models import Job
 from workers.claims import ClaimLost, saving_results
 from workers.tasks.pictures import Picture, saving_with
@@ -31,23 +33,60 @@ def job_scan(job: Job) -> Scan:
     return scan
 
 
+def measure(recording: Recording, progress: Progress, is_raw: Callable[[float], bool]) -> bool:
+    """Probe the file unless that has been done, and tell from its seconds whether it is raw.
+
+    Damage is put up with only in a raw recording: a short clip is better copied again.
+    """
+    if recording.measured:
+        info = recording.info
+    else:
+        source = Reported(recording.source, partial(progress, gettext("Measuring the recording")))
+        try:
+            info = video.probe(source, allow_damage=recording.is_raw)
+        except InputError:
+            if not is_raw((info := video.probe(source, allow_damage=True)).seconds):
+                raise
+        if recording.tracks.exists():
+            # Boxes from before measurements were stored fit only the frames as decoded then.
+            info = replace(
+                info, seconds=info.seconds * info.slowdown, slowdown=1, is_mirrored=False
+            )
+    raw = is_raw(info.seconds)
+    measured = asdict(replace(info, allow_damage=raw or info.allow_damage))
+    if not recording.measured or measured["allow_damage"] != info.allow_damage:
+        Recording.objects.filter(pk=recording.pk).update(measured=measured)
+        recording.refresh_from_db(fields=["measured"])
+    return raw
+
+
 def open_recording(job: Job, progress: Progress) -> None:
     scan = job_scan(job)
-    source, start = scan.recording.source, job.race.start
-    measuring = Reported(source, partial(progress, gettext("Measuring the recording")))
-    info = scan.info if scan.measured else video.probe(measuring, allow_damage=True)
-    stamp = camera_time(source, job.race.event.zone)
-    still = previews.jpeg(next(video.frames(source, info, info.scaled(previews.LONG_SIDE))))
-    with saving_with(job, [] if scan.still else [Picture(scan, "still", still)]):
-        if scan.part_count is None:
-            scan.measured, scan.part_count = asdict(info), parts.part_count(info)
-            is_absurd = stamp and start and abs(stamp - start) > _PLAUSIBLE_DISTANCE
-            scan.camera_time = None if is_absurd else stamp
-            scan.save(update_fields=["measured", "part_count", "camera_time"])
+    recording, zone = scan.recording, job.race.event.zone
+    measure(recording, progress, lambda seconds: True)
+    stored_time = scan.camera_time
+    if stored_time:
+        stamp = corrected(recording.source, zone, stored_time)
+    else:
+        stamp = None if scan.part_count else _believable(camera_time(recording.source, zone), job)
+    first = previews.shown_frames(recording.source, scan.info, 0, 1, hidden_in(recording))
+    still = [] if scan.still else [Picture(scan, "still", previews.jpeg(next(first)))]
+    with saving_with(job, still):
+        own = Scan.objects.filter(pk=scan.pk)
+        scan.part_count = scan.part_count or parts.part_count(scan.info)
+        own.update(part_count=scan.part_count)
+        # A person may have typed a time meanwhile.
+        own.filter(camera_time=stored_time).update(camera_time=stamp)
+        if stored_time and stamp != stored_time:
+            find_again(same_camera(scan))
         done = set(scan.parts.values_list("index", flat=True))
         for index in sorted(set(range(scan.part_count)) - done):
             enqueue_for("scan_part", scan, part=index)
-        find_again([scan])
+
+
+def _believable(stamp: datetime | None, job: Job) -> datetime | None:
+    start = job.race.start
+    return None if stamp and start and abs(stamp - start) > _PLAUSIBLE_DISTANCE else stamp
 
 
 def scan_one_part(job: Job, progress: Progress) -> None:

@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 
 import numpy as np
-from django.utils.translation import gettext
 
-from ml import video
+from ml.language import gettext
 from ml.progress import Progress
 from ml.tracking import previews
 from ml.tracking.blurring import only_the_runner
 from webapp.actions.retention import delete_expired_footage
+from webapp.footage.erased import hidden_in
 from webapp.jobs.models import Job
 from workers.claims import saving_results
 from workers.tasks import pictures
@@ -27,9 +27,12 @@ def blur_clip(job: Job, progress: Progress) -> None:
     pipeline = race_pipeline(job.race, progress)
     footage, boxes = clip_footage(clip, pipeline), track.box_array
     size, start = footage.info.scaled(previews.LONG_SIDE), track.start_frame
+    hidden = hidden_in(clip.recording)
 
     def frames() -> Iterator[np.ndarray]:
-        source = video.frames(footage.path, footage.info, size, start, start + len(boxes))
+        source = previews.shown_frames(
+            footage.path, footage.info, start, start + len(boxes), hidden
+        )
         for number, rgb in enumerate(source):
             progress(gettext("Blurring other people"), number / len(boxes))
             yield rgb

@@ -14,10 +14,12 @@ from webapp.footage.scans import match_again, place_scans
 
 def stored_scan(race, name, camera_time=None, seconds=3600):
     digest = hashlib.sha256(name.encode()).hexdigest()
-    recording = Recording.objects.create(event=race.event, name=name, sha256=digest, size_bytes=1)
     info = VideoInfo(640, 360, 640, 360, seconds, 0, allow_damage=True)
+    recording = Recording.objects.create(
+        event=race.event, name=name, sha256=digest, size_bytes=1, measured=asdict(info)
+    )
     scan = Scan.objects.create(
-        recording=recording, race=race, measured=asdict(info), part_count=1, camera_time=camera_time
+        recording=recording, race=race, part_count=1, camera_time=camera_time
     )
     scan.still.save("still.jpg", ContentFile(b"still"))
     place_scans(race)

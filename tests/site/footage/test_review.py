@@ -7,8 +7,8 @@ import pytest
 from ml.timing.model import Point
 from tests.site.footage.raw import read_passage, stored_scan
 from tests.site.support import run_jobs, text, url
+from webapp.actions.cameras import set_clock, set_side
 from webapp.actions.consequences import timing_changed
-from webapp.actions.footage import set_clock, set_side
 from webapp.actions.races import delete_race
 from webapp.footage.models import Passage, Recording, Scan
 from webapp.jobs.models import Job

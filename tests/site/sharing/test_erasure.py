@@ -10,7 +10,7 @@ from tests.site.footage.raw import read_passage, stored_scan
 from tests.site.support import embedded_clip, imported, run_jobs, text, url
 from webapp.actions import models
 from webapp.actions.consequences import timing_changed
-from webapp.actions.erasure import erase_runner, overwrite_deleted_rows
+from webapp.actions.erasure import erase_runner
 from webapp.actions.links import link_runner
 from webapp.actions.runners import delete_runner, move_runner
 from webapp.actions.studies import start_study

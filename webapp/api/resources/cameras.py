@@ -2,18 +2,18 @@
 
 from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from rest_framework import mixins, serializers
 from rest_framework.response import Response
 
-from webapp.actions import footage as footage_actions
-from webapp.actions import verdicts
+from webapp.actions import cameras, verdicts
 from webapp.api.base import Readable, operation
 from webapp.api.errors import blamed_on
 from webapp.api.fields import Id, Row, Seconds, maybe, place_field, point_field, runner_field
 from webapp.footage import scans
 from webapp.footage.comparison import without_split
-from webapp.footage.models import Passage
+from webapp.footage.models import Passage, Statement
+from webapp.footage.statements import race_statements
 from webapp.races.models import Camera, Race
 
 # A camera whose battery was out starts again in 1970.
@@ -55,7 +55,7 @@ class Cameras(mixins.CreateModelMixin, mixins.UpdateModelMixin, Readable):
 
     def perform_create(self, serializer: Any) -> None:
         given = serializer.validated_data
-        serializer.instance = scans.camera_at(given["place"], given["name"])
+        serializer.instance = cameras.add_camera(given["place"], given["name"])
         self.perform_update(serializer)
 
     def perform_update(self, serializer: Any) -> None:
@@ -64,16 +64,15 @@ class Cameras(mixins.CreateModelMixin, mixins.UpdateModelMixin, Readable):
         if given.get("place", camera.place) != camera.place:
             raise serializers.ValidationError({"place": ["Make a new camera for another place."]})
         if name := given.get("name"):
-            if camera.place.cameras.filter(name=name).exclude(pk=camera.pk):
-                raise serializers.ValidationError({"name": ["Another camera here has that name."]})
-            Camera.objects.filter(pk=camera.pk).update(name=name)
+            with blamed_on("name"):
+                cameras.rename_camera(camera, name)
         if "side" in given:
-            footage_actions.set_side(camera, given["side"])
+            cameras.set_side(camera, given["side"])
         if "clock_offset_seconds" in given:
-            footage_actions.set_clock(camera, given["clock_offset_seconds"])
+            cameras.set_clock(camera, given["clock_offset_seconds"])
         if "setup" in given:
             with blamed_on("rules"):
-                footage_actions.set_rules(camera, given["setup"]["rules"])
+                cameras.set_rules(camera, given["setup"]["rules"])
         serializer.instance = self.get_queryset().get(pk=camera.pk)
 
     @operation("post", None, TakenSerializer, url_path="take-splits")
@@ -99,6 +98,7 @@ class PassageSerializer(Row):
     verdict = serializers.CharField(
         read_only=True, help_text="Empty while open, else automatic, confirmed or nobody."
     )
+    doubt = serializers.CharField(source="get_doubt_display", read_only=True)
     runner = maybe(serializers.IntegerField, source="clip.runner_id")
     point = maybe(serializers.IntegerField, source="clip.point_id")
     candidates = CandidateSerializer(many=True, read_only=True)
@@ -158,3 +158,39 @@ class Passages(Readable):
         """Set the camera's clock by the split of this passage's runner."""
         verdicts.set_clock_from(passage := self._own_passage())
         return self.shown(passage.pk)
+
+
+class StatementSerializer(Row):
+    class Meta:
+        model = Statement
+        fields = [
+            *("id", "kind", "recording", "seconds", "box", "bib", "runner", "point"),
+            *("created_at", "passage", "waits_for"),
+        ]
+        read_only_fields = fields
+
+
+class StatementFilters(serializers.Serializer):
+    recording = Id(required=False)
+    passage = Id(required=False)
+    kind = serializers.ChoiceField(Statement.Kind.choices, required=False)
+
+
+class Statements(mixins.DestroyModelMixin, Readable):
+    """What was said of someone in a raw recording. Deleting one undoes it.
+
+    `waits_for` is empty while it can apply. Otherwise it is kept, and applies again when it can.
+    """
+
+    serializer_class = StatementSerializer
+    lookup_url_kwarg = "statement_id"
+    filters = StatementFilters
+
+    def get_queryset(self) -> QuerySet[Statement]:
+        return race_statements(self.race)
+
+    def perform_destroy(self, instance: Statement) -> None:
+        self.require_every_race(
+            Race.objects.filter(Q(pk=instance.race_id) | Q(clips__passage=instance.passage_id or 0))
+        )
+        verdicts.withdraw(instance)

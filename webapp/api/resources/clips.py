@@ -7,15 +7,15 @@ from rest_framework import mixins, serializers
 from rest_framework.response import Response
 
 from ml.errors import InputError
-from webapp.actions.consequences import labels_changed
+from webapp.actions.deletion import delete_clip
 from webapp.actions.footage import choose_track, correct_clip
 from webapp.analysis.results import clip_results
 from webapp.api.base import FILE, Readable, operation, takes
 from webapp.api.fields import Id, Row, Visible, maybe, point_field
 from webapp.api.resources.jobs import JobSerializer, accepted
-from webapp.api.resources.recordings import TakesVideos, VideoSerializer, recordings_of
-from webapp.footage.intake import delete_clips
+from webapp.api.resources.recordings import TakesVideos, VideoSerializer
 from webapp.footage.models import Clip, Track
+from webapp.footage.scans import recordings_of
 from webapp.footage.stages import STATES, with_state
 from webapp.races.models import BIB_LENGTH
 from webapp.transfer import files
@@ -25,6 +25,7 @@ class ClipSerializer(Row):
     name = serializers.CharField(source="recording.name", read_only=True)
     state = serializers.ChoiceField(list(STATES), read_only=True)
     job = maybe(serializers.IntegerField, source="job_id")
+    doubt = serializers.CharField(source="get_doubt_display", read_only=True)
     point = point_field(required=False, allow_null=True)
     track = Visible(
         lambda view: view.get_object().recording.tracks,
@@ -44,7 +45,7 @@ class ClipSerializer(Row):
             *("bib", "runner", "point"),
             *("actual_seconds", "predicted_seconds", "low_seconds", "high_seconds"),
         ]
-        read_only_fields = ["recording", "doubt", "runner"]
+        read_only_fields = ["recording", "runner"]
 
 
 class NewClipSerializer(VideoSerializer):
@@ -77,27 +78,20 @@ class Clips(TakesVideos, mixins.UpdateModelMixin, mixins.DestroyModelMixin, Read
         """Post a video of one runner. The job that comes back ends with the prediction."""
         given = self.body(NewClipSerializer)
         recording = self.record_video(given, is_raw=False)
-        if hasattr(recording, "scan"):
+        if recording.is_raw:
             raise InputError(f"That video is already stored, as raw recording {recording.pk}.")
         correct_clip(clip := recording.clips.get(race=self.race), given)
         return accepted(clip.jobs.get(kind="embed"))
 
-    def _require_own_recording(self, clip: Clip) -> None:
-        if hasattr(clip, "passage"):
-            raise InputError(f"This clip follows passage {clip.passage.pk}; change that instead.")
-
     def perform_update(self, serializer: Any) -> None:
         clip, given = serializer.instance, serializer.validated_data
-        self._require_own_recording(clip)
         correct_clip(clip, given)
         if given.get("track"):
             choose_track(clip, given["track"])
         serializer.instance = self.get_object()
 
     def perform_destroy(self, instance: Clip) -> None:
-        self._require_own_recording(instance)
-        delete_clips(self.race.clips.filter(pk=instance.pk))
-        labels_changed(self.race)
+        delete_clip(instance)
 
 
 class TrackSerializer(Row):
@@ -129,4 +123,4 @@ class Tracks(Readable):
     @operation("get", None, FILE, url_path="previews/<str:kind>")
     def preview(self, request: Any, race_id: int, track_id: int, kind: str) -> Any:
         """A JPEG or an MP4, with byte ranges."""
-        return files.preview(request._request, race_id, track_id=self.get_object().pk, kind=kind)
+        return files.preview(request, race_id, track_id=self.get_object().pk, kind=kind)

@@ -7,20 +7,18 @@ from rest_framework import mixins, serializers
 from rest_framework.response import Response
 
 from ml.errors import InputError
-from webapp.actions.consequences import labels_changed
-from webapp.actions.footage import delete_recording
+from webapp.accounts.models import Role
+from webapp.actions import cameras, deletion, footage
 from webapp.api.base import FILE, Readable, Resource, operation, takes
 from webapp.api.fields import Id, Instant, Row, Visible
-from webapp.footage import scans, uploads
-from webapp.footage.intake import Original, record, stored_original
-from webapp.footage.models import FILE_NAME_LENGTH, Recording
+from webapp.footage import uploads
+from webapp.footage.card_files import require_original
+from webapp.footage.deleted import race_deletions
+from webapp.footage.intake import Original, stored_original
+from webapp.footage.models import FILE_NAME_LENGTH, Deletion, Recording
+from webapp.footage.scans import recordings_of
 from webapp.races.models import Camera, Race
 from webapp.transfer import files
-
-
-def recordings_of(race: Race) -> QuerySet[Recording]:
-    own = Q(pk__in=race.clips.values("recording")) | Q(pk__in=scans.race_scans(race).values("pk"))
-    return Recording.objects.filter(own)
 
 
 def camera_field(**options: Any) -> Visible:
@@ -58,7 +56,12 @@ class TakesVideos(Resource):
             setattr(self, method, storing_first)
 
     def record_video(self, given: dict[str, Any], is_raw: bool) -> Recording:
-        return record(self.race, given.get("name") or given["file"].name, self._original, is_raw)[0]
+        name = given.get("name") or given["file"].name
+        require_original(name)
+        recording, _ = footage.record_video(self.race, name, self._original, is_raw)
+        if not recording.file:
+            raise InputError("That video shows a runner who was erased, and is not stored again.")
+        return recording
 
 
 class NewRecordingSerializer(VideoSerializer):
@@ -66,7 +69,9 @@ class NewRecordingSerializer(VideoSerializer):
 
 
 class RecordingSerializer(Row):
-    is_raw = serializers.SerializerMethodField(help_text="Everyone who passes is looked for.")
+    is_raw = serializers.BooleanField(
+        read_only=True, help_text="Everyone who passes is looked for."
+    )
     camera = camera_field(required=False, allow_null=True)
     camera_time = Instant(
         source="scan.camera_time",
@@ -88,9 +93,6 @@ class RecordingSerializer(Row):
             "camera_time",
         ]
         read_only_fields = ["name", "sha256", "size_bytes"]
-
-    def get_is_raw(self, recording: Recording) -> bool:
-        return hasattr(recording, "scan")
 
 
 class RecordingFilters(serializers.Serializer):
@@ -118,6 +120,11 @@ class Recordings(TakesVideos, mixins.UpdateModelMixin, mixins.DestroyModelMixin,
         """Post a raw recording, in which everyone who passes is looked for."""
         given = self.body(NewRecordingSerializer)
         recording = self.record_video(given, is_raw=True)
+        if not recording.is_raw:
+            raise InputError(
+                f"That video is already a labelled clip. To look for everyone in it instead, post"
+                f" to recordings/{recording.pk}/scan/."
+            )
         self._require_its_races(recording)
         self._describe(self.get_queryset().get(pk=recording.pk), given)
         return self.shown(recording.pk, 201)
@@ -128,35 +135,64 @@ class Recordings(TakesVideos, mixins.UpdateModelMixin, mixins.DestroyModelMixin,
         serializer.instance = self.get_object()
 
     def _describe(self, recording: Recording, given: dict[str, Any]) -> None:
-        if not hasattr(recording, "scan"):
+        if not recording.is_raw:
             raise InputError("Only a raw recording has a camera and a time.")
         if camera_time := given.get("scan", {}).get("camera_time"):
-            if not recording.scan.part_count:
-                raise InputError("The recording has not been measured yet; try again shortly.")
-            scans.set_camera_time(recording.scan, camera_time, carry_on=False)
-        if given.get("camera") not in (None, recording.camera):
-            scans.give_camera([recording.scan], given["camera"])
+            cameras.set_first_frame(recording.scan, camera_time)
+        if given.get("camera"):
+            cameras.give_camera(recording.scan, given["camera"])
 
     def perform_destroy(self, instance: Recording) -> None:
         self._require_its_races(instance)
-        delete_recording(instance)
+        deletion.delete_recording(instance)
 
     @operation("post", None, RecordingSerializer)
     def scan(self, request: Any, **_: int) -> Response:
         """Treat it as raw, if it was taken for one runner's clip."""
         self._require_its_races(recording := self.get_object())
-        scans.begin_scan(self.race, recording)
-        labels_changed(self.race)
+        footage.scan_instead(self.race, recording)
         return self.shown(recording.pk)
 
     @operation("get", None, FILE)
     def original(self, request: Any, **_: int) -> Any:
         """With byte ranges."""
-        return files.serve_original(request._request, self.get_object())
+        return files.serve_original(request, self.get_object())
 
     @operation("get", None, FILE)
     def still(self, request: Any, race_id: int, recording_id: int) -> Any:
         """The JPEG of a raw recording on which its camera's `rules` are drawn."""
-        if not hasattr(self.get_object(), "scan"):
+        if not self.get_object().is_raw:
             raise InputError("Only a raw recording has a still.")
-        return files.scan_still(request._request, race_id, scan_id=recording_id)
+        return files.scan_still(request, race_id, scan_id=recording_id)
+
+
+class DeletionSerializer(Row):
+    name = serializers.CharField(source="recording.name", read_only=True)
+    purged_at = serializers.DateTimeField(read_only=True, help_text="When it goes for good.")
+
+    class Meta:
+        model = Deletion
+        fields = ["id", "recording", "name", "is_raw", "bib", "point", "deleted_at", "purged_at"]
+        read_only_fields = fields
+
+
+class Deletions(mixins.DestroyModelMixin, Readable):
+    """A deleted clip or raw recording. For 7 days an owner can restore it or purge it."""
+
+    serializer_class = DeletionSerializer
+    lookup_url_kwarg = "deletion_id"
+    read_role, write_role = Role.EDITOR, Role.OWNER
+
+    def get_queryset(self) -> QuerySet[Deletion]:
+        return race_deletions(self.race).select_related("recording")
+
+    def perform_destroy(self, instance: Deletion) -> None:
+        self.require_every_race([instance.race])
+        deletion.purge(instance)
+
+    @operation("post", None, {204: None})
+    def restore(self, request: Any, **_: int) -> Response:
+        """It keeps its id, and its jobs run again."""
+        self.require_every_race([(own := self.get_object()).race])
+        deletion.restore(own)
+        return Response(status=204)

@@ -1,6 +1,8 @@
 """A race's raw recordings, by camera, and the questions that they raise."""
 
+from functools import partial
 from itertools import groupby
+from typing import Any
 
 from django import forms
 from django.contrib import messages
@@ -10,14 +12,16 @@ from django.utils.translation import gettext
 from django.views.decorators.http import require_POST
 
 from ml.errors import InputError
-from webapp.actions.footage import delete_recording
+from webapp.actions import cameras
+from webapp.actions.core import event_action
+from webapp.actions.deletion import delete_recording
 from webapp.footage import scans
 from webapp.footage.models import Scan
 from webapp.footage.progress import scan_progress, unfinished_jobs
-from webapp.footage.stretches import same_camera
 from webapp.jobs import queue
 from webapp.jobs.models import PENDING, Job
-from webapp.pages.footage.frame import footage_page
+from webapp.pages.based_on import BasedOnForm
+from webapp.pages.footage.frame import footage_page, refusal_as_message, say_deleted
 from webapp.races.access import RaceRequest, race_view
 from webapp.races.models import NAME_LENGTH, Place, Race
 
@@ -28,6 +32,12 @@ def _places(race: Race) -> list[Place]:
 
 @race_view()
 def recording_list(request: RaceRequest, race: Race) -> HttpResponseBase:
+    return _show(request)
+
+
+def _show(request: RaceRequest, refused_id: int | None = None) -> HttpResponseBase:
+    """The form of the recording `refused_id` keeps what was typed."""
+    race = request.race
     own = scans.race_scans(race).select_related(
         "recording__camera__place", "recording__camera__setup"
     )
@@ -42,10 +52,11 @@ def recording_list(request: RaceRequest, race: Race) -> HttpResponseBase:
         cameras=[(camera, list(own_rows)) for camera, own_rows in by_camera],
         is_busy=any(row.outlook for row in rows) or matching.exists() or unmeasured.exists(),
         places=_places(race),
+        refused_id=refused_id,
     )
 
 
-class RecordingForm(forms.Form):
+class RecordingForm(BasedOnForm):
     camera = forms.CharField(max_length=NAME_LENGTH, required=False)
     camera_time = forms.DateTimeField(required=False)
     carry_on = forms.BooleanField(required=False)
@@ -61,29 +72,32 @@ class RecordingForm(forms.Form):
 def change_recording(request: RaceRequest, race: Race, scan_id: int) -> HttpResponseBase:
     scan = get_object_or_404(scans.race_scans(race), pk=scan_id)
     action = request.POST.get("action")
-    try:
+    with refusal_as_message(request):
         if action == "retry":
             queue.retry(unfinished_jobs([scan]))
         elif action == "cancel":
             queue.cancel(unfinished_jobs([scan]))
         elif action == "delete":
-            delete_recording(scan.recording)
+            recording = scan.recording
+            delete_recording(recording)
+            say_deleted(request, recording)
         else:
-            _describe(scan, RecordingForm(request))
-    except InputError as error:
-        messages.error(request, str(error))
+            form = RecordingForm(request)
+            if not form.is_valid():
+                raise InputError(
+                    gettext("Choose a place of this race, and give the time with its date.")
+                )
+            if not form.saved_by(partial(_describe, scan, form.cleaned_data)):
+                messages.error(request, " ".join(e for own in form.errors.values() for e in own))
+                return _show(request, scan.pk)
     return redirect("recordings", race.pk)
 
 
-def _describe(scan: Scan, form: RecordingForm) -> None:
-    if not form.is_valid():
-        raise InputError(gettext("Choose a place of this race, and give the time with its date."))
-    values, recording = form.cleaned_data, scan.recording
-    if values["camera_time"] and scan.part_count and values["camera_time"] != scan.camera_time:
-        scans.set_camera_time(scan, values["camera_time"], values["carry_on"])
-    if values["place"]:
-        camera = scans.camera_at(values["place"], values["camera"])
-        if camera != recording.camera:
-            # One answer serves the files that came in the same folder.
-            alike = [] if recording.camera or not recording.folder else same_camera(scan)
-            scans.give_camera(list({scan, *alike}), camera)
+def _describe(
+    scan: Scan, values: dict[str, Any], wanted: dict[str, Any], based_on: dict[str, Any]
+) -> None:
+    with event_action(scan.recording.event_id):
+        if wanted.get("camera_time"):
+            cameras.set_first_frame(scan, values["camera_time"], values["carry_on"], based_on)
+        if values["place"] and wanted.keys() & {"place", "camera"}:
+            cameras.place_recording(scan, values["place"], values["camera"], based_on)

@@ -1,12 +1,12 @@
 """The table of a race's clips, where they are dropped in and corrected."""
 
+import json
 import re
 from collections import Counter
-from pathlib import PurePosixPath
+from typing import Any
 
 from django import forms
 from django.contrib import messages
-from django.db import transaction
 from django.db.models import F, Q
 from django.http import HttpResponseBadRequest, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
@@ -15,24 +15,24 @@ from django.utils.translation import gettext
 from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
-from webapp.actions.consequences import labels_changed
-from webapp.actions.footage import correct_clip
+from ml.errors import InputError
+from webapp.actions import footage
 from webapp.analysis.results import clip_results
 from webapp.analysis.status import model_status
-from webapp.audit.trail import Kind, record
 from webapp.base.paging import ROWS_PER_PAGE, page_by_ids, search_text
-from webapp.footage import codes
-from webapp.footage.matching import match_clips
 from webapp.footage.stages import STATES, UNMATCHED, add_outlooks, clip_counts, with_state
 from webapp.jobs import queue
-from webapp.pages.footage.frame import footage_page
+from webapp.pages.based_on import BasedOnForm
+from webapp.pages.footage.clip import show_clip
+from webapp.pages.footage.frame import footage_page, refusal_as_message
 from webapp.races.access import RaceRequest, race_page, race_view
 from webapp.races.models import BIB_LENGTH, Race
+from webapp.races.search import folded, runners_named
 
 _MAX_FOLDER_QUESTIONS = 10
 
 
-class MatchForm(forms.Form):
+class MatchForm(BasedOnForm):
     bib = forms.CharField(max_length=BIB_LENGTH, required=False)
     folder = forms.CharField(required=False, strip=False)
 
@@ -40,12 +40,20 @@ class MatchForm(forms.Form):
         super().__init__(request.POST)
         self.fields["point"] = forms.ModelChoiceField(request.race.points.all(), required=False)
 
+    def wanted(self) -> dict[str, Any]:
+        """The table sends one field at a time. One that came without its first value counts."""
+        changed = self.changed_data
+        return {
+            name: self.cleaned_data[name]
+            for name in ("bib", "point")
+            if name in self.data and (name in changed or f"initial-{name}" not in self.data)
+        }
 
-def _unplaced(race: Race) -> dict[int, str]:
-    """The folder of each clip whose name gave no point."""
-    clips = race.clips.filter(point=None, point_is_chosen=False, passage=None)
-    names = clips.values_list("pk", "recording__name")
-    return {pk: PurePosixPath(name).parent.name for pk, name in names}
+
+def _named(race: Race, query: str) -> Q:
+    """Neither database ignores accents in a file's name, so those are compared here."""
+    names = race.clips.values_list("recording", "recording__name").distinct()
+    return Q(recording__in=[pk for pk, name in names if folded(query) in folded(name)])
 
 
 @race_view()
@@ -54,9 +62,7 @@ def clip_table(request: RaceRequest, race: Race) -> HttpResponseBase:
     query, state = search_text(request), request.GET.get("state", "")
     if query:
         clips = clips.filter(
-            Q(bib__iexact=query)
-            | Q(runner__name__icontains=query)
-            | Q(recording__name__icontains=query)
+            Q(bib__iexact=query) | runners_named(query, via="runner__") | _named(race, query)
         )
     if state == "unmatched":
         clips = clips.filter(UNMATCHED)
@@ -83,7 +89,7 @@ def clip_table(request: RaceRequest, race: Race) -> HttpResponseBase:
         points=points,
         clips=clip_counts(race),
         status=model_status(race),
-        folders=Counter(_unplaced(race).values()).most_common(_MAX_FOLDER_QUESTIONS),
+        folders=Counter(footage.unplaced_folders(race).values()).most_common(_MAX_FOLDER_QUESTIONS),
     )
 
 
@@ -110,36 +116,37 @@ def clip_progress(request: RaceRequest, race: Race) -> HttpResponseBase:
 @race_view()
 @require_POST
 def match_clip(request: RaceRequest, race: Race, clip_id: int) -> HttpResponseBase:
-    clip, form = get_object_or_404(race.clips, pk=clip_id, passage=None), MatchForm(request)
+    clip, form = get_object_or_404(race.clips, pk=clip_id), MatchForm(request)
     if not form.is_valid():
         return HttpResponseBadRequest(form.errors.as_text(), content_type="text/plain")
-    correct_clip(clip, {name: v for name, v in form.cleaned_data.items() if name in request.POST})
-    if not request.htmx:
+    wanted = form.wanted()
+    form.saved_by(lambda _, based_on: footage.correct_clip(clip, wanted, based_on))
+    refusal = " ".join(str(error) for errors in form.errors.values() for error in errors)
+    if request.htmx:
+        row = get_object_or_404(clip_results(race), pk=clip.pk)
+        again = {name: request.POST[name] for name in wanted}
+        return race_page(
+            request,
+            "footage/match.html",
+            "clips",
+            clip=row,
+            refusal=refusal,
+            again=json.dumps(again),
+        )
+    if not refusal:
         return redirect(clip)
-    return race_page(
-        request, "footage/match.html", "clips", clip=clip_results(race).get(pk=clip.pk)
-    )
+    messages.error(request, refusal)
+    return show_clip(request, clip.pk, **wanted)
 
 
 @race_view()
 @require_POST
 def place_folder(request: RaceRequest, race: Race) -> HttpResponseBase:
-    """Say which point a whole folder is, for its clips now and those still to come."""
     form = MatchForm(request)
-    if not form.is_valid() or not (point := form.cleaned_data["point"]):
-        messages.error(request, gettext("Choose a point for those clips."))
-        return redirect("clips", race.pk)
-    folder = form.cleaned_data["folder"]
-    with transaction.atomic():
-        if folder:
-            point.folder_names = sorted({*point.folder_names, folder})
-            point.save(update_fields=["folder_names"])
-            match_clips(race, race.clips.filter(point=None))
-        else:
-            loose = [pk for pk, name in _unplaced(race).items() if not name]
-            race.clips.filter(pk__in=loose).update(point=point, point_is_chosen=True)
-        record(race, Kind.MATCH, codes.UNPLACED_FOLDER(), new=point.name)
-        labels_changed(race)
+    with refusal_as_message(request):
+        if not form.is_valid() or not (point := form.cleaned_data["point"]):
+            raise InputError(gettext("Choose a point for those clips."))
+        footage.place_folder(form.cleaned_data["folder"], point)
     return redirect("clips", race.pk)
 
 
@@ -151,9 +158,7 @@ def control_jobs(request: RaceRequest, race: Race, clip_id: int | None = None) -
     if clip_id is not None:
         jobs = get_object_or_404(race.clips, pk=clip_id).jobs.all()
     if request.POST.get("action") == "cancel":
-        queue.cancel(jobs)
-        # Training may have been holding back for these clips.
-        labels_changed(race)
+        footage.cancel_clips(race, jobs)
     else:
         queue.retry(jobs)
     return HttpResponseClientRefresh()

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from webapp.pages.footage import camera, clip, recordings, review, table
+from webapp.pages.footage import camera, clip, recordings, removed, review, table
 from webapp.transfer import files, tus
 
 urlpatterns = [
@@ -23,5 +23,9 @@ urlpatterns = [
     path("cameras/<int:camera_id>/", camera.camera_page, name="camera"),
     path("review/", review.next_passage, name="review"),
     path("review/<int:passage_id>/", review.passage_page, name="passage"),
+    path("statements/<int:statement_id>/", review.withdraw_statement, name="withdraw_statement"),
+    path("deleted/", removed.deleted_footage, name="deleted_footage"),
+    path("deleted/<int:deletion_id>/", removed.settle_deletion, name="settle_deletion"),
+    path("erased/", removed.erased_runners, name="erased_runners"),
     path("tracks/<int:track_id>/<str:kind>/", files.preview, name="preview"),
 ]

@@ -1,0 +1,115 @@
+"""The matcher's opinion of all of a camera's passages. It only reads, so it needs no lock."""
+
+from collections import defaultdict
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from ml.matching.clock import Offset, estimate_offset
+from ml.matching.evidence import Seen, Visit
+from ml.matching.joint import Match, match
+from ml.tracking.appearance import unit
+from webapp.footage.clocks import SetClock, measured_stretches, set_clock_of
+from webapp.footage.models import Passage, Scan
+from webapp.footage.statements import Said
+from webapp.footage.stretches import camera_starts
+from webapp.footage.visits import Due, due_at
+from webapp.races.models import Camera
+
+# Fewer may agree on another offset than their camera's by chance.
+_LEAST_FOR_OWN_OFFSET = 4
+
+
+@dataclass(frozen=True)
+class Opinion:
+    # What it was based on.
+    set_clock: SetClock
+    estimate: Offset | None
+    # By scan: its first frame on the splits' clock.
+    start_seconds: dict[int, float | None]
+    # By passage, for those that nobody has decided: its `doubt` and its `candidates`.
+    suggestions: dict[int, tuple[str, list[Any]]]
+
+
+def identify(camera: Camera) -> Opinion:
+    said, dues = Said(camera.place.event_id, camera), due_at(camera)
+    clock, visits = set_clock_of(camera, said), [due.visit for due in dues]
+    grouped = measured_stretches(camera)
+    starts = {pk: seconds for each in grouped for pk, seconds in camera_starts(each).items()}
+    indices = {(due.visit.runner, due.point_id): index for index, due in enumerate(dues)}
+    settled = {pk: indices[visit] for pk, visit in said.confirmed.items() if visit in indices}
+    read = Passage.objects.filter(scan__in=list(starts), confidences__isnull=False)
+    passages = [
+        each
+        for each in read.defer("views", "whole_trail")
+        if each.pk in settled or each.pk not in said.verdicts
+    ]
+    seen = [
+        Seen(starts[p.scan_id] + p.seconds, False, p.confidences, p.colour_array, settled.get(p.pk))
+        for p in passages
+    ]
+
+    def estimate(own: list[Scan]) -> Offset | None:
+        ids = {scan.pk for scan in own}
+        pairs = zip(passages, seen, strict=True)
+        return estimate_offset([one for passage, one in pairs if passage.scan_id in ids], visits)
+
+    overall = estimate([scan for each in grouped for scan in each if scan.camera_time])
+    offsets: dict[int, float | None] = {}
+    for stretch in grouped:
+        seconds = _stretch_offset(stretch[0], clock, overall, estimate(stretch))
+        offsets |= dict.fromkeys((scan.pk for scan in stretch), seconds)
+    for index, passage in enumerate(passages):
+        if (offset := offsets[passage.scan_id]) is not None:
+            seen[index] = replace(
+                seen[index], seconds=seen[index].seconds + offset, clock_is_set=True
+            )
+    matches = match(seen, visits, _clothes_elsewhere(camera))
+    # An unchecked clock decides no match, but is the only time that there is to show.
+    start_seconds = {
+        scan.pk: starts[scan.pk] + (offsets[scan.pk] or 0)
+        if scan.camera_time or offsets[scan.pk] is not None
+        else None
+        for stretch in grouped
+        for scan in stretch
+    }
+    suggestions = {
+        passage.pk: _suggestion(one, own, dues)
+        for passage, one, own in zip(passages, seen, matches, strict=True)
+        if one.settled is None
+    }
+    return Opinion(clock, overall, start_seconds, suggestions)
+
+
+def _stretch_offset(
+    first: Scan, clock: SetClock, overall: Offset | None, own: Offset | None
+) -> float | None:
+    """A new battery may reset a clock, so a stretch with enough runners has its own offset."""
+    if not first.camera_time:
+        return clock.start_seconds.get(first.pk, own.seconds if own else None)
+    if clock.offset_seconds is not None:
+        return clock.offset_seconds
+    best = own if own and (own.runners >= _LEAST_FOR_OWN_OFFSET or not overall) else overall
+    return best.seconds if best else None
+
+
+def _clothes_elsewhere(camera: Camera) -> dict[int, np.ndarray]:
+    others = Passage.objects.filter(clip__runner__race__points__place=camera.place_id)
+    rows = others.exclude(scan__recording__camera=camera).order_by()
+    totals: dict[int, np.ndarray | float] = defaultdict(float)
+    for runner_id, colours in rows.values_list("clip__runner", "colours").iterator():
+        totals[runner_id] = totals[runner_id] + np.frombuffer(colours, "<f4")
+    return {runner_id: unit(np.asarray(total)) for runner_id, total in totals.items()}
+
+
+def _suggestion(seen: Seen, own: Match, dues: list[Due]) -> tuple[str, list[Any]]:
+    candidates = [
+        [dues[i].visit.runner, dues[i].point_id, round(chance, 2), _late(seen, dues[i].visit)]
+        for i, chance in own.candidates
+    ]
+    return own.doubt.code if own.doubt else "", candidates
+
+
+def _late(seen: Seen, visit: Visit) -> float | None:
+    return round(seen.seconds - visit.seconds, 1) if visit.is_split and seen.clock_is_set else None

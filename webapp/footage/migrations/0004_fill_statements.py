@@ -1,0 +1,107 @@
+"""Verdicts, video splits and set clocks become statements, and doubts become codes."""
+
+import numpy as np
+from django.db import migrations
+from django.db.models import F, OuterRef, Q, Subquery
+from django.utils import timezone
+
+FPS = 25
+DOUBT_CODES = {
+    "Everyone in this video stays in one place": "nobody_moves",
+    "More than one person could be the runner": "which_person",
+    "The bib is not on the start list": "not_listed",
+    "No bib was read, and no split fits": "no_evidence",
+    "Two runners' bibs were read, so the box may change runner": "two_bibs",
+    "More than one runner fits": "close_call",
+    "The bib and the time do not settle it": "weak",
+    "The lap is unclear": "which_lap",
+}
+
+
+def fill(apps, schema_editor):
+    def rows(name):
+        return apps.get_model(name if "." in name else f"footage.{name}").objects
+
+    for pk, measured in rows("Scan").values_list("pk", "measured"):
+        if measured:
+            rows("Recording").filter(pk=pk).update(measured=measured)
+    for name, otherwise in (("Clip", "which_person"), ("Passage", "weak")):
+        for text in set(rows(name).exclude(doubt="").values_list("doubt", flat=True)):
+            rows(name).filter(doubt=text).update(doubt=DOUBT_CODES.get(text, otherwise))
+    rows("Clip").exclude(passage=None).update(bib_is_typed=True, point_is_chosen=True)
+    point_name = rows("races.RecordingPoint").filter(pk=OuterRef("point")).values("name")
+    rows("Clip").filter(passage=None).exclude(point=None).update(point_name=Subquery(point_name))
+
+    passages = rows("Passage").select_related("track", "scan", "clip__runner", "clip__point")
+    decided = passages.filter(Q(verdict="nobody") | Q(verdict="confirmed", clip__bib__gt=""))
+    for passage in decided.order_by(F("decided_at").asc(nulls_first=True), "pk"):
+        kind = "nobody" if passage.verdict == "nobody" else "runner"
+        say(rows, passage, kind, passage.decided_by_id, passage.decided_at)
+    for passage in passages.exclude(sighting=None).exclude(clip__runner=None):
+        sighting = passage.sighting
+        say(rows, passage, "split", sighting.created_by_id, sighting.created_at, sighting)
+    for setup in rows("CameraSetup").filter(clock="set"):
+        own = passages.filter(scan__recording__camera=setup.camera).exclude(clip__runner=None)
+        timed = own.exclude(scan__camera_time=None).exclude(scan__start_seconds=None)
+        if setter := next((each for each in timed if is_on_split(each, setup.camera.side)), None):
+            say(rows, setter, "clock", None, None)
+            rows("Passage").filter(pk=setter.pk).update(verdict="confirmed")
+        else:
+            setup.typed_offset_seconds = setup.camera.clock_offset_seconds
+            setup.save()
+
+    # An Android file's stamp is its end, and was taken for its start. This job corrects that.
+    for scan in rows("Scan").exclude(camera_time=None).exclude(recording__file=""):
+        job, _ = rows("jobs.Job").get_or_create(
+            kind="open_recording",
+            key=f"{scan.race_id}//{scan.pk}",
+            defaults={
+                "race_id": scan.race_id,
+                "arguments": {"scan": scan.pk},
+                "queue": "video",
+                "priority": 5,
+                "due_at": timezone.now(),
+            },
+        )
+        rows("jobs.Job").filter(pk=job.pk, status="done").update(status="waiting", attempts=0)
+
+
+def say(rows, passage, kind, user_id, at, sighting=None):
+    boxes = np.frombuffer(passage.track.boxes, "<f8").reshape(-1, 4)
+    middle, clip, who = len(boxes) // 2, passage.clip, {}
+    if kind != "nobody":
+        who = {"runner": clip.runner, "race_id": clip.race_id, "bib": clip.bib, "point": clip.point}
+        if point := clip.point:
+            laps = rows("races.RecordingPoint").filter(race=point.race_id, place=point.place_id)
+            who["lap_index"] = list(laps.order_by("order", "pk")).index(point)
+    rows("Statement").create(
+        kind=kind,
+        recording_id=passage.scan_id,
+        seconds=(passage.track.start_frame + middle) / FPS,
+        box=boxes[middle].round(5).tolist(),
+        passage=passage,
+        sighting=sighting,
+        created_by_id=user_id,
+        created_at=at or timezone.now(),
+        **who,
+    )
+
+
+def is_on_split(passage, side):
+    """The runner who set a clock passes at the very instant of their split."""
+    runner = passage.clip.runner
+    split = runner.splits.filter(point=passage.clip.point_id).first()
+    seconds = split and getattr(split, f"{side}_seconds")
+    if seconds is None or getattr(split, f"{side}_sighting").source == "video":
+        return False
+    gun = (runner.wave and runner.wave.start) or runner.race.start
+    start = (gun.timestamp() if gun else 0) + runner.start_offset_seconds
+    if runner.own_start:
+        start = runner.own_start.timestamp()
+    return abs(passage.scan.start_seconds + passage.seconds - start - seconds) < 1e-3
+
+
+class Migration(migrations.Migration):
+    dependencies = [("footage", "0003_statements"), ("jobs", "0003_coded_reasons")]
+
+    operations = [migrations.RunPython(fill)]
