@@ -4,6 +4,7 @@ from concurrent.futures import Future
 from datetime import UTC, datetime
 
 import pytest
+from django.core.cache import cache
 from django.test import Client
 
 from ml.timing.model import Point
@@ -20,6 +21,7 @@ from webapp.stations import inbox
 def own_folders(settings, tmp_path):
     settings.MEDIA_ROOT = tmp_path / "files"
     settings.UPLOADS_DIR = tmp_path / "uploads"
+    cache.clear()
 
 
 @pytest.fixture(autouse=True)

@@ -79,6 +79,10 @@ RULES = {
     "camera": (VIEWER, EDITOR),
     "review": (VIEWER, EDITOR),
     "passage": (VIEWER, EDITOR),
+    "withdraw_statement": (VIEWER, EDITOR),
+    "deleted_footage": (EDITOR, EDITOR),
+    "settle_deletion": (VIEWER, OWNER),
+    "erased_runners": (EDITOR, EDITOR),
     "leaderboard": (VIEWER, EDITOR),
     "leaderboard_csv": (VIEWER, EDITOR),
     "report": (VIEWER, EDITOR),
@@ -140,7 +144,7 @@ API_RULES = {
         predictions-list predictions-detail leaderboard-list watch-list-list reports-list
         reports-detail studies-list studies-detail studies-cancel studies-file studies-resume
         embeddings-list embeddings-detail
-        splits-export recordings-still
+        splits-export recordings-still statements-list statements-detail
         races-impact points-impact runners-impact timing-imports-impact
     """,
     (VIEWER, OWNER): """
@@ -151,6 +155,7 @@ API_RULES = {
         uploads-list changes-list volunteer-links-list volunteer-links-detail runner-links-list
         runner-links-detail runner-links-for-all runner-links-revoke-all
     """,
+    (EDITOR, OWNER): "deletions-list deletions-detail deletions-restore",
     (OWNER, OWNER): """
         webhooks-list webhooks-detail deliveries-list deliveries-detail deliveries-send-again
     """,

@@ -1,8 +1,6 @@
 """What must follow a change, across the apps. Call these inside the change's own transaction."""
 
 from webapp.actions.core import event_action
-from webapp.footage.models import Clip
-from webapp.jobs.kinds import FROM_A_RECORDING
 from webapp.jobs.queue import enqueue
 from webapp.races.models import Race
 
@@ -25,10 +23,3 @@ def times_changed(race: Race) -> None:
     """After a change to sightings or splits alone, which leaves every name meaning what it did."""
     with event_action(race.event_id) as touched:
         touched.times(race.pk)
-
-
-def clip_joined_race(clip: Clip) -> None:
-    """After a clip is made for a race or moved to one. Only another recipe repeats video work."""
-    clip.jobs.all().delete()
-    clip.predictions.all().delete()
-    enqueue("embed", clip.race_id, clip_id=clip.pk, priority=FROM_A_RECORDING)

@@ -113,7 +113,7 @@ def erase_runner(runner: Runner) -> list[StillShown]:
         _erase_from_messages(runner, filmed_in)
         if runner.bib:
             unowned = Sighting.objects.filter(runner=None, place__in=race.points.values("place"))
-            unowned.filter(bib=runner.bib).delete()
+            unowned.filter(Q(bib=runner.bib) | Q(lookup_bib=runner.bib)).delete()
         entered = [race.pk, *(race_id for race_id, _ in runner.former_entries or [])]
         Race.objects.filter(pk__in=entered).update(has_erased_runner=True)
         runner.delete()

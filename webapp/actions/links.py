@@ -7,6 +7,7 @@ from ml.errors import InputError
 from webapp.actions.core import event_action, fresh
 from webapp.audit import codes as common
 from webapp.audit.trail import Kind, record
+from webapp.footage.labels import surely_theirs
 from webapp.footage.models import Clip
 from webapp.jobs.models import Job
 from webapp.jobs.queue import enqueue
@@ -71,7 +72,7 @@ def revoke_all_runners(race: Race) -> None:
 
 def shared_clips(runner: Runner) -> QuerySet[Clip]:
     """Asked at each request, so that a clip leaves a link as soon as its match is corrected."""
-    return runner.clips.exclude(track=None).exclude(recording__file="")
+    return surely_theirs(runner.clips.all()).exclude(track=None).exclude(recording__file="")
 
 
 def request_blurring(clip: Clip) -> bool:

@@ -175,7 +175,7 @@ def _video_split(statement: Statement, passage: Passage | None, wait: str) -> st
             clock_time = runner.start and runner.start + timedelta(seconds=seconds)
             elapsed_seconds = None if clock_time else seconds
             wanted = runner.pk, clip.point_id, camera.side, clock_time, elapsed_seconds
-            if statement.waits_for or not sighting or _reported(sighting) != wanted:
+            if not sighting or sighting.is_suspended or _reported(sighting) != wanted:
                 sighting = set_video_time(
                     sighting,
                     runner,
@@ -187,6 +187,6 @@ def _video_split(statement: Statement, passage: Passage | None, wait: str) -> st
                 )
                 Statement.objects.filter(pk=statement.pk).update(sighting=sighting)
             return Wait.NOTHING
-    if sighting and not statement.waits_for:
+    if sighting and not sighting.is_suspended:
         suspend_video_time(sighting)
     return wait or Wait.CLOCK

@@ -54,7 +54,7 @@ def queue_due_deletions() -> None:
 
 
 def _showing(races: list[Race]) -> Q:
-    recordings = Q(clips__race__in=races)
+    recordings = Q(clips__race__in=races) | Q(deletions__race__in=races)
     for race in races:
         recordings |= Q(scan__in=race_scans(race))
     return recordings

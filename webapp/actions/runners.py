@@ -8,11 +8,11 @@ from django.utils.translation import gettext
 
 from ml.errors import InputError
 from ml.timing.wording import tidy
-from webapp.actions.consequences import clip_joined_race
 from webapp.actions.core import BadField, BasedOn, differing, edit, event_action, fresh
 from webapp.actions.races import shown_like
 from webapp.audit import codes as common
 from webapp.audit.trail import Kind
+from webapp.footage.moving import move_clips
 from webapp.races import codes
 from webapp.races.audit import record_for_runner, record_runner_edits
 from webapp.races.laps import visits_by_place
@@ -140,7 +140,7 @@ def move_runner(runner: Runner, target: Race) -> Runner:
         runner.sightings.filter(point__race=origin).update(point=None, point_is_inferred=True)
         # So that they stay this runner's if the old race gives the bib to someone else.
         runner.sightings.exclude(lookup_bib="").update(lookup_bib="")
-        _move_clips(runner, target, same_visits)
+        move_clips(runner, target, same_visits)
         edit(runner, _moved(runner, target, same_visits))
         touched.entries(origin.pk)
         touched.entries(target.pk)
@@ -162,15 +162,6 @@ def _moved(runner: Runner, target: Race, same_visits: dict[int, int]) -> dict[st
         "stated_drop_point": points.get(same_visits.get(runner.stated_drop_point_id or 0)),
         "last_point_at_drop": shared[-1] if shared else None,
     }
-
-
-def _move_clips(runner: Runner, target: Race, counterparts: dict[int, int]) -> None:
-    for clip in runner.clips.all():
-        clip.race, clip.point_id = target, counterparts.get(clip.point_id or 0)
-        # The file's name may fit none of the other race's points, or the wrong lap.
-        clip.point_is_chosen = clip.point_id is not None
-        clip.save(update_fields=["race", "point", "point_is_chosen"])
-        clip_joined_race(clip)
 
 
 def counterparts(race: Race, target: Race) -> dict[int, int]:

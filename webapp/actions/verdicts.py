@@ -181,10 +181,11 @@ def withdraw(statement: Statement) -> None:
             with _deciding(own.passage) if own.passage else nullcontext():
                 own.delete()
             if own.sighting:
-                # Its split has to let go of it first.
+                # Its split has to let go of it first. One that a person ruled on is kept.
                 suspend_video_time(own.sighting)
                 touched.settle()
-                own.sighting.delete()
+                if not (own.sighting.ruling or own.sighting.is_confirmed):
+                    own.sighting.delete()
             # Other withdrawals change the passage's match, which has an entry of its own.
             if own.kind in (Kind.CLOCK, Kind.SPLIT) or own.waits_for:
                 race, subject = (

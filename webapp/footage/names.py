@@ -33,11 +33,14 @@ def _unpadded(bib: str) -> str:
 class NameReader:
     def __init__(self, points: Sequence[RecordingPoint], bibs: Iterable[str]) -> None:
         self._by_folder = {name: point for point in points for name in point.folder_names}
+        # A folder may still have the name that its point had, unless another point has it now.
+        in_use = {point.name for point in points}
         # Any separator, or none, may stand between the words and numbers of a point's name.
         self._patterns = [
             (point, re.compile(_WHOLE_WORDS.format(r"[\W_]*".join(words)), re.IGNORECASE))
             for point in points
-            if (words := re.findall(r"\d+|[^\W\d_]+", _unaccented(point.name)))
+            for name in {point.name, *(set(point.former_names) - in_use)}
+            if (words := re.findall(r"\d+|[^\W\d_]+", _unaccented(name)))
         ]
         self._bibs = set(bibs)
         self._by_spelling = defaultdict(list)
@@ -64,7 +67,7 @@ class NameReader:
             found = [(m, p) for m, p in found if index or m[0] != part or not part.isdigit()]
             if found:
                 match, named = max(found, key=lambda pair: len(pair[0][0]))
-                if all(other[0] in match[0] for other, _ in found):
+                if all(other[0] in match[0] or own is named for other, own in found):
                     point = named
                     parts[index] = f"{part[: match.start()]} {part[match.end() :]}"
                 break

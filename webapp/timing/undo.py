@@ -14,6 +14,7 @@ from webapp.actions.races import delete_race
 from webapp.actions.touched import Touched
 from webapp.audit import codes as common
 from webapp.audit import trail
+from webapp.footage.derived import stated_about
 from webapp.footage.models import Clip
 from webapp.races import codes
 from webapp.races.audit import splits_unlisted
@@ -170,10 +171,8 @@ def _former_value(thing: Any, name: str, old: Any) -> Any:
 
 
 def _stated_about_footage(record: TimingImport) -> tuple[set[int], set[int]]:
-    clips = Clip.objects.filter(race__event=record.race.event_id)
-    said = Q(bib_is_typed=True) | Q(point_is_chosen=True) | Q(passage__verdict="confirmed")
-    rows = clips.filter(said).values_list("runner", "point")
-    return {runner for runner, _ in rows}, {point for _, point in rows}
+    runner_ids, point_ids = zip(*map(stated_about, record.race.event.races.all()), strict=True)
+    return set().union(*runner_ids), set().union(*point_ids)
 
 
 def _unreferenced_runners(record: TimingImport) -> set[int]:

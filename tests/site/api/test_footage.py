@@ -37,7 +37,7 @@ def test_a_clip_is_matched_by_its_name_corrected_downloaded_and_deleted(api, rac
     part = api.get(original, headers={"Range": "bytes=0-3", "Accept": "video/mp4"})
     assert (part.status_code, part.getvalue()) == (206, b"foot")
     send(api, "delete", path, None, 204)
-    assert not race.event.recordings.exists()
+    assert listed(api, at(race, "recordings/")) == [] and api.get(original).status_code == 404
 
 
 def test_a_tus_upload_needs_only_a_key(api, race, team):

@@ -1,12 +1,20 @@
 """One of everything that the API can name."""
 
+from tests.site.footage.raw import read_passage, stored_scan
 from webapp.accounts.models import Role
 from webapp.actions.keys import create_key
 from webapp.actions.links import link_runner
+from webapp.actions.verdicts import mark_not_a_runner
 from webapp.analysis.models import Study
 from webapp.jobs.queue import enqueue
 from webapp.webhooks.models import Topic
 from webapp.webhooks.news import report_created
+
+
+def said_of(race):
+    passage = read_passage(stored_scan(race, "said.mp4"), 10)
+    mark_not_a_runner(passage, None)
+    return passage.statements.get()
 
 
 def api_things(clip):
@@ -36,6 +44,8 @@ def api_things(clip):
         "delivery_id": webhook.deliveries.get().pk,
         "point_id": clip.point_id,
         "wave_id": race.waves.create(name="Elite").pk,
+        "statement_id": said_of(race).pk,
+        "deletion_id": race.deletions.create(recording=clip.recording).pk,
         "recording_id": clip.recording_id,
         "job_id": enqueue("embed", race.pk, clip_id=clip.pk).pk,
         "model_id": model.pk,

@@ -35,7 +35,7 @@ def add_raw_footage(race, client):
     confirm(passage, runner.pk, point.pk, None)
     read_passage(passage.scan, 50)
     send_part(client, begin_upload(client, race, "half.mp4", 10)["Location"], b"half")
-    return passage.clip
+    return race.clips.get(passage=passage)
 
 
 def test_footage_goes_after_its_day_and_results_stay(

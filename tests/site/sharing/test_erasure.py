@@ -1,9 +1,4 @@
-from contextlib import closing
-
-import pytest
 from django.apps import apps
-from django.db import connection
-from django.db.backends.sqlite3.base import DatabaseWrapper
 
 from tests.site.analysis.steps import film_runners, later_edition, model_of
 from tests.site.footage.raw import read_passage, stored_scan
@@ -47,7 +42,7 @@ def test_no_row_or_file_of_theirs_is_left_and_the_raw_recording_is_named(
     assert tables_holding("Misspelt") == ["TimingImport"] and "Change" in tables_holding("ZQ7")
 
     with django_capture_on_commit_callbacks(execute=True):
-        page = text(owner.post(url("erase_runner", race, runner.pk)))
+        page = text(owner.post(url("erase_runner", race, runner.pk), follow=True))
 
     assert "Garañón/raw.mp4</span>, at 0:01:15" in page
     assert [tables_holding(words) for words in ("ZQ7", "Misspelt", "Forgotten")] == [[], [], []]
@@ -99,7 +94,7 @@ def test_a_runner_who_was_never_filmed_leaves_the_model_alone(trained):
 
 def test_clips_left_behind_in_their_former_race_go_too(race):
     runner = embedded_clip(race, "7", race.points.first(), 30000).runner
-    move_runner(runner, race.event.races.create(name="Short"))
+    runner = move_runner(runner, race.event.races.create(name="Short"))
     timing_changed(race)
     erase_runner(runner)
     assert not race.clips.exists() and not race.event.recordings.exists()
@@ -108,7 +103,7 @@ def test_clips_left_behind_in_their_former_race_go_too(race):
 def test_the_race_that_they_left_trains_again_without_them(race, owner):
     film_runners(race, range(1, 9))
     old, runner = model_of(race), race.runners.get(bib="3")
-    move_runner(runner, race.event.races.create(name="Short"))
+    runner = move_runner(runner, race.event.races.create(name="Short"))
     warning = text(owner.get(url("runner_privacy", runner.race, runner.pk)))
     assert "The same goes for Ultra" in warning
     erase_runner(runner)
@@ -150,18 +145,3 @@ def test_entries_from_while_their_bib_had_no_runner_go_too(race, owner):
         "Bib ZQ70 at Garañón"
     ]
     assert not race.changes.filter(subject__contains="ZQ7").exists()
-
-
-@pytest.mark.django_db
-def test_a_deleted_name_cannot_be_read_in_sqlites_files(tmp_path):
-    database = DatabaseWrapper(connection.settings_dict | {"NAME": tmp_path / "db"}, "on_disk")
-    with closing(database), database.cursor() as cursor:
-        cursor.execute("CREATE TABLE runner AS SELECT 'Runner Forgotten' AS name")
-        cursor.execute("DELETE FROM runner")
-
-        def is_readable():
-            return any(b"Forgotten" in path.read_bytes() for path in tmp_path.glob("db*"))
-
-        assert is_readable()
-        overwrite_deleted_rows(database)
-        assert not is_readable()

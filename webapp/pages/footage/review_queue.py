@@ -20,7 +20,7 @@ def queue_after(request: RaceRequest, passage_id: int = 0) -> list[int]:
 
 
 def _key(passage_id: int) -> str:
-    return f"reviewer of {passage_id}"
+    return f"reviewer:{passage_id}"
 
 
 def is_anothers(request: RaceRequest, passage_id: int) -> bool:
@@ -36,10 +36,10 @@ def claim(request: RaceRequest, passage_id: int) -> bool:
         request, passage_id
     ):
         return False
-    last_id = cache.get(f"passage of {browser}")
+    last_id = cache.get(f"reviewing:{browser}")
     if last_id not in (None, passage_id) and not is_anothers(request, last_id):
         cache.delete(_key(last_id))
-    cache.set_many({_key(passage_id): browser, f"passage of {browser}": passage_id}, _CLAIM_SECONDS)
+    cache.set_many({_key(passage_id): browser, f"reviewing:{browser}": passage_id}, _CLAIM_SECONDS)
     return True
 
 

@@ -48,8 +48,9 @@ def erase(request: RaceRequest, race: Race, runner_id: int) -> HttpResponseBase:
     runner = get_object_or_404(race.runners, pk=runner_id)
     if request.method != "POST":
         return redirect("runner_privacy", race.pk, runner.pk)
-    remaining = erasure.erase_runner(runner)
-    return race_page(request, "sharing/erased.html", "runners", remaining=remaining)
+    erasure.erase_runner(runner)
+    messages.success(request, gettext("The runner is erased."))
+    return redirect("erased_runners", race.pk)
 
 
 @login_not_required
