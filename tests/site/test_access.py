@@ -93,6 +93,7 @@ RULES = {
     "train_again": (VIEWER, EDITOR),
     "switch_weights": (VIEWER, OWNER),
     "status": (SIGNED_IN, SIGNED_IN),
+    "carry_entries": (ANYONE, ANYONE),
     "retry_jobs": (VIEWER, EDITOR),
     "keys": (OWNER, OWNER),
     "revoke_key": (OWNER, OWNER),
@@ -167,6 +168,7 @@ STRICTER = {("DELETE", "api:races-detail"): OWNER}
 TESTED_APART = {
     "api:unknown",
     "api:uploads-detail",
+    "confirm_date",
     "first_account",
     "new_password",
     "new_team",

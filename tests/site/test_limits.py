@@ -2,9 +2,7 @@
 
 import io
 import json
-import socket
 from datetime import timedelta
-from threading import Thread
 
 import pytest
 from django.urls import reverse
@@ -13,7 +11,6 @@ from django.utils import timezone
 from ml.errors import InputError
 from tests.site.api.steps import at, program, send
 from tests.site.support import begin_upload, imported, send_part, text
-from webapp import serving
 from webapp.actions.editions import add_edition
 from webapp.footage import upkeep
 from webapp.footage.models import Upload
@@ -115,16 +112,3 @@ def test_a_race_time_is_up_to_100_days(api, race):
     row = {"place": race.points.first().place_id, "bib": "7"}
     for seconds, status in [(100 * 86400, 201), (100 * 86400 + 1, 400)]:
         send(api, "post", at(race, "sightings/"), row | {"elapsed_seconds": seconds}, status)
-
-
-def test_headers_have_up_to_64_kb(monkeypatch):
-    monkeypatch.setattr(serving, "application", lambda _, start: start("200 OK", []) and [])
-    server = serving._listening(serving.LOOPBACK, 0)
-    Thread(target=server.serve, daemon=True).start()
-    try:
-        for size, status in [(64 * 1024, b"200"), (64 * 1024 + 1, b"413")]:
-            with socket.create_connection(server.bind_addr) as link:
-                link.sendall(b"GET / HTTP/1.0\r\nPad: ".ljust(size - 4, b"x") + b"\r\n\r\n")
-                assert link.makefile("rb").readline().split()[1] == status
-    finally:
-        server.stop()

@@ -7,12 +7,12 @@ from datetime import timedelta
 
 from django.db import transaction
 from django.http import QueryDict
-from django.utils import timezone
 from rest_framework.exceptions import ValidationError
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from webapp.api.errors import Refusal
+from webapp.jobs.clock import trusted_now
 from webapp.keys.models import IDEMPOTENCY_KEY_LENGTH, Key, Replay
 from webapp.races.models import Race
 
@@ -47,7 +47,7 @@ def write_once(
         raise ValidationError({HEADER: [sentence]})
     sha256 = _request_sha256(request)
     with transaction.atomic():
-        Replay.objects.filter(created_at__lt=timezone.now() - _KEPT_FOR).delete()
+        Replay.objects.filter(created_at__lt=trusted_now() - _KEPT_FOR).delete()
         # A second copy that arrives meanwhile waits here for the first to commit.
         replay, is_new = key.replays.get_or_create(
             idempotency_key=name, defaults={"request_sha256": sha256, "race": race}

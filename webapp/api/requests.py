@@ -10,7 +10,7 @@ from webapp.accounts.access import Grant
 from webapp.accounts.models import Role
 from webapp.actions.keys import use_key
 from webapp.api.errors import Refusal
-from webapp.api.rates import admit
+from webapp.keys.rates import admit
 
 MAX_JSON_BYTES = 1_000_000
 MAX_MULTIPART_BYTES = 250_000_000

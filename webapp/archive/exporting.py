@@ -1,13 +1,14 @@
 """Writing a race's archive: its rows as they stood at one instant, and then its files."""
 
 import hashlib
-import os
+import secrets
+import subprocess
 from array import array
 from bisect import bisect_left
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
-from tempfile import NamedTemporaryFile, TemporaryFile
+from tempfile import TemporaryFile
 from typing import IO, Any
 
 from django.conf import settings
@@ -203,20 +204,27 @@ def archive_name(race: Race) -> str:
     return f"{slugify(race.name) or 'race'}.splitsight.zip"
 
 
+@contextmanager
+def _deleted_afterwards(path: Path) -> Iterator[None]:
+    """By a process that waits for its pipe to close, which a kill of this one does too."""
+    command = ["/bin/sh", "-c", 'read line; rm -f -- "$0"', str(path)]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, start_new_session=True):
+        yield
+
+
 def export_race(
     race: Race, path: Path, skips_missing: bool = False, progress: Progress = no_progress
 ) -> None:
     """The file takes its name once it is whole and on disk. Only its owner may read it."""
+    # Not hidden, so that what a power cut leaves is seen.
+    draft = path.with_name(f"unfinished-{secrets.token_hex(4)}.splitsight.part")
     with (
         closing(archive_chunks(race, skips_missing, progress)) as chunks,
-        NamedTemporaryFile(dir=path.parent, prefix=".race-", suffix=".part", delete=False) as file,
+        _deleted_afterwards(draft),
     ):
-        try:
+        draft.touch(mode=0o600, exist_ok=False)
+        with draft.open("wb") as file:
             file.writelines(chunks)
-            file.flush()
-            os.fsync(file.fileno())
-            file.close()
-            Path(file.name).replace(path)
-        finally:
-            Path(file.name).unlink(missing_ok=True)
+        sync(draft)
+        draft.replace(path)
     sync(path.parent)

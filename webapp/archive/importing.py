@@ -28,7 +28,7 @@ from webapp.races.bulk import batches, insert_rows
 from webapp.races.models import NAME_LENGTH, Camera, Event, Race, Split, TimingImport
 from webapp.races.stamps import renew_stamp
 from webapp.storage.errors import StorageUnavailable
-from webapp.storage.files import ORIGINALS, new_file
+from webapp.storage.files import ORIGINALS, importing_files, new_file
 from webapp.storage.models import LooseFile
 
 _ROWS_AT_ONCE = 10_000
@@ -38,7 +38,7 @@ _ADAPTED = (models.BinaryField, models.DateField, models.JSONField, models.UUIDF
 
 def import_race(path: Path, team: Team | None = None, progress: Progress = no_progress) -> Race:
     """Into the first team by default, which the first account will own."""
-    with container.opened(path) as archive, ExitStack() as stored:
+    with container.opened(path) as archive, importing_files() as label, ExitStack() as stored:
         archive.check_hashes(progress)
         fields, names = check_rows(archive), dict[int, str]()
         for number, field in fields.items():
@@ -47,7 +47,7 @@ def import_race(path: Path, team: Team | None = None, progress: Progress = no_pr
             with archive.open(member) as source:
                 content = File(source)
                 content.size = archive.manifest.members[member].bytes
-                names[number] = stored.enter_context(new_file(_wanted_name(field), content))
+                names[number] = stored.enter_context(new_file(_wanted_name(field, label), content))
         # Only now, since on SQLite every other writer waits for this transaction.
         try:
             with transaction.atomic():
@@ -58,10 +58,10 @@ def import_race(path: Path, team: Team | None = None, progress: Progress = no_pr
     return race
 
 
-def _wanted_name(field: models.Field) -> str:
+def _wanted_name(field: models.Field, label: str) -> str:
     if field.model is Recording:
-        return f"{ORIGINALS}imported"
-    return f"previews/imported-{field.name}.{'mp4' if 'video' in field.name else 'jpg'}"
+        return ORIGINALS + label
+    return f"previews/{label}-{field.name}.{'mp4' if 'video' in field.name else 'jpg'}"
 
 
 def _keep_files(names: Iterable[str]) -> None:

@@ -1,7 +1,4 @@
-"""A resumable upload, from its first byte to a recording.
-
-Its partial file is the one copy until a transaction has given it a recording, and only then goes.
-"""
+"""A resumable upload, until it has arrived whole."""
 
 import os
 from contextlib import suppress
@@ -17,12 +14,9 @@ from django.utils import timezone
 from django.utils.translation import gettext
 from filelock import FileLock
 
-from webapp.footage.intake import record, stored_original
 from webapp.footage.models import SpentUpload, Upload
 from webapp.storage import disk
 from webapp.storage.errors import disk_full
-from webapp.storage.files import ORIGINALS, release_attempts
-from webapp.storage.folder import FinishedFile
 
 MAX_BYTES = 50 * 1024**3
 _KEPT_FOR = timedelta(days=3)
@@ -120,30 +114,10 @@ def unstored() -> list[Upload]:
     return list(filter(is_whole, Upload.objects.filter(recording=None).order_by("size_bytes")))
 
 
-def store(upload: Upload, wait_seconds: float) -> None:
-    """Give a whole upload its recording, unless it has one. Raises Timeout if another is at it."""
-    own = Upload.objects.filter(pk=upload.pk, recording=None)
-    if not own.exists():
-        return
-    with locked(upload, wait_seconds):
-        if own.exists():
-            if not upload.size_bytes:
-                upload.partial_path.touch()
-            release_attempts(f"{ORIGINALS}{upload.pk}-")
-            with (
-                upload.partial_path.open("rb") as file,
-                stored_original(upload.race, FinishedFile(file), str(upload.pk)) as original,
-                transaction.atomic(),
-            ):
-                # Its race, or its race's footage, may have been deleted meanwhile.
-                if not own.update(expires_at=expiry()):
-                    return
-                recording, is_new = record(
-                    upload.race, upload.name, original, upload.is_raw, upload.place
-                )
-                own.update(recording=recording, is_duplicate=not is_new)
-                SpentUpload.objects.get_or_create(pk=upload.pk)
-    delete_files(upload.pk)
+def expired(now: datetime) -> list[Upload]:
+    """One that is whole waits for the storage, however long that takes."""
+    old = Upload.objects.filter(expires_at__lt=now)
+    return [upload for upload in old if upload.recording_id or not is_whole(upload)]
 
 
 def delete_files(upload_id: UUID) -> None:

@@ -21,6 +21,7 @@ WAITING_AGAIN: dict[str, Any] = {
     "reason": "",
 }
 FRESH = WAITING_AGAIN | {"attempts": 0, "crashes": 0}
+_FIRST_PAUSE, _LONGEST_PAUSE = timedelta(minutes=1), timedelta(hours=1)
 
 
 @transaction.atomic
@@ -66,6 +67,15 @@ def retry(jobs: QuerySet[Job]) -> int:
     for queue in set(stopped.values_list("queue", flat=True)):
         transaction.on_commit(partial(wake, queue))
     return stopped.update(**FRESH, due_at=database_now())
+
+
+def retry_with_backoff(job: Job) -> None:
+    """For work that nobody asks for. It stays failed, and listed, for twice as long each time."""
+    pause = min(_FIRST_PAUSE * 2 ** min(job.attempts - 1, 10), _LONGEST_PAUSE)
+    now = database_now()
+    if not job.is_pending and not (job.finished_at and now - pause < job.finished_at <= now):
+        stopped = Job.objects.filter(pk=job.pk, status=job.status)
+        stopped.update(**WAITING_AGAIN, crashes=0, due_at=now)
 
 
 def cancel(jobs: QuerySet[Job]) -> int:

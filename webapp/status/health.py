@@ -1,24 +1,31 @@
-"""Whether the database, the storage, the broker and the workers are doing their part."""
+"""Whether the database, the storage, the broker, the workers and deletions are doing their part."""
 
 import logging
 import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
+from datetime import datetime
 from typing import Any
 
 from django.conf import settings
 from django.core.files.storage import default_storage
 from django.db import Error as DatabaseFailure
 
+from webapp.actions.retention import failed_deletions, races_due
+from webapp.footage.uploads import expired
 from webapp.jobs.broker import celery_app
+from webapp.jobs.clock import database_now, trusted_now
 from webapp.jobs.models import Queue
 from webapp.jobs.presence import served_queues
 from webapp.storage import disk
+from webapp.storage.files import has_overdue_deletions
 
 logger = logging.getLogger(__name__)
 
 OK, FAILING, FULL, UNUSED, UNKNOWN = "ok", "failing", "full", "unused", "unknown"
+# Something is due for deletion only by a clock that has jumped ahead.
+HELD = "held"
 PATIENCE_SECONDS = 3.0
 # Anyone may ask, and must not be able to make us flood a service.
 FRESH_SECONDS = 5.0
@@ -69,6 +76,17 @@ def _ask_broker() -> str:
     return OK
 
 
+def _due(now: datetime) -> set[object]:
+    return {*races_due(now), *expired(now)}
+
+
+def _deletions() -> str:
+    now, trusted = database_now(), trusted_now()
+    if failed_deletions().exists() or has_overdue_deletions(now):
+        return FAILING
+    return HELD if trusted < now and _due(now) - _due(trusted) else OK
+
+
 _storage, _broker = _Probe("storage", _ask_storage), _Probe("broker", _ask_broker)
 
 
@@ -76,11 +94,18 @@ def states() -> dict[str, str]:
     """A word for each part, which is all that a stranger may learn."""
     storage, broker = _storage.begin(), _broker.begin()
     try:
-        database, workers = OK, OK if served_queues() >= set(Queue.values) else FAILING
+        workers = OK if served_queues() >= set(Queue.values) else FAILING
+        database, deletions = OK, _deletions()
     except DatabaseFailure as error:
         logger.warning("The database is failing: %s", error)
-        database, workers = FAILING, UNKNOWN
-    return {"database": database, "storage": storage(), "broker": broker(), "workers": workers}
+        database, workers, deletions = FAILING, UNKNOWN, UNKNOWN
+    return {
+        "database": database,
+        "storage": storage(),
+        "broker": broker(),
+        "workers": workers,
+        "deletions": deletions,
+    }
 
 
 def is_well(state: str) -> bool:

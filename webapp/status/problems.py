@@ -26,7 +26,7 @@ def _of_storage(state: str, free_bytes: int | None) -> Iterator[Problem]:
     make_room = gettext("Delete other files on it, or footage that you no longer need.")
     if state == health.FAILING:
         yield Problem(
-            gettext("The file storage cannot be reached, so no video can be stored or played."),
+            gettext("The file storage cannot be reached or refuses writes, so no video is stored."),
             gettext("Check its volume, or its bucket and keys. The server's log has the cause."),
         )
     elif state == health.FULL:
@@ -53,6 +53,12 @@ def _of_workers(loads: list[QueueLoad], workers: list[WorkerRow]) -> Iterator[Pr
             gettext("The disk of {machine} is full, so it takes no jobs.").format(machine=machine),
             gettext("Free some space on it, and work goes on by itself."),
         )
+    for machine in sorted({worker.machine for worker in workers if worker.has_fallen_back}):
+        yield Problem(
+            gettext("The GPU of {machine} could not be used.").format(machine=machine),
+            gettext("Video is processed on its CPU instead. Its log says why."),
+            stops_work=False,
+        )
 
 
 def problems(
@@ -60,6 +66,16 @@ def problems(
 ) -> list[Problem]:
     """The gravest first."""
     found = [*_of_storage(states["storage"], free_bytes), *_of_workers(loads, workers)]
+    if states["deletions"] == health.FAILING:
+        found.append(
+            Problem(
+                gettext("Footage that should be gone has not been deleted."),
+                gettext(
+                    "Splitsight keeps trying, at longer and longer intervals. Check the failed jobs"
+                    " and that the storage allows deleting. The server's log has the cause."
+                ),
+            )
+        )
     if states["broker"] == health.FAILING:
         found.append(
             Problem(

@@ -23,6 +23,10 @@ class WorkerRow:
     job: Job | None
 
     @property
+    def has_fallen_back(self) -> bool:
+        return self.device == "cpu-fallback"
+
+    @property
     def is_out_of_room(self) -> bool:
         return self.silent_seconds is None and self.free_bytes < LEAST_FREE_BYTES
 

@@ -1,6 +1,7 @@
 """Files in an S3 bucket. They are read by ranges, where django-storages would fetch each whole."""
 
 import io
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
@@ -11,6 +12,7 @@ from botocore.config import Config
 from botocore.exceptions import BotoCoreError, ClientError
 from django.core.files import File
 from storages.backends.s3 import S3Storage
+from storages.utils import safe_join
 from urllib3.exceptions import HTTPError
 
 from webapp.storage.errors import StorageUnavailable
@@ -18,6 +20,9 @@ from webapp.storage.errors import StorageUnavailable
 # A request asks for twice as much as the one before, for as long as reading goes straight on.
 _FIRST_BYTES, _MOST_BYTES = 128 * 1024, 4 * 1024**2
 _BODY_TRIES = 3
+_WRITE_CHECK = ".write-check"
+# Writes cost money, and health checks come every few seconds.
+_WRITE_CHECK_SECONDS = 60
 
 
 @contextmanager
@@ -95,25 +100,52 @@ class BucketStorage(S3Storage):
 
     file_overwrite = False
     client_config = Config(
-        connect_timeout=5, read_timeout=30, retries={"mode": "standard", "total_max_attempts": 3}
+        connect_timeout=5,
+        read_timeout=30,
+        retries={"mode": "standard", "total_max_attempts": 3},
+        # Over HTTPS boto3 would send them as trailers, which some stores reject.
+        request_checksum_calculation="when_required",
+        response_checksum_validation="when_required",
     )
     transfer_config = TransferConfig(max_concurrency=4)
+    _writable_until = 0.0
 
     @property
     def _client(self) -> Any:
         return self.bucket.meta.client
 
+    def _where(self, name: str) -> dict[str, str]:
+        return {"Bucket": self.bucket_name, "Key": safe_join(self.location, name)}
+
     def _open(self, name: str, mode: str = "rb") -> File:
         if mode != "rb":
             raise ValueError("A stored file can only be read, as bytes.")
         with _reaching_the_bucket():
-            reader = _RangeReader(self._client, self.bucket_name, self._normalize_name(name))
+            reader = _RangeReader(self._client, *self._where(name).values())
         file = File(io.BufferedReader(reader), name)
         file.size = reader.size
         return file
 
-    _save = _reaching_the_bucket()(S3Storage._save)
-    delete = _reaching_the_bucket()(S3Storage.delete)
+    @_reaching_the_bucket()
+    def _save(self, name: str, content: File) -> str:
+        try:
+            return super()._save(name, content)
+        except Exception:
+            self._writable_until = 0
+            raise
+
+    @_reaching_the_bucket()
+    def delete(self, name: str) -> None:
+        """A bucket with versioning only hides the object behind a marker, and says so."""
+        where = self._where(name)
+        if not self._client.delete_object(**where).get("DeleteMarker"):
+            return
+        pages = self._client.get_paginator("list_object_versions")
+        for page in list(pages.paginate(Bucket=self.bucket_name, Prefix=where["Key"])):
+            for version in page.get("Versions", []) + page.get("DeleteMarkers", []):
+                if version["Key"] == where["Key"]:
+                    self._client.delete_object(**where, VersionId=version["VersionId"])
+
     exists = _reaching_the_bucket()(S3Storage.exists)
     listdir = _reaching_the_bucket()(S3Storage.listdir)
     size = _reaching_the_bucket()(S3Storage.size)
@@ -121,7 +153,7 @@ class BucketStorage(S3Storage):
     @_reaching_the_bucket()
     def delete_unfinished(self, name: str) -> None:
         """The parts that a killed `save` left, which no listing shows and S3 keeps for ever."""
-        where = {"Bucket": self.bucket_name, "Key": self._normalize_name(name)}
+        where = self._where(name)
         found = self._client.list_multipart_uploads(Bucket=self.bucket_name, Prefix=where["Key"])
         for upload in found.get("Uploads", []):
             if upload["Key"] == where["Key"]:
@@ -130,3 +162,9 @@ class BucketStorage(S3Storage):
     @_reaching_the_bucket()
     def check(self) -> None:
         self._client.list_objects_v2(Bucket=self.bucket_name, Prefix=self.location, MaxKeys=1)
+        if time.monotonic() >= self._writable_until:
+            self._client.put_object(**self._where(_WRITE_CHECK), Body=b"")
+            # Keys that may not delete can still store footage. Overdue deletions show that fault.
+            with suppress(StorageUnavailable):
+                self.delete(_WRITE_CHECK)
+            self._writable_until = time.monotonic() + _WRITE_CHECK_SECONDS

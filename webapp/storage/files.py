@@ -10,20 +10,23 @@ import secrets
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import datetime, timedelta
 from functools import partial
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
 from django.apps import apps
+from django.conf import settings
 from django.core.files import File
 from django.core.files.storage import default_storage
 from django.db import Error as DatabaseFailure
 from django.db import models, transaction
-from django.utils import timezone
-from django.utils.translation import gettext
+from django.db.models import Q
+from filelock import FileLock, Timeout
 
 from ml.errors import InputError
+from ml.language import gettext
+from webapp.storage.disk import make_folder
 from webapp.storage.errors import StorageUnavailable
 from webapp.storage.models import LooseFile
 
@@ -32,6 +35,8 @@ logger = logging.getLogger(__name__)
 ORIGINALS = "recordings/"
 # Longer than the largest file takes on a slow link.
 _ABANDONED_AFTER = timedelta(days=2)
+_OVERDUE_AFTER = timedelta(minutes=10)
+_FROM_ARCHIVE = "imported-"
 _BATCH = 500
 # The sweep takes the rest, so that deleting a race does not wait for thousands of requests to S3.
 _AT_ONCE = 100
@@ -103,19 +108,52 @@ def release_attempts(name_prefix: str) -> None:
         _delete(list(tries.values_list("name", flat=True)))
 
 
-def sweep() -> None:
+def _imports_folder() -> Path:
+    return make_folder(settings.HOME_DIR / "imports")
+
+
+@contextmanager
+def importing_files() -> Iterator[str]:
+    """Yields a label for the names of an archive's `new_file`s, by which they go after a kill."""
+    release_killed_imports()
+    label = _FROM_ARCHIVE + secrets.token_hex(8)
+    marker = _imports_folder() / label
+    # A kill lets go of the lock, and leaves the marker.
+    with FileLock(marker.with_suffix(".lock")):
+        marker.touch()
+        yield label
+
+
+def release_killed_imports() -> None:
+    """Also clears away the marker of one that has ended, which has no notes left."""
+    for marker in _imports_folder().glob(_FROM_ARCHIVE + "?" * 16):
+        lock = marker.with_suffix(".lock")
+        with suppress(Timeout), FileLock(lock, timeout=0):
+            release(
+                LooseFile.objects.filter(name__contains=marker.name).values_list("name", flat=True)
+            )
+            marker.unlink(missing_ok=True)
+            lock.unlink(missing_ok=True)
+
+
+def sweep(now: datetime) -> None:
     """Finish the deletions, and clear up after the writes, that a kill or an outage cut short."""
-    abandoned = LooseFile.objects.filter(
-        is_released=False, noted_at__lt=timezone.now() - _ABANDONED_AFTER
-    )
+    release_killed_imports()
+    abandoned = LooseFile.objects.filter(is_released=False, noted_at__lt=now - _ABANDONED_AFTER)
     # In a restored backup, such a note may be of footage that arrived whole and has no other copy.
-    for name in abandoned.filter(name__startswith=ORIGINALS).values_list("name", flat=True):
+    only_copies = Q(name__startswith=ORIGINALS) & ~Q(name__contains=_FROM_ARCHIVE)
+    for name in abandoned.filter(only_copies).values_list("name", flat=True):
         _storage.delete_unfinished(name)
         abandoned.filter(name=name).delete()
     # Asked first, since even an update of no rows waits for SQLite's one writer.
-    if (previews := abandoned.exclude(name__startswith=ORIGINALS)).exists():
-        previews.update(is_released=True)
+    if (copies := abandoned.exclude(only_copies)).exists():
+        copies.update(is_released=True)
     _delete(list(LooseFile.objects.filter(is_released=True).values_list("name", flat=True)))
+
+
+def has_overdue_deletions(now: datetime) -> bool:
+    """As when the bucket's keys may write, but not delete."""
+    return LooseFile.objects.filter(is_released=True, noted_at__lt=now - _OVERDUE_AFTER).exists()
 
 
 def _delete_or_leave(names: list[str]) -> None:

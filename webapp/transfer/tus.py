@@ -23,10 +23,10 @@ from django.utils.translation import gettext
 from filelock import Timeout
 
 from webapp.accounts.models import Role
+from webapp.actions.uploads import store_if_quick, store_upload
 from webapp.footage import uploads
 from webapp.footage.card_files import NotFootage, require_original
 from webapp.footage.models import FILE_NAME_LENGTH, Upload
-from webapp.footage.upkeep import store_if_quick
 from webapp.races.access import RaceRequest, race_view
 from webapp.races.models import Place, Race
 from webapp.storage import disk
@@ -165,7 +165,7 @@ def resume(
         if request.method == "PATCH":
             store_if_quick(upload)
         elif request.method == "GET" and "respond-async" not in request.headers.get("Prefer", ""):
-            uploads.store(upload, wait_seconds=-1)
+            store_upload(upload, wait_seconds=-1)
     return _outcome(get_object_or_404(own)) if request.method == "GET" else response
 
 

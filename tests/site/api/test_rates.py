@@ -5,7 +5,7 @@ from django.utils import timezone
 
 from webapp.accounts.models import Role
 from webapp.actions.keys import create_key
-from webapp.api import rates
+from webapp.keys import rates
 
 
 @pytest.fixture

@@ -1,6 +1,7 @@
-from datetime import date, timedelta
+from datetime import UTC, datetime, time, timedelta
 
 import pytest
+from django.utils import timezone
 
 from ml.timing.model import Point
 from tests.site.analysis.steps import model_of
@@ -8,12 +9,14 @@ from tests.site.footage.raw import read_passage, stored_scan
 from tests.site.support import begin_upload, embedded_clip, run_jobs, send_part, text, upload, url
 from webapp.actions import retention
 from webapp.actions.consequences import timing_changed
+from webapp.actions.core import Stale
 from webapp.actions.verdicts import confirm
 from webapp.analysis.models import Embedding
+from webapp.footage.models import Recording
 from webapp.races.course import add_point
 from webapp.sharing.models import Retention
 
-LAST_DAY = date(2999, 6, 1)
+LAST_DAY = datetime.now(UTC).date() + timedelta(days=2)
 
 
 @pytest.fixture
@@ -21,7 +24,7 @@ def on(monkeypatch, django_capture_on_commit_callbacks):
     """Lets a worker look at the dates on some day."""
 
     def work(day):
-        monkeypatch.setattr(retention, "_today", lambda race: day)
+        monkeypatch.setattr(timezone, "now", lambda: datetime.combine(day, time(12), UTC))
         with django_capture_on_commit_callbacks(execute=True):
             retention.queue_due_deletions()
             run_jobs("default")
@@ -75,6 +78,24 @@ def test_a_recording_of_two_races_waits_for_both(race, owner, on, store_files, f
     assert recording.file.read() == b"sharp"
     on(LAST_DAY + timedelta(days=6))
     assert files_on_disk() == set()
+
+
+def test_footage_that_comes_after_the_day_goes_a_day_later(race, owner, on):
+    retention.keep_footage_until(race, LAST_DAY)
+    on(LAST_DAY + timedelta(days=1))
+    upload(owner, race, "9.mp4", b"late")
+    on(LAST_DAY + timedelta(days=1))
+    assert Recording.objects.get().file.read() == b"late"
+    on(LAST_DAY + timedelta(days=3))
+    assert not Recording.objects.exists()
+    assert retention.races_due(timezone.now()) == []
+
+
+def test_a_day_that_someone_else_has_changed_is_not_replaced(race):
+    retention.keep_footage_until(race, LAST_DAY)
+    with pytest.raises(Stale):
+        retention.keep_footage_until(race, None, {"last_day": LAST_DAY + timedelta(days=1)})
+    assert Retention.objects.get().last_day == LAST_DAY
 
 
 @pytest.mark.parametrize("day", ["0027-06-01", "soon", ""])

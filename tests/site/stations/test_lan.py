@@ -1,7 +1,11 @@
 """Opening the site to a network. Every request here goes over loopback."""
 
+import json
 import re
+import ssl
+from contextlib import ExitStack, closing, nullcontext
 from datetime import timedelta
+from hashlib import sha256
 from http.client import HTTPConnection
 from types import SimpleNamespace
 
@@ -10,11 +14,19 @@ import pytest
 from axes.models import AccessAttempt
 from django.db.models import F
 from django.test import Client
+from django.utils import timezone
 
 from tests.site.support import text
 from webapp import serving
-from webapp.accounts.models import User
+from webapp.accounts.models import Role, User
+from webapp.actions.keys import create_key
+from webapp.actions.links import link_volunteer
+from webapp.base.lan import OFFERS_TLS, link_address
+from webapp.serving.certificate import own_certificate
+from webapp.serving.server import Server
 
+# Only ever a name in a header or a certificate.
+LAPTOP = "192.168.4.20"
 PASSWORD = "over the hills 117"
 
 
@@ -23,33 +35,102 @@ def pretend_adapters(monkeypatch, **addresses):
     monkeypatch.setattr(ifaddr, "get_adapters", lambda: adapters)
 
 
-def status_for_host(port, host):
-    connection = HTTPConnection("127.0.0.1", port)
-    connection.request("GET", "/", headers={"Host": host})
-    status = connection.getresponse().status
-    connection.close()
-    return status
+@pytest.fixture
+def served(transactional_db, settings, monkeypatch, capsys, tmp_path):
+    """Starts the site as `--lan` does, but listens on loopback alone."""
+    settings.ALLOWED_HOSTS, settings.HOME_DIR = ["127.0.0.1"], tmp_path
+    pretend_adapters(monkeypatch, lo="127.0.0.1", docker0="172.17.0.1", wlan0=LAPTOP)
+    site = SimpleNamespace(certificate=tmp_path / "tls" / "certificate.pem")
+
+    def on_loopback(address, *others):
+        site.listening = address[0]
+        return Server(("127.0.0.1", 0), *others)
+
+    def ask(path, *, tls=False, host=LAPTOP, body=None, **headers):
+        connection = HTTPConnection("127.0.0.1", site.port)
+        connection.connect()
+        if tls:
+            trust = ssl.create_default_context(cafile=site.certificate)
+            connection.sock = trust.wrap_socket(connection.sock, server_hostname=host)
+        headers |= {"Host": f"{host}:{site.port}"}
+        with closing(connection):
+            connection.request("POST" if body else "GET", path, body, headers)
+            response = connection.getresponse()
+            response.text = response.read().decode()
+        return response
+
+    def start(lan=True):
+        running.enter_context(serving.serving(0, lan=lan))
+        site.printed, site.ask = capsys.readouterr().out, ask
+        site.port = int(re.search(r"127.0.0.1:(\d+)", site.printed)[1])
+        return site
+
+    monkeypatch.setattr(serving, "Server", on_loopback)
+    # Their threads would share the test's database, which is in memory and has no waiting.
+    monkeypatch.setattr(serving, "keeping_up", nullcontext)
+    monkeypatch.setattr(serving, "delivering", nullcontext)
+    with ExitStack() as running:
+        yield start
 
 
-@pytest.mark.parametrize("lan", [False, True])
-def test_the_machines_own_address_is_served_only_with_lan(lan, db, settings, monkeypatch, capsys):
-    settings.ALLOWED_HOSTS = ["127.0.0.1"]
-    pretend_adapters(monkeypatch, lo="127.0.0.1", docker0="172.17.0.1", wlan0="192.168.4.20")
-    listening, server = [], serving.wsgi.Server
+def test_without_lan_only_this_machine_is_served(served):
+    site = served(lan=False)
+    assert (site.listening, site.ask("/").status) == ("127.0.0.1", 400)
+    assert site.ask("/", host="127.0.0.1").status == 302
+    assert "█" not in site.printed and not site.certificate.exists()
 
-    def on_loopback(address, *args, **options):
-        listening.append(address[0])
-        return server(("127.0.0.1", 0), *args, **options)
 
-    monkeypatch.setattr(serving, "wsgi", SimpleNamespace(Server=on_loopback))
-    with serving.serving(0, lan=lan):
-        printed = capsys.readouterr().out
-        port = int(re.search(r"127.0.0.1:(\d+)", printed)[1])
-        assert status_for_host(port, f"192.168.4.20:{port}") == (302 if lan else 400)
-        assert status_for_host(port, "other.example") == 400
-    assert listening == ["0.0.0.0" if lan else "127.0.0.1"]
-    assert (f"open http://192.168.4.20:{port}/ or http://172.17.0.1" in printed) == lan
-    assert ("█" in printed) == lan
+def test_phones_are_given_https_and_the_fingerprint_of_what_answers(served):
+    site = served()
+    assert site.listening == "0.0.0.0" and "█" in site.printed
+    assert f"open https://{LAPTOP}:{site.port}/ or https://172.17.0.1" in site.printed
+    shown = ssl.get_server_certificate(("127.0.0.1", site.port))
+    assert sha256(ssl.PEM_cert_to_DER_cert(shown)).digest().hex(" ").upper() in site.printed
+    assert site.ask("/", tls=True).status == site.ask("/", host="127.0.0.1").status == 302
+    assert site.ask("/", host="other.example").status == 400
+
+
+def test_no_password_form_session_or_key_works_in_clear(served, owner, race):
+    site, key = served(), create_key(race.event.team, "Timer", Role.VIEWER)[1]
+    refusal = site.ask("/sign-in/")
+    assert refusal.status == 403 and 'type="password"' not in refusal.text
+    assert f"https://{LAPTOP}:{site.port}/sign-in/" in refusal.text
+    assert "; Secure" in site.ask("/sign-in/", tls=True).headers["Set-Cookie"]
+    bearer = {"Authorization": f"Bearer {key}"}
+    assert json.loads(site.ask("/api/v1/races/", **bearer).text)["code"] == "https_required"
+    assert site.ask("/api/v1/races/", tls=True, **bearer).status == 200
+
+    cookie = {"Cookie": f"sessionid={owner.cookies['sessionid'].value}"}
+    assert site.ask(race.get_absolute_url(), tls=True, **cookie).status == 200
+    assert site.ask(race.get_absolute_url(), **cookie).status == 403
+    assert site.ask(race.get_absolute_url(), tls=True, **cookie).status == 302
+
+
+def test_a_printed_volunteers_link_still_opens_but_footage_is_encrypted(served, race):
+    site, path = served(), link_volunteer(race, race.points.first().place).get_absolute_url()
+    assert [site.ask(path + end).status for end in ("", "roster/", "entries/")] == [200] * 3
+    assert [site.ask(path + end).status for end in ("video/", "uploads/")] == [403] * 2
+    assert site.ask(path + "video/", tls=True).status == 200
+
+
+def test_links_are_plain_only_where_that_is_allowed(rf, settings):
+    settings.ALLOWED_HOSTS = [LAPTOP]
+    paths = ["/volunteer/abc/", "/results/1/", "/runner/abc/", "/join/abc/"]
+    for marks, schemes in [({OFFERS_TLS: True}, "http http https https"), ({}, "https " * 4)]:
+        request = rf.get("/", secure=True, HTTP_HOST=LAPTOP, **marks)
+        assert [link_address(request, path).split(":")[0] for path in paths] == schemes.split()
+
+
+def test_the_certificate_changes_only_for_a_new_address_or_its_age(settings, tmp_path, monkeypatch):
+    settings.HOME_DIR = tmp_path
+    first = own_certificate([LAPTOP, "tent.local"]).fingerprint
+    assert own_certificate([LAPTOP]).fingerprint == first
+    second = own_certificate(["10.0.0.2"]).fingerprint
+    assert own_certificate([LAPTOP]).fingerprint == second != first
+    assert (tmp_path / "tls" / "private.pem").stat().st_mode & 0o077 == 0
+    later = timezone.now() + timedelta(days=790)
+    monkeypatch.setattr(timezone, "now", lambda: later)
+    assert own_certificate([LAPTOP]).fingerprint != second
 
 
 def test_loopback_is_no_address_for_a_phone(monkeypatch):

@@ -1,3 +1,4 @@
+import sqlite3
 import threading
 
 import psycopg
@@ -6,13 +7,14 @@ from django.db import OperationalError, connection
 from django.urls import reverse
 from prometheus_client.parser import text_string_to_metric_families
 
+from tests.site.api.steps import program
 from tests.site.support import text
 from webapp.jobs.models import Worker
 from webapp.jobs.queue import enqueue
 from webapp.status import health
 
 TOKEN = "scree-and-moraine-42"
-WELL = {"database": "ok", "storage": "ok", "broker": "unused", "workers": "ok"}
+WELL = {"database": "ok", "storage": "ok", "broker": "unused", "workers": "ok", "deletions": "ok"}
 
 
 def readiness(client):
@@ -63,7 +65,7 @@ def test_a_full_disk_and_a_lost_folder_are_told_apart(client, workers, free_byte
 
 def test_only_the_database_takes_the_site_out_of_use(client, workers):
     with database_down():
-        checks = WELL | {"database": "failing", "workers": "unknown"}
+        checks = WELL | {"database": "failing", "workers": "unknown", "deletions": "unknown"}
         assert readiness(client) == (503, {"status": "down", "checks": checks})
 
 
@@ -115,3 +117,22 @@ def test_metrics_come_from_the_tables(client, workers, race, settings):
     assert found["splitsight_worker_disk_free_bytes", "tent-laptop"] == 10**11
     with database_down():
         assert scraped(client)["splitsight_healthy", "database"] == 0
+
+
+@pytest.mark.parametrize(
+    ("code", "status"), [(sqlite3.SQLITE_BUSY, 503), (sqlite3.SQLITE_ERROR, 500)]
+)
+def test_the_api_answers_in_json_when_the_database_is_busy_or_fails(
+    team, monkeypatch, code, status
+):
+    def fail(key):
+        cause = sqlite3.OperationalError()
+        cause.sqlite_errorcode = code
+        raise OperationalError from cause
+
+    api = program(team)
+    api.raise_request_exception = False
+    monkeypatch.setattr("webapp.api.requests.admit", fail)
+    response = api.get("/api/v1/races/")
+    assert (response.status_code, "Retry-After" in response) == (status, status == 503)
+    assert response.json().keys() == {"code", "message", "problems"}

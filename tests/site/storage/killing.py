@@ -7,7 +7,13 @@ import sys
 
 import django
 
-WATCHED = ("footage/uploads.py", "footage/intake.py", "storage/files.py", "storage/folder.py")
+WATCHED = (
+    "actions/uploads.py",
+    "footage/uploads.py",
+    "footage/intake.py",
+    "storage/files.py",
+    "storage/folder.py",
+)
 
 
 def die_at_line(number):
@@ -30,6 +36,7 @@ def main():
     from tests.site.conftest import signed_in
     from tests.site.support import TUS, begin_upload, send_part
     from webapp.accounts.models import Role, Team
+    from webapp.actions.uploads import store_uploads
     from webapp.footage import upkeep
     from webapp.footage.intake import delete_clips
     from webapp.footage.models import Recording
@@ -47,7 +54,7 @@ def main():
             die_at_line(number)
             os._exit(send_part(client, location, content).status_code)
         ending = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
-        upkeep.store_uploads()
+        store_uploads()
         if not Recording.objects.exists():
             # Nothing of it had been written, let alone acknowledged.
             assert client.head(location, headers=TUS)["Upload-Offset"] == "0"

@@ -17,6 +17,7 @@ from ml.errors import InputError
 from tests.live.servers import environment
 from tests.shared_data import ROOT
 from tests.site.support import TUS, begin_upload, send_part, upload
+from webapp.actions.uploads import store_uploads
 from webapp.footage import upkeep
 from webapp.footage.intake import delete_clips
 from webapp.footage.models import Recording, Upload
@@ -118,12 +119,12 @@ def test_a_whole_upload_outlasts_an_outage_longer_than_its_expiry(editor, race, 
         assert editor.get(location).status_code == 503
         Upload.objects.update(expires_at=LONG_AGO)
         upkeep.clear_up()
-    upkeep.store_uploads()
+    store_uploads()
     assert Recording.objects.get().file.read() == b"0123"
 
 
 def test_a_large_file_is_stored_after_its_last_request(editor, race, monkeypatch):
-    monkeypatch.setattr(upkeep, "AT_ONCE_BYTES", 3)
+    monkeypatch.setattr("webapp.actions.uploads.AT_ONCE_BYTES", 3)
     location = begin_upload(editor, race, "7.mp4", 4)["Location"]
     assert send_part(editor, location, b"0123").status_code == 204
     assert editor.get(location, headers={"Prefer": "respond-async"}).json()["recording"] is None
@@ -151,7 +152,7 @@ def test_a_rollback_keeps_the_old_file_and_drops_the_new(editor, race, settings)
     ):
         files.attach(recording, "file", name)
         raise InputError
-    files.sweep()
+    files.sweep(timezone.now())
     assert stored(settings) == [Recording.objects.get().file.read()] == [b"old"]
 
 
@@ -177,7 +178,7 @@ def test_a_row_cannot_take_a_file_that_was_swept(editor, race):
     )
     with files.new_file("previews/a.jpg", ContentFile(b"still")) as name:
         LooseFile.objects.update(noted_at=LONG_AGO)
-        files.sweep()
+        files.sweep(timezone.now())
         with pytest.raises(StorageUnavailable):
             files.attach(track, "still", name)
 
@@ -190,7 +191,7 @@ def test_a_deletion_is_finished_after_an_outage(
         outage.setattr(FolderStorage, "delete", away)
         delete_clips(race.clips.all())
     assert stored(settings) == [b"footage"]
-    files.sweep()
+    files.sweep(timezone.now())
     assert stored(settings) == []
 
 

@@ -1,9 +1,14 @@
 """Files in a real SeaweedFS."""
 
 import random
+import re
 import urllib.error
 import urllib.request
+from contextlib import closing
 from fractions import Fraction
+from http.client import HTTPConnection
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from threading import Thread
 from types import SimpleNamespace
 
 import av
@@ -13,15 +18,17 @@ from botocore.config import Config
 from botocore.response import StreamingBody
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
+from django.utils import timezone
 
 from ml import video
 from ml.errors import InputError
 from ml.video import h264
 from tests.live import servers
 from tests.site.support import begin_upload, run_jobs, send_part, upload, url
-from webapp.footage import upkeep
+from webapp.actions.uploads import store_uploads
 from webapp.footage.intake import delete_clips, take_in
 from webapp.footage.models import Recording, Upload
+from webapp.serving.certificate import own_certificate
 from webapp.storage import files
 from webapp.storage.errors import StorageUnavailable
 from webapp.storage.models import LooseFile
@@ -69,7 +76,7 @@ def test_footage_is_private_served_in_ranges_and_deleted(editor, outsider, race,
     with pytest.raises(urllib.error.HTTPError, match="403"):
         urllib.request.urlopen(f"{server.variables['AWS_ENDPOINT_URL']}/footage/{key}")
     delete_clips(race.clips.all())
-    files.sweep()
+    files.sweep(timezone.now())
     assert bucket() == []
 
 
@@ -111,12 +118,12 @@ def test_a_body_that_breaks_off_is_fetched_again_or_is_an_outage(breaks):
 def test_the_parts_of_a_killed_move_go_and_the_move_is_made_again(
     editor, race, server, bucket, monkeypatch, tmp_path
 ):
-    monkeypatch.setattr(upkeep, "AT_ONCE_BYTES", 0)
+    monkeypatch.setattr("webapp.actions.uploads.AT_ONCE_BYTES", 0)
     send_part(editor, begin_upload(editor, race, "7.mp4", 7)["Location"], b"footage")
     name = LooseFile.objects.create(name=f"recordings/{Upload.objects.get().pk}-1").name
     server.client.create_multipart_upload(Bucket="footage", Key=f"{tmp_path.name}/{name}")
     assert server.client.list_multipart_uploads(Bucket="footage")["Uploads"]
-    upkeep.store_uploads()
+    store_uploads()
     assert not server.client.list_multipart_uploads(Bucket="footage").get("Uploads")
     assert (Recording.objects.get().file.read(), len(bucket())) == (b"footage", 1)
 
@@ -164,3 +171,75 @@ def test_a_worker_fetches_only_its_part_of_an_hour(race, tmp_path, monkeypatch, 
     assert scan.still.read(2) == b"\xff\xd8"
     print(f"{sum(fetched)} of {recording.size_bytes} bytes, in {len(fetched)} requests")
     assert 1 / 30 < sum(fetched) / recording.size_bytes < 0.1
+
+
+def test_deleting_from_a_versioned_bucket_leaves_no_version(server, settings):
+    server.client.create_bucket(Bucket="versioned")
+    versioning = {"Status": "Enabled"}
+    server.client.put_bucket_versioning(Bucket="versioned", VersioningConfiguration=versioning)
+    use(settings, bucket_name="versioned")
+    for key in ("runner", "runner", "runner-2"):
+        server.client.put_object(Bucket="versioned", Key=key, Body=b"footage")
+    default_storage.check()
+    for _ in range(2):
+        default_storage.delete("runner")
+    left = server.client.list_object_versions(Bucket="versioned")
+    assert [each["Key"] for each in left["Versions"] + left.get("DeleteMarkers", [])] == [
+        "runner-2"
+    ]
+
+
+@pytest.fixture
+def gate(server, settings, tmp_path):
+    """The bucket behind TLS. Notes each request's headers, and refuses the methods in `refused`."""
+    settings.HOME_DIR, seen = tmp_path, SimpleNamespace(headers=[], refused=set())
+
+    class Relay(BaseHTTPRequestHandler):
+        protocol_version = "HTTP/1.1"
+
+        def relay(self):
+            seen.headers.append(str(self.headers).lower())
+            body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+            if self.command in seen.refused or "Transfer-Encoding" in self.headers:
+                return self.send_error(403)
+            with closing(HTTPConnection(server.variables["AWS_ENDPOINT_URL"][7:])) as store:
+                store.request(self.command, self.path, body, self.headers)
+                answer = store.getresponse()
+                self.send_response_only(answer.status)
+                for name, value in answer.getheaders():
+                    if name != "Transfer-Encoding":
+                        self.send_header(name, value)
+                self.send_header("Connection", "close")
+                self.end_headers()
+                self.wfile.write(answer.read())
+
+        do_GET = do_HEAD = do_PUT = do_POST = do_DELETE = relay
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Relay) as relay:
+        context = own_certificate(["127.0.0.1"]).context
+        relay.socket = context.wrap_socket(relay.socket, server_side=True)
+        Thread(target=relay.serve_forever, args=[0.05]).start()
+        address, trusted = (
+            f"https://127.0.0.1:{relay.server_port}",
+            tmp_path / "tls/certificate.pem",
+        )
+        use(settings, location=tmp_path.name, endpoint_url=address, verify=str(trusted))
+        yield seen
+        relay.shutdown()
+
+
+@pytest.mark.parametrize("size_bytes", [7, 9 * 1024**2])
+def test_over_tls_no_optional_checksum_is_sent(gate, size_bytes):
+    content = random.Random(0).randbytes(size_bytes)
+    assert default_storage.open(default_storage.save("a", ContentFile(content))).read() == content
+    assert not re.findall("x-amz-(?:sdk-)?checksum|x-amz-trailer|aws-chunked", str(gate.headers))
+
+
+def test_a_bucket_that_refuses_writes_is_failing(gate, bucket):
+    default_storage.check()
+    assert bucket() == []
+    gate.refused.add("PUT")
+    with pytest.raises(StorageUnavailable):
+        default_storage.save("a", ContentFile(b"footage"))
+    with pytest.raises(StorageUnavailable):
+        default_storage.check()

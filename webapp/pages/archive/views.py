@@ -6,8 +6,7 @@ from django.views.decorators.http import require_POST
 
 from ml.errors import InputError
 from webapp.accounts.models import Role
-from webapp.audit.trail import Kind, record
-from webapp.races import codes
+from webapp.actions.operations import note_download
 from webapp.races.access import RaceRequest, race_view
 from webapp.races.models import Race
 
@@ -24,7 +23,7 @@ def download(request: RaceRequest, race: Race) -> HttpResponseBase:
     except InputError as error:
         messages.error(request, str(error))
         return redirect("race_settings", race.pk)
-    record(race, Kind.PERMISSION, codes.ARCHIVE(), new=codes.DOWNLOADED())
+    note_download(race)
     response = StreamingHttpResponse(chunks, content_type="application/zip")
     response["Content-Disposition"] = content_disposition_header(True, archive_name(race)) or ""
     # Or nginx would spool the footage to its own disk.
