@@ -65,7 +65,11 @@ def contents(folder):
 
 def test_the_embedded_default_is_backed_up_while_it_runs_and_restored(follow, tmp_path):
     servers.program("sqlite3")
-    home, new, backup = unpack(FIXTURE, tmp_path / "home"), tmp_path / "new", tmp_path / "a backup"
+    home, new, backup = (
+        unpack(FIXTURE, tmp_path / "home"),
+        tmp_path / "new",
+        tmp_path / "Anna's backup",
+    )
     with (
         servers.site(home, "serve", "--no-workers"),
         closing(sqlite3.connect(home / "splitsight.sqlite3", isolation_level=None)) as database,

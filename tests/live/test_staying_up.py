@@ -72,7 +72,7 @@ from webapp.archive import exporting, importing
 print(create_key(first_team(), "Timer", Role.VIEWER)[1], flush=True)
 race = importing.import_race(Path({str(STORED)!r}))
 out = Path({str(backups)!r}) / "race.zip"
-exporting.export_race(race, out, False, lambda _, share: share > 0.9 and die())
+exporting.export_race(race, out, False, lambda _, share: share > 0.1 and die())
 """,
         -signal.SIGKILL,
     )

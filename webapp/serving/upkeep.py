@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from django.db import connection
 
+from webapp.actions.stations import apply_all_inboxes
 from webapp.actions.uploads import store_uploads
 from webapp.footage.upkeep import clear_up
 from webapp.jobs.transient_errors import outlasting_errors
@@ -23,6 +24,7 @@ class Chore(NamedTuple):
 
 
 _CHORES = [
+    Chore("Applying the stations' entries", apply_all_inboxes, 3, 3),
     Chore("Storing uploads", store_uploads, 3, 60),
     Chore("Clearing up", clear_up, 3, 60),
     Chore("Storing the API's counts", store_counts, 1, 1),

@@ -8,7 +8,6 @@ import pytest
 from django.test import Client
 from django.urls import reverse
 from django.utils import timezone
-from webapp.api.rates import store_counts
 
 from tests.site.accounts.test_teams import member_url, roles
 from tests.site.conftest import signed_in
@@ -18,6 +17,7 @@ from webapp.accounts.models import Role
 from webapp.actions.keys import create_key
 from webapp.actions.links import link_runner, link_volunteer
 from webapp.actions.teams import set_role
+from webapp.keys.rates import store_counts
 
 NEWS = {"url": "http://127.0.0.1:9/news", "topics": ["job.finished"]}
 
