@@ -63,6 +63,7 @@ def table_one(study: Study, protocol: str, minutes: bool = False, paper: bool = 
         theirs = published.TABLE_ONE.get(key) if paper else None
         return f"{cells[key]['mae']:.3f}" + (f" [{theirs:.3f}]" if theirs else "")
 
+    # xgettext: no-python-format
     unit = gettext("MAE in minutes (95% interval)") if minutes else gettext("normalised MAE")
     notes = {
         gettext("The default also reads the gait, where the embeddings hold it."): (
@@ -94,6 +95,7 @@ def table_two(study: Study, protocol: str, paper: bool = False) -> Table:
         gettext("Backbone"),
         gettext("Model"),
         gettext("Normalised MAE"),
+        # xgettext: no-python-format
         gettext("Minutes (95% interval)"),
     ]
     return Table(
@@ -111,6 +113,7 @@ def baseline_table(study: Study, protocol: str) -> Table:
             gettext("Baseline"),
             gettext("Clips"),
             gettext("Normalised MAE"),
+            # xgettext: no-python-format
             gettext("Minutes (95% interval)"),
         ],
         [
