@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from math import isfinite
 from typing import Any
 
-from django.db.models import F, QuerySet
+from django.db.models import QuerySet
 
 from ml.regression.baselines import BASELINES
 from ml.timing.spreadsheet_text import as_text
@@ -22,7 +22,8 @@ _HEADER = (
     *(f"{name}_predicted" for name in _RIVALS),
 )
 _FIELDS = (
-    *("pk", "bib", "runner_name", "point_name", "file_name", "split_doubt", "difference_seconds"),
+    *("pk", "bib", "runner__name", "point__name", "recording__name"),
+    *("split_doubt", "difference_seconds"),
     *("predicted_seconds", "low_seconds", "high_seconds", "actual_seconds"),
     *("combined_seconds", "combined_low_seconds", "combined_high_seconds"),
     *("is_out_of_fold", "is_out_of_range", "is_warm_up", "is_simulated"),
@@ -49,21 +50,18 @@ def csv_rows(race: Race, model: Model | None, clips: QuerySet[Any]) -> Iterator[
     report = race.reports.filter(model=model).first()
     rows = report and read_rows(race, report.model_id, report.protocol)
     rivals = _rivals_by_clip(rows) if rows else {}
-    named = clips.annotate(
-        runner_name=F("runner__name"), point_name=F("point__name"), file_name=F("recording__name")
-    )
     yield list(_HEADER)
-    for clip in named.values_list(*_FIELDS, named=True):
+    for clip in clips.values_list(*_FIELDS, named=True):
         times = (clip.predicted_seconds, clip.low_seconds, clip.high_seconds, clip.actual_seconds)
         combined = (clip.combined_seconds, clip.combined_low_seconds, clip.combined_high_seconds)
         difference, reason = clip.difference_seconds, left_out_because(clip)
         yield [
-            *(as_text(each or "") for each in (clip.bib, clip.runner_name, clip.point_name)),
+            *(as_text(each or "") for each in (clip.bib, clip.runner__name, clip.point__name)),
             *map(duration, times),
             "" if difference is None else round(difference / 60, 1),
             *map(_yes_or_no, (clip.is_out_of_fold, clip.is_out_of_range)),
             *map(duration, combined),
-            as_text(clip.file_name),
+            as_text(clip.recording__name),
             _yes_or_no(not reason),
             reason,
             _yes_or_no(clip.is_simulated),
