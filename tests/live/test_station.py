@@ -1,12 +1,13 @@
 """A volunteer's phone with a wrong clock and a signal that comes and goes, and then the board."""
 
+import re
 import sqlite3
 from contextlib import closing
 from datetime import UTC, datetime, timedelta
 
 from playwright.sync_api import expect
 
-from tests.live.servers import free_port, site
+from tests.live.servers import eventually, free_port, site
 from tests.live.steps import make_first_account, make_race, open_tab
 
 # Loopback is a secure context and a LAN is not, so take away what a phone there would lack.
@@ -132,3 +133,101 @@ def test_entries_outlast_lost_signal_and_reach_the_board_once(page, tmp_path):
         record(page, "56")
         expect(page.get_by_role("link", name="sign in again")).to_be_visible()
         expect(status).to_have_text("1 unsent")
+
+
+def new_link(page, sharing):
+    page.goto(sharing)
+    page.get_by_role("button", name="Make a link").click()
+    return page.locator("input[value*='/volunteer/']").last.input_value()
+
+
+def test_unsent_bibs_outlast_a_revoked_link_and_a_new_address(page, tmp_path):
+    folder, status = tmp_path / "home", page.locator("#link")
+    page.set_viewport_size({"width": 390, "height": 740})
+    with site(folder) as running:
+        sharing = open_a_station(page, running).replace("board", "settings/sharing")
+        old_link = new_link(page, sharing)
+        page.goto(old_link)
+        expect(status).to_have_text("All sent")
+        page.route("**/entries/?here", lambda route: route.abort())
+        window = record(page, "12")
+        expect(status).to_have_text("No signal · 1 unsent")
+
+        page.goto(sharing)
+        page.get_by_role("button", name="Revoke", exact=True).click()
+        page.unroute_all(behavior="wait")
+        page.goto(old_link)
+        page.reload()
+        expect(page.get_by_text("Ask the organiser for a new one")).to_be_visible()
+        expect(page.locator("#stranded-list")).to_contain_text("12 · in")
+        link = new_link(page, sharing)
+        page.goto(link)
+        expect(status).to_have_text("All sent")
+        ((bib, at),) = eventually(lambda: stored(folder), 10)
+        assert bib == "12" and window[0] < at < window[1]
+
+    record(page, "34")
+    expect(status).to_have_text("No signal · 1 unsent")
+    lines = page.locator("#stranded-text").input_value()
+    # Another port is another address to the browser, with storage of its own.
+    with site(folder) as moved:
+        page.get_by_label("new link or address").fill(link.replace(running.address, moved.address))
+        page.get_by_role("button", name="Take them there").click()
+        page.get_by_role("button", name="Take them in").click()
+        expect(page.locator("#recent li")).to_contain_text("· sent")
+        eventually(lambda: len(stored(folder)) == 2, 10)
+
+        page.get_by_text("Take in entries from").click()
+        page.get_by_label("Their text").fill(f"{lines}\nsee you later")
+        page.get_by_role("button", name="Take them in").click()
+        expect(page.get_by_label("Their text")).to_have_value("see you later")
+        expect(page.locator("#recent li")).to_have_count(1)
+
+        page.get_by_label("Their text").fill(re.sub(r" 2\d{3}-(\S+ \d+:)", r" 2999-\1x", lines))
+        page.get_by_role("button", name="Take them in").click()
+        expect(page.get_by_text("Bib 34 was not saved")).to_be_in_viewport()
+
+
+def test_an_entry_is_acknowledged_under_a_write_lock_and_outlasts_a_kill(page, tmp_path):
+    folder, status = tmp_path / "home", page.locator("#link")
+    with site(folder) as running:
+        open_a_station(page, running)
+        expect(status).to_have_text("All sent")
+        with closing(sqlite3.connect(folder / "splitsight.sqlite3", timeout=30)) as database:
+            database.execute("BEGIN IMMEDIATE")
+            record(page, "12")
+            expect(page.locator("#recent li")).to_contain_text("· sent")
+            page.goto("about:blank")
+            running.process.kill()
+            running.process.wait()
+    assert stored(folder) == []
+    with site(folder):
+        assert [bib for bib, _ in eventually(lambda: stored(folder), 20)] == ["12"]
+
+
+def test_a_public_page_says_when_it_is_cut_off_and_empties_when_made_private(page, tmp_path):
+    with site(tmp_path / "home") as running:
+        sharing = open_a_station(page, running).replace("board", "settings/sharing")
+        record(page, "12")
+        eventually(lambda: stored(tmp_path / "home"), 10)
+        page.goto(sharing)
+        page.get_by_label("Show names too").check()
+        page.get_by_role("button", name="Publish").click()
+        with page.expect_popup() as opened:
+            page.evaluate(
+                "address => { open(address) }",
+                page.get_by_text("Its address").get_attribute("href"),
+            )
+        public, wake = opened.value, "dispatchEvent(new Event('online'))"
+        expect(public.get_by_text("Runner A")).to_be_visible()
+        public.wait_for_load_state()
+        public.route("**/results/**", lambda route: route.abort())
+        public.evaluate(wake)
+        expect(public.locator("#offline")).to_be_in_viewport()
+
+        page.get_by_role("button", name="Make it private").click()
+        expect(page.get_by_role("button", name="Publish")).to_be_visible()
+        # While any route is set the browser uses no cache, which would answer for five seconds.
+        public.route("**/results/**", lambda route: route.continue_())
+        public.evaluate(wake)
+        expect(public.get_by_text("Runner A")).to_be_hidden()
