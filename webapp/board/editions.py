@@ -2,14 +2,10 @@
 
 from collections.abc import Sequence
 
-from django.db import transaction
 from django.db.models import QuerySet
-from django.utils.translation import gettext
 
-from ml.errors import InputError
 from ml.forecast.editions import match_names
 from webapp.races.models import Race, RecordingPoint
-from webapp.races.stamps import renew_stamp
 
 MOST_EDITIONS = 5
 
@@ -39,49 +35,12 @@ def is_in_course_order(matches: Sequence[RecordingPoint | None]) -> bool:
     return places == sorted(set(places))
 
 
+def saved_matches(race: Race) -> QuerySet[RecordingPoint, tuple[int, int]]:
+    """The ids of each point and its match, in every edition."""
+    return race.points.values_list("pk", "earlier_points")
+
+
 def point_links(race: Race, edition: Race) -> QuerySet:
     """The matches that an editor has saved."""
     links = RecordingPoint.earlier_points.through.objects
     return links.filter(from_recordingpoint__race=race, to_recordingpoint__race=edition)
-
-
-@transaction.atomic
-def add_edition(race: Race, edition: Race) -> None:
-    if not possible_editions(race).filter(pk=edition.pk).exists():
-        raise InputError(gettext("An earlier edition must be another race of the same team."))
-    if race.earlier_editions.exclude(pk=edition.pk).count() >= MOST_EDITIONS:
-        raise InputError(
-            gettext(
-                "A race has at most {most_editions} earlier editions; remove one first."
-            ).format(most_editions=MOST_EDITIONS)
-        )
-    race.earlier_editions.add(edition)
-    renew_stamp(race)
-
-
-@transaction.atomic
-def remove_edition(race: Race, edition: Race) -> None:
-    point_links(race, edition).delete()
-    race.earlier_editions.remove(edition)
-    renew_stamp(race)
-
-
-@transaction.atomic
-def match_points(race: Race, edition: Race, matches: Sequence[RecordingPoint | None]) -> None:
-    pairs = [(ours, its) for ours, its in zip(race.points.all(), matches, strict=True) if its]
-    if not pairs:
-        raise InputError(
-            gettext("Match at least one point of {edition}, or remove that edition.").format(
-                edition=edition
-            )
-        )
-    if not is_in_course_order(matches):
-        raise InputError(
-            gettext("Use each point of {edition} once, in the order of its course.").format(
-                edition=edition
-            )
-        )
-    point_links(race, edition).delete()
-    for ours, its in pairs:
-        ours.earlier_points.add(its)
-    renew_stamp(race)

@@ -49,6 +49,8 @@ def point_rows(standing: Standing) -> list[Row]:
     return [
         {
             "point": point,
+            "cutoff": point.cutoff_seconds,
+            "cutoff_race_seconds": point.cutoff_seconds,
             "passed": int(passed[column]),
             "field": max(field, 1),
             "due": due[column],
@@ -184,6 +186,11 @@ def _point(standing: Standing, column: int) -> Row:
     return {"point": standing.snapshot.points[column], "is_silent": bool(standing.silent[column])}
 
 
+def _cutoff(standing: Standing, runner: int, seconds: float) -> Row:
+    start = standing.snapshot.arrays.start_offset_seconds.item(runner)
+    return {"cutoff": seconds, "cutoff_race_seconds": seconds - start}
+
+
 def _missed_cutoff(standing: Standing, runner: int) -> Row | None:
     if (column := standing.missed_cutoff_point[runner]) == NOWHERE:
         return None
@@ -191,7 +198,7 @@ def _missed_cutoff(standing: Standing, runner: int) -> Row | None:
     has_arrived = bool(standing.closed_point[runner] == NOWHERE)
     until = standing.reached.item(runner, column) if has_arrived else standing.now
     return _point(standing, column) | {
-        "cutoff": cutoff,
+        **_cutoff(standing, runner, cutoff),
         "has_arrived": has_arrived,
         "over_seconds": until - cutoff,
     }
@@ -209,7 +216,7 @@ def _arrival(standing: Standing, runner: int, column: int) -> Row:
         "race_seconds": expected - snapshot.arrays.start_offset_seconds.item(runner),
         "early": standing.early.item(cell),
         "late": late,
-        "cutoff": cutoff,
+        **_cutoff(standing, runner, cutoff),
         "spare_seconds": spare,
         "is_closed": now > cutoff,
         "misses_cutoff": spare < 0,

@@ -15,7 +15,7 @@ from ml.forecast.course import START_LINE_SECONDS
 from ml.forecast.plausibility import trusted
 from ml.forecast.race import Floats, Ints, Mask, last_point, rows_of
 from webapp.base.cache import RaceCache
-from webapp.board.editions import is_in_course_order, matched_points
+from webapp.board.editions import is_in_course_order, matched_points, saved_matches
 from webapp.races.arrays import RaceArrays, kept_arrays
 from webapp.races.models import Race, RecordingPoint, Runner, TimingStamp
 from webapp.races.search import folded
@@ -28,6 +28,7 @@ class Entrant(NamedTuple):
     status: str = Runner.Status.DNS
     drop_point_id: int | None = None
     drop_seconds: float | None = None
+    stated_status: str = ""
 
 
 class Edition(NamedTuple):
@@ -46,6 +47,10 @@ class Entrants:
     @cached_property
     def statuses(self) -> NDArray[np.str_]:
         return np.array([runner.status for runner in self.runners], dtype=str)
+
+    @cached_property
+    def is_said_to_have_finished(self) -> Mask:
+        return np.array([each.stated_status == Runner.Status.FINISHED for each in self.runners])
 
     @cached_property
     def drop_seconds(self) -> Floats:
@@ -105,7 +110,9 @@ class Snapshot:
     @cached_property
     def cutoff_seconds_after_gun(self) -> Floats:
         cutoffs = np.array([point.cutoff_seconds for point in self.points], dtype=float)
-        return (cutoffs[:, None] + self.arrays.start_offset_seconds).T
+        # One that was given by the clock is the same instant for every wave.
+        from_own_start = np.array([not point.wall_cutoff for point in self.points])
+        return (cutoffs[:, None] + np.outer(from_own_start, self.arrays.start_offset_seconds)).T
 
     @cached_property
     def drop_seconds_after_gun(self) -> Floats:
@@ -121,12 +128,8 @@ class Snapshot:
 
     @cached_property
     def finish_seconds_after_gun(self) -> Floats:
-        """For those who are said to have finished, and have no time at the last point.
-
-        Where there is one, it decides, so that a doubted time finishes nobody through the status.
-        """
-        untimed = np.isnan(self.seen_seconds_after_gun[:, -1])
-        is_stated = self.has_status(Runner.Status.FINISHED) & untimed
+        """For those whom a person or a file calls finished, who may have no time at the finish."""
+        is_stated = self.entrants.is_said_to_have_finished[self.rows]
         return np.where(is_stated, self._last_seen_seconds, np.nan)
 
     @cached_property
@@ -159,7 +162,10 @@ def _read(race: Race, stamp: TimingStamp, earlier: frozenset[UUID]) -> Snapshot:
     stored = kept_arrays(race, stamp)
     lists = (stamp.base, stored.runner_ids.tobytes(), stored.point_ids.tobytes())
     entrants = _entrants.get(race.pk, lists, lambda: _read_entrants(race, stored))
-    editions = _histories.get(race.pk, (lists, earlier), lambda: _read_editions(race))
+    # Every finisher changes the entrants, and editions depend only on the course and the matches.
+    course = tuple((point.pk, point.name) for point in entrants.points)
+    links = frozenset(saved_matches(race)) if earlier else None
+    editions = _histories.get(race.pk, (course, links, earlier), lambda: _read_editions(race))
     was_seen = (stored.race.reached_seconds > START_LINE_SECONDS).any(axis=1)
     rows = np.flatnonzero(was_seen | (entrants.statuses != Runner.Status.DNS))
     return Snapshot(
@@ -176,7 +182,7 @@ def _read(race: Race, stamp: TimingStamp, earlier: frozenset[UUID]) -> Snapshot:
 
 def _read_entrants(race: Race, stored: RaceArrays) -> Entrants:
     points = race.points.in_bulk()
-    fields = ("pk", "bib", "name", "status", "drop_point", "drop_seconds")
+    fields = ("pk", "bib", "name", "status", "drop_point", "drop_seconds", "stated_status")
     by_id = {row[0]: Entrant(*row) for row in race.runners.order_by().values_list(*fields)}
     # A runner who was deleted between the queries counts as one who did not start.
     runners = [by_id.get(pk) or Entrant(pk) for pk in stored.runner_ids.tolist()]

@@ -10,6 +10,7 @@ from benchmarks.support.stored_race import store_times
 from ml.timing.model import Point
 from tests.ml.forecast.races import HOUR, KM, simulated_seconds
 from webapp.races.course import add_point
+from webapp.races.models import Split
 
 
 @pytest.fixture
@@ -35,6 +36,15 @@ def make_race(bare_race):
             cutoff = cutoff_hours * HOUR if cutoff_hours and order == cutoff_at + 1 else None
             add_point(race, Point(f"Point {order}", distance, cutoff), order)
         store_times(race, seconds)
+        # Bib 1 is the one that tests edit, which derives its splits again from its sightings.
+        for split in Split.objects.filter(runner__race=race, runner__bib="1"):
+            split.runner.sightings.create(
+                place=split.point.place,
+                point=split.point,
+                bib="1",
+                source="file",
+                elapsed_seconds=split.in_seconds,
+            )
         return race
 
     return make

@@ -5,6 +5,7 @@ import pytest
 
 from tests.ml.forecast.races import HOUR
 from tests.site.support import text, url
+from webapp.actions.runners import edit_runner
 from webapp.board import rows
 from webapp.board.moments import moment_of
 
@@ -55,3 +56,12 @@ def test_being_late_at_one_point_uses_up_the_time_to_spare_at_a_later_one(make_r
     lost_seconds = 3 * HOUR + 15 * MINUTE - due["expected"]
     assert lost_seconds > 15 * MINUTE
     assert later["spare_seconds"] == pytest.approx(5 * HOUR - later["expected"] - lost_seconds)
+
+
+@pytest.mark.parametrize(("wall_cutoff", "minutes"), [("", 200), ("2024-03-01T09:00:00", 180)])
+def test_a_later_wave_shares_a_cutoff_by_the_clock(wall_cutoff, minutes, race):
+    race.points.filter(order=2).update(wall_cutoff=wall_cutoff)
+    edit_runner(race.runners.get(bib="1"), {"start_offset_seconds": 20 * MINUTE})
+    missed = row_at(race, 25, 0)["missed_cutoff"]
+    assert missed["cutoff"] == minutes * MINUTE
+    assert missed["cutoff_race_seconds"] == (minutes - 20) * MINUTE

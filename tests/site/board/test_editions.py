@@ -1,8 +1,8 @@
 import pytest
 
 from tests.ml.forecast.races import HOUR, simulated_seconds
+from tests.site.board.support import timing_changed
 from tests.site.support import text, url
-from webapp.actions.consequences import timing_changed
 from webapp.actions.editions import add_edition
 from webapp.board.editions import matched_points
 from webapp.board.moments import moment_of

@@ -8,8 +8,8 @@ from django.utils import timezone
 
 from ml.simulator import plan_race
 from tests.ml.forecast.races import HOUR
+from tests.site.board.support import timing_changed
 from tests.site.support import text, url
-from webapp.actions.consequences import timing_changed
 from webapp.demo.incidents import LATE_BIB
 from webapp.demo.race import demo_race
 from webapp.pages.templatetags.race_clock import day_clock

@@ -8,9 +8,9 @@ from benchmarks.support.stored_race import store_times
 from ml.timing import read_timing
 from tests.ml.forecast.races import HOUR, KM
 from tests.shared_data import shared
+from tests.site.board.support import timing_changed
 from tests.site.support import imported, text, url
-from webapp.actions.consequences import timing_changed
-from webapp.actions.runners import save_runner
+from webapp.actions.runners import edit_runner
 from webapp.actions.times import store_sightings
 from webapp.board import rows
 from webapp.board.moments import moment_of
@@ -40,8 +40,7 @@ def report(race, bib, column, seconds):
 
 
 def change_runner(race, bib, **fields):
-    race.runners.filter(bib=bib).update(**fields)
-    timing_changed(race)
+    edit_runner(race.runners.get(bib=bib), fields)
 
 
 def test_each_point_counts_who_has_passed_and_who_is_due(make_race, times):
@@ -103,8 +102,7 @@ def test_a_drop_of_a_bare_status_is_contradicted_by_the_next_time(make_race, tim
     if by == "file":
         imported(race, "Bib,Name,Status\n1,Runner A,DNF")
     else:
-        runner.status = "DNF"
-        save_runner(runner, ["status"], "1")
+        edit_runner(runner, {"status": "DNF"})
     assert "Seen after their drop" not in text(editor.get(url("board", race)))
     report(race, "1", 2, later_seconds)
     assert "Seen after their drop" in text(editor.get(url("board", race)))
@@ -193,7 +191,7 @@ def test_a_station_that_closed_at_its_cutoff_excuses_nobody(make_race, times):
     assert list(state.overdue_point[lost]) == list(state.closed_point[lost]) == [2] * 4
 
 
-@pytest.mark.parametrize(("status", "column"), [("DNF", None), ("DNF", 2), ("DSQ", 2)])
+@pytest.mark.parametrize(("status", "column"), [("DNF", None), ("DNF", 2), ("DSQ", None)])
 def test_a_dropped_runner_who_is_then_seen_at_the_finish_is_flagged(
     make_race, times, viewer, status, column
 ):
@@ -210,9 +208,10 @@ def test_a_dropped_runner_who_is_then_seen_at_the_finish_is_flagged(
 def test_a_finish_that_is_doubtfully_early_finishes_nobody(make_race, times, viewer):
     times[0, 3:-1], times[0, -1] = np.nan, times[0, 2] + 600
     race = make_race(times, hours_in=15)
-    change_runner(race, "1", status="finished")
     assert "1" in overdue_bibs(standing(race))
     assert "a time at Point 8 is doubted" in text(viewer.get(url("board", race)))
+    change_runner(race, "1", status="finished")
+    assert standing(race).finished[0]
 
 
 def test_a_runner_whom_the_start_line_missed_is_looked_for(make_race, times):

@@ -40,7 +40,7 @@ def races(draw):
         RecordingPoint(pk=pk, place_id=pk, name="Hut", km=km[pk - 1], cutoff_seconds=cutoff)
         for pk, cutoff in enumerate(cutoffs, start=1)
     ]
-    statuses = np.where(np.isnan(seconds[:, -1]), "", "finished")
+    statuses = np.where(np.isnan(seconds[:, -1]), "", "finished")  # as the site derives it
     statuses = np.where(some() & some(), random.choice(["DNF", "DSQ"], runners), statuses)
     entrants = [
         Entrant(pk, str(pk), "", status, int(random.integers(width)) + 1)

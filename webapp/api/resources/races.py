@@ -11,6 +11,7 @@ from ml.errors import InputError
 from ml.timing.limits import MAX_POINTS
 from ml.timing.model import Point
 from webapp.accounts.models import Role
+from webapp.actions import editions
 from webapp.actions.core import locked
 from webapp.actions.impact import of_deleting_race
 from webapp.actions.races import create_event, create_race, delete_race, edit_event, edit_race
@@ -19,7 +20,6 @@ from webapp.api.errors import blamed_on
 from webapp.api.fields import Id, Row, Visible
 from webapp.api.resources.course import NewPointSerializer
 from webapp.base.zones import zone_choices
-from webapp.board import editions
 from webapp.races.access import races_of
 from webapp.races.models import Event, Race, RecordingPoint
 
