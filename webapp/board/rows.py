@@ -167,6 +167,7 @@ def runner_row(standing: Standing, runner: int) -> Row:
         "overdue_reason": (
             Reason(standing.overdue_reasons[runner]).name.lower() if is_overdue else None
         ),
+        "lost_seconds": standing.lost_seconds.item(runner),
         "missed_cutoff": _missed_cutoff(standing, runner),
         "last_is_doubted": bool(standing.last_is_doubted[runner]),
     }

@@ -162,10 +162,7 @@ def _read(race: Race, stamp: TimingStamp, earlier: frozenset[UUID]) -> Snapshot:
     stored = kept_arrays(race, stamp)
     lists = (stamp.base, stored.runner_ids.tobytes(), stored.point_ids.tobytes())
     entrants = _entrants.get(race.pk, lists, lambda: _read_entrants(race, stored))
-    # Every finisher changes the entrants, and editions depend only on the course and the matches.
-    course = tuple((point.pk, point.name) for point in entrants.points)
-    links = frozenset(saved_matches(race)) if earlier else None
-    editions = _histories.get(race.pk, (course, links, earlier), lambda: _read_editions(race))
+    editions = _editions(race, entrants.points, earlier) if earlier else []
     was_seen = (stored.race.reached_seconds > START_LINE_SECONDS).any(axis=1)
     rows = np.flatnonzero(was_seen | (entrants.statuses != Runner.Status.DNS))
     return Snapshot(
@@ -189,9 +186,16 @@ def _read_entrants(race: Race, stored: RaceArrays) -> Entrants:
     return Entrants([points[pk] for pk in stored.point_ids.tolist()], runners)
 
 
-def _read_editions(race: Race) -> list[Edition]:
-    editions = race.earlier_editions.filter(event__team=race.event.team_id).order_by("name", "pk")
-    return [Edition(each.name, _on_this_course(race, each)) for each in editions]
+def _editions(race: Race, points: list[RecordingPoint], stamps: frozenset[UUID]) -> list[Edition]:
+    """They outlast changes to the runners, which every finisher makes."""
+
+    def read() -> list[Edition]:
+        editions = race.earlier_editions.filter(event__team=race.event.team_id)
+        ordered = editions.order_by("name", "pk")
+        return [Edition(each.name, _on_this_course(race, each)) for each in ordered]
+
+    course = tuple((point.pk, point.name) for point in points)
+    return _histories.get(race.pk, (course, frozenset(saved_matches(race)), stamps), read)
 
 
 def _on_this_course(race: Race, edition: Race) -> forecast.Race | None:

@@ -179,7 +179,7 @@ def test_a_silent_finish_hides_nobody_for_more_than_an_hour(make_race, times, vi
     assert state.silent[7] and state.unreported.sum() > 10 and state.overdue.sum() > 50
     assert list(state.overdue[state.next_point == 7]) == list(hours_past_range > 1)
     page = text(viewer.get(url("board", race)))
-    assert "Point 8 is silent" in page and "so they may have passed it" in page
+    assert "Point 8 is silent" in page and "May have passed unrecorded" in page
 
 
 def test_a_station_that_closed_at_its_cutoff_excuses_nobody(make_race, times):
@@ -206,8 +206,9 @@ def test_a_dropped_runner_who_is_then_seen_at_the_finish_is_flagged(
 
 
 def test_a_finish_that_is_doubtfully_early_finishes_nobody(make_race, times, viewer):
-    times[0, 3:-1], times[0, -1] = np.nan, times[0, 2] + 600
+    times[0, 3:] = np.nan
     race = make_race(times, hours_in=15)
+    report(race, "1", -1, times[0, 2] + 600)
     assert "1" in overdue_bibs(standing(race))
     assert "a time at Point 8 is doubted" in text(viewer.get(url("board", race)))
     change_runner(race, "1", status="finished")

@@ -82,7 +82,7 @@ def _forecast(runner: Runner) -> dict[str, Any]:
         return {}
     # Being overdue is mostly a missed split, and would frighten those at home.
     calm = dict.fromkeys(
-        ["is_seen_after_drop", "overdue_seconds", "overdue_reason", "is_unreported"]
+        ["is_seen_after_drop", "overdue_seconds", "overdue_reason", "is_unreported", "lost_seconds"]
     )
     return {"row": runner_forecast(moment.standing, row) | calm, "gun": snapshot.gun}
 
