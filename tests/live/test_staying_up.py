@@ -1,4 +1,4 @@
-"""Kills, long transactions and phones on the network, against real processes and a real file."""
+"""Kills and long transactions, against real processes and a real file."""
 
 import signal
 import sqlite3
@@ -11,7 +11,6 @@ import pytest
 
 from tests.live.servers import environment, eventually, site
 from tests.shared_data import ROOT
-from tests.site.archive.steps import STORED
 
 OPENING = """
 import os, sqlite3, django
@@ -70,7 +69,11 @@ from webapp.accounts.models import Role
 from webapp.actions.keys import create_key
 from webapp.archive import exporting, importing
 print(create_key(first_team(), "Timer", Role.VIEWER)[1], flush=True)
-race = importing.import_race(Path({str(STORED)!r}))
+from webapp.footage.intake import take_in
+race = first_team().events.create(name="Ultra").races.create(name="Ultra")
+(video := settings.HOME_DIR / "7.mp4").write_bytes(os.urandom(10**6))
+take_in(race, "7.mp4", video)
+exporting.export_race(race, settings.HOME_DIR / "whole.zip")
 out = Path({str(backups)!r}) / "race.zip"
 exporting.export_race(race, out, False, lambda _, share: share > 0.1 and die())
 """,
@@ -80,11 +83,11 @@ exporting.export_race(race, out, False, lambda _, share: share > 0.1 and die())
 
     files = set((home / "files").rglob("*"))
     run(
-        f"""
+        """
 from webapp.archive import importing
 first_team().events.create(name="Forgotten").delete()
 importing._store_rows = lambda *_: die()
-importing.import_race(Path({str(STORED)!r}))
+importing.import_race(settings.HOME_DIR / "whole.zip")
 """,
         -signal.SIGKILL,
     )

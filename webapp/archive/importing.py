@@ -20,6 +20,7 @@ from webapp.archive.container import Reader, Refused
 from webapp.archive.reading import Inward, Keys, check_rows, row_count, rows_in
 from webapp.archive.tables import JOB_ARGUMENTS, TABLES, Row, Table
 from webapp.audit.trail import Kind, record
+from webapp.base.codes import WordsField
 from webapp.footage.models import CameraSetup, Passage, Recording
 from webapp.jobs.models import Job
 from webapp.jobs.queue import enqueue
@@ -33,7 +34,7 @@ from webapp.storage.models import LooseFile
 
 _ROWS_AT_ONCE = 10_000
 # The others go to either database as they are.
-_ADAPTED = (models.BinaryField, models.DateField, models.JSONField, models.UUIDField)
+_ADAPTED = (models.BinaryField, models.DateField, models.JSONField, models.UUIDField, WordsField)
 
 
 def import_race(path: Path, team: Team | None = None, progress: Progress = no_progress) -> Race:
