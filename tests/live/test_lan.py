@@ -4,11 +4,13 @@ import sqlite3
 import sys
 from contextlib import closing, contextmanager
 from dataclasses import replace
+from subprocess import PIPE
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.live.servers import eventually, free_port, program, site
+from benchmarks.support.servers import MANAGE, running
+from tests.live.servers import environment, eventually, free_port, program, site
 from tests.live.steps import sign_in
 from tests.live.test_station import open_a_station, record
 
@@ -33,21 +35,22 @@ def phone(profile, laptop_address):
 @pytest.mark.skipif(sys.platform != "linux", reason="needs a second loopback address")
 def test_bibs_typed_before_the_site_was_encrypted_still_arrive(home, tmp_path):
     port, profile = free_port(), tmp_path / "phone"
-    serve = {"port": port, "SPLITSIGHT_HOSTS": NAME}
     with phone(profile, "127.0.0.1") as page:
-        with site(home, "serve", "--no-workers", **serve) as running:
-            link = running.first_account_link.replace("127.0.0.1", NAME)
-            open_a_station(page, replace(running, first_account_link=link))
+        with site(home, "serve", "--no-workers", port=port, SPLITSIGHT_HOSTS=NAME) as plain:
+            link = plain.first_account_link.replace("127.0.0.1", NAME)
+            open_a_station(page, replace(plain, first_account_link=link))
             expect(page.locator("#link")).to_have_text("All sent")
         record(page, "12")
         record(page, "34")
         station = page.url
 
+    encrypted = [*MANAGE, "serve", "--no-workers", "--host=127.0.0.2", f"--port={port}"]
     with (
-        site(home, "serve", "--no-workers", "--host=127.0.0.2", **serve),
+        running(encrypted, stdout=PIPE, env=environment(home, SPLITSIGHT_HOSTS=NAME)) as process,
         phone(profile, "127.0.0.2") as page,
         closing(sqlite3.connect(home / "splitsight.sqlite3")) as database,
     ):
+        assert b"https://127.0.0.2" in process.stdout.readline()
         page.goto(station)
         page.get_by_role("link", name="sign in again").click()
         expect(page.get_by_text("will come along")).to_be_visible()
