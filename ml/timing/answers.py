@@ -17,6 +17,8 @@ CHOICES: dict[str, tuple[str, ...]] = {
     "date_order": ("day_first", "month_first"),
     "elapsed_from": ("gun", "own_start"),
     "repeats": ("first", "last", "laps"),
+    "leading_zeros": ("same", "different"),
+    "implausible": ("accept",),
     "distance_unit": ("km", "miles", "metres"),
     "encoding": (
         *("utf-8", "cp1252", "mac_roman", "cp850", "cp1250", "cp1251", "cp1253", "cp1254"),
@@ -47,6 +49,9 @@ class Answers:
     columns: Mapping[str, str] = field(default_factory=dict)  # header -> Meaning
     point_names: Mapping[str, str] = field(default_factory=dict)  # name in the file -> name to use
     point_km: Mapping[str, float] = field(default_factory=dict)  # by name in the file, if known
+    point_cutoff_seconds: Mapping[str, float] = field(default_factory=dict)  # likewise
+    leading_zeros: str = ""  # whether 7 and 007 are one runner
+    implausible: str = ""  # "accept" keeps a reading that no race could give
 
     def __post_init__(self) -> None:
         for name, choices in CHOICES.items():

@@ -47,9 +47,11 @@ class Clock:
     def dated_moment(self, time: Time) -> tuple[float, float]:
         return time.seconds, self.true_seconds(time.seconds, time.utc_offset_seconds)[0]
 
-    def instant(self, true_seconds: float) -> datetime:
-        """In UTC, since Python subtracts two times of one zone as if its clocks never changed."""
-        return (_EPOCH if self.zone else _NAIVE_EPOCH) + timedelta(seconds=true_seconds)
+    def instant(self, true_seconds: float, has_own_offset: bool) -> datetime:
+        """In the clock's zone, or in UTC for a time that would not move with that zone."""
+        if not self.zone:
+            return _NAIVE_EPOCH + timedelta(seconds=true_seconds)
+        return datetime.fromtimestamp(true_seconds, UTC if has_own_offset else self.zone)
 
 
 def first_after(time_of_day: float, earliest: float, dial_seconds: int = DAY) -> float:
@@ -71,6 +73,29 @@ def shortest_likely_leg(usual_seconds: float, dial_seconds: int) -> float:
     flagged, and not a leg of nearly a day that would move every later time too.
     """
     return 0.75 * usual_seconds - (dial_seconds / 2 - HOUR)
+
+
+class Dial:
+    """Gives each of one runner's times of day its day, going by their last believable time."""
+
+    def __init__(self, start_seconds: float, dial_seconds: int) -> None:
+        self.dial_seconds = dial_seconds
+        self.anchor = (start_seconds, 0.0)  # a time, and the usual seconds from the start to there
+        self.stray: tuple[float, float] | None = None
+
+    def earliest(self, usual_seconds: float) -> float:
+        seconds, usual = self.anchor
+        return seconds + shortest_likely_leg(usual_seconds - usual, self.dial_seconds)
+
+    def passed(self, seconds: float, usual_seconds: float) -> None:
+        """A time far from the usual leg may be mistyped, so it counts once the next one agrees."""
+        for before in (self.anchor, self.stray):
+            if before:
+                usual_leg = usual_seconds - before[1]
+                if abs(seconds - before[0] - usual_leg) <= 3 * HOUR + usual_leg / 2:
+                    self.anchor, self.stray = (seconds, usual_seconds), None
+                    return
+        self.stray = (seconds, usual_seconds)
 
 
 def usual_progress(

@@ -11,8 +11,10 @@ from statistics import median, quantiles
 from ml.language import gettext
 from ml.timing import vocabulary, wording
 from ml.timing.answers import Answers, Findings
-from ml.timing.evidence import Evidence, most
-from ml.timing.model import Layout, TimeKind
+from ml.timing.column_values import low, many, most
+from ml.timing.evidence import Evidence
+from ml.timing.judging import with_stored_course
+from ml.timing.model import Layout, Point, TimeKind
 from ml.timing.time_cells import DAY, HOUR, Form
 
 # Few races start before this hour, so an earlier first time is not a time of day.
@@ -31,7 +33,7 @@ Readings = dict[TimeKind, list[float]]
 
 def clock_or_elapsed(evidence: Evidence, answers: Answers, findings: Findings) -> TimeKind:
     own_starts = start_times_of_day(evidence)
-    if kind := _from_the_cells(evidence, own_starts):
+    if kind := _from_the_cells(evidence, own_starts, _gun_time_of_day(answers)):
         return kind
     start = median(own_starts.values()) if own_starts else _gun_time_of_day(answers)
     if start is None:
@@ -71,10 +73,12 @@ def starts_are_offsets(evidence: Evidence) -> bool:
     point = evidence.table.start_point
     times = [evidence.read(cell.text) for cell in point.ins.values()] if point else []
     seconds = [time.seconds for time in times if time and time.form is Form.DURATION]
-    return bool(seconds) and min(seconds) == 0 and median(seconds) < EARLIEST_CLOCK_SECONDS
+    return many(each == 0 for each in seconds) and median(seconds) < EARLIEST_CLOCK_SECONDS
 
 
-def _from_the_cells(evidence: Evidence, own_starts: dict[int, float]) -> TimeKind | None:
+def _from_the_cells(
+    evidence: Evidence, own_starts: dict[int, float], gun: float | None
+) -> TimeKind | None:
     """By how the times are written and headed, and by the totals."""
     if evidence.is_marked_as_clock:
         return TimeKind.CLOCK
@@ -84,9 +88,9 @@ def _from_the_cells(evidence: Evidence, own_starts: dict[int, float]) -> TimeKin
     if most(_same_on_a_clock(row[-1], total) for _, row, total in with_totals):
         return TimeKind.ELAPSED
     if most(
-        _same_on_a_clock(row[-1] - own_starts[runner], total)
+        _same_on_a_clock(row[-1] - start, total)
         for runner, row, total in with_totals
-        if runner in own_starts
+        if (start := own_starts.get(runner, gun)) is not None
     ):
         return TimeKind.CLOCK
     if evidence.mentions(vocabulary.ELAPSED_WORDS) or (evidence.passes_a_day and not own_starts):
@@ -108,8 +112,9 @@ def _gun_time_of_day(answers: Answers) -> float | None:
 
 
 def _is_finish_list(evidence: Evidence) -> bool:
-    name, *others = (station.name for station in evidence.table.stations)
-    return not others and (wording.is_finish(name) or wording.total_preference(name) is not None)
+    first, *others = evidence.table.stations
+    is_total = wording.total_preference(first.header) is not None
+    return not others and (wording.is_finish(first.name) or (is_total and bool(first.column)))
 
 
 def _longest_leg(evidence: Evidence) -> float:
@@ -124,7 +129,7 @@ def _first_times(evidence: Evidence) -> dict[int, float]:
 
 def _without_a_start(evidence: Evidence) -> TimeKind | None:
     firsts = _first_times(evidence).values()
-    is_early = min(firsts) < EARLIEST_CLOCK_SECONDS or median(firsts) <= _longest_leg(evidence)
+    is_early = low(firsts) < EARLIEST_CLOCK_SECONDS or median(firsts) <= _longest_leg(evidence)
     return TimeKind.ELAPSED if is_early or _is_finish_list(evidence) else None
 
 
@@ -178,9 +183,9 @@ def _fitting_the_distance(
     evidence: Evidence, starts: dict[int, float], answers: Answers
 ) -> list[TimeKind]:
     """Judged at the first point with a distance, where the two readings differ most."""
-    known_km = {wording.fold(name): km for name, km in answers.point_km.items()}
-    for station in evidence.table.stations:
-        km = station.km or known_km.get(wording.fold(station.name))
+    stations = evidence.table.stations
+    course = with_stored_course([Point(each.name, each.km) for each in stations], answers)
+    for station, km in zip(stations, (point.km for point in course), strict=True):
         seconds = {runner: each for runner, each in evidence.seconds[station].items() if each}
         if km and seconds:
             return [

@@ -1,7 +1,7 @@
-"""What a column's values look like, from a sample of them."""
+"""What a column's values look like, from a sample of them, and how many of them are evidence."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
@@ -34,12 +34,42 @@ class Values:
 
     @property
     def are_decimals(self) -> bool:
-        return self.are_numbers and not all(number.is_integer() for number in self.numbers)
+        return self.are_numbers and many(number % 1 for number in self.numbers)
 
 
 def spread(items: Sequence[_Item], count: int) -> Sequence[_Item]:
     """Up to about `count` items from the whole length, since files are often sorted."""
     return items[:: max(1, len(items) // count)]
+
+
+def most(votes: Iterable[object]) -> bool:
+    counted = list(map(bool, votes))
+    return sum(counted) * 2 > len(counted)
+
+
+def many(votes: Iterable[object]) -> bool:
+    """More than a few mistakes could explain. In a tiny table, that is over a third."""
+    counted = list(map(bool, votes))
+    return sum(counted) >= max(4, len(counted) / 50) or sum(counted) * 3 > len(counted)
+
+
+def nearly_all(votes: Iterable[object]) -> bool:
+    return not many(not vote for vote in votes)
+
+
+def low(values: Iterable[float]) -> float:
+    """The least, but for the few that may be mistakes."""
+    ordered = sorted(values)
+    return ordered[min(len(ordered) // 4, max(3, len(ordered) // 50))]
+
+
+def high(values: Iterable[float]) -> float:
+    return -low(-value for value in values)
+
+
+def is_written_time(text: str) -> bool:
+    time = parse_time(with_year(text, LEAP_YEAR))
+    return time is not None and time.form not in (Form.NUMBER, Form.DATE)
 
 
 def is_day_fraction(text: str) -> bool:
@@ -65,4 +95,5 @@ def profile(distinct: list[str]) -> Values:
     # A few stray times do not make times of a column of numbers.
     times *= times * 4 >= len(numbers)
     has_blank_times = any(text.startswith("--:") for text in distinct[:5])
-    return Values(count, times, numbers, has_blank_times, any(map(is_day_fraction, distinct[:5])))
+    has_day_fractions = many(map(is_day_fraction, spread(distinct, PROFILED_VALUES)))
+    return Values(count, times, numbers, has_blank_times, has_day_fractions)

@@ -1,27 +1,30 @@
 """Works out what each column holds, from its header and its values."""
 
+from collections.abc import Sequence
 from itertools import pairwise
+from statistics import median
 
 from ml.timing import vocabulary, wording
 from ml.timing.answers import Answers
-from ml.timing.column_values import PROFILED_VALUES, Values, profile, spread
-from ml.timing.model import Column, Meaning
+from ml.timing.column_values import PROFILED_VALUES, Values, high, low, most, profile, spread
+from ml.timing.model import NAMES, Column, Meaning
 from ml.timing.point_columns import Draft, name_points
 from ml.timing.sections import Section, told_meaning, unnamed_header
 from ml.timing.time_cells import Form, parse_time
 
 _SAMPLE_VALUES = 3
+_LONGEST_STEP = 15  # from one point's time to the next, as a multiple
 
 
 def understand_columns(section: Section, answers: Answers) -> list[Column]:
     distinct = [[cell for cell in dict.fromkeys(cells) if cell] for cells in section.columns]
     values = [profile(cells) for cells in distinct]
     drafts = [
-        _first_reading(number, header, each, told_meaning(header, answers))
+        _first_reading(number, header, each, told_meaning(header, answers), section.has_header)
         for number, (header, each) in enumerate(zip(section.headers, values, strict=True), start=1)
     ]
-    _choose_bib(drafts, section)
-    if not any(draft.is_own for draft in drafts):
+    _choose_bib(drafts, section, values)
+    if not section.is_own_export and not any(draft.is_own for draft in drafts):
         for draft, each in zip(drafts, values, strict=True):
             has_starts = any(other.meaning is Meaning.START_TIME for other in drafts)
             if (
@@ -32,10 +35,15 @@ def understand_columns(section: Section, answers: Answers) -> list[Column]:
                 draft.meaning = Meaning.START_TIME  # the waves go by their starts
         _find_labelled_times(drafts, values)
         _find_points_with_misleading_names(drafts, section)
-        _find_times_in_numbers(drafts, values)
+        _find_times_in_numbers(drafts, values, section)
         _find_points_without_times(drafts, values)
         _find_point_names(drafts, section, values)
-    name_points(drafts)
+    for draft, cells in zip(drafts, distinct, strict=True):
+        if draft.is_time:
+            times = filter(None, map(parse_time, spread(cells, 10)))
+            seconds = [each.seconds / (60 if each.form is Form.SHORT else 1) for each in times]
+            draft.variety, draft.usual_seconds = len(cells), median(seconds or [0.0])
+    name_points(drafts, _has_a_row_per_passage(drafts, section))
     return [
         Column(
             draft.number,
@@ -48,7 +56,9 @@ def understand_columns(section: Section, answers: Answers) -> list[Column]:
     ]
 
 
-def _first_reading(number: int, header: str, values: Values, told: Meaning | None) -> Draft:
+def _first_reading(
+    number: int, header: str, values: Values, told: Meaning | None, has_header: bool
+) -> Draft:
     point, own_side = wording.split_own_header(header)
     if own_side:
         return Draft(number, header, told or own_side, point, is_own=True, is_told=bool(told))
@@ -56,7 +66,7 @@ def _first_reading(number: int, header: str, values: Values, told: Meaning | Non
         return Draft(number, header, told, is_told=True)
     meaning = wording.header_meaning(header)
     if header == unnamed_header(number):
-        meaning = None
+        meaning = Meaning.TIME_IN if values.are_times and not has_header else None
     elif values.are_times:
         if meaning in (None, Meaning.POINT, Meaning.LAP, Meaning.DATE, Meaning.DISTANCE) or (
             wording.phrase(header) in vocabulary.UNUSED_HEADERS
@@ -69,20 +79,56 @@ def _first_reading(number: int, header: str, values: Values, told: Meaning | Non
     return Draft(number, header, meaning)
 
 
-def _choose_bib(drafts: list[Draft], section: Section) -> None:
+def _choose_bib(drafts: list[Draft], section: Section, values: list[Values]) -> None:
     """One column is the bib. Of the other kinds that cannot repeat, the first is used as well."""
+    if section.rows and not section.is_own_export and any(each.are_times for each in values):
+        for draft in drafts:
+            if draft.meaning is Meaning.BIB and not any(section.columns[draft.number - 1]):
+                draft.meaning = Meaning.IGNORED
     if all(draft.meaning is not Meaning.BIB for draft in drafts):
+        has_names = any(draft.meaning in NAMES for draft in drafts)
+        is_by_time = any(
+            each.are_times and _rises(cells)
+            for each, cells in zip(values, section.columns, strict=True)
+        )
         for draft, cells in zip(drafts, section.columns, strict=True):
-            counts_rows = len(cells) > 10 and all(
-                cell == str(number) for number, cell in enumerate(cells, start=1)
-            )
-            if not draft.meaning and wording.is_doubtful_bib(draft.header) and not counts_rows:
+            if draft.meaning:
+                continue
+            counts_rows = most(cell == str(number) for number, cell in enumerate(cells, start=1))
+            if is_by_time and (has_names or len(cells) > 10) and (counts_rows or _rises(cells)):
+                draft.meaning = Meaning.RANK
+            elif wording.is_doubtful_bib(draft.header) and not (counts_rows and len(cells) > 10):
                 draft.meaning = Meaning.BIB
     seen = set()
     for draft in sorted(drafts, key=lambda draft: not draft.is_told):
         if draft.meaning in seen and draft.meaning in (Meaning.BIB, Meaning.NAME, Meaning.RACE):
             draft.meaning = Meaning.IGNORED
         seen.add(draft.meaning)
+
+
+def _rises(cells: Sequence[str]) -> bool:
+    """Whether the rows are sorted by this column, though each category may begin again."""
+    times = [time.seconds for cell in cells[:PROFILED_VALUES] if (time := parse_time(cell))]
+    steps = [later >= earlier for earlier, later in pairwise(times)]
+    return len(set(times)) > 2 and sum(steps) >= 0.85 * len(steps)
+
+
+def _identities(drafts: list[Draft], section: Section) -> Sequence[str] | None:
+    """The bibs, or else the names."""
+    for meaning in (Meaning.BIB, Meaning.NAME):
+        for draft in drafts:
+            if draft.meaning is meaning:
+                return section.columns[draft.number - 1]
+    return None
+
+
+def _has_a_row_per_passage(drafts: list[Draft], section: Section) -> bool:
+    """Whether runners come again and again, each time with another point or lap."""
+    labels = [each for each in drafts if each.meaning in (Meaning.POINT, Meaning.LAP)]
+    if not labels or not (runners := _identities(drafts, section)):
+        return False
+    visits = set(zip(runners, *(section.columns[each.number - 1] for each in labels), strict=True))
+    return len(set(runners)) * 1.3 < len(visits)
 
 
 def _names_a_station(header: str) -> bool:
@@ -116,7 +162,9 @@ def _find_labelled_times(drafts: list[Draft], values: list[Values]) -> None:
         if len(pairs) > 1:
             for draft in drafts:
                 if draft.meaning is Meaning.TIME_IN and not draft.is_told:
-                    draft.meaning = Meaning.IGNORED  # paces, gaps and the finish on the clock
+                    # The others are paces, gaps and the finish on the clock.
+                    is_start = wording.is_start(draft.header)
+                    draft.meaning = Meaning.START_TIME if is_start else Meaning.IGNORED
             for index in labels:
                 if 0 <= index + step < len(drafts):
                     drafts[index].meaning = Meaning.POINT
@@ -149,7 +197,7 @@ def _find_points_with_misleading_names(drafts: list[Draft], section: Section) ->
                 draft.meaning = Meaning.TIME_IN
 
 
-def _find_times_in_numbers(drafts: list[Draft], values: list[Values]) -> None:
+def _find_times_in_numbers(drafts: list[Draft], values: list[Values], section: Section) -> None:
     """Plain numbers are times only in a file that writes its times no other way."""
     both = list(zip(drafts, values, strict=True))
     written_out = [each for draft, each in both if draft.is_time and each.are_times]
@@ -161,40 +209,55 @@ def _find_times_in_numbers(drafts: list[Draft], values: list[Values]) -> None:
             has_no_times = each.count and not each.times
             if draft.meaning is Meaning.TOTAL and has_no_times and not draft.is_told:
                 draft.meaning = Meaning.IGNORED
-            elif in_days and not draft.meaning and each.are_decimals and max(each.numbers) < 10:
+            elif in_days and not draft.meaning and each.are_decimals and high(each.numbers) < 10:
                 draft.meaning = Meaning.TIME_IN
         return
     open_columns = [(draft, each) for draft, each in both if not draft.meaning and each.are_numbers]
-    for draft, _ in open_columns:
+    for draft, each in open_columns:
         if (
-            _looks_like_point(draft.header)
+            (wording.split_side(draft.header)[1] and low(each.numbers) > 20)
+            or _looks_like_point(draft.header)
             or wording.is_start(draft.header)
             or wording.unit_in(draft.header, vocabulary.NUMBER_UNITS)
             or wording.mentions(draft.header, vocabulary.CLOCK_WORDS - {"day"})
+            or wording.mentions(draft.header, vocabulary.TIME_WORDS - {"de", "di"})
         ):
             draft.meaning = Meaning.TIME_IN
-    known = [each for draft, each in both if draft.is_time and each.are_numbers]
-    decimals = [each for _, each in open_columns if each.are_decimals]
-    rising = all(min(one.numbers) < min(other.numbers) for one, other in pairwise(decimals))
-    has_bib = any(draft.meaning is Meaning.BIB for draft in drafts)
-    if not known and not (has_bib and len(decimals) > 2 and rising):
-        return
-    are_whole = not any(each.are_decimals for each in known or decimals)
+    known = [draft for draft, each in both if draft.is_time and each.are_numbers]
+    named = [draft for draft, _ in open_columns if draft.header != unnamed_header(draft.number)]
+    ordered = sorted(
+        {each.number: each for each in known + named}.values(),
+        key=lambda each: (each.meaning is Meaning.TOTAL, each.number),
+    )
+    route = _longest_route(ordered, section)
+    if len(route) < 3 and not any(draft.is_time for draft in route):
+        route = []
     for draft, each in open_columns:
-        # Among decimal times, whole numbers are ranks and ages, unless they lie between times.
-        neighbours = drafts[max(draft.number - 2, 0) : draft.number + 1]
-        is_whole_time = are_whole and min(each.numbers) > 20 and any(n.is_time for n in neighbours)
-        if draft.header != unnamed_header(draft.number) and (each.are_decimals or is_whole_time):
+        if draft in route or (known and each.are_decimals and draft in named):
             draft.meaning = Meaning.TIME_IN
-    if are_whole:
-        _extend_leftwards(open_columns, drafts)
 
 
-def _extend_leftwards(open_columns: list[tuple[Draft, Values]], drafts: list[Draft]) -> None:
-    for draft, each in reversed(open_columns):
-        following = drafts[draft.number : draft.number + 1]
-        if following and following[0].meaning is Meaning.TIME_IN and min(each.numbers) > 20:
-            draft.meaning = Meaning.TIME_IN
+def _longest_route(drafts: list[Draft], section: Section) -> list[Draft]:
+    """The most columns of numbers along which runners go forward, the fast ones staying ahead."""
+    rows = spread(section.rows, PROFILED_VALUES)
+    numbers = [
+        [time.seconds if (time := parse_time(row[draft.number - 1])) else 0 for row in rows]
+        for draft in drafts
+    ]
+
+    def follows(earlier: list[float], later: list[float]) -> bool:
+        pairs = [pair for pair in zip(earlier, later, strict=True) if all(pair)]
+        if not pairs or sum(a <= b < _LONGEST_STEP * a for a, b in pairs) < 0.8 * len(pairs):
+            return False
+        agree = [(a < c) == (b < d) for (a, b), (c, d) in pairwise(pairs)]
+        return len(agree) < 5 or sum(agree) > 0.65 * len(agree)
+
+    routes: list[list[Draft]] = []
+    for index, draft in enumerate(drafts):
+        near = range(max(index - 6, 0), index)
+        before = (routes[each] for each in near if follows(numbers[each], numbers[index]))
+        routes.append([*max(before, key=len, default=[]), draft])
+    return max(routes, key=len, default=[])
 
 
 def _find_points_without_times(drafts: list[Draft], values: list[Values]) -> None:
@@ -232,7 +295,8 @@ def _find_point_names(drafts: list[Draft], section: Section, values: list[Values
     """Finds the names of points in a long file or a course list, under any header."""
     by_meaning = {draft.meaning: draft for draft in reversed(drafts)}
     distance = by_meaning.get(Meaning.DISTANCE)
-    if Meaning.BIB not in by_meaning:
+    bibs = _identities(drafts, section)
+    if bibs is None or not (Meaning.BIB in by_meaning or any(each.is_time for each in drafts)):
         is_course = Meaning.CUTOFF in by_meaning or (
             distance and len(set(section.columns[distance.number - 1])) == len(section.rows)
         )
@@ -245,10 +309,12 @@ def _find_point_names(drafts: list[Draft], section: Section, values: list[Values
             if name := next(names, None):
                 name.meaning = Meaning.POINT
         return
-    bibs = section.columns[by_meaning[Meaning.BIB].number - 1]
     runners = len(set(bibs))
     time_columns = sum(draft.is_time for draft in drafts)
-    if Meaning.POINT not in by_meaning and 0 < time_columns <= 3 and runners * 1.3 < len(bibs):
+    if Meaning.POINT not in by_meaning and time_columns and runners * 1.3 < len(bibs):
+        # With laps, a place must tell apart rows that the lap does not.
+        lap = by_meaning.get(Meaning.LAP)
+        keys = list(zip(bibs, section.columns[lap.number - 1] if lap else bibs, strict=True))
         candidates = [
             (len(set(cells)), draft.number)
             for draft, cells, each in zip(drafts, section.columns, values, strict=True)
@@ -256,8 +322,8 @@ def _find_point_names(drafts: list[Draft], section: Section, values: list[Values
                 draft.meaning in (None, Meaning.DISTANCE) or wording.phrase(draft.header) == "place"
             )
             and not (draft.is_told or each.are_times)
-            and runners * 1.3 < len(set(zip(bibs, cells, strict=True)))
             and len(set(cells)) < len(cells)
+            and len(set(keys)) * 1.3 < len(set(zip(keys, cells, strict=True)))
         ]
         if candidates:
             drafts[min(candidates)[1] - 1].meaning = Meaning.POINT

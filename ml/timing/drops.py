@@ -30,7 +30,9 @@ def read_drops(table: Table, section: Section, columns: list[Column], findings: 
         if runner.status is Status.DNF:
             # "DNF Hut" or "Dropped at Hut"
             remark = wording.words(cell.text)[1:]
-            runner.drop_point = spellings.get(remark) or spellings.get(remark[1:], "")
+            runner.drop_point = (
+                spellings.get(remark) or spellings.get(remark[1:]) or runner.drop_point
+            )
     for runner, cell in cells(Meaning.DROP_POINT):
         if cell.text in names:
             runner.drop_point = cell.text
@@ -58,3 +60,11 @@ def read_drops(table: Table, section: Section, columns: list[Column], findings: 
     for runner in () if table.is_own_export else table.runners:
         if runner.status is Status.DNF and runner.splits and not runner.drop_point:
             runner.drop_point = runner.splits[-1].point
+    if not section.is_own_export and all(
+        each.status is not Status.FINISHED for each in table.runners
+    ):
+        # Until someone has finished, "Not started" may mean not yet.
+        absent = {runner.row: runner for runner in table.runners if runner.status is Status.DNS}
+        for number, row in zip(section.row_numbers, section.rows, strict=True):
+            if number in absent and "notstarted" in map(wording.phrase, row):
+                absent[number].status = Status.UNSTATED

@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
+from statistics import median, median_low
 
 from ml.language import gettext
 from ml.timing.answers import Answers, Findings
-from ml.timing.clock import Clock, first_after, on_weekday, shortest_likely_leg, usual_progress
+from ml.timing.clock import Clock, Dial, first_after, on_weekday, usual_progress
 from ml.timing.model import Given, Layout
 from ml.timing.starts import Start
 from ml.timing.table import Cells, ReadTime, Station, Table
@@ -62,13 +63,12 @@ class Resolver:
             self.findings.report(None, None, sentence, "time_kind")
         for runner in range(len(self.table.runners)):
             delay = delays.get(runner, 0.0)
-            last, last_usual = 0.0, 0.0
+            dial = Dial(0.0, DAY)
             for position, _, time in self._times(runner):
                 seconds = time.seconds
-                if wraps:
-                    earliest = last + shortest_likely_leg(usual[position] - last_usual, DAY)
-                    last = seconds = first_after(seconds, max(earliest, 0.0))
-                    last_usual = usual[position]
+                if wraps and time.form is Form.DURATION:
+                    seconds = first_after(seconds, max(dial.earliest(usual[position]), 0.0))
+                    dial.passed(seconds, usual[position])
                 if time.form is not Form.DURATION:
                     self._leave_out(
                         position,
@@ -85,32 +85,56 @@ class Resolver:
                     self.seconds[position][runner] = seconds - delay
 
     def as_legs(self, ends_with_total: bool) -> None:
-        """A leg after a missed point covers the gap, unless the runner's total says otherwise."""
+        """A leg after a missed point covers the gap, unless the runner's total says otherwise.
+
+        After a lost leg, the times are counted back from the total, or else left out.
+        """
         finish = self.table.stations[-1]
+        usual = [
+            median(
+                [
+                    t.seconds
+                    for r in self.table.sample
+                    if r in cells and (t := self.read(cells[r].text))
+                ]
+                or [0.0]
+            )
+            for _, cells in self.columns
+        ]
         for runner, about in enumerate(self.table.runners):
             legs = {position: time.seconds for position, _, time in self._times(runner)}
-            adds_up = (
-                ends_with_total
-                or not (about.total_seconds and finish.first_cell(runner))
-                or abs(sum(legs.values()) - about.total_seconds) <= 2 * len(legs)
-            )
-            elapsed, is_lost = 0.0, False
-            for position, (station, cells) in enumerate(self.columns):
-                if position not in legs:
-                    is_gap = cells is station.ins and not adds_up
-                    is_lost |= is_gap or runner in station.unreadable
-                elif ends_with_total and station is finish:
-                    self.seconds[position][runner] = legs[position]
-                elif is_lost:
+            total = about.total_seconds if finish.first_cell(runner) else None
+            if ends_with_total and finish.first_cell(runner):
+                position = max(legs)
+                self.seconds[position][runner] = legs.pop(position)
+                total = None
+            adds_up = not total or abs(sum(legs.values()) - total) <= 2 * len(legs)
+            lost = [
+                position
+                for position, (station, cells) in enumerate(self.columns)
+                if position not in legs
+                and (runner in station.unreadable or (cells is station.ins and not adds_up))
+            ]
+            if total and not adds_up and (odd := _odd_leg(legs, total, usual)) is not None:
+                self._leave_out(
+                    odd, runner, gettext('"{text}" at {point} contradicts the total time.')
+                )
+                del legs[odd]
+                lost = [odd]
+            elapsed = 0.0
+            for position, leg in legs.items():
+                elapsed += leg
+                if not lost or position < lost[0]:
+                    self.seconds[position][runner] = elapsed
+                elif total and total >= sum(legs.values()) and position > lost[-1]:
+                    self.seconds[position][runner] = total - (sum(legs.values()) - elapsed)
+                else:
                     self._leave_out(
                         position,
                         runner,
                         gettext('"{text}" at {point} follows a leg of unknown length.'),
                     )
-                else:
-                    elapsed += legs[position]
-                    self.seconds[position][runner] = elapsed
-            if not adds_up and not is_lost:
+            if not adds_up and not lost:
                 sentence = gettext(
                     "The legs of bib {bib} add up to {elapsed}, which is not the total time."
                 ).format(bib=about.bib, elapsed=format_duration(elapsed))
@@ -120,19 +144,20 @@ class Resolver:
         usual = self._usual_progress({each: start.wall_seconds for each, start in starts.items()})
         is_log = self._is_log_in_time_order()
         skipped = answers.days_later * DAY if self.table.layout is Layout.ONE_STATION else 0
-        last_arrival = None
+        arrivals: list[float] = []  # the last three, of which one may be mistyped
         for runner in sorted(starts):
             start = starts[runner]
-            last_wall, last_true, last_usual = start.wall_seconds, start.true_seconds, None
+            dial = Dial(start.wall_seconds, self.dial_seconds)
+            last_true, last_usual = start.true_seconds, None
             for position, cell, time in self._times(runner):
                 usual_leg = usual[position] - (last_usual or 0.0)
                 wall = time.seconds
                 if time.form is not Form.DATED:
-                    earliest = last_wall + shortest_likely_leg(usual_leg, self.dial_seconds)
+                    earliest = dial.earliest(usual[position])
                     if last_usual is None:
                         earliest = max(earliest, start.wall_seconds + skipped)
-                        if is_log and last_arrival is not None:
-                            earliest = max(earliest, last_arrival - HOUR)
+                        if is_log and arrivals:
+                            earliest = max(earliest, median_low(arrivals) - 8 * HOUR)
                     wall = first_after(wall, earliest, self.dial_seconds)
                     if time.weekdays and start.is_on_its_weekday:
                         wall = on_weekday(wall, time.weekdays)
@@ -155,11 +180,15 @@ class Resolver:
                     )
                     continue
                 if start.is_dated:
-                    self.columns[position][1][runner] = Given(*cell[:3], clock.instant(true))
+                    instant = clock.instant(true, time.utc_offset_seconds is not None)
+                    self.columns[position][1][runner] = Given(*cell[:3], instant)
                 self.seconds[position][runner] = true - start.true_seconds
                 if last_usual is None:
-                    last_arrival = wall
-                last_wall, last_true, last_usual = wall, true, usual[position]
+                    arrivals = [*arrivals[-2:], wall]
+                    if len(self.table.stations) == 1:  # the day is the log's, and not the start's
+                        dial.anchor = (wall, usual[position])
+                dial.passed(wall, usual[position])
+                last_true, last_usual = true, usual[position]
 
     def _is_log_in_time_order(self) -> bool:
         """In one station's log, the order of the rows shows when a further day has passed."""
@@ -168,7 +197,8 @@ class Resolver:
         times = [
             time.seconds for cell in self.columns[0][1].values() if (time := self.read(cell.text))
         ]
-        return all((later - earlier + HOUR) % DAY < DAY / 2 for earlier, later in pairwise(times))
+        rises = [(later - earlier + 600) % DAY < DAY / 2 for earlier, later in pairwise(times)]
+        return sum(rises) >= 0.85 * len(rises)
 
     def _likelier(self, moments: list[float], last: float, usual_leg: float, cell: Given) -> float:
         if len(moments) == 1 or moments[0] < last:
@@ -187,3 +217,18 @@ class Resolver:
         )
         self.findings.report(cell.row, cell.column, sentence.format(text=cell.text))
         return chosen
+
+
+def _odd_leg(legs: dict[int, float], total: float, usual: list[float]) -> int | None:
+    """The one leg that is far from usual, and would be usual if it made up the total."""
+    excess = sum(legs.values()) - total
+    slowness = total / (sum(usual) or 1.0)
+
+    def is_usual(position: int, seconds: float) -> bool:
+        expected = slowness * sum(
+            usual[max([-1, *(p for p in legs if p < position)]) + 1 : position + 1]
+        )
+        return expected / 2 < seconds < expected * 2
+
+    odd = [p for p, leg in legs.items() if not is_usual(p, leg) and is_usual(p, leg - excess)]
+    return odd[0] if len(odd) == 1 else None

@@ -6,7 +6,8 @@ from functools import cache
 
 from ml.language import gettext
 from ml.timing import vocabulary, wording
-from ml.timing.answers import Findings
+from ml.timing.answers import Answers, Findings
+from ml.timing.column_values import nearly_all
 from ml.timing.model import Column, Meaning, Runner, Status
 from ml.timing.sections import Section
 from ml.timing.time_cells import Form, parse_time
@@ -29,7 +30,12 @@ def cells_of(section: Section, columns: list[Column], meaning: Meaning) -> Seque
 
 
 def read_entrants(
-    section: Section, columns: list[Column], races: Sequence[str], findings: Findings
+    section: Section,
+    columns: list[Column],
+    races: Sequence[str],
+    has_a_row_per_passage: bool,
+    answers: Answers,
+    findings: Findings,
 ) -> tuple[list[Runner], list[int | None]]:
     """The runners, and for each row its runner's position among them, or None if left out."""
     bib_column = next((each.number for each in columns if each.meaning is Meaning.BIB), None)
@@ -37,20 +43,28 @@ def read_entrants(
     times = [column.number - 1 for column in columns if column.meaning in time_meanings]
     bibs, waves = (cells_of(section, columns, each) for each in (Meaning.BIB, Meaning.WAVE))
     read_bib, read_name = cache(_bib), cache(_name)
+    if section.is_own_export:
+        read_bib, read_name = cache(wording.tidy), cache(lambda parts: wording.tidy(parts[1]))
+    needs_bib = bib_column is not None and not section.is_own_export
     names = zip(*_name_parts(section, columns), strict=True)
+    spellings: dict[tuple[str, str], str] = {}
     runners: list[Runner] = []
-    positions: dict[tuple[str, str], int] = {}
+    positions: dict[tuple[str, str, str], int] = {}
     owners: list[int | None] = []
     for row, cells, cell, parts, race, wave in zip(
         section.row_numbers, section.rows, bibs, names, races, waves, strict=True
     ):
         bib, name = read_bib(cell), read_name(parts)
-        if not bib and (cell or not name or any(cells[each] for each in times)):
+        if not bib and (cell or not name or (needs_bib and any(cells[i] for i in times))):
             sentence = gettext("The row has no bib, so it is left out.")
             findings.report(row, bib_column, sentence)
             owners.append(None)
             continue
-        position = positions.setdefault((race, bib), len(runners)) if bib else len(runners)
+        if answers.leading_zeros == "same" and not section.is_own_export:
+            bib = spellings.setdefault((race, wording.unpadded(bib)), bib)
+        position = len(runners)
+        if bib or has_a_row_per_passage:
+            position = positions.setdefault((race, bib, "" if bib else name), position)
         if position == len(runners):
             runners.append(Runner(bib, name, race=race, wave=wording.tidy(wave), row=row))
         elif name and name != (runner := runners[position]).name:
@@ -62,7 +76,19 @@ def read_entrants(
             runner.name = runner.name or name
         owners.append(position)
     _read_statuses(section, columns, runners, owners, findings)
+    if not (answers.leading_zeros or section.is_own_export):
+        _ask_about_leading_zeros(runners, findings)
     return runners, owners
+
+
+def _ask_about_leading_zeros(runners: list[Runner], findings: Findings) -> None:
+    """Unless their names show that they are two."""
+    first: dict[tuple[str, str], Runner] = {}
+    for runner in runners:
+        other = first.setdefault((runner.race, wording.unpadded(runner.bib)), runner)
+        if other.bib != runner.bib and not wording.are_different_names(runner.name, other.name):
+            sentence = gettext("Are bibs {bib} and {other} the same runner?")
+            findings.ask("leading_zeros", sentence.format(bib=other.bib, other=runner.bib))
 
 
 def _bib(cell: str) -> str:
@@ -130,7 +156,7 @@ def _has_status_codes(section: Section, columns: list[Column], column: Column) -
     if column.meaning is not Meaning.STATUS or not column_of(columns, Meaning.TOTAL):
         return False
     totals = map(parse_time, cells_of(section, columns, Meaning.TOTAL))
-    return all(
+    return nearly_all(
         (code[0] == "1") == bool(total and total.seconds and total.form is not Form.DATE)
         for code, total in zip(section.columns[column.number - 1], totals, strict=True)
         if code.removesuffix(".0") in ("0", *_STATUS_CODES)

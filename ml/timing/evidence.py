@@ -1,18 +1,14 @@
 """What a sample of runners shows about a table's times."""
 
 from collections import Counter
-from collections.abc import Iterable
+from functools import cached_property
 from itertools import pairwise
 from statistics import median
 
 from ml.timing import wording
+from ml.timing.column_values import many, most, nearly_all
 from ml.timing.table import ReadTime, Station, Table
 from ml.timing.time_cells import DAY, HOUR, Form
-
-
-def most(votes: Iterable[bool]) -> bool:
-    counted = list(votes)
-    return sum(counted) * 2 > len(counted)
 
 
 class Evidence:
@@ -49,17 +45,21 @@ class Evidence:
 
     @property
     def is_marked_as_clock(self) -> bool:
-        return (self.forms[Form.CLOCK] + self.forms[Form.DATED]) * 2 > self.forms.total()
+        """Where a good part of the cells say that they are on the clock, the plain ones are too."""
+        marked = self.forms[Form.CLOCK] + self.forms[Form.DATED]
+        return marked * 2 > self.forms.total() or marked >= max(2, self.forms.total() / 4)
 
-    @property
+    @cached_property
     def passes_a_day(self) -> bool:
-        return any(seconds > DAY for row in self.rows().values() for seconds in row)
+        return many(max(row) > DAY for row in self.rows().values())
 
     @property
     def wraps(self) -> bool:
         """Whether times fall back to zero at 24 hours."""
-        steps = (step for row in self.rows().values() for step in pairwise(row))
-        return not self.passes_a_day and any(earlier - later > DAY / 2 for earlier, later in steps)
+        return not self.passes_a_day and many(
+            any(DAY / 2 < earlier - later < DAY for earlier, later in pairwise(row))
+            for row in self.rows().values()
+        )
 
     @property
     def fits_a_twelve_hour_dial(self) -> bool:
@@ -69,7 +69,7 @@ class Evidence:
         short_steps = sum(step % (DAY / 2) < DAY / 4 for step in steps)
         return (
             not self.is_marked_as_clock
-            and all(HOUR <= seconds < 13 * HOUR for row in rows for seconds in row)
+            and nearly_all(min(row) >= HOUR and max(row) < 13 * HOUR for row in rows)
             and sum(step < -DAY / 4 for step in steps) >= len(rows) / 4 > 0
             and short_steps >= 0.9 * len(steps)
         )
@@ -82,14 +82,15 @@ class Evidence:
             for row in self.rows(stations).values()
             for earlier, later in pairwise(row)
         ]
-        if sum(backwards) <= 0.15 * len(backwards):
-            return True
         if sum(backwards) >= 3 and sum(backwards) > 0.25 * len(backwards):
             return False
-        return not any(
-            most(0 < row[0] - row[1] <= midnight for row in self.rows(pair).values() if row[1:])
-            for pair in map(list, pairwise(stations))
-        )
+        # One runner alone may have a bad cell, if their other times are many.
+        enough = 2 if sum(backwards) <= 0.15 * len(backwards) else 1
+        for one, other in pairwise(self.seconds[each] for each in stations if self.seconds[each]):
+            falls = [0 < one[r] - other[r] <= midnight for r in one if one[r] and other.get(r)]
+            if most(falls) and sum(falls) >= enough:
+                return False
+        return True
 
     def mentions(self, words: frozenset[str]) -> bool:
         return most(wording.mentions(station.header, words) for station in self.table.stations)

@@ -8,10 +8,7 @@ from datetime import timedelta
 from ml.timing.model import Point, Runner
 from ml.timing.spreadsheet_text import as_text
 from ml.timing.time_cells import DAY, format_duration
-from ml.timing.wording import own_header
-
-_ABOUT_RUNNER = ["Bib", "Name", "Status", "Race", "Wave", "Start time", "Start offset"]
-_ABOUT_RUNNER += ["Drop point", "Drop time (elapsed)"]
+from ml.timing.wording import CUTOFF_LABEL, DISTANCE_LABEL, OWN_HEADERS, own_header
 
 Cell = str | float | timedelta | None
 
@@ -32,7 +29,7 @@ def write_xlsx(points: Sequence[Point], runners: Sequence[Runner]) -> bytes:
         whole = workbook.add_format({"num_format": "[h]:mm:ss"})
         fractional = workbook.add_format({"num_format": "[h]:mm:ss.000"})
         sheet.set_row(0, None, workbook.add_format({"bold": True}))
-        sheet.set_column(0, len(_ABOUT_RUNNER) + 2 * len(points), 14)
+        sheet.set_column(0, len(OWN_HEADERS) + 2 * len(points), 14)
         sheet.freeze_panes(1, 2)
         for row, cells in enumerate(_rows(points, runners)):
             for column, cell in enumerate(cells):
@@ -71,14 +68,16 @@ def _rows(points: Sequence[Point], runners: Sequence[Runner]) -> Iterator[list[C
         for side in ("in", "out")
         if side == "in" or point.name in have_out
     ]
-    yield [*_ABOUT_RUNNER, *(own_header(point.name, side) for point, side in columns)]
+    yield [*OWN_HEADERS, *(own_header(point.name, side) for point, side in columns)]
     about_points: dict[str, list[Cell]] = {
-        "Distance (km)": [point.km for point, _ in columns],
-        "Cut-off": [_duration(point.cutoff_seconds) for point, _ in columns],
+        DISTANCE_LABEL: [point.km for point, _ in columns],
+        CUTOFF_LABEL: [_duration(point.cutoff_seconds) for point, _ in columns],
     }
+    # A runner whose bib is such a label is told from that row by coming after both.
+    has_lookalike = any(runner.bib in about_points for runner in runners[:2])
     for label, cells in about_points.items():
-        if any(cell is not None for cell in cells):
-            yield [label, *[None] * (len(_ABOUT_RUNNER) - 1), *cells]
+        if has_lookalike or any(cell is not None for cell in cells):
+            yield [label, *[None] * (len(OWN_HEADERS) - 1), *cells]
     for runner in runners:
         seconds = {(split.point, "in"): split.in_seconds for split in runner.splits}
         seconds |= {(split.point, "out"): split.out_seconds for split in runner.splits}

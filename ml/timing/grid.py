@@ -6,13 +6,18 @@ import lzma
 import re
 import zipfile
 import zlib
+from collections import Counter
+from collections.abc import Mapping
 from datetime import time, timedelta
+from itertools import pairwise
 from typing import NamedTuple
 
 from ml.errors import InputError
 from ml.language import gettext
-from ml.timing import limits
-from ml.timing.json_results import json_rows
+from ml.timing import limits, wording
+from ml.timing.column_values import most
+from ml.timing.json_results import json_tables
+from ml.timing.markup import markup_tables
 from ml.timing.spreadsheet_text import from_text
 from ml.timing.time_cells import format_duration
 from ml.timing.workbook_size import require_archive_fits
@@ -30,6 +35,10 @@ _DAMAGED_ZIP = (
     ValueError,
 )
 _SNIFFED_LINES = 25
+_ALIGNED_LINES = 200
+_LONGEST_ALIGNED_LINE = 1000
+# A spreadsheet may have saved our export again with another separator.
+_OWN_START = re.compile(r"([,;\t|])".join(map(re.escape, wording.OWN_HEADERS[:4])))
 # Offered every code page, the detector takes many Western files for Baltic or Central European.
 _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-32", "cp1252"]
 
@@ -46,12 +55,23 @@ def read_sheets(data: bytes, encoding: str = "") -> list[Sheet]:
     limits.require_at_most(limits.MAX_BYTES, len(data), gettext("bytes"))
     if data.startswith((_ZIP, _OLD_WORKBOOK)):
         return _workbook_sheets(data)
+    if data.startswith(b"%PDF"):
+        raise InputError(
+            gettext("The file is a PDF; ask the timer for CSV, or copy its table and paste it.")
+        )
     used = encoding or _detected_encoding(data)
-    text = data.decode(used, "replace").replace("\0", "")
-    is_json = re.match(r'\s*(\{\s*"|\[\s*\{)', text)
-    rows = json_rows(text) if is_json else _separated_rows(text)
-    limits.require_table_fits(len(rows), max(map(len, rows), default=0))
-    return [Sheet("", rows, not encoding and not used.lower().startswith("utf"))]
+    text = data.decode(used, "replace").replace("\0", "").removeprefix("\ufeff")
+    tables: Mapping[str, list[list[str]] | str] = {"": text}
+    if re.match(r'\s*(\{\s*"|\[\s*[\[{])', text):
+        tables = json_tables(text)
+    elif re.match(r"\s*<[!?a-zA-Z]", text):
+        tables = markup_tables(text)
+    sheets = []
+    for name, table in tables.items():
+        rows = _separated_rows(table) if isinstance(table, str) else table
+        limits.require_table_fits(len(rows), max(map(len, rows), default=0))
+        sheets.append(Sheet(name, rows, not encoding and not used.lower().startswith("utf")))
+    return sheets
 
 
 def _detected_encoding(data: bytes) -> str:
@@ -70,9 +90,14 @@ def _separated_rows(text: str) -> list[list[str]]:
 
     lines = max(text.count("\n"), text.count("\r"))
     limits.require_at_most(limits.MAX_ROWS, lines, gettext("rows"))
-    sample = "\n".join(text[:10_000].splitlines()[:_SNIFFED_LINES])
-    dialect = Sniffer().sniff(sample, delimiters=[",", ";", "\t", "|"])
-    separator = (dialect and dialect.delimiter) or ","
+    if own := _OWN_START.match(text):
+        separator = own[1]
+    elif rows := _aligned_rows(text):
+        return rows
+    else:
+        sample = "\n".join(text[:10_000].splitlines()[:_SNIFFED_LINES])
+        dialect = Sniffer().sniff(sample, delimiters=[",", ";", "\t", "|"])
+        separator = (dialect and dialect.delimiter) or ","
     limits.require_at_most(limits.MAX_CELLS, text.count(separator), gettext("cells"))
     reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
     try:
@@ -84,6 +109,36 @@ def _separated_rows(text: str) -> list[list[str]]:
             ).format(line_num=reader.line_num)
         ) from None
     return [list(map(from_text, row)) for row in rows] if "'" in text else rows
+
+
+def _is_spaced(line: str) -> bool:
+    """A comma may be in a name or a town, but not in place of the gaps between columns."""
+    gaps = len(re.findall(r"[^\s,]  +\S", line))
+    return gaps > line.count(",") and not re.search(r"[;\t|]", line)
+
+
+def _aligned_rows(text: str) -> list[list[str]]:
+    """Columns that are lined up with spaces, as in printed results. Empty for other text."""
+    lines = text[:50_000].splitlines()[:_ALIGNED_LINES]
+    timed = [line[:_LONGEST_ALIGNED_LINE] for line in lines if re.search(r"\d:\d\d", line)]
+    if not most(map(_is_spaced, timed)):
+        return []
+    header = next((line for line in lines if any(map(wording.is_bib, line.split()))), "")
+    inked = Counter(place for line in timed for place, each in enumerate(line) if each != " ")
+    # A few names may run into the next column, but no word of the header is cut.
+    gaps = [
+        inked[place] <= len(timed) // 20 and not header[place : place + 1].strip()
+        for place in range(max(map(len, timed)))
+    ]
+    starts = [place for place in range(1, len(gaps)) if gaps[place - 1] and not gaps[place]]
+    if header:  # a stretch with no header of its own, such as a surname, joins the one before
+        starts = [a for a, b in pairwise([*starts, len(header) + 1]) if header[a:b].strip()]
+    edges = list(pairwise([0, *starts, None]))
+    limits.require_table_fits(text.count("\n"), len(edges))
+    return [
+        [line[a:b].strip() for a, b in edges] if line.strip("=-_ ") else []
+        for line in text.splitlines()
+    ]
 
 
 def _workbook_sheets(data: bytes) -> list[Sheet]:

@@ -1,4 +1,4 @@
-"""Turns results in JSON into rows: a RaceResult list, or an array with an object per row."""
+"""Turns results in JSON into tables: a RaceResult list, or arrays of rows under any keys."""
 
 import json
 import re
@@ -7,33 +7,131 @@ from typing import Any
 
 from ml.errors import InputError
 from ml.language import gettext
+from ml.timing import limits, vocabulary, wording
+from ml.timing.model import Meaning
+
+Rows = list[list[str]]
 
 
-def json_rows(text: str) -> list[list[str]]:
+def json_tables(text: str) -> dict[str, Rows]:
+    """By the key that each is under."""
     try:
         document = json.loads(text)
-        rows = _object_rows(document) if isinstance(document, list) else _list_rows(document)
+        tables = {"": _race_result_rows(document)} if _is_race_result(document) else {}
+        for key, rows in () if tables else _arrays(document, "", 0):
+            tables[f"{key} {len(tables) + 1}" if key in tables else key] = rows
     except json.JSONDecodeError as error:
         raise InputError(
             gettext("The JSON is broken on line {lineno}; export it again.").format(
                 lineno=error.lineno
             )
         ) from None
-    except (LookupError, TypeError, AttributeError, ValueError, RecursionError):
+    except RecursionError:
+        raise limits.too_deep() from None
+    except (LookupError, TypeError, AttributeError, ValueError):
+        tables = {}
+    if not tables:
         raise InputError(
             gettext(
                 "The JSON is neither a RaceResult list nor an array of rows; export CSV instead."
             )
-        ) from None
-    return [["" if cell is None else str(cell).strip() for cell in row] for row in rows]
+        )
+    return {key: [list(map(_text, row)) for row in rows] for key, rows in tables.items()}
 
 
-def _object_rows(objects: list[dict[str, Any]]) -> list[list[Any]]:
-    header = list(objects[0])
-    return [header, *([each.get(key) for key in header] for each in objects)]
+def _text(cell: Any) -> str:
+    # JSON can spell half a surrogate pair, which no database stores.
+    return "" if cell is None else str(cell).strip().encode(errors="replace").decode()
 
 
-def _list_rows(document: dict[str, Any]) -> list[list[Any]]:
+def _arrays(value: Any, key: str, depth: int) -> Iterator[tuple[str, list[list[Any]]]]:
+    if depth > limits.MAX_NESTING:
+        raise limits.too_deep()
+    if isinstance(value, dict):
+        for name, inner in value.items():
+            for found, rows in _arrays(inner, name, depth + 1):
+                is_headless = isinstance(inner, list) and isinstance(inner[0], list)
+                yield found, _header_beside(value, len(rows[0])) * is_headless + rows
+    elif isinstance(value, list) and value:
+        if all(isinstance(each, list) for each in value):
+            yield key, value
+        elif objects := [each for each in value if isinstance(each, dict)]:
+            if any(map(_holds_runners, objects[0].values())):  # such as a list of races
+                for each in objects:
+                    title = _label(each)
+                    for found, rows in _arrays(each, key, depth + 1):
+                        yield str(each[title]) if title else found, rows
+            else:
+                yield key, _object_rows(objects, depth)
+
+
+def _header_beside(parent: dict[str, Any], width: int) -> list[list[Any]]:
+    """Such as the "columns" beside a "data" of arrays."""
+    lists = (each for each in parent.values() if isinstance(each, list) and len(each) == width)
+    return [each for each in lists if all(isinstance(name, str) for name in each)][:1]
+
+
+def _holds_runners(value: Any) -> bool:
+    is_rows = isinstance(value, list) and value and isinstance(value[0], dict)
+    return bool(is_rows) and Meaning.BIB in map(wording.header_meaning, value[0])
+
+
+def _label(item: dict[str, Any]) -> str | None:
+    """The key under which a split has its point's name, or a race its own."""
+    naming = (Meaning.POINT, Meaning.NAME, Meaning.RACE)
+    keys = (key for key in item if wording.header_meaning(key) in naming or key == "label")
+    return next((key for key in keys if isinstance(item[key], str | int)), None)
+
+
+def _object_rows(objects: list[dict[str, Any]], depth: int) -> list[list[Any]]:
+    rows = [dict(_cells(each, (), depth + 1)) for each in objects]
+    paths = list({path: None for row in rows for path in row})
+    limits.require_table_fits(len(rows), len(paths))
+    return [list(map(_header, paths)), *([row.get(path) for path in paths] for row in rows)]
+
+
+def _cells(value: Any, path: tuple[str, ...], depth: int) -> Iterator[tuple[tuple[str, ...], Any]]:
+    """A row's values by their keys. A list of splits gives columns named after their points."""
+    if depth > limits.MAX_NESTING:
+        raise limits.too_deep()
+    if isinstance(value, dict):
+        for key, inner in value.items():
+            if isinstance(inner, dict | list):
+                yield from _cells(inner, (*path, key), depth + 1)
+            else:
+                yield (*path, key), inner
+    elif isinstance(value, list):
+        seen: list[str] = []
+        for number, item in enumerate(value[: limits.MAX_COLUMNS + 1], start=1):
+            name = f"{path[-1]} {number}"
+            if isinstance(item, dict) and (label := _label(item)):
+                seen.append(str(item[label]))
+                name = wording.visit_name(seen[-1], seen.count(seen[-1]))
+                item = {key: each for key, each in item.items() if key != label}
+            yield from _cells(item, (*path, name), depth + 1)
+    else:
+        yield path, value
+
+
+def _header(path: tuple[str, ...]) -> str:
+    """Leaves out a key that only groups: "runner" above "bib", or "splits" above "Hut"."""
+    if len(path) > 2 and wording.phrase(path[-1]) in vocabulary.TIME_WORDS:
+        path = path[:-1]
+    group, *inner = path
+    is_grouping = wording.header_meaning(group.removesuffix("s")) in (Meaning.NAME, Meaning.POINT)
+    is_grouping |= wording.phrase(group) in ("person", "result", "times")
+    return " ".join(inner if inner and is_grouping else path)
+
+
+def _is_race_result(document: Any) -> bool:
+    return (
+        isinstance(document, dict)
+        and isinstance(document.get("list"), dict)
+        and "Fields" in document["list"]
+    )
+
+
+def _race_result_rows(document: dict[str, Any]) -> list[list[Any]]:
     """Each row begins with the bib, whether or not the list shows it, and then has the fields."""
     fields = document["list"]["Fields"]
     expressions = [field.get("Expression", "") for field in fields]

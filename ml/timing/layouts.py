@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from ml.errors import InputError
 from ml.language import gettext
 from ml.timing import wording
 from ml.timing.answers import Answers, Findings
@@ -19,16 +18,10 @@ from ml.timing.time_cells import DAY, Form, parse_time
 def layout_of(section: Section, columns: list[Column], answers: Answers) -> Layout:
     meanings = [column.meaning for column in columns]
     times = [column for column in columns if column.meaning in (*SIDES, Meaning.TOTAL)]
-    if Meaning.BIB not in meanings:
-        if any(column.sample for column in times):
-            raise InputError(
-                gettext("The file has times but no bib column; add one with the header Bib.")
-            )
-        if Meaning.POINT in meanings:
-            return Layout.COURSE
-        if {Meaning.NAME, Meaning.FIRST_NAME, Meaning.LAST_NAME}.isdisjoint(meanings):
-            raise InputError(gettext("The file has no bib column; add one with the header Bib."))
-    if not times or Meaning.BIB not in meanings:
+    has_times = any(column.sample for column in times)
+    if Meaning.BIB not in meanings and Meaning.POINT in meanings and not has_times:
+        return Layout.COURSE
+    if not times or (Meaning.BIB not in meanings and not has_times):
         return Layout.ENTRANTS
     if meanings.count(Meaning.POINT) > 1 and len(times) >= meanings.count(Meaning.POINT):
         return Layout.LABELLED
@@ -40,7 +33,8 @@ def layout_of(section: Section, columns: list[Column], answers: Answers) -> Layo
         return Layout.ONE_STATION
     # A single mat on a loop gives a list of bibs and times in which most bibs come round again.
     bibs = cells_of(section, columns, Meaning.BIB)
-    is_loop = answers.repeats == "laps" or (len(set(bibs)) * 1.5 < len(bibs) and len(times) == 1)
+    do_repeat = any(bibs) and len(set(bibs)) * 1.5 < len(bibs)
+    is_loop = answers.repeats == "laps" or (do_repeat and len(times) == 1)
     return Layout.LONG if is_loop else Layout.WIDE
 
 
@@ -56,9 +50,11 @@ def read_table(
     if layout is Layout.COURSE:
         stations = course_stations(section, columns, answers, findings)
         return Table(layout, [], stations, is_ordered=True)
-    runners, owners = read_entrants(section, columns, races, findings)
-    table = Table(layout, runners)
     has_a_row_per_passage = layout in (Layout.LONG, Layout.ONE_STATION)
+    runners, owners = read_entrants(
+        section, columns, races, has_a_row_per_passage, answers, findings
+    )
+    table = Table(layout, runners, is_own_export=section.is_own_export)
     recorder = Recorder(runners, answers, findings, has_a_row_per_passage)
 
     def record_column(station: Station, column: Column) -> None:
@@ -72,18 +68,21 @@ def read_table(
         read_long(table, section, columns, owners, parse, recorder)
     elif layout is Layout.LABELLED:
         read_labelled(table, section, columns, owners, recorder)
+        for column in columns:
+            if column.meaning is Meaning.IGNORED and wording.is_finish(column.header):
+                record_column(table.clock_finish, column)
     elif layout is Layout.WIDE:
         stations_by_column = _wide_stations(columns)
         for column, station in stations_by_column.items():
             record_column(station, column)
         table.stations = list(dict.fromkeys(stations_by_column.values()))
-        table.is_own_export = any(wording.split_own_header(each.header)[1] for each in columns)
+        table.is_own_export |= any(wording.split_own_header(each.header)[1] for each in columns)
         table.is_ordered = table.is_own_export
         for station in () if table.is_own_export else table.stations:
             station.km = wording.km_in(station.name)
         read_rows_about_points(section, stations_by_column, answers, findings)
     if not has_a_row_per_passage and (total := _best_total(columns)):
-        table.total = Station(total.header, total.header)
+        table.total = Station(total.header, total.header, column=total.number)
         record_column(table.total, total)
     if start := column_of(columns, Meaning.START_TIME):
         table.own_starts = Station(start.header, start.header)
@@ -106,6 +105,7 @@ def _wide_stations(columns: list[Column]) -> dict[Column, Station]:
             stations[column], unpaired = stations[unpaired], None
         else:
             stations[column], unpaired = Station(column.point, column.header), column
+            stations[column].column = column.number
     return stations
 
 

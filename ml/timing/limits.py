@@ -9,6 +9,8 @@ MAX_ROWS = 1_500_000
 MAX_COLUMNS = 2_000
 MAX_CELLS = 15_000_000
 MAX_POINTS = 500
+MAX_TAGS = 5_000_000  # of HTML or XML, whose tree takes about 200 bytes a tag
+MAX_NESTING = 100
 
 
 def require_at_most(limit: int, count: int, things: str) -> None:
@@ -24,3 +26,11 @@ def require_table_fits(rows: int, columns: int) -> None:
     require_at_most(MAX_ROWS, rows, gettext("rows"))
     require_at_most(MAX_COLUMNS, columns, gettext("columns"))
     require_at_most(MAX_CELLS, rows * columns, gettext("cells"))
+
+
+def too_deep() -> InputError:
+    return InputError(
+        gettext("The file is nested more than {limit} levels deep; export CSV instead.").format(
+            limit=MAX_NESTING
+        )
+    )

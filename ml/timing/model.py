@@ -1,7 +1,7 @@
 """What a timing file says, once it has been read."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
 from typing import NamedTuple
@@ -60,6 +60,9 @@ class Meaning(StrEnum):
     CUTOFF = "cutoff"
 
 
+NAMES = (Meaning.NAME, Meaning.FIRST_NAME, Meaning.LAST_NAME)
+
+
 @dataclass(frozen=True, slots=True)
 class Point:
     """A recording point. Names are unique: a second visit to "Hut" is "Hut (lap 2)"."""
@@ -76,7 +79,8 @@ class Point:
 class Given(NamedTuple):
     """A time as the file gave it. Rows and columns count from 1.
 
-    `instant` is set for a clock time whose date is known. It is naive if the zone is not.
+    `instant` is set for a clock time whose date is known. It is naive if the zone is not,
+    in that zone for a wall-clock time, and in UTC for a time written with its own offset.
     """
 
     text: str
@@ -156,7 +160,8 @@ class Problem:
 class Question:
     """`field` names the answer that settles it. No `choices` means that it is typed in.
 
-    For `wave_starts`, the choices are the waves or races that each need a start.
+    For `wave_starts`, the choices are the waves or races that each need a start. For `columns`,
+    they are the headers in doubt.
     """
 
     sentence: str
@@ -176,6 +181,15 @@ class TimingFile:
     races: list[str]
     problems: list[Problem]
     questions: list[Question]
+    # The header and the first rows as the file has them, by which to say what each column is.
+    first_rows: list[list[str]] = field(default_factory=list)
+
+    @property
+    def left_out(self) -> list[str]:
+        """The headers of the columns that have cells, none of which is kept."""
+        unused = (Meaning.IGNORED, Meaning.RANK)
+        headers = (each.header for each in self.columns if each.meaning in unused and each.sample)
+        return list(dict.fromkeys(headers))
 
 
 def column_letters(number: int) -> str:

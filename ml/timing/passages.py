@@ -10,10 +10,12 @@ from typing import TypeVar
 
 from ml.language import gettext
 from ml.timing import limits, wording
+from ml.timing.column_values import many, nearly_all
 from ml.timing.course import set_distances
 from ml.timing.entrants import cells_of, column_of
 from ml.timing.model import Column, Given, Meaning
 from ml.timing.point_columns import SIDES
+from ml.timing.point_remarks import read_remarks
 from ml.timing.sections import Section
 from ml.timing.table import ReadTime, Recorder, Station, Table
 from ml.timing.time_cells import DAY, Form
@@ -110,13 +112,11 @@ def read_long(
         elif owner is not None:
             passages[owner].append(passage)
 
+    first_texts = [one or other for one, other in zip(texts[0], texts[-1], strict=True)]
+    read_remarks(passages, places, are_out, first_texts, parse, table.runners)
     if column_of(columns, Meaning.LAP):
-        lap_cells = cells_of(section, columns, Meaning.LAP)
-        laps = [int(lap) if lap.isdecimal() and len(lap) < 6 else 0 for lap in lap_cells]
-        for route in passages.values():
-            route.sort(key=laps.__getitem__)
+        laps = _stated_laps(section, columns, passages, places, first_texts, recorder)
     else:
-        first_texts = [one or other for one, other in zip(texts[0], texts[-1], strict=True)]
         laps = _count_laps(passages, places, are_out, first_texts, parse, recorder.answers.repeats)
     visits = list(zip(places, laps, strict=True))
     order = merged_order(
@@ -135,6 +135,36 @@ def read_long(
     table.is_ordered = len(set(places)) < len(stations)
     if distance := column_of(columns, Meaning.DISTANCE):
         _order_by_distance(table, section, distance, [stations.get(v) for v in visits], recorder)
+
+
+def _stated_laps(
+    section: Section,
+    columns: list[Column],
+    passages: dict[int, list[int]],
+    places: list[str],
+    texts: list[str],
+    recorder: Recorder,
+) -> list[int]:
+    """A row without its lap is left out where other rows of its place have one."""
+    cells = cells_of(section, columns, Meaning.LAP)
+    laps = [int(lap) if lap.isdecimal() and len(lap) < 6 else -1 for lap in cells]
+    looped = {place for place, lap in zip(places, laps, strict=True) if lap >= 0}
+    for route in passages.values():
+        lapless = {each for each in route if laps[each] < 0 and places[each] in looped}
+        route[:] = [each for each in route if each not in lapless]
+        known = {(places[each], texts[each]) for each in route} if lapless else set()
+        for passage in lapless:
+            sentence = (
+                gettext("The row has no lap and repeats another, so it is left out.")
+                if (places[passage], texts[passage]) in known
+                else gettext("The row has no lap, so it is left out.")
+            )
+            recorder.findings.report(section.row_numbers[passage], None, sentence)
+        # A place outside the loop comes before it, unless it is the finish.
+        route.sort(
+            key=lambda each: (laps[each] < 0 and wording.is_finish(places[each]), laps[each])
+        )
+    return laps
 
 
 def _order_by_distance(
@@ -197,9 +227,9 @@ def _count_laps(
     times = [parse(text) for text in texts]
     seconds = [time.seconds if time else None for time in times]
     routes = [_in_time_order(route, seconds) for route in passages.values()]
-    has_days = any(time and (time.form is Form.DATED or time.seconds >= DAY) for time in times)
+    has_days = many(time and (time.form is Form.DATED or time.seconds >= DAY) for time in times)
     # Without days, a sort would put 00:30 before 23:30, so the file's order is preferred.
-    if not has_days and all(_runs_forwards(route, seconds) for route in passages.values()):
+    if not has_days and nearly_all(_runs_forwards(route, seconds) for route in passages.values()):
         routes = list(passages.values())
     looped = _looped_places(routes, spots, seconds, repeats == "laps")
     if not looped:

@@ -20,13 +20,15 @@ class Draft:
     point: str = ""
     is_own: bool = False  # has the header of our own exports
     is_told: bool = False  # the user gave its meaning
+    variety: int = 0  # how many different cells it has
+    usual_seconds: float = 0.0
 
     @property
     def is_time(self) -> bool:
         return self.meaning in (*SIDES, Meaning.TOTAL)
 
 
-def name_points(drafts: list[Draft]) -> None:
+def name_points(drafts: list[Draft], has_a_row_per_passage: bool) -> None:
     """Sets each time column's side and point. Where cells name the point, it stays empty."""
     if any(draft.is_own for draft in drafts):
         return
@@ -35,7 +37,8 @@ def name_points(drafts: list[Draft]) -> None:
         return
     is_long = bool(labels) or any(draft.meaning is Meaning.LAP for draft in drafts)
     times = [draft for draft in drafts if draft.is_time]
-    if is_long and (any(draft.is_told for draft in labels) or all(map(_names_no_point, times))):
+    is_told = any(draft.is_told for draft in labels)
+    if has_a_row_per_passage or is_told or (is_long and all(map(_names_no_point, times))):
         _choose_passage_times(times)
         return
     _drop_other_readings([draft for draft in times if draft.meaning in SIDES])
@@ -71,7 +74,17 @@ def _choose_passage_times(times: list[Draft]) -> None:
         if not draft.is_told:
             draft.meaning = wording.split_side(draft.header)[1] or Meaning.TIME_IN
     for side in SIDES:
-        readings = sorted((each for each in times if each.meaning is side), key=_qualifier_cost)
+        readings = [each for each in times if each.meaning is side]
+        # A runner's total, or the leader's time at the point, is the same on many rows. A
+        # leg is less than the time so far.
+        enough = 0.6 * max((each.variety for each in readings), default=0)
+        readings.sort(
+            key=lambda each: (
+                not each.is_told and each.variety < enough,
+                _qualifier_cost(each),
+                -each.usual_seconds,
+            )
+        )
         for draft in readings[1:]:
             draft.meaning = Meaning.IGNORED
 

@@ -10,23 +10,28 @@ from pathlib import PurePath
 
 from ml.errors import InputError
 from ml.language import gettext
-from ml.timing import limits, wording
+from ml.timing import judging, limits, vocabulary, wording
 from ml.timing.answers import Answers, Findings
+from ml.timing.column_questions import knows_the_runners, report_unused_times
+from ml.timing.column_values import spread
 from ml.timing.columns import understand_columns
+from ml.timing.derived_columns import derived_stations
 from ml.timing.drops import read_drops
 from ml.timing.entrants import cells_of, column_of
 from ml.timing.grid import Sheet, read_sheets
 from ml.timing.layouts import read_table
-from ml.timing.model import Column, Layout, Meaning, Point, TimingFile
+from ml.timing.model import Column, Layout, Meaning, Point, Problem, Question, TimeKind, TimingFile
 from ml.timing.notation import cell_parser
 from ml.timing.passages import merged_order
 from ml.timing.point_columns import SIDES
-from ml.timing.sections import Section, find_sections
+from ml.timing.sections import Section, find_sections, told_meaning
 from ml.timing.splits import read_points, read_splits
-from ml.timing.table import Table
+from ml.timing.table import ReadTime, Table
 
 _NO_ANSWERS = Answers()
 _DATED_MEANINGS = (*SIDES, Meaning.TOTAL, Meaning.START_TIME, Meaning.DATE, Meaning.CUTOFF)
+_JUDGED_RUNNERS = 300
+_FIRST_ROWS = 5
 
 Part = tuple[Section, list[Column]]
 
@@ -68,7 +73,7 @@ def read_timing(data: bytes, answers: Answers = _NO_ANSWERS, filename: str = "")
             section_races = [answers.race] * len(section.rows)
         if section.rows or len(parts) == 1:
             readings.append(
-                _read_part(section, columns, section_races, filename, answers, findings)
+                _judged_reading(section, columns, section_races, filename, answers, findings)
             )
     points: dict[str, Point] = {}
     for point in chain(*(reading.points for reading in readings)):
@@ -85,6 +90,7 @@ def read_timing(data: bytes, answers: Answers = _NO_ANSWERS, filename: str = "")
         races=races,
         problems=sorted(findings.problems, key=lambda each: (each.row or 0, each.column or 0)),
         questions=findings.questions,
+        first_rows=[parts[0][0].headers, *parts[0][0].rows[:_FIRST_ROWS]],
     )
 
 
@@ -119,18 +125,20 @@ def _choose_parts(sheets: list[Sheet], answers: Answers, findings: Findings) -> 
     }
     if not any(parts.values()):
         raise InputError(
-            gettext(
-                "The file has no header row; add a first row that says Bib above the bibs"
-                " and each point's name above its times."
-            )
+            gettext("The file has no table; it needs a row for each runner or passage, in columns.")
         )
     best = max(_worth(part) for each in parts.values() for part in each)
     if not best[0]:
         raise InputError(gettext("The file has a header but no rows under it; export it again."))
+    for name, each in parts.items():
+        for section, _ in (part for part in each if part[0].rows and _worth(part) != best):
+            sentence = gettext("The table that begins here lacks bibs or times, so it is left out.")
+            found[name].report(section.row_numbers[0], None, sentence)
     parts = {name: [part for part in each if _worth(part) == best] for name, each in parts.items()}
     names_used = [name for name, each in parts.items() if each]
     bibs = [
-        {bib for part in parts[name] for bib in cells_of(*part, Meaning.BIB)} for name in names_used
+        {bib for part in parts[name] for bib in cells_of(*part, Meaning.BIB) if bib}
+        for name in names_used
     ]
     if len(names_used) > 1 and len(set().union(*bibs)) < 0.9 * sum(map(len, bibs)):
         findings.ask(
@@ -144,11 +152,17 @@ def _choose_parts(sheets: list[Sheet], answers: Answers, findings: Findings) -> 
     return [part for name in names_used for part in parts[name]]
 
 
-def _worth(part: Part) -> tuple[bool, bool, bool]:
+def _worth(part: Part) -> tuple[bool, ...]:
     section, columns = part
-    meanings = {column.meaning for column in columns}
-    has_rows = bool(section.rows) or any(wording.split_own_header(h)[1] for h in section.headers)
-    return has_rows, Meaning.BIB in meanings, not meanings.isdisjoint((*SIDES, Meaning.TOTAL))
+    filled = {column.meaning for column in columns if column.sample}
+    has_bibs = any(column.meaning is Meaning.BIB for column in columns)
+    times = (each for each in columns if each.meaning in (*SIDES, Meaning.TOTAL))
+    has_times = any(any(map(str.isdigit, "".join(each.sample))) for each in times)
+    has_rows = bool(section.rows) or section.is_own_export
+    is_known = section.has_header and not filled <= {Meaning.IGNORED}
+    if section.is_own_export:  # a class in which nobody has a time yet still belongs
+        return True, True, True, True
+    return has_rows, has_bibs, has_times, is_known
 
 
 def _row_races(section: Section, columns: list[Column], has_titles: bool) -> Sequence[str]:
@@ -166,7 +180,7 @@ def _only_rows(section: Section, wanted: list[bool]) -> Section:
     )
 
 
-def _read_part(
+def _judged_reading(
     section: Section,
     columns: list[Column],
     races: Sequence[str],
@@ -174,22 +188,111 @@ def _read_part(
     answers: Answers,
     findings: Findings,
 ) -> TimingFile:
+    """The likeliest reading if a race could give it, else the only such one, else a question."""
+    if not knows_the_runners(section, columns, answers, findings):
+        return TimingFile(Layout.WIDE, None, [], [], columns, [], [], [])
     dated = (
         section.columns[each.number - 1] for each in columns if each.meaning in _DATED_MEANINGS
     )
-    parse = cell_parser(dict.fromkeys(chain(*dated)), answers, findings)
+    about_dates = Findings()
+    parse = cell_parser(list(filter(None, dict.fromkeys(chain(*dated)))), answers, about_dates)
+
+    def attempt(told: Answers) -> tuple[TimingFile, judging.Doubt | None]:
+        own = Findings(list(about_dates.problems), list(about_dates.questions))
+        timing = _read_part(section, columns, races, filename, parse, told, own)
+        if section.is_own_export:
+            return timing, None
+        course = judging.with_stored_course(timing.points, answers)
+        doubt = judging.doubt_about(list(spread(timing.runners, _JUDGED_RUNNERS)), course)
+        if not doubt:
+            judging.report_too_fast(timing.runners, course, own)
+        return timing, doubt
+
+    timing, doubt = attempt(answers)
+    if doubt and answers.implausible:
+        timing.problems.append(Problem(None, None, doubt.sentence, "implausible"))
+    elif doubt and not timing.questions:
+        # Any times at all go forward as legs, so that alone shows nothing.
+        is_open = not answers.time_kind and doubt.fault is not judging.Fault.BACKWARDS
+        kinds = [kind for kind in TimeKind if is_open and kind is not timing.time_kind]
+        others = [attempt(replace(answers, time_kind=kind)) for kind in kinds]
+        passing = [other for other, own in others if not own and not other.questions]
+        if len(passing) == 1 and not any(other.questions for other, _ in others):
+            timing = passing[0]
+            sentence = gettext(
+                "The times are read in the only way that fits the course and the totals."
+            )
+            timing.problems.append(Problem(None, None, sentence, "time_kind"))
+        else:
+            sentence = gettext("{doubt} Is a column or the kind of time misread, or is this right?")
+            timing.questions.append(
+                Question(sentence.format(doubt=doubt.sentence), "implausible", ("accept",))
+            )
+    findings.problems += timing.problems
+    for question in timing.questions:
+        findings.ask(question.field, question.sentence, question.choices)
+    return timing
+
+
+def _read_part(
+    section: Section,
+    columns: list[Column],
+    races: Sequence[str],
+    filename: str,
+    parse: ReadTime,
+    answers: Answers,
+    findings: Findings,
+) -> TimingFile:
     table = read_table(section, columns, races, parse, answers, findings)
     limits.require_at_most(limits.MAX_POINTS, len(table.stations), gettext("points"))
     limits.require_at_most(
         limits.MAX_CELLS, len(table.stations) * len(table.runners), gettext("splits")
     )
-    _name_unnamed_place(table, filename, answers, findings)
+    columns = _without_unused(columns, table, parse, answers)
+    report_unused_times(columns, answers, findings)
+    _name_unnamed_place(table, columns, filename, answers, findings)
     kind = None if table.layout is Layout.COURSE else read_splits(table, parse, answers, findings)
     points = read_points(table, kind, parse, answers, findings)
     read_drops(table, section, columns, findings)
     if answers.race and any(races):
         points = _without_bypassed(points, table)
-    return TimingFile(table.layout, kind, points, table.runners, columns, [], [], [])
+    return TimingFile(
+        table.layout,
+        kind,
+        points,
+        table.runners,
+        columns,
+        [],
+        findings.problems,
+        findings.questions,
+    )
+
+
+def _without_unused(
+    columns: list[Column], table: Table, parse: ReadTime, answers: Answers
+) -> list[Column]:
+    """Takes derived times out of the table, and marks each column that is not read as ignored."""
+    unused = set()
+    if (
+        table.layout is Layout.WIDE
+        and not table.is_own_export
+        and answers.time_kind != TimeKind.LEG
+    ):
+        for station in derived_stations(table, parse):
+            if not told_meaning(station.header, answers):
+                table.stations.remove(station)
+                unused.add(station.column)
+    has_a_row_per_passage = table.layout in (Layout.LONG, Layout.ONE_STATION)
+    idle = {Meaning.DATE, Meaning.SIDE, Meaning.DISTANCE} if not has_a_row_per_passage else set()
+    idle = set() if table.layout is Layout.COURSE else idle | {Meaning.CUTOFF}
+    for column in columns:
+        is_spare = column.meaning is Meaning.TOTAL and table.total.column not in (0, column.number)
+        if is_spare or column.meaning in idle:
+            unused.add(column.number)
+    return [
+        replace(each, meaning=Meaning.IGNORED, point="") if each.number in unused else each
+        for each in columns
+    ]
 
 
 def _without_bypassed(points: list[Point], table: Table) -> list[Point]:
@@ -199,8 +302,17 @@ def _without_bypassed(points: list[Point], table: Table) -> list[Point]:
     return [each for each in points[:last] if each.name in visited] + points[last:]
 
 
-def _name_unnamed_place(table: Table, filename: str, answers: Answers, findings: Findings) -> None:
+def _name_unnamed_place(
+    table: Table, columns: list[Column], filename: str, answers: Answers, findings: Findings
+) -> None:
     unnamed = [station for station in table.stations if not station.name]
+    # Nothing but bibs under a plain "Time" may be any station's list as well as the finish's.
+    meanings = {column.meaning for column in columns if column.sample} - {Meaning.IGNORED}
+    if meanings == {Meaning.BIB, Meaning.TOTAL} and table.layout is Layout.WIDE:
+        is_plain = vocabulary.TIME_WORDS.issuperset(wording.words(table.total.header))
+        table.may_be_a_station = is_plain and not told_meaning(table.total.header, answers)
+        if table.may_be_a_station and PurePath(filename).stem.strip():
+            unnamed = [table.total]
     name = answers.point or "Lap"
     if not answers.point and len(unnamed) == 1:
         name = wording.tidy(PurePath(filename).stem)

@@ -4,15 +4,19 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import pairwise, takewhile
 
 from ml.language import gettext
 from ml.timing import vocabulary, wording
 from ml.timing.answers import Answers, Findings
+from ml.timing.column_values import is_written_time, most, spread
 from ml.timing.model import Meaning, column_letters
+from ml.timing.time_cells import format_duration
 
 _HEADER_SEARCH_ROWS = 60
 _ROWS_ABOUT_POINTS = 3
 _DIGIT = re.compile(r"\d")
+_TIME_PART = re.compile(r"[0-9]{0,4}|[0-9]{1,4}[.,][0-9]{1,9}")
 
 NumberedRow = tuple[int, list[str]]
 
@@ -27,6 +31,11 @@ class Section:
     titles: list[str] = field(default_factory=list)  # for each row, the title above its header
     # Rows under the header that give each point's distance or cut-off: label, number and cells.
     about_points: dict[Meaning, tuple[str, int, list[str]]] = field(default_factory=dict)
+    has_header: bool = True
+
+    @property
+    def is_own_export(self) -> bool:
+        return self.headers[: len(wording.OWN_HEADERS)] == wording.OWN_HEADERS
 
     @cached_property
     def columns(self) -> list[Sequence[str]]:
@@ -35,12 +44,13 @@ class Section:
 
 def find_sections(rows: list[list[str]], answers: Answers, findings: Findings) -> list[Section]:
     # Text pasted from a chat brings its code fence along.
-    filled = [
-        (number, row) for number, row in enumerate(rows, start=1) if any(row) and row[0] != "```"
-    ]
+    filled = [(number, row) for number, row in enumerate(rows, start=1) if any(row)]
+    if filled and Section(filled[0][1]).is_own_export:
+        return [_own_export(filled, findings)]
+    filled = [(number, row) for number, row in filled if row[0] != "```"]
     first = _first_header(filled[:_HEADER_SEARCH_ROWS], answers)
     if first is None:
-        return []
+        return _without_header(filled, findings)
     starts = [first, *_later_headers(filled, first, answers)]
     # What stands just above a header is its title or its upper half, and not the last table's.
     tops = [
@@ -53,7 +63,53 @@ def find_sections(rows: list[list[str]], answers: Answers, findings: Findings) -
         headers, body = _whole_header(above, filled[start][1], filled[start + 1 : end])
         section = sections.setdefault(tuple(map(wording.fold, headers)), Section(headers))
         _add_rows(section, _without_rows_about_points(section, body), _title(above), findings)
-    return list(sections.values())
+    return list(map(_with_time_parts_joined, sections.values()))
+
+
+def _own_export(rows: list[NumberedRow], findings: Findings) -> Section:
+    """Nothing is inferred, since a bib may be Total and a name may be Bib."""
+    (_, header), *body = rows
+    section = Section([cell or unnamed_header(n) for n, cell in enumerate(header, start=1)])
+    labels = {Meaning.DISTANCE: wording.DISTANCE_LABEL, Meaning.CUTOFF: wording.CUTOFF_LABEL}
+    for meaning, label in labels.items():
+        if body and body[0][1][0] == label:
+            number, row = body.pop(0)
+            section.about_points[meaning] = (label, number, row + [""] * len(header))
+    _add_rows(section, body, "", findings)
+    return section
+
+
+def _without_header(rows: list[NumberedRow], findings: Findings) -> list[Section]:
+    body = [(number, row) for number, row in rows if sum(map(bool, row)) > 1]
+    if not body:
+        return []
+    width = max(len(row) for _, row in body[:100])
+    section = Section([unnamed_header(n) for n in range(1, width + 1)], has_header=False)
+    _add_rows(section, rows[rows.index(body[0]) :], "", findings)
+    return [section]
+
+
+def _with_time_parts_joined(section: Section) -> Section:
+    """Columns such as Minutes, Seconds and Hundredths are one time, which the first then holds."""
+    units = [vocabulary.TIME_PARTS.get(wording.phrase(header), 0) for header in section.headers]
+    parts = [index for index, unit in enumerate(units) if unit]
+    if len(parts) < 2 or not all(b == a + 1 and units[b] < units[a] for a, b in pairwise(parts)):
+        return section
+    cells = slice(parts[0], parts[-1] + 1)
+    joined = []
+    for row in section.rows:
+        text = " ".join(row[cells]).strip()
+        if text and all(_TIME_PART.fullmatch(cell) for cell in row[cells]):
+            amounts = (float(row[each].replace(",", ".") or 0) * units[each] for each in parts)
+            text = format_duration(sum(amounts))
+        joined.append(text)
+    # Side by side, hours and minutes may also each be the whole time.
+    seconds = (row[parts[1]] for row in section.rows)
+    if most(_TIME_PART.fullmatch(cell) and len(cell.split(".")[0]) < 3 for cell in seconds if cell):
+        section.headers[cells] = ["Total time", *(unnamed_header(each + 1) for each in parts[1:])]
+        for row, text in zip(section.rows, joined, strict=True):
+            row[cells] = [text, *[""] * (len(parts) - 1)]
+    return section
 
 
 def told_meaning(header: str, answers: Answers) -> Meaning | None:
@@ -79,8 +135,14 @@ def _first_header(rows: list[NumberedRow], answers: Answers) -> int | None:
     for index, (_, row) in enumerate(rows):
         if _bib_position(row, answers) is not None:
             return index
-    scores = [_known_headers(row) for _, row in rows]
-    return scores.index(max(scores)) if any(scores) else None
+    # Without a word for the bib, it is the row above the times that most looks like a header.
+    above = takewhile(lambda row: not any(map(is_written_time, row)), (row for _, row in rows))
+    scores = {
+        index: (_known_headers(row), len(set(row) - {""}))
+        for index, row in enumerate(above)
+        if _known_headers(row) or (len(set(row) - {""}) > 1 and not any(map(str.isdigit, row)))
+    }
+    return max(scores, key=scores.__getitem__, default=None)
 
 
 def _later_headers(rows: list[NumberedRow], first: int, answers: Answers) -> list[int]:
@@ -193,15 +255,24 @@ def _is_units_row(row: list[str]) -> bool:
 
 def _add_rows(section: Section, body: list[NumberedRow], title: str, findings: Findings) -> None:
     width = len(section.headers)
-    if body and wording.phrase(next(filter(None, body[-1][1]))) in vocabulary.SUMMARY_ROWS:
+    last = wording.phrase(next(filter(None, body[-1][1]))) if body else ""
+    if last in vocabulary.SUMMARY_ROWS and not section.is_own_export:
         findings.report(
             body[-1][0], None, gettext("The row sums up the others, so it is left out.")
         )
         body = body[:-1]
+    usual = [row for _, row in spread(body, 100) if len(row) == width]
+    have_digits = [most(map(_DIGIT.search, cells)) for cells in zip(*usual, strict=True)]
     for number, row in body:
-        if len(row) != width:
+        if len(row) > width and (mended := _with_text_rejoined(row, have_digits)):
+            sentence = gettext(
+                "The row has {cells} cells under {headers} headers, so one of its texts is taken to"
+                " hold a separator."
+            )
+            findings.report(number, None, sentence.format(cells=len(row), headers=width))
+            row = mended
+        elif len(row) != width:
             if any(row[width:]):
-                # An unquoted separator has probably moved its times into the wrong columns.
                 sentence = gettext("The row has more cells than the header, so it is left out.")
                 findings.report(number, width + 1, sentence)
                 continue
@@ -209,3 +280,21 @@ def _add_rows(section: Section, body: list[NumberedRow], title: str, findings: F
         section.rows.append(row)
         section.row_numbers.append(number)
         section.titles.append(title)
+
+
+def _with_text_rejoined(row: list[str], have_digits: list[bool]) -> list[str] | None:
+    """Undoes an unquoted separator in a text, if that puts digits where other rows have them."""
+
+    def misfits(cells: list[str]) -> int:
+        filled = max(index for index, cell in enumerate(cells) if cell) + 1
+        pairs = zip(cells[:filled], have_digits, strict=False)
+        return sum(bool(_DIGIT.search(cell)) != has_digits for cell, has_digits in pairs)
+
+    count = len(row) - len(have_digits) + 1
+    for index, has_digits in enumerate(have_digits if count <= 3 else ()):
+        pieces = row[index : index + count]
+        if not has_digits and all(piece and not _DIGIT.search(piece) for piece in pieces):
+            mended = [*row[:index], ", ".join(pieces), *row[index + count :]]
+            if misfits(mended) < misfits(row):
+                return mended
+    return None

@@ -6,13 +6,14 @@ from datetime import UTC
 
 from ml.errors import InputError
 from ml.language import gettext
-from ml.timing import notation, starts, wording
+from ml.timing import notation, short_times, starts, wording
 from ml.timing.answers import Answers, Findings
 from ml.timing.clock import Clock
 from ml.timing.clock_or_elapsed import starts_are_offsets
+from ml.timing.column_values import many, most
 from ml.timing.elapsed import Resolver
 from ml.timing.entrants import set_status
-from ml.timing.evidence import Evidence, most
+from ml.timing.evidence import Evidence
 from ml.timing.model import Layout, Point, Runner, Split, Status, TimeKind
 from ml.timing.table import ReadTime, Station, Table
 from ml.timing.time_cells import DAY, Form, format_duration
@@ -26,7 +27,10 @@ def read_splits(
     table: Table, parse: ReadTime, answers: Answers, findings: Findings
 ) -> TimeKind | None:
     """Gives the table's runners their splits and starts, and leaves its stations in order."""
-    read = notation.time_reader(table, parse, answers, findings)
+    short_unit = answers.short_times or (
+        "h:mm" if table.is_own_export else short_times.short_unit(table, parse, answers)
+    )
+    read = notation.time_reader(table, parse, short_unit == "mm:ss", answers, findings)
     for station in (*table.stations, table.total):
         _drop_what_is_no_time(table, station, read, findings)
     read_start = notation.start_reader(parse, read)
@@ -35,7 +39,7 @@ def read_splits(
     if not any(table.cells()):
         if table.layout is not Layout.ENTRANTS and not table.is_own_export:
             raise InputError(gettext("The file has no readable time; write times like 1:23:45."))
-        starts.own_starts(table, read_start, clock, answers)
+        starts.own_starts(table, read_start, clock, answers, findings)
         return None
     is_finish_list = not any(station.ins or station.outs for station in table.stations)
     if is_finish_list:
@@ -49,8 +53,8 @@ def read_splits(
     kind = settle_kind(evidence, answers, findings)
     if kind is not TimeKind.CLOCK and not table.is_own_export:
         _drop_zeros(table, read)
-        if not answers.short_times:
-            notation.ask_about_short_times(table, parse, findings)
+        if not short_unit:
+            short_times.ask_about_short_times(table, parse, findings)
     for position, cell in table.total.ins.items():
         if (time := read(cell.text)) and time.form is Form.DURATION:
             table.runners[position].total_seconds = time.seconds or None
@@ -62,7 +66,9 @@ def read_splits(
         )
     resolver = Resolver(table, read, findings, DAY // 2 if lacks_am_and_pm else DAY)
     has_offsets = kind is not TimeKind.CLOCK and starts_are_offsets(evidence)
-    known = {} if has_offsets else starts.own_starts(table, read_start, clock, answers)
+    if (has_offsets or kind is TimeKind.CLOCK) and not table.is_own_export:
+        starts.drop_impossible_starts(table, read_start, findings)
+    known = {} if has_offsets else starts.own_starts(table, read_start, clock, answers, findings)
     if kind is TimeKind.CLOCK:
         starts.fill_missing_starts(table, known, clock, answers, findings)
         resolver.as_clock(known, clock, answers)
@@ -84,12 +90,14 @@ def _clock(table: Table, read: ReadTime, answers: Answers, findings: Findings) -
     stations = (*table.stations, table.own_starts)
     cells = (station.first_cell(runner) for station in stations for runner in table.sample)
     times = [time for cell in cells if cell and (time := read(cell.text))]
-    have_offsets = {
-        time.utc_offset_seconds is not None for time in times if time.form is Form.DATED
-    }
-    if True not in have_offsets:
+    have_offsets = [
+        each.utc_offset_seconds is not None for each in times if each.form is Form.DATED
+    ]
+    if not many(have_offsets) or not (
+        table.is_own_export or many(each.form is Form.DATED for each in times)
+    ):
         return Clock(None)
-    if False in have_offsets or answers.start or answers.wave_starts:
+    if not all(have_offsets) or answers.start or answers.wave_starts:
         sentence = gettext(
             "Some times have an offset from UTC and others do not: what zone is the race in?"
         )
@@ -151,7 +159,7 @@ def _give_names(table: Table, answers: Answers) -> None:
         place = answers.point_names.get(station.name, station.name)
         while True:
             visits[place] += 1
-            name = place if visits[place] == 1 else f"{place} (lap {visits[place]})"
+            name = wording.visit_name(place, visits[place])
             if name == place or not visits[name]:
                 break
         visits[name] = visits[name] or 1
@@ -207,7 +215,14 @@ def _use_totals(table: Table, is_finish_list: bool, answers: Answers, findings: 
         table.stations.append(finish)
         for position, runner in totalled.items():
             runner.splits += (Split(finish.name, runner.total_seconds, None, finish.ins[position]),)
-    if table.is_own_export or not (is_finish_list or totalled or wording.is_finish(finish.name)):
+    # In live standings, everyone's total is their time at the last point that they have passed.
+    short_of_it = [
+        each for each in table.runners if each.splits and each.splits[-1].point != finish.name
+    ]
+    is_live = most(each.total_seconds and not _is_past_last_split(each) for each in short_of_it)
+    is_finish = wording.is_finish(finish.name) or "finish" in wording.words(finish.name)[-1:]
+    is_finish |= not table.may_be_a_station and (is_finish_list or (bool(totalled) and not is_live))
+    if table.is_own_export or not is_finish:
         return
     for runner in table.runners:
         if runner.splits and runner.splits[-1].point == finish.name:

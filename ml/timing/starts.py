@@ -1,14 +1,19 @@
 """When each runner started: from their own cell, their wave or race, or the gun."""
 
 from collections import Counter, defaultdict
+from operator import attrgetter
+from statistics import median
 from typing import NamedTuple
 
 from ml.language import gettext
 from ml.timing.answers import Answers, Findings
 from ml.timing.clock import Clock, first_after, on_weekday
+from ml.timing.column_values import most
 from ml.timing.model import Layout, Runner
 from ml.timing.table import ReadTime, Table
-from ml.timing.time_cells import DAY, Form, Time
+from ml.timing.time_cells import DAY, HOUR, Form, Time
+
+_MOST_STRAY_STARTS = 50  # more are a wave
 
 
 class Start(NamedTuple):
@@ -16,9 +21,12 @@ class Start(NamedTuple):
     true_seconds: float
     is_dated: bool = True
     is_on_its_weekday: bool = True
+    has_own_offset: bool = False
 
 
-def own_starts(table: Table, read: ReadTime, clock: Clock, answers: Answers) -> dict[int, Start]:
+def own_starts(
+    table: Table, read: ReadTime, clock: Clock, answers: Answers, findings: Findings
+) -> dict[int, Start]:
     """The starts that are given for a runner or their wave, which are also set on the runners."""
     gun = _gun(clock, answers)
     times = {
@@ -32,7 +40,8 @@ def own_starts(table: Table, read: ReadTime, clock: Clock, answers: Answers) -> 
         told = answers.wave_starts.get(runner.wave) or answers.wave_starts.get(runner.race)
         if time := times.get(position):
             if time.form is Form.DATED:
-                starts[position] = Start(*clock.dated_moment(time))
+                has_offset = time.utc_offset_seconds is not None
+                starts[position] = Start(*clock.dated_moment(time), has_own_offset=has_offset)
             elif first := _first_dated_time(table, position, read):
                 wall_seconds = first_after(time.seconds, first.seconds - DAY + 1)
                 starts[position] = Start(*clock.dated_moment(first._replace(seconds=wall_seconds)))
@@ -48,15 +57,57 @@ def own_starts(table: Table, read: ReadTime, clock: Clock, answers: Answers) -> 
                     starts[position] = Start(wall_seconds, wall_seconds, False, has_weekday)
         elif told:
             starts[position] = Start(*clock.moment(told))
+    if gun and table.start_point and _are_check_ins(list(starts.values()), gun):
+        sentence = gettext(
+            "Most times at {point} are just before the gun, so those count from the gun."
+        )
+        findings.report(None, None, sentence.format(point=table.start_point.name), "start")
+        starts = {
+            each: max(start, gun, key=attrgetter("true_seconds")) for each, start in starts.items()
+        }
     earliest = min(
         (start.true_seconds for start in starts.values() if not start.is_dated), default=0
     )
     for position, start in starts.items():
         if start.is_dated:
-            table.runners[position].start_at = clock.instant(start.true_seconds)
+            table.runners[position].start_at = clock.instant(
+                start.true_seconds, start.has_own_offset
+            )
         else:
             table.runners[position].start_offset_seconds = start.true_seconds - earliest
     return starts
+
+
+def drop_impossible_starts(table: Table, read: ReadTime, findings: Findings) -> None:
+    """A mistyped start would move all of a runner's times. In a mass start, it stands out."""
+    station = table.start_point or table.own_starts
+    starts = {
+        runner: time.seconds for runner, cell in station.ins.items() if (time := read(cell.text))
+    }
+    for usual, count in Counter(starts.values()).most_common(1):
+        strays = [runner for runner, seconds in starts.items() if seconds != usual]
+        for runner in strays if len(strays) <= min(count / 3, _MOST_STRAY_STARTS) else ():
+            first = next((each for each in table.stations if runner in each.ins), None)
+            if not first or not (time := read(first.ins[runner].text)):
+                continue
+            others = (read(first.ins[each].text) for each in table.sample if each in first.ins)
+            usual_leg = median([(each.seconds - usual) % DAY for each in others if each] or [0])
+            as_given, with_the_rest = (
+                usual_leg / 2 < (time.seconds - start) % DAY < usual_leg * 2
+                for start in (starts[runner], usual)
+            )
+            if with_the_rest and not (as_given and abs(starts[runner] - usual) < DAY):
+                cell = station.ins.pop(runner)
+                sentence = gettext(
+                    '"{text}" does not fit the runner\'s other times as their start.'
+                )
+                findings.report(cell.row, cell.column, sentence.format(text=cell.text))
+
+
+def _are_check_ins(starts: list[Start], gun: Start) -> bool:
+    """Runners are scanned one by one into the pen, whereas an early start is one moment."""
+    early = [gun.true_seconds - start.true_seconds for start in starts]
+    return most(0 < each <= 2 * HOUR for each in early) and len(set(early)) > min(5, len(early) / 2)
 
 
 def _gun(clock: Clock, answers: Answers) -> Start | None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from ml.language import gettext
 from ml.timing.answers import Answers, Findings
@@ -27,6 +28,7 @@ class Station:
     ins: Cells = field(default_factory=dict)
     outs: Cells = field(default_factory=dict)
     unreadable: set[int] = field(default_factory=set)  # runners with a bad cell here
+    column: int = 0  # the number of its first column, if it has columns of its own
 
     def first_cell(self, runner: int) -> Given | None:
         return self.ins.get(runner) or self.outs.get(runner)
@@ -39,11 +41,14 @@ class Table:
     stations: list[Station] = field(default_factory=list)
     total: Station = field(default_factory=lambda: Station(""))
     own_starts: Station = field(default_factory=lambda: Station(""))
+    # A finish that is no point, and only shows how long the runner took since their own start.
+    clock_finish: Station = field(default_factory=lambda: Station(""))
     start_point: Station | None = None  # taken out of `stations` once it is recognised
     is_own_export: bool = False
+    may_be_a_station: bool = False  # only bibs and times, which could be from anywhere
     is_ordered: bool = False  # the file gives the course order outright
 
-    @property
+    @cached_property
     def sample(self) -> list[int]:
         """The runners whose times serve as evidence for how to read everyone's."""
         return list(spread(range(len(self.runners)), _SAMPLED_RUNNERS))
@@ -105,7 +110,8 @@ class Recorder:
         ).format(bib=self.runners[runner].bib, point=station.name, one=one, other=other)
         kept, lost = (other, one) if self.answers.repeats == "last" else (one, other)
         cells[runner] = kept
-        if self.answers.repeats:
+        # Only a file with a row per passage can have laps, and there this is one read twice.
+        if self.answers.repeats and (self.answers.repeats != "laps" or self.has_a_row_per_passage):
             self.findings.report(
                 lost.row,
                 lost.column,

@@ -46,7 +46,7 @@ _DAYS = re.compile(
 _NUMBER = re.compile(r"(\d{1,14}([.,]\d+)?|[.,]\d+)(e[+-]?\d\d?)?")
 _THOUSANDS = re.compile(r"\d{1,3}([,. '])\d{3}(\1\d{3})*(?!\1)[.,]\d+")
 _MARKED_CLOCK = re.compile(r"(\d[\d:.,]*) ?(?:([ap])\.? ?m\.?|uhr|\(?\+\d ?[djtg]?\)?)")
-_WEEKDAY = re.compile(r"([a-z]{2,10})\.?,? ?(\d.*)")
+_WEEKDAY = re.compile(r"([a-z]{2,10})\.?,? ?(\d.*|(?<= )[a-z]{3,10}\.? \d.*)")
 _OFFSET = re.compile(r"(.*[\dm]) ?(?:z|utc|gmt|(?:utc|gmt)?([+-])([01]\d):?([0-5]\d)?)")
 _THEN_TIME = r"(?:(?:t|,? |, ?)(\d.*))?"
 _YEAR_FIRST = re.compile(rf"(\d{{4}})[-/.](\d\d?)[-/.](\d\d?){_THEN_TIME}")
@@ -54,6 +54,8 @@ NUMERIC_DATE = re.compile(rf"(\d\d?)([-/.])(\d\d?)\2(\d{{4}}|\d\d){_THEN_TIME}",
 DATE_WITHOUT_YEAR = re.compile(r"(\d\d?([/.])\d\d?)\.?,? (\d\d?[:h]\d\d.*)")
 _DAY_MONTH = re.compile(rf"(\d\d?)\.?[ -]([a-z]{{3,10}})\.?[ -](\d{{4}}|\d\d){_THEN_TIME}")
 _MONTH_DAY = re.compile(rf"([a-z]{{3,10}})\.? (\d\d?),? (\d{{4}}){_THEN_TIME}")
+# As C's ctime and Unix's date write it: Sat Jun 14 09:20:10 2025. Some chip readers add the date.
+_YEAR_LAST = re.compile(r"([a-z]{3}) (\d\d?) (\d\d?:[\d:.]+) (\d{4})(?:-\d\d-\d\d)?")
 _HALF = r"(--:--(?::--)?|(?:[A-Za-z]{2,3}\.? )?\d+[:h]\d\d[\d:.]*(?: ?[AaPp][Mm])?)"
 _PAIR = re.compile(rf"{_HALF} ?[-–/] ?{_HALF}?|--:--(?::--)? ?/ ?{_HALF}")
 _RANK_AFTER_TIME = re.compile(r"(?<=:\d\d) ?\(\d{1,5}\.?\)$")
@@ -154,6 +156,8 @@ def _dated(text: str, month_first: bool) -> Time | None:
         day, month, year, rest = match.groups()
     elif match := _MONTH_DAY.fullmatch(text):
         month, day, year, rest = match.groups()
+    elif match := _YEAR_LAST.fullmatch(text):
+        month, day, rest, year = match.groups()
     else:
         return None
     offset = None

@@ -1,7 +1,10 @@
 """Decides whether times are elapsed, on the clock or legs, and puts the points in course order."""
 
+import re
 from collections import Counter
+from functools import cmp_to_key
 from itertools import pairwise
+from statistics import quantiles
 
 from ml.language import gettext
 from ml.timing import vocabulary, wording
@@ -12,10 +15,14 @@ from ml.timing.clock_or_elapsed import (
     start_times_of_day,
     starts_are_offsets,
 )
-from ml.timing.evidence import Evidence, most
+from ml.timing.column_values import many, most
+from ml.timing.evidence import Evidence
 from ml.timing.model import Layout, TimeKind
+from ml.timing.sections import told_meaning
 from ml.timing.table import Station, Table
-from ml.timing.time_cells import DAY, Form
+from ml.timing.time_cells import DAY, HOUR, Form
+
+_LONGEST_LEG_SECONDS = 18 * HOUR
 
 
 def settle_kind(evidence: Evidence, answers: Answers, findings: Findings) -> TimeKind:
@@ -26,6 +33,13 @@ def settle_kind(evidence: Evidence, answers: Answers, findings: Findings) -> Tim
         return TimeKind.ELAPSED
     _take_named_start(table)
     finish_comes_first = len(table.stations) > 1 and wording.is_finish(table.stations[0].name)
+    if (
+        _is_alphabetical(table)
+        and not evidence.is_marked_as_clock
+        and told in (None, TimeKind.ELAPSED)
+        and not evidence.runs_forwards(table.stations)
+    ):
+        _sort_by_time(evidence, answers, findings)
     could_be_legs = not told and not evidence.is_marked_as_clock and len(table.stations) > 1
     if told is TimeKind.LEG or (could_be_legs and _are_plainly_legs(evidence)):
         are_legs = True
@@ -45,7 +59,7 @@ def settle_kind(evidence: Evidence, answers: Answers, findings: Findings) -> Tim
     else:
         are_legs = could_be_legs and _unordered_times_are_legs(evidence, findings)
         if not are_legs and not table.is_ordered:
-            table.stations = _sorted_by_time(evidence)
+            _sort_by_time(evidence, answers, findings)
     if are_legs:
         if finish_comes_first:
             table.stations.reverse()
@@ -54,10 +68,34 @@ def settle_kind(evidence: Evidence, answers: Answers, findings: Findings) -> Tim
     return told or clock_or_elapsed(evidence, answers, findings)
 
 
+def _is_alphabetical(table: Table) -> bool:
+    """A program sorted such columns, so their order says nothing about the course."""
+    names = [station.name for station in table.stations if not wording.is_finish(station.name)]
+    is_sorted = names in (sorted(names), sorted(names, key=wording.fold))
+    numbers = [int(found[0]) for name in names if (found := re.search(r"\d{1,6}", name))]
+    # CP1 to CP9 are sorted by nature, but not CP1, CP10, CP2.
+    is_odd = len({name[:1] for name in names if name[:1].isalpha()}) > 4 or numbers != sorted(
+        numbers
+    )
+    return is_sorted and is_odd and not table.is_ordered
+
+
+def _lists_routes(table: Table) -> bool:
+    """Whether a long file has each runner's rows together, in an order that is meant."""
+    routes = [
+        [cell.row for station in table.stations if (cell := station.first_cell(runner))]
+        for runner in table.sample
+    ]
+    routes = [rows for rows in routes if len(rows) > 3]
+    return len(routes) > 2 and most(rows == list(range(rows[0], rows[-1] + 1)) for rows in routes)
+
+
 def _take_named_start(table: Table) -> None:
     for station in table.stations:
         is_first = station is table.stations[0]
-        opens = is_first and not vocabulary.START_WORDS.isdisjoint(wording.words(station.name)[:1])
+        words = wording.words(station.name)
+        opens = is_first and not vocabulary.START_WORDS.isdisjoint(words[:1])
+        opens |= is_first and words[-1:] == ("start",)
         is_on_loop = wording.mentions(station.name, vocabulary.FINISH_WORDS)
         if wording.is_start(station.name) or station.km == 0 or (opens and not is_on_loop):
             table.start_point = station
@@ -114,6 +152,9 @@ def _pass_midnight(evidence: Evidence) -> bool:
         return _distances_rise(stations)
     # Too long for legs, and they end earlier than they peak.
     peak = max(map(evidence.median, stations))
+    legs = ((b - a) % DAY for row in evidence.rows().values() for a, b in pairwise(row))
+    if many(_LONGEST_LEG_SECONDS < leg < DAY - HOUR for leg in legs):
+        return False
     return not evidence.totals and peak > max(DAY / 2, evidence.median(stations[-1]))
 
 
@@ -138,10 +179,36 @@ def _sorted_by_time(evidence: Evidence) -> list[Station]:
     keys, key = {}, 0.0
     for station in evidence.table.stations:
         keys[station] = key = evidence.median(station) or key
-    by_time = sorted(keys, key=keys.__getitem__)
+
+    def compare(one: Station, other: Station) -> float:
+        """By those who passed both, since the slow drop out and lower the later medians."""
+        first, second = evidence.seconds[one], evidence.seconds[other]
+        lead = sum((a > b) - (a < b) for each, a in first.items() if a and (b := second.get(each)))
+        return lead or keys[one] - keys[other]
+
+    by_time = sorted(sorted(keys, key=keys.__getitem__), key=cmp_to_key(compare))
     # Among the stations that have one, distance is surer than the times of a few runners.
     by_km = iter(sorted((each for each in by_time if each.km), key=lambda each: each.km or 0))
     return [next(by_km) if each.km else each for each in by_time]
+
+
+def _sort_by_time(evidence: Evidence, answers: Answers, findings: Findings) -> None:
+    table = evidence.table
+    in_file, table.stations = table.stations, _sorted_by_time(evidence)
+    if table.layout is not Layout.WIDE or table.stations == in_file:
+        return
+    sentence = gettext("The columns are not in course order; by their times it is {points}.")
+    points = ", ".join(each.name for each in table.stations)
+    findings.report(None, None, sentence.format(points=points), "columns")
+    # Rests and gaps are short and so come first, but fast runners do not have short ones.
+    first, second = table.stations[:2]
+    shares = [row[0] / row[1] for row in evidence.rows([first, second]).values() if row[1:]]
+    keeps_step = len(shares) > 4 and (bounds := quantiles(shares))[2] < 1.3 * bounds[0]
+    if first is not in_file[0] and not (
+        first.km or keeps_step or told_meaning(first.header, answers)
+    ):
+        sentence = gettext('Is "{header}" the first point, or a column of something else?')
+        findings.ask("columns", sentence.format(header=first.header), (first.header,))
 
 
 def _unordered_times_are_legs(evidence: Evidence, findings: Findings) -> bool:
@@ -159,7 +226,10 @@ def _unordered_times_are_legs(evidence: Evidence, findings: Findings) -> bool:
     is_jumbled = finish is not by_time[-1] or not evidence.runs_forwards(by_time)
     if is_jumbled and not _rise_but_for_a_stray(evidence):
         return True
-    if table.layout is Layout.LONG and not table.is_ordered:
+    if not table.is_ordered and (
+        (table.layout is Layout.LONG and not _lists_routes(table))
+        or (_rise_but_for_a_stray(evidence) and not is_jumbled)
+    ):
         return False
     sentence = gettext(
         "The times do not rise along each row: are they elapsed, clock or leg times?"

@@ -55,6 +55,7 @@ TEXT_HEADERS = {
         stationname aid aidstation aidstationname split splitname basename control mat punto
         puntodecontrol puntodepaso avituallamiento pointdepassage pointdecontrole controle poste
         pointage ravitaillement kontrolle kontrollpunkt messpunkt messstelle posten vp
+        lastpoint lastcheckpoint lastcp laststation lastsplit lastseen dernierpoint ultimocontrol
         verpflegungspunkt controllo puntodicontrollo ristoro postazione"""),
     Meaning.SIDE: _set("side direction inout inorout subsplitkind sentido sens richtung direzione"),
     Meaning.LAP: _set("lap lapnumber lapno loop vuelta tour boucle runde giro"),
@@ -118,9 +119,10 @@ START_WORDS = _set("start salida depart partenza")
 FINISH_WORDS = _set("finish finished meta llegada arrivee ziel zielzeit arrivo traguardo")
 FILLER_WORDS = TIME_WORDS | CLOCK_WORDS | _set("to line of")
 IN_WORDS = _set("""
-    in arrival arrive arr entrada llegada entree arrivee ein an ankunft arrivo entrata ingresso""")
+    in arrival arrive arrived arr entrada llegada entree arrivee ein an ankunft arrivo entrata
+    ingresso""")
 OUT_WORDS = _set("""
-    out departure depart dep salida sortie aus ab abfahrt abmarsch partenza uscita""")
+    out departure depart departed dep salida sortie aus ab abfahrt abmarsch partenza uscita""")
 DISTANCE_WORDS = _set("distance dist distancia distanz entfernung distanza")
 CUTOFF_WORDS = _set("""
     cutoff cutoffs cut limit corte cierre limite barriere zeitlimit zielschluss cancello""")
@@ -136,6 +138,14 @@ NUMBER_UNITS = {
     "hours": _set("h hrs hours horas heures stunden ore"),
 }
 
+# Headers of the parts of a time that is spread over columns, with the seconds in each.
+TIME_PARTS = {
+    **dict.fromkeys(NUMBER_UNITS["hours"] | {"hour", "hr", "hh"}, 3600.0),
+    **dict.fromkeys(NUMBER_UNITS["minutes"] | {"minute", "mm", "m"}, 60.0),
+    **dict.fromkeys(NUMBER_UNITS["seconds"] | {"second", "ss"}, 1.0),
+    **{"tenths": 0.1, "hundredths": 0.01, "thousandths": 0.001, "milliseconds": 0.001, "ms": 0.001},
+}
+
 # Phrases that are a whole cell.
 
 STATUSES = {
@@ -145,21 +155,22 @@ STATUSES = {
     Status.DNF: _set("""
         dnf didnotfinish dropped drop retired ret rtd withdrawn wd timedout otl retirado retirada
         abandono abandon abd ab arrete horsdelai hd aufgegeben aufg aufgabe ritirato ritirata rit
-        ftm"""),
+        ftm outoftime overtime overthetimelimit cutoff missedcutoff timeout stopped pulled abandoned
+        withdrew droppedout notfinished fueradecontrol fueradetiempo ritiro fuoritempomassimo"""),
     Status.DNS: _set("""
         dns didnotstart noshow nopresentado nosalio nonpartant np nichtgestartet nichtangetreten
-        nang nonpartito nonpartita"""),
+        notstarted nang nonpartito nonpartita"""),
     Status.DSQ: _set("""
         dsq dq disq disqualified descalificado descalificada disqualifie disqualifiziert disk
         squalificato squalificata sq"""),
     Status.UNSTATED: _set("""
-        running started racing oncourse inprogress active registered entered confirmed notstarted
+        running started racing oncourse inprogress active registered entered confirmed notyetstarted
         encarrera encourse unterwegs ingara"""),
 }
 # These are still a status with a remark after them, as in "Dropped at Hut".
-REMARKED_STATUSES = _set(
-    "dnf dns dsq dropped retired retirado abandono abandon aufgegeben ritirato"
-)
+REMARKED_STATUSES = _set("""
+    dnf dns dsq dq disqualified dropped retired stopped pulled withdrawn withdrew abandoned retirado
+    abandono abandon arrete aufgegeben ritirato ritiro""")
 SUMMARY_ROWS = _set("total totals totale totales totaux summe gesamt average")
 NO_VALUE = _set("""
     na nan nat nd null none nil missing missed notime fehlt manquant falta mancante""")

@@ -8,6 +8,10 @@ from functools import lru_cache
 from ml.timing import vocabulary
 from ml.timing.model import Meaning, Status
 
+# The columns with which our exports begin.
+OWN_HEADERS = ["Bib", "Name", "Status", "Race", "Wave", "Start time", "Start offset"]
+OWN_HEADERS += ["Drop point", "Drop time (elapsed)"]
+DISTANCE_LABEL, CUTOFF_LABEL = "Distance (km)", "Cut-off"
 KM_PER_UNIT = {"km": 1.0, "miles": 1.609344, "metres": 0.001}
 
 # camelCase, TIMEIN and letters beside digits are separate words, but ToD is one.
@@ -73,6 +77,7 @@ def status_in(text: str) -> Status | None:
     return status
 
 
+@lru_cache(maxsize=4096)
 def header_meaning(header: str) -> Meaning | None:
     """The meaning that a header has by itself, before its column's values are looked at."""
     key = phrase(header)
@@ -106,6 +111,24 @@ def total_preference(header: str) -> int | None:
     return vocabulary.TOTAL_HEADERS.index(key) if key in vocabulary.TOTAL_HEADERS else None
 
 
+def is_bib(header: str) -> bool:
+    return header_meaning(header) is Meaning.BIB
+
+
+def unpadded(bib: str) -> str:
+    """What 007 and 7 have in common, and A07 and A7."""
+    return re.sub(r"(?<!\d)0+(?=\d)", "", bib) if "0" in bib else bib
+
+
+def are_different_names(one: str, other: str) -> bool:
+    """Whatever the case and the order of their words. No name differs from a missing one."""
+    return bool(one and other) and set(words(one)) != set(words(other))
+
+
+def visit_name(place: str, visit: int) -> str:
+    return place if visit == 1 else f"{place} (lap {visit})"
+
+
 def is_doubtful_bib(header: str) -> bool:
     return header == "#" or phrase(header) in vocabulary.DOUBTFUL_BIB_HEADERS
 
@@ -114,14 +137,22 @@ def telling_words(name: str) -> list[str]:
     return [word for word in words(name) if word not in vocabulary.FILLER_WORDS]
 
 
+def _unnumbered(name: str) -> list[str]:
+    """The telling words of "010 - Start" are those of "Start"."""
+    telling = telling_words(name)
+    return telling[1:] if len(telling) > 1 and telling[0].isdigit() else telling
+
+
 def is_start(name: str) -> bool:
     """Points that go by number count from zero."""
-    telling = telling_words(name)
-    return len(telling) == 1 and (telling[0] in vocabulary.START_WORDS or not telling[0].strip("0"))
+    telling = _unnumbered(name)
+    return len(telling) == 1 and (
+        telling[0] in vocabulary.START_WORDS or not "".join(telling_words(name)).strip("0")
+    )
 
 
 def is_finish(name: str) -> bool:
-    return not vocabulary.FINISH_WORDS.isdisjoint(telling_words(name)[:1])
+    return not vocabulary.FINISH_WORDS.isdisjoint(_unnumbered(name)[:1])
 
 
 def km_in(name: str) -> float | None:

@@ -9,6 +9,7 @@ from typing import Any
 from ml.errors import InputError
 from ml.timing import CHOICES, Answers, Meaning, Question, TimingFile, read_timing
 from ml.timing.limits import MAX_BYTES
+from ml.timing.wording import tidy
 
 # The field of Answers -> what its option takes, unless that is a choice, and its help.
 _OPTIONS = {
@@ -21,6 +22,8 @@ _OPTIONS = {
     "date_order": ("", "what a date such as 01/02/2024 means"),
     "elapsed_from": ("", "what the elapsed times of late starters count from"),
     "repeats": ("", "which time counts for a bib that is given twice"),
+    "leading_zeros": ("", "whether bibs such as 7 and 007 are one runner"),
+    "implausible": ("", "keep a reading that no race could give"),
     "distance_unit": ("", "the unit of distances"),
     "encoding": ("", "the code page of a text file whose names come out garbled"),
     "sheet": ("NAME", "read only this sheet of a workbook"),
@@ -63,8 +66,23 @@ def read_timing_file(path: Path, options: dict[str, Any]) -> TimingFile:
         raise InputError(f"{path} cannot be read: {error.strerror}.") from None
     timing = read_timing(data, answers, path.name)
     if timing.questions:
-        raise InputError(_with_option(timing.questions[0]))
+        question = timing.questions[0]
+        rows = [_first_rows(timing)] if question.field in ("columns", "implausible") else []
+        raise InputError("\n".join([_with_option(question), *rows]))
     return timing
+
+
+def _first_rows(timing: TimingFile) -> str:
+    """A line for each column, so that a wide file fits a terminal."""
+    headers, *rows = timing.first_rows
+    width = max(map(len, headers))
+    lines = [
+        f"  {column.header:{width}}  {column.meaning:12}  "
+        + " | ".join(tidy(row[column.number - 1])[:24] for row in rows)
+        for column in timing.columns[: len(headers)]
+    ]
+    ending = f"--column HEADER=MEANING says what a column holds: {', '.join(Meaning)}."
+    return "\n".join(["The columns, what each is read as, and their first cells:", *lines, ending])
 
 
 def _with_option(question: Question) -> str:

@@ -12,7 +12,7 @@ from django.utils.translation import gettext, gettext_noop
 
 from ml.errors import InputError
 from ml.timing import CHOICES, Answers, TimingFile
-from webapp.races.models import Race, TimingImport
+from webapp.races.models import Race, RecordingPoint, TimingImport
 
 Choices = dict[str, str]
 
@@ -20,7 +20,7 @@ Choices = dict[str, str]
 NEW, SKIP = "new", "skip"
 PASTED_NAME = gettext_noop("Pasted text")
 
-_OF_ONE_FILE = ("point", "days_later", "sheet", "encoding")
+_OF_ONE_FILE = ("point", "days_later", "sheet", "encoding", "implausible")
 # Stored on the race and its waves, where they can be edited.
 _STARTS = ("start:", "wave:")
 _IMPORTS_SEARCHED = 50
@@ -57,22 +57,29 @@ def answers_for(race: Race, choices: Choices) -> Answers:
     wave_starts = {wave.name: wave.start for wave in waves if wave.start}
     wave_starts |= {name: instant(text, race) for name, text in of_kind(choices, "wave").items()}
     zone = race.event.zone
+    course = _course_by_name(race, choices)
     return Answers(
         start=race.start and race.start.astimezone(zone),
         time_zone=race.event.time_zone,
         wave_starts={name: start.astimezone(zone) for name, start in wave_starts.items()},
         days_later=int(days_later),
         columns=of_kind(choices, "column"),
-        point_km=_point_km(race, choices),
+        point_km={name: point.km for name, point in course.items() if point.km},
+        point_cutoff_seconds={
+            name: point.cutoff_seconds for name, point in course.items() if point.cutoff_seconds
+        },
         **{key: choices[key] for key in (*CHOICES, "point", "sheet") if key in choices},  # type: ignore[arg-type]
     )
 
 
-def _point_km(race: Race, choices: Choices) -> dict[str, float]:
-    """By each point's own name, and by the file's name for it where the user has given one."""
-    points = race.points.all() if race.pk else []
-    aliases = {pk: key.partition("/")[2] for key, pk in of_kind(choices, "point").items()}
-    return {aliases.get(str(point.pk), point.name): point.km for point in points if point.km}
+def _course_by_name(race: Race, choices: Choices) -> dict[str, RecordingPoint]:
+    """By the file's name for a point where the user has given one, and else by its own names."""
+    points = {str(point.pk): point for point in (race.points.all() if race.pk else [])}
+    chosen = {key.partition("/")[2]: text for key, text in of_kind(choices, "point").items()}
+    free = [point for pk, point in points.items() if pk not in chosen.values()]
+    named = {point.name: point for point in free}
+    named |= {name: points[pk] for name, pk in chosen.items() if pk in points}
+    return {name: point for name, point in named.items() if chosen.get(name) not in (NEW, SKIP)}
 
 
 def worth_remembering(choices: Choices) -> Choices:

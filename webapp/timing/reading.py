@@ -1,5 +1,6 @@
 """Reading a timing file for a race: which race and which point each part of it is about."""
 
+from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import datetime
@@ -7,8 +8,19 @@ from datetime import datetime
 from django.utils.translation import gettext
 
 from ml.errors import InputError
-from ml.timing import Answers, Layout, Problem, Question, TimingFile, read_timing
-from ml.timing.wording import fold
+from ml.timing import (
+    CHOICES,
+    Answers,
+    Layout,
+    Meaning,
+    Problem,
+    Question,
+    Status,
+    TimingFile,
+    read_timing,
+)
+from ml.timing.sections import unnamed_header
+from ml.timing.wording import are_different_names, fold, is_finish, unpadded
 from webapp.races.models import NAME_LENGTH, Race, RecordingPoint
 from webapp.timing.choices import (
     NEW,
@@ -89,8 +101,13 @@ def read_for_race(race: Race, file: File, choices: Choices) -> Reading:
 def _add_part(reading: Reading, part: Part) -> None:
     reading.parts.append(part)
     reading.problems += part.timing.problems
-    reading.questions += [each for q in part.timing.questions for each in _keyed(q, part)]
+    questions = [
+        q for q in part.timing.questions if q.field != "leading_zeros" or _has_new_twins(part)
+    ]
+    reading.questions += [each for question in questions for each in _keyed(question, part)]
     _match_points(part, reading)
+    _match_padded_bibs(part, reading)
+    _finish_only_at_the_finish(part)
 
 
 def _answered_start(race: Race, label: str, choices: Choices) -> datetime | None:
@@ -197,13 +214,14 @@ def _match_points(part: Part, reading: Reading) -> None:
         return
     part.points = _known_points(part, reading.choices)
     taken_names = {point.name.casefold() for point in part.course}
-    # A station's file is named by whoever saved it, which says little about where it stood.
-    is_unsure = part.timing.layout is Layout.ONE_STATION and len(part.points) < len(part.course)
+    has_free_points = len(part.points) < len(part.course)
     for name in (point.name for point in part.timing.points):
         chosen = reading.choices.get(part.point_key(name))
         if name in part.points or chosen == SKIP:
             continue
-        if name.casefold() in taken_names or (is_unsure and chosen != NEW):
+        if name.casefold() in taken_names or (
+            has_free_points and chosen != NEW and _is_vague(name, part)
+        ):
             sentence = gettext("Which point of {race} is “{name}”?").format(
                 race=part.race, name=name
             )
@@ -211,6 +229,59 @@ def _match_points(part: Part, reading: Reading) -> None:
         else:
             require_short(name, gettext("point"))
             part.points[name] = RecordingPoint(race=part.race, name=name)
+
+
+def _is_vague(name: str, part: Part) -> bool:
+    """Whether the name says little about where the times were taken, as "Time" or a file's does."""
+    if part.timing.layout is Layout.ONE_STATION:
+        return True
+    columns = part.timing.columns
+    if any(each.point == name for each in columns):
+        return any(unnamed_header(each.number) == name for each in columns)
+    has_totals = any(each.meaning is Meaning.TOTAL for each in columns)
+    if part.timing.layout is Layout.WIDE:
+        return has_totals
+    return any(each.header == name and each.meaning is Meaning.TOTAL for each in columns)
+
+
+def _has_new_twins(part: Part) -> bool:
+    """A 7 and a 007 that the race already has as two runners need no question."""
+    stored = set(part.race.runners.values_list("bib", flat=True)) if part.race.pk else set()
+    counts = Counter(unpadded(runner.bib) for runner in part.timing.runners)
+    bibs = (runner.bib for runner in part.timing.runners if runner.bib)
+    return any(counts[unpadded(bib)] > 1 and bib not in stored for bib in bibs)
+
+
+def _match_padded_bibs(part: Part, reading: Reading) -> None:
+    """Asks whether the file's 007 is the race's 7, and if so gives it the race's spelling."""
+    answer = reading.choices.get("leading_zeros")
+    if answer == "different" or not part.race.pk:
+        return
+    names = dict(part.race.runners.exclude(bib="").values_list("bib", "name"))
+    new = [runner for runner in part.timing.runners if runner.bib and runner.bib not in names]
+    absent = names.keys() - {runner.bib for runner in part.timing.runners} if new else set()
+    spellings = {unpadded(bib): bib for bib in sorted(absent)}
+    for runner in new:
+        stored = spellings.get(unpadded(runner.bib))
+        if stored and answer:
+            runner.bib = stored
+        elif stored and not are_different_names(runner.name, names[stored]):
+            sentence = gettext("Is bib {bib} in the file the same runner as {stored} in {race}?")
+            sentence = sentence.format(bib=runner.bib, stored=stored, race=part.race)
+            reading.questions.append(Question(sentence, "leading_zeros", CHOICES["leading_zeros"]))
+            return
+
+
+def _finish_only_at_the_finish(part: Part) -> None:
+    """A file whose times all come before the course's last point finishes nobody."""
+    in_file = list(part.points.values())
+    if not part.course or not in_file or part.course[-1] in in_file:
+        return
+    if not in_file[-1].pk and (len(in_file) > len(part.course) or is_finish(in_file[-1].name)):
+        return  # the file brings the finish
+    for runner in part.timing.runners:
+        if runner.status is Status.FINISHED and runner.splits:
+            runner.status = Status.UNSTATED
 
 
 def require_short(name: str, thing: str) -> None:

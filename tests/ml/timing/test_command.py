@@ -66,3 +66,10 @@ def test_it_names_the_option_that_is_needed(run, options, message):
 def test_it_refuses_a_missing_file(tmp_path):
     with pytest.raises(CommandError, match="cannot be read"):
         call_command("read_timing", tmp_path / "missing.csv")
+
+
+def test_it_shows_the_columns_when_it_must_ask_what_they_are(run):
+    text = "Név;Rajtszám;Idő\nRunner A;138;1:10:00"
+    with pytest.raises(CommandError, match=r"--column HEADER=MEANING(.|\n)*Rajtszám +ignored +138"):
+        run(text=text)
+    assert "Columns left out: Név." in run("--column", "Rajtszám=bib", text=text)

@@ -12,11 +12,15 @@ from ml.timing.wording import tidy
 from tests.ml.timing.samples import at, essentials
 
 AWKWARD = ["=1+1", "'=A1", "-", "+x", "@x", "a;b;c", 'a,"b"', "Bib", "Time", "Start", "Finish"]
-AWKWARD += ["Hut In", "5k", "DNF", "1:00:00", "n/a", "Distance", "Été"]
+AWKWARD += ["Hut In", "5k", "DNF", "1:00:00", "n/a", "Distance", "Été", "Total", "Cut-off", "♀"]
+AWKWARD += ["Distance (km)", "Not started", "Hut (lap 2)", "Hut (elapsed in)", "<table>", "```"]
+AWKWARD += ["12.0", "#REF!", '="7"', "a|b|c|d", "Column J", "Minutes", "<r>x</r>", "_x000D_"]
 letters = st.characters(categories=["L", "N", "P", "Sm", "Zs"])
 texts = (st.sampled_from(AWKWARD) | st.text(letters, max_size=8)).map(tidy)
-bibs = st.sampled_from(["007", "7", "0", "00", "M4", "=1", "1e3"]) | st.from_regex(
-    r"[A-Z]?[0-9]{1,5}", fullmatch=True
+bibs = (
+    st.sampled_from(["007", "7", "0", "00", "M4", "=1", "1e3", "\uff17", "a b c"])
+    | st.from_regex(r"[A-Z]?[0-9]{1,5}", fullmatch=True)
+    | texts
 )
 seconds = st.none() | st.integers(0, 400 * 3600 * 1000).map(lambda each: each / 1000)
 kms = st.none() | st.integers(0, 500_000).map(lambda each: each / 1000)
@@ -33,6 +37,7 @@ def races(draw):
     for bib in draw(st.lists(bibs, min_size=1, max_size=4, unique=True)):
         splits = (Split(name, draw(seconds), draw(seconds)) for name in names)
         runner = Runner(bib, draw(texts), draw(st.sampled_from(Status)), draw(texts), draw(texts))
+        runner.name = runner.name if bib else "Runner without a bib"
         runner.splits = tuple(split for split in splits if split[1:3] != (None, None))
         runner.start_at = draw(st.none() | starts)
         runner.start_offset_seconds = draw(st.none() | st.integers(-3600, 7200))
@@ -42,7 +47,7 @@ def races(draw):
 
 
 @pytest.mark.parametrize("write", [write_csv, write_xlsx])
-@settings(max_examples=80)
+@settings(max_examples=120)
 @given(race=races())
 @example(race=([Point(":", None, None)], [Runner("7", "A", Status.DNF, "", "")]))
 def test_what_is_exported_is_imported_unchanged(write, race):

@@ -122,9 +122,22 @@ def test_a_point_with_only_bad_cells_is_still_a_point(point, cell):
     assert (names(timing), timing.problems[0].column) == ([point, "Finish"], 2)
 
 
-def test_a_row_with_an_extra_cell_is_left_out_and_reported():
-    timing = read("Bib,Name,Hut,Finish\n1,A,1:00:00,3:00:00\n2,B, Runner,1:00:00,4:00:00")
-    assert (list(hours(timing)), timing.problems[0].row) == (["1"], 3)
+@pytest.mark.parametrize(
+    ("row", "expected"),
+    [
+        ("2,B, Jr.,1:10:00,4:00:00", [1.1667, 4]),
+        ("2,B, Jr.,1:10:00,", [1.1667, None]),
+        ("2,B,1:10:00,2:00:00,4:00:00", None),
+    ],
+)
+def test_a_row_with_an_extra_cell_is_mended_or_left_out_and_is_reported(row, expected):
+    timing = read(f"Bib,Name,Hut,Finish\n1,A,1:00:00,3:00:00\n{row}\n3,C,1:20:00,5:00:00")
+    assert (hours(timing).get("2"), timing.problems[0].row) == (expected, 3)
+
+
+def test_a_trailing_separator_moves_no_cell():
+    timing = read("Bib,Name,Hut,Finish\n1,A,1:00:00,3:00:00\n2,B,,4:00:00,\n3,C,1:20:00,5:00:00")
+    assert (hours(timing)["2"], timing.problems) == ([None, 4], [])
 
 
 def test_a_bib_given_twice_is_a_question_only_if_its_times_differ():

@@ -284,9 +284,15 @@ def test_legs_are_known_by_their_sum():
     assert timing.runners[0].total_seconds == 6 * HOUR
 
 
-@pytest.mark.parametrize("cell", ["2:OO:00", ""])
-def test_a_lost_leg_is_never_counted_as_zero(cell):
+@pytest.mark.parametrize("cell", ["2:OO:00", "", "12:00:00"])
+def test_after_a_lost_leg_times_are_counted_back_from_the_total(cell):
     timing = read(f"{LEGS}3,1:00:00,{cell},3:00:00,6:00:00")
+    assert hours(timing)["3"] == [1, None, 6]
+    assert [(each.row, each.column) for each in timing.problems] == [(4, 3)] * bool(cell)
+
+
+def test_a_lost_leg_is_never_counted_as_zero():
+    timing = read(f"{LEGS}3,1:00:00,2:OO:00,3:00:00,")
     assert hours(timing)["3"] == [1, None, None]
     assert (timing.problems[-1].row, timing.problems[-1].column) == (4, 4)
 

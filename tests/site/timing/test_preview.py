@@ -61,7 +61,9 @@ def test_columns_and_points_can_be_changed_and_stay_so_for_the_next_file(editor,
 
 def test_a_choice_that_spoils_the_file_can_be_taken_back(editor, race):
     preview = Preview(editor, race, PLAIN)
-    assert "cannot be imported" in preview.choose("column:Bib", "ignored").text
+    preview.choose("column:Name", "ignored")
+    assert "neither bibs nor names" in preview.choose("column:Bib", "ignored").text
+    preview.choose("column:Name", "")
     assert preview.choose("column:Bib", "").click_import() and times(race) == TIMES
 
 

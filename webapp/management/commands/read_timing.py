@@ -12,7 +12,9 @@ class Command(BaseCommand):
     help = "Show what a timing file says, without storing anything."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("file", type=Path, help="CSV, TSV, xlsx, xls, ods or RaceResult JSON")
+        parser.add_argument(
+            "file", type=Path, help="CSV, text, xlsx, xls, ods, JSON, HTML or IOF XML"
+        )
         parser.add_argument("--json", action="store_true", help="print every split as JSON")
         add_answer_options(parser)
 
@@ -23,6 +25,11 @@ class Command(BaseCommand):
 
 def _problem_text(problem: Problem) -> str:
     return f"{problem} See {option_for(problem.field)}." if problem.field else str(problem)
+
+
+def _problems(timing: TimingFile) -> list[str]:
+    left_out = [f"Columns left out: {', '.join(timing.left_out)}."] if timing.left_out else []
+    return [*map(_problem_text, timing.problems), *left_out]
 
 
 def _as_json(timing: TimingFile) -> dict[str, Any]:
@@ -40,7 +47,7 @@ def _as_json(timing: TimingFile) -> dict[str, Any]:
             }
             for runner in timing.runners
         ],
-        "problems": [_problem_text(problem) for problem in timing.problems],
+        "problems": _problems(timing),
     }
 
 
@@ -54,4 +61,4 @@ def _summary(timing: TimingFile) -> str:
         "Splits": sum(len(runner.splits) for runner in timing.runners),
     }
     lines = [f"{name}: {fact}" for name, fact in facts.items() if fact]
-    return "\n".join([*lines, *map(_problem_text, timing.problems)])
+    return "\n".join([*lines, *_problems(timing)])

@@ -19,6 +19,8 @@ _LABELS = {
     "date_order": gettext_lazy("01/02/2024 is"),
     "elapsed_from": gettext_lazy("Late starters' times count"),
     "repeats": gettext_lazy("For a bib given twice"),
+    "leading_zeros": gettext_lazy("Bibs such as 7 and 007 are"),
+    "implausible": gettext_lazy("Times that no race could give"),
     "distance_unit": gettext_lazy("Distances are in"),
     "encoding": gettext_lazy("The text was saved as"),
 }
@@ -37,6 +39,9 @@ WORDS = {
     "first": gettext_lazy("Keep the first time"),
     "last": gettext_lazy("Keep the last time"),
     "laps": gettext_lazy("Keep both, as laps"),
+    "same": gettext_lazy("The same runner"),
+    "different": gettext_lazy("Two runners"),
+    "accept": gettext_lazy("They are right: keep them as read"),
     "km": gettext_lazy("Kilometres"),
     "utf-8": gettext_lazy("Unicode (UTF-8)"),
     "cp1252": gettext_lazy("Western European (Windows)"),
@@ -92,6 +97,8 @@ class Control:
     automatic: str = field(default_factory=lambda: gettext("As the file suggests"))
     note: str = ""
     value: str = ""
+    cells: list[str] = field(default_factory=list)  # the first of a column
+    is_in_doubt: bool = False
 
     @property
     def name(self) -> str:
@@ -136,7 +143,10 @@ def controls(reading: Reading, choices: Choices) -> dict[str, list[Control]]:
 def _about_times(reading: Reading, choices: Choices) -> Iterator[Control]:
     timing = reading.parts[0].timing if reading.parts else reading.timing
     asked = {question.field: question for question in reading.questions}
+    mentioned = {*asked, *choices, *(problem.field for problem in reading.problems)}
     for key, values in CHOICES.items():
+        if key in ("leading_zeros", "implausible") and key not in mentioned:
+            continue
         control = Control(
             key, str(_LABELS[key]), options=[(each, in_words(each)) for each in values]
         )
@@ -151,7 +161,6 @@ def _about_times(reading: Reading, choices: Choices) -> Iterator[Control]:
             options=[(n, n) for n in names],
             automatic=gettext("Another…"),
         )
-    mentioned = {*asked, *choices, *(problem.field for problem in reading.problems)}
     if "point" in mentioned:
         names = [point.name for part in reading.parts for point in part.course]
         yield Control("point", gettext("The times were taken at"), "text", [(n, n) for n in names])
@@ -213,9 +222,18 @@ def _about_points(part: Part, choices: Choices) -> Iterator[Control]:
 
 def _about_columns(reading: Reading) -> Iterator[Control]:
     options = [(meaning.value, in_words(meaning)) for meaning in Meaning]
-    for column in {each.header: each for each in reading.timing.columns}.values():
+    doubted = {
+        name for each in reading.questions if each.field == "columns" for name in each.choices
+    }
+    headers, *rows = reading.timing.first_rows
+    cells = dict(zip(headers, map(list, zip(*rows, strict=True)), strict=False))
+    timing = reading.parts[0].timing if len(reading.parts) == 1 else reading.timing
+    for column in {each.header: each for each in timing.columns}.values():
         control = Control(f"column:{column.header}", column.header, options=options)
-        control.note = ", ".join(column.sample[:3])
-        if control.key not in reading.choices:
+        control.cells = cells.get(column.header) or list(column.sample)
+        control.is_in_doubt = column.header in doubted
+        if control.is_in_doubt:
+            control.automatic = gettext("Choose…")
+        elif control.key not in reading.choices:
             control.automatic = in_words(column.meaning)
         yield control

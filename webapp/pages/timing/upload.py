@@ -15,7 +15,6 @@ from django_htmx.http import HttpResponseClientRedirect
 
 from ml.errors import InputError
 from ml.timing import Column, Layout, Meaning, limits
-from webapp.base.language.stored import translated
 from webapp.pages.timing.controls import controls, in_words, posted_choices
 from webapp.races.access import RaceRequest, race_view
 from webapp.races.models import Race
@@ -61,11 +60,10 @@ def import_timing(request: RaceRequest, race: Race) -> HttpResponseBase:
         notice = str(error) if isinstance(error, PreviewIsStale) else ""
         return _preview_page(request, race, file, notice)
     if record:
-        summary = translated(record.summary)
         messages.success(
             request,
             gettext("{file} is imported: {summary}.").format(
-                file=_shown_name(file), summary=summary
+                file=_shown_name(file), summary=record.summary
             ),
         )
     else:
@@ -111,6 +109,7 @@ def _preview_page(
         context["error"] = str(error)
         if reading := _reading_to_retreat_to(race, file, choices or {}):
             context["controls"] = controls(reading, choices or {})
+            context["question_count"] = len(context["controls"]["questions"])
     else:
         context |= _about(found)
         context["is_remembered"] = choices is None and bool(found.reading.choices)
@@ -130,8 +129,13 @@ def _about(found: Preview) -> dict[str, Any]:
     timing = reading.parts[0].timing if reading.parts else reading.timing
     conflicts = [each for plan in plans for each in plan.conflicts]
     changed = list(islice(chain(*map(differences, plans)), _LISTED + 1))
+    asked = {question.field: question.sentence for question in reading.questions}
     return {
         "preview": found,
+        "question_count": len(asked),
+        "column_question": asked.get("columns"),
+        "shows_rows": "columns" in asked or "implausible" in asked,
+        "has_reading": bool(timing.runners or timing.points),
         "controls": controls(reading, reading.choices),
         "layout": _LAYOUTS[timing.layout],
         "time_kind": timing.time_kind and in_words(timing.time_kind),
@@ -151,7 +155,8 @@ def _about(found: Preview) -> dict[str, Any]:
 
 def _unused_headers(columns: list[Column]) -> list[str]:
     """Without one that repeats a used column, since its values are stored after all."""
-    used = {each.header.casefold() for each in columns if each.meaning is not Meaning.IGNORED}
+    unused = (Meaning.IGNORED, Meaning.RANK)
+    used = {each.header.casefold() for each in columns if each.meaning not in unused}
     return list(dict.fromkeys(c.header for c in columns if c.header.casefold() not in used))
 
 

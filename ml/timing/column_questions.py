@@ -1,0 +1,73 @@
+"""What the user must be asked, or told, about the columns of a table."""
+
+from ml.errors import InputError
+from ml.language import gettext
+from ml.timing import wording
+from ml.timing.answers import Answers, Findings
+from ml.timing.column_values import is_written_time, most, profile, spread
+from ml.timing.model import NAMES, Column, Meaning
+from ml.timing.point_columns import SIDES
+from ml.timing.sections import Section, told_meaning
+
+_LONGEST_BIB = 12
+
+
+def knows_the_runners(
+    section: Section, columns: list[Column], answers: Answers, findings: Findings
+) -> bool:
+    """False, with a question, while it is open which column says who each row is about."""
+    meanings = {column.meaning for column in columns}
+    has_times = any(each.sample for each in columns if each.meaning in (*SIDES, Meaning.TOTAL))
+    has_names = not meanings.isdisjoint(NAMES)
+    if Meaning.BIB in meanings or (not has_times and (has_names or Meaning.POINT in meanings)):
+        return True
+    open_columns = [
+        each
+        for each in columns
+        if each.sample and each.meaning in (Meaning.IGNORED, Meaning.RANK)
+        if not told_meaning(each.header, answers)
+    ]
+    likely = tuple(each.header for each in open_columns if _may_be_bibs(each, section))
+    if has_names and not likely:
+        sentence = gettext("The file has no bibs, so its runners are matched by name.")
+        findings.report(None, None, sentence, "columns")
+        return True
+    if not open_columns:
+        raise InputError(gettext("The file has neither bibs nor names; add a column headed Bib."))
+    if not section.has_header:
+        sentence = gettext("The file has no header row: which column has the bibs?")
+    elif any(map(wording.is_bib, section.headers)):
+        sentence = gettext("The bib column is empty: does another column have the bibs?")
+    else:
+        sentence = gettext("No header is a known word for the bib: which column has the bibs?")
+    findings.ask("columns", sentence, likely or tuple(each.header for each in open_columns))
+    return False
+
+
+def _may_be_bibs(column: Column, section: Section) -> bool:
+    cells = [cell for cell in spread(section.columns[column.number - 1], 200) if cell]
+    return (
+        column.meaning is Meaning.IGNORED
+        and wording.header_meaning(column.header) is not Meaning.IGNORED
+        and len(set(cells)) > 0.8 * len(cells)
+        and most(
+            len(cell) <= _LONGEST_BIB and cell.isalnum() and cell[-1].isdigit() for cell in cells
+        )
+    )
+
+
+def report_unused_times(columns: list[Column], answers: Answers, findings: Findings) -> None:
+    """Columns that may be times, and whose header does not explain why they are left out."""
+    headers = [
+        column.header
+        for column in columns
+        if column.meaning is Meaning.IGNORED
+        and not told_meaning(column.header, answers)
+        and not wording.header_meaning(column.header)
+        and (most(map(is_written_time, column.sample)) or profile(list(column.sample)).are_decimals)
+    ]
+    if headers:
+        sentence = gettext(
+            "These columns are not taken for points, so they are left out: {headers}."
+        )
+        findings.report(None, None, sentence.format(headers=", ".join(headers)), "columns")

@@ -1,0 +1,151 @@
+"""Judges a whole reading by what is true of any race.
+
+Runners go forward, at a human pace, within reach of the cut-offs, and end at their total time.
+"""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from enum import Enum, auto
+from typing import NamedTuple
+
+from ml.language import gettext
+from ml.timing import wording
+from ml.timing.answers import Answers, Findings
+from ml.timing.model import Point, Runner
+from ml.timing.time_cells import format_duration
+
+# From a racing wheelchair to a walk with sleep. The range is narrower than the 60 between units.
+FASTEST_SECONDS_PER_KM, SLOWEST_SECONDS_PER_KM = 80, 45 * 60
+_LATE_START_SECONDS = 30 * 60
+# No field passes a point in less than the first share of its cut-off, or more than the second.
+_SHARES_OF_CUTOFF = (1 / 20, 1.5)
+# A total may count from the mat where splits count from the gun, and may include penalties.
+_TOTAL_TOLERANCE_SHARE, _TOTAL_TOLERANCE_SECONDS = 0.15, 60
+
+Row = dict[int, float]  # a runner's seconds since the start, by position on the course
+
+
+class Fault(Enum):
+    BACKWARDS = auto()
+    PACE = auto()
+    CUTOFF = auto()
+    TOTAL = auto()
+
+
+class Doubt(NamedTuple):
+    """A fault that most runners at one point have."""
+
+    fault: Fault
+    point: str
+    sentence: str
+
+
+def with_stored_course(points: list[Point], answers: Answers) -> list[Point]:
+    """Fills in the distances and cut-offs that the race has and the file lacks."""
+
+    def stored(facts: Mapping[str, float], name: str) -> float | None:
+        known = (each for key, each in facts.items() if wording.fold(key) == wording.fold(name))
+        return facts.get(name) or next(known, None)
+
+    return [
+        Point(
+            point.name,
+            point.km or stored(answers.point_km, point.name),
+            point.cutoff_seconds or stored(answers.point_cutoff_seconds, point.name),
+        )
+        for point in points
+    ]
+
+
+def is_human_pace(seconds: float, km: float) -> bool:
+    slowest = km * SLOWEST_SECONDS_PER_KM + _LATE_START_SECONDS
+    return km * FASTEST_SECONDS_PER_KM <= seconds <= slowest
+
+
+def faults(
+    row: Row, total: float | None, course: list[Point], finish: int | None
+) -> Iterator[tuple[Fault, int]]:
+    """What is impossible in one runner's times, and where. `finish` is that point's position."""
+    before = 0.0
+    for position, seconds in row.items():
+        point = course[position]
+        if seconds < before:
+            yield Fault.BACKWARDS, position
+        if point.km and not is_human_pace(seconds, point.km):
+            yield Fault.PACE, position
+        if point.cutoff_seconds and not (
+            _SHARES_OF_CUTOFF[0] <= seconds / point.cutoff_seconds <= _SHARES_OF_CUTOFF[1]
+        ):
+            yield Fault.CUTOFF, position
+        if total:
+            excess = abs(seconds - total) if position == finish else seconds - total
+            if excess > _TOTAL_TOLERANCE_SHARE * total + _TOTAL_TOLERANCE_SECONDS:
+                yield Fault.TOTAL, position
+        before = seconds
+
+
+def finish_of(course: list[Point]) -> int | None:
+    return len(course) - 1 if course and wording.is_finish(course[-1].name) else None
+
+
+def doubt_about(runners: list[Runner], course: list[Point]) -> Doubt | None:
+    """None if the reading could be a race's. One runner's mistake is never enough."""
+    positions = {point.name: position for position, point in enumerate(course)}
+    finish = finish_of(course)
+    timed: Counter[int] = Counter()
+    judged: Counter[int] = Counter()  # of those, the runners with a total
+    found: dict[tuple[Fault, int], list[tuple[Runner, Row]]] = {}
+    for runner in runners:
+        row = {
+            positions[split.point]: seconds
+            for split in runner.splits
+            if (seconds := split.in_seconds or split.out_seconds) and split.point in positions
+        }
+        timed.update(row.keys())
+        judged.update(row.keys() if runner.total_seconds else ())
+        for case in faults(row, runner.total_seconds, course, finish):
+            found.setdefault(case, []).append((runner, row))
+    enough = 3 if len(runners) > 3 else 2
+    for (fault, position), cases in found.items():
+        among = (judged if fault is Fault.TOTAL else timed)[position]
+        if len(cases) >= enough and len(cases) * 2 > among:
+            runner, row = cases[0]
+            sentence = _SENTENCES[fault]().format(
+                point=course[position].name,
+                bib=runner.bib or runner.name,
+                time=format_duration(row[position]),
+                km=f"{course[position].km or 0:.1f}",
+                cutoff=format_duration(course[position].cutoff_seconds or 0),
+                total=format_duration(runner.total_seconds or 0),
+            )
+            return Doubt(fault, course[position].name, sentence)
+    return None
+
+
+_SENTENCES = {
+    Fault.BACKWARDS: lambda: gettext(
+        "Most runners would reach {point} before the point ahead of it, such as {bib} at {time}."
+    ),
+    Fault.PACE: lambda: gettext(
+        "Most paces to {point} would be impossible, such as {km} km in {time} for {bib}."
+    ),
+    Fault.CUTOFF: lambda: gettext(
+        "Most times at {point} would be far from its cut-off of {cutoff}, such as {time} for {bib}."
+    ),
+    Fault.TOTAL: lambda: gettext(
+        "Most times at {point} would contradict the totals, such as {time} and {total} for {bib}."
+    ),
+}
+
+
+def report_too_fast(runners: list[Runner], course: list[Point], findings: Findings) -> None:
+    """Single times that nobody could run are kept, for the review, and named here."""
+    kms = {point.name: point.km for point in course if point.km}
+    least = {name: km * FASTEST_SECONDS_PER_KM for name, km in kms.items()}
+    for runner in runners if least else ():
+        for point, seconds, _, cell, _ in runner.splits:
+            if seconds and cell and seconds < least.get(point, 0):
+                sentence = gettext(
+                    '"{text}" at {point} is too fast to be true for {km} km.'
+                ).format(text=cell.text, point=point, km=f"{kms[point]:.1f}")
+                findings.report(cell.row, cell.column, sentence)
