@@ -47,11 +47,9 @@ class Clock:
     def dated_moment(self, time: Time) -> tuple[float, float]:
         return time.seconds, self.true_seconds(time.seconds, time.utc_offset_seconds)[0]
 
-    def instant(self, true_seconds: float, has_own_offset: bool) -> datetime:
-        """In the clock's zone, or in UTC for a time that would not move with that zone."""
-        if not self.zone:
-            return _NAIVE_EPOCH + timedelta(seconds=true_seconds)
-        return datetime.fromtimestamp(true_seconds, UTC if has_own_offset else self.zone)
+    def instant(self, true_seconds: float) -> datetime:
+        """In UTC, since Python subtracts two times of one zone as if its clocks never changed."""
+        return (_EPOCH if self.zone else _NAIVE_EPOCH) + timedelta(seconds=true_seconds)
 
 
 def first_after(time_of_day: float, earliest: float, dial_seconds: int = DAY) -> float:

@@ -180,8 +180,7 @@ class Resolver:
                     )
                     continue
                 if start.is_dated:
-                    instant = clock.instant(true, time.utc_offset_seconds is not None)
-                    self.columns[position][1][runner] = Given(*cell[:3], instant)
+                    self.columns[position][1][runner] = Given(*cell[:3], clock.instant(true))
                 self.seconds[position][runner] = true - start.true_seconds
                 if last_usual is None:
                     arrivals = [*arrivals[-2:], wall]

@@ -79,8 +79,7 @@ class Point:
 class Given(NamedTuple):
     """A time as the file gave it. Rows and columns count from 1.
 
-    `instant` is set for a clock time whose date is known. It is naive if the zone is not,
-    in that zone for a wall-clock time, and in UTC for a time written with its own offset.
+    `instant` is set for a clock time whose date is known. It is naive if the zone is not.
     """
 
     text: str

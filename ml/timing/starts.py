@@ -21,7 +21,6 @@ class Start(NamedTuple):
     true_seconds: float
     is_dated: bool = True
     is_on_its_weekday: bool = True
-    has_own_offset: bool = False
 
 
 def own_starts(
@@ -40,8 +39,7 @@ def own_starts(
         told = answers.wave_starts.get(runner.wave) or answers.wave_starts.get(runner.race)
         if time := times.get(position):
             if time.form is Form.DATED:
-                has_offset = time.utc_offset_seconds is not None
-                starts[position] = Start(*clock.dated_moment(time), has_own_offset=has_offset)
+                starts[position] = Start(*clock.dated_moment(time))
             elif first := _first_dated_time(table, position, read):
                 wall_seconds = first_after(time.seconds, first.seconds - DAY + 1)
                 starts[position] = Start(*clock.dated_moment(first._replace(seconds=wall_seconds)))
@@ -70,9 +68,7 @@ def own_starts(
     )
     for position, start in starts.items():
         if start.is_dated:
-            table.runners[position].start_at = clock.instant(
-                start.true_seconds, start.has_own_offset
-            )
+            table.runners[position].start_at = clock.instant(start.true_seconds)
         else:
             table.runners[position].start_offset_seconds = start.true_seconds - earliest
     return starts

@@ -77,7 +77,8 @@ def _course_by_name(race: Race, choices: Choices) -> dict[str, RecordingPoint]:
     points = {str(point.pk): point for point in (race.points.all() if race.pk else [])}
     chosen = {key.partition("/")[2]: text for key, text in of_kind(choices, "point").items()}
     free = [point for pk, point in points.items() if pk not in chosen.values()]
-    named = {point.name: point for point in free}
+    named = {name: point for point in free for name in point.former_names}
+    named |= {point.name: point for point in free}
     named |= {name: points[pk] for name, pk in chosen.items() if pk in points}
     return {name: point for name, point in named.items() if chosen.get(name) not in (NEW, SKIP)}
 

@@ -15,12 +15,11 @@ from ml.timing import (
     Meaning,
     Problem,
     Question,
-    Status,
     TimingFile,
     read_timing,
 )
 from ml.timing.sections import unnamed_header
-from ml.timing.wording import are_different_names, fold, is_finish, unpadded
+from ml.timing.wording import are_different_names, fold, unpadded
 from webapp.races.models import NAME_LENGTH, Race, RecordingPoint
 from webapp.timing.choices import (
     NEW,
@@ -107,7 +106,6 @@ def _add_part(reading: Reading, part: Part) -> None:
     reading.questions += [each for question in questions for each in _keyed(question, part)]
     _match_points(part, reading)
     _match_padded_bibs(part, reading)
-    _finish_only_at_the_finish(part)
 
 
 def _answered_start(race: Race, label: str, choices: Choices) -> datetime | None:
@@ -195,7 +193,7 @@ def _keyed(question: Question, part: Part) -> list[Question]:
 
 
 def _known_points(part: Part, choices: Choices) -> dict[str, RecordingPoint]:
-    """The user's choice comes first, then the same name, then the same but for case and accents."""
+    """By the user's choice, the same name, that but for case and accents, or a former name."""
     free = {str(point.pk): point for point in part.course}
     chosen = {p.name: choices.get(part.point_key(p.name), "") for p in part.timing.points}
     wanted = [name for name, choice in chosen.items() if choice != SKIP]
@@ -205,6 +203,10 @@ def _known_points(part: Part, choices: Choices) -> dict[str, RecordingPoint]:
         for name in wanted:
             if name not in known and likeness(name) in by_name:
                 known[name] = free.pop(by_name.pop(likeness(name)))
+    by_former_name = {fold(name): pk for pk, point in free.items() for name in point.former_names}
+    for name in wanted:
+        if name not in known and by_former_name.get(fold(name)) in free:
+            known[name] = free.pop(by_former_name[fold(name)])
     return known
 
 
@@ -225,7 +227,8 @@ def _match_points(part: Part, reading: Reading) -> None:
             sentence = gettext("Which point of {race} is “{name}”?").format(
                 race=part.race, name=name
             )
-            reading.questions.append(Question(sentence, part.point_key(name)))
+            free = (str(each.pk) for each in part.course if each not in part.points.values())
+            reading.questions.append(Question(sentence, part.point_key(name), (*free, NEW, SKIP)))
         else:
             require_short(name, gettext("point"))
             part.points[name] = RecordingPoint(race=part.race, name=name)
@@ -270,18 +273,6 @@ def _match_padded_bibs(part: Part, reading: Reading) -> None:
             sentence = sentence.format(bib=runner.bib, stored=stored, race=part.race)
             reading.questions.append(Question(sentence, "leading_zeros", CHOICES["leading_zeros"]))
             return
-
-
-def _finish_only_at_the_finish(part: Part) -> None:
-    """A file whose times all come before the course's last point finishes nobody."""
-    in_file = list(part.points.values())
-    if not part.course or not in_file or part.course[-1] in in_file:
-        return
-    if not in_file[-1].pk and (len(in_file) > len(part.course) or is_finish(in_file[-1].name)):
-        return  # the file brings the finish
-    for runner in part.timing.runners:
-        if runner.status is Status.FINISHED and runner.splits:
-            runner.status = Status.UNSTATED
 
 
 def require_short(name: str, thing: str) -> None:

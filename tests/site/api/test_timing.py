@@ -89,6 +89,21 @@ def test_a_files_question_can_be_answered(api, race):
     assert list(post_file(api, race, content, answers="[1]").json()["problems"]) == ["answers"]
 
 
+def test_a_file_without_a_header_shows_its_rows_and_takes_their_meanings(api, bare_race):
+    content = b"7,Hill AC,3:00:00\n12,Dale AC,3:20:00"
+    preview = post_file(api, bare_race, content, "preview/").json()
+    assert [each["field"] for each in preview["questions"]] == ["columns"]
+    assert preview["first_rows"][:2] == [
+        ["Column A", "Column B", "Column C"],
+        ["7", "Hill AC", "3:00:00"],
+    ]
+    answers = json.dumps(
+        {"column:Column A": "bib", "column:Column C": "total", "time_kind": "elapsed"}
+    )
+    preview = post_file(api, bare_race, content, "preview/", answers=answers).json()
+    assert (preview["questions"], preview["left_out"]) == ([], ["Column B"])
+
+
 def test_a_clock_sighting_is_stored_once_and_follows_the_start(api, race):
     race.runners.create(bib="7")
     report = {"place": race.points.first().place_id, "bib": "7", "clock_time": "2024-03-01T15:00Z"}

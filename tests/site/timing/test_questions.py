@@ -8,6 +8,11 @@ from tests.site.timing.steps import Preview, times
 COURSE = "Point,km\nRidge,10\nHut,30\nFinish,50"
 
 
+@pytest.fixture
+def race(bare_race):
+    return bare_race
+
+
 @pytest.mark.parametrize(
     ("text", "name"),
     [
@@ -60,3 +65,11 @@ def test_every_column_that_is_left_out_is_named(editor, race):
     headers = [f"Question number {number}" for number in range(30)]
     text = f"Pos,Bib,{','.join(headers)},Hut\n1,7,{'yes,' * 30}1:00:00"
     assert f"Pos, {', '.join(headers)}</dd>" in Preview(editor, race, text).text
+
+
+def test_a_renamed_point_is_known_by_its_old_name_with_its_distance(editor, race):
+    imported(race, COURSE)
+    race.points.filter(name="Ridge").update(name="High Ridge", former_names=["Ridge"])
+    assert "10.0 km in" in Preview(editor, race, "Bib,RIDGE\n1,0:01:58\n2,0:02:10").text
+    imported(race, "Bib,RIDGE\n1,1:00:00", {"time_kind": "elapsed"})
+    assert times(race) == {("1", "High Ridge"): "1:00:00"}

@@ -6,7 +6,7 @@ from django.db.models import QuerySet
 from rest_framework import serializers
 from rest_framework.response import Response
 
-from ml.timing import limits
+from ml.timing import Meaning, limits
 from webapp.api.base import ImpactSerializer, Readable, operation, takes
 from webapp.api.errors import blamed_on
 from webapp.api.fields import Row, maybe
@@ -29,6 +29,7 @@ class TimingFileSerializer(serializers.Serializer):
     answers = serializers.JSONField(
         required=False,
         help_text="A JSON object with text for the `field` of each question. "
+        "The question `columns` is answered by `column:HEADER`, with what that column holds. "
         "By default, the answers for the race's last file of this shape.",
     )
     overwrite = serializers.BooleanField(default=False, help_text="What people have corrected.")
@@ -59,10 +60,29 @@ class ProblemSerializer(serializers.Serializer):
     sentence = serializers.CharField()
 
 
+class ColumnSerializer(serializers.Serializer):
+    number = serializers.IntegerField()
+    header = serializers.CharField()
+    meaning = serializers.CharField(
+        help_text=f"One of {', '.join(Meaning)}. The answer `column:HEADER` changes it."
+    )
+
+
 class PreviewSerializer(serializers.Serializer):
     summary = serializers.ListField(child=serializers.CharField())
     questions = QuestionSerializer(source="reading.questions", many=True)
     problems = ProblemSerializer(many=True)
+    columns = ColumnSerializer(source="reading.timing.columns", many=True)
+    left_out = serializers.ListField(
+        source="reading.timing.left_out",
+        child=serializers.CharField(),
+        help_text="The headers of the columns that are not stored.",
+    )
+    first_rows = serializers.ListField(
+        source="reading.timing.first_rows",
+        child=serializers.ListField(child=serializers.CharField(allow_blank=True)),
+        help_text="The header and up to five rows, as the file has them.",
+    )
 
 
 class TimingImports(Readable):
