@@ -1,7 +1,7 @@
 """Double clicks, reloads, and pages that another owner's change has made stale."""
 
 import re
-from datetime import timedelta
+from datetime import date, timedelta
 from ipaddress import ip_network
 
 import pytest
@@ -17,9 +17,10 @@ from webapp.accounts.first_account import link_path
 from webapp.accounts.models import Invitation, Role, Team, User
 from webapp.actions import teams
 from webapp.actions.publishing import publish, unpublish
+from webapp.actions.retention import keep_footage_until
 from webapp.keys.models import Key
 from webapp.pages.accounts.forms import AccountForm
-from webapp.sharing.models import Publication, VolunteerLink
+from webapp.sharing.models import Publication, Retention, VolunteerLink
 from webapp.webhooks.models import Webhook
 
 
@@ -151,3 +152,12 @@ def test_a_stale_page_does_not_publish_what_was_made_private(race, owner):
     page = text(owner.post(url("set_publication", race), form, follow=True))
     assert "“Private”" in page and "“Public, with names”" in page
     assert not Publication.objects.exists()
+
+
+def test_a_stale_page_does_not_undo_another_date_for_the_footage(race, owner):
+    form = hidden(owner, url("sharing", race)) | {"initial-last_day": "", "last_day": "2090-01-01"}
+    keep_footage_until(race, date(2095, 6, 1))
+    page = text(owner.post(url("set_retention", race), form))
+    assert "It is now “2095-06-01”" in page and 'value="2090-01-01"' in page
+    owner.post(url("set_retention", race), form | {"last_day": ""})
+    assert Retention.objects.get().last_day == date(2095, 6, 1)

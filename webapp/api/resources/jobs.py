@@ -9,7 +9,8 @@ from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 from rest_framework.response import Response
 
-from webapp.actions.consequences import labels_changed
+from webapp.actions.footage import cancel_clips
+from webapp.actions.operations import retry_jobs
 from webapp.analysis.models import Prediction
 from webapp.api.base import Readable, operation
 from webapp.api.fields import Id, Row
@@ -87,14 +88,16 @@ class Jobs(Readable):
     @operation("post", None, JobSerializer)
     def cancel(self, request: Any, **_: int) -> Response:
         job = self.get_object()
-        if queue.cancel(self.race.jobs.filter(pk=job.pk)) and job.kind == "embed":
-            # Training may have been holding back for this clip.
-            labels_changed(self.race)
+        own = self.race.jobs.filter(pk=job.pk)
+        if job.kind == "embed" and job.is_pending:
+            cancel_clips(self.race, own)
+        else:
+            queue.cancel(own)
         return self.shown(job.pk)
 
     @operation("post", None, JobSerializer)
     def retry(self, request: Any, **_: int) -> Response:
         """Only a job that failed or was cancelled starts again."""
         job = self.get_object()
-        queue.retry(self.race.jobs.filter(pk=job.pk))
+        retry_jobs(self.race, self.race.jobs.filter(pk=job.pk))
         return self.shown(job.pk)

@@ -3,6 +3,7 @@ from typing import Any
 from django import forms
 from django.utils.translation import gettext, gettext_lazy
 
+from webapp.pages.based_on import BasedOnForm
 from webapp.pages.sent_once import SentOnceForm
 from webapp.races.models import NAME_LENGTH, Place, Race
 
@@ -21,9 +22,10 @@ class VolunteerLinkForm(SentOnceForm):
         self.order_fields(["place"])
 
 
-class RetentionForm(forms.Form):
+class RetentionForm(BasedOnForm):
     last_day = forms.DateField(
         label=gettext_lazy("Keep it until the end of"),
         required=False,
+        error_messages={"invalid": gettext_lazy("That is not a date.")},
         widget=forms.DateInput({"type": "date"}, "%Y-%m-%d"),
     )

@@ -15,7 +15,7 @@ from ml.errors import InputError
 from ml.timing.spreadsheet_text import as_text
 from webapp.accounts.models import Role
 from webapp.actions import links
-from webapp.actions.core import Stale
+from webapp.actions.core import BasedOn, Stale
 from webapp.actions.publishing import publish, unpublish, visibility
 from webapp.actions.retention import keep_footage_until
 from webapp.base.lan import link_address
@@ -36,6 +36,15 @@ def sharing(request: RaceRequest, race: Race) -> HttpResponseBase:
             return redirect("sharing", race.pk)
         except InputError as error:
             volunteer.add_error(None, str(error))
+    return _page(request, race, volunteer)
+
+
+def _page(
+    request: RaceRequest,
+    race: Race,
+    volunteer: VolunteerLinkForm,
+    keeping: RetentionForm | None = None,
+) -> HttpResponseBase:
     publication = Publication.objects.filter(race=race).first()
     address = publication and link_address(request, publication.get_absolute_url())
     retention = Retention.objects.filter(race=race).first()
@@ -52,7 +61,7 @@ def sharing(request: RaceRequest, race: Race) -> HttpResponseBase:
         volunteer_links=[(link, link.address(request)) for link in volunteer_links],
         runner_link_count=RunnerLink.objects.filter(runner__race=race).count(),
         retention=retention,
-        keeping=RetentionForm(initial={"last_day": retention and retention.last_day}),
+        keeping=keeping or RetentionForm(initial={"last_day": retention and retention.last_day}),
     )
 
 
@@ -74,14 +83,14 @@ def set_publication(request: RaceRequest, race: Race) -> HttpResponseBase:
 @race_view(write=Role.OWNER)
 @require_POST
 def set_retention(request: RaceRequest, race: Race) -> HttpResponseBase:
+    def save(wanted: dict[str, Any], based_on: BasedOn) -> None:
+        if wanted:
+            keep_footage_until(race, wanted["last_day"], based_on)
+
     form = RetentionForm(request.POST)
-    try:
-        if not form.is_valid():
-            raise InputError(gettext("That is not a date."))
-        keep_footage_until(race, form.cleaned_data["last_day"])
-        messages.success(request, gettext("Saved."))
-    except InputError as error:
-        messages.error(request, str(error))
+    if not form.saved_by(save):
+        return _page(request, race, VolunteerLinkForm(race), form)
+    messages.success(request, gettext("Saved."))
     return redirect("sharing", race.pk)
 
 
