@@ -24,7 +24,7 @@ from ml.study.summary import summarise
 from ml.study.work import work
 from ml.video import VideoInfo
 from webapp.accounts.models import Role, Team
-from webapp.actions.consequences import timing_changed
+from webapp.actions.core import event_action
 from webapp.actions.links import link_all_runners, link_volunteer
 from webapp.actions.publishing import publish
 from webapp.actions.teams import invite
@@ -67,7 +67,8 @@ def busy_race(team: Team, runners: int) -> Race:
     _predict(race, clips, [*splits, *raw])
     _queue(race, clips)
     _share(race, points[0])
-    timing_changed(race)
+    with event_action(race.event_id) as touched:
+        touched.entries(race.pk)
     if connection.vendor == "postgresql":
         # As its autovacuum would have done by now.
         connection.cursor().execute("ANALYZE")

@@ -8,7 +8,7 @@ from django.utils import timezone
 from ml.forecast.race import Floats
 from ml.timing.model import Point
 from webapp.accounts.models import Team
-from webapp.actions.consequences import timing_changed
+from webapp.actions.core import event_action
 from webapp.races.bulk import insert_rows
 from webapp.races.course import add_point
 from webapp.races.models import Race, Runner, Split
@@ -29,7 +29,8 @@ def store_times(race: Race, in_seconds: Floats) -> None:
         for row, column in np.argwhere(~np.isnan(in_seconds)).tolist()
     ]
     insert_rows(Split, ["runner_id", "point_id", "in_seconds", "doubt", "confirmed"], splits)
-    timing_changed(race)
+    with event_action(race.event_id) as touched:
+        touched.entries(race.pk)
 
 
 def race_under_way(team: Team, runners: int) -> Race:

@@ -26,10 +26,10 @@ from ml.scanning.parts import Part, part_bytes
 from ml.timing.model import Point
 from ml.tracking.appearance import colours
 from tests.ml.regression.races import steady_gait
+from tests.site.direct_writes import timing_changed
 from tests.site.support import imported, run_jobs
 from webapp.accounts.models import Role, User
 from webapp.actions import cameras, verdicts
-from webapp.actions.consequences import timing_changed
 from webapp.actions.editions import add_edition, match_points
 from webapp.actions.keys import create_key
 from webapp.actions.links import link_runner, link_volunteer
@@ -40,12 +40,12 @@ from webapp.actions.runners import edit_runner, move_runner
 from webapp.actions.stations import Typed, note_contact, receive
 from webapp.actions.studies import start_study
 from webapp.actions.teams import create_team, invite
+from webapp.actions.times import type_time
 from webapp.analysis.models import Analysis, Embedding, Recipe, Study, packed
 from webapp.footage.models import Scan, SpentUpload
 from webapp.footage.scans import camera_at, enqueue_for, match_again
 from webapp.jobs.models import Job, Turn, Worker
 from webapp.jobs.queue import enqueue
-from webapp.races.splits import type_time
 from webapp.storage.models import LooseFile
 
 RACE, SIBLING, OWNER = "Night Ultra", "Night Marathon", "director@example.org"

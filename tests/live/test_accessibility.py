@@ -11,10 +11,10 @@ from django.utils.http import urlsafe_base64_encode
 
 from tests.site.analysis.conftest import small_mlp  # noqa: F401
 from tests.site.conftest import bare_race, own_folders, owner, race, team  # noqa: F401
+from tests.site.direct_writes import timing_changed
 from tests.site.support import embedded_clip, imported, run_jobs, url
 from tests.site.test_access import ROUTES, is_api, path_to, things  # noqa: F401
 from webapp.accounts.first_account import link_path
-from webapp.actions.consequences import timing_changed
 from webapp.actions.editions import add_edition
 from webapp.analysis.models import Study
 from webapp.jobs.models import Queue

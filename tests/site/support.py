@@ -9,10 +9,10 @@ from django.utils import timezone
 
 from ml.encoders.recipe import Recipe as RecipeValue
 from tests.ml.regression.races import steady_gait
+from webapp.actions.times import type_time
 from webapp.analysis.models import Analysis, Embedding, Recipe, packed
 from webapp.footage.models import Recording
 from webapp.jobs.models import Job, Queue
-from webapp.races.splits import type_time
 from webapp.timing.importing import import_file
 from webapp.timing.reading import File
 from workers import claims, runner

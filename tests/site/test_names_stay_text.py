@@ -16,16 +16,16 @@ from django.test import Client
 from tests.site.analysis.conftest import small_mlp
 from tests.site.analysis.steps import film_runners
 from tests.site.api.steps import program
+from tests.site.direct_writes import timing_changed
 from tests.site.support import run_jobs, url
 from tests.site.test_access import RULES, is_api, path_to, things
 from webapp.accounts.models import Role
-from webapp.actions.consequences import timing_changed
 from webapp.actions.publishing import publish
 from webapp.actions.studies import start_study
+from webapp.actions.times import type_time
 from webapp.analysis.models import Study
 from webapp.analysis.studies import file_names
 from webapp.footage.models import Recording
-from webapp.races.splits import type_time
 
 __all__ = ["small_mlp", "things"]
 

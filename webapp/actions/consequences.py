@@ -1,7 +1,7 @@
 """What must follow a change, across the apps. Call these inside the change's own transaction."""
 
 from webapp.actions.core import event_action
-from webapp.jobs.queue import enqueue
+from webapp.analysis.versions import follow_labels
 from webapp.races.models import Race
 
 # Corrections come in bursts, and each would start the training over.
@@ -10,7 +10,7 @@ _SETTLE_SECONDS = 2
 
 def labels_changed(race: Race) -> None:
     """The model is trained again if its clips or their labels differ. No video work is repeated."""
-    enqueue("train", race.pk, delay_seconds=_SETTLE_SECONDS)
+    follow_labels(race.pk, _SETTLE_SECONDS)
 
 
 def timing_changed(race: Race) -> None:

@@ -5,8 +5,9 @@ from typing import NamedTuple
 from django.db.models import Q
 from django.utils.translation import ngettext_lazy
 
+from webapp.actions.models import borrowers
 from webapp.actions.runners import counterparts
-from webapp.analysis.models import Analysis, Model
+from webapp.analysis.models import Model
 from webapp.races.models import Race, RecordingPoint, Runner, Sighting, Split
 from webapp.sharing.models import RunnerLink, VolunteerLink
 
@@ -115,5 +116,5 @@ def of_deleting_race(race: Race) -> Impact:
         clips_removed=race.clips.count(),
         models_removed=Model.objects.filter(race=race).count(),
         links_closed=sum(each.count() for each in links),
-        races_losing_model=Analysis.objects.filter(model__race=race).exclude(race=race).count(),
+        races_losing_model=borrowers(race).count(),
     )

@@ -8,8 +8,9 @@ from ml.timing.model import Point
 from webapp.accounts.models import Team
 from webapp.actions.core import BasedOn, differing, edit, event_action, fresh, team_action
 from webapp.actions.course import PointEdit, edit_course
-from webapp.analysis.models import StudyFile
-from webapp.analysis.studies import OTHER_RACE
+from webapp.actions.models import delete_models
+from webapp.actions.studies import forget_other_race
+from webapp.analysis.codes import PIN_LOST_WITH_RACE
 from webapp.audit import codes as common
 from webapp.audit.trail import Kind, record_for_team
 from webapp.footage.intake import delete_clips
@@ -111,13 +112,13 @@ def edit_wave(wave: Wave, wanted: Mapping[str, Any], based_on: BasedOn | None = 
 def delete_race(race: Race) -> None:
     with event_action(race.event_id) as touched:
         race = fresh(race)
+        delete_models(race, PIN_LOST_WITH_RACE)
+        forget_other_race(race)
         discard(race.uploads.all())
         release_scans(race)
         delete_clips(race.clips.all())
         subject = codes.RACE(name=race.name)
         record_for_team(race.event.team_id, subject, new=common.DELETED(), kind=Kind.DELETION)
-        # Another race's finished study keeps its results, but no copy of this race's embeddings.
-        StudyFile.objects.filter(study__other_race=race, name__in=OTHER_RACE).delete()
         Sighting.objects.filter(runner=None, point__race=race).delete()
         race.delete()
         # A bib that two races shared now has one runner.

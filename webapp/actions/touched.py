@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+from webapp.analysis.versions import follow_labels
 from webapp.footage.derived import follow_timing
-from webapp.jobs.queue import enqueue
 from webapp.races import derived
 from webapp.races.models import Race
 from webapp.races.sightings import attach_by_bib
@@ -74,7 +74,7 @@ class Touched:
         for race in found:
             if touched[race.pk].times:
                 follow_timing(race, touched[race.pk].entries, _SETTLE_SECONDS)
-            enqueue("train", race.pk, delay_seconds=_SETTLE_SECONDS)
+            follow_labels(race.pk, _SETTLE_SECONDS)
 
 
 def _derive_timing(race: Race, touched: _OfRace) -> None:

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from webapp.analysis.models import Model
-from webapp.analysis.results import clip_results
-from webapp.analysis.status import rivals
+from webapp.analysis.results import clip_results, left_out_because
+from webapp.analysis.status import model_status, rivals
 from webapp.base.formats import duration, signed_minutes
 from webapp.races.models import Race
 
@@ -16,12 +16,14 @@ def leaderboard_lines(race: Race) -> Iterator[str]:
     predicted = clip_results(race).filter(predicted_seconds__isnull=False)
     for clip in predicted.order_by("point__order", "actual_seconds"):
         times = map(duration, (clip.predicted_seconds, clip.actual_seconds))
-        yield row(str(clip.point), clip.bib, *times, signed_minutes(clip.difference_seconds))
+        line = row(str(clip.point), clip.bib, *times, signed_minutes(clip.difference_seconds))
+        yield f"{line}  {left_out_because(clip).replace('_', ' ')}".rstrip()
 
 
 def report_lines(model: Model) -> Iterator[str]:
-    report = model.reports.get(race=model.race)
-    evaluation, main = report.evaluation, report.main
+    scores = model_status(model.race).scores
+    assert scores, "the demo prints its report once it has a model"
+    report, evaluation, main = scores.report, scores.evaluation, scores.main
     own, baseline = main["model"], main["baselines"]["point_median"]
     yield "Report (a simulated race: it says nothing about accuracy on real footage)"
     yield main["verdict"]["text"]
@@ -33,5 +35,5 @@ def report_lines(model: Model) -> Iterator[str]:
         names, [own, *own["quartiles"]], [baseline, *baseline["quartiles"]], strict=True
     ):
         yield f"{name:<10}{a['mae_minutes']:>10.1f}{a['mae']:>12.4f}{b['mae_minutes']:>24.1f}"
-    for name, scores in rivals(main):
-        yield f"{name}: {scores['mae_minutes']:.1f} minutes"
+    for name, rival in rivals(main):
+        yield f"{name}: {rival['mae_minutes']:.1f} minutes"

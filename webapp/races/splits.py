@@ -6,13 +6,10 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
-from django.utils.module_loading import import_string
-
 from webapp.races.audit import ChangedTime, record_times
 from webapp.races.bulk import batches, delete_rows, insert_rows, update_rows
 from webapp.races.laps import Seen, credible, infer_positions, is_too_soon, visits_by_place
 from webapp.races.models import (
-    Event,
     Race,
     RecordingPoint,
     Runner,
@@ -58,15 +55,6 @@ class _Report:
     @property
     def counts(self) -> bool:
         return self.standing in Sighting.IN_PLAY
-
-
-def lock_timing(race: Race) -> None:
-    """Until the transaction ends, nobody else changes the times of this event."""
-    Event.objects.select_for_update(no_key=True).get(pk=race.event_id)
-
-
-def type_time(*arguments: Any) -> None:
-    import_string("webapp.actions.times.type_time")(*arguments)
 
 
 def stated_standing(row: Mapping[str, Any]) -> int:

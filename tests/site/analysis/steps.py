@@ -1,5 +1,5 @@
+from tests.site.direct_writes import labels_changed
 from tests.site.support import embedded_clip, run_jobs
-from webapp.actions.consequences import labels_changed
 from webapp.analysis.models import Analysis
 
 

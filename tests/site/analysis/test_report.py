@@ -6,14 +6,14 @@ from django.utils import timezone
 
 from ml.encoders import gait
 from tests.site.analysis.steps import film_runners, model_of
+from tests.site.direct_writes import labels_changed
 from tests.site.support import embedded_clip, run_jobs, text, url
-from webapp.actions.consequences import labels_changed
+from webapp.actions.times import type_time
 from webapp.analysis.models import Embedding, packed, unpacked
 from webapp.analysis.results import clip_results
 from webapp.analysis.watching import watch_list, with_clips
 from webapp.base.formats import duration
 from webapp.jobs.models import Queue
-from webapp.races.splits import type_time
 
 
 def alter(clip, change):

@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 from tests.site.analysis.steps import film_runners, model_of
+from tests.site.direct_writes import labels_changed
 from tests.site.support import embedded_clip, run_jobs, text, url
-from webapp.actions.consequences import labels_changed
 from webapp.analysis.models import unpacked
 from webapp.analysis.results import clip_results
 from webapp.races.models import Split

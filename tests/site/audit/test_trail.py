@@ -9,11 +9,10 @@ from webapp.accounts.models import Role
 from webapp.actions.keys import create_key, revoke_key
 from webapp.actions.links import link_runner, link_volunteer
 from webapp.actions.runners import move_runner
-from webapp.actions.times import confirm_split
+from webapp.actions.times import confirm_split, type_time
 from webapp.audit.trail import About, Kind, forget, record
 from webapp.races.audit import MOST_SPLITS_LISTED
 from webapp.races.models import Split
-from webapp.races.splits import type_time
 from webapp.timing.undo import undo_import
 
 

@@ -11,13 +11,13 @@ from ml.simulator.long_take import write_recording
 from ml.simulator.recording import plan_recording
 from ml.timing.model import Point
 from tests.site.support import run_jobs, text, upload, url
+from webapp.actions.times import type_time
 from webapp.footage.intake import take_in
 from webapp.footage.models import Clip, Passage, Recording, Scan, ScanPart
 from webapp.footage.watching import Watcher
 from webapp.jobs import presence
 from webapp.jobs.models import Job
 from webapp.races.course import add_point
-from webapp.races.splits import type_time
 from workers import claims, recovery, runner
 from workers.tasks import TASKS
 

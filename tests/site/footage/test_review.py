@@ -5,15 +5,15 @@ from datetime import timedelta
 import pytest
 
 from ml.timing.model import Point
+from tests.site.direct_writes import timing_changed
 from tests.site.footage.raw import read_passage, stored_scan
 from tests.site.support import run_jobs, text, url
 from webapp.actions.cameras import set_clock, set_side
-from webapp.actions.consequences import timing_changed
 from webapp.actions.races import delete_race
+from webapp.actions.times import type_time
 from webapp.footage.models import Passage, Recording, Scan
 from webapp.jobs.models import Job
 from webapp.races.course import add_point
-from webapp.races.splits import type_time
 
 CRT, FAST_SECONDS = 30000, 200
 

@@ -1,5 +1,12 @@
+from datetime import timedelta
+
+from tests.site.api.steps import at, program, send
+from tests.site.races.tabs import Tab
 from tests.site.support import imported, text, url
-from tests.site.timing.steps import PLAIN, times
+from tests.site.timing.steps import PLAIN, Preview, times
+from webapp.actions.races import edit_race
+from webapp.actions.runners import add_runner
+from webapp.actions.times import type_time
 from webapp.races.sightings import record_sighting
 
 
@@ -55,3 +62,47 @@ def test_a_lap_that_is_added_late_takes_its_sightings(editor, race):
 def test_a_distance_past_the_limit_is_refused(editor, race):
     assert "less than or equal to 100000" in save(editor, race, {"1-km": "1e10"})
     assert course(race, "km")[1] == ("Roque Nublo", 100)
+
+
+def test_distances_out_of_order_are_refused(editor, team, race):
+    assert "Roque Nublo (km 50) comes after Garañón (km 84)" in save(editor, race, {"1-km": 50})
+    assert "comes after" in save(editor, race, {"1-position": 1})
+    assert course(race, "km") == [("Garañón", 84), ("Roque Nublo", 100)]
+    refusal = send(
+        program(team), "patch", at(race, f"points/{race.points.last().pk}/"), {"km": 5}, 400
+    )
+    assert list(refusal["problems"]) == ["km"]
+    assert "comes after" in Preview(editor, race, "Checkpoint,km\nGarañón,120").text
+
+
+def test_a_cutoff_that_could_be_either_kind_is_asked_about(editor, race):
+    assert "Is that 17:45 by the clock?" in save(editor, race, {"0-cutoff_seconds": "17:45"})
+    assert course(race, "cutoff_seconds")[0] == ("Garañón", None)
+
+
+def test_cutoffs_by_the_clock_follow_each_other_and_stay_when_the_start_moves(editor, race):
+    tab = Tab(editor, url("course", race), "form-0-name")
+    page = tab.save({"form-0-cutoff_time": "17:45", "form-1-cutoff_time": "8:00"})
+    assert "Roque Nublo closes on Sat 2 Mar, 08:00, 26:00:00 after the start" in page
+    shown = [tab.values[f"form-0-cutoff_{kind}"] for kind in ("seconds", "time")]
+    assert shown == ["11:45:00", "2024-03-01 17:45"]
+    tab.save({"form-1-cutoff_seconds": "30:00:00"})
+    assert tab.values["form-1-cutoff_time"] == "2024-03-02 12:00"
+    edit_race(race, {"start": race.start + timedelta(hours=1)})
+    assert course(race, "cutoff_seconds") == [("Garañón", 10.75 * 3600), ("Roque Nublo", 108000)]
+    assert "closes on Sun 3 Mar" in tab.save(
+        {"form-1-cutoff_time": "Sun 9:00", "initial-form-1-cutoff_time": "2024-03-02 13:00"}
+    )
+    assert "and not both" in tab.save(
+        {"form-0-cutoff_time": "18:00", "form-0-cutoff_seconds": "9:00:00"}
+    )
+
+
+def test_removing_a_point_says_first_what_it_sets_aside(editor, race):
+    runner = add_runner(race, {"bib": "7", "drop_point": race.points.last()})
+    type_time(runner, race.points.first(), "in", 36000, None)
+    tab = Tab(editor, url("course", race), "form-0-name")
+    assert "1 drop moves to an earlier point" in tab.save({"form-1-DELETE": "on"})
+    assert len(course(race)) == 2
+    tab.save()
+    assert race.runners.values_list("status", "drop_point__name").get() == ("DNF", "Garañón")

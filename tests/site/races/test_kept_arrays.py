@@ -13,13 +13,12 @@ from ml.timing.model import Point
 from tests.site.support import imported
 from webapp.actions.races import create_race
 from webapp.actions.runners import delete_runner, edit_runner, move_runner
-from webapp.actions.times import confirm_split
+from webapp.actions.times import confirm_split, type_time
 from webapp.base.cache import RaceCache
 from webapp.races import arrays, stamps
 from webapp.races.course import add_point
 from webapp.races.models import Split
 from webapp.races.sightings import record_sighting
-from webapp.races.splits import type_time
 from webapp.timing.undo import undo_import
 
 

@@ -6,12 +6,12 @@ import pytest
 
 from ml.errors import InputError
 from ml.timing.model import Point
-from webapp.actions.consequences import timing_changed
+from tests.site.direct_writes import timing_changed
+from webapp.actions.times import type_time
 from webapp.races.arrays import race_arrays
 from webapp.races.course import add_point
 from webapp.races.models import Sighting
 from webapp.races.sightings import record_sighting
-from webapp.races.splits import type_time
 
 HOUR = 3600
 

@@ -5,10 +5,10 @@ from django.utils import timezone
 
 from ml.timing.model import Point
 from tests.site.analysis.steps import model_of
+from tests.site.direct_writes import timing_changed
 from tests.site.footage.raw import read_passage, stored_scan
 from tests.site.support import begin_upload, embedded_clip, run_jobs, send_part, text, upload, url
 from webapp.actions import retention
-from webapp.actions.consequences import timing_changed
 from webapp.actions.core import Stale
 from webapp.actions.verdicts import confirm
 from webapp.analysis.models import Embedding

@@ -1,10 +1,10 @@
 from django.apps import apps
 
 from tests.site.analysis.steps import film_runners, later_edition, model_of
+from tests.site.direct_writes import timing_changed
 from tests.site.footage.raw import read_passage, stored_scan
 from tests.site.support import embedded_clip, imported, run_jobs, text, url
 from webapp.actions import models
-from webapp.actions.consequences import timing_changed
 from webapp.actions.erasure import erase_runner
 from webapp.actions.links import link_runner
 from webapp.actions.runners import delete_runner, move_runner

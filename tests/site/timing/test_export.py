@@ -4,8 +4,8 @@ import pytest
 
 from tests.site.support import imported, url
 from tests.site.timing.steps import PLAIN, Preview, times
+from webapp.actions.times import type_time
 from webapp.races.sightings import record_sighting
-from webapp.races.splits import type_time
 
 
 def entries(race):

@@ -7,10 +7,10 @@ from ml.errors import InputError
 from tests.site.support import imported
 from tests.site.timing.steps import PLAIN, TIMES, everything, times
 from webapp.actions.races import edit_wave
+from webapp.actions.times import type_time
 from webapp.audit import trail
 from webapp.races.models import Sighting
 from webapp.races.sightings import record_sighting
-from webapp.races.splits import type_time
 from webapp.timing.plan import ALL, Consent
 from webapp.timing.undo import undo_import
 

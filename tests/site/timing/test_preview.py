@@ -5,7 +5,7 @@ import pytest
 from tests.shared_data import shared
 from tests.site.support import imported, text, url
 from tests.site.timing.steps import PLAIN, TIMES, Preview, everything, times
-from webapp.races.splits import type_time
+from webapp.actions.times import type_time
 from webapp.timing.choices import PASTED_NAME
 
 STATION = "Bib,Time in\n7,16:10:00\n8,16:40:00"

@@ -3,9 +3,8 @@ import pytest
 from tests.site.support import imported, text, url
 from tests.site.timing.steps import PLAIN, TIMES, everything, times
 from tests.site.timing.test_importing import TWO_RACES
-from webapp.actions.consequences import timing_changed
+from webapp.actions.times import type_time
 from webapp.races.sightings import record_sighting, waiting_sightings
-from webapp.races.splits import type_time
 from webapp.timing.plan import ALL, Consent
 
 
@@ -28,7 +27,6 @@ def undo(client, race, record):
 def test_undo_puts_everything_back(editor, race, content, choices):
     imported(race, PLAIN)
     type_time(race.runners.get(bib="7"), race.points.first(), "in", 36060, None)
-    timing_changed(race)
     before = everything()
     record = imported(race, content, choices, consent=Consent(frozenset([ALL]), True))
     assert everything() != before

@@ -114,7 +114,8 @@ def _settings_page(request: RaceRequest, form: RaceForm, formset: Any) -> HttpRe
         waves=formset,
         wave_rows=[(names.get(str(each["id"].value()), ""), each) for each in formset],
         others=race.event.races.exclude(pk=race.pk),
-        impact=of_deleting_race(race) if request.is_owner else None,
+        # The page names the races that would lose a model, in place of counting them.
+        impact=of_deleting_race(race)._replace(races_losing_model=0) if request.is_owner else None,
     )
 
 
