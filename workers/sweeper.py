@@ -11,6 +11,7 @@ from axes.models import AccessAttempt
 from django.db import transaction
 from django.db.models import F
 
+from webapp.actions.deletion import purge_deleted
 from webapp.actions.retention import queue_due_deletions
 from webapp.jobs import clock, presence
 from webapp.jobs.models import Job, Turn, Worker
@@ -73,6 +74,7 @@ class Sweeper:
         if monotonic() - self._deleted_at >= _DELETIONS_EVERY_SECONDS:
             self._deleted_at = monotonic()
             queue_due_deletions()
+            purge_deleted(clock.trusted_now())
 
 
 def keep_sweeping(stopping: threading.Event) -> None:

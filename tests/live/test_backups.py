@@ -25,10 +25,10 @@ from tests.formats.summary import summary
 from webapp.archive import exporting
 from webapp.races.models import Race
 {first}
-def meddling(race, rows_of=exporting.rows_of):
+def meddling(race, *options, rows_of=exporting.rows_of):
     with ThreadPoolExecutor() as pool:
         pool.submit(race.waves.create, name="Too late").result()
-    return rows_of(race)
+    return rows_of(race, *options)
 exporting.rows_of = meddling
 call_command("export_race", "Night Ultra", "--out", {out!r})
 race = Race.objects.get(name="Night Ultra")

@@ -9,8 +9,9 @@ from django.core.files.storage import default_storage
 from filelock import Timeout
 
 from webapp.actions.core import Gone, event_action
+from webapp.actions.footage import record_video
 from webapp.footage import uploads
-from webapp.footage.intake import record, stored_original
+from webapp.footage.intake import stored_original
 from webapp.footage.models import SpentUpload, Upload
 from webapp.jobs.transient_errors import outlasting_errors
 from webapp.storage.files import ORIGINALS, release_attempts
@@ -39,7 +40,7 @@ def store_upload(upload: Upload, wait_seconds: float) -> None:
                 # Its race, or its race's footage, may have been deleted meanwhile.
                 if not own.update(expires_at=uploads.expiry()):
                     return
-                recording, is_new = record(
+                recording, is_new = record_video(
                     upload.race, upload.name, original, upload.is_raw, upload.place
                 )
                 own.update(recording=recording, is_duplicate=not is_new)

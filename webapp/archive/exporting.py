@@ -139,7 +139,9 @@ def _stored_chunks(name: str, sha256: str | None) -> Iterator[bytes]:
         raise _lost(name)
 
 
-def _chunks(race_id: int, skips_missing: bool, progress: Progress) -> Generator[bytes, None, None]:
+def _chunks(
+    race_id: int, skips_missing: bool, with_shared: bool, progress: Progress
+) -> Generator[bytes, None, None]:
     with ExitStack() as stack:
         spools: dict[str, IO[bytes]] = {}
 
@@ -153,7 +155,7 @@ def _chunks(race_id: int, skips_missing: bool, progress: Progress) -> Generator[
             race = Race.objects.filter(pk=race_id).first()
             if race is None:
                 raise InputError(gettext("That race has just been deleted."))
-            rows, adopt = rows_of(race), adoptions(race)
+            rows, adopt = rows_of(race, with_shared), adoptions(race, with_shared)
             outward = _Outward(rows, skips_missing)
             for table in TABLES:
                 lines = spool(container.rows_member(table.name))
@@ -192,10 +194,14 @@ def _require_importable(rows: int, members: int) -> None:
 
 
 def archive_chunks(
-    race: Race, skips_missing: bool = False, progress: Progress = no_progress
+    race: Race,
+    skips_missing: bool = False,
+    progress: Progress = no_progress,
+    *,
+    with_shared: bool = False,
 ) -> Generator[bytes, None, None]:
     """The rows are read and the files looked for before this returns, so most faults come now."""
-    chunks = _chunks(race.pk, skips_missing, progress)
+    chunks = _chunks(race.pk, skips_missing, with_shared, progress)
     next(chunks)
     return chunks
 
@@ -213,13 +219,18 @@ def _deleted_afterwards(path: Path) -> Iterator[None]:
 
 
 def export_race(
-    race: Race, path: Path, skips_missing: bool = False, progress: Progress = no_progress
+    race: Race,
+    path: Path,
+    skips_missing: bool = False,
+    progress: Progress = no_progress,
+    *,
+    with_shared: bool = False,
 ) -> None:
     """The file takes its name once it is whole and on disk. Only its owner may read it."""
     # Not hidden, so that what a power cut leaves is seen.
     draft = path.with_name(f"unfinished-{secrets.token_hex(4)}.splitsight.part")
     with (
-        closing(archive_chunks(race, skips_missing, progress)) as chunks,
+        closing(archive_chunks(race, skips_missing, progress, with_shared=with_shared)) as chunks,
         _deleted_afterwards(draft),
     ):
         draft.touch(mode=0o600, exist_ok=False)

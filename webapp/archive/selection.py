@@ -8,7 +8,17 @@ from django.db.models import Max, Model, Q, QuerySet
 from webapp.analysis import models as analysis
 from webapp.analysis.studies import OTHER_RACE
 from webapp.archive.tables import JOB_ARGUMENTS, Row
-from webapp.footage.models import CameraSetup, Clip, Passage, Recording, Scan, ScanPart, Track
+from webapp.footage.models import (
+    CameraSetup,
+    Clip,
+    Erasure,
+    Passage,
+    Recording,
+    Scan,
+    ScanPart,
+    Statement,
+    Track,
+)
 from webapp.footage.scans import race_scans
 from webapp.jobs.models import Job
 from webapp.races import models as races
@@ -18,8 +28,27 @@ from webapp.sharing.models import Retention
 Rows = dict[type[Model], QuerySet[Any]]
 
 
-def rows_of(race: Race) -> Rows:
-    footage = _footage(race)
+def shared_scans(race: Race) -> QuerySet[Scan]:
+    """Its raw recordings that other races' runners pass through too."""
+    others = race.event.races.exclude(pk=race.pk)
+    places = races.RecordingPoint.objects.filter(race__in=others).values("place")
+    clips = Clip.objects.filter(race__in=others).values("recording")
+    return _scans(race).filter(Q(recording__camera__place__in=places) | Q(recording__in=clips))
+
+
+def _scans(race: Race) -> QuerySet[Scan]:
+    own = Q(pk__in=race_scans(race).values("pk")) | Q(pk__in=race.clips.values("recording"))
+    return Scan.objects.filter(own)
+
+
+def _scans_left_behind(race: Race, with_shared: bool) -> set[int]:
+    return set() if with_shared else set(shared_scans(race).values_list("pk", flat=True))
+
+
+def rows_of(race: Race, with_shared: bool = False) -> Rows:
+    """`with_shared` brings the `shared_scans` too, and so other races' runners on video."""
+    left_behind = _scans_left_behind(race, with_shared)
+    footage = _footage(race, left_behind)
     sightings = _sightings(race)
     cameras = races.Camera.objects.filter(
         Q(place__in=race.points.values("place")) | Q(pk__in=footage[Recording].values("camera"))
@@ -33,6 +62,7 @@ def rows_of(race: Race) -> Rows:
     # A camera's and a raw recording's jobs may be under any race that they show.
     jobs = Job.objects.filter(race__event=race.event_id, kind__in=JOB_ARGUMENTS)
     jobs = jobs.filter(Q(clip=None) | Q(clip__race=race)).exclude(status=Job.Status.DONE)
+    jobs = jobs.exclude(clip__recording__in=left_behind)
     is_shared = Q(arguments__has_any_keys=["scan", "camera"])
     return {
         races.Event: races.Event.objects.filter(pk=race.event_id),
@@ -54,30 +84,40 @@ def rows_of(race: Race) -> Rows:
 
 
 def _sightings(race: Race) -> QuerySet[races.Sighting]:
-    """With those of unknown bibs at its places, unless only another race has that bib."""
+    """With those of unknown bibs at its places, unless something ties one to another race."""
     others = races.Runner.objects.filter(race__event=race.event_id).exclude(race=race)
     foreign_bibs = others.exclude(bib__in=race.runners.values("bib")).exclude(bib="").values("bib")
     unknown = Q(runner=None, place__in=race.points.values("place")) & ~Q(bib__in=foreign_bibs)
+    unknown &= Q(reported_in=None) | Q(reported_in=race)
+    unknown &= Q(point=None) | Q(point__race=race)
     return races.Sighting.objects.filter(Q(runner__in=race.runners.values("pk")) | unknown)
 
 
-def _footage(race: Race) -> Rows:
-    """A raw recording comes whole, but not its passages of other races' runners."""
+def _footage(race: Race, left_behind: set[int]) -> Rows:
+    """Of a recording that is left behind, the race's embedded clips come without its video."""
+    scans = _scans(race).exclude(pk__in=left_behind)
+    clips = race.clips.exclude(recording__in=left_behind, embeddings=None)
     recordings = Recording.objects.filter(
-        Q(pk__in=race.clips.values("recording")) | Q(pk__in=race_scans(race).values("pk"))
+        Q(pk__in=clips.values("recording")) | Q(pk__in=scans.values("pk"))
     )
-    passages = Passage.objects.filter(scan__in=recordings.values("pk"))
-    passages = passages.filter(Q(clip=None) | Q(clip__race=race))
+    passages = Passage.objects.filter(Q(clip=None) | Q(clip__race=race), scan__in=scans)
+    # The people in a single runner's video, but for one that is another race's clip.
+    taken = Clip.objects.filter(recording__in=recordings).exclude(track=None).values("track")
+    in_view = Q(passage=None) & ~Q(recording__in=left_behind) & ~Q(pk__in=taken)
     tracks = Track.objects.filter(recording__in=recordings).filter(
-        Q(passage=None) | Q(passage__in=passages.values("pk"))
+        in_view | Q(pk__in=clips.values("track")) | Q(passage__in=passages.values("pk"))
     )
+    statements = Statement.objects.filter(recording__in=scans.values("pk"))
     return {
         Recording: recordings,
-        Scan: Scan.objects.filter(recording__in=recordings),
-        ScanPart: ScanPart.objects.filter(scan__in=recordings.values("pk")),
+        Scan: scans,
+        ScanPart: ScanPart.objects.filter(scan__in=scans),
         Track: tracks,
-        Clip: race.clips.all(),
+        Clip: clips,
         Passage: passages,
+        Statement: statements.filter(Q(race=race) | Q(race=None, bib="")),
+        # They name nobody, and must hold wherever these files are uploaded again.
+        Erasure: Erasure.objects.filter(event=race.event_id),
     }
 
 
@@ -113,8 +153,18 @@ def _recipe_ids(rows: QuerySet[Any]) -> QuerySet[Any, str]:
     return rows.order_by().values_list("recipe", flat=True).distinct()
 
 
-def adoptions(race: Race) -> dict[type[Model], Callable[[Row], Row]]:
+def adoptions(race: Race, with_shared: bool = False) -> dict[type[Model], Callable[[Row], Row]]:
     """How a row that the race shares or borrows becomes its own."""
+    left_behind = _scans_left_behind(race, with_shared)
+    hashes = set(Recording.objects.filter(pk__in=left_behind).values_list("sha256", flat=True))
+
+    def without_shared_video(row: Row) -> Row:
+        return row | {"file": ""} if row["sha256"] in hashes else row
+
+    def labelled_without_passage(row: Row) -> Row:
+        """Or its bib and point would be read from the recording's name."""
+        as_said = {"bib_is_typed": True, "point_is_chosen": True}
+        return row | as_said if row["recording"] in left_behind else row
 
     def own(row: Row) -> Row:
         return row | {"race": race.pk}
@@ -129,4 +179,11 @@ def adoptions(race: Race) -> dict[type[Model], Callable[[Row], Row]]:
         is_running = row["status"] == Job.Status.RUNNING
         return row | {"status": Job.Status.WAITING.value} if is_running else row
 
-    return {races.TimingImport: own, Scan: own, analysis.Model: own_model, Job: unclaimed}
+    return {
+        races.TimingImport: own,
+        Scan: own,
+        analysis.Model: own_model,
+        Job: unclaimed,
+        Recording: without_shared_video,
+        Clip: labelled_without_passage,
+    }

@@ -100,7 +100,8 @@ def _plain_type(field: Any) -> Any:
     if field.is_relation:
         return reference(field.related_model, is_needed=not field.null)
     if field.choices:
-        return one_of(*(value for value, _ in field.choices))
+        blank = [""] if field.blank and field.empty_strings_allowed else []
+        return one_of(*(value for value, _ in field.choices), *blank)
     if isinstance(field, models.FileField):
         return Annotated[Any, AfterValidator(lambda value, info: info.context.file(field, value))]
     return {

@@ -1,15 +1,17 @@
 """Asking for work, and taking the request back."""
 
+from contextlib import suppress
 from datetime import timedelta
 from functools import partial
 from typing import Any
 
-from django.db import transaction
+from django.db import OperationalError, transaction
 from django.db.models import QuerySet
 
+from webapp.base.database import waiting_at_most
 from webapp.jobs.broker import wake
 from webapp.jobs.clock import database_now
-from webapp.jobs.kinds import KINDS
+from webapp.jobs.kinds import KINDS, URGENT
 from webapp.jobs.models import PENDING, Job
 
 WAITING_AGAIN: dict[str, Any] = {
@@ -76,6 +78,14 @@ def retry_with_backoff(job: Job) -> None:
     if not job.is_pending and not (job.finished_at and now - pause < job.finished_at <= now):
         stopped = Job.objects.filter(pk=job.pk, status=job.status)
         stopped.update(**WAITING_AGAIN, crashes=0, due_at=now)
+
+
+def hurry(jobs: QuerySet[Job]) -> None:
+    """For a page that someone is looking at, which must not wait for SQLite's one writer."""
+    behind = jobs.filter(status=Job.Status.WAITING, priority__gt=URGENT)
+    if behind.exists():
+        with suppress(OperationalError), waiting_at_most(0.1), transaction.atomic():
+            behind.update(priority=URGENT)
 
 
 def cancel(jobs: QuerySet[Job]) -> int:

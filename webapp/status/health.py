@@ -12,6 +12,7 @@ from django.conf import settings
 from django.core.files.storage import default_storage
 from django.db import Error as DatabaseFailure
 
+from webapp.actions import deletion
 from webapp.actions.retention import failed_deletions, races_due
 from webapp.footage.uploads import expired
 from webapp.jobs.broker import celery_app
@@ -77,7 +78,7 @@ def _ask_broker() -> str:
 
 
 def _due(now: datetime) -> set[object]:
-    return {*races_due(now), *expired(now)}
+    return {*races_due(now), *expired(now), *deletion.due(now).only("pk")}
 
 
 def _deletions() -> str:

@@ -7,7 +7,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from tests.site.conftest import signed_in
-from tests.site.support import begin_upload, run_jobs, send_part, text, upload
+from tests.site.support import begin_upload, run_jobs, send_part, text, upload, url
 from webapp.accounts.models import Role, Team
 from webapp.actions import retention
 from webapp.audit.models import Change
@@ -68,6 +68,16 @@ def test_a_clock_a_year_fast_deletes_nothing(footage, move, owner):
     assert "Is today really" in text(owner.get(reverse("status")))
     move(days=-365)
     assert (footage(), deletions(owner)) == ([True] * 3, "ok")
+
+
+def test_a_deleted_clip_stays_recoverable_until_a_week_has_really_passed(move, race, owner):
+    owner.post(url("remove_clip", race, upload(owner, race, "7.mp4", b"footage").pk))
+    move(days=365)
+    assert (Recording.objects.get().file.read(), deletions(owner)) == (b"footage", "held")
+    move(days=-365)
+    for _ in range(4):
+        move(days=2)
+    assert not Recording.objects.exists()
 
 
 def test_time_that_the_site_has_seen_pass_needs_no_confirming(footage, move):

@@ -19,7 +19,7 @@ def download(request: RaceRequest, race: Race) -> HttpResponseBase:
     from webapp.archive.exporting import archive_chunks, archive_name
 
     try:
-        chunks = archive_chunks(race)
+        chunks = archive_chunks(race, with_shared="with_shared" in request.POST)
     except InputError as error:
         messages.error(request, str(error))
         return redirect("race_settings", race.pk)
