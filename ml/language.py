@@ -60,8 +60,8 @@ def gettext(message: str) -> str:
 
 
 def ngettext(singular: str, plural: str, count: int) -> str:
-    source = {"message": singular, "plural": plural, "count": _plain(count)}
-    return Sentence.of(_translations.ngettext(singular, plural, count), source)
+    source = {"message": singular, "plural": plural, "count": int(count)}
+    return Sentence.of(_translations.ngettext(singular, plural, int(count)), source)
 
 
 def gettext_noop(message: str) -> str:

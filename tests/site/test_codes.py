@@ -1,5 +1,7 @@
+import ast
 import copy
 import pickle
+import re
 from datetime import date
 
 import numpy as np
@@ -8,6 +10,7 @@ from django.utils import translation
 
 from ml import language
 from ml.errors import InputError
+from tests.shared_data import ROOT
 from tests.site.jobs.test_job_table import run_as
 from webapp.base.codes import in_words, source_of
 from webapp.base.language.recoding import listed, recoder
@@ -75,3 +78,28 @@ def test_recoding_gives_what_the_same_sentence_would_store_today():
     assert recode("A race") == "A race"
     assert in_words(listed(recode)("1 new time, Race A")) == "1 new time, Race A"
     assert listed(recode)("1 new time, and more") == "1 new time, and more"
+
+
+def test_every_code_that_a_migration_writes_can_be_read():
+    written = {
+        (english.value, code.value)
+        for path in ROOT.glob("webapp/*/migrations/*.py")
+        if "recoder" in (source := path.read_text())
+        for node in ast.walk(ast.parse(source))
+        if isinstance(node, ast.Dict)
+        for english, code in zip(node.keys, node.values, strict=True)
+        if isinstance(english, ast.Constant) and isinstance(code, ast.Constant)
+        if re.fullmatch(r"[a-z]+\.[a-z_]+", str(code.value)) and english.value != "code"
+    }
+    assert len(written) > 60
+    for english, code in written:
+        assert in_words({"code": code} | dict.fromkeys(re.findall(r"\{(\w+)", english), 1)), code
+
+
+def test_workers_make_no_sentence_that_forgets_its_message():
+    with_djangos = [
+        path.name
+        for path in ROOT.glob("workers/**/*.py")
+        if "django.utils.translation" in path.read_text()
+    ]
+    assert with_djangos == [], "Import gettext from ml.language."

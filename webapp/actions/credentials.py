@@ -26,7 +26,7 @@ class Credential:
     name: Coded
     # Ending it might stop a race, so a page must not assume the answer.
     is_in_use: bool
-    end: Callable[[], None]
+    end: Callable[[], object]
 
 
 def credentials_beyond(member: Membership, new_role: Role | None) -> list[Credential]:

@@ -11,6 +11,8 @@ from webapp.jobs.clock import database_now
 from webapp.webhooks import codes
 from webapp.webhooks.models import Delivery, Webhook
 
+_STEPS = {True: codes.STEPS_TOLD(), False: codes.STEPS_UNTOLD()}
+
 
 def subscribe(
     team: Team, *, user_id: int | None = None, submission: str | None = None, **fields: Any
@@ -36,7 +38,7 @@ def change(webhook: Webhook, *, user_id: int | None = None, **fields: Any) -> We
         if "url" in changes and webhook.host == old_host:
             record(new=codes.NEW_ADDRESS(host=old_host))
         if steps := changes.get("includes_steps"):
-            record(*(codes.STEPS_TOLD() if told else codes.STEPS_UNTOLD() for told in steps))
+            record(_STEPS[steps.old], _STEPS[steps.new])
         # Switching a webhook off does not make it theirs.
         if user_id and changes and (webhook.is_active or "url" in changes):
             webhook.set_up_by.add(user_id)

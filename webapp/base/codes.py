@@ -80,6 +80,9 @@ class WordsField(models.TextField):
     The column holds JSON, or "" for no text, so a query can test it only for equality.
     """
 
+    # Tells django-stubs what may be assigned.
+    _pyi_private_set_type: Any
+
     def from_db_value(self, stored: str | None, *_: Any) -> str | None:
         return stored and in_words(json.loads(stored))
 

@@ -72,3 +72,7 @@ def test_the_mail_is_in_the_language_that_it_was_asked_in(settings, mailoutbox):
     assert message.subject == "Elige una contraseña nueva de Splitsight"
     assert f"para {EMAIL}." in message.body
     assert set_password(re.search(r"http://\S+", message.body)[0])
+
+
+def test_a_dead_link_for_a_new_password_says_to_ask_for_another(client, db):
+    assert "Ask for another" in text(client.get(reverse("new_password", args=["MQ", "cut-short"])))

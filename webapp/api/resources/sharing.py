@@ -145,7 +145,7 @@ class CodesSerializer(serializers.Serializer):
     who, subject, old, new = (serializers.JSONField() for _ in range(4))
 
     def to_representation(self, change: Change) -> dict[str, Any]:
-        return {name: source_of(getattr(change, name)) for name in self.fields}
+        return {name: source_of(getattr(change, name)) for name in dict(self.fields)}
 
 
 class ChangeSerializer(Row):

@@ -1,6 +1,7 @@
 """Turns the English of the audit trail into codes, and reads from it who made what."""
 
 from collections import defaultdict
+from typing import Any
 
 from django.db import migrations
 
@@ -139,11 +140,11 @@ BY_KIND = {
 TEXTS = ("who", "subject", "old", "new")
 
 
-def part(source, name):
+def part(source: Any, name: str) -> Any:
     return source.get(name, "") if isinstance(source, dict) else ""
 
 
-def recoded(kind, who, subject, old, new):
+def recoded(kind: str, who: str, subject: Any, old: str, new: str) -> dict[str, Any]:
     recode_subject, recode_value = BY_KIND[kind]
     subject = recode_subject(subject)
     is_move = (
@@ -160,13 +161,13 @@ def recoded(kind, who, subject, old, new):
     return {"who": recode_who(who), "subject": subject, "old": old, "new": new, **bibs}
 
 
-def recode_entries(apps, schema_editor):
+def recode_entries(apps: Any, schema_editor: Any) -> None:
     changes = apps.get_model("audit.Change").objects
     for pk, *entry in list(changes.values_list("pk", "kind", *map(unparsed, TEXTS))):
         changes.filter(pk=pk).update(**recoded(*entry))
 
 
-def find_makers(apps, schema_editor):
+def find_makers(apps: Any, schema_editor: Any) -> None:
     """The trail knew a key by name only, so of several entries the nearest in time is its own."""
     users = dict(apps.get_model("accounts.User").objects.values_list("email", "pk"))
     of_teams = apps.get_model("audit.Change").objects.filter(race=None, kind="permission")

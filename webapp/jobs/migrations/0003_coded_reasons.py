@@ -1,3 +1,5 @@
+from typing import Any
+
 from django.db import migrations
 
 from webapp.base.codes import WordsField
@@ -63,7 +65,7 @@ recode_reason = recoder(
 )
 
 
-def clear_stages(apps, schema_editor):
+def clear_stages(apps: Any, schema_editor: Any) -> None:
     """Only a running job's stage is shown, and it reports a new one when it starts again."""
     apps.get_model("jobs.Job").objects.using(schema_editor.connection.alias).update(stage="")
 

@@ -1,5 +1,4 @@
 import json
-from functools import cache
 from typing import Any
 
 from django.conf import settings
@@ -20,19 +19,13 @@ from webapp.races.search import folded
 
 def _ids_matching(changes: QuerySet[Change], query: str) -> list[int]:
     """Those with a cell that holds the query in any of the site's languages."""
-    wanted = folded(query)
-
-    @cache
-    def matches(cell: str) -> bool:
-        source = json.loads(cell) if cell else ""
-        for language, _ in settings.LANGUAGES:
-            with translation.override(language):
-                if wanted in folded(in_words(source)):
-                    return True
-        return False
-
-    rows = changes.values_list("pk", *map(unparsed, ("subject", "old", "new", "who")))
-    return [pk for pk, *cells in rows.iterator() if any(map(matches, cells))]
+    rows = list(changes.values_list("pk", *map(unparsed, ("subject", "old", "new", "who"))))
+    sources = {cell: json.loads(cell) for _, *cells in rows for cell in cells if cell}
+    wanted, found = folded(query), set()
+    for language, _ in settings.LANGUAGES:
+        with translation.override(language):
+            found |= {cell for cell, each in sources.items() if wanted in folded(in_words(each))}
+    return [pk for pk, *cells in rows if not found.isdisjoint(cells)]
 
 
 def _listing(request: HttpRequest, changes: QuerySet[Change]) -> dict[str, Any]:
