@@ -10,7 +10,7 @@ rewording the old rows keep the old English.
 import json
 from collections.abc import Sequence
 from functools import cache
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from django.db import models
 from django.db.models.functions import Cast
@@ -74,14 +74,17 @@ def in_words(text: Any) -> Any:
     return Sentence.of(_words(source), source) if isinstance(source, dict) else source
 
 
-class WordsField(models.TextField):
+if TYPE_CHECKING:
+    _TextField = models.TextField[Text, str]
+else:
+    _TextField = models.TextField
+
+
+class WordsField(_TextField):
     """Takes any `Text`, and reads as a string in the language that is active as the row is loaded.
 
     The column holds JSON, or "" for no text, so a query can test it only for equality.
     """
-
-    # Tells django-stubs what may be assigned.
-    _pyi_private_set_type: Any
 
     def from_db_value(self, stored: str | None, *_: Any) -> str | None:
         return stored and in_words(json.loads(stored))
