@@ -2,7 +2,14 @@ const domNode = document.getElementById("reference");
 
 window.SwaggerUIBundle({
   domNode,
-  url: domNode.dataset.schema,
+  spec: JSON.parse(document.getElementById("schema").textContent),
+  // A form's field that is left empty is not given.
+  requestInterceptor(request) {
+    if (request.body instanceof FormData) {
+      for (const [name, value] of [...request.body]) if (value === "") request.body.delete(name);
+    }
+    return request;
+  },
   docExpansion: "none",
   // Deep links would nest a link in each button, which screen readers cannot reach.
   deepLinking: false,
