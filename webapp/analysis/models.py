@@ -112,6 +112,8 @@ class ResultsStamp(models.Model):
 
     race = models.OneToOneField(Race, models.CASCADE, primary_key=True, related_name="+")
     stamp = models.UUIDField(default=uuid4)
+    # Of the splits that clips can depend on, if nothing but splits has changed since it was taken.
+    splits_digest = models.CharField(max_length=40, blank=True)
 
 
 class Prediction(models.Model):

@@ -177,12 +177,12 @@ def _minutes(results: dict[str, Any]) -> float:
     return results["model"]["mae_minutes"]
 
 
-def renew_stamp(race_id: int) -> None:
+def renew_stamp(race_id: int, splits_digest: str | None = None) -> None:
     """After any change to a race's predictions or labels, and after asking for its training."""
     ResultsStamp.objects.bulk_create(
-        [ResultsStamp(race_id=race_id)],
+        [ResultsStamp(race_id=race_id, splits_digest=splits_digest or "")],
         update_conflicts=True,
-        update_fields=["stamp"],
+        update_fields=["stamp"] if splits_digest is None else ["stamp", "splits_digest"],
         unique_fields=["race"],
     )
 

@@ -1,17 +1,18 @@
 """A race's model versions: which there are, which is in use, and how two of them compare."""
 
+from hashlib import sha1
 from typing import Any
 
 import numpy as np
 from django.db import transaction
-from django.db.models import F, FilteredRelation, Q, QuerySet
+from django.db.models import Exists, F, FilteredRelation, OuterRef, Q, QuerySet
 from django.utils.translation import gettext
 
 from ml.errors import InputError
 from ml.regression.evaluation import LEAST_CLIPS, errors, lead
 from ml.regression.labels import Labels
 from webapp.analysis import codes
-from webapp.analysis.models import Analysis, Model, Report
+from webapp.analysis.models import Analysis, Model, Report, ResultsStamp
 from webapp.analysis.results import trusted
 from webapp.analysis.scores import renew_stamp
 from webapp.analysis.status import shortfall
@@ -19,6 +20,7 @@ from webapp.audit.trail import Kind, record
 from webapp.footage.labels import with_splits
 from webapp.jobs.models import Job
 from webapp.jobs.queue import enqueue
+from webapp.races.arrays import kept_arrays
 from webapp.races.bulk import plain_rows
 from webapp.races.models import Race
 
@@ -28,7 +30,20 @@ KEPT_VERSIONS = 10
 def follow_labels(race_id: int, delay_seconds: float = 0) -> None:
     """After a change to which clips a race has, whose they are, or their splits."""
     enqueue("train", race_id, delay_seconds=delay_seconds)
-    renew_stamp(race_id)
+    renew_stamp(race_id, splits_digest="")
+
+
+def follow_splits(race: Race, delay_seconds: float = 0) -> None:
+    """After a change to splits alone. One beyond the last filmed point changes no stated error."""
+    enqueue("train", race.pk, delay_seconds=delay_seconds)
+    filmed = race.points.filter(Exists(race.clips.filter(point=OuterRef("pk"))))
+    if last_id := filmed.values_list("pk", flat=True).last():
+        arrays = kept_arrays(race)
+        count, digest = arrays.point_ids.tolist().index(last_id) + 1, sha1(usedforsecurity=False)
+        for table in (arrays.race.in_seconds, arrays.race.out_seconds, arrays.doubts):
+            digest.update(np.ascontiguousarray(table[:, :count].T))
+        if not ResultsStamp.objects.filter(race=race, splits_digest=digest.hexdigest()).exists():
+            renew_stamp(race.pk, digest.hexdigest())
 
 
 def other_races_reports(race: Race) -> QuerySet[Report]:

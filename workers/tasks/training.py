@@ -15,9 +15,9 @@ from ml.regression.labels import Labels
 from ml.study.summary import library_versions
 from webapp.actions.core import event_action
 from webapp.analysis.embeddings import request_context, stored_vectors
-from webapp.analysis.models import Analysis, Model, Report, packed
+from webapp.analysis.models import Analysis, Model, Report, ResultsStamp, packed
 from webapp.analysis.results import training_clips
-from webapp.analysis.scores import read_rows, renew_stamp, reports_of, scores_of
+from webapp.analysis.scores import read_rows, reports_of, scores_of
 from webapp.analysis.status import shortfall
 from webapp.analysis.timing import clip_timing, is_live
 from webapp.analysis.versions import choose_model, prune
@@ -147,10 +147,9 @@ def _test_borrowed(job: Job, model: Model) -> None:
 
 def _store_scores(job: Job, progress: Progress) -> None:
     """So that pages need not compute them until the rows change again."""
-    with saving_results(job):
-        renew_stamp(job.race_id)
+    ResultsStamp.objects.get_or_create(race=job.race)
     for report in reports_of(job.race).order_by("model"):
-        if scores := scores_of(job.race, report):
+        if report.stamp != report.stamp_now and (scores := scores_of(job.race, report)):
             progress(gettext("Scoring each version"), 1)
             stored = {"evaluation": scores.evaluation, "stamp": report.stamp_now}
             with saving_results(job):

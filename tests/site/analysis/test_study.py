@@ -16,6 +16,7 @@ from tests.site.analysis.steps import film_runners, later_edition
 from tests.site.support import run_jobs, text, url
 from webapp.actions.studies import cancel_study
 from webapp.analysis.models import Recipe, Study, StudyPiece
+from webapp.audit.models import Change
 from webapp.jobs.models import Job, Queue
 from webapp.jobs.queue import enqueue
 from workers import claims, recovery, runner
@@ -152,6 +153,58 @@ def test_other_backbones_and_contexts_are_embedded_and_fill_their_rows(
     clips = {row["backbone"]: row["clips"] for row in results["backbones"] if "missing" not in row}
     assert clips == {"inflated-resnet18": 14, "c3d": 13}
     assert "Labels without an embedding were left out: clip-" in results["notes"][0]
+
+
+def test_a_finished_study_stays_until_a_newer_one_is_finished(editor, trained, started):
+    def seed_shown():
+        return editor.get(url("study_file", trained, "study.json")).json()["provenance"]["seed"]
+
+    started()
+    run_jobs()
+    started(seed=4)
+    for action in ("cancel", "cancel", "discard", "discard"):
+        page = text(editor.post(url("study", trained), {"action": action}, follow=True))
+        assert "Verdict on" in page and seed_shown() == 3
+    assert Study.objects.count() == 1
+    started(seed=5)
+    editor.post(url("study", trained), {"action": "cancel"})
+    editor.post(url("study", trained), {"action": "resume"})
+    run_jobs()
+    assert (seed_shown(), Study.objects.count()) == (5, 1)
+    steps = Change.objects.filter(kind=Change.Kind.MODEL).order_by("pk")
+    assert [step.new for step in steps][1:] == [
+        *("Started, with seed 4", "Stopped", "Discarded"),
+        *("Started, with seed 5", "Stopped", "Resumed"),
+    ]
+
+
+def test_two_people_start_one_study(editor, owner, trained):
+    asked = {"action": "start", "preset": "quick", "protocols": ["by_runner"], "unfinished": ""}
+    editor.post(url("study", trained), asked | {"seed": 1})
+    first = Study.objects.get()
+    assert editor.post(url("study", trained), asked | {"seed": 1}).status_code == 302
+    refused = text(owner.post(url("study", trained), asked | {"seed": 77}))
+    assert "Someone has just started another study" in refused and 'value="77"' in refused
+    assert Study.objects.get() == first
+    owner.post(url("study", trained), asked | {"seed": 77, "unfinished": first.pk})
+    late = editor.post(url("study", trained), {"action": "cancel", "study": first.pk}, follow=True)
+    assert "finished, or been replaced" in text(late)
+    assert Study.objects.get().settings["seed"] == 77
+    assert trained.jobs.get(kind="study").is_pending
+
+
+def test_the_command_says_that_a_race_was_simulated(viewer, trained, started, tmp_path):
+    type(trained).objects.update(is_simulated=True)
+    started()
+    run_jobs()
+    page, output = viewer.get(url("study", trained)), io.StringIO()
+    for name in ("embeddings.npz", "labels.csv"):
+        (tmp_path / name).write_bytes(viewer.get(url("study_file", trained, name)).content)
+    words = [*page.context["command"].split()[1:], "--regressors", "lr", "--out", "."]
+    with chdir(tmp_path):
+        call_command(*words, stdout=output, stderr=io.StringIO())
+    for said in (text(page), output.getvalue(), (tmp_path / "table1.csv").read_text()):
+        assert "A simulated race: this says nothing" in said
 
 
 def test_a_study_of_too_few_clips_is_refused(editor, race):

@@ -2,9 +2,11 @@ import pytest
 
 from tests.site.analysis.steps import film_runners, later_edition, model_of
 from tests.site.support import embedded_clip, run_jobs, text, url
+from webapp.actions.core import event_action
 from webapp.analysis import versions
-from webapp.analysis.models import Analysis, Recipe
+from webapp.analysis.models import Analysis, Prediction, Recipe
 from webapp.analysis.results import clip_results
+from webapp.audit.models import Change
 
 
 def post(client, race, **fields):
@@ -88,3 +90,67 @@ def test_another_teams_model_cannot_be_used(outsider, trained):
     assert "no longer exists" in page
     assert "Ultra" not in page
     assert model_of(theirs) is None
+
+
+def test_an_early_version_is_compared_on_the_clips_that_came_after_it(viewer, race):
+    film_runners(race, range(1, 8))
+    early = model_of(race)
+    film_runners(race, range(14, 24))
+    pair = {"compare": [early.pk, model_of(race).pk]}
+    response = viewer.get(url("model_versions", race), pair)
+    assert [scores["clips"] for _, scores in response.context["comparison"]["rows"]] == [34, 34]
+    assert "Version 2 is clearly better" in text(response)
+    Prediction.objects.filter(model=early, is_out_of_fold=False).delete()
+    assert "has not predicted 20 of the clips" in text(
+        viewer.get(url("model_versions", race), pair)
+    )
+
+
+def test_a_stale_page_undoes_neither_a_pin_nor_a_setting(owner, trained):
+    first = model_of(trained)
+    film_runners(trained, [8])
+    second = model_of(trained)
+    for _ in range(2):
+        assert "Someone" not in post(owner, trained, pin=first.pk, pinned="")
+    refused = post(owner, trained, pin=second.pk, pinned="")
+    assert "to “Version 1 of Ultra, pinned”, so it was not changed to “Version 2" in refused
+    assert model_of(trained) == first
+    assert Change.objects.filter(kind=Change.Kind.MODEL).count() == 1
+    shown = {"initial-regressor": "default", "initial-timing": "clock"}
+    post(owner, trained, regressor="lr", timing="clock", **shown)
+    post(owner, trained, regressor="default", timing="finished", **shown)
+    assert "Save again to replace" in post(owner, trained, regressor="svm", timing="clock", **shown)
+    assert Analysis.objects.values_list("regressor", "timing").get() == ("lr", "finished")
+
+
+def test_a_pin_waits_while_the_race_has_other_weights(owner, trained):
+    def switch_to(recipe):
+        with event_action(trained.event_id):
+            Analysis.objects.update(recipe=recipe)
+            versions.choose_model(trained)
+
+    first = model_of(trained)
+    post(owner, trained, pin=first.pk)
+    switch_to(Recipe.objects.create(pk="0" * 16, settings=first.recipe.settings))
+    for page in ("race", "leaderboard", "report", "model_versions"):
+        assert "Version 1 of Ultra is pinned, but" in text(owner.get(url(page, trained)))
+    switch_to(first.recipe)
+    film_runners(trained, [8])
+    assert model_of(trained) == first
+    assert "is pinned, but" not in text(owner.get(url("race", trained)))
+
+
+def test_a_race_that_loses_a_borrowed_model_falls_back_and_says_why(owner, trained):
+    later = later_edition(trained)
+    film_runners(later, range(2, 9), pace=1.01)
+    own = model_of(later)
+    post(owner, later, pin=model_of(trained).pk)
+    warning = text(owner.get(url("race_settings", trained)))
+    assert "Next year has pinned a model of this race" in warning
+    owner.post(url("remove_race", trained), {"name": "Ultra"})
+    assert model_of(later) == own
+    run_jobs()
+    for page in ("race", "leaderboard", "report", "model_versions"):
+        said = text(owner.get(url(page, later)))
+        assert "Version 1 of Ultra was pinned here, and was deleted with that race." in said
+    assert "was pinned here" not in post(owner, later, unpin="", pinned="")
