@@ -8,12 +8,10 @@ from django.db.models import Q, QuerySet
 
 from ml.doubts import Doubt
 from webapp.actions.core import event_action, fresh
+from webapp.actions.models import delete_models
 from webapp.actions.publishing import drop_kept_pages
-from webapp.actions.touched import Touched
-from webapp.analysis.models import Analysis, Model, Study
-from webapp.analysis.status import shortfall
-from webapp.analysis.studies import resume_study
-from webapp.analysis.versions import unpin
+from webapp.actions.studies import redo_studies
+from webapp.analysis.codes import PIN_LOST_TO_ERASURE
 from webapp.audit.trail import About, Kind, forget, record
 from webapp.footage import codes, erased
 from webapp.footage.erased import StillShown
@@ -30,7 +28,6 @@ from webapp.footage.models import (
 from webapp.footage.removal import delete_tracks, delete_unused
 from webapp.footage.scans import find_again
 from webapp.footage.statements import last_verdict
-from webapp.jobs.queue import cancel
 from webapp.keys.models import Replay
 from webapp.races.models import Race, Runner, Sighting, TimingImport
 from webapp.storage.sqlite_log import overwrite_after_commit
@@ -43,7 +40,10 @@ def own_clips(runner: Runner) -> QuerySet[Clip]:
 
 
 def _is_theirs(runner: Runner, runner_id: int | None, bib: str) -> bool:
-    return runner_id == runner.pk if runner_id else bool(bib) and bib.upper() == runner.bib.upper()
+    """Their bib counts too, unless the likelier runner wears the same one in another race."""
+    if runner_id == runner.pk or not bib or bib.upper() != runner.bib.upper():
+        return runner_id == runner.pk
+    return not Runner.objects.filter(pk=runner_id or 0, bib__iexact=bib).exists()
 
 
 def _passages(runner: Runner) -> list[Passage]:
@@ -66,16 +66,12 @@ def _passages(runner: Runner) -> list[Passage]:
 
 
 def _deleted_appearances(runner: Runner) -> list[tuple[Deletion, erased.Appearance]]:
-    """A runner who was deleted and entered again since has another id, and the same bib."""
-    entered = set(
-        Runner.objects.filter(race__event=runner.race.event_id).values_list("pk", flat=True)
-    )
     deletions = Deletion.objects.filter(race__event=runner.race.event_id, is_raw=True)
     return [
         (deletion, each)
         for deletion in deletions.select_related("recording")
         for each in deletion.appearances
-        if _is_theirs(runner, each["runner"] if each["runner"] in entered else None, each["bib"])
+        if _is_theirs(runner, each["runner"], each["bib"])
     ]
 
 
@@ -118,7 +114,10 @@ def erase_runner(runner: Runner) -> list[StillShown]:
         Race.objects.filter(pk__in=entered).update(has_erased_runner=True)
         runner.delete()
         for each in filmed_in:
-            _train_without_them(each, touched)
+            # A model may hold its training clips' embeddings, so every version goes.
+            delete_models(each, PIN_LOST_TO_ERASURE)
+            redo_studies(each)
+            touched.labels(each.pk)
         for each in {race, *filmed_in}:
             drop_kept_pages(each)
         touched.entries(race.pk)
@@ -218,29 +217,3 @@ def _erase_from_messages(runner: Runner, filmed_in: list[Race]) -> None:
     Replay.objects.filter(race__event=runner.race.event_id).update(body=None)
     Delivery.objects.filter(subject__startswith=f"overdue/{runner.pk}/").delete()
     Delivery.objects.filter(race__in=filmed_in, topic=Topic.PREDICTION_CREATED).delete()
-
-
-def _train_without_them(race: Race, touched: Touched) -> None:
-    """Every version goes, pinned or not, since a model may hold its training clips' embeddings."""
-    borrowers = Race.objects.filter(analysis__model__race=race).exclude(pk=race.pk)
-    for each in (race, *borrowers):
-        # A training under way has read them already.
-        cancel(each.jobs.filter(kind="train"))
-        touched.labels(each.pk)
-    for each in Race.objects.filter(analysis__model__race=race, analysis__is_pinned=True):
-        unpin(each)
-    Model.objects.filter(race=race).defer("arrays").delete()
-    for study in Study.objects.filter(Q(race=race) | Q(other_race=race)):
-        _study_again(study)
-
-
-def _study_again(study: Study) -> None:
-    race = study.race
-    cancel(race.jobs.filter(kind="study"))
-    if any(shortfall(race, Analysis.objects.filter(race=race).first())):
-        study.delete()
-        return
-    study.files.all().delete()
-    study.pieces.all().delete()
-    Study.objects.filter(pk=study.pk).update(results={})
-    resume_study(race)

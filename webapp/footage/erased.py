@@ -29,7 +29,7 @@ class Appearance(TypedDict):
     """Who a passage is, as far as anyone knows."""
 
     runner: int | None
-    # Where no runner is likely: a bib that a person typed, or that was clearly read.
+    # The matched runner's or, on an undecided passage, one that was clearly read.
     bib: str
     is_certain: bool
     seconds: float
@@ -56,7 +56,7 @@ def likely_runner(passage: Passage) -> tuple[int | None, str]:
     for runner_id, _, chance, _ in passage.candidates:
         chances[runner_id] += chance
     likely = next((pk for pk, chance in chances.items() if chance > _LEAST_CHANCE), None)
-    return likely, "" if likely else confident_bib(passage.confidences or {}) or ""
+    return likely, confident_bib(passage.confidences or {}) or ""
 
 
 def appearances(scan: Scan) -> Iterator[Appearance]:

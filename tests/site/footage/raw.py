@@ -8,8 +8,13 @@ from django.core.files.base import ContentFile
 
 from ml.tracking.appearance import unit
 from ml.video import VideoInfo
-from webapp.footage.models import Recording, Scan
+from tests.site.support import run_jobs, url
+from webapp.actions.runners import add_runner
+from webapp.actions.times import type_time
+from webapp.footage.models import Passage, Recording, Scan
 from webapp.footage.scans import match_again, place_scans
+
+CRT = 30000
 
 
 def stored_scan(race, name, camera_time=None, seconds=3600):
@@ -39,3 +44,21 @@ def read_passage(scan, seconds, bib=None):
         colours=colours.tobytes(),
         confidences={bib: 0.85} if bib else {},
     )
+
+
+def enter(race, bib, seconds, point=None):
+    runner = race.runners.filter(bib=bib).first()
+    runner = runner or add_runner(race, {"bib": bib, "name": f"Runner {bib}"})
+    if seconds is not None:
+        type_time(runner, point or race.points.first(), "in", CRT + seconds, None)
+    return runner
+
+
+def matched(*passages):
+    run_jobs("default")
+    found = [Passage.objects.get(pk=passage.pk) for passage in passages]
+    return [passage.clip.bib if passage.clip else "" for passage in found]
+
+
+def camera_url(race, scan):
+    return url("camera", race, scan.recording.camera_id)

@@ -1,4 +1,7 @@
+import pytest
+
 from tests.site.support import text, upload, url
+from webapp.actions.course import PointEdit, edit_course
 
 
 def matched(clip):
@@ -68,3 +71,66 @@ def test_the_table_takes_the_same_queries_for_any_number_of_clips(
         upload(editor, race, f"Garañón/{bib}.mp4", b"%d" % bib)
     with django_assert_max_num_queries(30):
         assert text(editor.get(url("clips", race))).count(".mp4</a>") == 40
+
+
+def rename(point, name):
+    edit_course(point.race, [PointEdit(point.pk, {"name": name})])
+
+
+def test_a_renamed_point_keeps_its_clips_and_its_folder(editor, race):
+    first, second = race.points.all()
+    clip = upload(editor, race, "Garañón/7.mp4", b"a")
+    rename(first, "Hut")
+    assert matched(clip)[2] == matched(upload(editor, race, "Garañón/8.mp4", b"b"))[2] == "Hut"
+    rename(second, "Garañón")
+    assert matched(clip)[2] == "Hut"
+
+
+def test_a_clip_takes_its_lap_once_the_course_has_it(editor, race):
+    clip = upload(editor, race, "Garañón (lap 2)/7.mp4", b"a")
+    edit_course(race, [PointEdit(None, {"name": "Garañón (lap 2)"})])
+    assert matched(clip)[2] == "Garañón (lap 2)"
+
+
+def test_a_chosen_point_that_is_deleted_applies_again_when_it_is_back(editor, race):
+    clip, point = upload(editor, race, "Garañón/7.mp4", b"a"), race.points.last()
+    editor.post(url("match_clip", race, clip.pk), {"point": point.pk})
+    edit_course(race, [PointEdit(point.pk, None)])
+    assert matched(clip)[2] is None
+    edit_course(race, [PointEdit(None, {"name": "Roque Nublo"})])
+    assert matched(clip)[2] == "Roque Nublo"
+
+
+def test_a_folders_answer_moves_no_clip_whose_name_gives_a_point(editor, race):
+    named, plain = (upload(editor, race, f"card/{n}.mp4", n.encode()) for n in ("7 garañón", "8"))
+    editor.post(url("place_folder", race), {"folder": "card", "point": race.points.last().pk})
+    add_runner(editor, race, "9", "Runner C")
+    later = upload(editor, race, "card/9 garañón.mp4", b"c")
+    assert [matched(each)[2] for each in (named, plain, later)] == [
+        "Garañón",
+        "Roque Nublo",
+        "Garañón",
+    ]
+    stale = {"folder": "card", "point": race.points.first().pk}
+    assert "card is Roque Nublo" in text(editor.post(url("place_folder", race), stale, follow=True))
+
+
+@pytest.mark.parametrize("headers", [{}, {"HX-Request": "true"}])
+def test_a_stale_page_undoes_no_correction(headers, editor, owner, race):
+    clip, (first, last) = upload(editor, race, "Garañón/7.mp4", b"a"), race.points.all()
+    path, shown = url("match_clip", race, clip.pk), {"initial-bib": "7", "initial-point": first.pk}
+    editor.post(path, {"bib": "8"})
+    owner.post(path, shown | {"bib": "7", "point": last.pk}, headers=headers)
+    refusal = text(owner.post(path, shown | {"bib": "9"}, headers=headers))
+    assert "It is now “8”. Save again to replace that with “9”." in refusal
+    assert 'name="initial-bib" value="8"' in refusal
+    assert matched(clip) == ("8", None, "Roque Nublo")
+
+
+@pytest.mark.parametrize("query", ["NUNEZ", "garanon", "GARAÑÓN/7"])
+def test_search_ignores_case_and_accents(query, editor, race):
+    add_runner(editor, race, "7", "Ana Núñez")
+    for name in ("Garañón/7.mp4", "Roque Nublo/8.mp4"):
+        upload(editor, race, name, name.encode())
+    page = text(editor.get(url("clips", race), {"q": query}))
+    assert "7.mp4</a>" in page and "8.mp4</a>" not in page

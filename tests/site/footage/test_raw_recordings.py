@@ -118,7 +118,7 @@ def test_parts_are_shared_out_and_a_dead_workers_part_is_done_again(
 
 
 def test_a_raw_file_that_is_no_video_fails_alone_and_can_be_deleted(
-    editor, race, tmp_path, settings, django_capture_on_commit_callbacks
+    editor, owner, race, tmp_path, settings, django_capture_on_commit_callbacks
 ):
     (tmp_path / "notes.mp4").write_text("bib,time\n" * 50)
     take(race, tmp_path / "notes.mp4", tmp_path)
@@ -126,7 +126,8 @@ def test_a_raw_file_that_is_no_video_fails_alone_and_can_be_deleted(
     assert "The file is not a video" in text(editor.get(url("recordings", race)))
     with django_capture_on_commit_callbacks(execute=True):
         editor.post(url("recording", race, Scan.objects.get().pk), {"action": "delete"})
-    assert not Job.objects.exists()
+        owner.post(url("settle_deletion", race, race.deletions.get().pk), {"action": "purge"})
+    assert not Job.objects.exclude(kind="train").exists()
     assert not [path for path in settings.MEDIA_ROOT.rglob("*") if path.is_file()]
 
 

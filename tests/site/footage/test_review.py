@@ -5,53 +5,13 @@ from datetime import timedelta
 import pytest
 
 from ml.timing.model import Point
-from tests.site.direct_writes import timing_changed
-from tests.site.footage.raw import read_passage, stored_scan
+from tests.site.footage.raw import CRT, camera_url, enter, matched, read_passage, stored_scan
 from tests.site.support import run_jobs, text, url
 from webapp.actions.cameras import set_clock, set_side
 from webapp.actions.races import delete_race
-from webapp.actions.times import type_time
 from webapp.footage.models import Passage, Recording, Scan
 from webapp.jobs.models import Job
 from webapp.races.course import add_point
-
-CRT, FAST_SECONDS = 30000, 200
-
-
-def enter(race, bib, seconds, point=None):
-    runner, _ = race.runners.get_or_create(bib=bib, defaults={"name": f"Runner {bib}"})
-    if seconds is not None:
-        type_time(runner, point or race.points.first(), "in", CRT + seconds, None)
-    return runner
-
-
-def matched(*passages):
-    run_jobs("default")
-    found = [Passage.objects.get(pk=passage.pk) for passage in passages]
-    return [passage.clip.bib if passage.clip else "" for passage in found]
-
-
-@pytest.fixture
-def scan(race):
-    """A camera whose clock is fast, past which five well-read runners have gone."""
-    scan = stored_scan(race, "Garañón/a.mp4", race.start + timedelta(seconds=CRT + FAST_SECONDS))
-    for number in range(101, 106):
-        enter(race, str(number), number * 20)
-        read_passage(scan, number * 20, str(number))
-    return scan
-
-
-@pytest.fixture
-def pair(race, scan):
-    enter(race, "501", 50)
-    enter(race, "502", 50)
-    found = read_passage(scan, 50), read_passage(scan, 50.1)
-    assert matched(*found) == ["", ""]
-    return found
-
-
-def camera_url(race, scan):
-    return url("camera", race, scan.recording.camera_id)
 
 
 def test_the_offset_is_estimated_and_shown_and_names_a_hidden_bib(viewer, race, scan):
@@ -65,7 +25,6 @@ def test_timing_may_come_after_the_footage(race, scan):
     passage = read_passage(scan, 50, "501")
     assert matched(passage) == [""]
     enter(race, "501", 50)
-    timing_changed(race)
     assert matched(passage) == ["501"]
 
 

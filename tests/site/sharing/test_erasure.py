@@ -1,13 +1,12 @@
 from django.apps import apps
 
 from tests.site.analysis.steps import film_runners, later_edition, model_of
-from tests.site.direct_writes import timing_changed
 from tests.site.footage.raw import read_passage, stored_scan
 from tests.site.support import embedded_clip, imported, run_jobs, text, url
 from webapp.actions import models
 from webapp.actions.erasure import erase_runner
 from webapp.actions.links import link_runner
-from webapp.actions.runners import delete_runner, move_runner
+from webapp.actions.runners import add_runner, delete_runner, move_runner
 from webapp.actions.studies import start_study
 from webapp.actions.verdicts import confirm
 from webapp.analysis.models import Embedding, Model, Prediction
@@ -95,7 +94,6 @@ def test_a_runner_who_was_never_filmed_leaves_the_model_alone(trained):
 def test_clips_left_behind_in_their_former_race_go_too(race):
     runner = embedded_clip(race, "7", race.points.first(), 30000).runner
     runner = move_runner(runner, race.event.races.create(name="Short"))
-    timing_changed(race)
     erase_runner(runner)
     assert not race.clips.exists() and not race.event.recordings.exists()
 
@@ -138,8 +136,7 @@ def test_entries_from_while_their_bib_had_no_runner_go_too(race, owner):
     for bib in ("ZQ70", "ZQ7"):
         owner.post(url("match_clip", race, clip.pk), {"bib": bib})
     owner.post(url("match_clip", race, embedded_clip(race, "8", clip.point, 1).pk), {"bib": "ZQ70"})
-    runner = race.runners.create(bib="ZQ7")
-    timing_changed(race)
+    runner = add_runner(race, {"bib": "ZQ7"})
     erase_runner(runner)
     assert list(race.changes.filter(kind="match").values_list("new", flat=True)) == [
         "Bib ZQ70 at Garañón"

@@ -37,6 +37,9 @@ class ClipSerializer(Row):
     predicted_seconds = maybe(serializers.FloatField)
     low_seconds = maybe(serializers.FloatField)
     high_seconds = maybe(serializers.FloatField)
+    is_simulated = serializers.BooleanField(
+        read_only=True, help_text="The model in use learnt from a simulated race."
+    )
 
     class Meta:
         model = Clip
@@ -44,6 +47,7 @@ class ClipSerializer(Row):
             *("id", "recording", "name", "state", "job", "doubt", "track"),
             *("bib", "runner", "point"),
             *("actual_seconds", "predicted_seconds", "low_seconds", "high_seconds"),
+            "is_simulated",
         ]
         read_only_fields = ["recording", "runner"]
 
