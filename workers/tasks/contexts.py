@@ -7,11 +7,11 @@ from ml.progress import Progress
 from webapp.analysis.embeddings import context_jobs
 from webapp.analysis.models import Embedding, Recipe, packed
 from webapp.footage.models import Clip
-from webapp.footage.weight_folders import weight_folders
 from webapp.jobs.models import Job
 from workers.claims import saving_results
 from workers.tasks.clips import clip_footage
 from workers.tasks.training import train_when_rested
+from workers.tasks.weights import recipe_pipeline
 
 
 def embed_context(job: Job, progress: Progress) -> None:
@@ -19,7 +19,7 @@ def embed_context(job: Job, progress: Progress) -> None:
     if clip is None or clip.track is None:
         raise InputError(gettext("This clip has no runner to embed; choose one on its page."))
     recipe = Recipe.objects.get(pk=job.arguments["recipe"])
-    pipeline = stages.load_pipeline(recipe.value, weight_folders(), progress=progress)
+    pipeline = recipe_pipeline(recipe, progress)
     footage = clip_footage(clip, pipeline)
     vectors = packed(stages.embed(footage, clip.track.window, [context], pipeline, progress))
     with saving_results(job):

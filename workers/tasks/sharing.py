@@ -8,6 +8,7 @@ from ml.language import gettext
 from ml.progress import Progress
 from ml.tracking import previews
 from ml.tracking.blurring import only_the_runner
+from webapp.actions.core import event_action
 from webapp.actions.retention import delete_expired_footage
 from webapp.footage.erased import hidden_in
 from webapp.jobs.models import Job
@@ -42,5 +43,5 @@ def blur_clip(job: Job, progress: Progress) -> None:
 
 
 def expire_footage(job: Job, progress: Progress) -> None:
-    with saving_results(job):
+    with event_action(job.race.event_id), saving_results(job):
         delete_expired_footage(job.race)

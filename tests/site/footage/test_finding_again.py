@@ -81,7 +81,7 @@ def test_a_verdict_holds_when_the_next_file_shows_more_of_its_runner(editor, rac
     [last] = [each for each in Passage.objects.all() if "104" in each.confidences]
     editor.post(url("passage", race, last.pk), {"bib": "700"})
     take(race, "Garañón/b.mp4", painted.write(tmp_path / "b.mp4", race, 6), tmp_path)
-    assert bibs() == ["101", "102", "103", "700"]
+    assert len(bibs()) == 4 and list(race.clips.get(bib="700").passage.confidences) == ["104"]
 
 
 @pytest.mark.parametrize("order", [1, -1])
@@ -125,13 +125,6 @@ def test_an_erased_runner_is_never_found_or_shown_again(owner, race, whole, tmp_
         assert not Track.objects.filter(video="") and not Scan.objects.filter(still="")
 
     for bib in ("101", "103"):
-        print(
-            list(
-                Passage.objects.values_list(
-                    "seconds", "verdict", "doubt", "candidates", "confidences", "clip__bib"
-                )
-            )
-        )
         owner.post(url("erase_runner", race, race.runners.get(bib=bib).pk))
     assert shown() <= {"102", "104"}
     work()

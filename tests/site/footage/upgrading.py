@@ -29,7 +29,9 @@ def _load():
     apps = MigrationExecutor(connection).migrate(RELEASED).apps
 
     def make(model, /, **fields):
-        return apps.get_model(model).objects.create(**fields)
+        ids = {f"{name}_id": row.pk for name, row in fields.items() if hasattr(row, "pk")}
+        plain = {name: value for name, value in fields.items() if f"{name}_id" not in ids}
+        return apps.get_model(model).objects.create(**ids, **plain)
 
     event = make("races.Event", team=make("accounts.Team", name="Team"), name="Ultra")
     race, place = make("races.Race", event=event), make("races.Place", event=event, name="Hut")

@@ -39,11 +39,12 @@ def fill(apps, schema_editor):
         say(rows, passage, kind, passage.decided_by_id, passage.decided_at)
     for passage in passages.exclude(sighting=None).exclude(clip__runner=None):
         sighting = passage.sighting
-        say(rows, passage, "split", sighting.created_by_id, sighting.created_at, sighting)
+        say(rows, passage, "split", sighting.created_by_id, sighting.created_at, sighting.pk)
     for setup in rows("CameraSetup").filter(clock="set"):
-        own = passages.filter(scan__recording__camera=setup.camera).exclude(clip__runner=None)
+        own = passages.filter(scan__recording__camera=setup.pk).exclude(clip__runner=None)
         timed = own.exclude(scan__camera_time=None).exclude(scan__start_seconds=None)
-        if setter := next((each for each in timed if is_on_split(each, setup.camera.side)), None):
+        on_split = (p for p in timed if is_on_split(p, setup.camera.side, rows("races.Split")))
+        if setter := next(on_split, None):
             say(rows, setter, "clock", None, None)
             rows("Passage").filter(pk=setter.pk).update(verdict="confirmed")
         else:
@@ -66,31 +67,31 @@ def fill(apps, schema_editor):
         rows("jobs.Job").filter(pk=job.pk, status="done").update(status="waiting", attempts=0)
 
 
-def say(rows, passage, kind, user_id, at, sighting=None):
+def say(rows, passage, kind, user_id, at, sighting_id=None):
     boxes = np.frombuffer(passage.track.boxes, "<f8").reshape(-1, 4)
     middle, clip, who = len(boxes) // 2, passage.clip, {}
     if kind != "nobody":
-        who = {"runner": clip.runner, "race_id": clip.race_id, "bib": clip.bib, "point": clip.point}
+        who = {name: getattr(clip, name) for name in ("runner_id", "race_id", "bib", "point_id")}
         if point := clip.point:
             laps = rows("races.RecordingPoint").filter(race=point.race_id, place=point.place_id)
-            who["lap_index"] = list(laps.order_by("order", "pk")).index(point)
+            who["lap_index"] = [each.pk for each in laps.order_by("order", "pk")].index(point.pk)
     rows("Statement").create(
         kind=kind,
         recording_id=passage.scan_id,
         seconds=(passage.track.start_frame + middle) / FPS,
         box=boxes[middle].round(5).tolist(),
-        passage=passage,
-        sighting=sighting,
+        passage_id=passage.pk,
+        sighting_id=sighting_id,
         created_by_id=user_id,
         created_at=at or timezone.now(),
         **who,
     )
 
 
-def is_on_split(passage, side):
+def is_on_split(passage, side, splits):
     """The runner who set a clock passes at the very instant of their split."""
     runner = passage.clip.runner
-    split = runner.splits.filter(point=passage.clip.point_id).first()
+    split = splits.filter(runner=runner.pk, point=passage.clip.point_id).first()
     seconds = split and getattr(split, f"{side}_seconds")
     if seconds is None or getattr(split, f"{side}_sighting").source == "video":
         return False

@@ -12,9 +12,9 @@ from webapp.actions.deletion import delete_clip
 from webapp.analysis.results import clip_results
 from webapp.analysis.status import model_status
 from webapp.footage.stages import add_outlooks, with_state
-from webapp.jobs.kinds import URGENT
 from webapp.jobs.models import Job
 from webapp.jobs.outlook import outlooks
+from webapp.jobs.queue import hurry
 from webapp.pages.footage.frame import refusal_as_message, say_deleted
 from webapp.races.access import RaceRequest, race_page, race_view
 from webapp.races.models import Race
@@ -32,7 +32,7 @@ def show_clip(request: RaceRequest, clip_id: int, **refused: Any) -> HttpRespons
     add_outlooks([clip])
     previews = clip.jobs.filter(kind="preview")
     # Previews wait behind every clip's prediction, unless someone is looking.
-    previews.filter(status=Job.Status.WAITING, priority__gt=URGENT).update(priority=URGENT)
+    hurry(previews)
     preview_job = previews.exclude(status=Job.Status.DONE).first()
     return race_page(
         request,

@@ -19,6 +19,7 @@ from webapp.footage.statements import last_verdict, race_statements
 from webapp.footage.visits import visit_of_bib
 from webapp.jobs.kinds import URGENT
 from webapp.jobs.models import Job
+from webapp.jobs.queue import hurry
 from webapp.pages.footage.frame import footage_page
 from webapp.pages.footage.review_queue import claim, claim_next, is_anothers, queue_after
 from webapp.races.access import RaceRequest, race_view
@@ -81,8 +82,8 @@ def passage_page(request: RaceRequest, race: Race, passage_id: int) -> HttpRespo
             messages.error(request, str(error))
             passage, refused = get_object_or_404(own, pk=passage_id), error
     is_own = claim(request, passage.pk)
-    cuts = Job.objects.filter(kind="cut_passage", status=Job.Status.WAITING, priority__gt=URGENT)
-    cuts.filter(arguments__passage__in=[passage.pk, *upcoming[:_CUT_AHEAD]]).update(priority=URGENT)
+    soon = [passage.pk, *upcoming[:_CUT_AHEAD]]
+    hurry(Job.objects.filter(kind="cut_passage", arguments__passage__in=soon))
     page = footage_page(
         request,
         "footage/passage.html",
