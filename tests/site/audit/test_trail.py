@@ -64,7 +64,7 @@ def test_moving_the_start_is_one_entry(race, editor):
 
 def test_matches_of_clips_and_passages(race, editor):
     point = race.points.first()
-    clip, runner = embedded_clip(race, "7", point, 30000), race.runners.create(bib="8")
+    runner, clip = race.runners.create(bib="8"), embedded_clip(race, "7", point, 30000)
     passage = read_passage(stored_scan(race, "Garañón/raw.mp4"), 10)
     editor.post(url("match_clip", race, clip.pk), {"bib": "8"})
     editor.post(url("passage", race, passage.pk), {"action": "bib", "bib": "8"})
