@@ -23,6 +23,7 @@ from webapp.jobs import presence
 from webapp.jobs.models import Job, Queue, Worker
 from webapp.jobs.transient_errors import outlasting_errors
 from workers import capacity
+from workers.better_weights import keep_seeking_weights
 from workers.devices import video_devices
 from workers.recovery import take_back
 from workers.sweeper import keep_sweeping
@@ -75,6 +76,8 @@ def running_workers(
     for queue in dict.fromkeys(queues):
         _started(keep_queue, queue)
     _started(keep_sweeping, stopping)
+    if Queue.VIDEO in queues:
+        _started(keep_seeking_weights, stopping)
     # A service manager's stop then ends the workers as Ctrl-C does.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:

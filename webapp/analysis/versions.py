@@ -4,7 +4,6 @@ from hashlib import sha1
 from typing import Any
 
 import numpy as np
-from django.db import transaction
 from django.db.models import Exists, F, FilteredRelation, OuterRef, Q, QuerySet
 from django.utils.translation import gettext
 
@@ -18,7 +17,6 @@ from webapp.analysis.scores import renew_stamp
 from webapp.analysis.status import shortfall
 from webapp.audit.trail import Kind, record
 from webapp.footage.labels import with_splits
-from webapp.jobs.models import Job
 from webapp.jobs.queue import enqueue
 from webapp.races.arrays import kept_arrays
 from webapp.races.bulk import plain_rows
@@ -71,18 +69,6 @@ def choose_model(race: Race) -> None:
     has_enough = not any(shortfall(race, rows.first()))
     latest = race.fitted_models.order_by("version").values_list("pk", flat=True).last()
     rows.update(model=latest if has_enough else None, is_pinned=False)
-
-
-@transaction.atomic
-def request_weights(race: Race, weight_set: str) -> Job:
-    if race.clips.filter(recording__file="").exists() and hasattr(race, "retention"):
-        raise InputError(
-            gettext("Footage of this race has been deleted, so it cannot be embedded again.")
-        )
-    analysis = Analysis.objects.filter(race=race).first()
-    old = analysis.recipe.value.weight_set if analysis else ""
-    record(race, Kind.MODEL, codes.WEIGHTS(), old, weight_set)
-    return enqueue("switch_weights", race.pk, arguments={"weight_set": weight_set})
 
 
 def unpin(race: Race) -> None:

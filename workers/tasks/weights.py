@@ -4,16 +4,16 @@ from dataclasses import asdict
 from typing import Any
 
 from django.conf import settings
-from django.utils.translation import gettext
 
 from ml.encoders.pipeline import Pipeline, load_pipeline
 from ml.encoders.recipe import obtain_recipe
+from ml.language import gettext
 from ml.progress import Progress
-from webapp.actions.consequences import labels_changed
+from webapp.actions.core import event_action
+from webapp.actions.weights import advance_move, begin_analysis
 from webapp.analysis.models import Analysis, Recipe
 from webapp.footage.weight_folders import weight_folders
 from webapp.jobs.models import Job
-from webapp.jobs.queue import enqueue
 from webapp.races.models import Race
 from workers.claims import saving_results
 
@@ -28,11 +28,11 @@ def stored_recipe(progress: Progress, **choices: Any) -> Recipe:
 
 
 def race_pipeline(race: Race, progress: Progress) -> Pipeline:
-    """A race takes the best weights that can be had for its first clip, and then keeps them."""
+    """A race takes the best weights that can be had for its first clip."""
     analysis = Analysis.objects.filter(race=race).first()
     if analysis is None:
         recipe = stored_recipe(progress, weight_set=settings.NEW_RACE_WEIGHT_SET)
-        analysis, _ = Analysis.objects.get_or_create(race=race, defaults={"recipe": recipe})
+        analysis = begin_analysis(race, recipe)
     progress(gettext("Loading the networks"), 0)
     return recipe_pipeline(analysis.recipe, progress)
 
@@ -43,11 +43,5 @@ def recipe_pipeline(recipe: Recipe, progress: Progress) -> Pipeline:
 
 def switch_weights(job: Job, progress: Progress) -> None:
     recipe = stored_recipe(progress, weight_set=job.arguments["weight_set"])
-    with saving_results(job):
-        if Analysis.objects.filter(race=job.race, recipe=recipe).exists():
-            return
-        fresh = {"recipe": recipe, "model": None, "is_pinned": False}
-        Analysis.objects.update_or_create(race=job.race, defaults=fresh)
-        for clip_id in job.race.clips.values_list("pk", flat=True):
-            enqueue("embed", job.race_id, clip_id=clip_id)
-        labels_changed(job.race)
+    with event_action(job.race.event_id), saving_results(job):
+        advance_move(job.race, recipe)

@@ -11,6 +11,7 @@ from ml.regression.fitting import REGRESSORS
 from webapp.accounts.models import Role
 from webapp.actions import models
 from webapp.actions.core import event_action
+from webapp.actions.weights import choose_weights
 from webapp.analysis import versions
 from webapp.analysis.models import Analysis, Model, Report
 from webapp.analysis.scores import reports_of, scores_of
@@ -128,7 +129,7 @@ class Models(Readable):
     @operation("post", WeightsSerializer, {202: JobSerializer}, detail=False, write_role=Role.OWNER)
     def weights(self, request: Any, **_: int) -> Response:
         """Embed every clip again with another set of weights. It takes an owner's key."""
-        return accepted(versions.request_weights(self.race, **self.body(WeightsSerializer)))
+        return accepted(choose_weights(self.race, **self.body(WeightsSerializer)))
 
     @operation("get", None, ComparisonSerializer, detail=False, query=PairSerializer)
     def compare(self, request: Any, **_: int) -> Response:

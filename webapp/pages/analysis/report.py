@@ -9,9 +9,9 @@ from ml.encoders.recipe import DETECTOR_FILES
 from ml.errors import InputError
 from webapp.accounts.models import Role
 from webapp.actions import models
+from webapp.actions.weights import choose_weights
 from webapp.analysis.embeddings import context_jobs
 from webapp.analysis.status import model_status, rivals
-from webapp.analysis.versions import request_weights
 from webapp.jobs.models import PENDING, Job
 from webapp.races.access import RaceRequest, race_page, race_view
 from webapp.races.models import Race
@@ -50,7 +50,7 @@ def train_again(request: RaceRequest, race: Race) -> HttpResponseBase:
 def switch_weights(request: RaceRequest, race: Race) -> HttpResponseBase:
     if (weight_set := request.POST.get("weights")) in DETECTOR_FILES:
         try:
-            request_weights(race, weight_set)
+            choose_weights(race, weight_set)
         except InputError as error:
             messages.error(request, str(error))
     return redirect(race)
