@@ -1,6 +1,5 @@
 """The networks' weights files. Only `checkpoints` imports torch."""
 
-from ml.progress import DOWNLOADING
 from ml.weights.files import (
     Folders,
     copies,
@@ -14,7 +13,6 @@ from ml.weights.files import (
 from ml.weights.sources import SOURCES, Source
 
 __all__ = [
-    "DOWNLOADING",
     "SOURCES",
     "Folders",
     "Source",

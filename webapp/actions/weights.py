@@ -47,8 +47,9 @@ def choose_weights(race: Race, weight_set: str) -> Job:
     """An owner's choice, which no automatic move undoes."""
     with event_action(race.event_id):
         _require_footage(race)
-        cancel(context_jobs(race).filter(priority=_UNASKED_PRIORITY))
         job, old = _ask(race, weight_set), ""
+        # What an automatic move still waits for is either not wanted now, or wanted sooner.
+        cancel(context_jobs(race).filter(priority=_UNASKED_PRIORITY))
         if analysis := Analysis.objects.filter(race=race).first():
             old = analysis.chosen_weights or analysis.recipe.value.weight_set
             # Holding a race to the weights that it has is a change too, and needs its entry.
