@@ -143,7 +143,7 @@ def test_other_backbones_and_contexts_are_embedded_and_fill_their_rows(
     monkeypatch.setattr("workers.tasks.study.stored_recipe", weights_of_c3d_alone)
     monkeypatch.setattr("workers.tasks.contexts.clip_footage", lambda clip, pipeline: clip)
     monkeypatch.setattr(
-        "ml.encoders.pipeline.load_pipeline", lambda recipe, folders, progress: recipe
+        "workers.tasks.contexts.recipe_pipeline", lambda recipe, progress: recipe.value
     )
     monkeypatch.setattr("ml.encoders.pipeline.embed", embed)
     started(preset="full", backbones="on")

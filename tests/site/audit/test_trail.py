@@ -77,6 +77,7 @@ def test_matches_of_clips_and_passages(race, editor):
 
 def test_model_settings(race, owner):
     embedded_clip(race, "7", race.points.first(), 30000)
+    race.event.recordings.update(file="recordings/stand-in")
     owner.post(url("model_versions", race), {"regressor": "lr", "timing": "live"})
     owner.post(url("switch_weights", race), {"weights": "paper"})
     assert [(subject, new) for _, subject, _, new in entries(race, "model")] == [
