@@ -5,10 +5,8 @@ from typing import Any
 from ml.encoders.recipe import BACKBONES, where_to_get
 from ml.regression.verdict import worded
 from ml.study.exports import study_files
-from webapp.analysis.embeddings import retry_contexts
 from webapp.analysis.models import Study
 from webapp.base.codes import in_words
-from webapp.jobs.queue import enqueue
 from webapp.races.models import Race
 
 # After the uploads, the report's scenery and the previews.
@@ -18,11 +16,6 @@ PRESETS = {"quick": (2, ["sb", "bg"]), "full": (20, ["sb", "bb", "bg"])}
 # The stored files. Any others hold the embeddings of other backbones.
 EMBEDDINGS, LABELS = "embeddings.npz", "labels.csv"
 OTHER_RACE = ("other-race.npz", "other-race.csv")
-
-
-def resume_study(race: Race) -> None:
-    retry_contexts(race)
-    enqueue("study", race.pk)
 
 
 def finished_study(race: Race) -> Study | None:

@@ -10,12 +10,10 @@ from django.utils.translation import gettext
 from ml.errors import InputError
 from ml.regression.evaluation import LEAST_CLIPS, errors, lead
 from ml.regression.labels import Labels
-from webapp.analysis import codes
 from webapp.analysis.models import Analysis, Model, Report, ResultsStamp
 from webapp.analysis.results import trusted
 from webapp.analysis.scores import renew_stamp
 from webapp.analysis.status import shortfall
-from webapp.audit.trail import Kind, record
 from webapp.footage.labels import with_splits
 from webapp.jobs.queue import enqueue
 from webapp.races.arrays import kept_arrays
@@ -35,9 +33,9 @@ def follow_splits(race: Race, delay_seconds: float = 0) -> None:
     """After a change to splits alone. One beyond the last filmed point changes no stated error."""
     enqueue("train", race.pk, delay_seconds=delay_seconds)
     filmed = race.points.filter(Exists(race.clips.filter(point=OuterRef("pk"))))
-    if last_id := filmed.values_list("pk", flat=True).last():
-        arrays = kept_arrays(race)
-        count, digest = arrays.point_ids.tolist().index(last_id) + 1, sha1(usedforsecurity=False)
+    if last := filmed.last():
+        arrays, digest = kept_arrays(race), sha1(usedforsecurity=False)
+        count = race.points.filter(order__lte=last.order).count()
         for table in (arrays.race.in_seconds, arrays.race.out_seconds, arrays.doubts):
             digest.update(np.ascontiguousarray(table[:, :count].T))
         if not ResultsStamp.objects.filter(race=race, splits_digest=digest.hexdigest()).exists():
@@ -69,15 +67,6 @@ def choose_model(race: Race) -> None:
     has_enough = not any(shortfall(race, rows.first()))
     latest = race.fitted_models.order_by("version").values_list("pk", flat=True).last()
     rows.update(model=latest if has_enough else None, is_pinned=False)
-
-
-def unpin(race: Race) -> None:
-    analysis = Analysis.objects.get(race=race)
-    model = analysis.model
-    assert model
-    old = codes.PINNED(version=model.version, race=model.race.name)
-    record(race, Kind.MODEL, codes.MODEL_IN_USE(), old, codes.LATEST())
-    Analysis.objects.filter(race=race).update(is_pinned=False, pinned_model=None)
 
 
 def locked(models: QuerySet[Model]) -> list[int]:

@@ -1,6 +1,7 @@
 from tests.site.direct_writes import labels_changed
 from tests.site.support import embedded_clip, run_jobs
 from webapp.analysis.models import Analysis
+from webapp.races.stamps import renew_stamp
 
 
 def film_runners(race, bibs, pace=1.0):
@@ -8,6 +9,8 @@ def film_runners(race, bibs, pace=1.0):
     for bib in bibs:
         for point in race.points.all():
             embedded_clip(race, str(bib), point, pace * (26000 + 1500 * bib) * point.km / 84)
+    # Its runners were made directly, and no action has told the cached splits of them.
+    renew_stamp(race)
     labels_changed(race)
     run_jobs()
 

@@ -72,6 +72,14 @@ def test_training_asks_for_the_scenery_that_it_lacks(editor, trained):
     assert trained.jobs.filter(kind="embed_context", status="waiting").count() == 14
 
 
+def test_the_report_refreshes_for_as_long_as_the_model_is_updated(viewer, trained):
+    labels_changed(trained)
+    page = text(viewer.get(url("report", trained)))
+    assert page.index('hx-select="#report"') < page.index("Updating the model")
+    run_jobs()
+    assert "hx-get" not in text(viewer.get(url("report", trained)))
+
+
 def test_a_race_in_progress_is_judged_forward_in_time(viewer, race):
     race.start = timezone.now() - timedelta(hours=13)
     race.save()

@@ -71,6 +71,7 @@ def assert_report_agrees(page, every_row):
     assert_states(page, "video alone # min", mae(rows))
     assert_states(page, "normalised, on # clips", len(rows))
     assert_states(page, "This model, from the video #", mae(rows))
+    assert any(row["previous_split_predicted"] for row in rows)
     for name, key in RIVALS.items():
         if any(row[f"{key}_predicted"] for row in rows):
             assert_states(page, f"{name} #", mae(rows, f"{key}_predicted"))

@@ -1,5 +1,6 @@
 import io
 import json
+import re
 from contextlib import chdir
 from dataclasses import replace
 from datetime import timedelta
@@ -119,7 +120,10 @@ def test_a_study_gives_way_to_training(trained, started, monkeypatch):
 def test_the_full_study_first_embeds_the_other_context(editor, trained, started):
     started(preset="full")
     runner.run(claims.claim_next(Queue.DEFAULT))
-    assert "Embedding first: 14 to go" in text(editor.get(url("study", trained)))
+    page = text(editor.get(url("study", trained)))
+    assert "Embedding first: 14 to go" in page and "hx-get" in page
+    # htmx would put the form's fields, and so its CSRF token, in the address.
+    assert not re.search("<form[^>]* hx-get", page)
     editor.post(url("study", trained), {"action": "cancel"})
     assert not trained.jobs.filter(status=Job.Status.WAITING).exists()
 
