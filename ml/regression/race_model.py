@@ -161,7 +161,7 @@ def train(
             stage = _stage(progress, gettext("Testing the paper's MLP"))
             papers = inputs_for("mlp", config, vectors)
             rivals["mlp"] = Learner("mlp").held_out(papers, labels, folds, stage)
-        fitted = {key: rivals[key] for key in ("background", "gait", "mlp") if key in rivals}
+        fitted = {key: rivals[key] for key in rivals if key in ("background", "gait", "mlp")}
         estimates[name] = replace(own, rivals=fitted)
         reports[name] = report(name, labels, own, rivals)
 

@@ -11,8 +11,8 @@ from webapp.races.models import Race, Split
 
 def clip_results(race: Race, model_id: int | None = None) -> QuerySet[Any]:
     """Adds the prediction of this model, or else of the one in use, to `with_splits`."""
-    in_use = Analysis.objects.filter(race=race).values("model")
-    models = Model.objects.filter(pk__in=in_use if model_id is None else [model_id])
+    in_use = Q(pk__in=Analysis.objects.filter(race=race).values("model"))
+    models = Model.objects.filter(in_use if model_id is None else Q(pk=model_id))
     model_id, is_simulated = models.values_list("pk", "is_simulated").first() or (0, False)
     clips = race.clips.select_related("recording", "runner", "point")
     return with_splits(clips).annotate(

@@ -208,7 +208,9 @@ def scores_of(race: Race, report: Any) -> Scores | None:
     read = partial(read_rows, race, report.model_id, report.protocol)
     key: tuple[int, UUID | None] = (report.model_id, report.stamp_now)
     rows = _cached_rows.get(race.pk, key, read) if report.stamp_now else read()
-    return rows and Scores(report, None if _predates_rivals(report, rows) else rows)
+    if rows is None:
+        return None
+    return Scores(report, None if _predates_rivals(report, rows) else rows)
 
 
 def _predates_rivals(report: Report, rows: Rows) -> bool:

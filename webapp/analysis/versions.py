@@ -37,7 +37,7 @@ def follow_splits(race: Race, delay_seconds: float = 0) -> None:
         arrays, digest = kept_arrays(race), sha1(usedforsecurity=False)
         count = race.points.filter(order__lte=last.order).count()
         for table in (arrays.race.in_seconds, arrays.race.out_seconds, arrays.doubts):
-            digest.update(np.ascontiguousarray(table[:, :count].T))
+            digest.update(table[:, :count].tobytes("F"))
         if not ResultsStamp.objects.filter(race=race, splits_digest=digest.hexdigest()).exists():
             renew_stamp(race.pk, digest.hexdigest())
 

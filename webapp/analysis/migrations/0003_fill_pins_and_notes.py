@@ -1,3 +1,5 @@
+from typing import Any
+
 from django.db import migrations
 from django.db.models import F
 
@@ -15,8 +17,8 @@ _NOTES = [
 ]
 
 
-def forwards(apps, schema_editor):
-    def rows(name):
+def forwards(apps: Any, schema_editor: Any) -> None:
+    def rows(name: str) -> Any:
         return apps.get_model(name).objects.using(schema_editor.connection.alias)
 
     analyses = rows("analysis.Analysis")
