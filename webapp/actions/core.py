@@ -21,6 +21,7 @@ from webapp.actions.touched import Touched
 from webapp.races.models import Event
 
 Row = TypeVar("Row", bound=Model)
+Name = TypeVar("Name")
 # For each field, the value that the writer saw. Fields that it leaves out are not checked.
 BasedOn = Mapping[str, Any]
 
@@ -50,7 +51,7 @@ class Versions(NamedTuple):
 class Stale(InputError):
     """By field: `old` is what someone else has stored meanwhile, and `new` what was refused."""
 
-    def __init__(self, conflicts: Mapping[str, Versions], sentence: str = "") -> None:
+    def __init__(self, conflicts: Mapping[Any, Versions], sentence: str = "") -> None:
         default = gettext("Someone changed this while your page was open, so nothing was saved.")
         super().__init__(sentence or default)
         self.conflicts = conflicts
@@ -102,8 +103,10 @@ def fresh(row: Row) -> Row:
 
 
 def differing(
-    stored: Mapping[str, Any], wanted: Mapping[str, Any], based_on: BasedOn | None = None
-) -> dict[str, Versions]:
+    stored: Mapping[Name, Any],
+    wanted: Mapping[Name, Any],
+    based_on: Mapping[Name, Any] | None = None,
+) -> dict[Name, Versions]:
     """What a write would change. Raises Stale if someone else has changed any of that since."""
     changes = {
         name: Versions(stored[name], new) for name, new in wanted.items() if stored[name] != new

@@ -174,7 +174,7 @@ def type_times(
         if any(runner_id not in runners or pk not in points for runner_id, pk, _ in wanted):
             raise Gone
         finish_id = list(points)[-1] if points else None
-        changes = differing(_stored_times(runners), wanted, based_on)  # type: ignore[arg-type]
+        changes = differing(_stored_times(runners), wanted, based_on)
         for key in changes:
             _reject_all(key)
             runner, point, seconds = runners[key[0]], points[key[1]], wanted[key]
@@ -221,7 +221,9 @@ def confirm_split(split: Split, based_on: BasedOn | None = None) -> None:
         differing({name: getattr(split, name) for name in seen}, dict.fromkeys(seen, ""), seen)
         if split.confirmed:
             return
-        accepted = Sighting.objects.filter(pk__in=[split.in_sighting_id, split.out_sighting_id])
+        accepted = Sighting.objects.filter(
+            pk__in=[split.in_sighting_id or 0, split.out_sighting_id or 0]
+        )
         accepted.update(ruling=Ruling.CHOSEN, is_confirmed=True, **_PINNED)
         doubt = getattr(codes, Split.Doubt(split.doubt).name)() if split.doubt else ""
         record_for_runner(split.runner, Kind.SPLIT, split.point.name, doubt, common.CONFIRMED())

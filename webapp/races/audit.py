@@ -11,7 +11,7 @@ from webapp.audit.trail import About, Kind, entry, record
 from webapp.base.codes import Text
 from webapp.base.formats import duration
 from webapp.races import codes
-from webapp.races.models import Race, Runner, Sighting
+from webapp.races.models import Race, RecordingPoint, Runner, Sighting
 
 # More at once follow from one act, such as moving the start, and would bury the rest.
 MOST_SPLITS_LISTED = 50
@@ -50,13 +50,15 @@ def _runners_entry(
     return entry(race, kind, subject, old, new, About(runner.pk, runner.bib))
 
 
-def record_times(race: Race, times: Sequence[ChangedTime]) -> None:
+def record_times(
+    race: Race, times: Sequence[ChangedTime], course: Sequence[RecordingPoint]
+) -> None:
     if not times or _is_muted.get():
         return
     if len(times) > MOST_SPLITS_LISTED:
         record(race, Kind.SPLIT, codes.MANY_TIMES(), new=codes.COUNT_CHANGED(count=len(times)))
         return
-    points = race.points.in_bulk({time.point_id for time in times})
+    points = {point.pk: point for point in course}
     Change.objects.bulk_create(
         _runners_entry(
             race,

@@ -17,11 +17,12 @@ from webapp.races.wall_time import WALL_FIELDS, instant_of
 
 def follow_times(race: Race, runner_ids: Collection[int], have_entries_changed: bool) -> None:
     """These runners' splits, then everyone's doubts, then the statuses that turn on either."""
-    reconcile(race, runner_ids)
+    with_status = reconcile(race, runner_ids)
     if have_entries_changed:
         renew_stamp(race)
-    doubted = flag_doubts(race)
-    follow_statuses(race, None if have_entries_changed else {*runner_ids, *doubted})
+    with_status.update(flag_doubts(race))
+    if have_entries_changed or with_status:
+        follow_statuses(race, None if have_entries_changed else with_status)
 
 
 def follow_zone(race: Race) -> None:

@@ -10,7 +10,7 @@ from webapp.races.stamps import note_changed_splits
 
 
 def flag_doubts(race: Race) -> list[int]:
-    """Judge every split again, against the field. Returns the runners whose doubts changed."""
+    """Judge every split again, against the field. Returns whose doubt at the finish changed."""
     arrays = kept_arrays(race)
     if not arrays.doubts.size:
         return []
@@ -24,8 +24,8 @@ def flag_doubts(race: Race) -> list[int]:
             rows = differs[:, column] & (verdicts[:, column] == doubt)
             for runner_ids in batches(arrays.runner_ids[rows].tolist()):
                 at_point.filter(runner__in=runner_ids).update(doubt=doubt)
-    note_changed_splits(race, changed := arrays.runner_ids[differs.any(axis=1)].tolist())
-    return changed
+    note_changed_splits(race, arrays.runner_ids[differs.any(axis=1)].tolist())
+    return arrays.runner_ids[differs[:, -1]].tolist()
 
 
 def doubted_splits(race: Race) -> QuerySet[Split]:

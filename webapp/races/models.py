@@ -193,7 +193,7 @@ class Runner(models.Model):
     def __str__(self) -> str:
         return f"{self.bib} {self.name}".strip()
 
-    def save(self, *, update_fields: Any = None, **options: Any) -> None:  # type: ignore[override]
+    def save(self, *, update_fields: Any = None, **options: Any) -> None:
         if update_fields and "name" in update_fields:
             update_fields = [*update_fields, "folded_name"]
         super().save(update_fields=update_fields, **options)

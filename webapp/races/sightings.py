@@ -4,6 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from datetime import UTC, datetime
+from functools import cached_property
 from typing import Any
 
 from django.db.models import Exists, OuterRef, QuerySet
@@ -81,7 +82,7 @@ class Wearers:
     """Who in an event wears, or used to wear, some bibs."""
 
     def __init__(self, event_id: int, bibs: Collection[str]) -> None:
-        runners = Runner.objects.filter(race__event=event_id).order_by()
+        self._runners = runners = Runner.objects.filter(race__event=event_id).order_by()
         # By bib: whether it is a former one, the race in which it was theirs, and the runner.
         self._entries: dict[str, set[tuple[bool, int, int]]] = defaultdict(set)
         self.race_of: dict[int, int] = {}
@@ -91,18 +92,26 @@ class Wearers:
             for pk, race_id, bib in wearing.values_list("pk", "race", "bib"):
                 self._entries[bib].add((False, race_id, pk))
                 self.race_of[pk] = race_id
-        changed = runners.filter(former_entries__isnull=False)
-        for pk, race_id, entries in changed.values_list("pk", "race", "former_entries"):
-            self.race_of[pk] = race_id
-            for former_race_id, bib in entries or ():
-                self._entries[bib].add((True, former_race_id, pk))
         points = RecordingPoint.objects.filter(race__event=event_id).order_by()
         self._visits = set(points.values_list("race", "place"))
 
+    @cached_property
+    def _former_entries(self) -> dict[str, set[tuple[bool, int, int]]]:
+        """Read only when needed, since it walks through every runner."""
+        changed, by_bib = self._runners.filter(former_entries__isnull=False), defaultdict(set)
+        for pk, race_id, entries in changed.values_list("pk", "race", "former_entries"):
+            self.race_of[pk] = race_id
+            for former_race_id, bib in entries or ():
+                by_bib[bib].add((True, former_race_id, pk))
+        return by_bib
+
     def runner_id(self, bib: str, place_id: int, reported_in_id: int | None) -> int | None:
         """The reporter's race comes first, and then a bib worn now. Between equals, nobody."""
-        ranked = defaultdict(set)
-        for is_former, race_id, pk in self._entries.get(bib, ()):
+        entries, ranked = self._entries[bib], defaultdict(set)
+        is_worn_there = any(race_id == reported_in_id for _, race_id, _ in entries)
+        if not (is_worn_there and (reported_in_id, place_id) in self._visits):
+            entries = entries | self._former_entries[bib]
+        for is_former, race_id, pk in entries:
             if (race_id, place_id) in self._visits:
                 ranked[race_id != reported_in_id, is_former].add(pk)
         best = ranked[min(ranked)] if ranked else set()

@@ -1,7 +1,7 @@
 """Deriving a runner's splits from their sightings, their start and the course."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
@@ -68,9 +68,13 @@ def stated_standing(row: Mapping[str, Any]) -> int:
     return Standing.CHOSEN.value if row["ruling"] == Ruling.CHOSEN else Standing.OPEN.value
 
 
-def reconcile(race: Race, runner_ids: Iterable[int]) -> None:
-    """Derive these runners' laps, standings and splits afresh, and store what differs."""
-    points, changed = list(race.points.all()), list[ChangedTime]()
+def reconcile(race: Race, runner_ids: Collection[int]) -> set[int]:
+    """Derive these runners' laps, standings and splits afresh, and store what differs.
+
+    Returns those whose status may turn on it: they have a status, or a time at the finish.
+    """
+    points = list(race.points.all()) if runner_ids else []
+    changed, with_status = list[ChangedTime](), set[int]()
     for batch in batches(runner_ids):
         rows = defaultdict(list)
         fields = ("pk", "runner", "point", "standing", *STATED, *_REPORTED)
@@ -79,10 +83,12 @@ def reconcile(race: Race, runner_ids: Iterable[int]) -> None:
         runners = {
             each.pk: each for each in race.runners.filter(pk__in=batch).select_related("wave")
         }
-        placed, splits = [], {}
+        placed, splits = [], dict[tuple[int, int], SplitValues]()
         for runner in runners.values():
             reports = _placed(points, rows[runner.pk], runner.start)
             splits |= {(runner.pk, point_id): values for point_id, values in _splits(reports)}
+            if runner.status or (points and (runner.pk, points[-1].pk) in splits):
+                with_status.add(runner.pk)
             placed += [
                 (each.point_id, each.standing, each.row["pk"])
                 for each in reports
@@ -91,7 +97,8 @@ def reconcile(race: Race, runner_ids: Iterable[int]) -> None:
         update_rows(Sighting, ["point_id", "standing"], placed)
         changed += _store(runners, splits)
         note_changed_splits(race, list(runners))
-    record_times(race, changed)
+    record_times(race, changed, points)
+    return with_status
 
 
 def _placed(
@@ -179,14 +186,12 @@ def _splits(reports: list[_Report]) -> Iterator[tuple[int, SplitValues]]:
         first, last = arrived or found["out"], left or found["in"]
         # A later time of leaving adds no doubt to a confirmed arrival.
         is_last_fine = last.row["is_confirmed"] or last.seconds >= first.seconds
-        yield (
-            point_id,
-            SplitValues(
-                *((arrived.row["pk"], arrived.crt_seconds) if arrived else (None, None)),
-                *((left.row["pk"], left.crt_seconds) if left else (None, None)),
-                first.row["is_confirmed"] and is_last_fine,
-            ),
-        )
+        is_confirmed = first.row["is_confirmed"] and is_last_fine
+        yield point_id, SplitValues(*_time_of(arrived), *_time_of(left), is_confirmed)
+
+
+def _time_of(report: _Report | None) -> tuple[int | None, float | None]:
+    return (report.row["pk"], report.crt_seconds) if report else (None, None)
 
 
 def _store(

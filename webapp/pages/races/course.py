@@ -60,7 +60,7 @@ def _impacts(
     race: Race, edits: list[PointEdit], warned: list[str]
 ) -> list[tuple[RecordingPoint, Impact]]:
     """Of the removals that would set work aside, unless the page has warned of each already."""
-    removed = race.points.filter(pk__in=[pk for pk, wanted, _ in edits if wanted is None])
+    removed = race.points.filter(pk__in=[pk for pk, wanted, _ in edits if pk and wanted is None])
     impacts = [(each, of_removing_point(each)) for each in removed if not each.splits.exists()]
     impacts = [(point, impact) for point, impact in impacts if any(impact)]
     return [] if all(str(point.pk) in warned for point, _ in impacts) else impacts

@@ -112,11 +112,11 @@ class RunnerDetailsForm(RunnerForm):
     status = forms.ChoiceField(
         label=gettext_lazy("Status"), choices=Runner.Status.choices, required=False
     )
-    drop_point = forms.ModelChoiceField(
+    drop_point: Any = forms.ModelChoiceField(
         None, label=gettext_lazy("Dropped at (point)"), required=False
     )
     drop_seconds = ElapsedField(label=gettext_lazy("Dropped at (race time)"), required=False)
-    wave = forms.ModelChoiceField(None, label=gettext_lazy("Wave"), required=False)
+    wave: Any = forms.ModelChoiceField(None, label=gettext_lazy("Wave"), required=False)
     own_start = WallTimeField(
         label=gettext_lazy("Own start"),
         required=False,

@@ -1,10 +1,12 @@
+from typing import Any
+
 from django.db import migrations
 
 from webapp.races.bulk import update_rows
 from webapp.races.search import FoldedNameField, folded
 
 
-def fold_names(apps, schema_editor):
+def fold_names(apps: Any, schema_editor: Any) -> None:
     runners = apps.get_model("races", "Runner")
     names = runners.objects.exclude(name="").order_by().values_list("name", "pk")
     update_rows(runners, ["folded_name"], [(folded(name), pk) for name, pk in names])

@@ -1,6 +1,7 @@
 """Separates what people and files said from what was derived, in the rows stored so far."""
 
 from importlib import import_module
+from typing import Any
 from zoneinfo import ZoneInfo
 
 from django.db import migrations
@@ -18,7 +19,7 @@ STATED = ("status", "drop_point", "drop_seconds")
 recode_summary = import_module("webapp.audit.migrations.0003_recode_entries").recode_summary
 
 
-def restate_sightings(apps, schema_editor):
+def restate_sightings(apps: Any, schema_editor: Any) -> None:
     sightings = apps.get_model("races.Sighting").objects
     splits, runners = apps.get_model("races.Split").objects, apps.get_model("races.Runner").objects
     sightings.filter(standing=SUPERSEDED).update(is_superseded=True)
@@ -44,7 +45,7 @@ def restate_sightings(apps, schema_editor):
     )
 
 
-def restate_runners(apps, schema_editor):
+def restate_runners(apps: Any, schema_editor: Any) -> None:
     splits = apps.get_model("races.Split").objects
     for race in apps.get_model("races.Race").objects.all():
         runners, finish = race.runners.order_by(), race.points.order_by("order", "pk").last()
@@ -67,7 +68,7 @@ def restate_runners(apps, schema_editor):
         vague.update(drop_seconds=0)
 
 
-def restate_journals(apps, schema_editor):
+def restate_journals(apps: Any, schema_editor: Any) -> None:
     imports = apps.get_model("races.TimingImport").objects
     for pk, journal in list(imports.values_list("pk", "journal")):
         for edit in journal.get("edits", []):
@@ -77,7 +78,7 @@ def restate_journals(apps, schema_editor):
         imports.filter(pk=pk).update(journal=journal)
 
 
-def keep_wall_times(apps, schema_editor):
+def keep_wall_times(apps: Any, schema_editor: Any) -> None:
     """Nothing says which had an offset, so starts and files' times are made to move together."""
     for event in apps.get_model("races.Event").objects.all():
         zone = ZoneInfo(event.time_zone)
