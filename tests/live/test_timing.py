@@ -53,7 +53,7 @@ def test_pasted_cells_are_asked_about_imported_and_undone(timing_tab):
     see(page.locator("main"), "is imported: 2 new points, 1 new runner, 2 new times")
 
     page.get_by_role("button", name="Undo").click()
-    see(page.locator("main"), "1 runner is deleted")
+    see(page.locator("main"), "1 runner will be deleted")
     page.get_by_role("button", name="Undo the import").click()
     see(page.locator("main"), "is undone")
     open_tab(page, "Runners")

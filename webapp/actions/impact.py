@@ -13,43 +13,43 @@ from webapp.sharing.models import RunnerLink, VolunteerLink
 
 _SENTENCES = {
     "runners_removed": ngettext_lazy(
-        "{count:,} runner is deleted.", "{count:,} runners are deleted.", "count"
+        "{count:,} runner will be deleted.", "{count:,} runners will be deleted.", "count"
     ),
     "times_removed": ngettext_lazy(
-        "{count:,} time is deleted.", "{count:,} times are deleted.", "count"
+        "{count:,} time will be deleted.", "{count:,} times will be deleted.", "count"
     ),
     "clips_removed": ngettext_lazy(
-        "{count:,} clip is deleted.", "{count:,} clips are deleted.", "count"
+        "{count:,} clip will be deleted.", "{count:,} clips will be deleted.", "count"
     ),
     "models_removed": ngettext_lazy(
-        "{count:,} model is deleted.", "{count:,} models are deleted.", "count"
+        "{count:,} model will be deleted.", "{count:,} models will be deleted.", "count"
     ),
     "details_removed": ngettext_lazy(
-        "{count:,} detail is lost, such as a status, a wave or a cut-off.",
-        "{count:,} details are lost, such as a status, a wave or a cut-off.",
+        "{count:,} detail will be lost, such as a status, a wave or a cut-off.",
+        "{count:,} details will be lost, such as a status, a wave or a cut-off.",
         "count",
     ),
     "links_closed": ngettext_lazy(
-        "{count:,} link stops working.", "{count:,} links stop working.", "count"
+        "{count:,} link will stop working.", "{count:,} links will stop working.", "count"
     ),
     "sightings_waiting": ngettext_lazy(
-        "{count:,} sighting is kept, but gives no split until its runner and point are back.",
-        "{count:,} sightings are kept, but give no split until their runner and point are back.",
+        "{count:,} sighting will be kept, but give no split until its runner and point are back.",
+        "{count:,} sightings will be kept, but give no split until their runner and point are back.",
         "count",
     ),
     "clips_relabelled": ngettext_lazy(
-        "{count:,} clip is kept, but loses the time that it is trained on.",
-        "{count:,} clips are kept, but lose the time that they are trained on.",
+        "{count:,} clip will be kept, but lose the time that it is trained on.",
+        "{count:,} clips will be kept, but lose the time that they are trained on.",
         "count",
     ),
     "drops_moved": ngettext_lazy(
-        "{count:,} drop moves to an earlier point.",
-        "{count:,} drops move to an earlier point.",
+        "{count:,} drop will move to an earlier point.",
+        "{count:,} drops will move to an earlier point.",
         "count",
     ),
     "races_losing_model": ngettext_lazy(
-        "{count:,} other race uses one of these models, and goes back to its own.",
-        "{count:,} other races use one of these models, and go back to their own.",
+        "{count:,} other race uses one of these models, and will go back to its own.",
+        "{count:,} other races use one of these models, and will go back to their own.",
         "count",
     ),
 }

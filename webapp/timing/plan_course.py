@@ -2,7 +2,9 @@
 
 import math
 
-from ml.timing import Problem
+from django.utils.translation import gettext
+
+from ml.timing import Problem, Status
 from webapp.races.course import distances_out_of_order, out_of_order_sentence
 from webapp.races.models import RecordingPoint
 from webapp.timing.differences import may_change
@@ -28,7 +30,20 @@ def plan_course(plan: Plan, part: Part, consent: Consent) -> list[RecordingPoint
     if plan.new_points or any(edit.field == "km" for edit in plan.edits):
         pairs = distances_out_of_order(course)
         plan.problems += [Problem(None, None, out_of_order_sentence(*pair)) for pair in pairs]
+    if course and not course[-1].pk and _has_unmarked_finishers(part, course[-1]):
+        sentence = gettext(
+            "{point} becomes the course's last point, so a time there finishes a runner. If the"
+            " race goes on, add the rest of it under Course."
+        )
+        plan.problems.append(Problem(None, None, sentence.format(point=course[-1])))
     return course
+
+
+def _has_unmarked_finishers(part: Part, last: RecordingPoint) -> bool:
+    """The file has times there, and gives no sign that it is the finish."""
+    rows = part.timing.runners
+    there = [row for row in rows if row.splits and part.points.get(row.splits[-1].point) is last]
+    return bool(there) and all(row.status is not Status.FINISHED for row in there)
 
 
 def _merged(course: list[RecordingPoint], in_file: list[RecordingPoint]) -> list[RecordingPoint]:

@@ -65,6 +65,13 @@ def store(plans: list[Plan], record: TimingImport, touched: Touched) -> Journal:
             (type(thing).__name__, thing.pk, name, _plain(old), _plain(new))
             for thing, name, old, new in plan.edits
         ]
+        # Undo keeps a new wave whose start someone has since changed.
+        journal["edits"] += [
+            ("Wave", wave.pk, name, empty, getattr(wave, name))
+            for wave in plan.new_waves
+            for name, empty in (("start", None), ("wall_start", ""))
+            if wave.start
+        ]
         for typed, name in plan.overwritten:
             typed.corrected_fields = [each for each in typed.corrected_fields if each != name]
             typed.save(update_fields=["corrected_fields"])

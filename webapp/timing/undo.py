@@ -42,7 +42,7 @@ def undo_import(record: TimingImport) -> None:
         _remove_runners(unwanted, set(created["Runner"]) - unwanted)
         _remove_points(record)
         for batch in batches(created["Wave"]):
-            Wave.objects.filter(pk__in=batch, runners=None).delete()
+            Wave.objects.filter(pk__in=batch, runners=None, start=None).delete()
         _touch(record, runner_ids - unwanted, touched)
         subject = codes.IMPORT(file_name=record.file_name)
         record.delete()

@@ -102,7 +102,7 @@ def test_removing_a_point_says_first_what_it_sets_aside(editor, race):
     runner = add_runner(race, {"bib": "7", "drop_point": race.points.last()})
     type_time(runner, race.points.first(), "in", 36000, None)
     tab = Tab(editor, url("course", race), "form-0-name")
-    assert "1 drop moves to an earlier point" in tab.save({"form-1-DELETE": "on"})
+    assert "1 drop will move to an earlier point" in tab.save({"form-1-DELETE": "on"})
     assert len(course(race)) == 2
     tab.save()
     assert race.runners.values_list("status", "drop_point__name").get() == ("DNF", "Garañón")

@@ -5,7 +5,7 @@ import pytest
 from tests.site.api.steps import at, listed, program, send
 from tests.site.races.tabs import Tab
 from tests.site.support import imported, text, url
-from tests.site.timing.steps import PLAIN
+from tests.site.timing.steps import PLAIN, Preview
 from webapp.actions.core import BadField
 from webapp.actions.course import PointEdit, edit_course
 from webapp.actions.runners import add_runner, edit_runner
@@ -134,3 +134,9 @@ def test_runners_are_found_and_sorted_whatever_their_accents(editor, team, race)
     assert "Íñigo" in text(editor.get(url("runners", race), {"q": "inigo"}))
     page = editor.get(url("runners", race), {"sort": "name"}).context["page"]
     assert [each.bib for each in page] == ["2", "3", "1"]
+
+
+@pytest.mark.parametrize(("last", "is_warned"), [("Lake", True), ("Finish", False)])
+def test_a_file_that_may_stop_short_of_the_finish_says_so(editor, bare_race, last, is_warned):
+    preview = Preview(editor, bare_race, f"Bib,Hut,{last}\n7,10:00:00,26:00:00")
+    assert ("a time there finishes a runner" in preview.text) == is_warned

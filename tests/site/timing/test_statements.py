@@ -15,7 +15,7 @@ from tests.site.support import embedded_clip, imported, text, url
 from tests.site.timing.steps import PLAIN, TIMES, Preview, everything, times
 from webapp.actions import times as said
 from webapp.actions.course import PointEdit, edit_course
-from webapp.actions.races import create_race, edit_event, edit_race
+from webapp.actions.races import create_race, edit_event, edit_race, edit_wave
 from webapp.actions.runners import add_runner, delete_runner, edit_runner, move_runner
 from webapp.races.models import Runner, Sighting, Split
 from webapp.races.sightings import record_sighting, waiting_sightings
@@ -69,7 +69,7 @@ def test_undo_says_beforehand_what_it_sets_aside(editor, team, race):
     see(race, "7", 10 * HOUR)
     embedded_clip(race, "007", race.points.first(), 0, has_split=False)
     page = text(editor.get(url("undo_import", race, record.pk)))
-    for sentence in ("4 times are deleted", "1 sighting is kept", "1 clip is kept"):
+    for sentence in ("4 times will be deleted", "1 sighting will be kept", "1 clip will be kept"):
         assert sentence in page
     impact = program(team).get(at(race, f"timing-imports/{record.pk}/impact/")).json()
     undo_import(record)
@@ -97,7 +97,7 @@ def test_a_deleted_runners_times_wait_and_apply_when_they_are_back(editor, race)
     runner = race.runners.get(bib="7")
     said.type_time(runner, race.points.first(), "in", 36060, None)
     before = times(race)
-    assert "2 sightings are kept" in text(editor.get(runner.get_absolute_url()))
+    assert "2 sightings will be kept" in text(editor.get(runner.get_absolute_url()))
     delete_runner(runner)
     assert "Unknown bibs" in text(editor.get(url("review_timing", race)))
     imported(race, PLAIN.replace("12:30", "12:40"), ELAPSED)
@@ -288,3 +288,12 @@ def test_after_any_action_a_rebuild_from_the_statements_changes_nothing(bare_rac
         for race in races:
             said.rebuild_timing(race)
         assert everything() == stored, f"step {step}"
+
+
+@pytest.mark.parametrize("is_typed", [False, True])
+def test_undo_removes_a_wave_unless_someone_typed_its_start(race, is_typed):
+    record = imported(race, BY_CLOCK, {"wave:A": "2024-03-01T06:30"})
+    if is_typed:
+        edit_wave(race.waves.get(), {"start": race.start})
+    undo_import(record)
+    assert [wave.start for wave in race.waves.all()] == [race.start] * is_typed
