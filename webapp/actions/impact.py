@@ -33,8 +33,8 @@ _SENTENCES = {
         "{count:,} link will stop working.", "{count:,} links will stop working.", "count"
     ),
     "sightings_waiting": ngettext_lazy(
-        "{count:,} sighting will be kept, but give no split until its runner and point are back.",
-        "{count:,} sightings will be kept, but give no split until their runner and point are back.",
+        "{count:,} sighting will be kept, but give no split until the runner and point are back.",
+        "{count:,} sightings will be kept, but give no split until the runner and point are back.",
         "count",
     ),
     "clips_relabelled": ngettext_lazy(

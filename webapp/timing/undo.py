@@ -177,7 +177,7 @@ def _stated_about_footage(record: TimingImport) -> tuple[set[int], set[int]]:
 
 def _unreferenced_runners(record: TimingImport) -> set[int]:
     """Those that the import made, and that nothing but a reported bib refers to."""
-    if not (made := set(record.journal["created"].get("Runner", []))):
+    if not (made := set(record.journal.get("created", {}).get("Runner", []))):
         return made
     event_id = record.race.event_id
     edited = Runner.objects.filter(race__event=event_id).order_by()
