@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from webapp.analysis.versions import follow_labels
+from webapp.analysis.versions import follow_labels, follow_splits
 from webapp.footage.derived import follow_timing
 from webapp.races import derived
 from webapp.races.models import Race
@@ -21,6 +21,7 @@ class _OfRace:
     course: bool = False
     entries: bool = False
     times: bool = False
+    labels: bool = False
     runner_ids: set[int] = field(default_factory=set)
 
 
@@ -57,7 +58,7 @@ class Touched:
 
     def labels(self, race_id: int) -> None:
         """Which clips the race has, or whose they are. No video work is repeated."""
-        self._races.setdefault(race_id, _OfRace())
+        self._races[race_id].labels = True
 
     def settle(self) -> None:
         """Bring derived state up to date. An action calls this only if it must read the result."""
@@ -72,9 +73,13 @@ class Touched:
             if touched[race.pk].times:
                 _derive_timing(race, touched[race.pk])
         for race in found:
-            if touched[race.pk].times:
-                follow_timing(race, touched[race.pk].entries, _SETTLE_SECONDS)
-            follow_labels(race.pk, _SETTLE_SECONDS)
+            own = touched[race.pk]
+            if own.times:
+                follow_timing(race, own.entries, _SETTLE_SECONDS)
+            if own.labels or own.entries:
+                follow_labels(race.pk, _SETTLE_SECONDS)
+            else:
+                follow_splits(race, _SETTLE_SECONDS)
 
 
 def _derive_timing(race: Race, touched: _OfRace) -> None:
