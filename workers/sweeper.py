@@ -6,6 +6,7 @@ import threading
 from datetime import timedelta
 from time import monotonic
 from time import time as wall_seconds
+from typing import Any
 
 from axes.models import AccessAttempt
 from django.db import transaction
@@ -25,7 +26,7 @@ logger = logging.getLogger(__name__)
 _SETTLE_SECONDS = 3 * presence.HEARTBEAT_SECONDS
 _DELETIONS_EVERY_SECONDS = 30
 # The times that something waits for. After the clock is set back, each would wait that much longer.
-_SCHEDULES = {
+_SCHEDULES: dict[Any, tuple[str, ...]] = {
     Job: ("due_at", "started_at", "heartbeat_at"),
     Turn: ("next_at",),
     Worker: ("seen_at",),
