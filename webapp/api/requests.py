@@ -26,7 +26,7 @@ class KeyAuthentication(authentication.BaseAuthentication):
         key = use_key(secret.strip())
         if key is None:
             raise exceptions.AuthenticationFailed("That key is unknown or revoked.")
-        vars(request._request)["grant"] = Grant(key.team_id, Role(key.role), key.race_id)
+        vars(request)["grant"] = Grant(key.team_id, Role(key.role), key.race_id)
         return AnonymousUser(), key
 
     def authenticate_header(self, request: Request) -> str:

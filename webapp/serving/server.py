@@ -15,6 +15,7 @@ import threading
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from typing import Any
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
 from cheroot import wsgi
@@ -37,7 +38,7 @@ _TLS_HANDSHAKE = b"\x16"
 
 
 class _Gateway(wsgi.Gateway_10):
-    def get_environ(self) -> WSGIEnvironment:
+    def get_environ(self) -> Any:
         # In WSGI, a visitor's X_Forwarded_For would pass for the proxy's X-Forwarded-For.
         headers = self.req.inheaders
         self.req.inheaders = {name: headers[name] for name in headers if b"_" not in name}

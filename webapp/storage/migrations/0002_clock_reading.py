@@ -1,8 +1,10 @@
+from typing import Any
+
 from django.db import migrations, models
 from django.db.models import Max
 
 
-def start_from_the_latest_job(apps, schema_editor):
+def start_from_the_latest_job(apps: Any, schema_editor: Any) -> None:
     """The clock may be wrong at this very start, and all footage has had a job."""
     latest = apps.get_model("jobs", "Job").objects.aggregate(at=Max("due_at"))["at"]
     if latest:
