@@ -223,11 +223,13 @@ def _odd_leg(legs: dict[int, float], total: float, usual: list[float]) -> int | 
     excess = sum(legs.values()) - total
     slowness = total / (sum(usual) or 1.0)
 
+    # A leg after a missed point covers the gap.
+    expected = {
+        end: slowness * sum(usual[began + 1 : end + 1]) for began, end in pairwise([-1, *legs])
+    }
+
     def is_usual(position: int, seconds: float) -> bool:
-        expected = slowness * sum(
-            usual[max([-1, *(p for p in legs if p < position)]) + 1 : position + 1]
-        )
-        return expected / 2 < seconds < expected * 2
+        return expected[position] / 2 < seconds < expected[position] * 2
 
     odd = [p for p, leg in legs.items() if not is_usual(p, leg) and is_usual(p, leg - excess)]
     return odd[0] if len(odd) == 1 else None

@@ -35,6 +35,7 @@ _DAMAGED_ZIP = (
     ValueError,
 )
 _SNIFFED_LINES = 25
+_JSON_START = re.compile(r'((?:\s*+(?://|#).*+)*+\s*+)(?:\{\s*"|\[\s*[\[{])')  # after any comments
 _ALIGNED_LINES = 200
 _LONGEST_ALIGNED_LINE = 1000
 # A spreadsheet may have saved our export again with another separator.
@@ -61,9 +62,12 @@ def read_sheets(data: bytes, encoding: str = "") -> list[Sheet]:
         )
     used = encoding or _detected_encoding(data)
     text = data.decode(used, "replace").replace("\0", "").removeprefix("\ufeff")
+    # Text pasted from a chat brings its code fence along. The lines stay, to keep their numbers.
+    text = re.sub(r"\A(\s*)```.*", r"\1", text)
+    text = re.sub(r"(?<=[\r\n])```\s*\Z", "", text)
     tables: Mapping[str, list[list[str]] | str] = {"": text}
-    if re.match(r'\s*(\{\s*"|\[\s*[\[{])', text):
-        tables = json_tables(text)
+    if start := _JSON_START.match(text):
+        tables = json_tables("\n" * start[1].count("\n") + text[start.end(1) :])
     elif re.match(r"\s*<[!?a-zA-Z]", text):
         tables = markup_tables(text)
     sheets = []

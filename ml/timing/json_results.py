@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
@@ -16,7 +17,7 @@ Rows = list[list[str]]
 def json_tables(text: str) -> dict[str, Rows]:
     """By the key that each is under."""
     try:
-        document = json.loads(text)
+        document = _document(text)
         tables = {"": _race_result_rows(document)} if _is_race_result(document) else {}
         for key, rows in () if tables else _arrays(document, "", 0):
             tables[f"{key} {len(tables) + 1}" if key in tables else key] = rows
@@ -37,6 +38,14 @@ def json_tables(text: str) -> dict[str, Rows]:
             )
         )
     return {key: [list(map(_text, row)) for row in rows] for key, rows in tables.items()}
+
+
+def _document(text: str) -> Any:
+    """An object on each line is an array of them."""
+    lines = text.strip().split("\n")
+    if len(lines) > 1 and all(re.fullmatch(r"\{.*\}\s*", line) for line in lines):
+        return json.loads("[" + ",\n".join(lines) + "]")
+    return json.loads(text)
 
 
 def _text(cell: Any) -> str:
@@ -101,12 +110,12 @@ def _cells(value: Any, path: tuple[str, ...], depth: int) -> Iterator[tuple[tupl
             else:
                 yield (*path, key), inner
     elif isinstance(value, list):
-        seen: list[str] = []
+        visits: Counter[str] = Counter()
         for number, item in enumerate(value[: limits.MAX_COLUMNS + 1], start=1):
             name = f"{path[-1]} {number}"
             if isinstance(item, dict) and (label := _label(item)):
-                seen.append(str(item[label]))
-                name = wording.visit_name(seen[-1], seen.count(seen[-1]))
+                visits[place := str(item[label])] += 1
+                name = wording.visit_name(place, visits[place])
                 item = {key: each for key, each in item.items() if key != label}
             yield from _cells(item, (*path, name), depth + 1)
     else:

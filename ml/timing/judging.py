@@ -43,17 +43,13 @@ class Doubt(NamedTuple):
 def with_stored_course(points: list[Point], answers: Answers) -> list[Point]:
     """Fills in the distances and cut-offs that the race has and the file lacks."""
 
-    def stored(facts: Mapping[str, float], name: str) -> float | None:
-        known = (each for key, each in facts.items() if wording.fold(key) == wording.fold(name))
-        return facts.get(name) or next(known, None)
+    def stored(facts: Mapping[str, float]) -> list[float | None]:
+        folded = {wording.fold(name): fact for name, fact in facts.items()}
+        return [facts.get(each.name) or folded.get(wording.fold(each.name)) for each in points]
 
+    facts = zip(points, stored(answers.point_km), stored(answers.point_cutoff_seconds), strict=True)
     return [
-        Point(
-            point.name,
-            point.km or stored(answers.point_km, point.name),
-            point.cutoff_seconds or stored(answers.point_cutoff_seconds, point.name),
-        )
-        for point in points
+        Point(own.name, own.km or km, own.cutoff_seconds or cutoff) for own, km, cutoff in facts
     ]
 
 
@@ -124,16 +120,16 @@ def doubt_about(runners: list[Runner], course: list[Point]) -> Doubt | None:
 
 _SENTENCES = {
     Fault.BACKWARDS: lambda: gettext(
-        "Most runners would reach {point} before the point ahead of it, such as {bib} at {time}."
+        "Most runners would go back in time to reach {point}, such as runner {bib} at {time}."
     ),
     Fault.PACE: lambda: gettext(
-        "Most paces to {point} would be impossible, such as {km} km in {time} for {bib}."
+        "Most paces to {point} would be impossible, such as {km} km in {time} for runner {bib}."
     ),
     Fault.CUTOFF: lambda: gettext(
-        "Most times at {point} would be far from its cut-off of {cutoff}, such as {time} for {bib}."
+        "Most times at {point} would be far from its cut-off of {cutoff}, such as {time}."
     ),
     Fault.TOTAL: lambda: gettext(
-        "Most times at {point} would contradict the totals, such as {time} and {total} for {bib}."
+        "Most times at {point} would contradict the totals, such as {time} with a total of {total}."
     ),
 }
 

@@ -9,7 +9,7 @@ from statistics import median
 from ml.language import gettext
 from ml.timing import vocabulary, wording
 from ml.timing.answers import Answers, Findings
-from ml.timing.column_values import high, is_day_fraction, low, many, most, nearly_all
+from ml.timing.column_values import high, is_day_fraction, low, many, most, nearly_all, spread
 from ml.timing.judging import is_human_pace, with_stored_course
 from ml.timing.model import Point
 from ml.timing.short_times import SHORTEST_RACE_SECONDS
@@ -32,11 +32,13 @@ _LONGEST_RACE_SECONDS = 100 * HOUR
 _SPREADSHEET_DAYS_TO_1970 = 25_569
 _SPREADSHEET_DATES = (36_526, 73_051)  # the years 2000 to 2100
 _EARLIEST_UNIX_SECONDS = 1e9
+_SAMPLED_TEXTS = 2000
 _MILITARY_TIME = re.compile(r"[0-2]\d[0-5]\d")
 
 
 def cell_parser(texts: Sequence[str], answers: Answers, findings: Findings) -> ReadTime:
     """Parses cells like these, with the year and the order of their dates settled."""
+    texts = spread(texts, _SAMPLED_TEXTS)
     year = answers.start.year if answers.start else LEAP_YEAR
     if not answers.start and many(map(DATE_WITHOUT_YEAR.fullmatch, texts)):
         findings.ask("start", gettext("The file's dates have no year: when did the race start?"))

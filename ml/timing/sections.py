@@ -47,7 +47,6 @@ def find_sections(rows: list[list[str]], answers: Answers, findings: Findings) -
     filled = [(number, row) for number, row in enumerate(rows, start=1) if any(row)]
     if filled and Section(filled[0][1]).is_own_export:
         return [_own_export(filled, findings)]
-    filled = [(number, row) for number, row in filled if row[0] != "```"]
     first = _first_header(filled[:_HEADER_SEARCH_ROWS], answers)
     if first is None:
         return _without_header(filled, findings)

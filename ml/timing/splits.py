@@ -110,9 +110,12 @@ def _drop_what_is_no_time(
 ) -> None:
     keeps_zero = table.is_own_export or wording.is_start(station.name)
     for cells in (station.ins, station.outs):
-        for runner, cell in list(cells.items()):
-            if read(cell.text) and (cell.text != "0" or keeps_zero):
-                continue
+        timeless = [
+            (runner, cell)
+            for runner, cell in cells.items()
+            if not read(cell.text) or (cell.text == "0" and not keeps_zero)
+        ]
+        for runner, cell in timeless:
             del cells[runner]
             if status := wording.status_in(cell.text):
                 set_status(table.runners[runner], status)

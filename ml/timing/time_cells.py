@@ -65,7 +65,10 @@ _LONGEST_TIME = 60
 def parse_time(text: str, month_first: bool = False) -> Time | None:
     """None for anything that is not a time, which includes negative times and 1:75:00."""
     if match := _FULL.fullmatch(text):
-        return Time(Form.DURATION, _seconds(*match.groups()))
+        hours, minutes, seconds = match.groups()  # nearly every cell, so worth the shortest path
+        return Time(
+            Form.DURATION, int(hours) * HOUR + int(minutes) * 60 + float(seconds.replace(",", "."))
+        )
     if len(text) > _LONGEST_TIME:
         return None
     text = " ".join(fold(text).replace("’", "'").replace("′", "'").replace("”", '"').split())
@@ -87,7 +90,7 @@ def parse_time(text: str, month_first: bool = False) -> Time | None:
 
 def with_year(text: str, year: int) -> str:
     """Completes a time such as "6/24 5:00", and leaves any other as it is."""
-    match = DATE_WITHOUT_YEAR.fullmatch(text)
+    match = " " in text and DATE_WITHOUT_YEAR.fullmatch(text)
     return f"{match[1]}{match[2]}{year} {match[3]}" if match else text
 
 

@@ -62,9 +62,13 @@ preview.addEventListener("click", ({ target }) => {
 });
 
 let openSections = [];
+let columnsScrolled = 0;
+const columns = () => preview.querySelector("#change-columns .scroll");
 preview.addEventListener("htmx:beforeSwap", () => {
   openSections = [...preview.querySelectorAll("details[open]")].map((each) => each.id);
+  columnsScrolled = columns()?.scrollLeft ?? 0;
 });
 preview.addEventListener("htmx:afterSwap", () => {
   for (const each of preview.querySelectorAll("details")) each.open ||= openSections.includes(each.id);
+  columns()?.scrollTo(columnsScrolled, 0);
 });

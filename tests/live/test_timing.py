@@ -58,3 +58,18 @@ def test_pasted_cells_are_asked_about_imported_and_undone(timing_tab):
     see(page.locator("main"), "is undone")
     open_tab(page, "Runners")
     see(page.locator("main"), "No runners yet")
+
+
+def test_on_a_phone_the_columns_of_a_file_without_a_header_are_named(timing_tab):
+    page = timing_tab
+    page.set_viewport_size({"width": 390, "height": 700})
+    page.get_by_role("button", name="Paste cells").click()
+    cells = "Hill AC\tF\tRunner A\t138\t1:10:00\nDale AC\tM\tRunner B\t16\t1:20:00"
+    page.get_by_label("Cells from a spreadsheet").fill(cells)
+    see(page.locator("#preview"), "has no header row")
+    page.get_by_label("Column D").scroll_into_view_if_needed()
+    page.get_by_label("Column D").select_option("bib")
+    see(page.locator("#preview"), "Pasted text is ready")
+    page.locator("#change-columns summary").scroll_into_view_if_needed()
+    assert page.locator("#change-columns .scroll").evaluate("each => each.scrollLeft") > 0
+    assert page.evaluate("document.documentElement.scrollWidth") == 390

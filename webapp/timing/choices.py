@@ -12,6 +12,7 @@ from django.utils.translation import gettext, gettext_noop
 
 from ml.errors import InputError
 from ml.timing import CHOICES, Answers, TimingFile
+from ml.timing.sections import unnamed_header
 from webapp.races.models import Race, RecordingPoint, TimingImport
 
 Choices = dict[str, str]
@@ -109,4 +110,6 @@ def remembered(race: Race, file_name: str) -> Iterator[tuple[Choices, set[str]]]
 def is_same_shape(headers: set[str], timing: TimingFile) -> bool:
     """A timer's next export may have more points, but another timer's shares few headers."""
     found = set(headers_of(timing))
+    if unnamed_header(1) in found and unnamed_header(2) in found:
+        return headers == found  # without a header, only the width tells files apart
     return headers <= found or len(headers & found) >= 0.75 * len(headers | found)

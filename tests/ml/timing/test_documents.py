@@ -119,3 +119,9 @@ SPLITS = [{"name": "Hut", "time": "1:00:00"}, {"name": "Finish", "time": "3:00:0
 def test_it_finds_rows_in_json(document):
     timing = read(json.dumps(document))
     assert (names(timing), hours(timing)) == (["Hut", "Finish"], {"7": [1, 3]})
+
+
+@pytest.mark.parametrize("form", ["```json\n[{}, {}]\n```\n", "// results\n[{}, {}]", "{}\n{}\n"])
+def test_json_may_be_fenced_commented_or_in_lines(form):
+    text = form.format(json.dumps(ROW), json.dumps(ROW | {"bib": 8}))
+    assert hours(read(text)) == {"7": [1, 3], "8": [1, 3]}
