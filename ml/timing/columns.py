@@ -6,14 +6,14 @@ from statistics import median
 
 from ml.timing import vocabulary, wording
 from ml.timing.answers import Answers
-from ml.timing.column_values import PROFILED_VALUES, Values, high, low, most, profile, spread
-from ml.timing.model import NAMES, Column, Meaning
+from ml.timing.column_values import PROFILED_VALUES, Values, most, profile, spread
+from ml.timing.model import NAMES, Column, Meaning, unnamed_header
+from ml.timing.number_columns import find_times_in_numbers, looks_like_point, names_a_station
 from ml.timing.point_columns import Draft, name_points
-from ml.timing.sections import Section, told_meaning, unnamed_header
+from ml.timing.sections import Section, told_meaning
 from ml.timing.time_cells import Form, parse_time
 
 _SAMPLE_VALUES = 3
-_LONGEST_STEP = 15  # from one point's time to the next, as a multiple
 
 
 def understand_columns(section: Section, answers: Answers) -> list[Column]:
@@ -35,7 +35,7 @@ def understand_columns(section: Section, answers: Answers) -> list[Column]:
                 draft.meaning = Meaning.START_TIME  # the waves go by their starts
         _find_labelled_times(drafts, values)
         _find_points_with_misleading_names(drafts, section)
-        _find_times_in_numbers(drafts, values, section)
+        find_times_in_numbers(drafts, values, section)
         _find_points_without_times(drafts, values)
         _find_point_names(drafts, section, values)
     for draft, cells in zip(drafts, distinct, strict=True):
@@ -131,26 +131,13 @@ def _has_a_row_per_passage(drafts: list[Draft], section: Section) -> bool:
     return len(set(runners)) * 1.3 < len(visits)
 
 
-def _names_a_station(header: str) -> bool:
-    return wording.mentions(header, vocabulary.STATION_WORDS | vocabulary.LEG_WORDS)
-
-
-def _looks_like_point(header: str) -> bool:
-    has_number = any(map(str.isdigit, wording.words(header)))
-    return (
-        wording.is_finish(header)
-        or wording.km_in(header) is not None
-        or (_names_a_station(header) and (has_number or len(wording.words(header)) == 1))
-    )
-
-
 def _find_labelled_times(drafts: list[Draft], values: list[Values]) -> None:
     """Finds columns of point names that each have a column of times beside them."""
     labels = [
         index
         for index, draft in enumerate(drafts)
         if draft.meaning in (None, Meaning.POINT)
-        and _names_a_station(draft.header)
+        and names_a_station(draft.header)
         and values[index].count
     ]
     for step in (1, -1):
@@ -197,69 +184,6 @@ def _find_points_with_misleading_names(drafts: list[Draft], section: Section) ->
                 draft.meaning = Meaning.TIME_IN
 
 
-def _find_times_in_numbers(drafts: list[Draft], values: list[Values], section: Section) -> None:
-    """Plain numbers are times only in a file that writes its times no other way."""
-    both = list(zip(drafts, values, strict=True))
-    written_out = [each for draft, each in both if draft.is_time and each.are_times]
-    if written_out:
-        # Day fractions count as written out, but round ones such as 0.25 show no sign of it.
-        in_days = any(each.has_day_fractions for each in written_out)
-        for draft, each in both:
-            # "Chip" may head the chips' codes and not their times.
-            has_no_times = each.count and not each.times
-            if draft.meaning is Meaning.TOTAL and has_no_times and not draft.is_told:
-                draft.meaning = Meaning.IGNORED
-            elif in_days and not draft.meaning and each.are_decimals and high(each.numbers) < 10:
-                draft.meaning = Meaning.TIME_IN
-        return
-    open_columns = [(draft, each) for draft, each in both if not draft.meaning and each.are_numbers]
-    for draft, each in open_columns:
-        if (
-            (wording.split_side(draft.header)[1] and low(each.numbers) > 20)
-            or _looks_like_point(draft.header)
-            or wording.is_start(draft.header)
-            or wording.unit_in(draft.header, vocabulary.NUMBER_UNITS)
-            or wording.mentions(draft.header, vocabulary.CLOCK_WORDS - {"day"})
-            or wording.mentions(draft.header, vocabulary.TIME_WORDS - {"de", "di"})
-        ):
-            draft.meaning = Meaning.TIME_IN
-    known = [draft for draft, each in both if draft.is_time and each.are_numbers]
-    named = [draft for draft, _ in open_columns if draft.header != unnamed_header(draft.number)]
-    ordered = sorted(
-        {each.number: each for each in known + named}.values(),
-        key=lambda each: (each.meaning is Meaning.TOTAL, each.number),
-    )
-    route = _longest_route(ordered, section)
-    if len(route) < 3 and not any(draft.is_time for draft in route):
-        route = []
-    for draft, each in open_columns:
-        if draft in route or (known and each.are_decimals and draft in named):
-            draft.meaning = Meaning.TIME_IN
-
-
-def _longest_route(drafts: list[Draft], section: Section) -> list[Draft]:
-    """The most columns of numbers along which runners go forward, the fast ones staying ahead."""
-    rows = spread(section.rows, PROFILED_VALUES)
-    numbers = [
-        [time.seconds if (time := parse_time(row[draft.number - 1])) else 0 for row in rows]
-        for draft in drafts
-    ]
-
-    def follows(earlier: list[float], later: list[float]) -> bool:
-        pairs = [pair for pair in zip(earlier, later, strict=True) if all(pair)]
-        if not pairs or sum(a <= b < _LONGEST_STEP * a for a, b in pairs) < 0.8 * len(pairs):
-            return False
-        agree = [(a < c) == (b < d) for (a, b), (c, d) in pairwise(pairs)]
-        return len(agree) < 5 or sum(agree) > 0.65 * len(agree)
-
-    routes: list[list[Draft]] = []
-    for index, draft in enumerate(drafts):
-        near = range(max(index - 6, 0), index)
-        before = (routes[each] for each in near if follows(numbers[each], numbers[index]))
-        routes.append([*max(before, key=len, default=[]), draft])
-    return max(routes, key=len, default=[])
-
-
 def _find_points_without_times(drafts: list[Draft], values: list[Values]) -> None:
     """A point that nobody has reached, or whose cells are all bad, is known by its company."""
     undecided = [
@@ -280,13 +204,13 @@ def _find_points_without_times(drafts: list[Draft], values: list[Values]) -> Non
         follows_point = before in points and not wording.is_finish(drafts[before or 0].header)
         if each.count:
             is_point = wording.is_finish(header) or (
-                after in points and (follows_point or _looks_like_point(header))
+                after in points and ((follows_point and each.count < 3) or looks_like_point(header))
             )
             is_point &= not each.are_numbers
         else:
             is_point = follows_point and (after in points or after is None)
             is_point |= each.has_blank_times or (wording.is_start(header) and after in points)
-            is_point |= _looks_like_point(header)
+            is_point |= looks_like_point(header)
         if is_point:
             drafts[index].meaning = Meaning.TIME_IN
 

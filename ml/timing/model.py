@@ -195,3 +195,7 @@ def column_letters(number: int) -> str:
     """A column's name in a spreadsheet: 1 is A and 27 is AA."""
     before, last = divmod(number - 1, 26)
     return (column_letters(before) if before else "") + chr(ord("A") + last)
+
+
+def unnamed_header(number: int) -> str:
+    return f"Column {column_letters(number)}"

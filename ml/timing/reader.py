@@ -14,26 +14,24 @@ from ml.timing import judging, limits, vocabulary, wording
 from ml.timing.answers import Answers, Findings
 from ml.timing.column_questions import knows_the_runners, report_unused_times
 from ml.timing.column_values import spread
-from ml.timing.columns import understand_columns
 from ml.timing.derived_columns import derived_stations
 from ml.timing.drops import read_drops
 from ml.timing.entrants import cells_of, column_of
-from ml.timing.grid import Sheet, read_sheets
+from ml.timing.grid import read_sheets
 from ml.timing.layouts import read_table
 from ml.timing.model import Column, Layout, Meaning, Point, Problem, Question, TimeKind, TimingFile
 from ml.timing.notation import cell_parser
 from ml.timing.passages import merged_order
 from ml.timing.point_columns import SIDES
-from ml.timing.sections import Section, find_sections, told_meaning
+from ml.timing.sections import Section, told_meaning
 from ml.timing.splits import read_points, read_splits
 from ml.timing.table import ReadTime, Table
+from ml.timing.table_choice import choose_parts
 
 _NO_ANSWERS = Answers()
 _DATED_MEANINGS = (*SIDES, Meaning.TOTAL, Meaning.START_TIME, Meaning.DATE, Meaning.CUTOFF)
 _JUDGED_RUNNERS = 300
 _FIRST_ROWS = 5
-
-Part = tuple[Section, list[Column]]
 
 
 @contextmanager
@@ -56,7 +54,7 @@ def read_timing(data: bytes, answers: Answers = _NO_ANSWERS, filename: str = "")
     """
     findings = Findings()
     sheets = read_sheets(data, answers.encoding)
-    parts = _choose_parts(sheets, answers, findings)
+    parts = choose_parts(sheets, answers, findings)
     has_titles = len({title for section, _ in parts for title in set(section.titles)}) > 1
     row_races = [_row_races(section, columns, has_titles) for section, columns in parts]
     races = [race for race in dict.fromkeys(chain(*row_races)) if race]
@@ -100,69 +98,6 @@ def _report_garbled(names: Iterable[str], findings: Findings) -> None:
             '"{name}" looks garbled, so the text may be in another code page.'
         ).format(name=name[:60])
         findings.report(None, None, sentence, "encoding")
-
-
-def _choose_parts(sheets: list[Sheet], answers: Answers, findings: Findings) -> list[Part]:
-    """The tables to read. Sheets of notes are passed over, and so are lists beside times."""
-    if not any(any(row) for sheet in sheets for row in sheet.rows):
-        raise InputError(gettext("The file is empty; export it again."))
-    if answers.sheet and len(sheets) > 1:
-        names = ", ".join(sheet.name for sheet in sheets)
-        sheets = [sheet for sheet in sheets if sheet.name == answers.sheet]
-        if not sheets:
-            raise InputError(
-                gettext('The workbook has no sheet "{sheet}"; it has {names}.').format(
-                    sheet=answers.sheet, names=names
-                )
-            )
-    found = {sheet.name: Findings() for sheet in sheets}
-    parts = {
-        sheet.name: [
-            (section, understand_columns(section, answers))
-            for section in find_sections(sheet.rows, answers, found[sheet.name])
-        ]
-        for sheet in sheets
-    }
-    if not any(parts.values()):
-        raise InputError(
-            gettext("The file has no table; it needs a row for each runner or passage, in columns.")
-        )
-    best = max(_worth(part) for each in parts.values() for part in each)
-    if not best[0]:
-        raise InputError(gettext("The file has a header but no rows under it; export it again."))
-    for name, each in parts.items():
-        for section, _ in (part for part in each if part[0].rows and _worth(part) != best):
-            sentence = gettext("The table that begins here lacks bibs or times, so it is left out.")
-            found[name].report(section.row_numbers[0], None, sentence)
-    parts = {name: [part for part in each if _worth(part) == best] for name, each in parts.items()}
-    names_used = [name for name, each in parts.items() if each]
-    bibs = [
-        {bib for part in parts[name] for bib in cells_of(*part, Meaning.BIB) if bib}
-        for name in names_used
-    ]
-    if len(names_used) > 1 and len(set().union(*bibs)) < 0.9 * sum(map(len, bibs)):
-        findings.ask(
-            "sheet", gettext("Several sheets have the same bibs: which one?"), tuple(names_used)
-        )
-        names_used = names_used[:1]
-    for name in names_used:
-        findings.problems += found[name].problems
-        for section, _ in parts[name] if len(names_used) > 1 else ():
-            section.titles = [name] * len(section.rows)
-    return [part for name in names_used for part in parts[name]]
-
-
-def _worth(part: Part) -> tuple[bool, ...]:
-    section, columns = part
-    filled = {column.meaning for column in columns if column.sample}
-    has_bibs = any(column.meaning is Meaning.BIB for column in columns)
-    times = (each for each in columns if each.meaning in (*SIDES, Meaning.TOTAL))
-    has_times = any(any(map(str.isdigit, "".join(each.sample))) for each in times)
-    has_rows = bool(section.rows) or section.is_own_export
-    is_known = section.has_header and not filled <= {Meaning.IGNORED}
-    if section.is_own_export:  # a class in which nobody has a time yet still belongs
-        return True, True, True, True
-    return has_rows, has_bibs, has_times, is_known
 
 
 def _row_races(section: Section, columns: list[Column], has_titles: bool) -> Sequence[str]:

@@ -4,19 +4,18 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import pairwise, takewhile
+from itertools import takewhile
 
 from ml.language import gettext
 from ml.timing import vocabulary, wording
 from ml.timing.answers import Answers, Findings
 from ml.timing.column_values import is_written_time, most, spread
-from ml.timing.model import Meaning, column_letters
-from ml.timing.time_cells import format_duration
+from ml.timing.model import Meaning, unnamed_header
+from ml.timing.row_repairs import join_time_parts, with_text_rejoined
 
 _HEADER_SEARCH_ROWS = 60
 _ROWS_ABOUT_POINTS = 3
 _DIGIT = re.compile(r"\d")
-_TIME_PART = re.compile(r"[0-9]{0,4}|[0-9]{1,4}[.,][0-9]{1,9}")
 
 NumberedRow = tuple[int, list[str]]
 
@@ -62,7 +61,9 @@ def find_sections(rows: list[list[str]], answers: Answers, findings: Findings) -
         headers, body = _whole_header(above, filled[start][1], filled[start + 1 : end])
         section = sections.setdefault(tuple(map(wording.fold, headers)), Section(headers))
         _add_rows(section, _without_rows_about_points(section, body), _title(above), findings)
-    return list(map(_with_time_parts_joined, sections.values()))
+    for section in sections.values():
+        join_time_parts(section.headers, section.rows)
+    return list(sections.values())
 
 
 def _own_export(rows: list[NumberedRow], findings: Findings) -> Section:
@@ -86,29 +87,6 @@ def _without_header(rows: list[NumberedRow], findings: Findings) -> list[Section
     section = Section([unnamed_header(n) for n in range(1, width + 1)], has_header=False)
     _add_rows(section, rows[rows.index(body[0]) :], "", findings)
     return [section]
-
-
-def _with_time_parts_joined(section: Section) -> Section:
-    """Columns such as Minutes, Seconds and Hundredths are one time, which the first then holds."""
-    units = [vocabulary.TIME_PARTS.get(wording.phrase(header), 0) for header in section.headers]
-    parts = [index for index, unit in enumerate(units) if unit]
-    if len(parts) < 2 or not all(b == a + 1 and units[b] < units[a] for a, b in pairwise(parts)):
-        return section
-    cells = slice(parts[0], parts[-1] + 1)
-    joined = []
-    for row in section.rows:
-        text = " ".join(row[cells]).strip()
-        if text and all(_TIME_PART.fullmatch(cell) for cell in row[cells]):
-            amounts = (float(row[each].replace(",", ".") or 0) * units[each] for each in parts)
-            text = format_duration(sum(amounts))
-        joined.append(text)
-    # Side by side, hours and minutes may also each be the whole time.
-    seconds = (row[parts[1]] for row in section.rows)
-    if most(_TIME_PART.fullmatch(cell) and len(cell.split(".")[0]) < 3 for cell in seconds if cell):
-        section.headers[cells] = ["Total time", *(unnamed_header(each + 1) for each in parts[1:])]
-        for row, text in zip(section.rows, joined, strict=True):
-            row[cells] = [text, *[""] * (len(parts) - 1)]
-    return section
 
 
 def told_meaning(header: str, answers: Answers) -> Meaning | None:
@@ -210,10 +188,6 @@ def _whole_header(
     ], body
 
 
-def unnamed_header(number: int) -> str:
-    return f"Column {column_letters(number)}"
-
-
 def _joined(upper: list[str], lower: list[str]) -> list[str]:
     headers, group = [], ""
     for index in range(max(len(upper), len(lower))):
@@ -263,7 +237,7 @@ def _add_rows(section: Section, body: list[NumberedRow], title: str, findings: F
     usual = [row for _, row in spread(body, 100) if len(row) == width]
     have_digits = [most(map(_DIGIT.search, cells)) for cells in zip(*usual, strict=True)]
     for number, row in body:
-        if len(row) > width and (mended := _with_text_rejoined(row, have_digits)):
+        if len(row) > width and (mended := with_text_rejoined(row, have_digits)):
             sentence = gettext(
                 "The row has {cells} cells under {headers} headers, so one of its texts is taken to"
                 " hold a separator."
@@ -279,21 +253,3 @@ def _add_rows(section: Section, body: list[NumberedRow], title: str, findings: F
         section.rows.append(row)
         section.row_numbers.append(number)
         section.titles.append(title)
-
-
-def _with_text_rejoined(row: list[str], have_digits: list[bool]) -> list[str] | None:
-    """Undoes an unquoted separator in a text, if that puts digits where other rows have them."""
-
-    def misfits(cells: list[str]) -> int:
-        filled = max(index for index, cell in enumerate(cells) if cell) + 1
-        pairs = zip(cells[:filled], have_digits, strict=False)
-        return sum(bool(_DIGIT.search(cell)) != has_digits for cell, has_digits in pairs)
-
-    count = len(row) - len(have_digits) + 1
-    for index, has_digits in enumerate(have_digits if count <= 3 else ()):
-        pieces = row[index : index + count]
-        if not has_digits and all(piece and not _DIGIT.search(piece) for piece in pieces):
-            mended = [*row[:index], ", ".join(pieces), *row[index + count :]]
-            if misfits(mended) < misfits(row):
-                return mended
-    return None

@@ -32,6 +32,8 @@ def settle_kind(evidence: Evidence, answers: Answers, findings: Findings) -> Tim
     if table.is_own_export:
         return TimeKind.ELAPSED
     _take_named_start(table)
+    if told is not TimeKind.LEG:
+        _ask_about_times_past_the_finish(evidence, answers, findings)
     finish_comes_first = len(table.stations) > 1 and wording.is_finish(table.stations[0].name)
     if (
         _is_alphabetical(table)
@@ -66,6 +68,28 @@ def settle_kind(evidence: Evidence, answers: Answers, findings: Findings) -> Tim
         return TimeKind.LEG
     _take_mass_start(evidence)
     return told or clock_or_elapsed(evidence, answers, findings)
+
+
+def _ask_about_times_past_the_finish(
+    evidence: Evidence, answers: Answers, findings: Findings
+) -> None:
+    """A column after the finish's, such as last year's time, would make legs of the others."""
+    stations = evidence.table.stations
+    finish = next(filter(_is_plain_finish, stations[1:-1]), None)
+    if not finish or evidence.table.layout is not Layout.WIDE:
+        return
+    end = stations.index(finish) + 1
+    for station in stations[end:] if evidence.runs_forwards(stations[:end]) else ():
+        rows = evidence.rows([finish, station]).values()
+        if many(row[0] < row[1] for row in rows if row[1:]) and not told_meaning(
+            station.header, answers
+        ):
+            sentence = gettext('"{header}" has times after the finish: is it a point?')
+            findings.ask("columns", sentence.format(header=station.header), (station.header,))
+
+
+def _is_plain_finish(station: Station) -> bool:
+    return wording.is_finish(station.name) and len(wording.telling_words(station.name)) == 1
 
 
 def _is_alphabetical(table: Table) -> bool:
@@ -166,12 +190,7 @@ def _distances_rise(stations: list[Station]) -> bool:
 def _with_finish_last(stations: list[Station]) -> list[Station]:
     if not stations or wording.is_finish(stations[-1].name):
         return stations
-    return sorted(
-        stations,
-        key=lambda each: (
-            wording.is_finish(each.name) and len(wording.telling_words(each.name)) == 1
-        ),
-    )
+    return sorted(stations, key=_is_plain_finish)
 
 
 def _sorted_by_time(evidence: Evidence) -> list[Station]:
@@ -180,11 +199,11 @@ def _sorted_by_time(evidence: Evidence) -> list[Station]:
     for station in evidence.table.stations:
         keys[station] = key = evidence.median(station) or key
 
-    def compare(one: Station, other: Station) -> float:
+    def compare(one: Station, other: Station) -> int:
         """By those who passed both, since the slow drop out and lower the later medians."""
         first, second = evidence.seconds[one], evidence.seconds[other]
         lead = sum((a > b) - (a < b) for each, a in first.items() if a and (b := second.get(each)))
-        return lead or keys[one] - keys[other]
+        return lead or round(keys[one] - keys[other])
 
     by_time = sorted(sorted(keys, key=keys.__getitem__), key=cmp_to_key(compare))
     # Among the stations that have one, distance is surer than the times of a few runners.
@@ -225,6 +244,8 @@ def _unordered_times_are_legs(evidence: Evidence, findings: Findings) -> bool:
         return True
     is_jumbled = finish is not by_time[-1] or not evidence.runs_forwards(by_time)
     if is_jumbled and not _rise_but_for_a_stray(evidence):
+        sentence = gettext("The times rise and fall along each row, so they are added up as legs.")
+        findings.report(None, None, sentence, "time_kind")
         return True
     if not table.is_ordered and (
         (table.layout is Layout.LONG and not _lists_routes(table))

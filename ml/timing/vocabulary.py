@@ -75,12 +75,13 @@ TOTAL_HEADERS = _list("""
     tempsdecourse chrono resultat zeit laufzeit gesamtzeit endzeit ergebnis tempototale tempofinale
     net nettime chip chiptime tiemponeto tiemporeal tempsreel tempsnet tempspuce netto nettozeit
     temporeale temponetto realtime tempo elapsed elapsedtime duration overall gun guntime gross
-    grosstime tiempobruto tempsbrut brutto bruttozeit tempolordo performance""")
+    grosstime tiempobruto tempsbrut brutto bruttozeit tempolordo bruto performance formattime""")
 # Times that are no passage.
 OTHER_TIME_HEADERS = _set("""
     gap behind back timeback gaptoleader gaptowinner gaptofirst minkm minmile droptime dnftime
     timeinaid timeataid aidtime timeinstation resttime rest dwell dwelltime stoptime movingtime
-    descanso tiempodeparada repos tempsderepos tempsdarret pause pausenzeit sosta tempodisosta""")
+    descanso tiempodeparada repos tempsderepos tempsdarret pause pausenzeit sosta tempodisosta
+    lastlap lastlaptime timetostart""")
 # Unless they head times, for a point may well be called Town.
 UNUSED_HEADERS = _set("""
     age sex gender mf city town state statecode country countrycode nation nationality citizen ctz
@@ -88,7 +89,7 @@ UNUSED_HEADERS = _set("""
     comments remarks points score edad sexo ciudad localidad pais equipo categoria puntos
     observaciones sexe ville pays equipe categorie nationalite annee remarques alter geschlecht ort
     land verein kategorie klasse ak jahrgang jg geb punkte bemerkung eta sesso citta nazione
-    societa squadra punti anno latitude longitude elevation altitude""")
+    societa squadra punti anno yob yb latitude longitude elevation altitude""")
 
 # Words anywhere in a header.
 
@@ -98,7 +99,8 @@ UNUSED_WORDS = _set("""
     registration registered created updated order price fee tax discount coupon phone email address
     ritmo velocidad diferencia dif promedio penalizacion nacimiento inscripcion allure vitesse ecart
     moyenne moy penalite naissance inscription geschwindigkeit ruckstand rueckstand abstand schnitt
-    strafzeit geburtsdatum anmeldung velocita distacco media penalita nascita iscrizione kmh mph""")
+    strafzeit geburtsdatum anmeldung velocita distacco media penalita nascita iscrizione kmh mph
+    graded""")
 RANK_WORDS = _set("""
     rank ranking place pl plc pos position overall puesto posicion clasificacion classement clt
     class rang platz platzierung posizione classifica""")

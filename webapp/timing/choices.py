@@ -12,7 +12,7 @@ from django.utils.translation import gettext, gettext_noop
 
 from ml.errors import InputError
 from ml.timing import CHOICES, Answers, TimingFile
-from ml.timing.sections import unnamed_header
+from ml.timing.model import unnamed_header
 from webapp.races.models import Race, RecordingPoint, TimingImport
 
 Choices = dict[str, str]

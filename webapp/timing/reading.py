@@ -18,7 +18,7 @@ from ml.timing import (
     TimingFile,
     read_timing,
 )
-from ml.timing.sections import unnamed_header
+from ml.timing.model import unnamed_header
 from ml.timing.wording import are_different_names, fold, unpadded
 from webapp.races.models import NAME_LENGTH, Race, RecordingPoint
 from webapp.timing.choices import (

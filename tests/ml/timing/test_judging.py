@@ -207,3 +207,9 @@ def test_without_bibs_runners_go_by_name():
     timing = read("#,Name,Time\n1,A,1:00:00\n2,B,2:00:00\n3,C,3:00:00")
     assert [(each.bib, each.name) for each in timing.runners] == [("", "A"), ("", "B"), ("", "C")]
     assert "matched by name" in timing.problems[0].sentence
+
+
+def test_a_column_of_times_after_the_finish_is_a_question():
+    text = "Bib,Hut,Finish,Before\n1,3:00:00,15:00:00,16:10:00\n2,3:25:00,17:40:00,17:00:00"
+    assert preview(text).questions[0].choices == ("Before",)
+    assert hours(read(text, columns={"Before": "ignored"}))["1"] == [3, 15]
