@@ -59,11 +59,19 @@ def shows_between(trail: Trail, start_seconds: float, end_seconds: float) -> boo
     return bool(first <= end_seconds and start_seconds <= last)
 
 
+def _reach(trail: Trail, seconds: float) -> np.ndarray:
+    """Their box. Beyond the trail's ends it also takes in where their last pace would put them."""
+    nearest = float(np.clip(seconds, trail[0, 0], trail[-1, 0]))
+    box, mirrored = boxes_at(trail, np.array([nearest, 2 * nearest - seconds]))
+    onward = 2 * box - mirrored
+    return np.r_[np.minimum(box, onward)[:2], np.maximum(box, onward)[2:]]
+
+
 def covered(rgb: np.ndarray, seconds: float, trails: Sequence[Trail]) -> np.ndarray:
     """The frame with these people painted over in grey."""
     for trail in trails:
         if shows_between(trail, seconds, seconds):
-            box = boxes_at(trail, np.array([seconds]))[0]
+            box = _reach(trail, seconds)
             margins = _COVER_MARGIN_SHARE * np.r_[box[:2] - box[2:], box[2:] - box[:2]]
             pixels = (box + margins).clip(0, 1) * np.tile(rgb.shape[1::-1], 2)
             left, top, right, bottom = pixels.round().astype(int)

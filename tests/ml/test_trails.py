@@ -28,3 +28,8 @@ def test_a_person_is_covered_while_in_view_and_the_frame_is_not_altered():
     shown = covered(rgb, 5, [trail])
     assert (shown[30:70, 45:55] == 128).all() and (shown[:, :40] == 255).all()
     assert (rgb == 255).all() and (covered(rgb, 12, [trail]) == 255).all()
+
+
+def test_the_cover_keeps_up_with_someone_who_runs_on_after_their_trail_ends():
+    shown = covered(np.full((100, 100, 3), 255, np.uint8), 5.6, [crossing(0, 5)])
+    assert (shown[30:70, 44:60] == 128).all()

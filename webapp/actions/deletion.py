@@ -10,10 +10,10 @@ from ml.errors import InputError
 from webapp.actions.core import Gone, event_action, fresh
 from webapp.actions.footage import uploaded_clip
 from webapp.audit import codes as common
-from webapp.audit.trail import About, Kind, record
+from webapp.audit.trail import Kind, record
 from webapp.base.codes import Coded
 from webapp.footage import codes, deleted, erased, scans
-from webapp.footage.audit import match_of
+from webapp.footage.audit import match_of, record_deletion
 from webapp.footage.models import DELETED_KEPT_FOR, Clip, Deletion, Recording, Scan
 from webapp.footage.removal import delete_unused
 from webapp.races.models import Race
@@ -65,19 +65,6 @@ def replace_damaged(damaged: Scan, good: Scan) -> None:
         scans.find_again([good])
 
 
-def _record(deletion: Deletion, outcome: Coded) -> None:
-    """A clip's file name may hold a bib, which erasing the runner would have to find."""
-    subject = codes.RECORDING(name=deletion.recording.name) if deletion.is_raw else None
-    record(
-        deletion.race,
-        Kind.DELETION,
-        subject or codes.DELETED_CLIP(),
-        common.DELETED(),
-        outcome,
-        about=About(deletion.runner_id, deletion.bib),
-    )
-
-
 def restore(deletion: Deletion) -> None:
     with event_action(deletion.race.event_id) as touched:
         deletion = fresh(deletion)
@@ -89,14 +76,14 @@ def restore(deletion: Deletion) -> None:
             for erasure in erased.erasures_in(good):
                 erased.hide(deletion.recording, erasure.trail, erasure.seconds, erasure.is_certain)
         deleted.bring_back(deletion)
-        _record(deletion, codes.RESTORED())
+        record_deletion(deletion, codes.RESTORED())
         touched.labels(deletion.race_id)
 
 
 def purge(deletion: Deletion) -> None:
     with event_action(deletion.race.event_id):
         deletion = fresh(deletion)
-        _record(deletion, codes.PURGED())
+        record_deletion(deletion, codes.PURGED())
         deletion.delete()
         delete_unused([deletion.recording_id])
 

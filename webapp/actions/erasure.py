@@ -10,6 +10,7 @@ from ml.doubts import Doubt
 from webapp.actions.core import event_action, fresh
 from webapp.actions.models import delete_models
 from webapp.actions.publishing import drop_kept_pages
+from webapp.actions.stations import apply_inbox
 from webapp.actions.studies import redo_studies
 from webapp.analysis.codes import PIN_LOST_TO_ERASURE
 from webapp.audit.trail import About, Kind, forget, record
@@ -99,6 +100,8 @@ def still_shown(runner: Runner) -> list[StillShown]:
 
 def erase_runner(runner: Runner) -> list[StillShown]:
     with event_action(runner.race.event_id) as touched:
+        # Entries that wait in the stations' inbox have to be erased too.
+        apply_inbox(runner.race.event_id)
         runner = fresh(runner)
         race = runner.race
         remaining, filmed_in = still_shown(runner), races_that_filmed(runner)

@@ -1,4 +1,7 @@
-"""What a person says of a passage. Each word is a `Statement`, and undo withdraws one."""
+"""What a person says of a passage. Each word is a `Statement`, and undo withdraws one.
+
+An action returns the statement that it made, or None if the passage was so already.
+"""
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, nullcontext
@@ -93,7 +96,7 @@ def confirm(
     point_id: int,
     user_id: int | None,
     based_on: int | None = None,
-) -> None:
+) -> Statement | None:
     with _deciding(passage) as passage:
         camera = camera_of(passage)
         point = RecordingPoint.objects.filter(pk=point_id, place=camera.place_id).first()
@@ -103,32 +106,38 @@ def confirm(
             raise InputError(sentence.format(place=camera.place))
         holder = Said(camera.place.event_id, camera).holders.get((runner_id, point_id))
         if holder == passage.pk:
-            return
+            return None
         _require_unchanged(passage, based_on, Match(runner.bib, runner_id, point_id))
         if holder:
             sentence = gettext("Another passage is confirmed as {runner}; change that one first.")
             raise InputError(sentence.format(runner=runner))
-        _say(passage, Kind.RUNNER, user_id, runner, point)
+        return _say(passage, Kind.RUNNER, user_id, runner, point)
 
 
-def mark_not_a_runner(passage: Passage, user_id: int | None, based_on: int | None = None) -> None:
+def mark_not_a_runner(
+    passage: Passage, user_id: int | None, based_on: int | None = None
+) -> Statement | None:
     with _deciding(passage) as passage:
         if passage.verdict != Verdict.NOT_A_RUNNER:
             _require_unchanged(passage, based_on, Match(verdict=Verdict.NOT_A_RUNNER))
-            _say(passage, Kind.NOT_A_RUNNER, user_id)
+            return _say(passage, Kind.NOT_A_RUNNER, user_id)
+        return None
 
 
-def reopen(passage: Passage, user_id: int | None = None, based_on: int | None = None) -> None:
+def reopen(
+    passage: Passage, user_id: int | None = None, based_on: int | None = None
+) -> Statement | None:
     """Leave the passage to the matcher again, whatever has been said of it."""
     with _deciding(passage) as passage:
         if passage.verdict in (Verdict.CONFIRMED, Verdict.NOT_A_RUNNER):
             _require_unchanged(passage, based_on, Match())
-            _say(passage, Kind.REOPENED, user_id)
+            return _say(passage, Kind.REOPENED, user_id)
+        return None
 
 
 def set_clock_from(
     passage: Passage, user_id: int | None = None, based_on: int | None = None
-) -> None:
+) -> Statement | None:
     """Take the split of this passage's runner to be the instant at which they pass."""
     with _deciding(passage) as passage:
         camera, clip = camera_of(passage), passage.clip
@@ -139,13 +148,14 @@ def set_clock_from(
             raise no_split
         setting = Statement.objects.filter(kind=Kind.CLOCK, recording__camera=camera).last()
         if setting and setting == last_verdict(passage):
-            return
+            return None
         _require_unchanged(passage, based_on, match_of(clip))
         statement = _say(passage, Kind.CLOCK, user_id, clip.runner, clip.point)
         if statement.pk in clocks.save_set_clock(camera).without_split:
             raise no_split
         subject, about = codes.CLOCK_OF(name=camera.name), match_of(statement).about
         trail.record(clip.race, trail.Kind.MATCH, subject, new=in_code(statement), about=about)
+        return statement
 
 
 def take_as_splits(race: Race, offers: Iterable[Passage], user_id: int | None) -> int:

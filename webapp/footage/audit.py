@@ -1,11 +1,12 @@
-"""The audit entries about who a clip or a passage is."""
+"""The audit entries about clips, passages and deleted footage."""
 
 from typing import NamedTuple
 
+from webapp.audit.codes import DELETED
 from webapp.audit.trail import About, Kind, record
 from webapp.base.codes import Coded
 from webapp.footage import codes
-from webapp.footage.models import Clip, Passage, Statement
+from webapp.footage.models import Clip, Deletion, Passage, Statement
 from webapp.races.models import Race, RecordingPoint
 
 
@@ -50,3 +51,10 @@ def record_match(race: Race, subject: Coded, old: Match, new: Match) -> None:
     if old != new:
         whom = {"about": new.about, "formerly_about": old.about}
         record(race, Kind.MATCH, subject, old.coded, new.coded, **whom)
+
+
+def record_deletion(deletion: Deletion, outcome: Coded) -> None:
+    """A clip's file name is left out: it may hold a bib, which an erasure could not find."""
+    name, about = deletion.recording.name, About(deletion.runner_id, deletion.bib)
+    subject = codes.RECORDING(name=name) if deletion.is_raw else codes.DELETED_CLIP()
+    record(deletion.race, Kind.DELETION, subject, DELETED(), outcome, about=about)

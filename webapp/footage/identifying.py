@@ -46,7 +46,13 @@ def identify(camera: Camera) -> Opinion:
         if each.pk in settled or each.pk not in said.verdicts
     ]
     seen = [
-        Seen(starts[p.scan_id] + p.seconds, False, p.confidences, p.colour_array, settled.get(p.pk))
+        Seen(
+            starts[p.scan_id] + p.seconds,
+            False,
+            p.confidences or {},
+            p.colour_array,
+            settled.get(p.pk),
+        )
         for p in passages
     ]
 

@@ -11,6 +11,8 @@ from django.core.files.storage import default_storage
 from django.db import transaction
 from django.db.models import QuerySet
 
+from webapp.footage import codes
+from webapp.footage.audit import record_deletion
 from webapp.footage.deleted import better_copy, bring_back
 from webapp.footage.erased import is_wholly_erased
 from webapp.footage.matching import match_clips
@@ -87,7 +89,7 @@ def record(
     if not recording.file:
         # The copy that it counted on was deleted meanwhile. The next try stores its own.
         raise StorageUnavailable
-    is_new |= _take_back_deletion(race, recording, name)
+    is_new |= _take_back_deletion(race, recording, name, is_raw)
     if place and is_new:
         recording.camera = camera_at(place, recording.folder)
         recording.save(update_fields=["camera"])
@@ -104,18 +106,20 @@ def record(
     return recording, is_new
 
 
-def _take_back_deletion(race: Race, recording: Recording, name: str) -> bool:
-    """A deleted file that is sent again is restored or, under another name, starts afresh."""
+def _take_back_deletion(race: Race, recording: Recording, name: str, is_raw: bool) -> bool:
+    """A deleted file that is sent again as it was is restored. Otherwise it starts afresh."""
     deletion = recording.deletions.filter(race=race).first()
-    if deletion and recording.name == name:
+    if deletion is None:
+        return False
+    record_deletion(deletion, codes.RESTORED())
+    if (recording.name, deletion.is_raw) == (name, is_raw):
         bring_back(deletion)
         return True
-    recording.deletions.filter(race=race).delete()
-    if deletion is None or recording.clips.exists():
-        return False
-    recording.name, recording.camera = name, None
-    recording.save(update_fields=["name", "camera"])
-    return True
+    deletion.delete()
+    if recording.name != name and not recording.clips.exists():
+        recording.name, recording.camera = name, None
+        recording.save(update_fields=["name", "camera"])
+    return not recording.clips.exists()
 
 
 def take_in(race: Race, name: str, path: Path, is_raw: bool = False) -> tuple[Recording, bool]:

@@ -43,7 +43,7 @@ def measure(recording: Recording, progress: Progress, is_raw: Callable[[float], 
     else:
         source = Reported(recording.source, partial(progress, gettext("Measuring the recording")))
         try:
-            info = video.probe(source, allow_damage=recording.is_raw)
+            info = video.probe(source, allow_damage=is_raw(0))
         except InputError:
             if not is_raw((info := video.probe(source, allow_damage=True)).seconds):
                 raise
@@ -64,11 +64,11 @@ def open_recording(job: Job, progress: Progress) -> None:
     scan = job_scan(job)
     recording, zone = scan.recording, job.race.event.zone
     measure(recording, progress, lambda seconds: True)
-    stored_time = scan.camera_time
+    stamp = stored_time = scan.camera_time
     if stored_time:
         stamp = corrected(recording.source, zone, stored_time)
-    else:
-        stamp = None if scan.part_count else _believable(camera_time(recording.source, zone), job)
+    elif not scan.part_count:
+        stamp = _believable(camera_time(recording.source, zone), job)
     first = previews.shown_frames(recording.source, scan.info, 0, 1, hidden_in(recording))
     still = [] if scan.still else [Picture(scan, "still", previews.jpeg(next(first)))]
     with saving_with(job, still):

@@ -2,6 +2,7 @@
 
 from datetime import timedelta
 
+import numpy as np
 import pytest
 from django.utils import timezone
 
@@ -102,3 +103,20 @@ def test_a_labelled_clips_file_sent_as_a_raw_recording_stays_a_clip(team, race, 
     assert take_in(race, "card/a.mp4", tmp_path / "copy", is_raw=True) == (clip.recording, False)
     assert post_video(program(team), race, "recordings").status_code == 409
     assert race.clips.get(bib="8") == clip and not race.scans.exists()
+
+
+def test_a_deleted_clips_file_may_come_again_as_a_raw_recording(race, clip, tmp_path):
+    delete_clip(clip)
+    (tmp_path / "copy").write_bytes(b"footage")
+    take_in(race, clip.recording.name, tmp_path / "copy", is_raw=True)
+    assert race.scans.get().recording == clip.recording and not race.clips.exists()
+
+
+def test_a_clip_that_is_scanned_instead_leaves_its_bib_as_a_statement(editor, race, clip):
+    track = clip.recording.tracks.create(
+        start_frame=0, boxes=np.ones((25, 4)).tobytes(), interest=1
+    )
+    race.clips.update(track=track)
+    editor.post(url("scan_instead", race, clip.pk))
+    said = race.scans.get().recording.statements.get()
+    assert (said.kind, said.runner, said.point) == ("runner", clip.runner, clip.point)

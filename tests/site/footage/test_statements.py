@@ -4,6 +4,7 @@ import re
 from datetime import timedelta
 
 import pytest
+from django.test import Client
 
 from ml.timing.model import Point
 from tests.site.api.steps import at, listed, program, send
@@ -253,3 +254,12 @@ def test_a_stale_page_replaces_no_drawing_and_no_time(editor, owner, race, scan)
     assert "14:00:00" in refusal and 'step="1" value="2024-03-01T15:00:00"' in refusal
     scan = type(scan).objects.get()
     assert (scan.camera_time.hour, scan.recording.camera.name) == (13, "Gate")
+
+
+def test_two_browsers_of_one_account_each_undo_their_own(editor, race, pair):
+    other = Client()
+    other.force_login(editor.user)
+    say(editor, race, pair[0], action="nobody")
+    say(other, race, pair[1], action="nobody")
+    undo(editor, race)
+    assert Statement.objects.get().passage == pair[1]

@@ -1,5 +1,7 @@
 """Verdicts, video splits and set clocks become statements, and doubts become codes."""
 
+from typing import Any
+
 import numpy as np
 from django.db import migrations
 from django.db.models import F, OuterRef, Q, Subquery
@@ -18,8 +20,8 @@ DOUBT_CODES = {
 }
 
 
-def fill(apps, schema_editor):
-    def rows(name):
+def fill(apps: Any, schema_editor: Any) -> None:
+    def rows(name: str) -> Any:
         return apps.get_model(name if "." in name else f"footage.{name}").objects
 
     for pk, measured in rows("Scan").values_list("pk", "measured"):
@@ -67,7 +69,7 @@ def fill(apps, schema_editor):
         rows("jobs.Job").filter(pk=job.pk, status="done").update(status="waiting", attempts=0)
 
 
-def say(rows, passage, kind, user_id, at, sighting_id=None):
+def say(rows: Any, passage: Any, kind: str, user_id: Any, at: Any, sighting_id: Any = None) -> None:
     boxes = np.frombuffer(passage.track.boxes, "<f8").reshape(-1, 4)
     middle, clip, who = len(boxes) // 2, passage.clip, {}
     if kind != "nobody":
@@ -88,7 +90,7 @@ def say(rows, passage, kind, user_id, at, sighting_id=None):
     )
 
 
-def is_on_split(passage, side, splits):
+def is_on_split(passage: Any, side: str, splits: Any) -> bool:
     """The runner who set a clock passes at the very instant of their split."""
     runner = passage.clip.runner
     split = splits.filter(runner=runner.pk, point=passage.clip.point_id).first()

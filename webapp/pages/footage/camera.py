@@ -63,7 +63,7 @@ def camera_page(request: RaceRequest, race: Race, camera_id: int) -> HttpRespons
         is_refused=refused is not None,
         clock_setting=settings.filter(waits_for="").last(),
         first_scan=next((each for each in own if each.still), None),
-        offers=[(p, clocks.video_crt_seconds(p, p.clip and p.clip.runner)) for p in listed],
+        offers=[(p, clocks.video_crt_seconds(p, p.clip.runner)) for p in listed if p.clip],
         are_checked=all(map(clocks.has_checked_time, listed)),
         offer_count=offers.count(),
         unseen=missing.first,

@@ -88,7 +88,9 @@ def change_recording(request: RaceRequest, race: Race, scan_id: int) -> HttpResp
                     gettext("Choose a place of this race, and give the time with its date.")
                 )
             if not form.saved_by(partial(_describe, scan, form.cleaned_data)):
-                messages.error(request, " ".join(e for own in form.errors.values() for e in own))
+                messages.error(
+                    request, " ".join(str(e) for own in form.errors.values() for e in own)
+                )
                 return _show(request, scan.pk)
     return redirect("recordings", race.pk)
 

@@ -27,13 +27,20 @@ from webapp.races.models import Race, RecordingPoint, Runner
 
 # Previews are cut this far ahead of whoever is reviewing.
 _CUT_AHEAD = 5
+_UNDOS = 200
 # Enter must not take a runner who has no chance from the passage that really is them.
 _LEAST_MARKED_CHANCE = 0.3
 
 
 def _own_last(request: RaceRequest) -> Statement | None:
-    own = race_statements(request.race).filter(created_by=request.user.pk)
-    return own.filter(kind__in=Statement.VERDICTS).select_related("runner", "point").last()
+    """By browser, since two reviewers may share an account."""
+    own = race_statements(request.race).filter(pk__in=request.session.get("verdicts", []))
+    return own.select_related("runner", "point").last()
+
+
+def _remember(request: RaceRequest, statement: Statement | None) -> None:
+    if statement:
+        request.session["verdicts"] = [*request.session.get("verdicts", []), statement.pk][-_UNDOS:]
 
 
 def _number(request: RaceRequest, name: str) -> int | None:
@@ -43,7 +50,7 @@ def _number(request: RaceRequest, name: str) -> int | None:
 
 @race_view()
 def next_passage(request: RaceRequest, race: Race) -> HttpResponseBase:
-    """A POST undoes the verdict that it names, or else the user's last."""
+    """A POST undoes the verdict that it names, or else this browser's last."""
     last = _own_last(request)
     if request.method == "POST":
         if named := _number(request, "statement"):
@@ -133,18 +140,19 @@ def _act(request: RaceRequest, passage: Passage, upcoming: list[int]) -> HttpRes
     race, action = request.race, request.POST.get("action")
     user_id, based_on = request.user.pk, _number(request, "based_on")
     if action == "clock":
-        verdicts.set_clock_from(passage, user_id, based_on)
+        _remember(request, verdicts.set_clock_from(passage, user_id, based_on))
         return redirect("camera", race.pk, verdicts.camera_of(passage).pk)
     if action == "cut":
         enqueue_for("cut_passage", passage.scan, URGENT, passage=passage.pk)
         return redirect("passage", race.pk, passage.pk)
     if action == "reopen":
-        verdicts.reopen(passage, user_id, based_on)
+        _remember(request, verdicts.reopen(passage, user_id, based_on))
         return redirect("passage", race.pk, passage.pk)
     if action == "nobody":
-        verdicts.mark_not_a_runner(passage, user_id, based_on)
+        _remember(request, verdicts.mark_not_a_runner(passage, user_id, based_on))
     else:
-        verdicts.confirm(passage, *_chosen_visit(request, passage), user_id, based_on)
+        runner_id, point_id = _chosen_visit(request, passage)
+        _remember(request, verdicts.confirm(passage, runner_id, point_id, user_id, based_on))
     if next_id := claim_next(request, upcoming):
         return redirect("passage", race.pk, next_id)
     return redirect("review", race.pk)
