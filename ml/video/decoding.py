@@ -248,7 +248,8 @@ def _packets(
     while True:
         # A transport stream that has lost its place gives up after 64 kB, and asks for another try.
         with suppress(*([av.BlockingIOError] if allow_damage else [])):
-            with suppress(*([av.InvalidDataError] if allow_damage else [])):
+            # After our last packet, PyAV trips over any stream that first appeared mid-file.
+            with suppress(IndexError, *([av.InvalidDataError] if allow_damage else [])):
                 yield from container.demux(stream)
             return
 

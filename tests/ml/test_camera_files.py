@@ -82,6 +82,15 @@ def test_one_wrong_timestamp_is_not_a_restart(tmp_path):
     assert (info.restarts, round(info.seconds)) == ([], 8)
 
 
+def test_streams_that_damage_invents_are_passed_over(tmp_path):
+    content = bytearray(write(path := tmp_path / "a.ts", range(250), 5).read_bytes())
+    starts = [at for at in range(0, len(content), 188) if content[at + 1 : at + 3] == b"\x41\0"]
+    for stream_id, at in enumerate(starts[150:240], 1):
+        content[at + 2] = stream_id
+    path.write_bytes(content)
+    assert video.probe(path, allow_damage=True).seconds == pytest.approx(50)
+
+
 @pytest.mark.parametrize("degrees", [0, 90, 180, 270])
 @pytest.mark.parametrize("flip", ["hflip", "vflip"])
 def test_a_mirrored_video_is_shown_as_a_player_shows_it(tmp_path, degrees, flip):
