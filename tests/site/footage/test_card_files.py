@@ -1,8 +1,13 @@
 """A camera's whole card, by each way in."""
 
-import pytest
+import base64
 
-from tests.site.support import begin_upload
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+
+from tests.site.api.steps import at, program
+from tests.site.support import TUS, begin_upload
+from webapp.accounts.models import Role
 from webapp.footage.models import Recording, Upload
 from webapp.footage.watching import Watcher
 
@@ -28,6 +33,20 @@ CLUTTER = [
 def test_an_upload_of_a_proxy_is_refused_before_its_first_byte(editor, race, name):
     status = begin_upload(editor, race, name, 10).status_code
     assert (status, Upload.objects.count()) == ((201, 1) if name in TAKES else (415, 0))
+
+
+def test_the_api_refuses_a_proxy_in_one_call_and_by_tus(team, race):
+    api, name = program(team, Role.EDITOR), "GL010001.LRV"
+    metadata = "filename " + base64.b64encode(name.encode()).decode()
+    headers = TUS | {"Upload-Length": "7", "Upload-Metadata": metadata}
+    answers = [
+        api.post(at(race, "recordings/"), {"file": SimpleUploadedFile(name, b"footage")}),
+        api.post(at(race, "clips/"), {"file": SimpleUploadedFile(name, b"footage")}),
+        api.post(at(race, "uploads/"), headers=headers),
+    ]
+    assert [each.status_code for each in answers] == [409, 409, 415]
+    assert all(b"seen twice" in each.content for each in answers)
+    assert not Recording.objects.exists() and not Upload.objects.exists()
 
 
 def test_watching_a_card_takes_only_the_takes(race, tmp_path):
