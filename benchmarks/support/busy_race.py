@@ -30,8 +30,9 @@ from webapp.actions.publishing import publish
 from webapp.actions.teams import invite
 from webapp.analysis.models import Analysis, Embedding, Prediction, Recipe, Study, packed
 from webapp.audit.models import Change
-from webapp.footage.models import Clip, Passage, Recording, Scan, Track
+from webapp.footage.models import Clip, Passage, Recording, Scan, Statement, Track
 from webapp.footage.scans import camera_at
+from webapp.footage.statements import draft
 from webapp.jobs.kinds import KINDS
 from webapp.jobs.models import Job
 from webapp.races.bulk import insert_rows, update_rows
@@ -94,7 +95,9 @@ def _sight(race: Race) -> None:
     )
     store([(None, f"X{row[1]}", None, *row[3:], 0) for row in given[::401]])
     race.waves.create(name="Elite")
-    race.imports.create(race=race, file_name="splits.csv")
+    race.imports.create(
+        race=race, file_name="splits.csv", journal={"created": {}, "edits": [], "superseded": []}
+    )
 
 
 def _recordings(race: Race, names: list[str], file: str, **more: Any) -> list[Recording]:
@@ -165,6 +168,16 @@ def _scan(race: Race, splits: list[Split], file: str) -> list[Clip]:
         )
         for split, track in zip(passing, tracks, strict=True)
     )
+    # A twentieth of the matches were confirmed, and one more file was deleted.
+    for passage in Passage.objects.filter(clip__in=clips[::20]).select_related("clip", "track"):
+        clip = passage.clip
+        assert clip
+        said = draft(Statement.Kind.RUNNER, passage.track, passage.trail, clip.runner, clip.point)
+        said.passage = passage
+        said.save()
+    Passage.objects.filter(clip__in=clips[::20]).update(verdict=Passage.Verdict.CONFIRMED)
+    [deleted] = _recordings(race, ["Tripod/deleted.mp4"], file)
+    race.deletions.create(recording=deleted, is_raw=True)
     return clips
 
 

@@ -19,7 +19,7 @@ from webapp.actions.publishing import drop_kept_pages
 from webapp.analysis.models import Embedding, Prediction
 from webapp.api.paging import MAX_PAGE_ROWS
 from webapp.base.paging import ROWS_PER_PAGE
-from webapp.footage.models import Passage
+from webapp.footage.models import Passage, Statement
 from webapp.footage.stages import STATES
 from webapp.pages.analysis.leaderboard import COLUMNS
 from webapp.races.models import Race
@@ -160,6 +160,8 @@ def _things(race: Race) -> dict[str, Any]:
         "scan": passage.scan,
         "camera": passage.scan.recording.camera,
         "passage": passage,
+        "statement": Statement.objects.filter(race=race).latest("pk"),
+        "deletion": race.deletions.latest("pk"),
         "runner": runner,
         "point": point,
         "place": point.place,

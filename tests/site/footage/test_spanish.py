@@ -1,3 +1,4 @@
+from ml.language import gettext
 from tests.site.support import text, upload, url
 from workers import claims
 
@@ -6,7 +7,8 @@ SPANISH = {"Accept-Language": "es"}
 
 def test_a_failed_clip_is_explained_in_spanish_and_its_name_stays_text(editor, race):
     upload(editor, race, "<b>/7.mp4", b"video")
-    reason = "The video is only 0.60 s long; a clip needs at least one second."
+    message = "The video is only {seconds:.2f} s long; a clip needs at least one second."
+    reason = gettext(message).format(seconds=0.6)
     claims.finish(claims.claim_next("video"), reason)
     page = text(editor.get(url("clips", race), headers=SPANISH))
     assert "El vídeo solo dura 0.60 s" in page
