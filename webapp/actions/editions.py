@@ -1,11 +1,12 @@
 """Naming a race's earlier editions, and saying which of their points is which."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 from django.utils.translation import gettext
 
 from ml.errors import InputError
-from webapp.actions.core import Gone, Stale, Versions, event_action, fresh
+from webapp.actions.core import Stale, Versions, event_action, fresh
 from webapp.audit.trail import Kind, record
 from webapp.base.codes import Coded, Text
 from webapp.board import codes
@@ -22,8 +23,8 @@ from webapp.races.stamps import renew_stamp
 
 
 def add_edition(race: Race, edition: Race) -> None:
-    with event_action(race.event_id):
-        if not possible_editions(fresh(race)).filter(pk=edition.pk).exists():
+    with _holding_both(race, edition):
+        if not possible_editions(race).filter(pk=edition.pk).exists():
             raise InputError(gettext("An earlier edition must be another race of the same team."))
         if _uses(race, edition):
             return
@@ -33,7 +34,7 @@ def add_edition(race: Race, edition: Race) -> None:
                     "A race has at most {most_editions} earlier editions; remove one first."
                 ).format(most_editions=MOST_EDITIONS)
             )
-        race.earlier_editions.add(_held(edition))
+        race.earlier_editions.add(edition)
         _changed(race, edition, "", codes.IN_USE())
 
 
@@ -55,8 +56,8 @@ def match_points(
 
     With it, only the matches that the writer changed are saved. Stale names points by their ids.
     """
-    with event_action(race.event_id):
-        ours, stored = list(race.points.all()), matched_points(race, _held(edition))
+    with _holding_both(race, edition):
+        ours, stored = list(race.points.all()), matched_points(race, edition)
         if not _uses(race, edition) or len(ours) != len(matches):
             raise Stale({})
         wanted = [its and fresh(its) for its in matches]
@@ -101,11 +102,14 @@ def _uses(race: Race, edition: Race) -> bool:
     return race.earlier_editions.filter(pk=edition.pk).exists()
 
 
-def _held(edition: Race) -> Race:
-    """It is of another event, whose lock would not be safe to take as well."""
-    if not Race.objects.select_for_update(no_key=True).filter(pk=edition.pk).values_list("pk"):
-        raise Gone
-    return edition
+@contextmanager
+def _holding_both(race: Race, edition: Race) -> Iterator[None]:
+    """Neither can be deleted meanwhile. The locks are taken in order of id, against deadlock."""
+    first, second = sorted([race.event_id, edition.event_id])
+    with event_action(first), event_action(second):
+        fresh(race)
+        fresh(edition)
+        yield
 
 
 def _match_in_words(point: RecordingPoint, its: RecordingPoint | None) -> Coded:
