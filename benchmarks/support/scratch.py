@@ -34,4 +34,11 @@ def _in_a_new_database(measure: Measure, runners: int) -> dict[str, Any]:
         return measure(runners)
     finally:
         if not is_file and connection.settings_dict["NAME"] != own_name:
+            # A web server's threads leave their connections open, which would block the drop.
+            with connection.cursor() as cursor:
+                cursor.execute(
+                    "SELECT pg_terminate_backend(pid) FROM pg_stat_activity "
+                    "WHERE datname = %s AND pid <> pg_backend_pid()",
+                    [name],
+                )
             connection.creation.destroy_test_db(own_name, verbosity=0)

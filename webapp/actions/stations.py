@@ -128,7 +128,7 @@ def _apply(event_id: int, paths: list[Path]) -> None:
         latest = batches[-1]
         race = Race.objects.filter(event=event_id, pk=latest.race_id).first()
         place = Place.objects.filter(event=event_id, pk=latest.place_id).first()
-        user_id = User.objects.filter(pk=latest.user_id).values_list("pk", flat=True).first()
+        user_id = User.objects.filter(pk=latest.user_id or 0).values_list("pk", flat=True).first()
         if race and place:
             with acting_as(latest.caller):
                 receive(race, place, [typed for each in batches for typed in each.entries], user_id)
