@@ -5,6 +5,8 @@ import pytest
 
 from tests.ml.forecast.races import HOUR
 from tests.site.support import text, url
+from webapp.accounts.models import Role
+from webapp.actions.keys import create_key
 from webapp.actions.runners import edit_runner
 from webapp.board import rows
 from webapp.board.moments import moment_of
@@ -65,3 +67,26 @@ def test_a_later_wave_shares_a_cutoff_by_the_clock(wall_cutoff, minutes, race):
     missed = row_at(race, 25, 0)["missed_cutoff"]
     assert missed["cutoff"] == minutes * MINUTE
     assert missed["cutoff_race_seconds"] == (minutes - 20) * MINUTE
+
+
+def test_the_api_gives_what_the_page_does(race, client):
+    headers = {"Authorization": f"Bearer {create_key(race.event.team, 'Key', Role.VIEWER)[1]}"}
+
+    def get(path, **query):
+        address = f"/api/v1/races/{race.pk}/forecasts/{path}"
+        return client.get(address, query, headers=headers).json()
+
+    (row,) = get("", bib="1", at_seconds=3 * HOUR + 600)["results"]
+    assert row["missed_cutoff"] == {
+        "point": race.points.all()[1].pk,
+        "cutoff_seconds": 3 * HOUR,
+        "has_arrived": False,
+        "over_seconds": 600,
+    }
+    assert [each["spare_seconds"] for each in row["arrivals"][:2]] == [-600, None]
+    overdue = get("", state="overdue", at_seconds=6 * HOUR)["results"]
+    assert [(each["bib"], each["overdue_reason"]) for each in overdue[:2]] == [
+        ("1", "missed"),
+        ("2", "missed"),
+    ]
+    assert get("points/")["earlier_editions"] == []
