@@ -1,4 +1,4 @@
-"""Ending a worker that has stopped making progress. Its keeper counts that as a crash."""
+"""Ending a worker that has stopped making progress. The supervisor counts that as a crash."""
 
 import faulthandler
 

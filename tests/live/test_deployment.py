@@ -192,4 +192,4 @@ def test_djangos_deployment_checks_find_nothing(tmp_path):
     environment = servers.environment(tmp_path, **web["environment"])
     command = [*MANAGE, "check", "--deploy", "--fail-level=DEBUG"]
     printed = subprocess.check_output(command, env=environment, text=True)
-    assert printed == "System check identified no issues (0 silenced).\n"
+    assert printed == "System check identified no issues (2 silenced).\n"

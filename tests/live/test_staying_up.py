@@ -18,7 +18,7 @@ from pathlib import Path
 os.environ["DJANGO_SETTINGS_MODULE"] = "webapp.settings"
 django.setup()
 from django.conf import settings
-from django.db import transaction
+from django.db import connection, transaction
 from webapp.accounts.first_account import first_team
 from webapp.base.database import migrate
 migrate()
@@ -30,7 +30,9 @@ def die(): os.kill(os.getpid(), 9)
 def run(home):
     def script(code, ending=0):
         command = [sys.executable, "-c", OPENING + code]
-        done = subprocess.run(command, cwd=ROOT, env=environment(home), stdout=subprocess.PIPE)
+        done = subprocess.run(
+            command, cwd=ROOT, env=environment(home), stdout=subprocess.PIPE, timeout=120
+        )
         assert done.returncode == ending
         return done.stdout.decode().strip()
 
@@ -47,6 +49,8 @@ from webapp.storage.sqlite_log import overwrite_after_commit, overwrite_if_wante
 def is_there():
     return any(b"Forgotten" in p.read_bytes() for p in settings.HOME_DIR.glob("splitsight.sq*"))
 event = first_team().events.create(name="Forgotten")
+# Waiting for the export would then outlast the test.
+connection.cursor().execute("PRAGMA busy_timeout = 1000000")
 export = sqlite3.connect(settings.HOME_DIR / "splitsight.sqlite3", isolation_level=None)
 export.execute("BEGIN").execute("SELECT * FROM races_event").fetchall()
 with transaction.atomic():

@@ -3,6 +3,7 @@ import re
 import runpy
 
 import pytest
+from django.core.checks.security import base as security
 from django.core.management import CommandError, call_command
 from django.db import connection
 from django.db.migrations.recorder import MigrationRecorder
@@ -93,6 +94,12 @@ def test_right_values_are_understood(load):
     database = settings["DATABASES"]["default"]
     assert (database["PASSWORD"], database["OPTIONS"]["sslmode"]) == ("a/b", "require")
     assert (settings["API_REQUESTS_PER_MINUTE"], settings["EMAIL_PORT"]) == (1200, 465)
+
+
+def test_hsts_binds_this_host_alone_and_only_the_checks_that_ask_for_more_are_silenced(load):
+    settings = load(**PUBLIC)
+    assert {name for name in settings if "HSTS" in name} == {"SECURE_HSTS_SECONDS"}
+    assert settings["SILENCED_SYSTEM_CHECKS"] == [security.W005.id, security.W021.id]
 
 
 def test_no_proxy_header_is_believed_without_a_public_address(load):

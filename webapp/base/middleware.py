@@ -30,7 +30,7 @@ def private_pages(get_response: View) -> View:
 
 
 def forwarded_address(request: HttpRequest) -> str:
-    """The visitor's address, behind a proxy. Only the last entry is the proxy's own word."""
+    """The visitor's address, behind a proxy. A visitor can forge all but the last entry."""
     last = request.headers.get("X-Forwarded-For", "").rpartition(",")[2].strip()
     try:
         return str(ip_address(last))

@@ -63,7 +63,7 @@ def _keep_publishing(queue: str, wanted: threading.Event) -> None:
 
 
 @cache
-def _bell(queue: str) -> threading.Event:
+def _publisher_signal(queue: str) -> threading.Event:
     wanted = threading.Event()
     threading.Thread(target=_keep_publishing, args=[queue, wanted], daemon=True).start()
     return wanted
@@ -72,4 +72,4 @@ def _bell(queue: str) -> threading.Event:
 def wake(queue: str) -> None:
     """From a thread of its own, so that no page waits for Redis. Embedded workers need none."""
     if settings.REDIS_URL:
-        _bell(queue).set()
+        _publisher_signal(queue).set()

@@ -34,7 +34,7 @@ def served_queues() -> set[str]:
 
 
 def forget_lost_workers() -> None:
-    """But none that still holds a job, since its laptop may just have woken."""
+    """One that still holds a job is kept, since its laptop may just have woken."""
     held = Job.objects.filter(status=Job.Status.RUNNING).values("claim")
     lost = Worker.objects.filter(seen_at__lt=database_now() - _REMEMBERED_FOR)
     lost.exclude(claim__in=held).delete()

@@ -92,7 +92,7 @@ _storage, _broker = _Probe("storage", _ask_storage), _Probe("broker", _ask_broke
 
 
 def states() -> dict[str, str]:
-    """A word for each part, which is all that a stranger may learn."""
+    """One word for each part. Causes go to the log only, since anyone may read /readyz."""
     storage, broker = _storage.begin(), _broker.begin()
     try:
         workers = OK if served_queues() >= set(Queue.values) else FAILING

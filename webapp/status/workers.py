@@ -1,4 +1,4 @@
-"""The workers, as far as one reader may know them."""
+"""The workers, without the host names and other teams' jobs that a reader may not see."""
 
 from collections.abc import Container
 from dataclasses import dataclass

@@ -27,7 +27,7 @@ _WRITE_CHECK_SECONDS = 60
 
 @contextmanager
 def _reaching_the_bucket() -> Iterator[None]:
-    """Wrong keys or a wrong bucket count too: someone has to mend them, and no file is at fault."""
+    """Wrong keys or a wrong bucket also count as an outage, since no file is at fault."""
     try:
         yield
     except (Boto3Error, BotoCoreError, ClientError, HTTPError) as error:

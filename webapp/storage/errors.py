@@ -1,4 +1,4 @@
-"""Troubles that pass, so that work waits for them to end and does not fail."""
+"""Transient storage errors. Work waits for them to end, and does not fail."""
 
 import errno
 import sqlite3

@@ -1,4 +1,4 @@
-"""Answering with the cause, and when to ask again, while the disk is full or the storage away."""
+"""Answering with the cause, and when to ask again, on a full disk or a storage outage."""
 
 import logging
 
