@@ -8,6 +8,7 @@ from html import unescape
 
 import numpy as np
 import pytest
+from django.core.files.base import ContentFile
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.html import strip_tags
@@ -102,7 +103,7 @@ def assert_everything_agrees(client, race):
     assert_report_agrees(words(client.get(url("report", race))), every_row)
     assert_states(words(client.get(url("race", race))), "# min off on average", mae(rows))
     assert_states(words(client.get(url("leaderboard", race))), "Off by # minutes", mae(rows))
-    point = {"point": race.points.last().pk}
+    point = {"point": race.clips.last().point_id}
     at_point = words(client.get(url("leaderboard", race), point))
     assert_states(at_point, "count are off by #", mae(counted(download(client, race, **point))))
 
@@ -197,6 +198,7 @@ def test_a_simulated_races_model_is_named_wherever_it_predicts(owner, client, ra
     clip, api = real.clips.first(), program(real.event.team)
     pages = [url(name, real) for name in ("race", "leaderboard", "report", "watch_list", "clips")]
     pages += [clip.get_absolute_url(), clip.runner.get_absolute_url()]
+    clip.recording.file.save("original", ContentFile(b"footage"))
     token = link_runner(clip.runner).token
     public = [publish(real).get_absolute_url(), reverse("own_race", args=[token])]
     for is_borrowed in (False, True):

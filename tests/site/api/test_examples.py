@@ -26,6 +26,8 @@ def test_every_example_is_accepted(api, race, things, settings):  # noqa: F811
     raw = Passage.objects.get(pk=things["passage_id"]).scan.recording_id
     things |= {"recording_id": raw}
     film_runners(race, range(11, 18))
+    recordings = race.event.recordings
+    recordings.filter(file="").update(file=recordings.exclude(file="").first().file.name)
     sibling = race.event.races.create(name="Short course")
     ids = {name.removesuffix("_id"): value for name, value in things.items()}
     ids |= {"race": sibling.pk, "edition": sibling.pk}
