@@ -174,7 +174,7 @@ def type_times(
         if any(runner_id not in runners or pk not in points for runner_id, pk, _ in wanted):
             raise Gone
         finish_id = list(points)[-1] if points else None
-        changes = differing(_stored_times(runners), wanted, based_on)
+        changes = differing(_stored_times(runners, {pk for _, pk, _ in wanted}), wanted, based_on)
         for key in changes:
             _reject_all(key)
             runner, point, seconds = runners[key[0]], points[key[1]], wanted[key]
@@ -195,11 +195,11 @@ def type_times(
                 touched.entries(race.pk)
 
 
-def _stored_times(runner_ids: Collection[int]) -> dict[TimeKey, Any]:
+def _stored_times(runner_ids: Collection[int], point_ids: Collection[int]) -> dict[TimeKey, Any]:
     """In seconds. While a runner's start is unknown, a clock time has none and is given as ""."""
     times: dict[TimeKey, Any] = defaultdict(lambda: None)
     for batch in batches(runner_ids):
-        for split in Split.objects.filter(runner__in=batch):
+        for split in Split.objects.filter(runner__in=batch, point__in=point_ids):
             for side in Side.values:
                 if getattr(split, f"{side}_sighting_id"):
                     seconds = getattr(split, f"{side}_seconds")

@@ -62,10 +62,12 @@ class Touched:
 
     def settle(self) -> None:
         """Bring derived state up to date. An action calls this only if it must read the result."""
+        if not self._races:
+            return
         races = Race.objects.select_related("event").order_by("pk")
         entered = [pk for pk, touched in self._races.items() if touched.entries]
         # A bib may pass to a runner of another race, whose times are then touched too.
-        for event_id in set(races.filter(pk__in=entered).values_list("event", flat=True)):
+        for event_id in {race.event_id for race in races.filter(pk__in=entered)} if entered else ():
             for race_id, runner_ids in attach_by_bib(event_id).items():
                 self.times(race_id, runner_ids)
         touched, self._races = self._races, defaultdict(_OfRace)

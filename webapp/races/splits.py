@@ -71,7 +71,7 @@ def stated_standing(row: Mapping[str, Any]) -> int:
 def reconcile(race: Race, runner_ids: Collection[int]) -> set[int]:
     """Derive these runners' laps, standings and splits afresh, and store what differs.
 
-    Returns those whose status may turn on it: they have a status, or a time at the finish.
+    Returns those whose status or drop may have changed with them.
     """
     points = list(race.points.all()) if runner_ids else []
     changed, with_status = list[ChangedTime](), set[int]()
@@ -87,7 +87,7 @@ def reconcile(race: Race, runner_ids: Collection[int]) -> set[int]:
         for runner in runners.values():
             reports = _placed(points, rows[runner.pk], runner.start)
             splits |= {(runner.pk, point_id): values for point_id, values in _splits(reports)}
-            if runner.status or (points and (runner.pk, points[-1].pk) in splits):
+            if points and _may_change_status(runner, reports, points[-1].pk):
                 with_status.add(runner.pk)
             placed += [
                 (each.point_id, each.standing, each.row["pk"])
@@ -99,6 +99,14 @@ def reconcile(race: Race, runner_ids: Collection[int]) -> set[int]:
         note_changed_splits(race, list(runners))
     record_times(race, changed, points)
     return with_status
+
+
+def _may_change_status(runner: Runner, reports: list[_Report], finish_id: int) -> bool:
+    at_finish = [each for each in reports if each.counts and each.point_id == finish_id]
+    if runner.status == Runner.Status.FINISHED:
+        # A reported bib finishes a runner only while it is not doubted.
+        return not at_finish or any(each.row["point_is_inferred"] for each in at_finish)
+    return bool(runner.status or at_finish)
 
 
 def _placed(
