@@ -64,8 +64,7 @@ def shortfall(race: Race, analysis: Analysis | None) -> tuple[int, int]:
 
 
 def job_state(race: Race, kind: str) -> tuple[Outlook | None, str]:
-    # A race has one at most. Asking for the first would walk all its jobs in order of id.
-    job = next(iter(race.jobs.filter(kind=kind)[:1]), None)
+    job = race.jobs.filter(kind=kind).first()
     if job and job.is_pending:
         return outlooks([job.pk]).get(job.pk), ""
     return None, job.reason if job and job.status == Job.Status.FAILED else ""
