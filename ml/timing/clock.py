@@ -34,6 +34,8 @@ class Clock:
         if utc_offset_seconds is not None:
             return [wall_seconds - utc_offset_seconds]
         offsets = self._offsets(int(wall_seconds // _OFFSET_STEP_SECONDS))
+        if len(offsets) == 1:
+            return [wall_seconds - offsets[0]]
         return [wall_seconds - offset for offset in offsets]
 
     def moment(self, instant: datetime) -> tuple[float, float]:
@@ -49,7 +51,7 @@ class Clock:
 
     def instant(self, true_seconds: float) -> datetime:
         """In UTC, since Python subtracts two times of one zone as if its clocks never changed."""
-        return (_EPOCH if self.zone else _NAIVE_EPOCH) + timedelta(seconds=true_seconds)
+        return (_EPOCH if self.zone else _NAIVE_EPOCH) + timedelta(0, true_seconds)
 
 
 def first_after(time_of_day: float, earliest: float, dial_seconds: int = DAY) -> float:

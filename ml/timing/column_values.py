@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 from ml.timing import wording
-from ml.timing.time_cells import LEAP_YEAR, Form, parse_time, split_pair, with_year
+from ml.timing.time_cells import LEAP_YEAR, NUMERIC_DATE, Form, parse_time, split_pair, with_year
 
 PROFILED_VALUES = 60
 # A mistyped time, such as 1:75:00, still shows what its column is for.
@@ -82,7 +82,9 @@ def profile(distinct: list[str]) -> Values:
     count, times, numbers = 0, 0, []
     for text in spread(distinct, PROFILED_VALUES):
         whole = with_year(text, LEAP_YEAR)
-        time = parse_time(whole) or parse_time(whole, month_first=True)
+        time = parse_time(whole)
+        if not time and NUMERIC_DATE.fullmatch(whole):
+            time = parse_time(whole, month_first=True)
         if text == "0" or (not time and (wording.is_placeholder(text) or wording.status_in(text))):
             continue
         count += 1

@@ -57,32 +57,37 @@ class Resolver:
 
     def as_elapsed(self, delays: dict[int, float], wraps: bool) -> None:
         """`delays` are subtracted. If the times wrap, they have lost their whole days."""
-        usual = self._usual_progress(dict.fromkeys(self.table.sample, 0.0))
-        if wraps:
-            sentence = gettext("Times that fall back to zero are read as passing 24 hours.")
-            self.findings.report(None, None, sentence, "time_kind")
-        for runner in range(len(self.table.runners)):
-            delay = delays.get(runner, 0.0)
-            dial = Dial(0.0, DAY)
-            for position, _, time in self._times(runner):
-                seconds = time.seconds
-                if wraps and time.form is Form.DURATION:
-                    seconds = first_after(seconds, max(dial.earliest(usual[position]), 0.0))
-                    dial.passed(seconds, usual[position])
-                if time.form is not Form.DURATION:
-                    self._leave_out(
-                        position,
-                        runner,
-                        gettext('"{text}" at {point} is a time of day among elapsed times.'),
-                    )
-                elif seconds < delay:
-                    self._leave_out(
-                        position,
-                        runner,
-                        gettext('"{text}" at {point} is before the runner\'s start.'),
-                    )
+        for position, (_, cells) in enumerate(self.columns):
+            column = self.seconds[position]
+            for runner, cell in list(cells.items()):
+                time = self.read(cell.text)
+                if time and time.form is Form.DURATION:
+                    column[runner] = time.seconds
                 else:
-                    self.seconds[position][runner] = seconds - delay
+                    reason = gettext('"{text}" at {point} is a time of day among elapsed times.')
+                    self._leave_out(position, runner, reason)
+        if wraps:
+            self._restore_days()
+        for runner, delay in delays.items():
+            for position, column in enumerate(self.seconds):
+                if runner in column and (seconds := column.pop(runner) - delay) >= 0:
+                    column[runner] = seconds
+                elif runner in self.columns[position][1]:
+                    reason = gettext('"{text}" at {point} is before the runner\'s start.')
+                    self._leave_out(position, runner, reason)
+
+    def _restore_days(self) -> None:
+        sentence = gettext("Times that fall back to zero are read as passing 24 hours.")
+        self.findings.report(None, None, sentence, "time_kind")
+        usual = self._usual_progress(dict.fromkeys(self.table.sample, 0.0))
+        for runner in range(len(self.table.runners)):
+            dial = Dial(0.0, DAY)
+            for column, usual_seconds in zip(self.seconds, usual, strict=True):
+                if runner in column:
+                    column[runner] = first_after(
+                        column[runner], max(dial.earliest(usual_seconds), 0.0)
+                    )
+                    dial.passed(column[runner], usual_seconds)
 
     def as_legs(self, ends_with_total: bool) -> None:
         """A leg after a missed point covers the gap, unless the runner's total says otherwise.
@@ -171,7 +176,9 @@ class Resolver:
                 true = wall
                 if start.is_dated:
                     moments = clock.true_seconds(wall, time.utc_offset_seconds)
-                    true = self._likelier(moments, last_true, usual_leg, cell)
+                    true = moments[0]
+                    if len(moments) > 1:
+                        true = self._likelier(moments, last_true, usual_leg, cell)
                 if true < start.true_seconds:
                     self._leave_out(
                         position,
@@ -180,7 +187,10 @@ class Resolver:
                     )
                     continue
                 if start.is_dated:
-                    self.columns[position][1][runner] = Given(*cell[:3], clock.instant(true))
+                    text, row, column, _ = cell
+                    self.columns[position][1][runner] = Given(
+                        text, row, column, clock.instant(true)
+                    )
                 self.seconds[position][runner] = true - start.true_seconds
                 if last_usual is None:
                     arrivals = [*arrivals[-2:], wall]
@@ -200,7 +210,7 @@ class Resolver:
         return sum(rises) >= 0.85 * len(rises)
 
     def _likelier(self, moments: list[float], last: float, usual_leg: float, cell: Given) -> float:
-        if len(moments) == 1 or moments[0] < last:
+        if moments[0] < last:
             return moments[-1]
         chosen = min(moments, key=lambda moment: abs(moment - last - usual_leg))
         sentence = (

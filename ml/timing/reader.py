@@ -30,7 +30,7 @@ from ml.timing.table_choice import choose_parts
 
 _NO_ANSWERS = Answers()
 _DATED_MEANINGS = (*SIDES, Meaning.TOTAL, Meaning.START_TIME, Meaning.DATE, Meaning.CUTOFF)
-_JUDGED_RUNNERS = 300
+_JUDGED_RUNNERS = 100
 _FIRST_ROWS = 5
 
 

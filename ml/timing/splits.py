@@ -181,7 +181,7 @@ def _set_splits(table: Table, resolver: Resolver, read: ReadTime, kind: TimeKind
                 given[0] = given[0]._replace(instant=table.runners[runner].start_at)
             splits[runner].append(Split(start.name, waited[0], waited[1], given[0], given[1]))
     seconds = {
-        id(cells): {runner: round(each, 3) for runner, each in column.items()}
+        id(cells): {runner: round(each, 3) if each % 1 else each for runner, each in column.items()}
         for (_, cells), column in zip(resolver.columns, resolver.seconds, strict=True)
     }
     for station in table.stations:

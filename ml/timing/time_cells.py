@@ -44,6 +44,7 @@ _DAYS = re.compile(
     r"(\d{1,2})(?: ?(?:d|j|t|g|days?|dias?|jours?|tage?|giorn[oi])\.?,? ?|[.:](?=\d\d:\d\d:))(\d.*)"
 )
 _NUMBER = re.compile(r"(\d{1,14}([.,]\d+)?|[.,]\d+)(e[+-]?\d\d?)?")
+_PLAIN_NUMBER = re.compile(r"\d{1,14}(\.\d+)?", re.ASCII)
 _THOUSANDS = re.compile(r"\d{1,3}([,. '])\d{3}(\1\d{3})*(?!\1)[.,]\d+")
 _MARKED_CLOCK = re.compile(r"(\d[\d:.,]*) ?(?:([ap])\.? ?m\.?|uhr|\(?\+\d ?[djtg]?\)?)")
 _WEEKDAY = re.compile(r"([a-z]{2,10})\.?,? ?(\d.*|(?<= )[a-z]{3,10}\.? \d.*)")
@@ -59,6 +60,7 @@ _YEAR_LAST = re.compile(r"([a-z]{3}) (\d\d?) (\d\d?:[\d:.]+) (\d{4})(?:-\d\d-\d\
 _HALF = r"(--:--(?::--)?|(?:[A-Za-z]{2,3}\.? )?\d+[:h]\d\d[\d:.]*(?: ?[AaPp][Mm])?)"
 _PAIR = re.compile(rf"{_HALF} ?[-–/] ?{_HALF}?|--:--(?::--)? ?/ ?{_HALF}")
 _RANK_AFTER_TIME = re.compile(r"(?<=:\d\d) ?\(\d{1,5}\.?\)$")
+_DIGIT = re.compile(r"\d")
 _LONGEST_TIME = 60
 
 
@@ -69,8 +71,10 @@ def parse_time(text: str, month_first: bool = False) -> Time | None:
         return Time(
             Form.DURATION, int(hours) * HOUR + int(minutes) * 60 + float(seconds.replace(",", "."))
         )
-    if len(text) > _LONGEST_TIME:
+    if len(text) > _LONGEST_TIME or not _DIGIT.search(text):
         return None
+    if _PLAIN_NUMBER.fullmatch(text):
+        return Time(Form.NUMBER, float(text))
     text = " ".join(fold(text).replace("’", "'").replace("′", "'").replace("”", '"').split())
     if not text.isascii():
         return None
