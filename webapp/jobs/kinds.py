@@ -47,7 +47,9 @@ KINDS = {
     "cut_passage": Kind("passages.cut_passage", _VIDEO, 25),
     "match_camera": Kind("passages.match_camera", _DEFAULT, 5, "embed train match_camera"),
     # From a clip to its vectors. An upload starts here, and may turn out to be a raw recording.
-    "embed": Kind("clips.embed_clip", _VIDEO, 10, "open_recording match_camera preview train"),
+    "embed": Kind(
+        "clips.embed_clip", _VIDEO, 10, "open_recording find_passages match_camera preview train"
+    ),
     "embed_context": Kind("contexts.embed_context", _VIDEO, 25, "train"),
     "preview": Kind("clips.make_previews", _VIDEO, 30),
     "blur": Kind("sharing.blur_clip", _VIDEO, 20),
