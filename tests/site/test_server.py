@@ -7,7 +7,9 @@ from contextlib import ExitStack, closing
 from http.client import HTTPConnection
 
 import pytest
+from django.urls import reverse
 
+from tests.live.servers import eventually
 from webapp.serving import server as server_module
 from webapp.serving import upkeep
 from webapp.serving.certificate import own_certificate
@@ -89,6 +91,15 @@ def test_the_probe_answers_while_every_page_waits(server, begin):
     for _ in range(40):
         begin(b"GET /blocked HTTP/1.1\r\n\r\n")
     assert ask(server, "/healthz") == b"ok"
+
+
+def test_writes_that_wait_for_the_database_hold_up_no_station_and_no_reader(server, begin):
+    for _ in range(100):
+        begin(b"POST /blocked HTTP/1.1\r\nContent-Length: 2\r\n\r\n12")
+    eventually(lambda: len(server.requests_answered) >= 24, PATIENCE_SECONDS)
+    assert ask(server, "/") == b"ok"
+    for path in reverse("station_entries", args=[1, 1]), reverse("volunteer_entries", args=["a"]):
+        assert ask(server, path, b"12") == b"ok12"
 
 
 def test_at_the_limit_an_old_connection_makes_way(server, begin, monkeypatch):

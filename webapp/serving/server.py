@@ -14,7 +14,7 @@ import sys
 import threading
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from typing import Any
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
@@ -31,6 +31,8 @@ MOST_CONNECTIONS = 2000
 _OPEN_FILES = 10_240
 # Each needs a connection to the database.
 _PAGES_AT_ONCE = _UPLOADS_AT_ONCE = 32
+# Of the pages. Writes queue for the database during an import, and must leave room for the rest.
+_WRITES_AT_ONCE = 24
 # A body up to this size is read before its request gets a turn. Any other is an upload.
 _SMALL_BODY_BYTES = 64 * 1024
 _TUS_PART = "application/offset+octet-stream"
@@ -55,6 +57,7 @@ class Server(wsgi.Server):
         self.gateway, self._site, self._tls = _Gateway, site, tls
         # These threads last, and so do their connections to the database.
         self._pages = ThreadPoolExecutor(_PAGES_AT_ONCE, "page")
+        self._writes = threading.Semaphore(_WRITES_AT_ONCE)
         self._uploads = threading.Semaphore(_UPLOADS_AT_ONCE)
         self._open: dict[socket.socket, None] = {}
         self._changed = threading.Condition()
@@ -125,7 +128,11 @@ class Server(wsgi.Server):
         # It touches nothing, and must answer while every other thread waits for the database.
         if environ["PATH_INFO"] == "/healthz":
             return self._site(environ, start)
-        return self._pages.submit(self._site, environ, start).result()
+        # A station's entries go to an inbox, and wait for no lock.
+        is_station = environ["PATH_INFO"].endswith("/entries/")
+        may_wait = environ["REQUEST_METHOD"] not in ("GET", "HEAD") and not is_station
+        with self._writes if may_wait else nullcontext():
+            return self._pages.submit(self._site, environ, start).result()
 
     def _answer_upload(self, environ: WSGIEnvironment, start: StartResponse) -> Iterable[bytes]:
         """The body is streamed, so half an upload is kept when the link drops."""
