@@ -1,5 +1,6 @@
 """Every URL against every kind of visitor. A URL without a row here fails the test."""
 
+import re
 from collections.abc import Callable
 from functools import partial
 from http.cookies import SimpleCookie
@@ -22,6 +23,7 @@ from webapp.actions.keys import revoke_key
 from webapp.actions.links import link_runner, link_volunteer
 from webapp.actions.publishing import publish
 from webapp.actions.teams import invite
+from webapp.base.lan import may_be_plain
 from webapp.sharing.models import Publication, RunnerLink, VolunteerLink
 
 ANYONE, SIGNED_IN, VIEWER, EDITOR, OWNER = range(5)
@@ -360,6 +362,26 @@ def test_a_link_opens_nothing_once_revoked_and_no_other_token_stands_in(link, th
     for model in (Invitation, VolunteerLink, RunnerLink, Publication):
         model.objects.all().delete()
     assert outcomes(things) == {"not found"}
+
+
+def test_what_plain_http_serves_holds_no_name_footage_or_cookie(things, race):
+    """Under --lan, anyone on the network can read these pages and the volunteer's token."""
+    race.runners.update(name="Ana Secreta")
+    assert {name for name in RULES if may_be_plain(path_to(name, things))} == {
+        "results",
+        "volunteer",
+        "volunteer_roster",
+        "volunteer_entries",
+    }
+    client, token = Client(), things["volunteer_token"]
+    for name in (*LINKS["volunteer_token"], "results"):
+        response = client.get(path_to(name, things), headers=TUS)
+        assert not re.search(b"Secreta|<video|/runner/|/clips/", response.content), name
+    assert not client.cookies
+    client = Client(headers={"Authorization": f"Bearer {token}"})
+    client.cookies["sessionid"] = token
+    assert outcome(client, "GET", "/api/v1/races/") == "asked for a key"
+    assert outcome(client, "GET", race.get_absolute_url()) == "asked to sign in"
 
 
 def test_an_upload_belongs_to_whoever_began_it(race, editor, owner, viewer, outsider):

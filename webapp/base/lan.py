@@ -1,7 +1,7 @@
 """Which pages may cross a network unencrypted, when the site serves TLS beside plain HTTP.
 
 A phone warns about the site's own certificate, and then stores no page for use without signal. So
-the pages that carry no password, session, name or footage stay on plain HTTP, and no others.
+a volunteer's keypad and the published results stay on plain HTTP, and no other page.
 """
 
 import re
@@ -12,12 +12,12 @@ from django.http.request import split_domain_port
 
 # The server puts this key into the WSGI environment if its port speaks TLS too.
 OFFERS_TLS = "splitsight.offers_tls"
-_PLAIN_PATHS = re.compile(r"/results/|/volunteer/[^/]+(/(?!video/|uploads/)|$)")
+_PLAIN_PATHS = re.compile(r"(/results/\d+|/volunteer/[^/]+(/roster|/entries)?)/?")
 _OWN_MACHINE = ("localhost", "127.0.0.1", "[::1]")
 
 
 def may_be_plain(path: str) -> bool:
-    return bool(_PLAIN_PATHS.match(path))
+    return bool(_PLAIN_PATHS.fullmatch(path))
 
 
 def is_in_clear(request: HttpRequest) -> bool:

@@ -90,7 +90,7 @@ def serving(
     """Serve the site on one interface or, with `lan`, on all, and print the address to open."""
     if lan and settings.PUBLIC_URL:
         raise InputError("--lan would let phones past the proxy; unset SPLITSIGHT_PUBLIC_URL.")
-    host = _EVERY_INTERFACE if lan else host
+    host = _EVERY_INTERFACE if lan else LOOPBACK if host == "localhost" else host
     addresses, certificate = [], None
     if host != LOOPBACK and not settings.PUBLIC_URL:
         addresses = lan_addresses() if host == _EVERY_INTERFACE else [host]

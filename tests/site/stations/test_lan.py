@@ -1,5 +1,6 @@
 """Opening the site to a network. Every request here goes over loopback."""
 
+import html
 import json
 import re
 import ssl
@@ -8,6 +9,7 @@ from datetime import timedelta
 from hashlib import sha256
 from http.client import HTTPConnection
 from types import SimpleNamespace
+from urllib.parse import urljoin
 
 import ifaddr
 import pytest
@@ -59,8 +61,8 @@ def served(transactional_db, settings, monkeypatch, capsys, tmp_path):
             response.text = response.read().decode()
         return response
 
-    def start(lan=True):
-        running.enter_context(serving.serving(0, lan=lan))
+    def start(lan=True, **options):
+        running.enter_context(serving.serving(0, lan=lan, **options))
         site.printed, site.ask = capsys.readouterr().out, ask
         site.port = int(re.search(r"127.0.0.1:(\d+)", site.printed)[1])
         return site
@@ -73,8 +75,9 @@ def served(transactional_db, settings, monkeypatch, capsys, tmp_path):
         yield start
 
 
-def test_without_lan_only_this_machine_is_served(served):
-    site = served(lan=False)
+@pytest.mark.parametrize("options", [{}, {"host": "localhost"}])
+def test_without_lan_only_this_machine_is_served(served, options):
+    site = served(lan=False, **options)
     assert (site.listening, site.ask("/").status) == ("127.0.0.1", 400)
     assert site.ask("/", host="127.0.0.1").status == 302
     assert "█" not in site.printed and not site.certificate.exists()
@@ -111,6 +114,23 @@ def test_a_printed_volunteers_link_still_opens_but_footage_is_encrypted(served, 
     assert [site.ask(path + end).status for end in ("", "roster/", "entries/")] == [200] * 3
     assert [site.ask(path + end).status for end in ("video/", "uploads/")] == [403] * 2
     assert site.ask(path + "video/", tls=True).status == 200
+
+
+@pytest.mark.parametrize("scheme", ["http", "https"])
+def test_after_sending_video_a_volunteer_is_back_at_the_keypad_that_has_their_bibs(
+    served, race, scheme
+):
+    site, path = served(), link_volunteer(race, race.points.first().place).get_absolute_url()
+    origin = f"://{LAPTOP}:{site.port}"
+
+    def link_to(label, page):
+        return html.unescape(re.search(f'href="([^"]+)"[^>]*>{label}<', page.text)[1])
+
+    video = link_to("Send video", site.ask(path, tls=scheme == "https"))
+    if scheme == "http":
+        video = link_to("Continue", site.ask(video)).removeprefix(f"https{origin}")
+    back = urljoin(f"https{origin}", link_to("Type bibs", site.ask(video, tls=True)))
+    assert back == scheme + origin + path
 
 
 def test_links_are_plain_only_where_that_is_allowed(rf, settings):

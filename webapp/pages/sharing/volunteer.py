@@ -67,7 +67,11 @@ def entries(request: HttpRequest, link: VolunteerLink) -> HttpResponseBase:
 
 @_link_view
 def video(request: HttpRequest, link: VolunteerLink) -> HttpResponseBase:
-    return render(request, "sharing/volunteer_video.html", {"race": link.race, "link": link})
+    # A phone keeps its bibs, and its copy of the keypad, apart for http:// and https://.
+    is_from_plain = request.GET.get("from") == "http"
+    keypad_address = link.address(request) if is_from_plain else link.get_absolute_url()
+    context = {"race": link.race, "link": link, "keypad_address": keypad_address}
+    return render(request, "sharing/volunteer_video.html", context)
 
 
 @_link_view
