@@ -6,13 +6,14 @@ from datetime import date
 
 import numpy as np
 import pytest
+from django.db.models import TextField, Value
 from django.utils import translation
 
 from ml import language
 from ml.errors import InputError
 from tests.shared_data import ROOT
 from tests.site.jobs.test_job_table import run_as
-from webapp.base.codes import in_words, source_of
+from webapp.base.codes import in_words, source_of, unparsed
 from webapp.base.language.recoding import listed, recoder
 from webapp.jobs.models import Job
 from webapp.jobs.queue import enqueue
@@ -45,6 +46,13 @@ def test_plain_text_is_never_translated_or_parsed(race, text):
     with translation.override("es"):
         assert stored(race, text).filter(reason=text).get().reason == text
         assert stored(race, codes.RACE(name=text)).get().reason == f"Carrera {text}"
+
+
+def test_text_from_a_worker_that_was_not_yet_upgraded_breaks_no_page(race, owner):
+    job = stored(race, "")
+    job.update(status=Job.Status.FAILED, reason=Value("The video is damaged.", TextField()))
+    assert job.values_list(unparsed("reason")).get() == ("The video is damaged.",)
+    assert b"The video is damaged." in owner.get("/status/").content
 
 
 def test_sentences_nest_in_codes_and_in_lists(race):

@@ -74,6 +74,14 @@ def in_words(text: Any) -> Any:
     return Sentence.of(_words(source), source) if isinstance(source, dict) else source
 
 
+def parsed(stored: str) -> Any:
+    """What a `WordsField`'s column holds. Text written past the field reads as it stands."""
+    try:
+        return json.loads(stored)
+    except ValueError:
+        return stored
+
+
 if TYPE_CHECKING:
     _TextField = models.TextField[Text, str]
 else:
@@ -87,7 +95,7 @@ class WordsField(_TextField):
     """
 
     def from_db_value(self, stored: str | None, *_: Any) -> str | None:
-        return stored and in_words(json.loads(stored))
+        return stored and in_words(parsed(stored))
 
     def to_python(self, text: Any) -> Any:
         return text

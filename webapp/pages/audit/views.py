@@ -1,4 +1,3 @@
-import json
 from typing import Any
 
 from django.conf import settings
@@ -10,7 +9,7 @@ from django.utils import translation
 from webapp.accounts.access import require_role
 from webapp.accounts.models import Role, Team
 from webapp.audit.models import Change
-from webapp.base.codes import in_words, unparsed
+from webapp.base.codes import in_words, parsed, unparsed
 from webapp.base.paging import page_by_ids, search_text
 from webapp.races.access import RaceRequest, race_page, race_view
 from webapp.races.models import Race
@@ -20,7 +19,7 @@ from webapp.races.search import folded
 def _ids_matching(changes: QuerySet[Change], query: str) -> list[int]:
     """Those with a cell that holds the query in any of the site's languages."""
     rows = list(changes.values_list("pk", *map(unparsed, ("subject", "old", "new", "who"))))
-    sources = {cell: json.loads(cell) for _, *cells in rows for cell in cells if cell}
+    sources = {cell: parsed(cell) for _, *cells in rows for cell in cells if cell}
     wanted, found = folded(query), set()
     for language, _ in settings.LANGUAGES:
         with translation.override(language):
