@@ -81,11 +81,15 @@ def _due(now: datetime) -> set[object]:
     return {*races_due(now), *expired(now), *deletion.due(now).only("pk")}
 
 
-def _deletions() -> str:
+def are_deletions_held() -> bool:
     now, trusted = database_now(), trusted_now()
-    if failed_deletions().exists() or has_overdue_deletions(now):
+    return trusted < now and bool(_due(now) - _due(trusted))
+
+
+def _deletions() -> str:
+    if failed_deletions().exists() or has_overdue_deletions(database_now()):
         return FAILING
-    return HELD if trusted < now and _due(now) - _due(trusted) else OK
+    return HELD if are_deletions_held() else OK
 
 
 _storage, _broker = _Probe("storage", _ask_storage), _Probe("broker", _ask_broker)

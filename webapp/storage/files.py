@@ -148,7 +148,9 @@ def sweep(now: datetime) -> None:
     # Asked first, since even an update of no rows waits for SQLite's one writer.
     if (copies := abandoned.exclude(only_copies)).exists():
         copies.update(is_released=True)
-    _delete(list(LooseFile.objects.filter(is_released=True).values_list("name", flat=True)))
+    # In a new order each time, so that a file which cannot be deleted shields no other.
+    released = LooseFile.objects.filter(is_released=True).order_by("?")
+    _delete(list(released.values_list("name", flat=True)))
 
 
 def has_overdue_deletions(now: datetime) -> bool:
@@ -166,10 +168,15 @@ def _delete_or_leave(names: list[str]) -> None:
 def _delete(names: list[str]) -> None:
     for start in range(0, len(names), _BATCH):
         batch = names[start : start + _BATCH]
-        for name in set(batch) - _named_by_rows(batch):
-            _storage.delete(name)
-            _storage.delete_unfinished(name)
-        LooseFile.objects.filter(name__in=batch).delete()
+        in_use, done = _named_by_rows(batch), []
+        try:
+            for name in batch:
+                if name not in in_use:
+                    _storage.delete(name)
+                    _storage.delete_unfinished(name)
+                done.append(name)
+        finally:
+            LooseFile.objects.filter(name__in=done).delete()
 
 
 def _named_by_rows(names: list[str]) -> set[str]:

@@ -3,6 +3,7 @@
 from datetime import timedelta
 
 import pytest
+from django.core.files.storage import default_storage
 from django.urls import reverse
 from django.utils import timezone
 
@@ -104,6 +105,26 @@ def test_after_months_switched_off_the_operator_confirms_the_date(footage, move,
     assert Change.objects.filter(race=None, kind=Change.Kind.DELETION).count() == 1
 
 
+def test_a_deletion_on_hold_shows_where_an_organiser_looks(footage, move, race, owner):
+    def notices():
+        home, sharing = (text(owner.get(path)) for path in ("/", url("sharing", race)))
+        return "due to be deleted is still here" in home, "has not been deleted yet" in sharing
+
+    assert notices() == (False, False)
+    move(days=90)
+    assert notices() == (True, True)
+    confirm(owner)
+    move(seconds=30)
+    assert notices() == (False, False)
+
+
+def test_the_date_can_be_confirmed_while_another_deletion_fails(footage, move, race, owner):
+    move(days=90)
+    Job.objects.filter(pk=enqueue("expire_footage", race.pk).pk).update(status=Job.Status.FAILED)
+    assert deletions(owner) == "failing"
+    assert "Is today really" in text(owner.get(reverse("status")))
+
+
 def test_a_clock_set_back_stalls_no_job_and_keeps_no_dead_worker_alive(move, race, workers):
     due, later = (enqueue("embed", race.pk, key=str(s), delay_seconds=s) for s in (0, 600))
     move(hours=-1, runs_jobs=False)
@@ -145,6 +166,21 @@ def test_a_file_that_the_storage_will_not_delete_shows(move, client):
     assert deletions(client) == "ok"
     LooseFile.objects.update(noted_at=timezone.now() - timedelta(minutes=11))
     assert deletions(client) == "failing"
+
+
+def test_a_file_that_the_storage_will_not_delete_shields_no_other(db, monkeypatch):
+    def delete(name):
+        if name == "locked":
+            raise StorageUnavailable
+
+    monkeypatch.setattr(default_storage, "delete", delete)
+    names = ["locked", *(f"previews/{number}" for number in range(600))]
+    LooseFile.objects.bulk_create(LooseFile(name=name, is_released=True) for name in names)
+    # Each try deletes any other file with even odds.
+    for _ in range(60):
+        with pytest.raises(StorageUnavailable):
+            upkeep.clear_up()
+    assert LooseFile.objects.get().name == "locked"
 
 
 def test_a_video_worker_rests_while_the_storage_fails(race, owner, monkeypatch):

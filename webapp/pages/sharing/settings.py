@@ -8,6 +8,7 @@ import segno
 from django.contrib import messages
 from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
+from django.utils import timezone
 from django.utils.translation import gettext
 from django.views.decorators.http import require_POST
 
@@ -61,6 +62,7 @@ def _page(
         volunteer_links=[(link, link.address(request)) for link in volunteer_links],
         runner_link_count=RunnerLink.objects.filter(runner__race=race).count(),
         retention=retention,
+        is_overdue=retention and retention.last_day < timezone.localdate(),
         keeping=keeping or RetentionForm(initial={"last_day": retention and retention.last_day}),
     )
 

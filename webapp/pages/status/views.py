@@ -55,7 +55,7 @@ def status_page(request: HttpRequest) -> HttpResponse:
     context = {
         "is_operator": is_operator,
         "problems": problems(states, free_bytes, loads, workers),
-        "date_to_confirm": states["deletions"] == health.HELD and database_now().date(),
+        "date_to_confirm": health.are_deletions_held() and database_now().date(),
         "pauses": pauses(races),
         "held_upload_count": sum(upload.race_id in race_ids for upload in held),
         "loads": loads,
