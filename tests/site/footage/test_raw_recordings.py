@@ -10,6 +10,7 @@ from ml.scanning import parts
 from ml.simulator.long_take import write_recording
 from ml.simulator.recording import plan_recording
 from ml.timing.model import Point
+from tests.site.footage.raw import enter
 from tests.site.support import run_jobs, text, upload, url
 from webapp.actions.times import type_time
 from webapp.footage.intake import take_in
@@ -64,7 +65,7 @@ def two_distances(long_race):
     expected = []
     for crossing in PLAN.crossings:
         point = laps[crossing.lap - 1] if crossing.runner in lapping else only
-        entrant, _ = point.race.runners.get_or_create(bib=crossing.runner.bib)
+        entrant = enter(point.race, crossing.runner.bib, None)
         crt_seconds = (STARTS_AT - point.race.start).total_seconds() + crossing.mat_seconds
         type_time(entrant, point, "in", crt_seconds, None)
         expected.append((point.race.name, entrant.bib, point.name))
