@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from datetime import datetime
-from operator import attrgetter
 from typing import Any
 
 from django.db.models import QuerySet
@@ -18,14 +17,13 @@ from webapp.races import codes
 from webapp.races.audit import record_for_runner, record_for_sighting
 from webapp.races.bulk import batches
 from webapp.races.models import Race, RecordingPoint, Runner, Side, Sighting, Split
-from webapp.races.sightings import Wearers, waiting_sightings
+from webapp.races.sightings import add_reports, sightings_in_order, waiting_sightings
 from webapp.races.splits import stated_standing
 
 Ruling, Source, Standing = Sighting.Ruling, Sighting.Source, Sighting.Standing
 # A runner's id, a point's id and a side.
 TimeKey = tuple[int, int, str]
 
-_report = attrgetter("place_id", "bib", "side", "source", "clock_time", "elapsed_seconds")
 # A ruling is about one runner at one point, so the sighting stays there whatever else changes.
 _PINNED = {"lookup_bib": "", "point_is_inferred": False}
 
@@ -37,23 +35,11 @@ def store_sightings(race: Race, reports: Sequence[Sighting]) -> list[Sighting]:
     is unknown.
     """
     with event_action(race.event_id) as touched:
-        fresh(race)
-        bibs = {each.bib for each in reports}
-        here = Sighting.objects.filter(place__in={each.place_id for each in reports})
-        if all(each.source != Source.FILE for each in reports):
-            here = here.exclude(source=Source.FILE.value)
-        stored = {_report(s): s for batch in batches(bibs) for s in here.filter(bib__in=batch)}
-        new = [each for each in reports if stored.setdefault(_report(each), each) is each]
-        wearers = Wearers(race.event_id, bibs)
-        for each in new:
-            if runner_id := wearers.runner_id(each.bib, each.place_id, race.pk):
-                each.runner_id = runner_id
-                touched.times(wearers.race_of[runner_id], [runner_id])
-        Sighting.objects.bulk_create(new)
+        ids, runner_ids = add_reports(fresh(race), reports)
+        for race_id, own in runner_ids.items():
+            touched.times(race_id, own)
         touched.settle()
-        ids = [stored[_report(each)].pk for each in reports]
-        settled = Sighting.objects.in_bulk(ids)
-        return [settled[pk] for pk in ids]
+        return sightings_in_order(ids)
 
 
 def _restate(touched: Touched, sighting: Sighting, **said: Any) -> bool:
@@ -249,6 +235,12 @@ def settle_waiting(race: Race, sightings: QuerySet[Sighting], runner: Runner | N
             )
             record_for_sighting(race, each, codes.GIVEN(), codes.READ_AS_BIB(bib=each.bib))
         return len(waiting)
+
+
+def times_changed(race: Race) -> None:
+    """Brings footage and models up to date, after `webapp.races.sightings.store_sightings`."""
+    with event_action(race.event_id) as touched:
+        touched.times(race.pk)
 
 
 def rebuild_timing(race: Race) -> None:

@@ -5,16 +5,29 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 from datetime import UTC, datetime
 from functools import cached_property
+from operator import attrgetter
 from typing import Any
 
+from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
-from django.utils.module_loading import import_string
 from django.utils.translation import gettext
 
 from ml.errors import InputError
 from webapp.races.bulk import batches, update_rows
-from webapp.races.models import BIB_LENGTH, Place, Race, RecordingPoint, Runner, Side, Sighting
+from webapp.races.derived import follow_times
+from webapp.races.models import (
+    BIB_LENGTH,
+    Event,
+    Place,
+    Race,
+    RecordingPoint,
+    Runner,
+    Side,
+    Sighting,
+)
 from webapp.races.splits import STATED, stated_standing
+
+_report = attrgetter("place_id", "bib", "side", "source", "clock_time", "elapsed_seconds")
 
 
 def record_sighting(
@@ -23,10 +36,40 @@ def record_sighting(
     return store_sightings(race, [checked_sighting(race, place, bib, side, source, **details)])[0]
 
 
+@transaction.atomic
 def store_sightings(race: Race, reports: Sequence[Sighting]) -> list[Sighting]:
-    """For users' programs, which import it from here. The site calls the action itself."""
-    # By name, since actions are a layer above this one.
-    return import_string("webapp.actions.times.store_sightings")(race, reports)
+    """Stores the reports, and derives splits, doubts and statuses. Returns each as it then stands.
+
+    Footage and models follow at `webapp.actions.times.times_changed`. The action of this name in
+    that module does both.
+    """
+    Event.objects.select_for_update(no_key=True).get(pk=race.event_id)
+    ids, runner_ids = add_reports(race, reports)
+    for each in Race.objects.filter(pk__in=runner_ids):
+        follow_times(each, runner_ids[each.pk], have_entries_changed=False)
+    return sightings_in_order(ids)
+
+
+def add_reports(race: Race, reports: Sequence[Sighting]) -> tuple[list[int], dict[int, set[int]]]:
+    """Returns the id of each, and by race the runners who gain any. A repeat is stored once."""
+    bibs = {each.bib for each in reports}
+    here = Sighting.objects.filter(place__in={each.place_id for each in reports})
+    if all(each.source != Sighting.Source.FILE for each in reports):
+        here = here.exclude(source=Sighting.Source.FILE.value)
+    stored = {_report(each): each for batch in batches(bibs) for each in here.filter(bib__in=batch)}
+    new = [each for each in reports if stored.setdefault(_report(each), each) is each]
+    wearers, runner_ids = Wearers(race.event_id, bibs), defaultdict(set)
+    for each in new:
+        if runner_id := wearers.runner_id(each.bib, each.place_id, race.pk):
+            each.runner_id = runner_id
+            runner_ids[wearers.race_of[runner_id]].add(runner_id)
+    Sighting.objects.bulk_create(new)
+    return [stored[_report(each)].pk for each in reports], runner_ids
+
+
+def sightings_in_order(ids: Sequence[int]) -> list[Sighting]:
+    found = Sighting.objects.in_bulk(ids)
+    return [found[pk] for pk in ids]
 
 
 def checked_sighting(

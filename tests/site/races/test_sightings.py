@@ -7,7 +7,8 @@ import pytest
 from ml.errors import InputError
 from ml.timing.model import Point
 from tests.site.direct_writes import timing_changed
-from webapp.actions.times import type_time
+from webapp.actions.times import times_changed, type_time
+from webapp.jobs.models import Job
 from webapp.races.arrays import race_arrays
 from webapp.races.course import add_point
 from webapp.races.models import Sighting
@@ -97,3 +98,13 @@ def test_arrays_follow_course_order_and_each_runners_start(race, django_assert_n
     np.testing.assert_equal(arrays.race.out_seconds[0], [100, np.nan, np.nan])
     np.testing.assert_equal(arrays.race.km, [np.nan, 84, 100])
     assert arrays.race.start_offset_seconds.tolist() == [605, -HOUR]
+
+
+def test_a_program_gets_the_split_at_once_and_training_after_its_follow_up_call(race):
+    runner = race.runners.create(bib="7")
+    timing_changed(race)
+    Job.objects.all().delete()
+    assert see(race, race.points.last(), "7", 10 * HOUR).runner == runner
+    assert race.runners.get().status == "finished"
+    times_changed(race)
+    assert Job.objects.filter(race=race, kind="train").exists()
