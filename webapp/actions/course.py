@@ -56,6 +56,7 @@ def shown_point(race: Race, point: RecordingPoint) -> dict[str, Any]:
         "order": point.order,
         "name": point.name,
         "km": point.km,
+        "course_goes_on": point.course_goes_on,
         "cutoff_seconds": point.cutoff_seconds,
         "cutoff_time": closes and on_the_wall(closes, zone),
         "place_name": point.place.name if point.pk and point.place.name != point.name else "",
@@ -93,7 +94,11 @@ def edit_course(
                 point.save()
         for point, changes in () if is_new else changed:
             _record(race, point, before.get(point.pk), changes)
-        touched.course(race.pk)
+        # Which lap a reported bib is of turns on the rest, but on neither of these.
+        harmless = {"cutoff_seconds", "cutoff_time", "course_goes_on"}
+        if removed or any(changes.keys() - harmless for _, changes in changed):
+            touched.course(race.pk)
+        touched.entries(race.pk)
         return [point for point, _ in edited]
 
 
@@ -139,9 +144,9 @@ def _apply(point: RecordingPoint, changes: Mapping[str, Versions]) -> None:
     if "name" in changes:
         old, point.name = changes["name"]
         point.former_names = [n for n in (*point.former_names, old) if n and n != point.name]
-    if "km" in changes:
-        point.km = changes["km"].new
-        typed.add("km")
+    for name in changes.keys() & {"km", "course_goes_on"}:
+        setattr(point, name, changes[name].new)
+        typed.add(name)
     if changes.keys() & {"cutoff_seconds", "cutoff_time"}:
         elapsed = changes.get("cutoff_seconds")
         point.cutoff_seconds, point.wall_cutoff = elapsed.new if elapsed else None, ""

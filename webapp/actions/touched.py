@@ -47,7 +47,7 @@ class Touched:
         self.entries(race_id)
 
     def entries(self, race_id: int) -> None:
-        """Who is in the race, or a runner's details."""
+        """Who is in the race, or a detail of a runner or a point."""
         self._races[race_id].entries = True
         self.times(race_id)
 
@@ -87,7 +87,7 @@ class Touched:
 def _derive_timing(race: Race, touched: _OfRace) -> None:
     if touched.zone:
         derived.follow_zone(race)
-    if touched.starts or touched.course:
+    if touched.entries:
         derived.follow_cutoffs(race)
     if touched.starts:
         touched.runner_ids.update(derived.timed_by_the_clock(race))

@@ -44,7 +44,8 @@ def standing_at(snapshot: Snapshot, now: float, page_contact: Floats, *, live: b
     # A live board knows every status, whatever time was given with it.
     known_until = np.inf if live else now
     has_dropped = snapshot.drop_seconds_after_gun <= known_until
-    is_home = last == len(snapshot.points) - 1
+    is_at_end = last == len(snapshot.points) - 1
+    is_home = is_at_end & snapshot.has_finish
     seen_after_drop = _seen_after_drop(snapshot, seen, has_dropped)
     dropped = has_dropped & (is_home | ~seen_after_drop)
     finished = ~dropped & (is_home | (snapshot.finish_seconds_after_gun <= known_until))
@@ -56,7 +57,7 @@ def standing_at(snapshot: Snapshot, now: float, page_contact: Floats, *, live: b
     next_point = first_point(~np.isnan(expected))
     has_forecast = next_point != NOWHERE
     after_last = np.maximum(last + 1, _begins_with_start_line(snapshot))
-    next_point = np.where(has_forecast | ~is_out, next_point, after_last)
+    next_point = np.where(has_forecast | ~is_out | is_at_end, next_point, after_last)
 
     deadline = np.maximum(late + GRACE_SECONDS, expected + LEAST_OVERDUE_SECONDS)
     to_come = ~np.isnan(expected) & started[:, None]
@@ -144,7 +145,7 @@ def _seen_after_drop(snapshot: Snapshot, seen: Floats, among: Mask) -> Mask:
     is_beyond = (columns > point) | ((columns == point) & has_left)
     found = np.zeros_like(among)
     # "Did not finish" and a finish cannot both be right, whenever the drop is said to have been.
-    is_at_finish = ~np.isnan(times[:, -1]) & (point[:, 0] != columns[-1])
+    is_at_finish = ~np.isnan(times[:, -1]) & (point[:, 0] != columns[-1]) & snapshot.has_finish
     did_not_finish = snapshot.entrants.statuses[entrants] == Runner.Status.DNF
     found[rows] = (is_later & is_beyond).any(axis=1) | (is_at_finish & did_not_finish)
     return found

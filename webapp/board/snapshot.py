@@ -17,6 +17,7 @@ from ml.forecast.race import Floats, Ints, Mask, last_point, rows_of
 from webapp.base.cache import RaceCache
 from webapp.board.editions import is_in_course_order, matched_points, saved_matches
 from webapp.races.arrays import RaceArrays, kept_arrays
+from webapp.races.course import finish_of
 from webapp.races.models import Race, RecordingPoint, Runner, TimingStamp
 from webapp.races.search import folded
 
@@ -87,6 +88,10 @@ class Snapshot:
         return self.entrants.points
 
     @property
+    def has_finish(self) -> bool:
+        return finish_of(self.points) is not None
+
+    @property
     def history(self) -> list[forecast.Race]:
         return [edition.times for edition in self.editions if edition.times]
 
@@ -135,9 +140,9 @@ class Snapshot:
     @cached_property
     def unaccounted_count(self) -> int:
         """The starters who have neither finished nor dropped, by all that is known today."""
-        has_finish = ~np.isnan(self.seen_seconds_after_gun[:, -1]) & ~self.doubted[:, -1]
+        is_at_end = ~np.isnan(self.seen_seconds_after_gun[:, -1]) & ~self.doubted[:, -1]
         has_status = ~np.isnan(np.fmin(self.finish_seconds_after_gun, self.drop_seconds_after_gun))
-        return int((~has_finish & ~has_status).sum())
+        return int((~(is_at_end & self.has_finish) & ~has_status).sum())
 
     @cached_property
     def _last_seen_seconds(self) -> Floats:

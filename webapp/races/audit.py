@@ -89,6 +89,8 @@ def record_runner_edits(runner: Runner, changes: Mapping[str, tuple[Any, Any]]) 
 def value_in_words(race: Race, name: str, value: Any) -> Text:
     if name == "status":
         return codes.STATUSES[value]()
+    if isinstance(value, bool):
+        return codes.YES() if value else codes.NO()
     if isinstance(value, datetime):
         return f"{value.astimezone(race.event.zone) if value.tzinfo else value:%Y-%m-%d %H:%M:%S}"
     if name.endswith("_seconds"):

@@ -23,6 +23,8 @@ FROM_ARCHIVE = Code("races.from_archive", gettext_lazy("Imported from an archive
 RUNNER = Code("races.runner", gettext_lazy("runner"))
 ADDED = Code("races.added", gettext_lazy("Added"))
 CHANGED = Code("races.changed", gettext_lazy("Changed"))
+YES = Code("races.yes", gettext_lazy("Yes"))
+NO = Code("races.no", gettext_lazy("No"))
 POINT = Code("races.point", gettext_lazy("Point {name}"))
 WAVE = Code("races.wave", gettext_lazy("Wave {name}"))
 FIELD_OF = Code("races.field_of", gettext_lazy("{subject}: {field}"))
@@ -46,6 +48,7 @@ FIELDS = {
         "order": gettext_lazy("Position"),
         "km": gettext_lazy("Distance (km)"),
         "place_name": gettext_lazy("Place"),
+        "course_goes_on": gettext_lazy("The course goes on beyond it"),
         "cutoff_seconds": gettext_lazy("Cut-off"),
         "cutoff_time": gettext_lazy("Cut-off by the clock"),
         "drop_point": gettext_lazy("Dropped at (point)"),

@@ -29,6 +29,11 @@ def add_point(race: Race, point: Point, order: int) -> RecordingPoint:
     )
 
 
+def finish_of(course: Sequence[RecordingPoint]) -> RecordingPoint | None:
+    """None while the course is only known in part."""
+    return course[-1] if course and not course[-1].course_goes_on else None
+
+
 def distances_out_of_order(
     course: Sequence[RecordingPoint],
 ) -> Iterator[tuple[RecordingPoint, RecordingPoint]]:

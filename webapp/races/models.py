@@ -103,6 +103,8 @@ class RecordingPoint(models.Model):
     # everyone: it counts from the gun, and follows a change of the start or the time zone.
     cutoff_seconds = models.FloatField(null=True, blank=True)
     wall_cutoff = _wall_time()
+    # The last point is the finish unless it has this mark, as do those of a mid-race file.
+    course_goes_on = models.BooleanField(default=False, db_default=False)
     # The names that it had before, by which timing files and footage may still know it.
     former_names = models.JSONField(default=list, blank=True)
     # The fields that a person has typed, which a file may not change without asking.

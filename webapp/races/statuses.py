@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 from django.db.models import Q, QuerySet
 
 from webapp.races.bulk import batches, update_rows
-from webapp.races.models import Race, Runner, Split
+from webapp.races.course import finish_of
+from webapp.races.models import Race, RecordingPoint, Runner, Split
 from webapp.races.stamps import note_changed_splits
 
 # For each derived field, the one that holds what a person or a file said.
@@ -31,8 +32,8 @@ def follow_statuses(race: Race, runner_ids: Collection[int] | None = None) -> No
     runners, splits = race.runners.order_by(), Split.objects.all()
     if runner_ids is not None and len(runner_ids) <= _FEW_RUNNERS:
         runners, splits = runners.filter(pk__in=runner_ids), splits.filter(runner__in=runner_ids)
-    course = list(race.points.values_list("pk", flat=True))
-    finishers = set(_finishing(splits, course).values_list("runner", flat=True))
+    course = list(race.points.all())
+    finishers = set(_finishing(splits, finish_of(course)).values_list("runner", flat=True))
     fields = (*STATED_FIELDS.values(), "last_point_at_drop", *_Outcome._fields)
     rows = list(runners.values_list("pk", *fields))
     # A drop that names neither a point nor a time.
@@ -59,20 +60,20 @@ def follow_statuses(race: Race, runner_ids: Collection[int] | None = None) -> No
         note_changed_splits(race, [], statuses=True)
 
 
-def _finishing(splits: QuerySet[Split], course: list[int]) -> QuerySet[Split]:
+def _finishing(splits: QuerySet[Split], finish: RecordingPoint | None) -> QuerySet[Split]:
     """A bib reported at the finish impossibly soon was misread, and its runner is still out."""
     is_misread = Q(
         doubt__in=(Split.Doubt.BACKWARDS, Split.Doubt.TOO_FAST), in_sighting__point_is_inferred=True
     )
-    return splits.filter(point__in=course[-1:]).exclude(is_misread)
+    return splits.filter(point=finish).exclude(is_misread) if finish else splits.none()
 
 
-def _last_points(furthest: dict[int, Any], course: list[int]) -> dict[int, int]:
+def _last_points(furthest: dict[int, Any], course: list[RecordingPoint]) -> dict[int, int]:
     """By runner: their last point with a split, up to the given one."""
-    position = {pk: index for index, pk in enumerate(course)}
+    position = {point.pk: index for index, point in enumerate(course)}
     reached = defaultdict(list)
     for batch in batches(pk for pk, point_id in furthest.items() if point_id):
         for pk, point_id in Split.objects.filter(runner__in=batch).values_list("runner", "point"):
             if position[point_id] <= position[furthest[pk]]:
                 reached[pk].append(position[point_id])
-    return {pk: course[max(own)] for pk, own in reached.items()}
+    return {pk: course[max(own)].pk for pk, own in reached.items()}

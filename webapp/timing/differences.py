@@ -39,6 +39,8 @@ def time_label(point: RecordingPoint, side: str) -> str:
 def shown(thing: Model, name: str, value: Any) -> str:
     if value is None or value == "":
         return gettext("None")
+    if isinstance(value, bool):
+        return gettext("Yes") if value else gettext("No")
     if isinstance(value, datetime):
         return dateformat.format(timezone.localtime(value), "j M Y, H:i:s")
     if isinstance(thing, Runner) and name == "status":

@@ -4,10 +4,11 @@ import math
 
 from django.utils.translation import gettext
 
-from ml.timing import Problem, Status
+from ml.timing import Problem
 from webapp.races.course import distances_out_of_order, out_of_order_sentence
 from webapp.races.models import RecordingPoint
 from webapp.timing.differences import may_change
+from webapp.timing.finish import is_named_finish, shown_finish
 from webapp.timing.plan import Consent, Plan
 from webapp.timing.reading import Part
 
@@ -30,25 +31,31 @@ def plan_course(plan: Plan, part: Part, consent: Consent) -> list[RecordingPoint
     if plan.new_points or any(edit.field == "km" for edit in plan.edits):
         pairs = distances_out_of_order(course)
         plan.problems += [Problem(None, None, out_of_order_sentence(*pair)) for pair in pairs]
-    if course and not course[-1].pk and _has_unmarked_finishers(part, course[-1]):
-        sentence = gettext(
-            "{point} becomes the course's last point, so a time there finishes a runner. If the"
-            " race goes on, add the rest of it under Course."
-        )
-        plan.problems.append(Problem(None, None, sentence.format(point=course[-1])))
+    _plan_finish(plan, part, course, consent)
     return course
 
 
-def _has_unmarked_finishers(part: Part, last: RecordingPoint) -> bool:
-    """The file has times there, and gives no sign that it is the finish."""
-    rows = part.timing.runners
-    there = [row for row in rows if row.splits and part.points.get(row.splits[-1].point) is last]
-    return bool(there) and all(row.status is not Status.FINISHED for row in there)
+def _plan_finish(plan: Plan, part: Part, course: list[RecordingPoint], consent: Consent) -> None:
+    finish = shown_finish(part)
+    for point in plan.new_points:
+        point.course_goes_on = point is not finish
+    is_news = finish and finish is course[-1] and finish.course_goes_on
+    if finish and is_news and may_change(plan, consent, finish, "course_goes_on", False):
+        plan.change(finish, "course_goes_on", False)
+    if course and not course[-1].pk and course[-1].course_goes_on:
+        sentence = gettext(
+            "Nothing shows that {point} is the finish, so runners seen there stay on course. If it"
+            " is the finish, say so under Course."
+        )
+        plan.problems.append(Problem(None, None, sentence.format(point=course[-1])))
 
 
 def _merged(course: list[RecordingPoint], in_file: list[RecordingPoint]) -> list[RecordingPoint]:
     """A new point goes before the file's next known one, or earlier if its distance says so."""
     merged, position = list(course), len(course)
+    # A late station's file must not put its point beyond the finish.
+    if course and in_file and course[-1] not in in_file and is_named_finish(course[-1].name):
+        position -= not (_is_further(in_file[-1], course[-1]) or is_named_finish(in_file[-1].name))
     for point in reversed(in_file):
         if point.pk:
             position = merged.index(point)

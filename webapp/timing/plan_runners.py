@@ -9,11 +9,13 @@ from django.utils.translation import gettext
 from ml import timing
 from ml.errors import InputError
 from webapp.races.bulk import batches
+from webapp.races.course import finish_of
 from webapp.races.models import BIB_LENGTH, NAME_LENGTH, Race, RecordingPoint, Runner, Split, Wave
 from webapp.races.statuses import NO_DROP, STATED_FIELDS
 from webapp.races.wall_time import on_the_wall
 from webapp.timing.choices import Choices, instant, of_kind
 from webapp.timing.differences import may_change
+from webapp.timing.finish import has_vague_statuses
 from webapp.timing.plan import Consent, Plan, as_answered, is_same_instant
 from webapp.timing.plan_times import has_own_offset
 from webapp.timing.reading import Part, require_short
@@ -43,11 +45,13 @@ def plan_runners(
     pairs = list(_identify(plan, stored, rows, consent))
     starts = [each for each in part.timing.columns if each.meaning is timing.Meaning.START_TIME]
     are_instants = any(has_own_offset(text) for column in starts for text in column.sample)
+    is_vague = has_vague_statuses(part)
     for runner, row in pairs:
         update(runner, "bib", "" if runner.bib else row.bib)
         update(runner, "name", row.name[:NAME_LENGTH])
         update(runner, "wave", waves.get(row.wave))
-        if row.status:
+        is_only_a_word = is_vague and row.status is timing.Status.FINISHED and not row.splits
+        if row.status and not is_only_a_word:
             _plan_status(plan, part, course, runner, row, consent)
         if start := row.start_at:
             # The reader repeats a wave's start for each of its runners, which is no news.
@@ -73,7 +77,8 @@ def _plan_status(
     status = stated = str(row.status)
     if row.status is timing.Status.FINISHED and row.splits:
         # Among times, only one at the course's finish says so. It also ends an earlier drop.
-        if part.points.get(row.splits[-1].point) is not course[-1] or not runner.stated_status:
+        last = part.points.get(row.splits[-1].point)
+        if not runner.stated_status or not last or last is not finish_of(course):
             return
         stated = ""
     if status != runner.status and may_change(plan, consent, runner, "status", status):

@@ -1,5 +1,6 @@
 """A runner's status and drop follow from what was said, and from their splits."""
 
+import numpy as np
 import pytest
 
 from tests.site.api.steps import at, listed, program, send
@@ -10,7 +11,10 @@ from webapp.actions.core import BadField
 from webapp.actions.course import PointEdit, edit_course
 from webapp.actions.runners import add_runner, edit_runner
 from webapp.actions.times import confirm_split, type_time
+from webapp.board.judging import standing_at
+from webapp.board.snapshot import snapshot_of
 from webapp.races.sightings import record_sighting
+from webapp.timing.undo import undo_import
 
 HOUR, ELAPSED = 3600, {"time_kind": "elapsed"}
 
@@ -136,7 +140,60 @@ def test_runners_are_found_and_sorted_whatever_their_accents(editor, team, race)
     assert [each.bib for each in page] == ["2", "3", "1"]
 
 
-@pytest.mark.parametrize(("last", "is_warned"), [("Lake", True), ("Finish", False)])
-def test_a_file_that_may_stop_short_of_the_finish_says_so(editor, bare_race, last, is_warned):
-    preview = Preview(editor, bare_race, f"Bib,Hut,{last}\n7,10:00:00,26:00:00")
-    assert ("a time there finishes a runner" in preview.text) == is_warned
+MID_RACE = "Bib,Hut,Lake\n7,10:00:00,26:00:00\n8,11:00:00,"
+
+
+def finishers(race):
+    return list(race.runners.filter(status="finished").values_list("bib", flat=True))
+
+
+@pytest.mark.parametrize(
+    ("content", "bibs"),
+    [
+        (MID_RACE, []),
+        ("Bib,Hut,Lake,Time\n7,10:00:00,26:00:00,26:00:00\n8,11:00:00,,11:00:00", []),
+        ("Bib,Status,Hut,Lake\n7,OK,10:00:00,26:00:00\n8,OK,,\n9,DNF,11:00:00,", []),
+        ("Bib,Finish (lap 1),Finish (lap 2)\n7,10:00:00,26:00:00\n8,11:00:00,", []),
+        ("Bib,Name,Status\n7,Ana,Complete", []),
+        (MID_RACE.replace("Lake", "Meta"), ["7"]),
+        (MID_RACE.replace("Lake", "Lake Finish"), ["7"]),
+        ("Bib,Status,Hut,Lake\n7,Finished,10:00:00,26:00:00\n8,DNF,11:00:00,", ["7"]),
+        ("Bib,Hut,Lake,Time\n7,10:00:00,26:00:00,26:00:00\n8,11:00:00,,", ["7"]),
+        ("Bib,Name,Time\n7,Ana,26:00:00", ["7"]),
+    ],
+)
+def test_a_file_finishes_runners_only_where_it_shows_the_finish(bare_race, content, bibs):
+    imported(bare_race, content, ELAPSED)
+    assert finishers(bare_race) == bibs
+
+
+def test_the_board_watches_those_at_the_end_of_a_mid_race_file(editor, bare_race):
+    assert "Nothing shows that Lake is the finish" in Preview(editor, bare_race, MID_RACE).text
+    imported(bare_race, MID_RACE)
+    for hours, is_overdue in ((27, False), (31, True)):
+        standing = standing_at(snapshot_of(bare_race), hours * HOUR, np.full(2, np.nan), live=True)
+        assert standing.on_course.all()
+        assert standing.overdue[0] == is_overdue
+    assert "known only as far as Lake" in text(editor.get(url("board", bare_race)))
+
+
+def test_a_later_file_shows_the_finish_until_it_is_undone(bare_race):
+    imported(bare_race, MID_RACE)
+    record = imported(bare_race, "Bib,Status,Hut,Lake\n7,Finished,10:00:00,26:00:00")
+    assert finishers(bare_race) == ["7"]
+    undo_import(record)
+    assert finishers(bare_race) == []
+
+
+def test_a_person_says_which_is_the_finish_and_the_same_file_keeps_that(bare_race):
+    imported(bare_race, MID_RACE)
+    edit_course(bare_race, [PointEdit(bare_race.points.last().pk, {"course_goes_on": False})])
+    assert imported(bare_race, MID_RACE) is None
+    assert finishers(bare_race) == ["7"]
+
+
+def test_a_new_point_from_a_later_file_goes_before_the_finish(bare_race):
+    imported(bare_race, "Bib,Hut,Finish\n7,10:00:00,26:00:00")
+    imported(bare_race, "Bib,Hut,Lake\n7,10:00:00,25:00:00")
+    assert [point.name for point in bare_race.points.all()] == ["Hut", "Lake", "Finish"]
+    assert finishers(bare_race) == ["7"]

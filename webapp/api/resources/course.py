@@ -31,6 +31,10 @@ class PointSerializer(NewPointSerializer):
         required=False,
         help_text="By default where its distance says, or else the last.",
     )
+    course_goes_on = serializers.BooleanField(
+        required=False,
+        help_text="Only the last point's counts. While it is true, the race has no known finish.",
+    )
     place_name = serializers.CharField(
         source="place.name",
         max_length=NAME_LENGTH,
@@ -40,7 +44,16 @@ class PointSerializer(NewPointSerializer):
 
     class Meta:
         model = RecordingPoint
-        fields = ["id", "name", "order", "km", "cutoff_seconds", "place", "place_name"]
+        fields = [
+            "id",
+            "name",
+            "order",
+            "km",
+            "cutoff_seconds",
+            "course_goes_on",
+            "place",
+            "place_name",
+        ]
         read_only_fields = ["place"]
 
 

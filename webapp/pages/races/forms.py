@@ -37,10 +37,10 @@ class NewRaceForm(RaceForm):
     points = forms.CharField(
         label=gettext_lazy("Recording points"),
         required=False,
-        widget=forms.Textarea({"rows": 5, "placeholder": "Pine Ridge, 84\nFalcon Pass, 100.5"}),
+        widget=forms.Textarea({"rows": 5, "placeholder": "Pine Ridge, 84\nFinish, 100.5"}),
         help_text=gettext_lazy(
-            "One a line in course order, with its km after a comma if you know it. Leave "
-            "this empty to take them from your timing file."
+            "One a line in course order, ending with the finish. Add its km after a comma if you "
+            "know it. Leave this empty to take them from your timing file."
         ),
     )
 
@@ -93,6 +93,7 @@ class PointForm(BasedOnForm):
     place_name = forms.CharField(
         label=gettext_lazy("Place"), max_length=NAME_LENGTH, required=False
     )
+    course_goes_on = forms.BooleanField(label="", required=False)
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
