@@ -53,8 +53,10 @@ def edit_runner(
             before = {name: getattr(runner, name) for name in changes}
             edit(runner, _statements(runner, changes))
             record_runner_edits(runner, {name: (before[name], changes[name]) for name in changes})
-            touched.entries(runner.race_id)
-            touched.times(runner.race_id, [runner.pk])
+            touched.details(runner.race_id, runner.pk)
+            if changes.keys() - {"name", *STATED_FIELDS}:
+                touched.entries(runner.race_id)
+                touched.times(runner.race_id, [runner.pk])
     runner.refresh_from_db()
     return runner
 

@@ -178,7 +178,7 @@ def type_times(
                 )
             elif key[1:] == (finish_id, Side.IN) and runner.stated_status == Runner.Status.FINISHED:
                 edit(runner, {"stated_status": ""})
-                touched.entries(race.pk)
+                touched.details(race.pk, runner.pk)
 
 
 def _stored_times(runner_ids: Collection[int], point_ids: Collection[int]) -> dict[TimeKey, Any]:

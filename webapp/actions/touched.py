@@ -23,10 +23,11 @@ class _OfRace:
     times: bool = False
     labels: bool = False
     runner_ids: set[int] = field(default_factory=set)
+    detailed_ids: set[int] = field(default_factory=set)
 
 
 class Touched:
-    """Each method implies those below it, except that `starts` does not imply `course`."""
+    """Each method says what changed, and marks whatever else that implies."""
 
     def __init__(self) -> None:
         self._races: dict[int, _OfRace] = defaultdict(_OfRace)
@@ -47,9 +48,15 @@ class Touched:
         self.entries(race_id)
 
     def entries(self, race_id: int) -> None:
-        """Who is in the race, or a detail of a runner or a point."""
+        """Who is in the race and under which bib, or anything else about runners or points."""
         self._races[race_id].entries = True
         self.times(race_id)
+
+    def details(self, race_id: int, runner_id: int) -> None:
+        """A runner's name, status or drop, on which no time and no other runner depends."""
+        self._races[race_id].detailed_ids.add(runner_id)
+        self.times(race_id)
+        self.labels(race_id)
 
     def times(self, race_id: int, runner_ids: Iterable[int] = ()) -> None:
         """Something that these runners' splits are derived from."""
@@ -93,4 +100,4 @@ def _derive_timing(race: Race, touched: _OfRace) -> None:
         touched.runner_ids.update(derived.timed_by_the_clock(race))
     if touched.course:
         touched.runner_ids.update(derived.seen_at_places(race))
-    derived.follow_times(race, touched.runner_ids, touched.entries)
+    derived.follow_times(race, touched.runner_ids, touched.entries, touched.detailed_ids)

@@ -10,16 +10,26 @@ from webapp.races.bulk import update_rows
 from webapp.races.doubts import flag_doubts
 from webapp.races.models import Race, Runner, Sighting
 from webapp.races.splits import reconcile
-from webapp.races.stamps import renew_stamp
+from webapp.races.stamps import note_changed_splits, renew_stamp
 from webapp.races.statuses import follow_statuses
 from webapp.races.wall_time import WALL_FIELDS, instant_of
 
 
-def follow_times(race: Race, runner_ids: Collection[int], have_entries_changed: bool) -> None:
-    """These runners' splits, then everyone's doubts, then the statuses that turn on either."""
-    with_status = reconcile(race, runner_ids)
+def follow_times(
+    race: Race,
+    runner_ids: Collection[int],
+    have_entries_changed: bool,
+    detailed_ids: Collection[int] = (),
+) -> None:
+    """These runners' splits, then everyone's doubts, then the statuses that turn on either.
+
+    `detailed_ids` are the runners whose name or stated status has changed.
+    """
+    with_status = reconcile(race, runner_ids).union(detailed_ids)
     if have_entries_changed:
         renew_stamp(race)
+    elif detailed_ids:
+        note_changed_splits(race, [], statuses=True)
     with_status.update(flag_doubts(race))
     if have_entries_changed or with_status:
         follow_statuses(race, None if have_entries_changed else with_status)
