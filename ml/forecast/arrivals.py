@@ -9,7 +9,7 @@ from threadpoolctl import ThreadpoolController
 
 from ml.forecast.course import median, typical_seconds
 from ml.forecast.editions import FittedEdition, fit_edition
-from ml.forecast.leg_model import FORM_LEGS, MOST_RUNNERS, Entrants, LegModel, fit_leg
+from ml.forecast.leg_model import FORM_LEGS, LEVEL_SD, MOST_RUNNERS, Entrants, LegModel, fit_leg
 from ml.forecast.plausibility import Standard, field_standard, trusted
 from ml.forecast.race import (
     Floats,
@@ -197,11 +197,16 @@ def _fit_legs(
     models = []
     for leg, typical_leg in enumerate(np.diff(typical)):
         arrived = ~np.isnan(times[:, leg + 1])
-        # Else a silent station, or a file that is not fresh, would make the whole field look slow.
-        since_last_arrival = np.fmin.reduce(elapsed_now - times[:, leg + 1], initial=np.nan)
-        unheard_seconds = np.fmax(since_last_arrival - QUIET_SECONDS, 0)
+        slowness = _log_ratio(times[:, leg], typical[leg])
+        # Else a silent station, or a file that is not fresh, would make the whole field look slow,
+        # and every range would recede with the clock.
+        quiet_seconds = np.fmin.reduce(elapsed_now - times[:, leg + 1], initial=np.nan)
+        if np.isnan(quiet_seconds):
+            due_by = times[:, leg] + typical_leg * np.exp(slowness + LATE_SDS * LEVEL_SD)
+            quiet_seconds = np.fmax.reduce(elapsed_now - due_by, initial=np.nan)
+        unheard_seconds = np.fmax(quiet_seconds - QUIET_SECONDS, 0)
         taken = np.where(arrived, times[:, leg + 1], elapsed_now - unheard_seconds) - times[:, leg]
-        slowness, pace = _log_ratio(times[:, leg], typical[leg]), _log_ratio(taken, typical_leg)
+        pace = _log_ratio(taken, typical_leg)
         usable = arrived | (taken > 0)
         rows = np.r_[_sample(usable & this_edition), _sample(usable & ~this_edition)]
         entrants = Entrants(slowness[rows], form[rows, :leg])

@@ -120,6 +120,19 @@ def test_a_point_that_stops_reporting_does_not_make_the_field_look_slow():
     np.testing.assert_allclose(hours_later.seconds, soon.seconds)
 
 
+@pytest.mark.parametrize("point", [0, 3])
+def test_the_range_at_a_point_that_never_reports_does_not_recede_with_the_clock(point):
+    seconds = simulated_seconds()
+    seconds[:, point:] = np.nan
+    race, leader = Race.of(seconds, km=KM), np.argmin(seconds[:, 2])
+    set_off = seconds[leader, 2] if point else 0
+    ends = [
+        forecast_arrivals(race, set_off + hours * HOUR).late_seconds[leader, point]
+        for hours in (0, 1, 2, 3, 4, 5, 6)
+    ]
+    assert max(ends) < ends[0] + HOUR and ends[-1] == pytest.approx(ends[-3])
+
+
 def test_a_later_wave_is_forecast_on_its_own_clock():
     race = with_runner(steady_seconds())
     race.start_offset_seconds[0] = 10 * HOUR
