@@ -6,7 +6,7 @@ from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 
 from webapp.board.moments import moment_of
-from webapp.board.rows import overdue_rows
+from webapp.board.rows import Row, overdue_rows
 from webapp.races.models import Race, Runner
 from webapp.webhooks.models import Topic
 from webapp.webhooks.news import News, announce, listeners
@@ -15,8 +15,14 @@ from webapp.webhooks.news import News, announce, listeners
 _LONGEST_RACE = timedelta(days=21)
 
 
+def _subject(row: Row) -> str:
+    """A sure alarm is news even after a doubtful one, which a receiver may have ignored."""
+    doubt = "" if row["overdue_reason"] == "missed" else "/unsure"
+    return f"overdue/{row['runner'].pk}/{row['point'].pk}{doubt}"
+
+
 def announce_overdue() -> None:
-    """Once for each runner and point, in the races that the board shows as live."""
+    """In the races that the board shows as live."""
     now = timezone.now()
     recently = (now - _LONGEST_RACE, now)
     own_starts = Runner.objects.filter(race=OuterRef("pk"), own_start__range=recently)
@@ -29,7 +35,7 @@ def announce_overdue() -> None:
         moment = moment_of(race) if listeners(race.pk, Topic.RUNNER_OVERDUE) else None
         if moment and moment.is_live:
             news: News = {
-                f"overdue/{row['runner'].pk}/{row['point'].pk}": {
+                _subject(row): {
                     "runner": row["runner"].pk,
                     "point": row["point"].pk,
                     "overdue_seconds": round(row["overdue_seconds"]),

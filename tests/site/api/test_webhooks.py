@@ -102,6 +102,20 @@ def test_an_overdue_runner_is_announced_once_and_without_a_name(race, webhook, r
     assert b"Runner" not in receiver.calls[0][1]
 
 
+def test_a_sure_alarm_is_announced_after_a_doubtful_one(race, webhook, receiver):
+    race.start = timezone.now() - timedelta(hours=15)
+    race.save()
+    rows = [f"{bib},Runner,9:{bib:02}:00,11:{bib:02}:00" for bib in range(1, 30)]
+    rows += [f"{bib},Runner,10:{bib}:00," for bib in range(30, 33)]
+    for found in ([], ["33,Runner,12:50:00,14:55:00"]):
+        lines = ["Bib,Name,Garañón,Roque Nublo", *rows, *found]
+        imported(race, "\n".join(lines), {"time_kind": "elapsed"})
+        announce_overdue()
+        deliver()
+    reasons = [data["reason"] for data in receiver.data("runner.overdue")]
+    assert reasons == ["station_in_doubt"] * 3 + ["missed"] * 3
+
+
 def test_a_failure_is_retried_until_given_up_and_can_be_sent_again(api, race, webhook, receiver):
     receiver.status = 500
     finish_a_job(race)
