@@ -183,6 +183,13 @@ def test_unsent_bibs_outlast_a_revoked_link_and_a_new_address(page, tmp_path):
         expect(page.get_by_label("Their text")).to_have_value("see you later")
         expect(page.locator("#recent li")).to_have_count(1)
 
+        # As if typed at a place of the same name, in a course that has since been typed again.
+        page.get_by_label("Their text").fill(re.sub(r"^34(.*) \d+:", r"56\1 999:y", lines))
+        page.get_by_role("button", name="Take them in").click()
+        page.get_by_role("button", name="as typed here").click()
+        eventually(lambda: len(stored(folder)) == 3, 10)
+
+        page.get_by_text("Take in entries from").click()
         page.get_by_label("Their text").fill(re.sub(r" 2\d{3}-(\S+ \d+:)", r" 2999-\1x", lines))
         page.get_by_role("button", name="Take them in").click()
         expect(page.get_by_text("Bib 34 was not saved")).to_be_in_viewport()

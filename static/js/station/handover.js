@@ -34,6 +34,10 @@ function item(entry) {
 }
 
 let stranded = [];
+let here = null;
+
+// A course that was typed again, or moved to another laptop, has the same names under other ids.
+const mayBeFromHere = ({ place, placeName }) => !place || (placeName === here.placeName && place !== here.place);
 
 // `maySoonGo` says that they only wait for a signal, so that nobody is invited to delete them.
 export function showStranded(entries, maySoonGo = false) {
@@ -44,11 +48,12 @@ export function showStranded(entries, maySoonGo = false) {
   const lines = entries.map(asLine).join("\n");
   // Setting it again would undo a selection that is about to be copied.
   if (part("stranded-text").value !== lines) part("stranded-text").value = lines;
-  if (part("adopt")) part("adopt").hidden = entries.every((entry) => entry.place);
+  if (part("adopt")) part("adopt").hidden = !entries.some(mayBeFromHere);
 }
 
-// `here` is the page's place, if it has one. `changed` is called when entries come or go.
-export function offerHandover(here, changed) {
+// `pagePlace` is null on a dead link. `changed` is called when entries come or go.
+export function offerHandover(pagePlace, changed) {
+  here = pagePlace;
   part("move").addEventListener("submit", (event) => {
     event.preventDefault();
     const address = new URL(part("new-link").value.trim());
@@ -64,7 +69,7 @@ export function offerHandover(here, changed) {
   if (!here) return;
 
   part("adopt").addEventListener("click", () => {
-    for (const entry of stranded.filter(({ place }) => !place)) changeEntry(entry.key, here);
+    for (const entry of stranded.filter(mayBeFromHere)) changeEntry(entry.key, here);
     changed();
   });
   part("take-in").addEventListener("submit", (event) => {
