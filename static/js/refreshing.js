@@ -111,8 +111,7 @@ document.addEventListener("htmx:afterRequest", ({ detail }) => {
   carried = [];
   // No status: no answer, which is told below, or a request that a newer one replaced.
   const { status } = detail.xhr;
-  if (status && isRefresh(detail)) show("offline", status >= 500);
-  else if (status) show("unsaved", status >= 400);
+  if (status) show(isRefresh(detail) ? "offline" : "unsaved", status >= 400);
 });
 
 for (const name of ["htmx:sendError", "htmx:timeout"]) {
