@@ -7,7 +7,7 @@ from ml.language import gettext
 
 # Small copies of a take, for the camera's own screen: GoPro's LRV, DJI's LRF, Insta360's LRV_
 # and Sony's C0001S03.MP4. They are valid videos.
-_PROXY = re.compile(r"\.(lrv|lrf)$|(^|/)lrv_\d{8}_[^/]*$|\ds03\.(mp4|mxf)$", re.IGNORECASE)
+_PROXY = re.compile(r"\.(lrv|lrf)$|(^|/)lrv_\d{8}_[^/]*$|\d{4}s03\.(mp4|mxf)$", re.IGNORECASE)
 # Thumbnails, subtitles, sound and indexes, and what operating systems leave behind.
 _OTHER = re.compile(
     r"\.(thm|srt|xml|wav|cpi|mpl|bdm|sav)$|(^|/)(\.[^./]|thmbnl/|thumbs\.db$|desktop\.ini$)",
