@@ -87,8 +87,9 @@ def seen_after_drop_rows(standing: Standing) -> Rows:
 
 
 def uncertain_rows(standing: Standing) -> Rows:
-    """Those who would look safe on a doubted time alone, or for want of a forecast."""
-    is_doubted = standing.last_is_doubted & ~standing.dropped & ~standing.overdue
+    """Those who would look safe on one doubtful time alone, or for want of a forecast."""
+    is_doubted = standing.last_is_doubted | standing.skipped_stations
+    is_doubted &= ~standing.dropped & ~standing.overdue
     runners = np.flatnonzero(is_doubted | standing.unforecast)
     order = np.lexsort((standing.last_seen[runners], ~is_doubted[runners]))
     return Rows(runners[order], lambda row: runner_row(standing, row))
@@ -170,6 +171,7 @@ def runner_row(standing: Standing, runner: int) -> Row:
         "lost_seconds": standing.lost_seconds.item(runner),
         "missed_cutoff": _missed_cutoff(standing, runner),
         "last_is_doubted": bool(standing.last_is_doubted[runner]),
+        "has_skipped_stations": bool(standing.skipped_stations[runner]),
     }
     if (last := standing.last_point[runner]) != NOWHERE:
         reached, left = standing.reached[runner, last], standing.left[runner, last]

@@ -11,7 +11,6 @@ from django.db.models import Q
 from numpy.typing import NDArray
 
 from ml.forecast import race as forecast
-from ml.forecast.course import START_LINE_SECONDS
 from ml.forecast.plausibility import trusted
 from ml.forecast.race import Floats, Ints, Mask, last_point, rows_of
 from webapp.base.cache import RaceCache
@@ -168,7 +167,8 @@ def _read(race: Race, stamp: TimingStamp, earlier: frozenset[UUID]) -> Snapshot:
     lists = (stamp.base, stored.runner_ids.tobytes(), stored.point_ids.tobytes())
     entrants = _entrants.get(race.pk, lists, lambda: _read_entrants(race, stored))
     editions = _editions(race, entrants.points, earlier) if earlier else []
-    was_seen = (stored.race.reached_seconds > START_LINE_SECONDS).any(axis=1)
+    # Files give non-starters 0:00 at the start. Any later time there is of someone who set off.
+    was_seen = (stored.race.reached_seconds > 0).any(axis=1)
     rows = np.flatnonzero(was_seen | (entrants.statuses != Runner.Status.DNS))
     return Snapshot(
         race_id=race.pk,

@@ -14,6 +14,8 @@ from webapp.board.snapshot import Snapshot
 
 # No excuse lasts longer than this past the end of a runner's range, or past a cut-off.
 MOST_EXCUSED_SECONDS = 3600
+# A station that timed this share of those who passed it seldom misses anyone.
+WATCHFUL_SHARE = 0.9
 NOWHERE = -1
 
 
@@ -93,6 +95,22 @@ class Standing:
         has_no_range = np.isnan(at_points(self.late, self.next_point))
         is_unseen = self.last_seen + MOST_EXCUSED_SECONDS < self.now
         return (self.states == State.DUE) & has_no_range & is_unseen
+
+    @cached_property
+    def skipped_stations(self) -> Mask:
+        """Their latest time follows two watchful stations in a row that did not see them.
+
+        A mistyped bib looks like that, and would clear the alarm for a runner who is still lost.
+        """
+        snapshot, last = self.snapshot, self.last_point
+        passed = (np.arange(len(self.silent))[:, None] < last).T
+        timed = passed & ~np.isnan(self.reached)
+        is_watchful = timed.sum(axis=0) >= WATCHFUL_SHARE * passed.sum(axis=0)
+        watchful_before = np.r_[0, np.cumsum(is_watchful)]
+        skipped = watchful_before[np.maximum(last, 0)] - watchful_before[last_point(timed) + 1]
+        is_confirmed = snapshot.arrays.confirmed[np.arange(len(last)), last]
+        is_said_to_be_home = self.finished & ~np.isnan(snapshot.finish_seconds_after_gun)
+        return (skipped >= 2) & ~is_confirmed & ~is_said_to_be_home & ~self.dropped
 
     @cached_property
     def times_departures(self) -> Mask:

@@ -1,3 +1,4 @@
+import re
 from datetime import UTC, datetime, timedelta
 
 import numpy as np
@@ -10,9 +11,11 @@ from ml.simulator import plan_race
 from tests.ml.forecast.races import HOUR
 from tests.site.board.support import timing_changed
 from tests.site.support import text, url
+from webapp.actions.runners import edit_runner
 from webapp.demo.incidents import LATE_BIB
 from webapp.demo.race import demo_race
 from webapp.pages.templatetags.race_clock import day_clock
+from webapp.races.sightings import record_sighting
 from webapp.stations.models import Contact
 
 
@@ -42,6 +45,40 @@ def test_the_board_stays_live_when_the_last_runner_finishes(make_race, times, vi
 def test_a_race_that_is_long_over_has_an_end_and_no_now(make_race, times, viewer):
     page = text(viewer.get(url("board", make_race(times))))
     assert ">End<" in page and "data-ends-live" not in page
+
+
+def test_a_race_with_no_start_that_opens_as_a_replay_says_who_is_still_out(
+    make_race, times, viewer
+):
+    times[0, 6:] = np.nan
+    race = make_race(times)
+    race.start = None
+    race.save()
+    timing_changed(race)
+    assert "1 starter has neither finished nor dropped" in text(viewer.get(url("board", race)))
+    assert "This is a replay" not in text(viewer.get(url("board", race), {"at": "now"}))
+
+
+def test_the_board_says_that_it_does_not_follow_unknown_bibs(make_race, times, viewer):
+    race = make_race(times[:5], hours_in=7)
+    assert "that no runner has" not in text(viewer.get(url("board", race)))
+    for point in race.points.all()[:2]:
+        record_sighting(race, point.place, "999", "in", "typed", clock_time=timezone.now())
+    assert "1 bib that no runner has" in text(viewer.get(url("board", race)))
+
+
+def test_an_editor_confirms_an_uncertain_finish_from_the_board(make_race, times, editor, viewer):
+    times[0, 5:7] = np.nan
+    race = make_race(times, hours_in=30)
+    rebuild = {"name": "Runner A"}  # which ties bib 1's splits to their sightings
+    edit_runner(race.runners.get(bib="1"), rebuild)
+    board = url("board", race)
+    assert "did not see them" in text(viewer.get(board))
+    assert "Confirm that" not in text(viewer.get(board))
+    section = text(editor.get(board)).partition('id="uncertain"')[2].partition("</section>")[0]
+    fields = dict(re.findall(r'name="([^"]+)" value="([^"]*)"', section))
+    page = editor.post(re.search(r'action="([^"]+)"', section)[1], fields, follow=True)
+    assert "is confirmed" in text(page) and not page.context["uncertain"]
 
 
 def test_a_replay_of_an_old_race_says_who_was_never_accounted_for(make_race, times, viewer):
@@ -146,7 +183,7 @@ def test_the_number_of_queries_does_not_grow_with_the_field(make_race, times, vi
 
     small, large = make_race(times[:5], hours_in=7), make_race(times, hours_in=7)
     assert queries(small) == queries(large)
-    assert queries(small) == queries(large) == 7
+    assert queries(small) == queries(large) == 8
 
 
 @pytest.mark.parametrize("seconds", [1e15, np.inf, np.nan])

@@ -303,6 +303,41 @@ def test_a_runner_who_turns_up_doubtfully_late_is_no_longer_overdue(make_race, t
     assert state.early[0, 3] > 10 * HOUR
 
 
+def test_the_leader_is_soon_overdue_at_a_station_that_never_reports(make_race, times):
+    leader = np.argmin(times[:, 2])
+    times[:, 3:] = np.nan
+    race = make_race(times, hours_in=12)
+    range_end = standing(race, times[leader, 2] / HOUR + 0.1).late[leader, 3]
+    assert all(standing(race, range_end / HOUR + hours).overdue[leader] for hours in (1.5, 2, 3))
+
+
+@pytest.mark.parametrize(("column", "is_listed"), [(5, False), (6, True), (7, True)])
+def test_a_bib_typed_beyond_two_stations_that_missed_it_is_uncertain(
+    make_race, times, column, is_listed
+):
+    mistyped = times[0, column]
+    times[0, 4:] = np.nan
+    race = make_race(times, hours_in=mistyped / HOUR + 0.1)
+    assert "1" in overdue_bibs(standing(race))
+    report(race, "1", column, mistyped)
+    listed = [row["runner"].bib for row in rows.uncertain_rows(standing(race))]
+    assert listed == ["1"] * is_listed
+
+
+def test_stations_that_miss_many_make_nobody_uncertain(make_race, times):
+    times[::5, 5:7] = np.nan
+    assert not rows.uncertain_rows(standing(make_race(times, hours_in=30)))
+
+
+@pytest.mark.parametrize(("at_start", "expected"), [(0, []), (40, ["1"])])
+def test_a_non_starter_who_crossed_the_start_line_is_followed(make_race, times, at_start, expected):
+    times = np.c_[np.zeros(len(times)), times]
+    times[0] = np.r_[at_start, np.full(8, np.nan)]
+    race = make_race(times, hours_in=30, km=np.r_[0, KM])
+    change_runner(race, "1", status="DNS")
+    assert overdue_bibs(standing(race)) == expected
+
+
 def test_in_a_real_race_the_overdue_are_mostly_those_who_did_not_finish(bare_race):
     timing = read_timing(shared("timing/western_states_2023.xlsx").read_bytes())
     for order, point in enumerate(timing.points):

@@ -84,6 +84,9 @@ class ForecastSerializer(serializers.Serializer):
     )
     missed_cutoff = maybe(MissedCutoffSerializer)
     last_is_doubted = serializers.BooleanField()
+    has_skipped_stations = serializers.BooleanField(
+        help_text="The two stations before their latest time missed them, so it may be another's."
+    )
     last_point = maybe(serializers.IntegerField, source="last_point.pk")
     last_seen_seconds = maybe(WholeSeconds, source="last_seen", help_text="After the gun.")
     arrivals = ArrivalSerializer(many=True)

@@ -13,9 +13,10 @@ from webapp.board.moments import Moment, moment_of
 from webapp.board.standing import Standing, State
 from webapp.pages.templatetags.race_clock import clock
 from webapp.races.access import RaceRequest, race_page, race_view
-from webapp.races.models import Race
+from webapp.races.models import Race, Split
 from webapp.races.search import folded
 from webapp.stations import inbox
+from webapp.timing.review import Doubt, unknown_bibs
 
 SHORT_LIST_ROWS = 6
 MOST_FOUND = 3
@@ -36,6 +37,11 @@ def board(request: RaceRequest, race: Race) -> HttpResponseBase:
     bars = rows.arrivals_per_bar(standing, column)
     found = _search(standing, query)
     editions = rows.edition_rows(standing)
+    uncertain = _page(request, "uncertain", rows.uncertain_rows(standing))
+    if moment.is_live and request.can_edit:
+        _offer_to_confirm(uncertain)
+    # Without a start, a race opens as a replay as soon as few are due, and those may be lost.
+    is_over = not moment.is_live and not (moment.ends_live and standing.snapshot.gun)
     return race_page(
         request,
         "board/live.html" if request.htmx else "board/board.html",
@@ -44,7 +50,8 @@ def board(request: RaceRequest, race: Race) -> HttpResponseBase:
         checked_at=timezone.now(),
         editions_count=len(standing.snapshot.history),
         discounted=[row for row in editions if row["changed"] or not row["is_used"]],
-        unaccounted_count=0 if moment.ends_live else standing.snapshot.unaccounted_count,
+        unaccounted_count=standing.snapshot.unaccounted_count if is_over else 0,
+        unknown_count=unknown_bibs(race).count() if moment.is_live else 0,
         is_storing=moment.is_live and inbox.is_held_up(race.event_id),
         on_course_count=standing.on_course.sum(),
         finished_count=standing.finished.sum(),
@@ -60,7 +67,7 @@ def board(request: RaceRequest, race: Race) -> HttpResponseBase:
         chosen_passed=points[column]["passed"],
         overdue=_page(request, "overdue", overdue),
         seen_after_drop=_page(request, "seen_after_drop", rows.seen_after_drop_rows(standing)),
-        uncertain=_page(request, "uncertain", rows.uncertain_rows(standing)),
+        uncertain=uncertain,
         missed_cutoffs=_page(request, "missed_cutoffs", rows.missed_cutoff_rows(standing)),
         cutoffs=_page(request, "cutoffs", cutoffs),
         arrivals=_page(request, "arrivals", rows.arrival_rows(standing, column)),
@@ -99,6 +106,18 @@ def _page(request: RaceRequest, name: str, listed: rows.Rows) -> Page:
     if request.GET.get("all") == name:
         return page_of(request, listed)
     return Paginator(listed, SHORT_LIST_ROWS).page(1)
+
+
+def _offer_to_confirm(uncertain: Page) -> None:
+    """Gives each row that rests on a doubtful time the split that an editor can confirm."""
+    doubtful = {
+        (row["runner"].pk, row["last_point"].pk): row
+        for row in uncertain
+        if row["last_is_doubted"] or row["has_skipped_stations"]
+    }
+    for split in Split.objects.filter(runner__in=[runner_id for runner_id, _ in doubtful]):
+        if row := doubtful.get((split.runner_id, split.point_id)):
+            row["doubt"] = Doubt(split, None, None)
 
 
 def _chosen_column(request: RaceRequest, standing: Standing) -> int:

@@ -19,6 +19,9 @@ from webapp.races.models import Race, Runner
 from webapp.sharing.models import RunnerLink
 from webapp.transfer.files import serve_file
 
+# Of the board's row. Its alarms are mostly missed splits, and would frighten those at home.
+_SHOWN_TO_FAMILY = ("last_point", "last_seen", "last_is_doubted", "missed_cutoff", "arrivals")
+
 
 @race_view(read=Role.EDITOR)
 def privacy(request: RaceRequest, race: Race, runner_id: int) -> HttpResponseBase:
@@ -80,11 +83,8 @@ def _forecast(runner: Runner) -> dict[str, Any]:
     snapshot = moment.standing.snapshot
     if (row := snapshot.row_of(runner.pk)) is None:
         return {}
-    # Being overdue is mostly a missed split, and would frighten those at home.
-    calm = dict.fromkeys(
-        ["is_seen_after_drop", "overdue_seconds", "overdue_reason", "is_unreported", "lost_seconds"]
-    )
-    return {"row": runner_forecast(moment.standing, row) | calm, "gun": snapshot.gun}
+    forecast = runner_forecast(moment.standing, row)
+    return {"row": {name: forecast.get(name) for name in _SHOWN_TO_FAMILY}, "gun": snapshot.gun}
 
 
 @login_not_required
