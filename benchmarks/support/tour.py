@@ -15,7 +15,7 @@ from benchmarks.support.routes import Route, routes
 from benchmarks.support.stored_race import NOW_SECONDS
 from webapp.accounts.models import Role, User
 from webapp.actions.keys import create_key
-from webapp.actions.publishing import drop_kept_pages
+from webapp.actions.publishing import drop_cached_pages
 from webapp.analysis.models import Embedding, Prediction
 from webapp.api.paging import MAX_PAGE_ROWS
 from webapp.base.paging import ROWS_PER_PAGE
@@ -71,7 +71,7 @@ class Tour:
     def change(self) -> None:
         """Also as if the published page's few seconds had run out."""
         self.type_a_bib()
-        drop_kept_pages(self.race)
+        drop_cached_pages(self.race)
 
     def type_a_bib(self) -> None:
         """Each time another runner, who arrives now at the first point where they have no time."""

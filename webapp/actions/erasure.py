@@ -9,7 +9,7 @@ from django.db.models import Q, QuerySet
 from ml.doubts import Doubt
 from webapp.actions.core import event_action, fresh
 from webapp.actions.models import delete_models
-from webapp.actions.publishing import drop_kept_pages
+from webapp.actions.publishing import drop_cached_pages
 from webapp.actions.stations import apply_inbox
 from webapp.actions.studies import redo_studies
 from webapp.analysis.codes import PIN_LOST_TO_ERASURE
@@ -122,7 +122,7 @@ def erase_runner(runner: Runner) -> list[StillShown]:
             redo_studies(each)
             touched.labels(each.pk)
         for each in {race, *filmed_in}:
-            drop_kept_pages(each)
+            drop_cached_pages(each)
         touched.entries(race.pk)
         record(race, Kind.DELETION, codes.A_RUNNER(), new=codes.ERASED())
         overwrite_after_commit()

@@ -45,5 +45,5 @@ def unpublish(race: Race) -> None:
         Publication.objects.filter(race=race).delete()
 
 
-def drop_kept_pages(race: Race) -> None:
+def drop_cached_pages(race: Race) -> None:
     Publication.objects.filter(race=race).update(stamp=uuid4())

@@ -16,6 +16,7 @@ from tests.site.support import text, url
 from webapp.accounts.first_account import link_path
 from webapp.accounts.models import Invitation, Role, Team, User
 from webapp.actions import teams
+from webapp.actions.links import link_volunteer
 from webapp.actions.publishing import publish, unpublish
 from webapp.actions.retention import keep_footage_until
 from webapp.keys.models import Key
@@ -161,3 +162,10 @@ def test_a_stale_page_does_not_undo_another_date_for_the_footage(race, owner):
     assert "It is now “2095-06-01”" in page and 'value="2090-01-01"' in page
     owner.post(url("set_retention", race), form | {"last_day": ""})
     assert Retention.objects.get().last_day == date(2095, 6, 1)
+
+
+def test_revoking_what_is_already_gone_says_so(race, owner):
+    address = url("volunteer_link", race, link_volunteer(race, race.points.first().place).pk)
+    first, second = owner.post(address), owner.post(address)
+    assert (first.status_code, second.status_code) == (302, 404)
+    assert "already been deleted or revoked" in text(second)

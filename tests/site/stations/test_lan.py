@@ -18,7 +18,7 @@ from django.db.models import F
 from django.test import Client
 from django.utils import timezone
 
-from tests.site.support import text
+from tests.site.support import text, url
 from webapp import serving
 from webapp.accounts.models import Role, User
 from webapp.actions.keys import create_key
@@ -131,6 +131,13 @@ def test_after_sending_video_a_volunteer_is_back_at_the_keypad_that_has_their_bi
         video = link_to("Continue", site.ask(video)).removeprefix(f"https{origin}")
     back = urljoin(f"https{origin}", link_to("Type bibs", site.ask(video, tls=True)))
     assert back == scheme + origin + path
+
+
+def test_the_sharing_page_says_when_its_links_are_not_encrypted(race, owner):
+    link_volunteer(race, race.points.first().place)
+    for marks in {}, {OFFERS_TLS: True}:
+        page = owner.get(url("sharing", race), secure=True, **marks)
+        assert ("not encrypted" in text(page)) == bool(marks)
 
 
 def test_links_are_plain_only_where_that_is_allowed(rf, settings):
