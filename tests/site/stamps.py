@@ -8,7 +8,11 @@ _WRITE = r'(INSERT INTO|UPDATE|DELETE FROM) "{}"'
 _SPLITS = re.compile(_WRITE.format("races_split"))
 _LISTS = re.compile(_WRITE.format("races_(runner|recordingpoint|wave)") + '|UPDATE "races_race"')
 _NOT_KEPT = re.compile(r'UPDATE \S+ SET "folder_names" = %s WHERE')
-_STATUS = 'UPDATE "races_runner" SET "status" = %s, "drop_point_id" = %s, "drop_seconds" = %s WHERE'
+# A runner's columns that only the list of entrants holds, which a new `base` has read again.
+_DETAILS = re.compile(
+    r'UPDATE "races_runner" SET ("(name|folded_name|corrected_fields|last_point_at_drop_id'
+    r'|(stated_)?(status|drop_point_id|drop_seconds))" = (%s|NULL),? )+WHERE'
+)
 _NOTED = re.compile('UPDATE "races_timingstamp"')
 _RENEWED = re.compile(r'INSERT INTO "races_timingstamp".* ON CONFLICT|DELETE FROM "races_race"')
 
@@ -22,7 +26,7 @@ def unstamped(statements):
         elif _NOTED.match(statement):
             splits = []
             if '"base"' in statement:
-                lists = [each for each in lists if not each.startswith(_STATUS)]
+                lists = [each for each in lists if not _DETAILS.match(each)]
         elif _SPLITS.match(statement):
             splits.append(statement)
         elif _LISTS.match(statement) and not _NOT_KEPT.match(statement):

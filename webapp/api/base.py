@@ -33,7 +33,7 @@ FILE = {(200, "*/*"): bytes, (206, "*/*"): bytes}
 
 
 class StaleSerializer(ErrorSerializer):
-    current = serializers.DictField(help_text="The row as a `GET` now gives it.")
+    current = serializers.DictField(allow_null=True, help_text="The row as a `GET` now gives it.")
 
 
 class _Changed(Exception):
@@ -114,13 +114,20 @@ class Resource(viewsets.GenericViewSet):
     def team_lock(self) -> AbstractContextManager[None]:
         return locked(Team, self.key.team_id)
 
+    def writes_one_row(self) -> bool:
+        return bool(self.detail) and hasattr(self, "retrieve")
+
+    def current_row(self) -> Any:
+        """What a `GET` gives for the row that is to be written, or None if there is none."""
+        return self.retrieve(self.request, **self.kwargs).data  # type: ignore[attr-defined]
+
     def _if_match(self, write: Callable[[], Response]) -> Response:
         wanted = self.request.headers.get("If-Match")
-        if wanted is not None and self.detail and hasattr(self, "retrieve"):
-            current = self.retrieve(self.request, **self.kwargs).data
+        if wanted is not None and self.writes_one_row():
+            current = self.current_row()
             # A proxy that compresses an answer marks its ETag as weak.
             tags = {tag.removeprefix("W/") for tag in parse_etags(wanted)}
-            if not tags & {"*", _etag_of(current)}:
+            if current is None or not tags & {"*", _etag_of(current)}:
                 raise _Changed(current)
         response = write()
         if self.action == "partial_update":

@@ -53,7 +53,7 @@ class ResourceSchema(AutoSchema):
         ]
 
     def _has_row(self) -> bool:
-        return bool(self.view.detail) and hasattr(self.view, "retrieve") and not self._is_tus()
+        return self.view.writes_one_row() and not self._is_tus()
 
     def _get_response_bodies(self, direction: Any = "response") -> dict[str, Any]:
         responses = super()._get_response_bodies(direction)

@@ -30,7 +30,7 @@ def renew_stamp(race: Race) -> None:
 def note_changed_splits(race: Race, runner_ids: Collection[int], *, statuses: bool = False) -> None:
     """Whatever writes a split calls this or `renew_stamp`, afterwards and in its transaction.
 
-    `statuses` says that a runner's status or drop has changed too.
+    `statuses` says that a runner's name, status or drop has changed too.
     """
     own, _ = TimingStamp.objects.select_for_update().get_or_create(race=race)
     recent, room = [], MOST_RECENT_RUNNERS

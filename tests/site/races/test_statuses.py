@@ -1,7 +1,10 @@
 """A runner's status and drop follow from what was said, and from their splits."""
 
+from datetime import timedelta
+
 import numpy as np
 import pytest
+from django.utils import timezone
 
 from tests.site.api.steps import at, listed, program, send
 from tests.site.races.tabs import Tab
@@ -9,6 +12,7 @@ from tests.site.support import imported, text, url
 from tests.site.timing.steps import PLAIN, Preview
 from webapp.actions.core import BadField
 from webapp.actions.course import PointEdit, edit_course
+from webapp.actions.races import edit_race
 from webapp.actions.runners import add_runner, edit_runner
 from webapp.actions.times import confirm_split, type_time
 from webapp.board.judging import standing_at
@@ -174,7 +178,10 @@ def test_the_board_watches_those_at_the_end_of_a_mid_race_file(editor, bare_race
         standing = standing_at(snapshot_of(bare_race), hours * HOUR, np.full(2, np.nan), live=True)
         assert standing.on_course.all()
         assert standing.overdue[0] == is_overdue
-    assert "known only as far as Lake" in text(editor.get(url("board", bare_race)))
+    edit_race(bare_race, {"start": timezone.now() - timedelta(hours=31)})
+    board = text(editor.get(url("board", bare_race)))
+    assert "known only as far as Lake" in board and "after Lake" in board
+    assert "Overdue by" in text(editor.get(url("board", bare_race), {"q": "7"}))
 
 
 def test_a_later_file_shows_the_finish_until_it_is_undone(bare_race):

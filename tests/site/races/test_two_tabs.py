@@ -1,6 +1,7 @@
 """Saving a page changes what was changed on it, and undoes nobody else's work."""
 
 from datetime import UTC, datetime
+from functools import partial
 
 import pytest
 
@@ -9,6 +10,7 @@ from tests.site.races.tabs import Tab
 from tests.site.support import imported, text, url
 from tests.site.timing.steps import PLAIN, times
 from webapp.actions.core import Gone
+from webapp.actions.course import PointEdit, edit_course
 from webapp.actions.erasure import erase_runner
 from webapp.actions.runners import delete_runner, edit_runner
 from webapp.actions.times import type_time
@@ -100,6 +102,57 @@ def test_waves(editor, race):
     second.save({"form-1-start": "2024-03-01T08:00"})
     assert "nothing was saved" in third.save({"form-1-start": "2024-03-01T09:00"})
     assert [wave.start.hour for wave in race.waves.order_by("pk")] == [6, 7]
+
+
+def test_the_board_shows_a_new_name_at_once(editor, race, runner):
+    board = partial(editor.get, url("board", race), {"q": "7"})
+    assert "Runner A" in text(board())
+    edit_runner(runner, {"name": "Runner Z"})
+    assert "Runner Z" in text(board())
+
+
+def test_undoing_an_import_from_a_second_tab_says_that_it_is_gone(editor, race, runner):
+    address = url("undo_import", race, race.imports.get().pk)
+    editor.post(address)
+    assert "undone already" in text(editor.post(address))
+
+
+def test_a_clash_in_one_wave_saves_no_other(editor, race):
+    race.waves.bulk_create(race.waves.model(race=race, name=name) for name in "AB")
+    first, second = (Tab(editor, url("race_settings", race), "form-0-id") for _ in "12")
+    first.save({"form-1-start": "2024-03-01T08:00"})
+    second.save({"form-0-start": "2024-03-01T07:00", "form-1-start": "2024-03-01T09:00"})
+    assert race.waves.get(name="A").start is None
+    second.save()
+    assert [wave.start.hour for wave in race.waves.order_by("pk")] == [6, 8]
+
+
+def test_a_start_that_would_set_times_aside_says_how_many_first(editor, race):
+    imported(race, "Bib,Garañón\n7,2024-03-01 16:00\n8,2024-03-03 16:00")
+    tab, before = Tab(editor, url("race_settings", race), "start"), times(race)
+    assert "1 time would be before" in tab.save(start="2024-03-02T06:00")
+    assert times(race) == before
+    assert "Saved." in tab.save()
+    assert not race.runners.get(bib="7").splits.exists()
+
+
+def test_a_time_typed_at_a_point_that_was_removed_is_not_called_saved(editor, race, runner):
+    point = race.points.last()
+    tab = Tab(editor, runner.get_absolute_url(), f"in_{point.pk}")
+    edit_course(race, [PointEdit(point.pk, None)])
+    assert "removed a point" in text(tab.send({f"in_{point.pk}": "12:00:00"}))
+    assert "Saved." in text(tab.send({}))
+
+
+def test_a_correction_of_a_split_takes_if_match(team, race, runner):
+    api, split = program(team), runner.splits.get()
+    seen = {"If-Match": api.get(at(race, f"splits/{split.pk}/"))["ETag"]}
+    body = {"runner": runner.pk, "point": split.point_id, "in_seconds": 36100}
+    send(api, "post", at(race, "splits/"), body, 200, **seen)
+    refusal = send(api, "post", at(race, "splits/"), body | {"in_seconds": 36200}, 412, **seen)
+    assert refusal["current"]["in_seconds"] == 36100
+    send(api, "post", at(race, "splits/"), body | {"in_seconds": None}, 204)
+    assert send(api, "post", at(race, "splits/"), body, 412, **seen)["current"] is None
 
 
 def test_confirming_a_time_that_has_changed_since_is_refused(editor, race):

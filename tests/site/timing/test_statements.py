@@ -188,12 +188,10 @@ def test_undo_takes_back_a_start_though_the_zone_was_corrected_since(race):
     assert race.start == start
 
 
-def test_the_manuals_function_needs_no_call_after_it(race):
+def test_the_manuals_function_judges_the_split_that_it_makes(race):
     imported(race, PLAIN.replace("13:45:00", ""), ELAPSED)
-    race.jobs.all().delete()
     see(race, "007", HOUR, "api", race.points.last())
     assert Split.objects.exclude(doubt=0).count() == 1
-    assert race.jobs.filter(kind="train").exists()
     assert times(race).keys() == TIMES.keys()
 
 

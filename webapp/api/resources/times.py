@@ -203,6 +203,16 @@ class Splits(Readable):
             queryset = queryset.filter(pk__in=doubted_splits(self.race))
         return super().filter_queryset(queryset)
 
+    def writes_one_row(self) -> bool:
+        return self.action == "create" or super().writes_one_row()
+
+    def current_row(self) -> Any:
+        if self.detail:
+            return super().current_row()
+        given = self.body(CorrectionSerializer)
+        split = given["runner"].splits.filter(point=given["point"]).first()
+        return split and self.shown(split.pk).data
+
     def _correct(self, corrections: list[dict[str, Any]]) -> None:
         # The last word on a time holds, however often the same rows are sent.
         wanted = {

@@ -160,6 +160,13 @@ class SplitsForm(BasedOnForm):
                 field = self.fields[name] = ElapsedField(required=False, initial=seconds)
                 field.widget.attrs["aria-label"] = f"{point.name}, {gettext(side)}"
 
+    def clean(self) -> None:
+        names = (name for name in self.data if name.startswith(("in_", "out_")))
+        typed = (name for name in names if self.data[name] != self.data.get(f"initial-{name}", ""))
+        if any(name not in self.fields for name in typed):
+            sentence = gettext("Someone has removed a point at which you typed a time.")
+            raise forms.ValidationError(sentence)
+
     def by_key(self, times: dict[str, Any]) -> dict[TimeKey, Any]:
         return {self.keys[name]: seconds for name, seconds in times.items()}
 

@@ -7,6 +7,7 @@ from typing import Any
 from django import forms
 from django.contrib import messages
 from django.core.exceptions import PermissionDenied
+from django.db import transaction
 from django.db.models import Count
 from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import redirect, render
@@ -15,7 +16,7 @@ from django.views.decorators.http import require_POST
 
 from webapp.accounts.access import teams_of
 from webapp.accounts.models import Role
-from webapp.actions.core import event_action
+from webapp.actions.core import event_action, locked
 from webapp.actions.impact import of_deleting_race
 from webapp.actions.races import (
     create_race,
@@ -26,7 +27,7 @@ from webapp.actions.races import (
 )
 from webapp.pages.races.forms import NewRaceForm, RaceForm, WavesForm
 from webapp.races.access import RaceRequest, race_page, race_view, races_of
-from webapp.races.models import Race
+from webapp.races.models import Event, Race, Sighting
 from webapp.races.wall_time import on_the_wall
 
 
@@ -68,10 +69,40 @@ def _made(form: NewRaceForm, create: Callable[..., Race]) -> Race | None:
 @race_view(read=Role.EDITOR)
 def race_settings(request: RaceRequest, race: Race) -> HttpResponseBase:
     form = _race_form(race, request.POST or None)
-    if form.saved_by(partial(edit_race, race, keeps_local_start=True)):
-        messages.success(request, gettext("Saved."))
-        return redirect("race_settings", race.pk)
-    return _settings_page(request, form, _waves_form(race))
+    save = partial(form.saved_by, partial(edit_race, race, keeps_local_start=True))
+    return _saved(request, save if request.POST else None, form, _waves_form(race))
+
+
+def _saved(
+    request: RaceRequest, save: Callable[[], bool] | None, form: RaceForm, waves: Any
+) -> HttpResponseBase:
+    """All or nothing. Times that would fall before their start are counted first, and told of."""
+    race, early_count = request.race, 0
+    early = Sighting.objects.filter(
+        point__race__event=race.event_id, standing=Sighting.Standing.EARLY
+    )
+    if save:
+        with locked(Event, race.event_id):
+            before = early.count()
+            is_saved = save()
+            early_count = max(early.count() - before, 0) if is_saved else 0
+            if is_saved and (not early_count or request.POST.get("warned") == str(early_count)):
+                messages.success(request, gettext("Saved."))
+                return redirect("race_settings", race.pk)
+            transaction.set_rollback(True)
+    names = {str(wave.pk): wave.name for wave in race.waves.all()}
+    return race_page(
+        request,
+        "races/settings.html",
+        "settings",
+        form=form,
+        waves=waves,
+        wave_rows=[(names.get(str(each["id"].value()), ""), each) for each in waves],
+        early_count=early_count,
+        others=race.event.races.exclude(pk=race.pk),
+        # The page names the races that would lose a model, in place of counting them.
+        impact=of_deleting_race(race)._replace(races_losing_model=0) if request.is_owner else None,
+    )
 
 
 def _race_form(race: Race, data: Any = None) -> RaceForm:
@@ -91,32 +122,17 @@ def _waves_form(race: Race) -> Any:
 @require_POST
 def save_waves(request: RaceRequest, race: Race) -> HttpResponseBase:
     formset: Any = WavesForm(request.POST)
-    if formset.is_valid():
+
+    def save() -> bool:
+        # One action, so that times are derived once however many waves move.
         with event_action(race.event_id):
             waves = race.waves.in_bulk()
-            for form in formset:
+            for form in formset if formset.is_valid() else ():
                 if wave := waves.get(form.cleaned_data.get("id")):
                     form.saved_by(partial(edit_wave, wave))
-    if not formset.is_valid():
-        return _settings_page(request, _race_form(race), formset)
-    messages.success(request, gettext("Saved."))
-    return redirect("race_settings", race.pk)
+        return formset.is_valid()
 
-
-def _settings_page(request: RaceRequest, form: RaceForm, formset: Any) -> HttpResponseBase:
-    race = request.race
-    names = {str(wave.pk): wave.name for wave in race.waves.all()}
-    return race_page(
-        request,
-        "races/settings.html",
-        "settings",
-        form=form,
-        waves=formset,
-        wave_rows=[(names.get(str(each["id"].value()), ""), each) for each in formset],
-        others=race.event.races.exclude(pk=race.pk),
-        # The page names the races that would lose a model, in place of counting them.
-        impact=of_deleting_race(race)._replace(races_losing_model=0) if request.is_owner else None,
-    )
+    return _saved(request, save, _race_form(race), formset)
 
 
 @race_view(write=Role.OWNER)

@@ -2,7 +2,7 @@
 
 from django.contrib import messages
 from django.http import HttpResponseBase
-from django.shortcuts import get_object_or_404, redirect
+from django.shortcuts import redirect
 from django.utils.translation import gettext
 
 from ml.errors import InputError
@@ -37,7 +37,10 @@ def timing(request: RaceRequest, race: Race) -> HttpResponseBase:
 @race_view()
 def undo(request: RaceRequest, race: Race, import_id: int) -> HttpResponseBase:
     """A GET says what undoing it would set aside."""
-    record = get_object_or_404(race.imports, pk=import_id)
+    if not (record := race.imports.filter(pk=import_id).first()):
+        page = race_page(request, "timing/undone.html", "timing")
+        page.status_code = 404
+        return page
     if request.method != "POST":
         return race_page(
             request,
