@@ -45,8 +45,10 @@ def anchor(scan: Scan) -> None:
     first, last = np.reshape([trail[[0, -1], 0] for _, trail in trails], (-1, 2)).T
     for statement in statements:
         near = np.flatnonzero((first - 1 < statement.seconds) & (statement.seconds < last + 1))
+        off_centre, own = abs((first + last) / 2 - statement.seconds), statement.passage_id
+        # Of passages that fit equally well, it keeps the one that it has.
         fits = [
-            (gap, abs((first[i] + last[i]) / 2 - statement.seconds), trails[i][0])
+            (gap, off_centre[i], trails[i][0] != own, trails[i][0])
             for i in near
             if (gap := difference(statement.trail, trails[i][1])) is not None
         ]

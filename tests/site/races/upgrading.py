@@ -39,7 +39,8 @@ def _store():
         return sighting
 
     typed = {"source": "typed", "point_is_inferred": True}
-    seen(race.runners.create(bib="1", name="Núñez", status="finished"), hut, 3600)
+    seen(cleared := race.runners.create(bib="1", name="Núñez", status="finished"), hut, 3600)
+    seen(cleared, finish, 7200, False, standing=REJECTED)
     seen(race.runners.create(bib="2"), finish, 7200, confirmed=True, standing=CHOSEN)
     seen(race.runners.create(bib="3", status="DNF"), hut, 3600, **typed)
     seen(race.runners.create(bib="4", drop_point=hut), hut, -60, **typed)

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 from django.db import migrations
-from django.db.models import F, OuterRef, Q, Subquery
+from django.db.models import OuterRef, Q, Subquery
 from django.utils import timezone
 
 FPS = 25
@@ -21,12 +21,23 @@ DOUBT_CODES = {
 
 
 def fill(apps: Any, schema_editor: Any) -> None:
+    scans = apps.get_model("footage.Scan").objects.values("pk", "measured")
+    passages = apps.get_model("footage.Passage").objects.order_by()
+    passages = passages.values("pk", "decided_by", "decided_at", "sighting")
+    restate(apps, {row["pk"]: row for row in scans}, {row["pk"]: row for row in passages})
+
+
+def restate(apps: Any, old_scans: dict[int, Any], old_passages: dict[int, Any]) -> None:
+    """The two hold, by id, the columns that are dropped next. Archives of format 2 use it too."""
+
     def rows(name: str) -> Any:
         return apps.get_model(name if "." in name else f"footage.{name}").objects
 
-    for pk, measured in rows("Scan").values_list("pk", "measured"):
-        if measured:
-            rows("Recording").filter(pk=pk).update(measured=measured)
+    for pk, old in old_scans.items():
+        if old["measured"]:
+            rows("Recording").filter(pk=pk).update(measured=old["measured"])
+    # A verdict left this in place of the matcher's doubt where it had none.
+    rows("Passage").filter(doubt="It was matched before").exclude(verdict="").update(doubt="")
     for name, otherwise in (("Clip", "which_person"), ("Passage", "weak")):
         for text in set(rows(name).exclude(doubt="").values_list("doubt", flat=True)):
             rows(name).filter(doubt=text).update(doubt=DOUBT_CODES.get(text, otherwise))
@@ -35,16 +46,21 @@ def fill(apps: Any, schema_editor: Any) -> None:
     rows("Clip").filter(passage=None).exclude(point=None).update(point_name=Subquery(point_name))
 
     passages = rows("Passage").select_related("track", "scan", "clip__runner", "clip__point")
-    decided = passages.filter(Q(verdict="nobody") | Q(verdict="confirmed", clip__bib__gt=""))
-    for passage in decided.order_by(F("decided_at").asc(nulls_first=True), "pk"):
+    is_named = Q(clip__bib__gt="") | Q(clip__runner__isnull=False)
+    decided = passages.filter(Q(verdict="nobody") | Q(is_named, verdict="confirmed")).order_by("pk")
+    times = {pk: old["decided_at"] for pk, old in old_passages.items()}
+    for passage in sorted(decided, key=lambda each: (bool(times[each.pk]), times[each.pk])):
         kind = "nobody" if passage.verdict == "nobody" else "runner"
-        say(rows, passage, kind, passage.decided_by_id, passage.decided_at)
-    for passage in passages.exclude(sighting=None).exclude(clip__runner=None):
-        sighting = passage.sighting
-        say(rows, passage, "split", sighting.created_by_id, sighting.created_at, sighting.pk)
+        say(rows, passage, kind, old_passages[passage.pk]["decided_by"], times[passage.pk])
+    for passage in passages.exclude(clip__runner=None):
+        if sighting_id := old_passages[passage.pk]["sighting"]:
+            sighting = rows("races.Sighting").get(pk=sighting_id)
+            say(rows, passage, "split", sighting.created_by_id, sighting.created_at, sighting.pk)
     for setup in rows("CameraSetup").filter(clock="set"):
         own = passages.filter(scan__recording__camera=setup.pk).exclude(clip__runner=None)
         timed = own.exclude(scan__camera_time=None).exclude(scan__start_seconds=None)
+        # Another runner may pass on the instant by chance, so the confirmed are tried first.
+        timed = timed.order_by("-verdict", "pk")
         on_split = (p for p in timed if is_on_split(p, setup.camera.side, rows("races.Split")))
         if setter := next(on_split, None):
             say(rows, setter, "clock", None, None)

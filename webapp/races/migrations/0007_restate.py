@@ -1,5 +1,6 @@
 """Separates what people and files said from what was derived, in the rows stored so far."""
 
+from datetime import datetime
 from importlib import import_module
 from typing import Any
 from zoneinfo import ZoneInfo
@@ -12,7 +13,7 @@ from webapp.races.bulk import batches, update_rows
 from webapp.races.wall_time import wall_text
 
 OPEN, CHOSEN, DISPUTED, REJECTED, SUPERSEDED, EARLY = range(6)
-RULED_CHOSEN, RULED_REJECTED = 1, 2
+RULED_CHOSEN, RULED_REJECTED, OVERRULED = 1, 2, 3
 DROPPED = ("DNF", "DSQ")
 STATED = ("status", "drop_point", "drop_seconds")
 
@@ -26,6 +27,12 @@ def restate_sightings(apps: Any, schema_editor: Any) -> None:
     sightings.filter(standing=CHOSEN).update(ruling=RULED_CHOSEN)
     sightings.filter(standing=REJECTED, runner=None).update(is_withdrawn=True)
     sightings.filter(standing=REJECTED, is_withdrawn=False).update(ruling=RULED_REJECTED)
+    # A file's time that came after a correction goes again when its import is undone.
+    same_time = {name: OuterRef(name) for name in ("runner", "point", "side")}
+    corrected = sightings.filter(ruling=RULED_CHOSEN, pk__lt=OuterRef("pk"), **same_time)
+    sightings.filter(Exists(corrected), ruling=RULED_REJECTED, source="file").update(
+        ruling=OVERRULED
+    )
     for journal in apps.get_model("races.TimingImport").objects.values_list("journal", flat=True):
         for ids in batches(pk for pk, had in journal.get("superseded", []) if had == CHOSEN):
             sightings.filter(pk__in=ids, standing=SUPERSEDED).update(ruling=RULED_CHOSEN)
@@ -47,17 +54,20 @@ def restate_sightings(apps: Any, schema_editor: Any) -> None:
 
 def restate_runners(apps: Any, schema_editor: Any) -> None:
     splits = apps.get_model("races.Split").objects
+    sightings = apps.get_model("races.Sighting").objects
     for race in apps.get_model("races.Race").objects.all():
         runners, finish = race.runners.order_by(), race.points.order_by("order", "pk").last()
         own = splits.filter(runner=OuterRef("pk"))
         runners.exclude(status__in=DROPPED).update(drop_point=None, drop_seconds=None)
         runners.exclude(status="finished").update(**{f"stated_{name}": F(name) for name in STATED})
         finished = runners.filter(status="finished")
-        rows = finished.annotate(is_timed=Exists(own))
+        # With no finish time ever, only a person or a file's status column can have said so.
+        at_finish = sightings.filter(runner=OuterRef("pk"), point=finish)
+        rows = finished.annotate(was_timed=Exists(at_finish))
         said = [
             ("finished", pk)
-            for pk, typed, is_timed in rows.values_list("pk", "corrected_fields", "is_timed")
-            if "status" in typed or not is_timed
+            for pk, typed, was_timed in rows.values_list("pk", "corrected_fields", "was_timed")
+            if "status" in typed or not was_timed
         ]
         update_rows(runners.model, ["stated_status"], said)
         finished.filter(stated_status="").update(status="")
@@ -70,11 +80,14 @@ def restate_runners(apps: Any, schema_editor: Any) -> None:
 
 def restate_journals(apps: Any, schema_editor: Any) -> None:
     imports = apps.get_model("races.TimingImport").objects
+    runners = apps.get_model("races.Runner").objects
+    said_finished = set(runners.filter(stated_status="finished").values_list("pk", flat=True))
     for pk, journal in list(imports.values_list("pk", "journal")):
         for edit in journal.get("edits", []):
             if edit[0] == "Runner" and edit[2] in STATED:
                 edit[2] = f"stated_{edit[2]}"
-                edit[3:] = ["" if value == "finished" else value for value in edit[3:]]
+                if edit[1] not in said_finished:
+                    edit[3:] = ["" if value == "finished" else value for value in edit[3:]]
         imports.filter(pk=pk).update(journal=journal)
 
 
@@ -91,15 +104,33 @@ def keep_wall_times(apps: Any, schema_editor: Any) -> None:
             rows = apps.get_model("races", model).objects.filter(of_event).exclude(**{name: None})
             texts = [(wall_text(time, zone), pk) for time, pk in rows.values_list(name, "pk")]
             update_rows(rows.model, [wall_name], texts)
+        imports = apps.get_model("races.TimingImport").objects.filter(race__event=event)
+        for pk, journal in list(imports.values_list("pk", "journal")):
+            if edits := _wall_edits(journal.get("edits", []), zone):
+                imports.filter(pk=pk).update(journal=journal | {"edits": journal["edits"] + edits})
+
+
+def _wall_edits(edits: list[Any], zone: ZoneInfo) -> list[Any]:
+    """Undoing a change of start has to restore the text too, or the start would follow it back."""
+
+    def text(time: str | None) -> str:
+        return wall_text(datetime.fromisoformat(time), zone) if time else ""
+
+    return [
+        [model, pk, f"wall_{name}", text(old), text(new)]
+        for model, pk, name, old, new in edits
+        if name in ("start", "own_start")
+    ]
+
+
+# Archives of format 2 go through these too.
+STEPS = (restate_sightings, restate_runners, restate_journals, keep_wall_times)
 
 
 class Migration(migrations.Migration):
     dependencies = [("races", "0006_statements")]
 
     operations = [
-        migrations.RunPython(restate_sightings),
-        migrations.RunPython(restate_runners),
-        migrations.RunPython(restate_journals),
-        migrations.RunPython(keep_wall_times),
+        *map(migrations.RunPython, STEPS),
         recode_column("races.TimingImport", "summary", recode_summary),
     ]
