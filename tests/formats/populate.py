@@ -3,6 +3,7 @@
 import hashlib
 from dataclasses import asdict
 from datetime import date, timedelta
+from functools import cache
 from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -30,13 +31,16 @@ from tests.site.direct_writes import timing_changed
 from tests.site.support import imported, run_jobs
 from webapp.accounts.models import Role, User
 from webapp.actions import cameras, verdicts
+from webapp.actions.deletion import delete_clip
 from webapp.actions.editions import add_edition, match_points
+from webapp.actions.erasure import erase_runner
 from webapp.actions.keys import create_key
 from webapp.actions.links import link_runner, link_volunteer
+from webapp.actions.models import pin
 from webapp.actions.publishing import publish
 from webapp.actions.races import create_race
 from webapp.actions.retention import keep_footage_until
-from webapp.actions.runners import edit_runner, move_runner
+from webapp.actions.runners import add_runner, edit_runner, move_runner
 from webapp.actions.stations import Typed, note_contact, receive
 from webapp.actions.studies import start_study
 from webapp.actions.teams import create_team, invite
@@ -50,6 +54,7 @@ from webapp.storage.models import LooseFile
 
 RACE, SIBLING, OWNER = "Night Ultra", "Night Marathon", "director@example.org"
 SIBLINGS_BIB, SIBLINGS_NAME = "M9090", "Runner of the marathon"
+ERASED_BIB, ERASED_NAME, DELETED_CLIP = "E6060", "Erased runner", "deleted by mistake.mp4"
 WEBHOOK_SECRET = "whsec_" + "A" * 32
 _SIZE, _FRAMES = (64, 36), 26
 _PLAN = simulator.plan_race(11, runners=7, points=2, clip_seconds=1.08)
@@ -105,6 +110,7 @@ def _races(team, owner):
     return race, sibling
 
 
+@cache
 def _film():
     """One simulated passage, made tiny, stands for all footage."""
     with TemporaryDirectory() as folder:
@@ -141,6 +147,11 @@ def _track(recording, film, kinds):
         content = ContentFile(_tagged(film[suffix], f"{track.pk} {kind}"))
         getattr(track, kind).save(f"previews/{track.pk}-{kind}.{suffix}", content)
     return track
+
+
+def uploaded(race, name):
+    """The track of a single runner's video."""
+    return _track(_recording(race, name, _film()), _film(), ["still"])
 
 
 def _clips(race, film):
@@ -200,13 +211,31 @@ def _raw_recording(race, sibling, film, owner):
         )
         if bib:
             verdicts.confirm(passage, *visits[number], owner.pk)
+    _erase_and_delete(race, scan, film, worn, owner)
     Job.objects.all().delete()
+
+
+def _erase_and_delete(race, scan, film, worn, owner):
+    track = _track(scan.recording, film, [])
+    track.boxes = np.tile([0.0, 0.2, 0.1, 0.9], (25, 1)).astype("<f8").tobytes()
+    # Long after the others, whose pictures would otherwise be made again.
+    track.start_frame = 5000
+    track.save()
+    passage = scan.passages.create(
+        track=track, seconds=200.5, views=[], colours=worn.astype("<f4").tobytes(), confidences={}
+    )
+    runner = add_runner(race, {"bib": ERASED_BIB, "name": ERASED_NAME})
+    verdicts.confirm(passage, runner.pk, race.points.last().pk, owner.pk)
+    erase_runner(runner)
+    track = uploaded(race, DELETED_CLIP)
+    delete_clip(race.clips.create(recording=track.recording, track=track))
 
 
 def _analyse(race):
     enqueue("train", race.pk)
     with patch.object(BatchNormMLP.__init__, "__defaults__", (((8, 4),), 5, 0)):
         run_jobs()
+    pin(race, race.fitted_models.get())
     study = start_study(race, "quick", ["by_runner"])
     few = {"configs": ["1024-concat-sb"], "regressors": ["lr"], "repeats": 1}
     Study.objects.update(settings=study.settings | few)
@@ -245,7 +274,7 @@ def _share(race, owner):
 
 
 def _leave_work_unfinished(race):
-    scan, clip = Scan.objects.get(), race.clips.earliest("pk")
+    scan, clip = Scan.objects.get(recording__event=race.event), race.clips.earliest("pk")
     enqueue("preview", race.pk, clip_id=clip.pk)
     recipe = race.analysis.recipe_id
     arguments = {"recipe": recipe, "context": "bb"}

@@ -56,7 +56,7 @@ def _tracks(race):
 
 
 def file_hashes(race):
-    hashes = {f"{each.name} file": _sha256(each.file) for each in _recordings(race)}
+    hashes = {f"{each.name} file": _sha256(each.file) for each in _recordings(race) if each.file}
     hashes |= {f"{scan.recording.name} still": _sha256(scan.still) for scan in race_scans(race)}
     for number, track in enumerate(_tracks(race)):
         files = {kind: getattr(track, kind) for kind in Track.PREVIEWS}
@@ -80,11 +80,12 @@ def summary(race):
     }
 
 
-def open_pages(race):
-    """Gets every page and API resource of a race. Returns each one's status by its name."""
+def addresses(race):
+    """Of every page and API resource of a race, with the name of each."""
     things = {
         "race_id": [race],
-        "runner_id": race.runners.filter(bib__in=["007", "52"]) or race.runners.all()[:1],
+        "runner_id": race.runners.filter(bib__in=["007", "52", "2", "4", "17", "21"])
+        or race.runners.all()[:1],
         "place_id": race.event.places.all()[:1],
         "point_id": race.points.all()[:1],
         "wave_id": race.waves.all()[:1],
@@ -96,7 +97,7 @@ def open_pages(race):
         "track_id": _tracks(race)[1:2],
         "scan_id": race_scans(race),
         "camera_id": Camera.objects.filter(place__event=race.event),
-        "passage_id": Passage.objects.filter(track__in=_tracks(race)),
+        "passage_id": Passage.objects.filter(track__in=_tracks(race))[:4],
         "job_id": race.jobs.all()[:1],
         "model_id": race.fitted_models.all()[:1],
         "report_id": race.reports.all()[:1],
@@ -106,13 +107,20 @@ def open_pages(race):
     }
     values = {name: [each.pk for each in found] for name, found in things.items()}
     values |= {"kind": ["video"], "file_name": ["table1.csv"]}
-    member, key, statuses = visitor(race), program(race.event.team, Role.OWNER), {}
+    names = {}
     for name, parameters in ROUTES.items():
         if "race_id" in parameters and all(map(values.get, parameters)):
             for last in values[parameters[-1]]:
                 given = {each: values[each][0] for each in parameters} | {parameters[-1]: last}
-                client = key if name.startswith("api:") else member
-                response = client.get(reverse(name, kwargs=given), **_HOST)
-                response.getvalue()
-                statuses[name] = max(response.status_code, statuses.get(name, 0))
+                names[reverse(name, kwargs=given)] = name
+    return names
+
+
+def open_pages(race):
+    """Gets all of `addresses`. Returns the worst status under each name."""
+    member, key, statuses = visitor(race), program(race.event.team, Role.OWNER), {}
+    for path, name in addresses(race).items():
+        response = (key if name.startswith("api:") else member).get(path, **_HOST)
+        response.getvalue()
+        statuses[name] = max(response.status_code, statuses.get(name, 0))
     return statuses

@@ -1,71 +1,71 @@
-"""What earlier releases wrote must open whole. docs/backups.md says how to add a fixture."""
+"""What earlier versions wrote must open whole. docs/backups.md says how to add a fixture."""
+
+import lzma
+import re
+from contextlib import nullcontext
 
 import pytest
 
-from tests.formats.stored import (
-    ARCHIVES,
-    DATA_FOLDERS,
-    answer_of,
-    assert_shows,
-    expected_of,
-    unpack,
-)
-from tests.formats.summary import open_pages, row_counts, summary
-from tests.site.archive.steps import STORED, Unpacked, command
+from tests.formats import deliberate
+from tests.formats.interface import interface
+from tests.formats.make import FOLDER
+from tests.formats.shown import comparable, differences
+from tests.formats.stored import FIXTURES, answer_of, record_of, unpack
+from tests.live.servers import postgres
+from tests.site.archive.steps import STORED, Unpacked
 from webapp.archive.tables import TABLES
-from webapp.races.models import Race
 
-# Tables that a later release has dropped on purpose, and those that `migrate` itself adds to.
-MAY_DIFFER = {"jobs.QueueHeartbeat", "auth.Permission", "contenttypes.ContentType"}
-OPENING = """
-import json
-from django.core.management import call_command
-from django.test import Client
-from tests.formats.summary import links, open_pages, row_counts, summary
-from webapp.races.models import Race
-call_command("migrate", verbosity=0)
-call_command("verify")
-found = {"rows": row_counts(), "links": links()}
-race = Race.objects.get(name="Night Ultra")
-pages = {link: Client(SERVER_NAME="127.0.0.1").get(link).status_code for link in links()}
-print(json.dumps(found | summary(race) | {"pages": pages | open_pages(race)}))
-"""
+CASES = [*((fixture.name, "sqlite") for fixture in FIXTURES), ("first-release", "postgres")]
 
 
-def assert_pages_open(statuses):
-    # Some take only a POST, lead on to another page, or want more than their address gives.
-    assert max(statuses.values()) < 500
-    pages = {name: status for name, status in statuses.items() if not name.startswith("api:")}
-    assert {name: each for name, each in pages.items() if each not in (200, 302, 405)} == {}
-    main = "race board runner clip passage camera recordings leaderboard report study watch_list"
-    assert {statuses[name] for name in main.split()} == {200}
+@pytest.fixture(scope="module", params=CASES, ids="-".join)
+def opened(request, tmp_path_factory):
+    """The fixture's name, and what it shows once upgraded."""
+    name, database = request.param
+    home = unpack(FOLDER / name, tmp_path_factory.mktemp("home"))
+    script = f"from tests.formats.opening import open_fixture; open_fixture({name!r})"
+    with postgres() if database == "postgres" else nullcontext() as url:
+        variables = {"DATABASE_URL": url} if url else {}
+        return name, answer_of(script, home, SPLITSIGHT_API_RATE=100_000, **variables)
 
 
-@pytest.mark.parametrize("fixture", DATA_FOLDERS, ids=lambda path: path.name)
-def test_a_stored_data_folder_opens_whole(fixture, tmp_path):
-    found, expected = answer_of(OPENING, unpack(fixture, tmp_path)), expected_of(fixture)
-    kept = {label: count for label, count in expected["rows"].items() if label not in MAY_DIFFER}
-    assert {label: found["rows"].get(label) for label in kept} == kept
-    assert found["links"] == expected["links"]
-    assert_shows(found, expected)
-    assert_pages_open(found["pages"])
+def explains(entry, path, values):
+    return re.search(f"{entry[0]}$", path) and list(entry[1:]) == values
 
 
-@pytest.mark.parametrize("fixture", ARCHIVES, ids=lambda path: path.name)
-def test_a_stored_archive_opens_whole(fixture, db, settings, tmp_path):
-    settings.MEDIA_ROOT = tmp_path
-    command("import_race", fixture)
-    labels, counts = {table.name: table.model._meta.label for table in TABLES}, row_counts()
-    stated = Unpacked(fixture).manifest["rows"]
-    assert {name: counts[labels[name]] for name in stated} == stated
-    assert "no fault" in command("verify")
-    assert_shows(summary(Race.objects.get()), expected_of(fixture))
-    statuses = open_pages(Race.objects.get())
-    assert statuses.pop("results") == 404
-    assert_pages_open(statuses)
+def unexplained(found, entries):
+    return {
+        path: values
+        for path, values in found.items()
+        if not any(explains(entry, path, values) for entry in entries)
+    }
+
+
+def entries_of(name):
+    return [entry for own in deliberate.CHANGES.get(name, {}).values() for entry in own]
+
+
+def test_the_site_and_its_archives_show_what_they_did_but_for_the_listed_changes(opened):
+    name, shown = opened
+    record, entries = record_of(FOLDER / name), entries_of(name)
+    del record["secrets"]
+    found = differences(comparable(record), comparable(shown))
+    assert unexplained(found, entries) == {}
+    assert [e for e in entries if not any(explains(e, *each) for each in found.items())] == []
+
+
+def test_rebuilding_changes_nothing_that_a_person_entered(opened):
+    name, shown = opened
+    exact = [entry for entry in entries_of(name) if entry[0].startswith("splits/#16")]
+    assert unexplained(shown["rebuilt"], [*deliberate.MATCHED_ANEW, *exact]) == {}
+
+
+@pytest.mark.parametrize("fixture", FIXTURES, ids=lambda path: path.name)
+def test_every_command_option_url_api_key_and_function_is_still_there(fixture):
+    offered = lzma.decompress((fixture / "interface.txt.xz").read_bytes()).decode().splitlines()
+    assert set(offered) - set(interface()) == set()
 
 
 def test_what_is_carried_changes_only_with_the_version_and_a_new_fixture():
     stored = {name: set(rows[0]) for name, rows in Unpacked(STORED).tables.items()}
     assert stored == {table.name: set(table.fields) for table in TABLES}
-    assert DATA_FOLDERS

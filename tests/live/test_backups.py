@@ -9,13 +9,14 @@ from contextlib import closing
 
 import pytest
 
-from tests.formats.stored import DATA_FOLDERS, answer_of, assert_shows, expected_of, unpack
+from tests.formats.make import FOLDER
+from tests.formats.stored import answer_of, record_of, unpack
 from tests.live import servers
 from tests.shared_data import ROOT
 from tests.site.archive.steps import Unpacked
 
 BLOCKS = re.findall(r"```sh\n(.*?)```", (ROOT / "docs/backups.md").read_text(), re.S)
-FIXTURE = DATA_FOLDERS[0]
+FIXTURE = FOLDER / "first-release"
 # Another connection adds a wave once the export has begun, and must not have to wait.
 EXPORTING = """
 import json
@@ -24,13 +25,14 @@ from django.core.management import call_command
 from tests.formats.summary import summary
 from webapp.archive import exporting
 from webapp.races.models import Race
+call_command("migrate", verbosity=0)
 {first}
 def meddling(race, *options, rows_of=exporting.rows_of):
     with ThreadPoolExecutor() as pool:
         pool.submit(race.waves.create, name="Too late").result()
     return rows_of(race, *options)
 exporting.rows_of = meddling
-call_command("export_race", "Night Ultra", "--out", {out!r})
+call_command("export_race", "Night Ultra", "--out", {out!r}, "--with-shared-recordings")
 race = Race.objects.get(name="Night Ultra")
 race.waves.get(name="Too late").delete()
 print(json.dumps(summary(race)))
@@ -91,7 +93,7 @@ def test_a_race_moves_from_sqlite_to_postgres_and_s3_where_it_is_backed_up(follo
     servers.program("rclone")
     first, second = str(tmp_path / "first.zip"), str(tmp_path / "second.zip")
     before = answer_of(EXPORTING.format(first="", out=first), unpack(FIXTURE, tmp_path / "laptop"))
-    assert_shows(before, expected_of(FIXTURE))
+    assert before["files"] == record_of(FIXTURE)["files"]["Night Ultra"]
     assert [wave["name"] for wave in Unpacked(first).tables["waves"]] == ["Elite"]
 
     with servers.postgres() as url, servers.seaweed() as s3:

@@ -40,6 +40,10 @@ def _check_boxes(content: bytes) -> None:
     require(count and count % 4 == 0, "it is not four numbers for each frame")
 
 
+def _check_trail(content: bytes) -> None:
+    require(len(_numbers(content, "<f8")) % 5 == 0, "it is not five numbers for each instant")
+
+
 def _check_colours(content: bytes) -> None:
     length = colours(np.empty(0), np.empty((0, 4))).shape[1]
     require(len(_numbers(content, "<f4")) == length, "it has the wrong length")
@@ -77,5 +81,6 @@ def _check_study_file(content: bytes) -> None:
 
 BOXES, COLOURS, PART = binary(_check_boxes), binary(_check_colours), binary(_check_part)
 VECTORS, MODEL, STUDY_FILE = binary(_check_vectors), binary(_check_model), binary(_check_study_file)
+TRAIL = binary(_check_trail)
 # A clip that was not tested has NaN.
 PREDICTED = binary(lambda content: np.frombuffer(content, "<f8"))

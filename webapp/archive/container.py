@@ -22,7 +22,8 @@ from ml.progress import Progress
 
 FORMAT, MANIFEST = "splitsight-race", "manifest.json"
 # docs/backups.md says when to raise this.
-VERSION = 2
+VERSION = 3
+OLDEST_VERSION = 2
 
 MAX_MEMBERS = 500_000
 MAX_ROWS = 20_000_000
@@ -55,6 +56,7 @@ class Content(BaseModel):
 
 
 class Manifest(BaseModel):
+    version: StrictInt
     rows: dict[str, Annotated[StrictInt, Field(ge=0)]]
     members: dict[str, Content]
 
@@ -203,6 +205,11 @@ class Reader:
             raise Refused(
                 f"the archive is from a newer version of Splitsight (format {quoted(version)},"
                 f" where this one reads up to {VERSION}); upgrade Splitsight first"
+            )
+        if version < OLDEST_VERSION:
+            raise Refused(
+                f"the archive is in format {version}, from before the first release of Splitsight;"
+                " upgrade the site that wrote it, and export the race again"
             )
         try:
             return Manifest.model_validate(fields)

@@ -14,19 +14,30 @@ from django.db.models import F, Q
 from ml.progress import Progress, no_progress
 from webapp.accounts.first_account import first_team
 from webapp.accounts.models import Team
+from webapp.analysis import scores
 from webapp.analysis.models import Analysis, Recipe
-from webapp.archive import container
+from webapp.archive import container, format_2
 from webapp.archive.container import Reader, Refused
-from webapp.archive.reading import Inward, Keys, check_rows, row_count, rows_in
+from webapp.archive.reading import Inward, Keys, check_rows, row_count, rows_in, tables_of
 from webapp.archive.tables import JOB_ARGUMENTS, TABLES, Row, Table
 from webapp.audit.trail import Kind, record
 from webapp.base.codes import WordsField
-from webapp.footage.models import CameraSetup, Passage, Recording
+from webapp.footage.models import CameraSetup, Passage, Recording, Statement
 from webapp.jobs.models import Job
 from webapp.jobs.queue import enqueue
 from webapp.races import codes
 from webapp.races.bulk import batches, insert_rows
-from webapp.races.models import NAME_LENGTH, Camera, Event, Race, Split, TimingImport
+from webapp.races.models import (
+    NAME_LENGTH,
+    Camera,
+    Event,
+    Race,
+    Runner,
+    Sighting,
+    Split,
+    TimingImport,
+)
+from webapp.races.search import folded
 from webapp.races.stamps import renew_stamp
 from webapp.storage.errors import StorageUnavailable
 from webapp.storage.files import ORIGINALS, importing_files, new_file
@@ -95,7 +106,8 @@ def _store_rows(archive: Reader, team: Team, file_names: dict[int, str]) -> Race
         if table.model._meta.auto_field and table.model is not Job
     }
     inward = Inward(keys, lambda field, number: file_names[number])
-    for table in TABLES:
+    tables = {table.model: table for table in tables_of(archive)}
+    for table in tables.values():
         rows = rows_in(archive, table, inward)
         if table.model is Recipe:
             keys[Recipe] = [_recipe_id(row) for row in rows]
@@ -103,6 +115,9 @@ def _store_rows(archive: Reader, team: Team, file_names: dict[int, str]) -> Race
             _ask_again(rows, keys[Race][0])
         elif table.model is Event:
             _insert(table, (row | {"team": team.pk} for row in rows), keys[Event])
+        elif table.model is Runner:
+            named = (row | {"folded_name": folded(row.get("name", ""))} for row in rows)
+            _insert(table, named, keys[Runner], "folded_name")
         elif table.model in keys:
             _insert(table, rows, keys[table.model])
         else:
@@ -110,18 +125,23 @@ def _store_rows(archive: Reader, team: Team, file_names: dict[int, str]) -> Race
             keys[table.model] = [row[table.model._meta.pk.name] for row in own]
             _insert(table, own, keys[table.model])
     race = Race.objects.get(pk=keys[Race][0])
+    if archive.manifest.version == 2:
+        format_2.upgrade(
+            race,
+            lambda model: zip(keys[model], rows_in(archive, tables[model], inward), strict=True),
+        )
     _require_coherent(race)
     _settle_in(race)
     return race
 
 
-def _insert(table: Table, rows: Iterable[Row], keys: Sequence[Any]) -> None:
+def _insert(table: Table, rows: Iterable[Row], keys: Sequence[Any], *added: str) -> None:
     """A field that the archive lacks takes the model's default."""
-    database, blank = connections["default"], table.model()
+    database, blank, given = connections["default"], table.model(), {*table.fields, *added}
     fields: list[Any] = [
         field
         for field in table.model._meta.concrete_fields
-        if not field.primary_key and (field.name in table.fields or not field.has_db_default())
+        if not field.primary_key and (field.name in given or not field.has_db_default())
     ]
     defaults = [(field.name, field.pre_save(blank, True)) for field in fields]
     adapted = [(at, field) for at, field in enumerate(fields) if isinstance(field, _ADAPTED)]
@@ -181,6 +201,12 @@ def _require_coherent(race: Race) -> None:
         "a passage is of a recording that was never scanned": passages.filter(
             scan__part_count=None
         ),
+        "a scanned recording has no length": race.scans.filter(
+            part_count__isnull=False, recording__measured__isnull=True
+        ),
+        "a statement's sighting is not a video's time": Statement.objects.filter(
+            recording__event=race.event_id, sighting__isnull=False
+        ).exclude(sighting__source=Sighting.Source.VIDEO),
         "the model in use has another recipe than the race": Analysis.objects.filter(
             _differs("model__recipe", "recipe"), race=race
         ),
@@ -202,5 +228,6 @@ def _settle_in(race: Race) -> None:
     for camera in Camera.objects.filter(recordings__scan__race=race, setup=None).distinct():
         CameraSetup.objects.create(camera=camera)
     renew_stamp(race)
+    scores.renew_stamp(race.pk)
     subject = codes.RACE(name=race.name)
     record(race, Kind.PERMISSION, subject, new=codes.FROM_ARCHIVE())

@@ -9,7 +9,7 @@ from typing import IO, Any
 from django.db import models
 from pydantic_core import from_json
 
-from webapp.archive import container
+from webapp.archive import container, format_2
 from webapp.archive.container import Damaged, Reader, Refused, quoted
 from webapp.archive.tables import TABLES, Row, Table
 from webapp.archive.values import in_words, require
@@ -45,6 +45,10 @@ class Inward:
         return content
 
 
+def tables_of(archive: Reader) -> list[Table]:
+    return format_2.TABLES if archive.manifest.version == 2 else TABLES
+
+
 def row_count(archive: Reader, table: Table) -> int:
     """An older archive lacks the tables that came later."""
     return archive.manifest.rows.get(table.name, 0)
@@ -77,7 +81,7 @@ def rows_in(archive: Reader, table: Table, inward: Inward) -> Iterator[Row]:
 def check_rows(archive: Reader) -> dict[int, models.Field]:
     """Reads every row and stores nothing. Returns the field that names each file."""
     manifest, fields = archive.manifest, dict[int, models.Field]()
-    if unknown := manifest.rows.keys() - {table.name for table in TABLES}:
+    if unknown := manifest.rows.keys() - {table.name for table in tables_of(archive)}:
         raise Refused(f"the archive holds an unknown table, {quoted(min(unknown))}")
     keys: Keys = {table.model: range(1, row_count(archive, table) + 1) for table in TABLES}
     if len(keys[Event]) != 1 or len(keys[Race]) != 1:
@@ -91,7 +95,7 @@ def check_rows(archive: Reader) -> dict[int, models.Field]:
         return number
 
     inward, expected = Inward(keys, claim), set()
-    for table in TABLES:
+    for table in tables_of(archive):
         if table.name in manifest.rows:
             expected.add(container.rows_member(table.name))
             expected.update([container.binary_member(table.name)] * table.has_bytes)

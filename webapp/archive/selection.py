@@ -1,6 +1,7 @@
 """Which rows are a race's, and which of its event's rows it needs."""
 
 from collections.abc import Callable
+from functools import cache
 from typing import Any
 
 from django.db.models import Max, Model, Q, QuerySet
@@ -107,7 +108,13 @@ def _footage(race: Race, left_behind: set[int]) -> Rows:
     tracks = Track.objects.filter(recording__in=recordings).filter(
         in_view | Q(pk__in=clips.values("track")) | Q(passage__in=passages.values("pk"))
     )
-    statements = Statement.objects.filter(recording__in=scans.values("pk"))
+    # A bib with no race may be anyone's where races share the place.
+    is_ownerless = Q(race=None) & (Q(bib="") | ~Q(recording__in=shared_scans(race).values("pk")))
+    statements = Statement.objects.filter(
+        Q(race=race) | is_ownerless,
+        Q(passage=None) | Q(passage__in=passages.values("pk")),
+        recording__in=scans.values("pk"),
+    )
     return {
         Recording: recordings,
         Scan: scans,
@@ -115,7 +122,7 @@ def _footage(race: Race, left_behind: set[int]) -> Rows:
         Track: tracks,
         Clip: clips,
         Passage: passages,
-        Statement: statements.filter(Q(race=race) | Q(race=None, bib="")),
+        Statement: statements,
         # They name nobody, and must hold wherever these files are uploaded again.
         Erasure: Erasure.objects.filter(event=race.event_id),
     }
@@ -124,7 +131,8 @@ def _footage(race: Race, left_behind: set[int]) -> Rows:
 def _analysis(race: Race, jobs: QuerySet[Job]) -> Rows:
     """With the model that it has pinned, which may be another race's."""
     current = analysis.Analysis.objects.filter(race=race)
-    models = analysis.Model.objects.filter(Q(race=race) | Q(pk__in=current.values("model")))
+    is_used = Q(pk__in=current.values("model")) | Q(pk__in=current.values("pinned_model"))
+    models = analysis.Model.objects.filter(Q(race=race) | is_used)
     embeddings = analysis.Embedding.objects.filter(clip__race=race)
     study = analysis.Study.objects.filter(race=race)
     due = jobs.filter(race=race, kind="embed_context").values_list("arguments", flat=True)
@@ -157,6 +165,7 @@ def adoptions(race: Race, with_shared: bool = False) -> dict[type[Model], Callab
     """How a row that the race shares or borrows becomes its own."""
     left_behind = _scans_left_behind(race, with_shared)
     hashes = set(Recording.objects.filter(pk__in=left_behind).values_list("sha256", flat=True))
+    bibs = cache(lambda: dict(race.runners.values_list("pk", "bib")))
 
     def without_shared_video(row: Row) -> Row:
         return row | {"file": ""} if row["sha256"] in hashes else row
@@ -165,6 +174,13 @@ def adoptions(race: Race, with_shared: bool = False) -> dict[type[Model], Callab
         """Or its bib and point would be read from the recording's name."""
         as_said = {"bib_is_typed": True, "point_is_chosen": True}
         return row | as_said if row["recording"] in left_behind else row
+
+    def with_its_runner(row: Row) -> Row:
+        """The bib that a runner wore in another race cannot find them again without that race."""
+        is_foreign = row["runner"] and row["reported_in"] not in (None, race.pk)
+        if is_foreign and not (row["point"] and row["lookup_bib"] == bibs()[row["runner"]]):
+            return row | {"lookup_bib": ""}
+        return row
 
     def own(row: Row) -> Row:
         return row | {"race": race.pk}
@@ -181,6 +197,7 @@ def adoptions(race: Race, with_shared: bool = False) -> dict[type[Model], Callab
 
     return {
         races.TimingImport: own,
+        races.Sighting: with_its_runner,
         Scan: own,
         analysis.Model: own_model,
         Job: unclaimed,

@@ -1,7 +1,8 @@
 """What each JSON field holds, with the ids inside it."""
 
 from collections.abc import Callable
-from functools import cache
+from datetime import UTC
+from functools import cache, partial
 from typing import Annotated, Any, NotRequired
 from zoneinfo import available_timezones
 
@@ -40,6 +41,7 @@ from webapp.archive.values import (
 )
 from webapp.footage.models import Passage, Scan
 from webapp.races.models import BIB_LENGTH, Camera, Race, RecordingPoint, Runner, Sighting, Wave
+from webapp.races.wall_time import instant_of
 from webapp.timing.choices import SKIP
 
 
@@ -82,28 +84,44 @@ KM = Annotated[float, Strict(), Field(ge=0, le=100_000)]
 SHA256 = Annotated[str, Field(pattern="^[0-9a-f]{64}$")]
 REGRESSOR, PROTOCOL, CONTEXT = one_of(*REGRESSORS), one_of(*PROTOCOLS), one_of(*recipe.CONTEXTS)
 
+WEIGHT_SET = one_of(*recipe.DETECTOR_FILES)
+
+
+def _check_wall_time(given: str) -> None:
+    if given:
+        require("1000" < given < "4000", "it is not a time between the years 1000 and 4000")
+        instant_of(given, UTC)
+
+
+WALL_TIME = checked(text(32), _check_wall_time)
 FORMER_ENTRIES = _carried(row(reference(Race), text(BIB_LENGTH)))
 
 _EDITED = {model.__name__: model for model in (Race, RecordingPoint, Runner, Wave)}
 _EDITED_FIELDS = {
-    "Race": "start",
-    "RecordingPoint": "km cutoff_seconds order",
-    "Runner": "bib name status wave drop_point drop_seconds own_start start_offset_seconds",
-    "Wave": "start",
+    "Race": "start wall_start",
+    "RecordingPoint": "km cutoff_seconds wall_cutoff order course_goes_on",
+    "Runner": """
+        bib name wave own_start wall_own_start start_offset_seconds
+        stated_status stated_drop_point stated_drop_seconds last_point_at_drop
+    """,
+    "Wave": "start wall_start",
 }
 
 
 @cache
 def _edit_values(model_name: str, name: str) -> TypeAdapter:
-    require(name in _EDITED_FIELDS[model_name].split(), "a timing file cannot change that field")
     field = _EDITED[model_name]._meta.get_field(name)
-    kind = type_of(field) if field.is_relation else _verbatim(type_of(field))
+    kind = type_of(field, WALL_TIME if name.startswith("wall_") else None)
+    kind = kind if field.is_relation else _verbatim(kind)
     return TypeAdapter(row(reference(_EDITED[model_name]), kind, kind))
 
 
-def _crossed_edits(edits: list[tuple[Any, ...]], info: ValidationInfo) -> list[tuple[Any, ...]]:
+def _crossed_edits(
+    fields: dict[str, str], edits: list[tuple[Any, ...]], info: ValidationInfo
+) -> list[tuple[Any, ...]]:
     crossed = []
     for model_name, given_id, name, given_old, given_new in edits:
+        require(name in fields[model_name].split(), "a timing file cannot change that field")
         given = (given_id, given_old, given_new)
         pk, old, new = _edit_values(model_name, name).validate_python(given, context=info.context)
         if pk and (new is None) == (given_new is None):
@@ -115,16 +133,23 @@ def _carried_ids(model: Any) -> Any:
     return Annotated[listed(reference(model)), AfterValidator(lambda ids: [*filter(None, ids)])]
 
 
-JOURNAL = record(
-    {
-        "created": record({}, {name: _carried_ids(model) for name, model in _EDITED.items()}),
-        "edits": Annotated[
-            listed(row(one_of(*_EDITED), StrictInt, text(), Any, Any)),
-            AfterValidator(_crossed_edits),
-        ],
-        "superseded": _carried(row(reference(Sighting), one_of(*Sighting.Standing.values))),
-    }
-)
+def _overwritten(model: Any) -> Any:
+    return row(one_of(model.__name__), reference(model), text(40))
+
+
+def journal(**edited_fields: str) -> Any:
+    """A keyword names a model whose fields had other names in an earlier format."""
+    return record(
+        {
+            "created": record({}, {name: _carried_ids(model) for name, model in _EDITED.items()}),
+            "edits": Annotated[
+                listed(row(one_of(*_EDITED), StrictInt, text(), Any, Any)),
+                AfterValidator(partial(_crossed_edits, _EDITED_FIELDS | edited_fields)),
+            ],
+            "superseded": _carried(row(reference(Sighting), one_of(*Sighting.Standing.values))),
+        },
+        {"overwritten": _carried(_overwritten(Runner) | _overwritten(RecordingPoint), 2)},
+    )
 
 
 def _crossed_answers(answers: dict[str, str], info: ValidationInfo) -> dict[str, str]:
@@ -159,16 +184,21 @@ RULES = _verbatim(
     _check_rules,
 )
 _PIXELS = Annotated[StrictInt, Field(gt=0, le=2**16)]
+_WHOLE = Annotated[StrictInt, Field(gt=-(2**63), lt=2**63)]
 MEASURED = record(
     dict.fromkeys(["width", "height", "source_width", "source_height"], _PIXELS)
     | {"seconds": Annotated[Number, Field(gt=0, le=1e7)], "first_seconds": Number},
-    {"allow_damage": StrictBool},
+    {
+        **dict.fromkeys(["allow_damage", "is_mirrored"], StrictBool),
+        "slowdown": Annotated[Number, Field(gt=0.001, le=10_000)],
+        **dict.fromkeys(["restarts", "keyframes"], listed(listed(_WHOLE, 2, 2))),
+    },
 )
 PART_COUNT = Annotated[StrictInt, Field(gt=0, le=100_000)]
 SPANS = listed(row(Number, Number))
-_BOX = listed(Number, 4, 4)
+BOX = listed(Number, 4, 4)
 VIEWS = listed(
-    record({"seconds": Number, "box": _BOX, "nearer": listed(_BOX), "farther": listed(_BOX)})
+    record({"seconds": Number, "box": BOX, "nearer": listed(BOX), "farther": listed(BOX)})
 )
 CONFIDENCES = mapped(text(), Number)
 CANDIDATES = _carried(row(reference(Runner), reference(RecordingPoint), Number, Number | None), 2)
@@ -188,6 +218,7 @@ RECIPES = _carried_ids(Recipe)
 # A point that is gone keeps its place in the list.
 POINT_IDS = listed(reference(RecordingPoint) | None)
 VERSIONS = mapped(text(), text())
+RIVALS = mapped(text(), Estimate)
 GAIT = listed(Estimate, gait.MAP, gait.MAP)
 
 
@@ -292,6 +323,6 @@ JOB_ARGUMENTS = record(
         "camera": reference(Camera),
         "recipe": reference(Recipe),
         "context": CONTEXT,
-        "weight_set": one_of(*recipe.DETECTOR_FILES),
+        "weight_set": WEIGHT_SET,
     },
 )

@@ -4,6 +4,7 @@ A table's name and its fields' names are the format, and outlive a renaming in t
 """
 
 from collections.abc import Callable
+from copy import copy
 from functools import cached_property
 from typing import Any
 
@@ -14,6 +15,7 @@ from ml.encoders.recipe import Recipe
 from webapp.analysis import models as analysis
 from webapp.archive import arrays, shapes
 from webapp.archive.values import Estimate, require, type_of
+from webapp.archive.words import WORDS
 from webapp.footage import models as footage
 from webapp.jobs.models import Job
 from webapp.races import models as races
@@ -40,10 +42,18 @@ class Table:
         }
         self.has_bytes = any(isinstance(f, models.BinaryField) for f in self.fields.values())
 
+    def formerly(self, **shaped: Any) -> "Table":
+        """As an earlier format had it. A shape may be of a field that the model has since lost."""
+        former = copy(self)
+        former._shaped = self._shaped | shaped
+        vars(former).pop("row_type", None)
+        return former
+
     @cached_property
     def row_type(self) -> TypeAdapter:
         """An older archive lacks the fields that came later, which take their defaults."""
-        required, optional = dict[str, Any](), dict[str, Any]()
+        required = dict[str, Any]()
+        optional = {key: kind for key, kind in self._shaped.items() if key not in self.fields}
         for key, field in self.fields.items():
             has_default = field.has_default() or field.null or field.blank
             (optional if has_default else required)[key] = type_of(field, self._shaped.get(key))
@@ -94,39 +104,52 @@ def _check_job(row: Row) -> None:
 # A row whose key is another row's, or a fingerprint, comes before all that refer to it.
 TABLES = [
     Table("event", races.Event, "name", time_zone=shapes.TIME_ZONE),
-    Table("race", races.Race, "event name start is_simulated has_erased_runner"),
+    Table(
+        "race",
+        races.Race,
+        "event name start is_simulated has_erased_runner",
+        wall_start=shapes.WALL_TIME,
+    ),
     Table("retention", Retention, "race last_day deleted_at"),
-    Table("waves", races.Wave, "race name start"),
+    Table("waves", races.Wave, "race name start", wall_start=shapes.WALL_TIME),
     Table("places", races.Place, "event name"),
     Table(
         "points",
         races.RecordingPoint,
-        "race place name order cutoff_seconds",
+        "race place name order cutoff_seconds course_goes_on",
         km=shapes.KM,
+        wall_cutoff=shapes.WALL_TIME,
         folder_names=shapes.TEXTS,
+        former_names=shapes.TEXTS,
+        corrected_fields=shapes.TEXTS,
     ),
     Table(
         "runners",
         races.Runner,
-        "race bib name wave own_start start_offset_seconds status drop_point drop_seconds",
+        "race bib name wave own_start start_offset_seconds status drop_point drop_seconds"
+        " stated_status stated_drop_point stated_drop_seconds last_point_at_drop",
+        wall_own_start=shapes.WALL_TIME,
         corrected_fields=shapes.TEXTS,
         former_entries=shapes.FORMER_ENTRIES,
     ),
     Table(
         "timing_imports",
         races.TimingImport,
-        "race file_name summary created_at",
+        "race file_name created_at",
         lambda row: require("journal" in row, "it could not be undone"),
+        summary=WORDS,
         answers=shapes.ANSWERS,
         headers=shapes.TEXTS,
-        journal=shapes.JOURNAL,
+        journal=shapes.journal(),
     ),
     Table(
         "sightings",
         races.Sighting,
         "place bib side source clock_time elapsed_seconds runner point point_is_inferred standing"
-        " timing_import created_at",
+        " timing_import created_at lookup_bib reported_in ruling is_confirmed is_withdrawn"
+        " is_superseded is_suspended",
         _check_sighting,
+        wall_time=shapes.WALL_TIME,
     ),
     Table(
         "splits",
@@ -135,7 +158,10 @@ TABLES = [
     ),
     Table("cameras", races.Camera, "place name side clock_offset_seconds"),
     Table(
-        "camera_setups", footage.CameraSetup, "camera clock agreeing_runners", rules=shapes.RULES
+        "camera_setups",
+        footage.CameraSetup,
+        "camera typed_offset_seconds clock agreeing_runners",
+        rules=shapes.RULES,
     ),
     Table(
         "recordings",
@@ -161,7 +187,7 @@ TABLES = [
     Table(
         "clips",
         footage.Clip,
-        "race recording track doubt bib runner point bib_is_typed point_is_chosen",
+        "race recording track doubt bib runner point point_name bib_is_typed point_is_chosen",
     ),
     Table(
         "passages",
@@ -171,6 +197,21 @@ TABLES = [
         colours=arrays.COLOURS,
         confidences=shapes.CONFIDENCES,
         candidates=shapes.CANDIDATES,
+        whole_trail=arrays.TRAIL,
+    ),
+    Table(
+        "statements",
+        footage.Statement,
+        "kind recording seconds runner point race bib lap_index created_at passage sighting"
+        " waits_for",
+        box=shapes.BOX,
+    ),
+    Table(
+        "erasures",
+        footage.Erasure,
+        "event is_certain seconds",
+        sha256=shapes.SHA256,
+        whole_trail=arrays.TRAIL,
     ),
     Table("recipes", analysis.Recipe, "fingerprint", _check_recipe, settings=shapes.RECIPE),
     Table(
@@ -183,7 +224,7 @@ TABLES = [
     Table(
         "models",
         analysis.Model,
-        "race version recipe config training_digest created_at",
+        "race version recipe config training_digest is_simulated created_at",
         regressor=shapes.REGRESSOR,
         arrays=arrays.MODEL,
         point_ids=shapes.POINT_IDS,
@@ -193,9 +234,10 @@ TABLES = [
     Table(
         "predictions",
         analysis.Prediction,
-        "model clip is_out_of_fold is_out_of_range",
+        "model clip is_out_of_fold is_out_of_range is_warm_up",
         _check_prediction,
         gait=shapes.GAIT,
+        rivals=shapes.RIVALS,
         **{f"{name}_seconds": Estimate for name in ("crt", "low", "high", "combined")},
         combined_low_seconds=Estimate,
         combined_high_seconds=Estimate,
@@ -203,7 +245,9 @@ TABLES = [
     Table(
         "analysis",
         analysis.Analysis,
-        "race recipe model is_pinned timing",
+        "race recipe pinned_model model is_pinned timing",
+        chosen_weights=shapes.WEIGHT_SET | shapes.one_of(""),
+        lost_pin=WORDS,
         regressor=shapes.REGRESSOR,
     ),
     Table(
@@ -214,6 +258,7 @@ TABLES = [
         contexts=shapes.listed(shapes.CONTEXT),
         backbone_recipes=shapes.RECIPES,
         results=shapes.STUDY_RESULTS,
+        notes=shapes.listed(WORDS),
     ),
     Table(
         "study_files",
@@ -226,8 +271,9 @@ TABLES = [
     Table(
         "jobs",
         Job,
-        "clip priority reason",
+        "clip priority",
         _check_job,
+        reason=WORDS,
         kind=shapes.one_of(*JOB_ARGUMENTS),
         status=shapes.one_of(*(status.value for status in _UNFINISHED)),
         arguments=shapes.JOB_ARGUMENTS,
@@ -241,9 +287,13 @@ LEFT_OUT = {
         sharing.RunnerLink sharing.VolunteerLink
     """,
     "Accounts stay behind.": """
-        races.TimingImport.created_by races.Sighting.created_by footage.Passage.decided_by
+        races.TimingImport.created_by races.Sighting.created_by footage.Statement.created_by
     """,
     "It names accounts, keys and links, and rows by their ids here.": "audit",
+    "What someone has deleted is restored where it was, or not at all.": "footage.Deletion",
+    "It is worked out again.": """
+        races.Runner.folded_name analysis.Report.stamp analysis.ResultsStamp
+    """,
     "It is about another race.": """
         races.Race.earlier_editions races.RecordingPoint.earlier_points races.TimingImport.races
         analysis.Study.other_race

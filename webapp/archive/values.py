@@ -25,7 +25,7 @@ from pydantic import (
 
 from webapp.archive.container import MAX_NESTING, quoted
 
-_LONGEST_TEXT = 100_000
+LONGEST_TEXT = 100_000
 
 
 class Crossing(Protocol):
@@ -37,7 +37,7 @@ class Crossing(Protocol):
     def binary(self, value: Any, check: Callable[[bytes], object]) -> Any: ...
 
 
-def text(max_length: int = _LONGEST_TEXT) -> Any:
+def text(max_length: int = LONGEST_TEXT) -> Any:
     # Postgres cannot store a NUL.
     return Annotated[str, Strict(), Field(max_length=max_length, pattern=r"^[^\x00]*$")]
 
@@ -83,12 +83,12 @@ def binary(check: Callable[[bytes], object]) -> Any:
     return Annotated[Any, AfterValidator(lambda value, info: info.context.binary(value, check))]
 
 
-def _storable(value: Any, depth: int = 1) -> Any:
+def storable(value: Any, depth: int = 1) -> Any:
     """JSON that both databases take."""
     if isinstance(value, list | dict):
         require(depth <= MAX_NESTING, f"it is nested more than {MAX_NESTING} deep")
         for part in [*value, *value.values()] if isinstance(value, dict) else value:
-            _storable(part, depth + 1)
+            storable(part, depth + 1)
     elif isinstance(value, str):
         require("\0" not in value, "it holds a NUL")
     elif isinstance(value, float):
@@ -121,7 +121,7 @@ def type_of(field: Any, shape: Any = None) -> Any:
     """What the column can hold, unless a shape says more. JSON and bytes must have one."""
     kind = shape or _plain_type(field)
     if isinstance(field, models.JSONField):
-        kind = Annotated[kind, BeforeValidator(lambda value: _storable(value))]
+        kind = Annotated[kind, BeforeValidator(lambda value: storable(value))]
     return kind | None if field.null else kind
 
 

@@ -14,7 +14,7 @@ from tests.formats.make import FOLDER
 from tests.formats.summary import row_counts
 from webapp.archive import container
 
-STORED = FOLDER / f"archive-{container.VERSION}.zip"
+STORED = FOLDER / f"format-{container.VERSION}" / "night.zip"
 
 
 def command(*arguments):

@@ -15,6 +15,7 @@ from tests.site.archive.steps import STORED, Unpacked, command, refusal, stored_
 from tests.site.support import run_jobs, text, url
 from webapp.accounts.first_account import link_path
 from webapp.accounts.models import Invitation, Team
+from webapp.actions.models import pin
 from webapp.analysis.models import Analysis, Study
 from webapp.analysis.studies import OTHER_RACE
 from webapp.archive.importing import import_race
@@ -27,7 +28,7 @@ from webapp.timing.undo import undo_import
 
 
 def exported(race, path, *options):
-    command("export_race", race.pk, "--out", path, *options)
+    command("export_race", race.pk, "--out", path, "--with-shared-recordings", *options)
     return Unpacked(path)
 
 
@@ -43,6 +44,7 @@ def test_a_race_with_everything_moves_whole_and_takes_nothing_else_along(db, pat
     private = [
         *(populate.OWNER, populate.WEBHOOK_SECRET, Key.objects.get().sha256),
         *(populate.SIBLINGS_BIB, populate.SIBLINGS_NAME),
+        *(populate.ERASED_BIB, populate.ERASED_NAME, populate.DELETED_CLIP),
         *(model.objects.get().pk for model in (Invitation, RunnerLink, VolunteerLink)),
     ]
     theirs = Track.objects.get(clips__race=other_race).video.read()
@@ -97,11 +99,13 @@ def test_unfinished_work_goes_on_and_failed_work_waits_for_a_retry(moved, team):
 def test_a_model_pinned_from_another_race_comes_along(moved, path):
     later = later_edition(moved)
     model = moved.fitted_models.get()
-    Analysis.objects.create(race=later, recipe=model.recipe, model=model, is_pinned=True)
+    Analysis.objects.create(race=later, recipe=model.recipe)
+    pin(later, model)
     archive = exported(later, path)
     assert archive.tables["predictions"] == archive.tables["runners"] == []
     copy = import_race(path)
-    assert copy.analysis.is_pinned and copy.analysis.model == copy.fitted_models.get()
+    assert copy.analysis.is_pinned
+    assert copy.analysis.pinned_model == copy.analysis.model == copy.fitted_models.get()
     assert bytes(copy.analysis.model.arrays) == bytes(model.arrays)
 
 

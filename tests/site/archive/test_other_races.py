@@ -35,7 +35,7 @@ def filmed(race, short):
     model.embeddings.update(clip=race.clips.get(runner__bib="90"))
     model.recording.delete()
     for scan in (shared, own):
-        scan.recording.measured, scan.recording.size_bytes = None, len(scan.recording.name.encode())
+        scan.recording.size_bytes = len(scan.recording.name.encode())
         scan.recording.file.save("raw", ContentFile(scan.recording.name.encode()))
     return shared
 

@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 from django.core.files.storage import default_storage
 
+from tests.formats.make import FOLDER
 from tests.site.archive.corruptions import outcome
 from tests.site.archive.steps import STORED, Unpacked, command, refusal, stored_files
 from webapp.archive import container
@@ -38,6 +39,10 @@ def test_what_is_no_archive_is_refused(path):
 def test_a_newer_archive_asks_for_an_upgrade_whatever_else_has_changed(path):
     Unpacked().write(path, version=container.VERSION + 1, members="elsewhere")
     assert "from a newer version of Splitsight" in refusal(path)
+
+
+def test_an_archive_from_before_the_first_release_gets_a_sentence(path):
+    assert "format 1, from before the first release" in refusal(Unpacked().write(path, version=1))
 
 
 @pytest.mark.parametrize("name", ["../x", "files/../../x", "/tmp/x", "..\\x", "C:x", "link"])
@@ -82,6 +87,18 @@ def nested(depth):
         ("study_files", {"name": "../../x.csv"}, "'name': String should match"),
         ("jobs", {"arguments": {"scan": 2}}, "a row that the archive does not hold"),
         ("jobs", {"kind": "expire_footage"}, "'kind'"),
+        ("race", {"wall_start": "2024-13-01T06:00:00"}, "'wall_start'"),
+        ("statements", {"box": [0, 0]}, "'box'"),
+        ("statements", {"sighting": 1}, "not a video's time"),
+        ("jobs", {"reason": {"code": "jobs.unheard_of"}}, "cannot be put into words"),
+        ("jobs", {"reason": {"code": "jobs.worker_died"}}, "cannot be put into words"),
+        ("jobs", {"reason": {"message": "{a}", "values": {}}}, "cannot be put into words"),
+        ("jobs", {"reason": {"message": "{a.real}", "values": {"a": 1}}}, "not a plain name"),
+        ("jobs", {"reason": {"message": "{a:999999}", "values": {"a": 1}}}, "not a plain name"),
+        ("jobs", {"reason": {"message": "{a}{a}", "values": {"a": "x" * 60_000}}}, "characters"),
+        ("timing_imports", {"summary": [1]}, "holds no words"),
+        ("analysis", {"lost_pin": 7}, "neither text nor a message"),
+        ("study", {"notes": [{"message": None}]}, "not text"),
     ],
 )
 def test_a_wrong_value_is_refused_by_name(table, change, cause, path):
@@ -94,6 +111,21 @@ def test_an_undo_cannot_be_aimed_at_another_field(path):
     archive = Unpacked()
     archive.tables["timing_imports"][0]["journal"]["edits"] = [["Race", 1, "event", 1, 1]]
     assert "cannot change that field" in refusal(archive.write(path))
+
+
+@pytest.mark.parametrize(
+    ("table", "change", "cause"),
+    [
+        ("passages", {"sighting": 1000}, "a row that the archive does not hold"),
+        ("passages", {"sighting": 1}, "not a video's time"),
+        ("scans", {"measured": None}, "has no length"),
+        ("timing_imports", {"summary": {"message": "{a.real}"}}, "'summary'"),
+    ],
+)
+def test_a_wrong_value_in_the_first_releases_format_is_refused_too(table, change, cause, path):
+    archive = Unpacked(FOLDER / "first-release" / "night.zip")
+    archive.tables[table][0] |= change
+    assert cause in refusal(archive.write(path))
 
 
 def test_a_pickle_is_refused(path):
