@@ -13,12 +13,13 @@ from ml.timing.model import Meaning, Problem, Question, TimeKind
 CHOICES: dict[str, tuple[str, ...]] = {
     "time_kind": tuple(kind.value for kind in TimeKind),
     "short_times": ("h:mm", "mm:ss"),
-    "number_unit": ("seconds", "minutes", "hours", "days", "h.mm", "hhmm"),
+    "number_unit": ("seconds", "minutes", "hours", "days", "h.mm", "hhmm", "milliseconds"),
     "date_order": ("day_first", "month_first"),
     "elapsed_from": ("gun", "own_start"),
     "repeats": ("first", "last", "laps"),
     "leading_zeros": ("same", "different"),
     "implausible": ("accept",),
+    "shifted_rows": ("move", "keep"),
     "distance_unit": ("km", "miles", "metres"),
     "encoding": (
         *("utf-8", "cp1252", "mac_roman", "cp850", "cp1250", "cp1251", "cp1253", "cp1254"),
@@ -52,6 +53,7 @@ class Answers:
     point_cutoff_seconds: Mapping[str, float] = field(default_factory=dict)  # likewise
     leading_zeros: str = ""  # whether 7 and 007 are one runner
     implausible: str = ""  # "accept" keeps a reading that no race could give
+    shifted_rows: str = ""  # for rows whose times fit only if moved one column to the left
 
     def __post_init__(self) -> None:
         for name, choices in CHOICES.items():

@@ -95,7 +95,8 @@ def _from_the_cells(
         return TimeKind.CLOCK
     if evidence.mentions(vocabulary.ELAPSED_WORDS) or (evidence.passes_a_day and not own_starts):
         return TimeKind.ELAPSED
-    if evidence.table.layout is Layout.ONE_STATION or evidence.mentions(vocabulary.CLOCK_WORDS):
+    says_clock = evidence.mentions(vocabulary.CLOCK_WORDS) and not evidence.has_stages
+    if evidence.table.layout is Layout.ONE_STATION or says_clock:
         return TimeKind.CLOCK
     return TimeKind.CLOCK if evidence.wraps else None
 

@@ -1,5 +1,7 @@
 """What the user must be asked, or told, about the columns of a table."""
 
+import re
+
 from ml.errors import InputError
 from ml.language import gettext
 from ml.timing import wording
@@ -26,20 +28,37 @@ def knows_the_runners(
         for each in columns
         if each.sample and each.meaning in (Meaning.IGNORED, Meaning.RANK)
         if not told_meaning(each.header, answers)
+        if wording.header_meaning(each.header) is not Meaning.IGNORED
     ]
     likely = tuple(each.header for each in open_columns if _may_be_bibs(each, section))
-    if has_names and not likely:
+    are_names_told = any(told_meaning(each.header, answers) in NAMES for each in columns)
+    if has_names and (are_names_told or not likely):
         sentence = gettext("The file has no bibs, so its runners are matched by name.")
         findings.report(None, None, sentence, "columns")
         return True
+    if Meaning.POINT in map(wording.header_meaning, section.headers[:1]) and most(
+        header.isdigit() for header in section.headers
+    ):
+        raise InputError(
+            gettext("The file has a column for each runner; transpose it, to give each a row.")
+        )
+    samples = (cell for column in columns for cell in column.sample)
+    if not has_times and any(re.search(r"\D\d+:\d\d.*\D\d+:\d\d", cell) for cell in samples):
+        raise InputError(
+            gettext("The columns run together; separate them with commas, semicolons or tabs.")
+        )
     if not open_columns:
         raise InputError(gettext("The file has neither bibs nor names; add a column headed Bib."))
     if not section.has_header:
-        sentence = gettext("The file has no header row: which column has the bibs?")
+        sentence = gettext(
+            "The file has no header row: which column has the bibs, or else the names?"
+        )
     elif any(map(wording.is_bib, section.headers)):
         sentence = gettext("The bib column is empty: does another column have the bibs?")
     else:
-        sentence = gettext("No header is a known word for the bib: which column has the bibs?")
+        sentence = gettext(
+            "No header is a known word for the bib: which column has the bibs, or else the names?"
+        )
     findings.ask("columns", sentence, likely or tuple(each.header for each in open_columns))
     return False
 
@@ -48,7 +67,6 @@ def _may_be_bibs(column: Column, section: Section) -> bool:
     cells = [cell for cell in spread(section.columns[column.number - 1], 200) if cell]
     return (
         column.meaning is Meaning.IGNORED
-        and wording.header_meaning(column.header) is not Meaning.IGNORED
         and len(set(cells)) > 0.8 * len(cells)
         and most(
             len(cell) <= _LONGEST_BIB and cell.isalnum() and cell[-1].isdigit() for cell in cells

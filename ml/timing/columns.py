@@ -1,5 +1,6 @@
 """Works out what each column holds, from its header and its values."""
 
+from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
 from statistics import median
@@ -95,7 +96,9 @@ def _choose_bib(drafts: list[Draft], section: Section, values: list[Values]) -> 
             if draft.meaning:
                 continue
             counts_rows = most(cell == str(number) for number, cell in enumerate(cells, start=1))
-            if is_by_time and (has_names or len(cells) > 10) and (counts_rows or _rises(cells)):
+            # A long file in order of bibs also rises, but repeats each many times.
+            is_rank = counts_rows or (_rises(cells) and len(set(cells)) > len(cells) / 3)
+            if is_by_time and (has_names or len(cells) > 10) and is_rank:
                 draft.meaning = Meaning.RANK
             elif wording.is_doubtful_bib(draft.header) and not (counts_rows and len(cells) > 10):
                 draft.meaning = Meaning.BIB
@@ -140,6 +143,11 @@ def _find_labelled_times(drafts: list[Draft], values: list[Values]) -> None:
         and names_a_station(draft.header)
         and values[index].count
     ]
+    # Orienteering software heads only the first few pairs.
+    while labels and (more := labels[-1] + 2) + 1 < len(drafts):
+        if drafts[more + 1].header != unnamed_header(more + 2) or not values[more + 1].are_times:
+            break
+        labels.append(more)
     for step in (1, -1):
         pairs = [
             (drafts[index], drafts[index + step])
@@ -233,26 +241,36 @@ def _find_point_names(drafts: list[Draft], section: Section, values: list[Values
             if name := next(names, None):
                 name.meaning = Meaning.POINT
         return
-    runners = len(set(bibs))
-    time_columns = sum(draft.is_time for draft in drafts)
-    if Meaning.POINT not in by_meaning and time_columns and runners * 1.3 < len(bibs):
-        # With laps, a place must tell apart rows that the lap does not.
-        lap = by_meaning.get(Meaning.LAP)
-        keys = list(zip(bibs, section.columns[lap.number - 1] if lap else bibs, strict=True))
-        candidates = [
-            (len(set(cells)), draft.number)
-            for draft, cells, each in zip(drafts, section.columns, values, strict=True)
-            if (
-                draft.meaning in (None, Meaning.DISTANCE) or wording.phrase(draft.header) == "place"
-            )
-            and not (draft.is_told or each.are_times)
-            and len(set(cells)) < len(cells)
-            and len(set(keys)) * 1.3 < len(set(zip(keys, cells, strict=True)))
-        ]
-        if candidates:
-            drafts[min(candidates)[1] - 1].meaning = Meaning.POINT
+    if any(draft.is_time for draft in drafts) and len(set(bibs)) * 1.3 < len(bibs):
+        _choose_point_column(drafts, section, values, bibs)
     # Beside a runner, a distance says which race they entered.
     is_long = any(draft.meaning in (Meaning.POINT, Meaning.LAP) for draft in drafts)
     if distance and distance.meaning is Meaning.DISTANCE and not (is_long or distance.is_told):
-        is_race = Meaning.RACE not in by_meaning and not values[distance.number - 1].are_decimals
+        is_alone = sum(draft.meaning in (Meaning.RACE, Meaning.DISTANCE) for draft in drafts) == 1
+        is_race = is_alone and not values[distance.number - 1].are_decimals
         distance.meaning = Meaning.RACE if is_race else Meaning.IGNORED
+
+
+def _choose_point_column(
+    drafts: list[Draft], section: Section, values: list[Values], bibs: Sequence[str]
+) -> None:
+    """Points tell a runner's rows apart, and are about as many as the longest route has."""
+    most_points = 1.5 * max(Counter(bibs).values())
+    columns = list(zip(drafts, section.columns, values, strict=True))
+    for draft, cells, each in columns:
+        if draft.meaning is Meaning.POINT:
+            if draft.is_told or not each.are_numbers or len(set(cells)) <= most_points:
+                return
+            draft.meaning = None  # "Split" may head a rank
+    # With laps, a place must tell apart rows that the lap does not.
+    laps = next((cells for draft, cells, _ in columns if draft.meaning is Meaning.LAP), bibs)
+    keys = list(zip(bibs, laps, strict=True))
+    candidates = [
+        (len(set(cells)) > most_points, -visits, each.are_numbers, len(set(cells)), draft.number)
+        for draft, cells, each in columns
+        if draft.meaning in (None, Meaning.DISTANCE) or wording.phrase(draft.header) == "place"
+        if not (draft.is_told or each.are_times) and len(set(cells)) < len(cells)
+        if len(set(keys)) * 1.3 < (visits := len(set(zip(keys, cells, strict=True))))
+    ]
+    if candidates:
+        drafts[min(candidates)[-1] - 1].meaning = Meaning.POINT

@@ -3,6 +3,7 @@
 Legs, rests, gaps, paces and copies are so found under any header, in any language.
 """
 
+import re
 from collections.abc import Iterator
 from itertools import islice, pairwise
 from statistics import median
@@ -155,7 +156,8 @@ def _follows_from(column: Series, source: Series, is_broken: bool) -> bool:
     """A copy, the gap to the leader, or the same times counted from another moment."""
     runner, seconds = next(iter(column.times.items()))
     names = sorted((column.station.header, source.station.header), key=len)
-    is_broken |= names[1].startswith(names[0] + " ")  # such as "Hut" and "Hut ToD"
+    # "Hut ToD" may be another reading of "Hut", whereas "Hut (lap 2)" is another visit.
+    is_broken |= bool(re.fullmatch(re.escape(names[0]) + r" \D+", names[1]))
     if not is_broken and abs(source.times.get(runner, seconds) - seconds) >= 1:
         return False
     rows = _together(column.times, source.times)

@@ -5,7 +5,7 @@ from functools import cached_property
 from itertools import pairwise
 from statistics import median
 
-from ml.timing import wording
+from ml.timing import vocabulary, wording
 from ml.timing.column_values import many, most, nearly_all
 from ml.timing.table import ReadTime, Station, Table
 from ml.timing.time_cells import DAY, HOUR, Form
@@ -20,8 +20,7 @@ class Evidence:
         self.seconds: dict[Station, dict[int, float]] = {}
         self.forms: Counter[Form] = Counter()
         for station in (*table.stations, table.total):
-            cells = ((runner, station.first_cell(runner)) for runner in table.sample)
-            times = {runner: time for runner, cell in cells if cell and (time := read(cell.text))}
+            times = table.times(station, read)
             self.seconds[station] = {runner: time.seconds for runner, time in times.items()}
             if station is not table.total:
                 self.forms.update(time.form for time in times.values())
@@ -91,6 +90,12 @@ class Evidence:
             if most(falls) and sum(falls) >= enough:
                 return False
         return True
+
+    @property
+    def has_stages(self) -> bool:
+        """Whether the points are called Day 1, Stage 2 and so on."""
+        names = (wording.words(station.name) for station in self.table.stations)
+        return most(len(each) == 2 and each[0] in vocabulary.STAGE_WORDS for each in names)
 
     def mentions(self, words: frozenset[str]) -> bool:
         return most(wording.mentions(station.header, words) for station in self.table.stations)

@@ -6,18 +6,16 @@ import lzma
 import re
 import zipfile
 import zlib
-from collections import Counter
 from collections.abc import Mapping
 from datetime import time, timedelta
-from itertools import pairwise
 from typing import NamedTuple
 
 from ml.errors import InputError
 from ml.language import gettext
 from ml.timing import limits, wording
-from ml.timing.column_values import most
 from ml.timing.json_results import json_tables
 from ml.timing.markup import markup_tables
+from ml.timing.printed import aligned_rows
 from ml.timing.spreadsheet_text import from_text
 from ml.timing.time_cells import format_duration
 from ml.timing.workbook_size import require_archive_fits
@@ -36,8 +34,6 @@ _DAMAGED_ZIP = (
 )
 _SNIFFED_LINES = 25
 _JSON_START = re.compile(r'((?:\s*+(?://|#).*+)*+\s*+)(?:\{\s*"|\[\s*[\[{])')  # after any comments
-_ALIGNED_LINES = 200
-_LONGEST_ALIGNED_LINE = 1000
 # A spreadsheet may have saved our export again with another separator.
 _OWN_START = re.compile(r"([,;\t|])".join(map(re.escape, wording.OWN_HEADERS[:4])))
 # Offered every code page, the detector takes many Western files for Baltic or Central European.
@@ -96,7 +92,7 @@ def _separated_rows(text: str) -> list[list[str]]:
     limits.require_at_most(limits.MAX_ROWS, lines, gettext("rows"))
     if own := _OWN_START.match(text):
         separator = own[1]
-    elif rows := _aligned_rows(text):
+    elif rows := aligned_rows(text):
         return rows
     else:
         sample = "\n".join(text[:10_000].splitlines()[:_SNIFFED_LINES])
@@ -113,36 +109,6 @@ def _separated_rows(text: str) -> list[list[str]]:
             ).format(line_num=reader.line_num)
         ) from None
     return [list(map(from_text, row)) for row in rows] if "'" in text else rows
-
-
-def _is_spaced(line: str) -> bool:
-    """A comma may be in a name or a town, but not in place of the gaps between columns."""
-    gaps = len(re.findall(r"[^\s,]  +\S", line))
-    return gaps > line.count(",") and not re.search(r"[;\t|]", line)
-
-
-def _aligned_rows(text: str) -> list[list[str]]:
-    """Columns that are lined up with spaces, as in printed results. Empty for other text."""
-    lines = text[:50_000].splitlines()[:_ALIGNED_LINES]
-    timed = [line[:_LONGEST_ALIGNED_LINE] for line in lines if re.search(r"\d:\d\d", line)]
-    if not most(map(_is_spaced, timed)):
-        return []
-    header = next((line for line in lines if any(map(wording.is_bib, line.split()))), "")
-    inked = Counter(place for line in timed for place, each in enumerate(line) if each != " ")
-    # A few names may run into the next column, but no word of the header is cut.
-    gaps = [
-        inked[place] <= len(timed) // 20 and not header[place : place + 1].strip()
-        for place in range(max(map(len, timed)))
-    ]
-    starts = [place for place in range(1, len(gaps)) if gaps[place - 1] and not gaps[place]]
-    if header:  # a stretch with no header of its own, such as a surname, joins the one before
-        starts = [a for a, b in pairwise([*starts, len(header) + 1]) if header[a:b].strip()]
-    edges = list(pairwise([0, *starts, None]))
-    limits.require_table_fits(text.count("\n"), len(edges))
-    return [
-        [line[a:b].strip() for a, b in edges] if line.strip("=-_ ") else []
-        for line in text.splitlines()
-    ]
 
 
 def _workbook_sheets(data: bytes) -> list[Sheet]:

@@ -56,7 +56,9 @@ def _text(cell: Any) -> str:
 def _arrays(value: Any, key: str, depth: int) -> Iterator[tuple[str, list[list[Any]]]]:
     if depth > limits.MAX_NESTING:
         raise limits.too_deep()
-    if isinstance(value, dict):
+    if isinstance(value, dict) and _is_keyed_by_number(value):
+        yield key, _object_rows([{"Id": name, **row} for name, row in value.items()], depth)
+    elif isinstance(value, dict):
         for name, inner in value.items():
             for found, rows in _arrays(inner, name, depth + 1):
                 is_headless = isinstance(inner, list) and isinstance(inner[0], list)
@@ -72,6 +74,14 @@ def _arrays(value: Any, key: str, depth: int) -> Iterator[tuple[str, list[list[A
                         yield str(each[title]) if title else found, rows
             else:
                 yield key, _object_rows(objects, depth)
+
+
+def _is_keyed_by_number(value: dict[str, Any]) -> bool:
+    """Whether it has a row under each bib."""
+    return len(value) > 1 and all(
+        name.isdigit() and isinstance(row, dict) and not any(map(_holds_runners, row.values()))
+        for name, row in value.items()
+    )
 
 
 def _header_beside(parent: dict[str, Any], width: int) -> list[list[Any]]:

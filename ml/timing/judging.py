@@ -102,9 +102,12 @@ def doubt_about(runners: list[Runner], course: list[Point]) -> Doubt | None:
         for case in faults(row, runner.total_seconds, course, finish):
             found.setdefault(case, []).append((runner, row))
     enough = 3 if len(runners) > 3 else 2
-    for (fault, position), cases in found.items():
+    # With the wrong column for the points, runners go backwards each at another one.
+    lost = {id(row) for key in found if key[0] is Fault.BACKWARDS for _, row in found[key]}
+    for (fault, position), cases in sorted(found.items(), key=lambda each: -len(each[1])):
         among = (judged if fault is Fault.TOTAL else timed)[position]
-        if len(cases) >= enough and len(cases) * 2 > among:
+        is_general = fault is Fault.BACKWARDS and enough <= len(lost) > len(runners) / 2
+        if is_general or enough <= len(cases) > among / 2:
             runner, row = cases[0]
             sentence = _SENTENCES[fault]().format(
                 point=course[position].name,
@@ -120,7 +123,7 @@ def doubt_about(runners: list[Runner], course: list[Point]) -> Doubt | None:
 
 _SENTENCES = {
     Fault.BACKWARDS: lambda: gettext(
-        "Most runners would go back in time to reach {point}, such as runner {bib} at {time}."
+        "Most runners would go back in time, such as runner {bib} at {point} with {time}."
     ),
     Fault.PACE: lambda: gettext(
         "Most paces to {point} would be impossible, such as {km} km in {time} for runner {bib}."

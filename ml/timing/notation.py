@@ -26,7 +26,7 @@ from ml.timing.time_cells import (
     with_year,
 )
 
-_SECONDS_PER_UNIT = {"seconds": 1, "minutes": 60, "hours": HOUR, "days": DAY}
+_SECONDS_PER_UNIT = {"milliseconds": 0.001, "seconds": 1, "minutes": 60, "hours": HOUR, "days": DAY}
 _SHORTEST_SPLIT_SECONDS = 4 * 60
 _LONGEST_RACE_SECONDS = 100 * HOUR
 _SPREADSHEET_DAYS_TO_1970 = 25_569
@@ -133,6 +133,8 @@ def start_reader(parse: ReadTime, read: ReadTime) -> ReadTime:
 
 
 def _from_number(number: float, unit: str) -> Time | None:
+    if unit == "milliseconds":
+        number, unit = number / 1000, "seconds"
     if unit == "hhmm":
         hours, minutes = divmod(number, 100)
         is_on_a_clock = minutes < 60 and number <= 2400
@@ -154,10 +156,9 @@ def _from_number(number: float, unit: str) -> Time | None:
     return Time(Form.DURATION, seconds) if seconds < 365 * DAY else None
 
 
-def _median_of(station: Station, table: Table, parse: ReadTime, form: Form) -> float | None:
-    cells = (station.first_cell(runner) for runner in table.sample)
-    times = (parse(cell.text) for cell in cells if cell)
-    values = [time.seconds for time in times if time and time.form is form and time.seconds]
+def _median_of(station: Station, table: Table, parse: ReadTime) -> float | None:
+    times = table.times(station, parse).values()
+    values = [time.seconds for time in times if time.form is Form.NUMBER and time.seconds]
     return median(values) if values else None
 
 
@@ -186,14 +187,12 @@ def _number_unit(
     if middle > _EARLIEST_UNIX_SECONDS:
         return "seconds"
     medians = {
-        station: value
-        for station in stations
-        if (value := _median_of(station, table, parse, Form.NUMBER))
+        station: value for station in stations if (value := _median_of(station, table, parse))
     }
     course = with_stored_course([Point(each.name, each.km) for each in medians], answers)
     measured = [(p.km, value) for p, value in zip(course, medians.values(), strict=True) if p.km]
     units = []
-    for unit in ("seconds", "minutes", "hours"):
+    for unit in ("seconds", "minutes", "hours", "milliseconds"):
         scale = _SECONDS_PER_UNIT[unit]
         if measured:
             km, value = min(measured)  # at the first point, a leg is also an elapsed time

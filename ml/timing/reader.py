@@ -14,6 +14,7 @@ from ml.timing import judging, limits, vocabulary, wording
 from ml.timing.answers import Answers, Findings
 from ml.timing.column_questions import knows_the_runners, report_unused_times
 from ml.timing.column_values import spread
+from ml.timing.columns import understand_columns
 from ml.timing.derived_columns import derived_stations
 from ml.timing.drops import read_drops
 from ml.timing.entrants import cells_of, column_of
@@ -24,6 +25,7 @@ from ml.timing.notation import cell_parser
 from ml.timing.passages import merged_order
 from ml.timing.point_columns import SIDES
 from ml.timing.sections import Section, told_meaning
+from ml.timing.shifted_rows import moved_back, shifted_rows
 from ml.timing.splits import read_points, read_splits
 from ml.timing.table import ReadTime, Table
 from ml.timing.table_choice import choose_parts
@@ -144,6 +146,10 @@ def _judged_reading(
         return timing, doubt
 
     timing, doubt = attempt(answers)
+    if shifted := _rows_to_move(timing, section, answers, findings):
+        section = moved_back(section, shifted)
+        columns = understand_columns(section, answers)
+        timing, doubt = attempt(answers)
     if doubt and answers.implausible:
         timing.problems.append(Problem(None, None, doubt.sentence, "implausible"))
     elif doubt and not timing.questions:
@@ -167,6 +173,25 @@ def _judged_reading(
     for question in timing.questions:
         findings.ask(question.field, question.sentence, question.choices)
     return timing
+
+
+def _rows_to_move(
+    timing: TimingFile, section: Section, answers: Answers, findings: Findings
+) -> dict[int, int]:
+    """Only the user can tell a shifted row from a runner who was missed at the first point."""
+    is_open = answers.shifted_rows != "keep" and not (timing.questions or section.is_own_export)
+    shifted = shifted_rows(timing.runners) if is_open and timing.layout is Layout.WIDE else {}
+    if shifted and not answers.shifted_rows:
+        sentence = gettext(
+            "The times in row {rows} seem to stand one column too far to the right, as after a "
+            "comma in a name: should they be moved?"
+        )
+        findings.ask("shifted_rows", sentence.format(rows=", ".join(map(str, shifted))))
+        return {}
+    for row, column in shifted.items():
+        sentence = gettext("The row's times are moved one column to the left.")
+        findings.report(row, column, sentence, "shifted_rows")
+    return shifted
 
 
 def _read_part(
@@ -214,7 +239,7 @@ def _without_unused(
         and answers.time_kind != TimeKind.LEG
     ):
         for station in derived_stations(table, parse):
-            if not told_meaning(station.header, answers):
+            if not (told_meaning(station.header, answers) or station.name in answers.point_km):
                 table.stations.remove(station)
                 unused.add(station.column)
     has_a_row_per_passage = table.layout in (Layout.LONG, Layout.ONE_STATION)

@@ -9,7 +9,7 @@ from itertools import takewhile
 from ml.language import gettext
 from ml.timing import vocabulary, wording
 from ml.timing.answers import Answers, Findings
-from ml.timing.column_values import is_written_time, most, spread
+from ml.timing.column_values import is_written_time, many, most, spread
 from ml.timing.model import Meaning, unnamed_header
 from ml.timing.row_repairs import join_time_parts, with_text_rejoined
 
@@ -42,7 +42,6 @@ class Section:
 
 
 def find_sections(rows: list[list[str]], answers: Answers, findings: Findings) -> list[Section]:
-    # Text pasted from a chat brings its code fence along.
     filled = [(number, row) for number, row in enumerate(rows, start=1) if any(row)]
     if filled and Section(filled[0][1]).is_own_export:
         return [_own_export(filled, findings)]
@@ -101,11 +100,7 @@ def _bib_position(row: list[str], answers: Answers) -> int | None:
 
 
 def _known_headers(row: list[str]) -> int:
-    return sum(
-        bool(wording.header_meaning(cell) or wording.is_finish(cell) or wording.side_of(cell))
-        or wording.is_doubtful_bib(cell)
-        for cell in set(row)
-    )
+    return sum(map(wording.is_known_header, set(row)))
 
 
 def _first_header(rows: list[NumberedRow], answers: Answers) -> int | None:
@@ -182,6 +177,9 @@ def _whole_header(
         header = _joined(above.pop(), header)
     widths = sorted(len(row) for _, row in body[:100])
     usual_width = widths[(len(widths) - 1) // 2] if widths else 0
+    # Separators in a text add a cell or two, whereas a longer course adds many.
+    if many(width > max(usual_width, len(header)) + 2 for width in widths):
+        usual_width = widths[-1]
     header = header + [""] * (usual_width - len(header))
     return [
         wording.tidy(cell) or unnamed_header(number) for number, cell in enumerate(header, start=1)

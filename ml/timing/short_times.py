@@ -18,11 +18,8 @@ _LARGEST_STEP, _WIDEST_FIELD = 15, 8
 
 
 def _times(station: Station, table: Table, parse: ReadTime) -> dict[int, Time]:
-    cells = ((runner, station.first_cell(runner)) for runner in table.sample)
-    times = ((runner, parse(cell.text)) for runner, cell in cells if cell)
-    return {
-        each: time for each, time in times if time and time.seconds and time.form is not Form.NUMBER
-    }
+    times = table.times(station, parse).items()
+    return {each: time for each, time in times if time.seconds and time.form is not Form.NUMBER}
 
 
 def short_unit(table: Table, parse: ReadTime, answers: Answers) -> str:

@@ -88,8 +88,7 @@ def _clock(table: Table, read: ReadTime, answers: Answers, findings: Findings) -
     if answers.zone:
         return Clock(answers.zone)
     stations = (*table.stations, table.own_starts)
-    cells = (station.first_cell(runner) for station in stations for runner in table.sample)
-    times = [time for cell in cells if cell and (time := read(cell.text))]
+    times = [time for each in stations for time in table.times(each, read).values()]
     have_offsets = [
         each.utc_offset_seconds is not None for each in times if each.form is Form.DATED
     ]
@@ -203,24 +202,39 @@ def _set_splits(table: Table, resolver: Resolver, read: ReadTime, kind: TimeKind
         table.stations.insert(0, start)
 
 
+def _last_seconds(runner: Runner) -> float:
+    return max((split.in_seconds or split.out_seconds or 0 for split in runner.splits), default=0)
+
+
 def _is_past_last_split(runner: Runner) -> bool:
-    last = max((split.in_seconds or split.out_seconds or 0 for split in runner.splits), default=0)
-    return (runner.total_seconds or 0) > last + _SAME_FINISH_SECONDS
+    return (runner.total_seconds or 0) > _last_seconds(runner) + _SAME_FINISH_SECONDS
 
 
 def _use_totals(table: Table, is_finish_list: bool, answers: Answers, findings: Findings) -> None:
     """The total is the finish where no point is, and it shows who finished."""
     finish = table.stations[-1]
     totalled = {each: runner for each, runner in enumerate(table.runners) if runner.total_seconds}
-    if not wording.is_finish(finish.name) and most(map(_is_past_last_split, totalled.values())):
+    # Someone who stopped earlier may have their last time as their total, which shows nothing.
+    at_last_point = {
+        each: runner
+        for each, runner in totalled.items()
+        if runner.splits and runner.splits[-1].point == finish.name
+    }
+    witnesses = [each for each in (at_last_point or totalled).values() if each.status != Status.DNF]
+    if not wording.is_finish(finish.name) and most(map(_is_past_last_split, witnesses)):
         finish = table.total
         finish.name = answers.point_names.get(finish.name, finish.name)
         table.stations.append(finish)
         for position, runner in totalled.items():
-            runner.splits += (Split(finish.name, runner.total_seconds, None, finish.ins[position]),)
+            has_stopped = runner.status is Status.DNF and position not in at_last_point
+            if not has_stopped and runner.total_seconds != _last_seconds(runner):
+                cell = finish.ins[position]
+                runner.splits += (Split(finish.name, runner.total_seconds, None, cell),)
     # In live standings, everyone's total is their time at the last point that they have passed.
     short_of_it = [
-        each for each in table.runners if each.splits and each.splits[-1].point != finish.name
+        each
+        for each in table.runners
+        if each.splits and each.splits[-1].point != finish.name and each.status != Status.DNF
     ]
     is_live = most(each.total_seconds and not _is_past_last_split(each) for each in short_of_it)
     is_finish = wording.is_finish(finish.name) or "finish" in wording.words(finish.name)[-1:]

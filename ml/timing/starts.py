@@ -86,8 +86,9 @@ def drop_impossible_starts(table: Table, read: ReadTime, findings: Findings) -> 
             first = next((each for each in table.stations if runner in each.ins), None)
             if not first or not (time := read(first.ins[runner].text)):
                 continue
-            others = (read(first.ins[each].text) for each in table.sample if each in first.ins)
-            usual_leg = median([(each.seconds - usual) % DAY for each in others if each] or [0])
+            usual_leg = median(
+                [(each.seconds - usual) % DAY for each in table.times(first, read).values()] or [0]
+            )
             as_given, with_the_rest = (
                 usual_leg / 2 < (time.seconds - start) % DAY < usual_leg * 2
                 for start in (starts[runner], usual)

@@ -53,6 +53,11 @@ class Table:
         """The runners whose times serve as evidence for how to read everyone's."""
         return list(spread(range(len(self.runners)), _SAMPLED_RUNNERS))
 
+    def times(self, station: Station, read: ReadTime) -> dict[int, Time]:
+        """The sample's first readable time at a station, by runner."""
+        cells = ((runner, station.first_cell(runner)) for runner in self.sample)
+        return {runner: time for runner, cell in cells if cell and (time := read(cell.text))}
+
     def cells(self) -> Iterator[Given]:
         """Every cell at a point, and every total."""
         for station in (*self.stations, self.total):

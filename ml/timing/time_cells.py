@@ -59,7 +59,7 @@ _MONTH_DAY = re.compile(rf"([a-z]{{3,10}})\.? (\d\d?),? (\d{{4}}){_THEN_TIME}")
 _YEAR_LAST = re.compile(r"([a-z]{3}) (\d\d?) (\d\d?:[\d:.]+) (\d{4})(?:-\d\d-\d\d)?")
 _HALF = r"(--:--(?::--)?|(?:[A-Za-z]{2,3}\.? )?\d+[:h]\d\d[\d:.]*(?: ?[AaPp][Mm])?)"
 _PAIR = re.compile(rf"{_HALF} ?[-–/] ?{_HALF}?|--:--(?::--)? ?/ ?{_HALF}")
-_RANK_AFTER_TIME = re.compile(r"(?<=:\d\d) ?\(\d{1,5}\.?\)$")
+_RANK_OR_LEG_AFTER_TIME = re.compile(r"(?<=:\d\d) ?\(\d[\d:./]*\)$")
 _DIGIT = re.compile(r"\d")
 _LONGEST_TIME = 60
 
@@ -78,7 +78,7 @@ def parse_time(text: str, month_first: bool = False) -> Time | None:
     text = " ".join(fold(text).replace("’", "'").replace("′", "'").replace("”", '"').split())
     if not text.isascii():
         return None
-    text = _RANK_AFTER_TIME.sub("", text)
+    text = _RANK_OR_LEG_AFTER_TIME.sub("", text)
     if _THOUSANDS.fullmatch(text):
         whole, fraction = re.split(r"[.,](?=\d+$)", text)
         text = re.sub(r"\D", "", whole) + "." + fraction

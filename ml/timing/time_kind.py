@@ -52,6 +52,9 @@ def settle_kind(evidence: Evidence, answers: Answers, findings: Findings) -> Tim
             )
             findings.ask("time_kind", sentence)
         are_legs, told = False, TimeKind.CLOCK
+    elif could_be_legs and evidence.has_stages and not (evidence.totals or evidence.passes_a_day):
+        findings.ask("time_kind", gettext("Is each time for its stage alone, or since the start?"))
+        are_legs = True
     elif _put_in_order(evidence):
         are_legs = False
     elif (

@@ -1,5 +1,8 @@
 """The words of timing files in English, Spanish, French, German and Italian.
 
+Those for the bib, the name and the total are also in Portuguese, Dutch, Polish, Czech, the Nordic
+languages, Russian, Japanese and Chinese: under an unknown header, a total is taken for a point.
+
 Words are in lower case without accents. A phrase is its words run together, so that
 "Bib number", "bib_number" and "bibNumber" are all "bibnumber".
 """
@@ -23,14 +26,16 @@ TEXT_HEADERS = {
         startnumber startno stno dorsal nodorsal ndorsal numdorsal numerodorsal numerodedorsal
         nodedorsal dossard doss dos nodossard ndossard numdossard nodedossard numerodedossard
         startnr startnummer stnr snr pettorale pett pet npettorale nopettorale numeropettorale
-        numerodipettorale"""),
+        numerodipettorale numerodepeito peito startnum numerstartowy nrstartowy startovnicislo
+        стартовыиномер ナンハー セッケン 号码 参赛号"""),
     Meaning.NAME: _set("""
         name fullname displayname runner runnername athlete athletename participant competitor
         participantname entrant nombre nombrecompleto nombreyapellidos apellidosynombre
         apellidosnombre corredor atleta participante nom nomprenom prenomnom nometprenom
         nomcomplet coureur concurrent starter laufer teilnehmer namevorname vornamename nome
         surnamefirstname lastnamefirstname nominativo
-        cognomenome cognomeenome nomeecognome concorrente"""),
+        cognomenome cognomeenome nomeecognome concorrente
+        naam namn navn nimi jmeno zawodnik imieinazwisko фио участник 氏名 姓名"""),
     Meaning.FIRST_NAME: _set("firstname first fname givenname forename prenom vorname"),
     Meaning.LAST_NAME: _set("""
         lastname last lname surname familyname apellido apellidos nomdefamille nachname
@@ -74,8 +79,11 @@ TOTAL_HEADERS = _list("""
     racetime finaltime overalltime result tiempo tiempototal tiempofinal temps tempstotal
     tempsdecourse chrono resultat zeit laufzeit gesamtzeit endzeit ergebnis tempototale tempofinale
     net nettime chip chiptime tiemponeto tiemporeal tempsreel tempsnet tempspuce netto nettozeit
-    temporeale temponetto realtime tempo elapsed elapsedtime duration overall gun guntime gross
-    grosstime tiempobruto tempsbrut brutto bruttozeit tempolordo bruto performance formattime""")
+    tijd eindtijd tid sluttid totaltid aika loppuaika czas wynik cas результат время
+    記録 タイム 成绩 nettotijd nettotid czasnetto tempoliquido temporeale temponetto realtime tempo
+    elapsed elapsedtime duration overall gun guntime gross brutotijd bruttotid czasbrutto
+    tempobruto grosstime tiempobruto tempsbrut brutto bruttozeit tempolordo bruto
+    performance formattime""")
 # Times that are no passage.
 OTHER_TIME_HEADERS = _set("""
     gap behind back timeback gaptoleader gaptowinner gaptofirst minkm minmile droptime dnftime
@@ -114,6 +122,7 @@ GUN_WORDS = _set("gun gross bruto brut brutto lordo")
 LEG_WORDS = _set("""
     leg lap loop section segment sector stage tramo vuelta etapa troncon tour boucle etape
     abschnitt runde rundenzeit etappe tratto giro frazione tappa""")
+STAGE_WORDS = _set("day stage dia etapa jour etape tag etappe giorno tappa")
 STATION_WORDS = _set("""
     aid cp checkpoint station split control half vp kontrolle posten controle controllo paso
     passage intermedio zwischenzeit""")
@@ -135,6 +144,7 @@ DISTANCE_UNITS = {
     "metres": _set("m meters metres metros meter metri"),
 }
 NUMBER_UNITS = {
+    "milliseconds": _set("ms millis milliseconds"),
     "seconds": _set("s sec secs seconds segundos secondes sekunden secondi"),
     "minutes": _set("min mins minutes minutos minuten minuti"),
     "hours": _set("h hrs hours horas heures stunden ore"),
@@ -145,7 +155,8 @@ TIME_PARTS = {
     **dict.fromkeys(NUMBER_UNITS["hours"] | {"hour", "hr", "hh"}, 3600.0),
     **dict.fromkeys(NUMBER_UNITS["minutes"] | {"minute", "mm", "m"}, 60.0),
     **dict.fromkeys(NUMBER_UNITS["seconds"] | {"second", "ss"}, 1.0),
-    **{"tenths": 0.1, "hundredths": 0.01, "thousandths": 0.001, "milliseconds": 0.001, "ms": 0.001},
+    **dict.fromkeys(NUMBER_UNITS["milliseconds"] | {"thousandths"}, 0.001),
+    **{"tenths": 0.1, "hundredths": 0.01},
 }
 
 # Phrases that are a whole cell.

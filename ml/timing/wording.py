@@ -129,6 +129,10 @@ def visit_name(place: str, visit: int) -> str:
     return place if visit == 1 else f"{place} (lap {visit})"
 
 
+def is_known_header(cell: str) -> bool:
+    return bool(header_meaning(cell) or is_finish(cell) or side_of(cell) or is_doubtful_bib(cell))
+
+
 def is_doubtful_bib(header: str) -> bool:
     return header == "#" or phrase(header) in vocabulary.DOUBTFUL_BIB_HEADERS
 

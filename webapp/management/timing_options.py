@@ -22,6 +22,7 @@ _OPTIONS = {
     "date_order": ("", "what a date such as 01/02/2024 means"),
     "elapsed_from": ("", "what the elapsed times of late starters count from"),
     "repeats": ("", "which time counts for a bib that is given twice"),
+    "shifted_rows": ("", "what to do with times that stand one column too far to the right"),
     "leading_zeros": ("", "whether bibs such as 7 and 007 are one runner"),
     "implausible": ("", "keep a reading that no race could give"),
     "distance_unit": ("", "the unit of distances"),

@@ -21,7 +21,7 @@ Choices = dict[str, str]
 NEW, SKIP = "new", "skip"
 PASTED_NAME = gettext_noop("Pasted text")
 
-_OF_ONE_FILE = ("point", "days_later", "sheet", "encoding", "implausible")
+_OF_ONE_FILE = ("point", "days_later", "sheet", "encoding", "implausible", "shifted_rows")
 # Stored on the race and its waves, where they can be edited.
 _STARTS = ("start:", "wave:")
 _IMPORTS_SEARCHED = 50

@@ -19,6 +19,8 @@ ASKED = {
     "results_without_header.tsv": ("columns", {"columns": {"Column B": "bib"}}),
     "unknown_language_header.csv": ("columns", {"columns": {"Rajtszam": "bib"}}),
 }
+# A sheet has no trailing separator to show the shift.
+ASKED_OF_A_SHEET = {"comma_in_name_shifts_a_dnf.csv": ("shifted_rows", {"shifted_rows": "move"})}
 STATUSES = {
     "Ridge.csv": {"1": Status.UNSTATED},
     "comma_in_name_shifts_a_dnf.csv": {"2": Status.UNSTATED, "3": Status.FINISHED},
@@ -90,14 +92,13 @@ def seconds_at(timing, who, point):
 @pytest.mark.parametrize("form", ["as it is", *SAVED_AS, "xlsx"])
 def test_each_gives_its_right_answer_or_a_fair_question(form):
     expected = json.loads(shared("timing/reported/expected.json").read_bytes())
+    asked = ASKED | (ASKED_OF_A_SHEET if form == "xlsx" else {})
     for name, facts in expected.items():
-        if form == "xlsx" and name.startswith("comma_in_name"):
-            continue  # a sheet has no trailing separator, which is all that shows the shift
         data, answers = saved(name, form), answers_in(facts["args"])
         timing = read_timing(data, Answers(**answers), name)
-        if name in ASKED:
-            assert [each.field for each in timing.questions] == [ASKED[name][0]], name
-            timing = read_timing(data, Answers(**answers | ASKED[name][1]), name)
+        if name in asked:
+            assert [each.field for each in timing.questions] == [asked[name][0]], name
+            timing = read_timing(data, Answers(**answers | asked[name][1]), name)
         assert timing.questions == [], name
         for who, point, seconds in facts["times"]:
             assert seconds_at(timing, who, point) == pytest.approx(seconds), (name, who, point)

@@ -21,6 +21,7 @@ _LABELS = {
     "repeats": gettext_lazy("For a bib given twice"),
     "leading_zeros": gettext_lazy("Bibs such as 7 and 007 are"),
     "implausible": gettext_lazy("Times that no race could give"),
+    "shifted_rows": gettext_lazy("Times that stand one column too far to the right"),
     "distance_unit": gettext_lazy("Distances are in"),
     "encoding": gettext_lazy("The text was saved as"),
 }
@@ -42,6 +43,8 @@ WORDS = {
     "same": gettext_lazy("The same runner"),
     "different": gettext_lazy("Two runners"),
     "accept": gettext_lazy("They are right: keep them as read"),
+    "move": gettext_lazy("Move them one column to the left"),
+    "keep": gettext_lazy("Keep them where they are"),
     "km": gettext_lazy("Kilometres"),
     "utf-8": gettext_lazy("Unicode (UTF-8)"),
     "cp1252": gettext_lazy("Western European (Windows)"),
@@ -64,6 +67,7 @@ WORDS = {
     Meaning.POINT: gettext_lazy("Name of the point"),
     Meaning.SIDE: gettext_lazy("In or out"),
     Meaning.CUTOFF: gettext_lazy("Cut-off"),
+    "milliseconds": gettext_lazy("Milliseconds"),
     "seconds": gettext_lazy("Seconds"),
     "minutes": gettext_lazy("Minutes"),
     "hours": gettext_lazy("Hours"),
@@ -145,7 +149,7 @@ def _about_times(reading: Reading, choices: Choices) -> Iterator[Control]:
     asked = {question.field: question for question in reading.questions}
     mentioned = {*asked, *choices, *(problem.field for problem in reading.problems)}
     for key, values in CHOICES.items():
-        if key in ("leading_zeros", "implausible") and key not in mentioned:
+        if key in ("leading_zeros", "implausible", "shifted_rows") and key not in mentioned:
             continue
         control = Control(
             key, str(_LABELS[key]), options=[(each, in_words(each)) for each in values]
