@@ -1,9 +1,11 @@
 from datetime import UTC, datetime
 
+import pytest
 from django.urls import reverse
 
 from tests.site.support import imported, text, url
 from tests.site.timing.steps import PLAIN, times
+from webapp.pages.races.forms import NewRaceForm
 from webapp.races.models import Event, Race, Sighting
 
 BY_CLOCK = "Bib,Garañón\n7,2024-03-01 16:00:00"
@@ -74,3 +76,17 @@ def test_deleting_a_race_takes_its_name_and_leaves_nothing(owner, race):
     assert Race.objects.exists()
     owner.post(url("remove_race", race), {"name": "Ultra"})
     assert not Event.objects.exists() and not Sighting.objects.exists()
+
+
+@pytest.mark.parametrize(
+    ("line", "is_taken"),
+    [
+        ("Garañón, 55, 12:30", False),
+        ("Garañón\t55\t12", False),
+        ("Garañón, 34 mi", False),
+        ("Park, 5th Avenue, 12,5", True),
+    ],
+)
+def test_a_new_races_point_takes_no_stray_number_into_its_name(line, is_taken):
+    form = NewRaceForm({"name": "Ultra", "time_zone": "UTC", "points": line})
+    assert form.is_valid() == is_taken

@@ -58,6 +58,13 @@ class NewRaceForm(RaceForm):
             name, km = (
                 (with_km[1], float(with_km[2].replace(",", "."))) if with_km else (line, None)
             )
+            # Or else the rest would become part of the name, which no timing file would match.
+            if re.search(r"[,;\t]\s*\d[\d.:h]*\s*(km|mi|miles)?\s*([,;\t]|$)", name):
+                sentence = gettext(
+                    "Write “{line}” as a name and its km alone. Cut-offs go under Course, once the"
+                    " race is made."
+                )
+                raise forms.ValidationError(sentence.format(line=line))
             place = name = tidy(name)
             while name.casefold() in taken:
                 visits[place] += 1
