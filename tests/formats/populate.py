@@ -48,6 +48,7 @@ from webapp.actions.times import type_time
 from webapp.analysis.models import Analysis, Embedding, Recipe, Study, packed
 from webapp.footage.models import Scan, SpentUpload
 from webapp.footage.scans import camera_at, enqueue_for, match_again
+from webapp.jobs.clock import take_reading
 from webapp.jobs.models import Job, Turn, Worker
 from webapp.jobs.queue import enqueue
 from webapp.storage.models import LooseFile
@@ -260,6 +261,7 @@ def _share(race, owner):
         secret=WEBHOOK_SECRET,
         is_active=False,
     )
+    webhook.set_up_by.add(owner)
     delivery = webhook.deliveries.create(
         race=race, topic="report.created", payload={}, status="delivered", due_at=now
     )
@@ -291,5 +293,6 @@ def _note_upkeep(team):
     now = timezone.now()
     Worker.objects.create(host="laptop", queue="video", started_at=now, seen_at=now)
     Turn.objects.get_or_create(team=team, queue="video", defaults={"next_at": now})
+    take_reading()
     SpentUpload.objects.create(id=uuid4())
     LooseFile.objects.create(name="previews/gone.jpg", is_released=True)
