@@ -24,14 +24,26 @@ function fit() {
   }
 }
 
+// A table is measured unfolded. The page is shorter then, and would lose the reader's place.
+function holdHeight() {
+  document.body.style.minHeight = `${document.body.offsetHeight}px`;
+}
+
+function refit() {
+  holdHeight();
+  fit();
+  document.body.style.minHeight = "";
+}
+
 let fittedWidth = innerWidth;
 fit();
 addEventListener("resize", () => {
   // A phone's height changes with every scroll.
-  if (innerWidth !== fittedWidth) fit();
+  if (innerWidth !== fittedWidth) refit();
   fittedWidth = innerWidth;
 });
-document.addEventListener("toggle", fit, true);
+document.addEventListener("toggle", refit, true);
+document.addEventListener("htmx:beforeSwap", holdHeight);
 document.addEventListener("htmx:afterSwap", fit);
 // Settling gives an element with an id the classes that the server sent.
-document.addEventListener("htmx:afterSettle", fit);
+document.addEventListener("htmx:afterSettle", refit);

@@ -110,3 +110,13 @@ def test_a_table_that_does_not_fit_folds_and_names_its_cells(page, server):
     after_refreshes(page, server)
     expect(page.locator("#cutoff")).to_be_in_viewport(ratio=1)
     expect(page.locator("#cutoff")).to_have_attribute("data-label", "Cut-off")
+
+
+def test_a_refresh_keeps_the_readers_place_in_a_folded_table(page, server):
+    page.set_viewport_size({"width": 390, "height": 100})
+    # As in Safari, which has no scroll anchoring to make up for a jump.
+    page.add_style_tag(content="* { overflow-anchor: none }")
+    after_refreshes(page, server)
+    place = page.evaluate("scrollTo(0, 9999); scrollY")
+    after_refreshes(page, server)
+    assert page.evaluate("scrollY") == place > 0
