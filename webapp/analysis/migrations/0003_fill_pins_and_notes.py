@@ -1,7 +1,9 @@
+import io
 from typing import Any
 
+import numpy as np
 from django.db import migrations
-from django.db.models import F
+from django.db.models import F, Q
 
 from webapp.base.language.recoding import recoder
 
@@ -38,6 +40,29 @@ def forwards(apps: Any, schema_editor: Any) -> None:
     recode, studies = recoder(messages=_NOTES), rows("analysis.Study")
     for pk, results in list(studies.values_list("pk", "results")):
         studies.filter(pk=pk).update(notes=[recode(note) for note in results.get("notes", [])])
+    _mark_simulated_studies(rows)
+    _train_again(rows)
+
+
+def _mark_simulated_studies(rows: Any) -> None:
+    """The `study` command learns from the file itself that its race is simulated."""
+    files = rows("analysis.StudyFile").filter(name__endswith=".npz")
+    own = files.filter(study__race__is_simulated=True).exclude(name="other-race.npz")
+    other = files.filter(study__other_race__is_simulated=True, name="other-race.npz")
+    for pk in [*own.values_list("pk", flat=True), *other.values_list("pk", flat=True)]:
+        content, marked = files.get(pk=pk).content, io.BytesIO()
+        np.savez(marked, **np.load(io.BytesIO(content)), simulated=np.array(True))
+        files.filter(pk=pk).update(content=marked.getvalue())
+
+
+def _train_again(rows: Any) -> None:
+    """An older version had not predicted the clips that came after it, and a live model's rows
+    mixed two protocols without saying which. Training mends the first and replaces the second."""
+    live = rows("analysis.Report").filter(evaluation__protocol="forward").values("model")
+    rows("analysis.Model").filter(pk__in=live).update(training_digest="")
+    races = rows("analysis.Model").filter(Q(pk__in=live) | Q(version__gt=1)).values("race")
+    done = rows("jobs.Job").filter(kind="train", status="done", race__in=races)
+    done.update(status="waiting", attempts=0)
 
 
 class Migration(migrations.Migration):
