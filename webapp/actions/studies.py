@@ -117,17 +117,26 @@ def forget_other_race(race: Race) -> None:
 
 
 def redo_studies(race: Race) -> None:
-    """Inside an erasure. Each study that may hold this race's clips is done again without them."""
+    """Inside an erasure. Each study that may hold this race's clips is done again without them.
+
+    A race can run one: that which is under way, or else the finished one. A stopped one waits.
+    """
     holding = Study.objects.filter(Q(race=race) | Q(other_race=race))
     for study in holding.select_related("race").order_by("-pk"):
-        own = study.race
-        is_replaced = own.studies.filter(pk__gt=study.pk).exists()
-        if not is_replaced:
-            queue.cancel(own.jobs.filter(kind="study"))
-        if is_replaced or any(shortfall(own, Analysis.objects.filter(race=own).first())):
+        own, is_finished = study.race, bool(study.results)
+        unfinished = unfinished_study(own)
+        is_running = unfinished is not None and _is_under_way(own)
+        if is_finished and is_running:
+            study.delete()
+            continue
+        if is_finished and unfinished:
+            discard_study(unfinished)
+        queue.cancel(own.jobs.filter(kind="study"))
+        if any(shortfall(own, Analysis.objects.filter(race=own).first())):
             study.delete()
             continue
         study.files.all().delete()
         study.pieces.all().delete()
         Study.objects.filter(pk=study.pk).update(results={}, notes=[])
-        _run(own)
+        if is_finished or is_running:
+            _run(own)

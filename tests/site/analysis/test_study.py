@@ -15,7 +15,8 @@ from ml.progress import no_progress
 from ml.study import work
 from tests.site.analysis.steps import film_runners, later_edition
 from tests.site.support import run_jobs, text, url
-from webapp.actions.studies import cancel_study
+from webapp.actions.core import event_action
+from webapp.actions.studies import cancel_study, redo_studies
 from webapp.analysis.models import Recipe, Study, StudyPiece
 from webapp.audit.models import Change
 from webapp.jobs.models import Job, Queue
@@ -209,6 +210,31 @@ def test_the_command_says_that_a_race_was_simulated(viewer, trained, started, tm
         call_command(*words, stdout=output, stderr=io.StringIO())
     for said in (text(page), output.getvalue(), (tmp_path / "table1.csv").read_text()):
         assert "A simulated race: this says nothing" in said
+
+
+@pytest.mark.parametrize(
+    ("states", "kept", "runs"),
+    [
+        (["stopped"], "stopped", False),
+        (["finished", "stopped"], "finished", True),
+        (["finished", "running"], "running", True),
+    ],
+)
+def test_an_erasure_resumes_no_study_that_someone_stopped(trained, started, states, kept, runs):
+    made = {}
+    for seed, state in enumerate(states):
+        started(seed=seed)
+        study = made[state] = Study.objects.latest("pk")
+        study.files.create(name="labels.csv", content=b"bib 3")
+        if state != "running":
+            cancel_study(study)
+        if state == "finished":
+            Study.objects.update(results={"clips": 14})
+    with event_action(trained.event_id):
+        redo_studies(trained)
+    left = Study.objects.get()
+    assert (left, left.results, left.files.count()) == (made[kept], {}, 0)
+    assert trained.jobs.get(kind="study").is_pending == runs
 
 
 def test_a_study_of_too_few_clips_is_refused(editor, race):

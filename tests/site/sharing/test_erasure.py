@@ -73,6 +73,7 @@ def test_models_and_studies_are_made_again_without_them(race):
         models.pin(each, old)
     study = start_study(race, "quick", ["by_runner"])
     study.files.create(name="labels.csv", content=b"bib 3")
+    race.studies.update(results={"clips": 16})
     race.jobs.filter(kind="study").delete()
 
     erase_runner(race.runners.get(bib="3"))
