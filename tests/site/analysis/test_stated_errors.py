@@ -80,6 +80,9 @@ def assert_report_agrees(page, every_row):
             assert name not in page
     if any(row["combined_with_splits"] for row in rows):
         assert_states(page, "earlier splits # min", mae(rows, "combined_with_splits"))
+    if "The split alone" in page:
+        both = [row for row in rows if row["combined_with_splits"]]
+        assert_states(page, "no video, gives #", mae(both, "previous_split_predicted"))
     held = [minutes(r["low_80"]) <= minutes(r["actual"]) <= minutes(r["high_80"]) for r in rows]
     assert_states(page, "held for #%", 100 * np.mean(held))
     so_far = []
@@ -131,6 +134,18 @@ def test_when_an_early_version_is_pinned(owner, race):
         rows = assert_everything_agrees(owner, race)
         assert len(counted(rows)) == 34 and mae(rows) > 2 * on_its_own_clips
         run_jobs()
+
+
+def test_when_the_pinned_version_never_saw_the_last_point(owner, race):
+    film_runners(race, range(1, 8))
+    models.pin(race, model_of(race))
+    assert "The split alone" in text(owner.get(url("report", race)))
+    add_point(race, Point("Finish", 120), 3)
+    film_runners(race, range(8, 13))
+    rows = assert_everything_agrees(owner, race)
+    assert any(row["previous_split_predicted"] and not row["combined_with_splits"] for row in rows)
+    for page in ("race", "leaderboard", "report", "model_versions"):
+        assert "Version 1 of Ultra is pinned: newer" in text(owner.get(url(page, race)))
 
 
 def test_with_a_doubted_split(editor, race):
