@@ -74,7 +74,9 @@ def model_status(race: Race) -> ModelStatus:
     rows = Analysis.objects.select_related("recipe", "model__race").defer("model__arrays")
     analysis = rows.filter(race=race).first()
     needed = shortfall(race, analysis)
-    outlook, failure = (None, "") if any(needed) else job_state(race, "train")
+    # A pinned model predicts in the training job too, however few clips are labelled.
+    has_work = not any(needed) or (analysis and analysis.is_pinned)
+    outlook, failure = job_state(race, "train") if has_work else (None, "")
     return ModelStatus(race, analysis, *needed, outlook, failure)
 
 

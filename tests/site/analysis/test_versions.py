@@ -59,6 +59,16 @@ def test_last_years_model_predicts_at_once_and_is_tested_later(owner, trained):
     assert "Trained on Ultra and tested on this race" in text(owner.get(url("report", later)))
 
 
+def test_a_race_without_labels_shows_that_a_borrowed_model_is_at_work(owner, trained):
+    later = later_edition(trained)
+    embedded_clip(later, "50", later.points.first(), 33000, has_split=False)
+    owner.post(url("model_versions", later), {"pin": model_of(trained).pk})
+    waiting = text(owner.get(url("leaderboard", later)))
+    assert "The clips are being predicted" in waiting and "hx-get" in waiting
+    later.jobs.filter(kind="train").update(status="failed", reason="Out of memory.")
+    assert "Out of memory." in text(owner.get(url("leaderboard", later)))
+
+
 def test_a_training_clip_that_comes_back_never_gets_its_fitted_value(owner, trained):
     def shown(race):
         fields = ("predicted_seconds", "margin_seconds", "is_out_of_fold")
