@@ -1,4 +1,4 @@
-# docs/deployment.md says what to put in .env, beside this file.
+# docs/reference/deployment.md says what to put in .env, beside this file.
 name: splitsight
 
 x-service: &service
@@ -16,7 +16,7 @@ x-splitsight: &splitsight
   stop_grace_period: 30s
   cap_drop: [ALL]
   security_opt: ["no-new-privileges:true"]
-  # Any other variable of docs/configuration.md goes there too.
+  # Any other variable of docs/reference/configuration.md goes there too.
   env_file: .env
   environment:
     SPLITSIGHT_PUBLIC_URL: https://${DOMAIN:?set it in docker/.env}

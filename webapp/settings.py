@@ -1,4 +1,4 @@
-"""Settings, all from the environment. docs/configuration.md describes each variable."""
+"""Settings, all from the environment. docs/reference/configuration.md describes each variable."""
 
 import os
 import re

@@ -1,4 +1,4 @@
-"""Reads the timing files that races have, and writes our own. See docs/timing-files.md."""
+"""Reads races' timing files, and writes our own. See docs/reference/timing-files.md."""
 
 from ml.timing.answers import CHOICES, Answers
 from ml.timing.export import write_csv, write_xlsx

@@ -1,4 +1,4 @@
-"""What earlier versions wrote must open whole. docs/backups.md says how to add a fixture."""
+"""What earlier versions wrote must open whole. See docs/reference/backups.md."""
 
 import lzma
 import re

@@ -1,4 +1,4 @@
-"""The examples in docs/api.md, run as they are printed."""
+"""The examples in docs/reference/api.md, run as they are printed."""
 
 import json
 import re
@@ -37,7 +37,9 @@ def folder(tmp_path):
 
 
 def follow_example(language, *, folder, home, site):
-    script = re.search(rf"```{language}\n(.*?)```", (ROOT / "docs/api.md").read_text(), re.S)[1]
+    script = re.search(
+        rf"```{language}\n(.*?)```", (ROOT / "docs/reference/api.md").read_text(), re.S
+    )[1]
     command = [sys.executable, ROOT / "manage.py", "shell", "--no-imports", "-c", NEW_TEAM]
     keys = subprocess.check_output(command, env=servers.environment(home), text=True)
     owners_key, editors_key = keys.split()

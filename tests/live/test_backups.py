@@ -1,4 +1,4 @@
-"""The commands of docs/backups.md as they are printed, and a race's move to Postgres and S3."""
+"""The commands of docs/reference/backups.md as printed, and a race's move to Postgres and S3."""
 
 import os
 import re
@@ -15,7 +15,7 @@ from tests.live import servers
 from tests.shared_data import ROOT
 from tests.site.archive.steps import Unpacked
 
-BLOCKS = re.findall(r"```sh\n(.*?)```", (ROOT / "docs/backups.md").read_text(), re.S)
+BLOCKS = re.findall(r"```sh\n(.*?)```", (ROOT / "docs/reference/backups.md").read_text(), re.S)
 FIXTURE = FOLDER / "first-release"
 # Another connection adds a wave once the export has begun, and must not have to wait.
 EXPORTING = """

@@ -113,7 +113,7 @@ def test_phones_cannot_be_let_past_the_proxy(settings):
 
 
 def test_the_manual_has_every_variable_and_no_other():
-    manual = (ROOT / "docs" / "configuration.md").read_text()
+    manual = (ROOT / "docs/reference/configuration.md").read_text()
     assert environment._names_read <= set(re.findall(r"`([A-Z_0-9]+)`", manual))
     assert set(re.findall(r"`(SPLITSIGHT_\w+)` \|", manual)) <= environment._names_read
 

@@ -21,7 +21,7 @@ from ml.errors import InputError
 from ml.progress import Progress
 
 FORMAT, MANIFEST = "splitsight-race", "manifest.json"
-# docs/backups.md says when to raise this.
+# docs/reference/backups.md says when to raise this.
 VERSION = 3
 OLDEST_VERSION = 2
 

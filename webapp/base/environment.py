@@ -17,7 +17,7 @@ from environ import Env
 T = TypeVar("T")
 
 _PREFIX = "SPLITSIGHT_"
-# These are for the scripts of docs/api.md and for the tests, which may share a shell with us.
+# For the scripts of docs/reference/api.md and for the tests, which may share a shell with us.
 _NOT_SETTINGS = {"SPLITSIGHT_URL", "SPLITSIGHT_KEY", "SPLITSIGHT_FUZZ"}
 _ESCAPING = "with any punctuation in the password percent-encoded"
 _names_read: set[str] = set()

@@ -40,7 +40,7 @@ def real_scores(name, history=None):
     [
         (WESTERN_STATES, "next", 0.2),
         (WESTERN_STATES, "finish", 0.2),
-        (UTMB, "next", 0.05),  # short of the 10% that is wanted: see docs/forecasts.md
+        (UTMB, "next", 0.05),  # short of the 10% that is wanted: see docs/reference/forecasts.md
         (UTMB, "finish", 0.1),
         (TRANSGRANCANARIA, "next", 0.1),
         (TRANSGRANCANARIA, "finish", 0.2),

@@ -32,5 +32,7 @@ def test_every_kind_of_job_is_either_carried_or_named_as_left_out():
 
 
 def test_the_manual_lists_every_table():
-    listed = re.search(r"The tables are (.*?)\.\s", (ROOT / "docs/backups.md").read_text(), re.S)
+    listed = re.search(
+        r"The tables are (.*?)\.\s", (ROOT / "docs/reference/backups.md").read_text(), re.S
+    )
     assert re.findall(r"`(\w+)`", listed[1]) == [table.name for table in TABLES]

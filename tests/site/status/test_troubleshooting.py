@@ -4,7 +4,7 @@ from tests.shared_data import ROOT
 
 
 def test_the_guide_quotes_only_messages_that_exist():
-    guide = (ROOT / "docs" / "troubleshooting.md").read_text()
+    guide = (ROOT / "docs/reference/troubleshooting.md").read_text()
     files = [*(ROOT / "templates").rglob("*.html")]
     files += [ROOT / "run"]
     files += [file for name in ("ml", "webapp", "workers") for file in (ROOT / name).rglob("*.py")]
