@@ -125,6 +125,12 @@ paths:
           type: string
         description: Any unique text. Sending the write again with it gives the first
           answer again.
+      - in: header
+        name: If-Match
+        schema:
+          type: string
+        description: The `ETag` of a `GET` of the row. If it has changed since, nothing
+          is written.
       - in: path
         name: delivery_id
         schema:
@@ -142,6 +148,12 @@ paths:
               schema:
                 $ref: '#/components/schemas/Delivery'
           description: ''
+        '412':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Stale'
+          description: It no longer has the ETag in `If-Match`.
         4XX:
           content:
             application/json:
@@ -261,6 +273,12 @@ paths:
           type: string
         description: Any unique text. Sending the write again with it gives the first
           answer again.
+      - in: header
+        name: If-Match
+        schema:
+          type: string
+        description: The `ETag` of a `GET` of the row. If it has changed since, nothing
+          is written.
       - in: path
         name: event_id
         schema:
@@ -283,6 +301,12 @@ paths:
               schema:
                 $ref: '#/components/schemas/Event'
           description: ''
+        '412':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Stale'
+          description: It no longer has the ETag in `If-Match`.
         4XX:
           content:
             application/json:
@@ -414,6 +438,12 @@ paths:
           type: string
         description: Any unique text. Sending the write again with it gives the first
           answer again.
+      - in: header
+        name: If-Match
+        schema:
+          type: string
+        description: The `ETag` of a `GET` of the row. If it has changed since, nothing
+          is written.
       - in: path
         name: race_id
         schema:
@@ -436,6 +466,12 @@ paths:
               schema:
                 $ref: '#/components/schemas/Race'
           description: ''
+        '412':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Stale'
+          description: It no longer has the ETag in `If-Match`.
         4XX:
           content:
             application/json:
@@ -452,6 +488,12 @@ paths:
           type: string
         description: Any unique text. Sending the write again with it gives the first
           answer again.
+      - in: header
+        name: If-Match
+        schema:
+          type: string
+        description: The `ETag` of a `GET` of the row. If it has changed since, nothing
+          is written.
       - in: path
         name: race_id
         schema:
@@ -465,6 +507,12 @@ paths:
       responses:
         '204':
           description: No response body
+        '412':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Stale'
+          description: It no longer has the ETag in `If-Match`.
         4XX:
           content:
             application/json:
@@ -483,6 +531,12 @@ paths:
           type: string
         description: Any unique text. Sending the write again with it gives the first
           answer again.
+      - in: header
+        name: If-Match
+        schema:
+          type: string
+        description: The `ETag` of a `GET` of the row. If it has changed since, nothing
+          is written.
       - in: path
         name: race_id
         schema:
@@ -506,6 +560,12 @@ paths:
               schema:
                 $ref: '#/components/schemas/Race'
           description: ''
+        '412':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Stale'
+          description: It no longer has the ETag in `If-Match`.
         4XX:
           content:
             application/json:
@@ -644,6 +704,12 @@ paths:
           type: string
         description: Any unique text. Sending the write again with it gives the first
           answer again.
+      - in: header
+        name: If-Match
+        schema:
+          type: string
+        description: The `ETag` of a `GET` of the row. If it has changed since, nothing
+          is written.
       - in: path
         name: camera_id
         schema:
@@ -671,6 +737,12 @@ paths:
               schema:
                 $ref: '#/components/schemas/Camera'
           description: ''
+        '412':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Stale'
+          description: It no longer has the ETag in `If-Match`.
         4XX:
           content:
             application/json:
@@ -689,6 +761,12 @@ paths:
           type: string
         description: Any unique text. Sending the write again with it gives the first
           answer again.
+      - in: header
+        name: If-Match
+        schema:
+          type: string
+        description: The `ETag` of a `GET` of the row. If it has changed since, nothing
+          is written.
       - in: path
         name: camera_id
         schema:
@@ -711,6 +789,12 @@ paths:
               schema:
                 $ref: '#/components/schemas/Taken'
           description: ''
+        '412':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Stale'
+          description: It no longer has the ETag in `If-Match`.
         4XX:
           content:
             application/json:
@@ -734,15 +818,17 @@ paths:
         schema:
           enum:
           - split
+          - details
           - match
           - model
           - permission
           - deletion
           type: string
-          x-spec-enum-id: 82905212c252ee56
+          x-spec-enum-id: 717b03f2308a501d
           minLength: 1
         description: |-
           * `split` - Splits
+          * `details` - Course and runners
           * `match` - Matches
           * `model` - Models
           * `permission` - Permissions
@@ -972,6 +1058,12 @@ paths:
           type: string
         description: Any unique text. Sending the write again with it gives the first
           answer again.
+      - in: header
+        name: If-Match
+        schema:
+          type: string
+        description: The `ETag` of a `GET` of the row. If it has changed since, nothing
+          is written.
       - in: path
         name: clip_id
         schema:
@@ -999,6 +1091,12 @@ paths:
               schema:
                 $ref: '#/components/schemas/Clip'
           description: ''
+        '412':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Stale'
+          description: It no longer has the ETag in `If-Match`.
         4XX:
           content:
             application/json:
@@ -1016,6 +1114,12 @@ paths:
           type: string
         description: Any unique text. Sending the write again with it gives the first
           answer again.
+      - in: header
+        name: If-Match
+        schema:
+          type: string
+        description: The `ETag` of a `GET` of the row. If it has changed since, nothing
+          is written.
       - in: path
         name: clip_id
         schema:
@@ -1034,6 +1138,187 @@ paths:
       responses:
         '204':
           description: No response body
+        '412':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Stale'
+          description: It no longer has the ETag in `If-Match`.
+        4XX:
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: Refused. With 429, `Retry-After` gives the seconds to wait.
+  /api/v1/races/{race_id}/deletions/:
+    get:
+      operationId: deletions_list
+      description: A deleted clip or raw recording. For 7 days an owner can restore
+        it or purge it.
+      parameters:
+      - in: query
+        name: cursor
+        schema:
+          type: string
+          minLength: 1
+          pattern: ^-?[0-9]{1,18}(\.[0-9]{1,30})?(_-?[0-9]{1,18}(\.[0-9]{1,30})?)*$
+        description: As given in `next`.
+      - in: query
+        name: limit
+        schema:
+          type: integer
+          maximum: 500
+          minimum: 1
+          default: 100
+      - in: path
+        name: race_id
+        schema:
+          type: integer
+        required: true
+      tags:
+      - deletions
+      security:
+      - key: []
+      - {}
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PaginatedDeletionList'
+          description: ''
+        '304':
+          description: It still has the ETag in `If-None-Match`.
+        4XX:
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: Refused. With 429, `Retry-After` gives the seconds to wait.
+  /api/v1/races/{race_id}/deletions/{deletion_id}/:
+    get:
+      operationId: deletions_retrieve
+      description: A deleted clip or raw recording. For 7 days an owner can restore
+        it or purge it.
+      parameters:
+      - in: path
+        name: deletion_id
+        schema:
+          type: integer
+        required: true
+      - in: path
+        name: race_id
+        schema:
+          type: integer
+        required: true
+      tags:
+      - deletions
+      security:
+      - key: []
+      - {}
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Deletion'
+          description: ''
+        '304':
+          description: It still has the ETag in `If-None-Match`.
+        4XX:
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: Refused. With 429, `Retry-After` gives the seconds to wait.
+    delete:
+      operationId: deletions_destroy
+      description: A deleted clip or raw recording. For 7 days an owner can restore
+        it or purge it.
+      parameters:
+      - in: header
+        name: Idempotency-Key
+        schema:
+          type: string
+        description: Any unique text. Sending the write again with it gives the first
+          answer again.
+      - in: header
+        name: If-Match
+        schema:
+          type: string
+        description: The `ETag` of a `GET` of the row. If it has changed since, nothing
+          is written.
+      - in: path
+        name: deletion_id
+        schema:
+          type: integer
+        required: true
+      - in: path
+        name: race_id
+        schema:
+          type: integer
+        required: true
+      tags:
+      - deletions
+      security:
+      - key: []
+      - {}
+      responses:
+        '204':
+          description: No response body
+        '412':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Stale'
+          description: It no longer has the ETag in `If-Match`.
+        4XX:
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: Refused. With 429, `Retry-After` gives the seconds to wait.
+  /api/v1/races/{race_id}/deletions/{deletion_id}/restore/:
+    post:
+      operationId: deletions_restore
+      description: It keeps its id, and its jobs run again.
+      parameters:
+      - in: header
+        name: Idempotency-Key
+        schema:
+          type: string
+        description: Any unique text. Sending the write again with it gives the first
+          answer again.
+      - in: header
+        name: If-Match
+        schema:
+          type: string
+        description: The `ETag` of a `GET` of the row. If it has changed since, nothing
+          is written.
+      - in: path
+        name: deletion_id
+        schema:
+          type: integer
+        required: true
+      - in: path
+        name: race_id
+        schema:
+          type: integer
+        required: true
+      tags:
+      - deletions
+      security:
+      - key: []
+      - {}
+      responses:
+        '204':
+          description: No response body
+        '412':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Stale'
+          description: It no longer has the ETag in `If-Match`.
         4XX:
           content:
             application/json:
@@ -1186,6 +1471,26 @@ paths:
           maximum: 9007199254740992
           minimum: 1
           format: int64
+      - in: query
+        name: state
+        schema:
+          enum:
+          - not_started
+          - due
+          - unreported
+          - overdue
+          - finished
+          - dropped
+          type: string
+          x-spec-enum-id: 83e6bf1882162ef7
+          minLength: 1
+        description: |-
+          * `not_started` - not_started
+          * `due` - due
+          * `unreported` - unreported
+          * `overdue` - overdue
+          * `finished` - finished
+          * `dropped` - dropped
       tags:
       - forecasts
       security:
@@ -1245,6 +1550,36 @@ paths:
               schema:
                 $ref: '#/components/schemas/Error'
           description: Refused. With 429, `Retry-After` gives the seconds to wait.
+  /api/v1/races/{race_id}/impact/:
+    get:
+      operationId: races_impact
+      description: What deleting the race would take with it.
+      parameters:
+      - in: path
+        name: race_id
+        schema:
+          type: integer
+        required: true
+      tags:
+      - races
+      security:
+      - key: []
+      - {}
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Impact'
+          description: ''
+        '304':
+          description: It still has the ETag in `If-None-Match`.
+        4XX:
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: Refused. With 429, `Retry-After` gives the seconds to wait.
   /api/v1/races/{race_id}/jobs/:
     get:
       operationId: jobs_list
@@ -1268,38 +1603,38 @@ paths:
         name: kind
         schema:
           enum:
-          - switch_weights
           - open_recording
+          - scan_part
           - find_passages
           - read_bib
-          - scan_part
           - cut_passage
           - match_camera
           - embed
+          - embed_context
           - preview
           - blur
-          - expire_footage
           - train
-          - embed_context
           - study
+          - switch_weights
+          - expire_footage
           type: string
           x-spec-enum-id: b45cd0d55cb73950
           minLength: 1
         description: |-
-          * `switch_weights` - switch_weights
           * `open_recording` - open_recording
+          * `scan_part` - scan_part
           * `find_passages` - find_passages
           * `read_bib` - read_bib
-          * `scan_part` - scan_part
           * `cut_passage` - cut_passage
           * `match_camera` - match_camera
           * `embed` - embed
+          * `embed_context` - embed_context
           * `preview` - preview
           * `blur` - blur
-          * `expire_footage` - expire_footage
           * `train` - train
-          * `embed_context` - embed_context
           * `study` - study
+          * `switch_weights` - switch_weights
+          * `expire_footage` - expire_footage
       - in: query
         name: limit
         schema:
@@ -1396,6 +1731,12 @@ paths:
           type: string
         description: Any unique text. Sending the write again with it gives the first
           answer again.
+      - in: header
+        name: If-Match
+        schema:
+          type: string
+        description: The `ETag` of a `GET` of the row. If it has changed since, nothing
+          is written.
       - in: path
         name: job_id
         schema:
@@ -1418,6 +1759,12 @@ paths:
               schema:
                 $ref: '#/components/schemas/Job'
           description: ''
+        '412':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Stale'
+          description: It no longer has the ETag in `If-Match`.
         4XX:
           content:
             application/json:
@@ -1435,6 +1782,12 @@ paths:
           type: string
         description: Any unique text. Sending the write again with it gives the first
           answer again.
+      - in: header
+        name: If-Match
+        schema:
+          type: string
+        description: The `ETag` of a `GET` of the row. If it has changed since, nothing
+          is written.
       - in: path
         name: job_id
         schema:
@@ -1457,6 +1810,12 @@ paths:
               schema:
                 $ref: '#/components/schemas/Job'
           description: ''
+        '412':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Stale'
+          description: It no longer has the ETag in `If-Match`.
         4XX:
           content:
             application/json:
@@ -1603,8 +1962,8 @@ paths:
   /api/v1/races/{race_id}/models/compare/:
     get:
       operationId: models_compare
-      description: Two models on the labelled clips that both predicted without having
-        trained on them.
+      description: Two models on the same labelled clips, none predicted by a fit
+        that saw it.
       parameters:
       - in: query
         name: first
@@ -1903,6 +2262,12 @@ paths:
           type: string
         description: Any unique text. Sending the write again with it gives the first
           answer again.
+      - in: header
+        name: If-Match
+        schema:
+          type: string
+        description: The `ETag` of a `GET` of the row. If it has changed since, nothing
+          is written.
       - in: path
         name: passage_id
         schema:
@@ -1931,6 +2296,12 @@ paths:
               schema:
                 $ref: '#/components/schemas/Passage'
           description: ''
+        '412':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Stale'
+          description: It no longer has the ETag in `If-Match`.
         4XX:
           content:
             application/json:
@@ -1949,6 +2320,12 @@ paths:
           type: string
         description: Any unique text. Sending the write again with it gives the first
           answer again.
+      - in: header
+        name: If-Match
+        schema:
+          type: string
+        description: The `ETag` of a `GET` of the row. If it has changed since, nothing
+          is written.
       - in: path
         name: passage_id
         schema:
@@ -1971,6 +2348,12 @@ paths:
               schema:
                 $ref: '#/components/schemas/Passage'
           description: ''
+        '412':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Stale'
+          description: It no longer has the ETag in `If-Match`.
         4XX:
           content:
             application/json:
@@ -1989,6 +2372,12 @@ paths:
           type: string
         description: Any unique text. Sending the write again with it gives the first
           answer again.
+      - in: header
+        name: If-Match
+        schema:
+          type: string
+        description: The `ETag` of a `GET` of the row. If it has changed since, nothing
+          is written.
       - in: path
         name: passage_id
         schema:
@@ -2011,6 +2400,12 @@ paths:
               schema:
                 $ref: '#/components/schemas/Passage'
           description: ''
+        '412':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Stale'
+          description: It no longer has the ETag in `If-Match`.
         4XX:
           content:
             application/json:
@@ -2028,6 +2423,12 @@ paths:
           type: string
         description: Any unique text. Sending the write again with it gives the first
           answer again.
+      - in: header
+        name: If-Match
+        schema:
+          type: string
+        description: The `ETag` of a `GET` of the row. If it has changed since, nothing
+          is written.
       - in: path
         name: passage_id
         schema:
@@ -2050,6 +2451,12 @@ paths:
               schema:
                 $ref: '#/components/schemas/Passage'
           description: ''
+        '412':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Stale'
+          description: It no longer has the ETag in `If-Match`.
         4XX:
           content:
             application/json:
@@ -2265,6 +2672,12 @@ paths:
           type: string
         description: Any unique text. Sending the write again with it gives the first
           answer again.
+      - in: header
+        name: If-Match
+        schema:
+          type: string
+        description: The `ETag` of a `GET` of the row. If it has changed since, nothing
+          is written.
       - in: path
         name: point_id
         schema:
@@ -2292,6 +2705,12 @@ paths:
               schema:
                 $ref: '#/components/schemas/Point'
           description: ''
+        '412':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Stale'
+          description: It no longer has the ETag in `If-Match`.
         4XX:
           content:
             application/json:
@@ -2308,6 +2727,12 @@ paths:
           type: string
         description: Any unique text. Sending the write again with it gives the first
           answer again.
+      - in: header
+        name: If-Match
+        schema:
+          type: string
+        description: The `ETag` of a `GET` of the row. If it has changed since, nothing
+          is written.
       - in: path
         name: point_id
         schema:
@@ -2326,6 +2751,47 @@ paths:
       responses:
         '204':
           description: No response body
+        '412':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Stale'
+          description: It no longer has the ETag in `If-Match`.
+        4XX:
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: Refused. With 429, `Retry-After` gives the seconds to wait.
+  /api/v1/races/{race_id}/points/{point_id}/impact/:
+    get:
+      operationId: points_impact
+      description: What deleting the point would set aside.
+      parameters:
+      - in: path
+        name: point_id
+        schema:
+          type: integer
+        required: true
+      - in: path
+        name: race_id
+        schema:
+          type: integer
+        required: true
+      tags:
+      - points
+      security:
+      - key: []
+      - {}
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Impact'
+          description: ''
+        '304':
+          description: It still has the ETag in `If-None-Match`.
         4XX:
           content:
             application/json:
@@ -2742,6 +3208,12 @@ paths:
           type: string
         description: Any unique text. Sending the write again with it gives the first
           answer again.
+      - in: header
+        name: If-Match
+        schema:
+          type: string
+        description: The `ETag` of a `GET` of the row. If it has changed since, nothing
+          is written.
       - in: path
         name: race_id
         schema:
@@ -2769,6 +3241,12 @@ paths:
               schema:
                 $ref: '#/components/schemas/Recording'
           description: ''
+        '412':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Stale'
+          description: It no longer has the ETag in `If-Match`.
         4XX:
           content:
             application/json:
@@ -2786,6 +3264,12 @@ paths:
           type: string
         description: Any unique text. Sending the write again with it gives the first
           answer again.
+      - in: header
+        name: If-Match
+        schema:
+          type: string
+        description: The `ETag` of a `GET` of the row. If it has changed since, nothing
+          is written.
       - in: path
         name: race_id
         schema:
@@ -2804,6 +3288,12 @@ paths:
       responses:
         '204':
           description: No response body
+        '412':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Stale'
+          description: It no longer has the ETag in `If-Match`.
         4XX:
           content:
             application/json:
@@ -2864,6 +3354,12 @@ paths:
           type: string
         description: Any unique text. Sending the write again with it gives the first
           answer again.
+      - in: header
+        name: If-Match
+        schema:
+          type: string
+        description: The `ETag` of a `GET` of the row. If it has changed since, nothing
+          is written.
       - in: path
         name: race_id
         schema:
@@ -2886,6 +3382,12 @@ paths:
               schema:
                 $ref: '#/components/schemas/Recording'
           description: ''
+        '412':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Stale'
+          description: It no longer has the ETag in `If-Match`.
         4XX:
           content:
             application/json:
@@ -2946,6 +3448,12 @@ paths:
           type: string
         description: Any unique text. Sending the write again with it gives the first
           answer again.
+      - in: header
+        name: If-Match
+        schema:
+          type: string
+        description: The `ETag` of a `GET` of the row. If it has changed since, nothing
+          is written.
       - in: path
         name: race_id
         schema:
@@ -2969,6 +3477,12 @@ paths:
               schema:
                 $ref: '#/components/schemas/Race'
           description: ''
+        '412':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Stale'
+          description: It no longer has the ETag in `If-Match`.
         4XX:
           content:
             application/json:
@@ -3193,6 +3707,12 @@ paths:
           type: string
         description: Any unique text. Sending the write again with it gives the first
           answer again.
+      - in: header
+        name: If-Match
+        schema:
+          type: string
+        description: The `ETag` of a `GET` of the row. If it has changed since, nothing
+          is written.
       - in: path
         name: race_id
         schema:
@@ -3211,6 +3731,12 @@ paths:
       responses:
         '204':
           description: No response body
+        '412':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Stale'
+          description: It no longer has the ETag in `If-Match`.
         4XX:
           content:
             application/json:
@@ -3308,7 +3834,7 @@ paths:
         schema:
           type: string
           minLength: 1
-        description: Any part.
+        description: Any words of it, in any case and with or without accents.
       - in: path
         name: race_id
         schema:
@@ -3445,6 +3971,12 @@ paths:
           type: string
         description: Any unique text. Sending the write again with it gives the first
           answer again.
+      - in: header
+        name: If-Match
+        schema:
+          type: string
+        description: The `ETag` of a `GET` of the row. If it has changed since, nothing
+          is written.
       - in: path
         name: race_id
         schema:
@@ -3472,6 +4004,12 @@ paths:
               schema:
                 $ref: '#/components/schemas/Runner'
           description: ''
+        '412':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Stale'
+          description: It no longer has the ETag in `If-Match`.
         4XX:
           content:
             application/json:
@@ -3489,6 +4027,12 @@ paths:
           type: string
         description: Any unique text. Sending the write again with it gives the first
           answer again.
+      - in: header
+        name: If-Match
+        schema:
+          type: string
+        description: The `ETag` of a `GET` of the row. If it has changed since, nothing
+          is written.
       - in: path
         name: race_id
         schema:
@@ -3507,6 +4051,12 @@ paths:
       responses:
         '204':
           description: No response body
+        '412':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Stale'
+          description: It no longer has the ETag in `If-Match`.
         4XX:
           content:
             application/json:
@@ -3525,6 +4075,12 @@ paths:
           type: string
         description: Any unique text. Sending the write again with it gives the first
           answer again.
+      - in: header
+        name: If-Match
+        schema:
+          type: string
+        description: The `ETag` of a `GET` of the row. If it has changed since, nothing
+          is written.
       - in: path
         name: race_id
         schema:
@@ -3547,6 +4103,53 @@ paths:
               schema:
                 $ref: '#/components/schemas/Erasure'
           description: ''
+        '412':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Stale'
+          description: It no longer has the ETag in `If-Match`.
+        4XX:
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: Refused. With 429, `Retry-After` gives the seconds to wait.
+  /api/v1/races/{race_id}/runners/{runner_id}/impact/:
+    get:
+      operationId: runners_impact
+      description: What deleting the runner would set aside, or moving them to the
+        given race.
+      parameters:
+      - in: query
+        name: race
+        schema:
+          type: integer
+        description: To move to.
+      - in: path
+        name: race_id
+        schema:
+          type: integer
+        required: true
+      - in: path
+        name: runner_id
+        schema:
+          type: integer
+        required: true
+      tags:
+      - runners
+      security:
+      - key: []
+      - {}
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Impact'
+          description: ''
+        '304':
+          description: It still has the ETag in `If-None-Match`.
         4XX:
           content:
             application/json:
@@ -3564,6 +4167,12 @@ paths:
           type: string
         description: Any unique text. Sending the write again with it gives the first
           answer again.
+      - in: header
+        name: If-Match
+        schema:
+          type: string
+        description: The `ETag` of a `GET` of the row. If it has changed since, nothing
+          is written.
       - in: path
         name: race_id
         schema:
@@ -3592,6 +4201,12 @@ paths:
               schema:
                 $ref: '#/components/schemas/Runner'
           description: ''
+        '412':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Stale'
+          description: It no longer has the ETag in `If-Match`.
         4XX:
           content:
             application/json:
@@ -3660,7 +4275,7 @@ paths:
         schema:
           type: string
           minLength: 1
-        description: One of open, chosen, disputed, rejected, superseded.
+        description: One of open, chosen, disputed, rejected, superseded, early, suspended.
       - in: query
         name: unknown_bib
         schema:
@@ -3773,6 +4388,12 @@ paths:
           type: string
         description: Any unique text. Sending the write again with it gives the first
           answer again.
+      - in: header
+        name: If-Match
+        schema:
+          type: string
+        description: The `ETag` of a `GET` of the row. If it has changed since, nothing
+          is written.
       - in: path
         name: race_id
         schema:
@@ -3795,6 +4416,12 @@ paths:
               schema:
                 $ref: '#/components/schemas/Sighting'
           description: ''
+        '412':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Stale'
+          description: It no longer has the ETag in `If-Match`.
         4XX:
           content:
             application/json:
@@ -3812,6 +4439,12 @@ paths:
           type: string
         description: Any unique text. Sending the write again with it gives the first
           answer again.
+      - in: header
+        name: If-Match
+        schema:
+          type: string
+        description: The `ETag` of a `GET` of the row. If it has changed since, nothing
+          is written.
       - in: path
         name: race_id
         schema:
@@ -3840,6 +4473,12 @@ paths:
               schema:
                 $ref: '#/components/schemas/Sighting'
           description: ''
+        '412':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Stale'
+          description: It no longer has the ETag in `If-Match`.
         4XX:
           content:
             application/json:
@@ -3967,6 +4606,12 @@ paths:
           type: string
         description: Any unique text. Sending the write again with it gives the first
           answer again.
+      - in: header
+        name: If-Match
+        schema:
+          type: string
+        description: The `ETag` of a `GET` of the row. If it has changed since, nothing
+          is written.
       - in: path
         name: race_id
         schema:
@@ -3992,6 +4637,12 @@ paths:
           description: ''
         '204':
           description: No response body
+        '412':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Stale'
+          description: It no longer has the ETag in `If-Match`.
         4XX:
           content:
             application/json:
@@ -4045,6 +4696,12 @@ paths:
           type: string
         description: Any unique text. Sending the write again with it gives the first
           answer again.
+      - in: header
+        name: If-Match
+        schema:
+          type: string
+        description: The `ETag` of a `GET` of the row. If it has changed since, nothing
+          is written.
       - in: path
         name: race_id
         schema:
@@ -4067,6 +4724,12 @@ paths:
               schema:
                 $ref: '#/components/schemas/Split'
           description: ''
+        '412':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Stale'
+          description: It no longer has the ETag in `If-Match`.
         4XX:
           content:
             application/json:
@@ -4160,11 +4823,179 @@ paths:
               schema:
                 $ref: '#/components/schemas/Error'
           description: Refused. With 429, `Retry-After` gives the seconds to wait.
+  /api/v1/races/{race_id}/statements/:
+    get:
+      operationId: statements_list
+      description: |-
+        What was said of someone in a raw recording. Deleting one undoes it.
+
+        `waits_for` is empty while it can apply. Otherwise it is kept, and applies again when it can.
+      parameters:
+      - in: query
+        name: cursor
+        schema:
+          type: string
+          minLength: 1
+          pattern: ^-?[0-9]{1,18}(\.[0-9]{1,30})?(_-?[0-9]{1,18}(\.[0-9]{1,30})?)*$
+        description: As given in `next`.
+      - in: query
+        name: kind
+        schema:
+          enum:
+          - runner
+          - nobody
+          - reopened
+          - clock
+          - split
+          type: string
+          x-spec-enum-id: e94b5a199d93b6a9
+          minLength: 1
+        description: |-
+          * `runner` - Runner
+          * `nobody` - Not A Runner
+          * `reopened` - Reopened
+          * `clock` - Clock
+          * `split` - Split
+      - in: query
+        name: limit
+        schema:
+          type: integer
+          maximum: 500
+          minimum: 1
+          default: 100
+      - in: query
+        name: passage
+        schema:
+          type: integer
+          maximum: 9007199254740992
+          minimum: 1
+          format: int64
+      - in: path
+        name: race_id
+        schema:
+          type: integer
+        required: true
+      - in: query
+        name: recording
+        schema:
+          type: integer
+          maximum: 9007199254740992
+          minimum: 1
+          format: int64
+      tags:
+      - statements
+      security:
+      - key: []
+      - {}
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PaginatedStatementList'
+          description: ''
+        '304':
+          description: It still has the ETag in `If-None-Match`.
+        4XX:
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: Refused. With 429, `Retry-After` gives the seconds to wait.
+  /api/v1/races/{race_id}/statements/{statement_id}/:
+    get:
+      operationId: statements_retrieve
+      description: |-
+        What was said of someone in a raw recording. Deleting one undoes it.
+
+        `waits_for` is empty while it can apply. Otherwise it is kept, and applies again when it can.
+      parameters:
+      - in: path
+        name: race_id
+        schema:
+          type: integer
+        required: true
+      - in: path
+        name: statement_id
+        schema:
+          type: integer
+        required: true
+      tags:
+      - statements
+      security:
+      - key: []
+      - {}
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Statement'
+          description: ''
+        '304':
+          description: It still has the ETag in `If-None-Match`.
+        4XX:
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: Refused. With 429, `Retry-After` gives the seconds to wait.
+    delete:
+      operationId: statements_destroy
+      description: |-
+        What was said of someone in a raw recording. Deleting one undoes it.
+
+        `waits_for` is empty while it can apply. Otherwise it is kept, and applies again when it can.
+      parameters:
+      - in: header
+        name: Idempotency-Key
+        schema:
+          type: string
+        description: Any unique text. Sending the write again with it gives the first
+          answer again.
+      - in: header
+        name: If-Match
+        schema:
+          type: string
+        description: The `ETag` of a `GET` of the row. If it has changed since, nothing
+          is written.
+      - in: path
+        name: race_id
+        schema:
+          type: integer
+        required: true
+      - in: path
+        name: statement_id
+        schema:
+          type: integer
+        required: true
+      tags:
+      - statements
+      security:
+      - key: []
+      - {}
+      responses:
+        '204':
+          description: No response body
+        '412':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Stale'
+          description: It no longer has the ETag in `If-Match`.
+        4XX:
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: Refused. With 429, `Retry-After` gives the seconds to wait.
   /api/v1/races/{race_id}/studies/:
     get:
       operationId: studies_list
-      description: The paper's tables for this race. A race keeps its latest, whose
-        job is of kind `study`.
+      description: |-
+        The paper's tables for this race. Its job is of kind `study`.
+
+        The newest comes first. A finished study stays until a newer one is finished.
       parameters:
       - in: query
         name: cursor
@@ -4207,8 +5038,10 @@ paths:
           description: Refused. With 429, `Retry-After` gives the seconds to wait.
     post:
       operationId: studies_create
-      description: The paper's tables for this race. A race keeps its latest, whose
-        job is of kind `study`.
+      description: |-
+        The paper's tables for this race. Its job is of kind `study`.
+
+        The newest comes first. A finished study stays until a newer one is finished.
       parameters:
       - in: header
         name: Idempotency-Key
@@ -4247,8 +5080,10 @@ paths:
   /api/v1/races/{race_id}/studies/{study_id}/:
     get:
       operationId: studies_retrieve
-      description: The paper's tables for this race. A race keeps its latest, whose
-        job is of kind `study`.
+      description: |-
+        The paper's tables for this race. Its job is of kind `study`.
+
+        The newest comes first. A finished study stays until a newer one is finished.
       parameters:
       - in: path
         name: race_id
@@ -4291,6 +5126,12 @@ paths:
           type: string
         description: Any unique text. Sending the write again with it gives the first
           answer again.
+      - in: header
+        name: If-Match
+        schema:
+          type: string
+        description: The `ETag` of a `GET` of the row. If it has changed since, nothing
+          is written.
       - in: path
         name: race_id
         schema:
@@ -4313,6 +5154,12 @@ paths:
               schema:
                 $ref: '#/components/schemas/Study'
           description: ''
+        '412':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Stale'
+          description: It no longer has the ETag in `If-Match`.
         4XX:
           content:
             application/json:
@@ -4371,8 +5218,10 @@ paths:
   /api/v1/races/{race_id}/studies/{study_id}/resume/:
     post:
       operationId: studies_resume
-      description: The paper's tables for this race. A race keeps its latest, whose
-        job is of kind `study`.
+      description: |-
+        The paper's tables for this race. Its job is of kind `study`.
+
+        The newest comes first. A finished study stays until a newer one is finished.
       parameters:
       - in: header
         name: Idempotency-Key
@@ -4380,6 +5229,12 @@ paths:
           type: string
         description: Any unique text. Sending the write again with it gives the first
           answer again.
+      - in: header
+        name: If-Match
+        schema:
+          type: string
+        description: The `ETag` of a `GET` of the row. If it has changed since, nothing
+          is written.
       - in: path
         name: race_id
         schema:
@@ -4402,6 +5257,12 @@ paths:
               schema:
                 $ref: '#/components/schemas/Study'
           description: ''
+        '412':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Stale'
+          description: It no longer has the ETag in `If-Match`.
         4XX:
           content:
             application/json:
@@ -4551,6 +5412,12 @@ paths:
           type: string
         description: Any unique text. Sending the write again with it gives the first
           answer again.
+      - in: header
+        name: If-Match
+        schema:
+          type: string
+        description: The `ETag` of a `GET` of the row. If it has changed since, nothing
+          is written.
       - in: path
         name: import_id
         schema:
@@ -4569,6 +5436,47 @@ paths:
       responses:
         '204':
           description: No response body
+        '412':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Stale'
+          description: It no longer has the ETag in `If-Match`.
+        4XX:
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: Refused. With 429, `Retry-After` gives the seconds to wait.
+  /api/v1/races/{race_id}/timing-imports/{import_id}/impact/:
+    get:
+      operationId: timing_imports_impact
+      description: What undoing the import would remove or set aside.
+      parameters:
+      - in: path
+        name: import_id
+        schema:
+          type: integer
+        required: true
+      - in: path
+        name: race_id
+        schema:
+          type: integer
+        required: true
+      tags:
+      - timing-imports
+      security:
+      - key: []
+      - {}
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Impact'
+          description: ''
+        '304':
+          description: It still has the ETag in `If-None-Match`.
         4XX:
           content:
             application/json:
@@ -5105,6 +6013,12 @@ paths:
           type: string
         description: Any unique text. Sending the write again with it gives the first
           answer again.
+      - in: header
+        name: If-Match
+        schema:
+          type: string
+        description: The `ETag` of a `GET` of the row. If it has changed since, nothing
+          is written.
       - in: path
         name: link_id
         schema:
@@ -5123,6 +6037,12 @@ paths:
       responses:
         '204':
           description: No response body
+        '412':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Stale'
+          description: It no longer has the ETag in `If-Match`.
         4XX:
           content:
             application/json:
@@ -5262,6 +6182,12 @@ paths:
           type: string
         description: Any unique text. Sending the write again with it gives the first
           answer again.
+      - in: header
+        name: If-Match
+        schema:
+          type: string
+        description: The `ETag` of a `GET` of the row. If it has changed since, nothing
+          is written.
       - in: path
         name: race_id
         schema:
@@ -5289,6 +6215,12 @@ paths:
               schema:
                 $ref: '#/components/schemas/Wave'
           description: ''
+        '412':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Stale'
+          description: It no longer has the ETag in `If-Match`.
         4XX:
           content:
             application/json:
@@ -5412,6 +6344,12 @@ paths:
           type: string
         description: Any unique text. Sending the write again with it gives the first
           answer again.
+      - in: header
+        name: If-Match
+        schema:
+          type: string
+        description: The `ETag` of a `GET` of the row. If it has changed since, nothing
+          is written.
       - in: path
         name: webhook_id
         schema:
@@ -5434,6 +6372,12 @@ paths:
               schema:
                 $ref: '#/components/schemas/Webhook'
           description: ''
+        '412':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Stale'
+          description: It no longer has the ETag in `If-Match`.
         4XX:
           content:
             application/json:
@@ -5451,6 +6395,12 @@ paths:
           type: string
         description: Any unique text. Sending the write again with it gives the first
           answer again.
+      - in: header
+        name: If-Match
+        schema:
+          type: string
+        description: The `ETag` of a `GET` of the row. If it has changed since, nothing
+          is written.
       - in: path
         name: webhook_id
         schema:
@@ -5464,6 +6414,12 @@ paths:
       responses:
         '204':
           description: No response body
+        '412':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Stale'
+          description: It no longer has the ETag in `If-Match`.
         4XX:
           content:
             application/json:
@@ -5486,12 +6442,19 @@ components:
           type: integer
         may_miss_cutoff:
           type: boolean
+        spare_seconds:
+          type: integer
+          readOnly: true
+          nullable: true
+          description: Before the cut-off, and negative if over it. It shrinks while
+            a runner is late.
       required:
       - early_seconds
       - expected_seconds
       - late_seconds
       - may_miss_cutoff
       - point
+      - spare_seconds
     Attempt:
       type: object
       properties:
@@ -5640,6 +6603,7 @@ components:
         kind:
           enum:
           - split
+          - details
           - match
           - model
           - permission
@@ -5647,11 +6611,12 @@ components:
           type: string
           description: |-
             * `split` - Splits
+            * `details` - Course and runners
             * `match` - Matches
             * `model` - Models
             * `permission` - Permissions
             * `deletion` - Deletions
-          x-spec-enum-id: 82905212c252ee56
+          x-spec-enum-id: 717b03f2308a501d
           readOnly: true
         who:
           type: string
@@ -5669,8 +6634,14 @@ components:
           type: integer
           readOnly: true
           nullable: true
+        codes:
+          allOf:
+          - $ref: '#/components/schemas/Codes'
+          readOnly: true
+          description: What the English is made from.
       required:
       - at
+      - codes
       - id
       - kind
       - new
@@ -5745,11 +6716,16 @@ components:
           format: double
           readOnly: true
           nullable: true
+        is_simulated:
+          type: boolean
+          readOnly: true
+          description: The model in use learnt from a simulated race.
       required:
       - actual_seconds
       - doubt
       - high_seconds
       - id
+      - is_simulated
       - job
       - low_seconds
       - name
@@ -5757,6 +6733,37 @@ components:
       - recording
       - runner
       - state
+    Codes:
+      type: object
+      description: Each is plain text, an object with a `code` or a `message` and
+        its values, or a list.
+      properties:
+        who: {}
+        subject: {}
+        old: {}
+        new: {}
+      required:
+      - new
+      - old
+      - subject
+      - who
+    Column:
+      type: object
+      properties:
+        number:
+          type: integer
+        header:
+          type: string
+        meaning:
+          type: string
+          description: One of ignored, bib, name, first_name, last_name, status, dropped,
+            drop_point, drop_time, rank, race, wave, start_time, start_offset, time_in,
+            time_out, total, point, side, lap, date, distance, cutoff. The answer
+            `column:HEADER` changes it.
+      required:
+      - header
+      - meaning
+      - number
     Comparison:
       type: object
       properties:
@@ -5795,6 +6802,46 @@ components:
       required:
       - point
       - runner
+    Deletion:
+      type: object
+      properties:
+        id:
+          type: integer
+          readOnly: true
+        recording:
+          type: integer
+          readOnly: true
+        name:
+          type: string
+          readOnly: true
+        is_raw:
+          type: boolean
+          readOnly: true
+        bib:
+          type: string
+          readOnly: true
+        point:
+          type: integer
+          readOnly: true
+          nullable: true
+        deleted_at:
+          type: string
+          format: date-time
+          readOnly: true
+        purged_at:
+          type: string
+          format: date-time
+          readOnly: true
+          description: When it goes for good.
+      required:
+      - bib
+      - deleted_at
+      - id
+      - is_raw
+      - name
+      - point
+      - purged_at
+      - recording
     Delivery:
       type: object
       properties:
@@ -5854,6 +6901,22 @@ components:
       - status
       - topic
       - webhook
+    EditionFit:
+      type: object
+      properties:
+        name:
+          type: string
+        is_used:
+          type: boolean
+        changed_points:
+          type: array
+          items:
+            type: integer
+          description: Its times on the way to these do not fit.
+      required:
+      - changed_points
+      - is_used
+      - name
     EditionRequest:
       type: object
       properties:
@@ -5944,21 +7007,71 @@ components:
           type: integer
         bib:
           type: string
+        state:
+          enum:
+          - not_started
+          - due
+          - unreported
+          - overdue
+          - finished
+          - dropped
+          type: string
+          description: |-
+            * `not_started` - not_started
+            * `due` - due
+            * `unreported` - unreported
+            * `overdue` - overdue
+            * `finished` - finished
+            * `dropped` - dropped
+          x-spec-enum-id: 83e6bf1882162ef7
         has_finished:
           type: boolean
         has_dropped:
           type: boolean
         is_seen_after_drop:
           type: boolean
-          description: Marked as dropped but seen since, so followed as if on course.
+          description: Marked as dropped but seen since. Short of the finish, followed
+            as if on course.
         overdue_seconds:
           type: integer
           readOnly: true
           nullable: true
+        overdue_reason:
+          enum:
+          - missed
+          - station_in_doubt
+          - past_cutoff
+          - no_forecast
+          - not_seen_to_start
+          - null
+          type: string
+          description: |-
+            * `missed` - missed
+            * `station_in_doubt` - station_in_doubt
+            * `past_cutoff` - past_cutoff
+            * `no_forecast` - no_forecast
+            * `not_seen_to_start` - not_seen_to_start
+          x-spec-enum-id: a56b649c2ae086a3
+          readOnly: true
+          nullable: true
         is_unreported:
           type: boolean
-          description: Past due at a station that is silent or misses runners, so
-            not overdue.
+          description: Past due at a station that is silent or misses runners, and
+            not overdue yet.
+        is_unforecast:
+          type: boolean
+          description: Unseen for an hour, with no forecast by which to judge that.
+        missed_cutoff:
+          allOf:
+          - $ref: '#/components/schemas/MissedCutoff'
+          readOnly: true
+          nullable: true
+        last_is_doubted:
+          type: boolean
+        has_skipped_stations:
+          type: boolean
+          description: The two stations before their latest time missed them, so it
+            may be another's.
         last_point:
           type: integer
           readOnly: true
@@ -5977,12 +7090,58 @@ components:
       - bib
       - has_dropped
       - has_finished
+      - has_skipped_stations
       - is_seen_after_drop
+      - is_unforecast
       - is_unreported
+      - last_is_doubted
       - last_point
       - last_seen_seconds
+      - missed_cutoff
+      - overdue_reason
       - overdue_seconds
       - runner
+      - state
+    Impact:
+      type: object
+      description: What an action would remove or set aside. Asking changes nothing.
+      properties:
+        runners_removed:
+          type: integer
+        times_removed:
+          type: integer
+        clips_removed:
+          type: integer
+        models_removed:
+          type: integer
+        details_removed:
+          type: integer
+        links_closed:
+          type: integer
+        sightings_waiting:
+          type: integer
+        clips_relabelled:
+          type: integer
+        drops_moved:
+          type: integer
+        races_losing_model:
+          type: integer
+        sentences:
+          type: array
+          items:
+            type: string
+      required:
+      - clips_relabelled
+      - clips_removed
+      - details_removed
+      - drops_moved
+      - links_closed
+      - models_removed
+      - races_losing_model
+      - runners_removed
+      - sentences
+      - sightings_waiting
+      - times_removed
     Job:
       type: object
       properties:
@@ -6072,6 +7231,24 @@ components:
           maxItems: 500
       required:
       - edition
+    MissedCutoff:
+      type: object
+      properties:
+        point:
+          type: integer
+        cutoff_seconds:
+          type: integer
+          description: After the gun.
+        has_arrived:
+          type: boolean
+        over_seconds:
+          type: integer
+          description: From the cut-off to their arrival, or else to now.
+      required:
+      - cutoff_seconds
+      - has_arrived
+      - over_seconds
+      - point
     ModelVersion:
       type: object
       properties:
@@ -6092,6 +7269,9 @@ components:
           readOnly: true
         library_versions:
           readOnly: true
+        is_simulated:
+          type: boolean
+          readOnly: true
         created_at:
           type: string
           format: date-time
@@ -6100,6 +7280,7 @@ components:
       - config
       - created_at
       - id
+      - is_simulated
       - library_versions
       - recipe
       - regressor
@@ -6311,6 +7492,20 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/Clip'
+        next:
+          type: string
+          nullable: true
+          description: The next page's path.
+    PaginatedDeletionList:
+      type: object
+      required:
+      - results
+      - next
+      properties:
+        results:
+          type: array
+          items:
+            $ref: '#/components/schemas/Deletion'
         next:
           type: string
           nullable: true
@@ -6567,6 +7762,20 @@ components:
           type: string
           nullable: true
           description: The next page's path.
+    PaginatedStatementList:
+      type: object
+      required:
+      - results
+      - next
+      properties:
+        results:
+          type: array
+          items:
+            $ref: '#/components/schemas/Statement'
+        next:
+          type: string
+          nullable: true
+          description: The next page's path.
     PaginatedStudyList:
       type: object
       required:
@@ -6785,7 +7994,7 @@ components:
           type: integer
           maximum: 500
           minimum: 1
-          description: By default the last.
+          description: By default where its distance says, or else the last.
         km:
           type: number
           format: double
@@ -6798,6 +8007,10 @@ components:
           maximum: 8640000
           minimum: 0
           nullable: true
+        course_goes_on:
+          type: boolean
+          description: Only the last point's counts. While it is true, the race has
+            no known finish.
         place_name:
           type: string
           minLength: 1
@@ -6937,7 +8150,7 @@ components:
           type: integer
           maximum: 500
           minimum: 1
-          description: By default the last.
+          description: By default where its distance says, or else the last.
         km:
           type: number
           format: double
@@ -6950,6 +8163,10 @@ components:
           maximum: 8640000
           minimum: 0
           nullable: true
+        course_goes_on:
+          type: boolean
+          description: Only the last point's counts. While it is true, the race has
+            no known finish.
         place:
           type: integer
           readOnly: true
@@ -6972,7 +8189,7 @@ components:
           type: integer
           maximum: 500
           minimum: 1
-          description: By default the last.
+          description: By default where its distance says, or else the last.
         km:
           type: number
           format: double
@@ -6985,6 +8202,10 @@ components:
           maximum: 8640000
           minimum: 0
           nullable: true
+        course_goes_on:
+          type: boolean
+          description: Only the last point's counts. While it is true, the race has
+            no known finish.
         place_name:
           type: string
           minLength: 1
@@ -7027,6 +8248,14 @@ components:
         is_out_of_range:
           type: boolean
           readOnly: true
+        is_warm_up:
+          type: boolean
+          readOnly: true
+        is_simulated:
+          type: boolean
+          readOnly: true
+          description: The model learnt from a simulated race, so this says nothing
+            about real footage.
         combined_seconds:
           type: number
           format: double
@@ -7052,6 +8281,8 @@ components:
       - id
       - is_out_of_fold
       - is_out_of_range
+      - is_simulated
+      - is_warm_up
       - low_seconds
       - model
       - url
@@ -7070,7 +8301,26 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/Problem'
+        columns:
+          type: array
+          items:
+            $ref: '#/components/schemas/Column'
+        left_out:
+          type: array
+          items:
+            type: string
+          description: The headers of the columns that are not stored.
+        first_rows:
+          type: array
+          items:
+            type: array
+            items:
+              type: string
+          description: The header and up to five rows, as the file has them.
       required:
+      - columns
+      - first_rows
+      - left_out
       - problems
       - questions
       - summary
@@ -7211,12 +8461,17 @@ components:
       - size_bytes
     Report:
       type: object
+      description: The figures are those of the rows as they stand, and null while
+        too few have a split.
       properties:
         id:
           type: integer
           readOnly: true
         model:
           type: integer
+          readOnly: true
+        is_simulated:
+          type: boolean
           readOnly: true
         protocol:
           type: string
@@ -7225,11 +8480,14 @@ components:
           type: number
           format: double
           readOnly: true
+          nullable: true
         evaluation:
           readOnly: true
+          nullable: true
       required:
       - evaluation
       - id
+      - is_simulated
       - mae_minutes
       - model
       - protocol
@@ -7275,6 +8533,15 @@ components:
           type: boolean
         is_out_of_range:
           type: boolean
+        is_simulated:
+          type: boolean
+          description: The model learnt from a simulated race, so this says nothing
+            about real footage.
+        left_out_because:
+          type: string
+          readOnly: true
+          description: Empty if it counts in the errors, else no_split, doubted_split
+            or warm_up.
       required:
       - actual_seconds
       - bib
@@ -7283,6 +8550,8 @@ components:
       - high_seconds
       - is_out_of_fold
       - is_out_of_range
+      - is_simulated
+      - left_out_because
       - low_seconds
       - name
       - point
@@ -7508,7 +8777,8 @@ components:
         standing:
           type: string
           readOnly: true
-          description: One of open, chosen, disputed, rejected, superseded.
+          description: One of open, chosen, disputed, rejected, superseded, early,
+            suspended.
         created_at:
           type: string
           format: date-time
@@ -7576,6 +8846,112 @@ components:
       - out_sighting
       - point
       - runner
+    Stale:
+      type: object
+      properties:
+        code:
+          type: string
+          description: Stable, for programs.
+        message:
+          type: string
+          description: One sentence, for people.
+        problems:
+          type: object
+          additionalProperties:
+            type: array
+            items:
+              type: string
+          description: By the path of each field at fault, such as `sightings.3.bib`.
+        current:
+          type: object
+          additionalProperties: {}
+          nullable: true
+          description: The row as a `GET` now gives it.
+      required:
+      - code
+      - current
+      - message
+      - problems
+    Statement:
+      type: object
+      properties:
+        id:
+          type: integer
+          readOnly: true
+        kind:
+          enum:
+          - runner
+          - nobody
+          - reopened
+          - clock
+          - split
+          type: string
+          description: |-
+            * `runner` - Runner
+            * `nobody` - Not A Runner
+            * `reopened` - Reopened
+            * `clock` - Clock
+            * `split` - Split
+          x-spec-enum-id: e94b5a199d93b6a9
+          readOnly: true
+        recording:
+          type: integer
+          readOnly: true
+        seconds:
+          type: number
+          format: double
+          readOnly: true
+        box:
+          readOnly: true
+        bib:
+          type: string
+          readOnly: true
+        runner:
+          type: integer
+          readOnly: true
+          nullable: true
+        point:
+          type: integer
+          readOnly: true
+          nullable: true
+        created_at:
+          type: string
+          format: date-time
+          readOnly: true
+        passage:
+          type: integer
+          readOnly: true
+          nullable: true
+        waits_for:
+          enum:
+          - ''
+          - passage
+          - runner
+          - rival
+          - match
+          - split
+          - clock
+          type: string
+          description: "* `` - \n* `passage` - Nobody passes there now. Check the
+            camera's line.\n* `runner` - No runner with that bib passes this place.\n*
+            `rival` - Another passage was confirmed as that runner later.\n* `match`
+            - The passage is not matched to that runner now.\n* `split` - That runner
+            has no split here.\n* `clock` - The camera's clock gives no race time
+            for it."
+          x-spec-enum-id: 5803125adfcdd65a
+          readOnly: true
+      required:
+      - bib
+      - box
+      - created_at
+      - id
+      - kind
+      - passage
+      - point
+      - recording
+      - runner
+      - seconds
+      - waits_for
     Station:
       type: object
       properties:
@@ -7613,11 +8989,20 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/Station'
+        earlier_editions:
+          type: array
+          items:
+            $ref: '#/components/schemas/EditionFit'
       required:
+      - earlier_editions
       - points
     Status:
       type: object
-      description: All but the two counts are null until the race has a clip.
+      description: |-
+        All but the two counts are null until the race has a clip.
+
+        `is_simulated`: the model learnt from a simulated race. `pinned_model` waits while the race has
+        other weights than that model's. `lost_pin` says why a pinned model was deleted, or is empty.
       properties:
         model:
           type: integer
@@ -7625,6 +9010,18 @@ components:
           nullable: true
         is_pinned:
           type: boolean
+          readOnly: true
+          nullable: true
+        is_simulated:
+          type: boolean
+          readOnly: true
+          nullable: true
+        pinned_model:
+          type: integer
+          readOnly: true
+          nullable: true
+        lost_pin:
+          type: string
           readOnly: true
           nullable: true
         regressor:
@@ -7651,7 +9048,10 @@ components:
       required:
       - clips_needed
       - is_pinned
+      - is_simulated
+      - lost_pin
       - model
+      - pinned_model
       - recipe
       - regressor
       - runners_needed
@@ -7702,6 +9102,8 @@ components:
           readOnly: true
           description: Empty, like `results`, until it is done.
         results:
+          type: object
+          additionalProperties: {}
           readOnly: true
       required:
       - contexts
@@ -7726,8 +9128,9 @@ components:
           type: string
           format: binary
         answers:
-          description: A JSON object with text for the `field` of each question. By
-            default, the answers for the race's last file of this shape.
+          description: A JSON object with text for the `field` of each question. The
+            question `columns` is answered by `column:HEADER`, with what that column
+            holds. By default, the answers for the race's last file of this shape.
         overwrite:
           type: boolean
           default: false
