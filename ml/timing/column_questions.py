@@ -7,9 +7,10 @@ from ml.language import gettext
 from ml.timing import wording
 from ml.timing.answers import Answers, Findings
 from ml.timing.column_values import is_written_time, most, profile, spread
-from ml.timing.model import NAMES, Column, Meaning
+from ml.timing.model import NAMES, Column, Meaning, unnamed_header
 from ml.timing.point_columns import SIDES
 from ml.timing.sections import Section, told_meaning
+from ml.timing.time_cells import parse_time
 
 _LONGEST_BIB = 12
 
@@ -72,6 +73,26 @@ def _may_be_bibs(column: Column, section: Section) -> bool:
             len(cell) <= _LONGEST_BIB and cell.isalnum() and cell[-1].isdigit() for cell in cells
         )
     )
+
+
+def ask_about_shifted_headers(
+    section: Section, columns: list[Column], answers: Answers, findings: Findings
+) -> None:
+    """With a separator in every name, the last times come after the last header."""
+    last = columns[-1]
+    is_open = last.meaning is Meaning.IGNORED and not told_meaning(last.header, answers)
+    if is_open and last.header == unnamed_header(last.number) and len(columns) > 1:
+        ends = [row[-2:] for row in spread(section.rows, 100) if any(row[-2:])]
+        times = (
+            [time.seconds for cell in end if (time := parse_time(cell)) and cell.count(":") > 1]
+            for end in ends
+        )
+        if most(len(end) == 2 and end[0] < end[1] for end in times):
+            sentence = gettext(
+                "{header} has later times but no header. If the names hold a separator, put them "
+                "in quotes and upload the file again; if not, what is this column?"
+            )
+            findings.ask("columns", sentence.format(header=last.header), (last.header,))
 
 
 def report_unused_times(columns: list[Column], answers: Answers, findings: Findings) -> None:

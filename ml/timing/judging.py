@@ -12,11 +12,12 @@ from ml.language import gettext
 from ml.timing import wording
 from ml.timing.answers import Answers, Findings
 from ml.timing.model import Point, Runner
-from ml.timing.time_cells import format_duration
+from ml.timing.time_cells import DAY, format_duration
 
 # From a racing wheelchair to a walk with sleep. The range is narrower than the 60 between units.
 FASTEST_SECONDS_PER_KM, SLOWEST_SECONDS_PER_KM = 80, 45 * 60
 _LATE_START_SECONDS = 30 * 60
+_LONGEST_WAIT_SECONDS = 14 * DAY  # for the next time, even in one station's file of a long race
 # No field passes a point in less than the first share of its cut-off, or more than the second.
 _SHARES_OF_CUTOFF = (1 / 20, 1.5)
 # A total may count from the mat where splits count from the gun, and may include penalties.
@@ -28,6 +29,7 @@ Row = dict[int, float]  # a runner's seconds since the start, by position on the
 class Fault(Enum):
     BACKWARDS = auto()
     PACE = auto()
+    WAIT = auto()
     CUTOFF = auto()
     TOTAL = auto()
 
@@ -67,6 +69,8 @@ def faults(
         point = course[position]
         if seconds < before:
             yield Fault.BACKWARDS, position
+        if seconds > before + _LONGEST_WAIT_SECONDS:
+            yield Fault.WAIT, position
         if point.km and not is_human_pace(seconds, point.km):
             yield Fault.PACE, position
         if point.cutoff_seconds and not (
@@ -127,6 +131,9 @@ _SENTENCES = {
     ),
     Fault.PACE: lambda: gettext(
         "Most paces to {point} would be impossible, such as {km} km in {time} for runner {bib}."
+    ),
+    Fault.WAIT: lambda: gettext(
+        "Most runners would take weeks to reach {point}, such as {time}: check the start's date."
     ),
     Fault.CUTOFF: lambda: gettext(
         "Most times at {point} would be far from its cut-off of {cutoff}, such as {time}."

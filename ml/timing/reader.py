@@ -12,7 +12,11 @@ from ml.errors import InputError
 from ml.language import gettext
 from ml.timing import judging, limits, vocabulary, wording
 from ml.timing.answers import Answers, Findings
-from ml.timing.column_questions import knows_the_runners, report_unused_times
+from ml.timing.column_questions import (
+    ask_about_shifted_headers,
+    knows_the_runners,
+    report_unused_times,
+)
 from ml.timing.column_values import spread
 from ml.timing.columns import understand_columns
 from ml.timing.derived_columns import derived_stations
@@ -157,7 +161,9 @@ def _judged_reading(
         is_open = not answers.time_kind and doubt.fault is not judging.Fault.BACKWARDS
         kinds = [kind for kind in TimeKind if is_open and kind is not timing.time_kind]
         others = [attempt(replace(answers, time_kind=kind)) for kind in kinds]
-        passing = [other for other, own in others if not own and not other.questions]
+        # A reading that leaves the times out has no faults, and no merit.
+        kept = [each for each in others if _split_count(each[0]) >= 0.9 * _split_count(timing)]
+        passing = [other for other, own in kept if not own and not other.questions]
         if len(passing) == 1 and not any(other.questions for other, _ in others):
             timing = passing[0]
             sentence = gettext(
@@ -173,6 +179,10 @@ def _judged_reading(
     for question in timing.questions:
         findings.ask(question.field, question.sentence, question.choices)
     return timing
+
+
+def _split_count(timing: TimingFile) -> int:
+    return sum(len(runner.splits) for runner in timing.runners)
 
 
 def _rows_to_move(
@@ -210,6 +220,7 @@ def _read_part(
     )
     columns = _without_unused(columns, table, parse, answers)
     report_unused_times(columns, answers, findings)
+    ask_about_shifted_headers(section, columns, answers, findings)
     _name_unnamed_place(table, columns, filename, answers, findings)
     kind = None if table.layout is Layout.COURSE else read_splits(table, parse, answers, findings)
     points = read_points(table, kind, parse, answers, findings)

@@ -1,15 +1,30 @@
-"""Joins cells that belong together: the parts of a time, or of a text with a separator in it."""
+"""Mends cells that only their neighbours explain: parts of a time or a text, and odd notations."""
 
 import re
 from itertools import pairwise
 
 from ml.timing import vocabulary, wording
-from ml.timing.column_values import most
+from ml.timing.column_values import PROFILED_VALUES, many, most, spread
 from ml.timing.model import unnamed_header
 from ml.timing.time_cells import format_duration
 
 _DIGIT = re.compile(r"\d")
 _TIME_PART = re.compile(r"[0-9]{0,4}|[0-9]{1,4}[.,][0-9]{1,9}")
+# The cells that give a notation away, and how all of their column is then rewritten.
+_NOTATIONS = (
+    # 1.04.20 shows that 52.45 is minutes and seconds.
+    (re.compile(r"\d\.[0-5]\d\.[0-5]\d"), re.compile(r"^(\d\d?)\.([0-5]\d)$"), r"\1:\2.0"),
+    # 24:24:88 shows that 17:10:45 ends in hundredths.
+    (re.compile(r"\d+:[0-5]\d:[6-9]\d"), re.compile(r"^(\d+:[0-5]\d):(\d\d)$"), r"\1.\2"),
+)
+
+
+def rewrite_odd_times(rows: list[list[str]]) -> None:
+    for index, cells in enumerate(zip(*spread(rows, PROFILED_VALUES), strict=True)):
+        for sign, odd, usual in _NOTATIONS:
+            if many(sign.fullmatch(cell) for cell in cells if cell):
+                for row in rows:
+                    row[index] = odd.sub(usual, row[index])
 
 
 def join_time_parts(headers: list[str], rows: list[list[str]]) -> None:

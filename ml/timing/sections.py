@@ -11,7 +11,7 @@ from ml.timing import vocabulary, wording
 from ml.timing.answers import Answers, Findings
 from ml.timing.column_values import is_written_time, many, most, spread
 from ml.timing.model import Meaning, unnamed_header
-from ml.timing.row_repairs import join_time_parts, with_text_rejoined
+from ml.timing.row_repairs import join_time_parts, rewrite_odd_times, with_text_rejoined
 
 _HEADER_SEARCH_ROWS = 60
 _ROWS_ABOUT_POINTS = 3
@@ -62,6 +62,7 @@ def find_sections(rows: list[list[str]], answers: Answers, findings: Findings) -
         _add_rows(section, _without_rows_about_points(section, body), _title(above), findings)
     for section in sections.values():
         join_time_parts(section.headers, section.rows)
+        rewrite_odd_times(section.rows)
     return list(sections.values())
 
 

@@ -45,7 +45,9 @@ def settle_kind(evidence: Evidence, answers: Answers, findings: Findings) -> Tim
     could_be_legs = not told and not evidence.is_marked_as_clock and len(table.stations) > 1
     if told is TimeKind.LEG or (could_be_legs and _are_plainly_legs(evidence)):
         are_legs = True
-    elif told is not TimeKind.ELAPSED and evidence.fits_a_twelve_hour_dial:
+    elif (
+        told is not TimeKind.ELAPSED and evidence.fits_a_twelve_hour_dial and not finish_comes_first
+    ):
         if not told and (not start_times_of_day(evidence) or starts_are_offsets(evidence)):
             sentence = gettext(
                 "The times fall back after 12: are they clock times without AM and PM, or legs?"
@@ -164,7 +166,7 @@ def _put_in_order(evidence: Evidence) -> bool:
         if table.stations and not wording.is_finish(table.stations[-1].name):
             orders.append(_with_finish_last(table.stations[::-1]))
     for order in orders:
-        if evidence.runs_forwards(order) and (table.is_ordered or _distances_rise(order)):
+        if evidence.runs_forwards(order):
             table.stations = order
             return True
     return False
@@ -176,18 +178,13 @@ def _pass_midnight(evidence: Evidence) -> bool:
     if evidence.table.layout is not Layout.WIDE or evidence.passes_a_day:
         return False
     if evidence.is_marked_as_clock:
-        return _distances_rise(stations)
+        return True
     # Too long for legs, and they end earlier than they peak.
     peak = max(map(evidence.median, stations))
     legs = ((b - a) % DAY for row in evidence.rows().values() for a, b in pairwise(row))
     if many(_LONGEST_LEG_SECONDS < leg < DAY - HOUR for leg in legs):
         return False
     return not evidence.totals and peak > max(DAY / 2, evidence.median(stations[-1]))
-
-
-def _distances_rise(stations: list[Station]) -> bool:
-    distances = [station.km for station in stations if station.km is not None]
-    return distances == sorted(distances)
 
 
 def _with_finish_last(stations: list[Station]) -> list[Station]:
@@ -239,8 +236,6 @@ def _unordered_times_are_legs(evidence: Evidence, findings: Findings) -> bool:
     if rows := evidence.rows_with_totals():
         # Some files give the total again in place of the last leg.
         return most(sum(row[:-1]) <= total for _, row, total in rows if len(row) > 1)
-    if not _distances_rise(table.stations):
-        return False
     by_time = _sorted_by_time(evidence)
     finish = next((each for each in table.stations if wording.is_finish(each.name)), by_time[-1])
     if evidence.mentions(vocabulary.LEG_WORDS) or ends_with_total(evidence):

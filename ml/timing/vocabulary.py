@@ -83,7 +83,7 @@ TOTAL_HEADERS = _list("""
     記録 タイム 成绩 nettotijd nettotid czasnetto tempoliquido temporeale temponetto realtime tempo
     elapsed elapsedtime duration overall gun guntime gross brutotijd bruttotid czasbrutto
     tempobruto grosstime tiempobruto tempsbrut brutto bruttozeit tempolordo bruto
-    performance formattime""")
+    performance formattime actual actualtime""")
 # Times that are no passage.
 OTHER_TIME_HEADERS = _set("""
     gap behind back timeback gaptoleader gaptowinner gaptofirst minkm minmile droptime dnftime
@@ -108,7 +108,7 @@ UNUSED_WORDS = _set("""
     ritmo velocidad diferencia dif promedio penalizacion nacimiento inscripcion allure vitesse ecart
     moyenne moy penalite naissance inscription geschwindigkeit ruckstand rueckstand abstand schnitt
     strafzeit geburtsdatum anmeldung velocita distacco media penalita nascita iscrizione kmh mph
-    graded""")
+    graded handicap hcp""")
 RANK_WORDS = _set("""
     rank ranking place pl plc pos position overall puesto posicion clasificacion classement clt
     class rang platz platzierung posizione classifica""")

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from ml.errors import InputError
-from tests.ml.timing.samples import asked, hours, names, preview, read
+from tests.ml.timing.samples import asked, at, hours, names, preview, read
 
 PAGE = """\
                               Page {page}
@@ -154,3 +154,32 @@ def test_a_second_visit_is_a_point_however_evenly_the_field_runs(header, course)
     rows = (f"{n},1:0{n}:00,2:0{n}:00,3:0{n}:00,4:0{n}:00" for n in range(1, 9))
     timing = read(f"Bib,Hut,Col,{header},Finish\n" + "\n".join(rows), point_km=course)
     assert names(timing) == ["Hut", "Col", header, "Finish"]
+
+
+def test_a_comma_in_every_name_is_a_question():
+    text = "Bib,Name,Ford,Finish\n1,Holt, Ann,1:00:00,3:00:00\n2,Moss, Ben,1:10:00,3:40:00"
+    assert [each.choices for each in preview(text).questions] == [("Column E",)]
+
+
+def test_a_finish_ahead_of_its_splits_is_no_twelve_hour_clock():
+    text = "Bib,Finish Time,Aid 1,Aid 2\n5,9:00:00,2:00:00,5:00:00\n9,10:00:00,2:30:00,6:00:00"
+    assert hours(read(text))["5"] == [2, 5, 9]
+
+
+def test_a_start_on_the_wrong_date_is_a_question():
+    text = "Bib,Hut\n1,2024-09-10 17:10\n2,2024-09-10 19:10"
+    assert asked(text, start=at("2023-09-10T10:00")) == ["implausible"]
+    assert asked(text, start=at("2024-09-10T10:00")) == []
+
+
+@pytest.mark.parametrize(
+    ("cells", "seconds"),
+    [
+        (["52.45", "1.04.20", "1.15.00"], [3165, 3860, 4500]),
+        (["17:10:45", "24:24:88", "31:02:70"], [1030.45, 1464.88, 1862.7]),
+    ],
+)
+def test_other_cells_explain_an_odd_notation(cells, seconds):
+    rows = (f"{bib},N{bib},{cell}" for bib, cell in enumerate(cells, start=5))
+    timing = read("Bib,Name,Time\n" + "\n".join(rows))
+    assert [each.splits[0].in_seconds for each in timing.runners] == seconds

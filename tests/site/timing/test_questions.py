@@ -73,3 +73,11 @@ def test_a_renamed_point_is_known_by_its_old_name_with_its_distance(editor, race
     assert "10.0 km in" in Preview(editor, race, "Bib,RIDGE\n1,0:01:58\n2,0:02:10").text
     imported(race, "Bib,RIDGE\n1,1:00:00", {"time_kind": "elapsed"})
     assert times(race) == {("1", "High Ridge"): "1:00:00"}
+
+
+def test_a_shifted_row_waits_for_an_answer(editor, race):
+    rows = "1,A,1:00:00,2:00:00,3:00:00\n2,B,,1:10:00,2:20:00\n3,C,1:20:00,2:40:00,4:00:00"
+    preview = Preview(editor, race, "Bib,Name,Ford,Ridge,Finish\n" + rows)
+    assert "row 3 seem to stand" in preview.text and ">Import</button>" not in preview.text
+    assert preview.choose("shifted_rows", "move").click_import()
+    assert times(race)["2", "Ford"] == "1:10:00" and ("2", "Finish") not in times(race)
