@@ -112,10 +112,11 @@ def _by_subject(name, rows):
         "timing_csv": itemgetter("Bib"),
         "splits": lambda row: f"{row['bib']} at {row['point']}",
         "jobs": lambda row: numbered(row["kind"]),
+        "changes": lambda row: numbered(row["kind"]),
     }.get(name)
     if not subject_of:
         return rows
-    dropped = {"splits": ["id"], "jobs": ["id", "url", "outlook"]}.get(name, [])
+    dropped = {"splits": ["id"], "changes": ["id"], "jobs": ["id", "url", "outlook"]}.get(name, [])
     keyed = {f"#{subject_of(row)}": omit(row, dropped) for row in rows.values()}
     assert len(keyed) == len(rows)
     return keyed

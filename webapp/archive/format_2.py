@@ -68,7 +68,7 @@ class _OneEvent:
         self._event_id = event_id
 
     def get_model(self, *label: str) -> SimpleNamespace:
-        model = apps.get_model(*label)
+        model = apps.get_model(".".join(label))
         path = _PATHS_TO_EVENT.get(model.__name__, "race__event")
         return SimpleNamespace(objects=model.objects.filter(**{path: self._event_id}))
 
