@@ -21,6 +21,12 @@ def test_the_offset_is_estimated_and_shown_and_names_a_hidden_bib(viewer, race, 
     assert race.jobs.filter(kind="embed").count() == 6
 
 
+def test_a_recording_whose_timestamps_start_again_has_a_warning(viewer, race, scan):
+    assert "joined from pieces" not in text(viewer.get(url("recordings", race)))
+    Recording.objects.update(measured=scan.recording.measured | {"restarts": [[188, 90_000]]})
+    assert "joined from pieces" in text(viewer.get(url("recordings", race)))
+
+
 def test_timing_may_come_after_the_footage(race, scan):
     passage = read_passage(scan, 50, "501")
     assert matched(passage) == [""]
