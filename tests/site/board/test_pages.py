@@ -11,7 +11,7 @@ from ml.simulator import plan_race
 from tests.ml.forecast.races import HOUR
 from tests.site.board.support import timing_changed
 from tests.site.support import text, url
-from webapp.actions.runners import edit_runner
+from webapp.actions.core import event_action
 from webapp.demo.incidents import LATE_BIB
 from webapp.demo.race import demo_race
 from webapp.pages.templatetags.race_clock import day_clock
@@ -70,8 +70,8 @@ def test_the_board_says_that_it_does_not_follow_unknown_bibs(make_race, times, v
 def test_an_editor_confirms_an_uncertain_finish_from_the_board(make_race, times, editor, viewer):
     times[0, 5:7] = np.nan
     race = make_race(times, hours_in=30)
-    rebuild = {"name": "Runner A"}  # which ties bib 1's splits to their sightings
-    edit_runner(race.runners.get(bib="1"), rebuild)
+    with event_action(race.event_id) as touched:  # which ties bib 1's splits to their sightings
+        touched.times(race.pk, [race.runners.get(bib="1").pk])
     board = url("board", race)
     assert "did not see them" in text(viewer.get(board))
     assert "Confirm that" not in text(viewer.get(board))
