@@ -14,6 +14,7 @@ from webapp.footage import codes, intake
 from webapp.footage.audit import match_of, record_match
 from webapp.footage.matching import match_clips
 from webapp.footage.models import Clip, Recording, Statement, Track
+from webapp.footage.names import NameReader
 from webapp.footage.scans import begin_scan
 from webapp.footage.statements import draft
 from webapp.jobs import queue
@@ -85,6 +86,25 @@ def place_folder(folder: str, point: RecordingPoint) -> None:
         if edit(point, {"folder_names": names}) or unplaced:
             record(race, Kind.MATCH, codes.UNPLACED_FOLDER(), new=point.name)
             touched.labels(race.pk)
+
+
+def withdraw_folder(folder: str, point: RecordingPoint) -> None:
+    """Undo `place_folder`, so that the folder is asked about again. A repeat does nothing."""
+    with event_action(point.race.event_id) as touched:
+        point = fresh(point)
+        if not edit(point, {"folder_names": [n for n in point.folder_names if n != folder]}):
+            return
+        race = point.race
+        reader = NameReader(list(race.points.all()), [])
+        names = point.clips.filter(passage=None).values_list("pk", "recording__name")
+        placed = [
+            pk
+            for pk, name in names
+            if PurePosixPath(name).parent.name == folder and reader.read(name)[1] is None
+        ]
+        race.clips.filter(pk__in=placed).update(point=None, point_name="", point_is_chosen=False)
+        record(race, Kind.MATCH, codes.UNPLACED_FOLDER(), old=point.name)
+        touched.labels(race.pk)
 
 
 def choose_track(clip: Clip, track: Track, based_on: BasedOn | None = None) -> None:

@@ -115,6 +115,21 @@ def test_a_folders_answer_moves_no_clip_whose_name_gives_a_point(editor, race):
     assert "card is Roque Nublo" in text(editor.post(url("place_folder", race), stale, follow=True))
 
 
+def test_a_wrong_answer_about_a_folder_can_be_undone(editor, race):
+    names = ("card/7 roque nublo.mp4", "card/8.mp4", "other/9.mp4", "card/10.mp4")
+    clips = [upload(editor, race, name, name.encode()) for name in names[:3]]
+    answer = {"folder": "card", "point": race.points.last().pk}
+    for folder in ("card", "other"):
+        editor.post(url("place_folder", race), answer | {"folder": folder})
+    clips.append(upload(editor, race, names[3], b"later"))
+    assert "<code>card</code> are from Roque Nublo" in text(editor.get(url("clips", race)))
+    for _ in range(2):
+        editor.post(url("place_folder", race), answer | {"undo": ""})
+    assert "2 clips in <code>card</code> from?" in text(editor.get(url("clips", race)))
+    editor.post(url("place_folder", race), answer | {"point": race.points.first().pk})
+    assert [matched(each)[2] for each in clips] == ["Roque Nublo", "Garañón"] * 2
+
+
 @pytest.mark.parametrize("headers", [{}, {"HX-Request": "true"}])
 def test_a_stale_page_undoes_no_correction(headers, editor, owner, race):
     clip, (first, last) = upload(editor, race, "Garañón/7.mp4", b"a"), race.points.all()

@@ -87,6 +87,7 @@ def clip_table(request: RaceRequest, race: Race) -> HttpResponseBase:
         state=state,
         state_label=STATES.get(state, gettext("No runner or point")),
         points=points,
+        answered_folders=[(folder, point) for point in points for folder in point.folder_names],
         clips=clip_counts(race),
         status=model_status(race),
         folders=Counter(footage.unplaced_folders(race).values()).most_common(_MAX_FOLDER_QUESTIONS),
@@ -146,7 +147,8 @@ def place_folder(request: RaceRequest, race: Race) -> HttpResponseBase:
     with refusal_as_message(request):
         if not form.is_valid() or not (point := form.cleaned_data["point"]):
             raise InputError(gettext("Choose a point for those clips."))
-        footage.place_folder(form.cleaned_data["folder"], point)
+        act = footage.withdraw_folder if "undo" in request.POST else footage.place_folder
+        act(form.cleaned_data["folder"], point)
     return redirect("clips", race.pk)
 
 
