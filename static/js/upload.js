@@ -80,7 +80,8 @@ async function tellOutcome(url, name) {
     const response = await fetch(url, { headers: { Prefer: "respond-async" } }).catch(() => null);
     const isOver = response?.redirected || (response && !response.ok && response.status < 500);
     const outcome = response?.ok ? await response.json().catch(() => ({})) : {};
-    if (outcome.duplicate_of) note(text("upload-duplicate", { name, other: outcome.duplicate_of }), "muted");
+    if (outcome.note) note(`${name}: ${outcome.note}`, "muted");
+    else if (outcome.duplicate_of) note(text("upload-duplicate", { name, other: outcome.duplicate_of }), "muted");
     if (outcome.recording || isOver) break;
     storing ??= note(text("upload-storing", { name }), "muted");
     await pause();

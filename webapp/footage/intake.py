@@ -13,12 +13,12 @@ from django.db.models import QuerySet
 
 from webapp.footage import codes
 from webapp.footage.audit import record_deletion
-from webapp.footage.deleted import better_copy, bring_back
+from webapp.footage.deleted import better_copy, bring_back, race_deletions
 from webapp.footage.erased import is_wholly_erased
 from webapp.footage.matching import match_clips
 from webapp.footage.models import Clip, Recording
 from webapp.footage.removal import delete_unused
-from webapp.footage.scans import begin_scan, camera_at
+from webapp.footage.scans import LIKELY_RAW_SECONDS, begin_scan, camera_at
 from webapp.jobs.queue import enqueue
 from webapp.races.models import Event, Place, Race
 from webapp.storage.errors import StorageUnavailable
@@ -97,22 +97,28 @@ def record(
         # A clip that has a label is not given up just because its file came again.
         if not recording.clips.exclude(bib="", point_is_chosen=False).exists():
             begin_scan(race, recording)
-    elif not recording.is_raw and not recording.clips.filter(race=race).exists():
-        clip = recording.clips.create(race=race)
-        match_clips(race, Clip.objects.filter(pk=clip.pk))
-        if place:
-            _hold_to(place, clip)
-        enqueue("embed", race.pk, clip_id=clip.pk)
+    elif not recording.is_raw:
+        clips = recording.clips.filter(race=race)
+        if not clips.exists():
+            clip = recording.clips.create(race=race)
+            match_clips(race, clips)
+            if place:
+                _hold_to(place, clip)
+        # A clip that has outlived its video has no job, and now gets its previews again.
+        for clip in clips.exclude(jobs__kind="embed"):
+            enqueue("embed", race.pk, clip_id=clip.pk)
     return recording, is_new
 
 
 def _take_back_deletion(race: Race, recording: Recording, name: str, is_raw: bool) -> bool:
     """A deleted file that is sent again as it was is restored. Otherwise it starts afresh."""
-    deletion = recording.deletions.filter(race=race).first()
+    deletion = race_deletions(race).filter(recording=recording).first()
     if deletion is None:
         return False
     record_deletion(deletion, codes.RESTORED())
-    if (recording.name, deletion.is_raw) == (name, is_raw):
+    # Dropped among clips, a long video is taken for a raw one just as it was the first time.
+    is_long = bool(recording.measured) and recording.info.seconds > LIKELY_RAW_SECONDS
+    if (recording.name, deletion.is_raw) == (name, is_raw or (deletion.is_raw and is_long)):
         bring_back(deletion)
         return True
     deletion.delete()

@@ -18,7 +18,7 @@ from webapp.races.models import NAME_LENGTH, Camera, Place, Race, RecordingPoint
 
 # A video over 30 s is one runner's clip only if its name has a bib, and one over 120 s only if a
 # person typed the bib.
-_SURELY_RAW_SECONDS, _LIKELY_RAW_SECONDS = 120, 30
+_SURELY_RAW_SECONDS, LIKELY_RAW_SECONDS = 120, 30
 
 
 def looks_raw(clip: Clip, seconds: float) -> bool:
@@ -27,7 +27,7 @@ def looks_raw(clip: Clip, seconds: float) -> bool:
     # The last file of a long take may be of any length.
     names = clip.race.scans.values_list("recording__name", flat=True)
     beside_raw = clip.recording.folder in {PurePosixPath(name).parent.name for name in names} - {""}
-    return seconds > _LIKELY_RAW_SECONDS or beside_raw
+    return seconds > LIKELY_RAW_SECONDS or beside_raw
 
 
 def race_scans(race: Race) -> QuerySet[Scan]:

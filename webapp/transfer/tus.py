@@ -26,6 +26,7 @@ from webapp.accounts.models import Role
 from webapp.actions.uploads import store_if_quick, store_upload
 from webapp.footage import uploads
 from webapp.footage.card_files import NotFootage, require_original
+from webapp.footage.erased import is_wholly_erased
 from webapp.footage.models import FILE_NAME_LENGTH, Upload
 from webapp.races.access import RaceRequest, race_view
 from webapp.races.models import Place, Race
@@ -173,8 +174,22 @@ def _outcome(upload: Upload) -> HttpResponse:
     # A volunteer is not told what the team called it, which may be a runner's name.
     is_named = upload.is_duplicate and upload.place_id is None
     same = upload.recording.name if upload.recording and is_named else None
-    body = {"recording": upload.recording_id, "duplicate_of": same}
+    body = {"recording": upload.recording_id, "duplicate_of": same, "note": _note(upload)}
     return _with_state(JsonResponse(body), upload)
+
+
+def _note(upload: Upload) -> str | None:
+    """Why a file that has arrived will not appear where it was dropped."""
+    if not upload.recording or upload.place_id:
+        return None
+    if is_wholly_erased(upload.recording.event_id, upload.recording.sha256):
+        return gettext("It shows a runner who was erased, and is not stored again.")
+    if upload.is_raw and not upload.recording.is_raw:
+        return gettext(
+            "It is already a labelled clip, {name}, and stays one. To search it for other runners,"
+            " open it under Clips and press “Find everyone in it”."
+        ).format(name=upload.recording.name)
+    return None
 
 
 def _patch(request: RaceRequest, upload: Upload) -> HttpResponse:

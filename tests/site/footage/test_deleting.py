@@ -1,5 +1,6 @@
 """Deleting an uploaded clip, and getting it back."""
 
+import hashlib
 from datetime import timedelta
 
 import numpy as np
@@ -8,14 +9,16 @@ from django.utils import timezone
 
 from tests.site.api.steps import at, listed, program, send
 from tests.site.api.test_footage import post_video
-from tests.site.support import begin_upload, send_part, text, upload, url
+from tests.site.footage.raw import stored_scan
+from tests.site.support import begin_upload, embedded_clip, send_part, text, upload, url
 from webapp.accounts.models import Role
-from webapp.actions.deletion import delete_clip, purge_deleted
+from webapp.actions.deletion import delete_clip, delete_recording, purge_deleted
 from webapp.actions.erasure import erase_runner
 from webapp.actions.races import delete_race
 from webapp.actions.runners import add_runner
 from webapp.footage.intake import take_in
-from webapp.footage.models import Recording
+from webapp.footage.models import Recording, Upload
+from webapp.footage.removal import delete_videos
 
 
 @pytest.fixture
@@ -94,6 +97,7 @@ def test_an_erased_runners_video_goes_at_once_and_is_not_stored_again(
     assert not stored_files(lambda: erase_runner(clip.runner))
     location = begin_upload(editor, race, "8.mp4", 7)["Location"]
     assert not stored_files(lambda: send_part(editor, location, b"footage"))
+    assert "who was erased" in editor.get(location).json()["note"]
     assert "who was erased" in text(post_video(program(team), race, "clips"))
     assert not race.clips.exists() and not race.deletions.exists()
 
@@ -103,6 +107,13 @@ def test_a_labelled_clips_file_sent_as_a_raw_recording_stays_a_clip(team, race, 
     assert take_in(race, "card/a.mp4", tmp_path / "copy", is_raw=True) == (clip.recording, False)
     assert post_video(program(team), race, "recordings").status_code == 409
     assert race.clips.get(bib="8") == clip and not race.scans.exists()
+
+
+def test_the_page_is_told_that_a_labelled_clip_stays_one(editor, race, clip):
+    location = begin_upload(editor, race, "card/a.mp4", 7)["Location"]
+    Upload.objects.update(is_raw=True)
+    send_part(editor, location, b"footage")
+    assert "already a labelled clip, Garañón/7.mp4" in editor.get(location).json()["note"]
 
 
 def test_a_deleted_clips_file_may_come_again_as_a_raw_recording(race, clip, tmp_path):
@@ -120,3 +131,22 @@ def test_a_clip_that_is_scanned_instead_leaves_its_bib_as_a_statement(editor, ra
     editor.post(url("scan_instead", race, clip.pk))
     said = race.scans.get().recording.statements.get()
     assert (said.kind, said.runner, said.point) == ("runner", clip.runner, clip.point)
+
+
+def test_a_clip_that_outlived_its_video_takes_it_again(team, race):
+    clip = embedded_clip(race, "7", race.points.first(), 30000)
+    Recording.objects.update(sha256=hashlib.sha256(b"footage").hexdigest(), size_bytes=7)
+    delete_videos(Recording.objects.all())
+    assert post_video(program(team), race, "clips").json()["clip"] == clip.pk
+    race.clips.create(recording=clip.recording)
+    assert post_video(program(team), race, "clips").status_code == 409
+
+
+def test_a_deleted_raw_recording_dropped_among_clips_keeps_its_typed_time(editor, race):
+    scan = stored_scan(race, "Garañón/a.mp4", race.start)
+    delete_recording(scan.recording)
+    content = scan.recording.name.encode()
+    send_part(
+        editor, begin_upload(editor, race, "Garañón/a.mp4", len(content))["Location"], content
+    )
+    assert race.scans.get().camera_time == race.start and not race.clips.exists()

@@ -82,9 +82,11 @@ class Clips(TakesVideos, mixins.UpdateModelMixin, mixins.DestroyModelMixin, Read
         """Post a video of one runner. The job that comes back ends with the prediction."""
         given = self.body(NewClipSerializer)
         recording = self.record_video(given, is_raw=False)
-        if recording.is_raw:
+        clips = recording.clips.filter(race=self.race)
+        # A raw recording's clips outlive its video.
+        if recording.is_raw or clips.count() > 1:
             raise InputError(f"That video is already stored, as raw recording {recording.pk}.")
-        correct_clip(clip := recording.clips.get(race=self.race), given)
+        correct_clip(clip := clips.get(), given)
         return accepted(clip.jobs.get(kind="embed"))
 
     def perform_update(self, serializer: Any) -> None:

@@ -17,6 +17,7 @@ from webapp.transfer import tus
 class UploadSerializer(serializers.Serializer):
     recording = maybe(serializers.IntegerField)
     duplicate_of = maybe(serializers.CharField, help_text="The name of its earlier copy.")
+    note = maybe(serializers.CharField, help_text="Why it was not taken in as it was sent.")
 
 
 def _tus_headers(*names: str) -> list[OpenApiParameter]:
