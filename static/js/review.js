@@ -28,7 +28,9 @@ document.addEventListener("keydown", (event) => {
       // A key that is held down would settle passages that nobody has seen.
       if (!event.repeat) control.click();
     } else if (/^[\p{L}\d]$/u.test(key)) {
+      // A bib that was refused is still in the field, and typing replaces it.
       bib?.focus();
+      bib?.select();
     }
   }
 });

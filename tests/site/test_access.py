@@ -84,6 +84,7 @@ RULES = {
     "withdraw_statement": (VIEWER, EDITOR),
     "deleted_footage": (EDITOR, EDITOR),
     "settle_deletion": (VIEWER, OWNER),
+    "erase_passage": (VIEWER, OWNER),
     "erased_runners": (EDITOR, EDITOR),
     "leaderboard": (VIEWER, EDITOR),
     "leaderboard_csv": (VIEWER, EDITOR),

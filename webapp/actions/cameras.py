@@ -1,9 +1,12 @@
 """What a person says of a camera, and of where and when a raw recording was filmed."""
 
 import json
-from datetime import datetime
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import UTC, datetime
 from typing import Any
 
+from django.db.models import QuerySet
 from django.utils.translation import gettext
 
 from ml.errors import InputError
@@ -13,6 +16,7 @@ from webapp.audit.trail import Kind, record
 from webapp.base.codes import Coded, Text
 from webapp.footage import codes, scans
 from webapp.footage.clocks import save_set_clock
+from webapp.footage.identifying import identify
 from webapp.footage.models import CameraSetup, Scan, Statement
 from webapp.footage.stretches import same_camera
 from webapp.races.models import Camera, Place, Race, Side
@@ -71,7 +75,9 @@ def set_side(camera: Camera, side: str) -> None:
                 touched.labels(race.pk)
 
 
-def set_clock(camera: Camera, offset_seconds: float | None) -> None:
+def set_clock(
+    camera: Camera, offset_seconds: float | None, based_on: BasedOn | None = None
+) -> None:
     """In place of any runner who sets the clock. With None it is estimated from the splits."""
 
     def in_code(seconds: float | None) -> Coded:
@@ -81,6 +87,7 @@ def set_clock(camera: Camera, offset_seconds: float | None) -> None:
         camera = fresh(camera)
         setup, _ = CameraSetup.objects.get_or_create(camera=camera)
         old = camera.clock_offset_seconds if setup.clock == CameraSetup.Clock.SET else None
+        differing({"offset_seconds": old}, {"offset_seconds": offset_seconds}, based_on)
         edit(setup, {"typed_offset_seconds": offset_seconds})
         # Who those passages are was said too, and still holds.
         setting = Statement.objects.filter(kind=Statement.Kind.CLOCK, recording__camera=camera)
@@ -88,6 +95,28 @@ def set_clock(camera: Camera, offset_seconds: float | None) -> None:
         save_set_clock(camera)
         scans.match_again(camera)
         _record(camera, codes.CLOCK_OF(name=camera.name), in_code(old), in_code(offset_seconds))
+
+
+@contextmanager
+def clocks_kept(going: QuerySet[Statement]) -> Iterator[None]:
+    """Around erasing these statements, of which one may set a clock that others' splits come from.
+
+    Where no other runner's split gives that clock, it stays as a plain offset and a file's time.
+    """
+    setting = going.filter(kind=Statement.Kind.CLOCK).values("recording__camera")
+    before = {camera: save_set_clock(camera) for camera in Camera.objects.filter(pk__in=setting)}
+    yield
+    for camera, old in before.items():
+        new = identify(camera)
+        timeless = [pk for pk in old.start_seconds if new.start_seconds.get(pk) is None]
+        offset = new.set_clock.offset_seconds
+        if offset is None and new.estimate:
+            offset = new.estimate.seconds
+        elif offset is None and (timeless or old.offset_seconds is not None):
+            set_clock(camera, offset := old.offset_seconds or 0.0)
+        for scan in Scan.objects.filter(pk__in=timeless):
+            seconds = old.start_seconds[scan.pk] - (offset or 0)
+            set_first_frame(scan, datetime.fromtimestamp(seconds, UTC))
 
 
 def set_first_frame(

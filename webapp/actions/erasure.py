@@ -5,8 +5,11 @@ from operator import or_
 
 import numpy as np
 from django.db.models import Q, QuerySet
+from django.utils.translation import gettext
 
 from ml.doubts import Doubt
+from ml.errors import InputError
+from webapp.actions.cameras import clocks_kept
 from webapp.actions.core import event_action, fresh
 from webapp.actions.models import delete_models
 from webapp.actions.publishing import drop_cached_pages
@@ -27,7 +30,7 @@ from webapp.footage.models import (
     Track,
 )
 from webapp.footage.removal import delete_tracks, delete_unused
-from webapp.footage.scans import find_again
+from webapp.footage.scans import find_again, match_again
 from webapp.footage.statements import last_verdict
 from webapp.keys.models import Replay
 from webapp.races.models import Race, Runner, Sighting, TimingImport
@@ -67,7 +70,7 @@ def _passages(runner: Runner) -> list[Passage]:
 
 
 def _deleted_appearances(runner: Runner) -> list[tuple[Deletion, erased.Appearance]]:
-    deletions = Deletion.objects.filter(race__event=runner.race.event_id, is_raw=True)
+    deletions = Deletion.objects.filter(race__event=runner.race.event_id)
     return [
         (deletion, each)
         for deletion in deletions.select_related("recording")
@@ -117,16 +120,38 @@ def erase_runner(runner: Runner) -> list[StillShown]:
         Race.objects.filter(pk__in=entered).update(has_erased_runner=True)
         runner.delete()
         for each in filmed_in:
-            # A model may hold its training clips' embeddings, so every version goes.
-            delete_models(each, PIN_LOST_TO_ERASURE)
-            redo_studies(each)
-            touched.labels(each.pk)
+            _learn_again(each)
         for each in {race, *filmed_in}:
             drop_cached_pages(each)
         touched.entries(race.pk)
         record(race, Kind.DELETION, codes.A_RUNNER(), new=codes.ERASED())
         overwrite_after_commit()
         return remaining
+
+
+def erase_passage(race: Race, passage: Passage) -> None:
+    """For an erased runner who turns up in other footage, where nothing can know them."""
+    with event_action(race.event_id):
+        passage = fresh(passage)
+        if (clip := passage.clip) and clip.runner:
+            sentence = gettext("This passage is matched to {runner}; change that first.")
+            raise InputError(sentence.format(runner=clip.runner))
+        # Whoever asks for this has looked, so it is no longer just likely to be them.
+        passage.verdict = Passage.Verdict.CONFIRMED
+        _erase_passages([passage])
+        if clip:
+            _learn_again(clip.race)
+        match_again(passage.scan.recording.camera)
+        record(race, Kind.DELETION, codes.PASSAGE(id=passage.pk), new=codes.ERASED())
+        overwrite_after_commit()
+
+
+def _learn_again(race: Race) -> None:
+    """A model may hold its training clips' embeddings, so every version goes."""
+    with event_action(race.event_id) as touched:
+        delete_models(race, PIN_LOST_TO_ERASURE)
+        redo_studies(race)
+        touched.labels(race.pk)
 
 
 def races_that_filmed(runner: Runner) -> list[Race]:
@@ -141,27 +166,32 @@ def races_that_filmed(runner: Runner) -> list[Race]:
 
 def _erase_from_raw_recordings(runner: Runner) -> None:
     """Each place where they are seen is noted, so that they are never found or shown again."""
-    event_id, passages = runner.race.event_id, _passages(runner)
-    seen = [(p.scan, p.trail, p.seconds, p.verdict != Passage.Verdict.OPEN) for p in passages]
-    # Finding their passages again shows all of their way through the picture.
-    partly_known = [each.scan for each in passages if not len(each.whole_trail)]
-    statements = Statement.objects.filter(recording__event=event_id)
+    passages = _passages(runner)
+    statements = Statement.objects.filter(recording__event=runner.race.event_id)
     theirs = statements.filter(_theirs_or_waiting(runner))
     for each in theirs.filter(passage=None, kind__in=Statement.VERDICTS):
         same_person = statements.filter(recording=each.recording_id, seconds=each.seconds)
         if each == same_person.filter(box=each.box, kind__in=Statement.VERDICTS).last():
             erased.hide(each.recording, each.trail, each.seconds, is_certain=True)
-            partly_known += Scan.objects.filter(pk=each.recording_id)
-    statements.filter(Q(pk__in=theirs.values("pk")) | Q(passage__in=passages)).delete()
-    delete_tracks(Track.objects.filter(pk__in=[each.track_id for each in passages]))
-    for scan, trail, seconds, is_certain in seen:
-        erased.hide_in_stretch(scan, trail, seconds, is_certain)
-    find_again(partly_known)
+            # Finding their passage again shows all of their way through the picture.
+            find_again(list(Scan.objects.filter(pk=each.recording_id)))
+    with clocks_kept(theirs):
+        theirs.delete()
+        _erase_passages(passages)
     for deletion, own in _deleted_appearances(runner):
         erased.hide(deletion.recording, np.array(own["trail"]), own["seconds"], own["is_certain"])
         deletion.appearances.remove(own)
         deletion.save(update_fields=["appearances"])
     _erase_from_evidence(runner)
+
+
+def _erase_passages(passages: list[Passage]) -> None:
+    seen = [(p.scan, p.trail, p.seconds, p.verdict != Passage.Verdict.OPEN) for p in passages]
+    Statement.objects.filter(passage__in=passages).delete()
+    delete_tracks(Track.objects.filter(pk__in=[each.track_id for each in passages]))
+    for scan, trail, seconds, is_certain in seen:
+        erased.hide_in_stretch(scan, trail, seconds, is_certain)
+    find_again([each.scan for each in passages if not len(each.whole_trail)])
 
 
 def _theirs_or_waiting(runner: Runner) -> Q:
@@ -188,7 +218,7 @@ def _erase_from_evidence(runner: Runner) -> None:
 def _erase_uploads(runner: Runner) -> None:
     """A file that was theirs alone goes, and is refused if it comes again."""
     event_id = runner.race.event_id
-    deletions = Deletion.objects.filter(_theirs_or_waiting(runner), is_raw=False)
+    deletions = Deletion.objects.filter(_theirs_or_waiting(runner))
     rows: list[Clip | Deletion] = [*own_clips(runner), *deletions]
     recordings = {row.recording for row in rows}
     tracks = [(row.recording, row.track) for row in rows if row.track]

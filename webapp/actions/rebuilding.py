@@ -98,8 +98,13 @@ def apply_statements(event_id: int, camera: Camera | None, only: Q = _EVERY_PASS
 def _visit(passage: Passage, said: Said) -> VisitIds | None:
     if passage.pk in said.verdicts:
         return said.confirmed.get(passage.pk)
-    sure = tuple(passage.candidates[0][:2]) if passage.candidates and not passage.doubt else None
-    return None if sure in said.holders else sure
+    if not passage.candidates:
+        return None
+    runner_id, point_id, chance, _ = passage.candidates[0]
+    visit = runner_id, point_id
+    # Whoever took its time as a split has accepted the match, so mere doubt does not undo it.
+    is_accepted = (passage.pk, visit) in said.splits and chance > 0.5
+    return visit if visit not in said.holders and (is_accepted or not passage.doubt) else None
 
 
 def _decide(

@@ -20,7 +20,7 @@ from webapp.footage import clocks, codes
 from webapp.footage.audit import Match, in_code, match_of, record_match
 from webapp.footage.models import Passage, Statement
 from webapp.footage.scans import match_again
-from webapp.footage.statements import Said, draft, last_verdict
+from webapp.footage.statements import Said, VisitIds, draft, last_verdict
 from webapp.races.models import Camera, Race, RecordingPoint, Runner
 
 Kind, Verdict = Statement.Kind, Passage.Verdict
@@ -136,9 +136,15 @@ def reopen(
 
 
 def set_clock_from(
-    passage: Passage, user_id: int | None = None, based_on: int | None = None
+    passage: Passage,
+    user_id: int | None = None,
+    based_on: int | None = None,
+    meant: VisitIds | None = None,
 ) -> Statement | None:
-    """Take the split of this passage's runner to be the instant at which they pass."""
+    """Take the split of this passage's runner to be the instant at which they pass.
+
+    `meant` is whom the person had typed or marked, who may not be the passage's runner.
+    """
     with _deciding(passage) as passage:
         camera, clip = camera_of(passage), passage.clip
         no_split = InputError(
@@ -146,6 +152,12 @@ def set_clock_from(
         )
         if not (clip and clip.runner and clip.point):
             raise no_split
+        if meant not in (None, (clip.runner_id, clip.point_id)):
+            sentence = gettext(
+                "This passage is matched to {runner}. To set the clock from someone else, accept"
+                " their bib first."
+            )
+            raise InputError(sentence.format(runner=clip.runner))
         setting = Statement.objects.filter(kind=Kind.CLOCK, recording__camera=camera).last()
         if setting and setting == last_verdict(passage):
             return None

@@ -74,6 +74,8 @@ class Said:
         in_order = sorted(self.verdicts.items(), key=lambda pair: pair[1].pk)
         self.holders = {visit: pk for pk, s in in_order if (visit := self.visit(s))}
         self.confirmed = {pk: visit for visit, pk in self.holders.items()}
+        splits = [each for each in self.statements if each.kind == Kind.SPLIT]
+        self.splits = {(each.passage_id, self.visit(each)) for each in splits}
 
     def visit(self, statement: Statement) -> VisitIds | None:
         """The same lap stands in for a point that is gone, or is of another race or place."""

@@ -162,11 +162,13 @@ def read_bib(job: Job, progress: Progress) -> None:
     views = [_view(stored, file_seconds) for stored in passage.views]
     hidden = [later(trail, file_seconds) for trail in erased.hidden_in(scan.recording)]
     reading = read_bib_at(stretch, views, hidden)
+    # The paint over an erased runner may now cover a bib that was read before.
+    confidences = ((hidden and passage.confidences) or {}) | reading.confidences
     picture = Picture(passage.track, "bib_picture", previews.jpeg(reading.picture))
     with pictures.saving_with(job, [picture]):
         # Matching locks its job and then passages, so the other order could deadlock.
         _match_soon(job, scan)
-        Passage.objects.filter(pk=passage.pk).update(confidences=reading.confidences)
+        Passage.objects.filter(pk=passage.pk).update(confidences=confidences)
 
 
 def cut_passage(job: Job, progress: Progress) -> None:

@@ -5,6 +5,7 @@ from datetime import timedelta
 
 import pytest
 
+from ml.bibs.reading import Reading
 from tests.site.footage import painted
 from tests.site.footage.derived_state import assert_equals_a_rebuild, footage_state
 from tests.site.footage.painted import bibs_in, take, work
@@ -186,3 +187,29 @@ def test_a_picture_that_was_being_made_during_an_erasure_is_not_saved(
     monkeypatch.setattr(pictures, "save", erase_and_save)
     run(job)
     assert "101" not in shown()
+
+
+def test_an_owner_erases_a_passage_of_a_runner_who_was_erased_before_the_upload(
+    owner, race, whole, tmp_path
+):
+    erase_runner(race.runners.get(bib="102"))
+    take(race, "Garañón/a.mp4", whole, tmp_path)
+    matched, stranger = Passage.objects.all()[:2]
+    assert "Erase this passage" in text(owner.get(url("passage", race, stranger.pk)))
+    refusal = owner.post(url("erase_passage", race, matched.pk), follow=True)
+    assert "is matched to 101" in text(refusal)
+    page = text(owner.post(url("erase_passage", race, stranger.pk), follow=True))
+    assert "a.mp4</span>, at" in page and "probably" not in page
+    set_rules(Recording.objects.get().camera, RIGHTWARD)
+    work()
+    assert bibs() == ["101", "103", "104"] and shown() == {"101", "103", "104"}
+
+
+def test_paint_over_a_neighbours_bib_does_not_unmatch_them(race, whole, tmp_path, monkeypatch):
+    take(race, "Garañón/a.mp4", whole, tmp_path)
+    monkeypatch.setattr(
+        "ml.scanning.stretch.read_views", lambda views: Reading({}, next(iter(views))[1])
+    )
+    erase_runner(race.runners.get(bib="102"))
+    work()
+    assert bibs() == ["101", "103", "104"]

@@ -11,6 +11,7 @@ from tests.site.api.steps import at, listed, program, send
 from tests.site.footage.derived_state import assert_equals_a_rebuild, footage_state
 from tests.site.footage.raw import CRT, camera_url, enter, matched, read_passage, stored_scan
 from tests.site.support import imported, text, url
+from webapp.actions.erasure import erase_runner
 from webapp.actions.links import shared_clips
 from webapp.actions.races import edit_race
 from webapp.actions.runners import add_runner, delete_runner, edit_runner, move_runner
@@ -148,6 +149,16 @@ def test_a_wrong_clock_takes_no_video_split_for_good(remedy, editor, race, scan,
     assert splits_of(runner) == [CRT + 50] and matched(wrong) == ["800"]
 
 
+def test_a_video_split_outlasts_the_matchers_doubt(editor, race, missed, monkeypatch):
+    runner, passage = missed
+    monkeypatch.setattr("ml.matching.joint.SURE_CHANCE", 1.01)
+    enter(race, "900", 900)
+    assert splits_of(runner) == [CRT + 50] and Passage.objects.get(pk=passage.pk).doubt
+    assert_equals_a_rebuild(race)
+    editor.post(url("withdraw_statement", race, passage.statements.get().pk))
+    assert matched(passage) == [""]
+
+
 def test_a_video_split_can_be_withdrawn_and_is_then_offered_again(editor, race, scan, missed):
     runner, passage = missed
     editor.post(camera_url(race, scan), {"action": "splits"})
@@ -263,3 +274,39 @@ def test_two_browsers_of_one_account_each_undo_their_own(editor, race, pair):
     say(other, race, pair[1], action="nobody")
     undo(editor, race)
     assert Statement.objects.get().passage == pair[1]
+
+
+@pytest.mark.parametrize("has_time", [True, False])
+def test_erasing_the_only_runner_with_a_split_keeps_the_clock_that_they_set(has_time, editor, race):
+    stamp = race.start + timedelta(seconds=CRT - 120) if has_time else None
+    scan = stored_scan(race, "Garañón/a.mp4", stamp)
+    setter, other = enter(race, "1", 700), enter(race, "700", None)
+    passage, _ = read_passage(scan, 700), read_passage(scan, 90, "700")
+    say(editor, race, passage, bib="1")
+    say(editor, race, passage, action="clock")
+    matched()
+    editor.post(camera_url(race, scan), {"action": "splits"})
+    erase_runner(setter)
+    assert splits_of(other) == [CRT + 90]
+    assert_equals_a_rebuild(race)
+
+
+def test_the_clock_is_not_set_from_another_runner_than_was_typed(editor, race, scan):
+    passage = scan.passages.first()
+    matched()
+    assert "is matched to 101" in text(say(editor, race, passage, action="clock", bib="102"))
+    assert not Statement.objects.exists()
+    assert say(editor, race, passage, action="clock", bib="101").status_code == 302
+
+
+def test_a_stale_page_drops_no_clock_that_someone_else_has_set(editor, owner, race, scan):
+    enter(race, "800", 200)
+    matched()
+    say(editor, race, scan.passages.first(), action="clock")
+    stale = hidden_fields(owner.get(camera_url(race, scan))) | {"action": "estimate"}
+    say(editor, race, passage := read_passage(scan, 230), bib="800")
+    say(editor, race, passage, action="clock")
+    refusal = owner.post(camera_url(race, scan), stale, follow=True)
+    assert "while your page was open" in text(refusal) and "A person set that" in text(refusal)
+    again = hidden_fields(refusal) | {"action": "estimate"}
+    assert "A person set that" not in text(owner.post(camera_url(race, scan), again, follow=True))

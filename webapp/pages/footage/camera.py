@@ -25,6 +25,8 @@ class CameraForm(forms.Form):
     rules = forms.JSONField(required=False)
     # The rules that the page began with.
     based_on = forms.JSONField(required=False)
+    # The offset that the page showed.
+    offset_seconds = forms.FloatField(required=False)
     side = forms.ChoiceField(choices=Side, required=False)
     passage = forms.IntegerField(required=False, min_value=1, max_value=2**62)
 
@@ -36,10 +38,11 @@ def camera_page(request: RaceRequest, race: Race, camera_id: int) -> HttpRespons
     if request.method == "POST":
         try:
             _act(request, camera)
-        except Stale as error:
-            refused = error.conflicts["rules"].new
         except InputError as error:
-            messages.error(request, str(error))
+            if isinstance(error, Stale) and "rules" in error.conflicts:
+                refused = error.conflicts["rules"].new
+            else:
+                messages.error(request, str(error))
         if refused is None:
             return redirect("camera", race.pk, camera.pk)
     setup = CameraSetup.objects.filter(camera=camera).first() or CameraSetup(camera=camera)
@@ -87,7 +90,8 @@ def _act(request: RaceRequest, camera: Camera) -> None:
     elif action == "side" and values["side"] not in ("", request.POST.get("initial-side")):
         cameras.set_side(camera, values["side"])
     elif action == "estimate":
-        cameras.set_clock(camera, None)
+        shown = {name: values[name] for name in ["offset_seconds"] if name in request.POST}
+        cameras.set_clock(camera, None, shown)
     elif action == "splits":
         offers = without_split(request.race, camera)
         offers = offers.filter(pk=values["passage"]) if values["passage"] else offers

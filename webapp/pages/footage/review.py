@@ -15,7 +15,7 @@ from webapp.actions.core import Stale
 from webapp.footage.models import Passage, Statement
 from webapp.footage.progress import why_not_cut
 from webapp.footage.scans import enqueue_for, race_passages
-from webapp.footage.statements import last_verdict, race_statements
+from webapp.footage.statements import VisitIds, last_verdict, race_statements
 from webapp.footage.visits import visit_of_bib
 from webapp.jobs.kinds import URGENT
 from webapp.jobs.models import Job
@@ -140,7 +140,8 @@ def _act(request: RaceRequest, passage: Passage, upcoming: list[int]) -> HttpRes
     race, action = request.race, request.POST.get("action")
     user_id, based_on = request.user.pk, _number(request, "based_on")
     if action == "clock":
-        _remember(request, verdicts.set_clock_from(passage, user_id, based_on))
+        meant = _chosen_visit(request, passage)
+        _remember(request, verdicts.set_clock_from(passage, user_id, based_on, meant))
         return redirect("camera", race.pk, verdicts.camera_of(passage).pk)
     if action == "cut":
         enqueue_for("cut_passage", passage.scan, URGENT, passage=passage.pk)
@@ -150,19 +151,20 @@ def _act(request: RaceRequest, passage: Passage, upcoming: list[int]) -> HttpRes
         return redirect("passage", race.pk, passage.pk)
     if action == "nobody":
         _remember(request, verdicts.mark_not_a_runner(passage, user_id, based_on))
+    elif visit := _chosen_visit(request, passage):
+        _remember(request, verdicts.confirm(passage, *visit, user_id, based_on))
     else:
-        runner_id, point_id = _chosen_visit(request, passage)
-        _remember(request, verdicts.confirm(passage, runner_id, point_id, user_id, based_on))
+        raise InputError(gettext("Type the bib, or mark the passage as not a runner."))
     if next_id := claim_next(request, upcoming):
         return redirect("passage", race.pk, next_id)
     return redirect("review", race.pk)
 
 
-def _chosen_visit(request: RaceRequest, passage: Passage) -> tuple[int, int]:
-    """A runner's id and a point's. A typed bib counts before the candidate that is marked."""
+def _chosen_visit(request: RaceRequest, passage: Passage) -> VisitIds | None:
+    """A typed bib counts before the candidate that is marked."""
     if typed := request.POST.get("bib", "").strip():
         due = visit_of_bib(passage, verdicts.camera_of(passage), request.race, typed)
         return due.visit.runner, due.point_id
     if marked := re.fullmatch(r"([0-9]{1,18}):([0-9]{1,18})", request.POST.get("visit", "")):
         return int(marked[1]), int(marked[2])
-    raise InputError(gettext("Type the bib, or mark the passage as not a runner."))
+    return None

@@ -23,6 +23,7 @@ urlpatterns = [
     path("cameras/<int:camera_id>/", camera.camera_page, name="camera"),
     path("review/", review.next_passage, name="review"),
     path("review/<int:passage_id>/", review.passage_page, name="passage"),
+    path("review/<int:passage_id>/erase/", removed.erase_passage, name="erase_passage"),
     path("statements/<int:statement_id>/", review.withdraw_statement, name="withdraw_statement"),
     path("deleted/", removed.deleted_footage, name="deleted_footage"),
     path("deleted/<int:deletion_id>/", removed.settle_deletion, name="settle_deletion"),
