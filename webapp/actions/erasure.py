@@ -236,11 +236,16 @@ def _erase_uploads(runner: Runner) -> None:
 
 
 def _erase_from_imports(runner: Runner) -> None:
-    """An import keeps each name and bib that it replaced, so that it can be undone."""
+    """An import keeps each name and bib that it replaced, so that it can be undone.
+
+    Those of deleted runners go too, since one may be this runner under an earlier id.
+    """
+    entered = Runner.objects.filter(race__event=runner.race.event_id).exclude(pk=runner.pk)
+    others = set(entered.order_by().values_list("pk", flat=True))
     imports = TimingImport.objects.filter(race__event=runner.race.event_id)
     for pk, journal in imports.values_list("pk", "journal"):
         edits = journal.get("edits", [])
-        kept = [edit for edit in edits if edit[:2] != ["Runner", runner.pk]]
+        kept = [edit for edit in edits if edit[0] != "Runner" or edit[1] in others]
         if kept != edits:
             imports.filter(pk=pk).update(journal=journal | {"edits": kept})
 

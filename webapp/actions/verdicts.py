@@ -10,7 +10,7 @@ from django.db.models import Q
 from django.utils.translation import gettext
 
 from ml.errors import InputError
-from webapp.actions.core import Stale, Versions, event_action, fresh
+from webapp.actions.core import Gone, Stale, Versions, event_action, fresh
 from webapp.actions.rebuilding import apply_statements
 from webapp.actions.times import suspend_video_time
 from webapp.audit import codes as common
@@ -199,7 +199,10 @@ def take_as_splits(race: Race, offers: Iterable[Passage], user_id: int | None) -
 def withdraw(statement: Statement) -> None:
     """Undo. Whatever was said of the passage before applies again. A repeat does nothing."""
     with event_action(statement.recording.event_id) as touched:
-        for own in Statement.objects.filter(pk=statement.pk, recording__scan__isnull=False):
+        for own in Statement.objects.filter(pk=statement.pk):
+            if not own.recording.is_raw:
+                # Its recording has been deleted, and the statement would come back with it.
+                raise Gone
             with _deciding(own.passage) if own.passage else nullcontext():
                 own.delete()
             if own.sighting:

@@ -43,15 +43,15 @@ def put_scan_away(scan: Scan, replaced_by: Recording | None = None) -> None:
 
 def bring_back(deletion: Deletion) -> None:
     """The jobs find, cut and embed everything again, and the statements then apply as before."""
-    Deletion.objects.filter(pk=deletion.pk).delete()
     race, recording = deletion.race, deletion.recording
     if deletion.is_raw:
-        begin_scan(race, recording, deletion.camera_time)
+        begin_scan(race, recording)
     elif not recording.clips.filter(race=race).exists():
         said = {name: getattr(deletion, name) for name in Deletion.CLIP_FIELDS}
         clip = Clip.objects.create(pk=deletion.former_clip_id, **said)
         match_clips(race, Clip.objects.filter(pk=clip.pk))
         enqueue("embed", race.pk, clip_id=clip.pk)
+    Deletion.objects.filter(pk=deletion.pk).delete()
 
 
 def better_copy(recording: Recording) -> Recording | None:

@@ -18,6 +18,10 @@ def follow_timing(race: Race, have_entries_changed: bool, delay_seconds: float) 
 
 def follow_entries(race: Race) -> None:
     match_clips(race, race.clips.all())
+    # A deleted clip may have to wait under its runner's bib, as any other does.
+    renumbered = race.deletions.exclude(runner=None).exclude(bib=F("runner__bib"))
+    for pk, bib in renumbered.values_list("pk", "runner__bib"):
+        race.deletions.filter(pk=pk).update(bib=bib, bib_is_typed=True)
     statements = Statement.objects.filter(recording__event=race.event_id)
     moved = statements.filter(runner__race=race).exclude(race=race, bib=F("runner__bib"))
     for pk, bib in moved.values_list("pk", "runner__bib"):

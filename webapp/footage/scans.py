@@ -8,13 +8,13 @@ from django.db import transaction
 from django.db.models import Count, F, Q, QuerySet
 
 from ml.tracking.passages import MAX_CLIP_SECONDS
-from webapp.footage.models import CameraSetup, Clip, Passage, Recording, Scan
+from webapp.footage.models import CameraSetup, Clip, Passage, Recording, Scan, Statement
 from webapp.footage.names import NameReader
 from webapp.footage.removal import delete_recordings, delete_tracks, delete_unused
 from webapp.footage.stretches import same_camera
 from webapp.jobs.kinds import scan_priority
 from webapp.jobs.queue import enqueue
-from webapp.races.models import NAME_LENGTH, Camera, Place, Race, RecordingPoint
+from webapp.races.models import NAME_LENGTH, Camera, Place, Race, RecordingPoint, Runner
 
 # A video over 30 s is one runner's clip only if its name has a bib, and one over 120 s only if a
 # person typed the bib.
@@ -63,8 +63,9 @@ def enqueue_for(kind: str, scan: Scan, priority: int | None = None, **which: int
 
 
 @transaction.atomic
-def begin_scan(race: Race, recording: Recording, camera_time: datetime | None = None) -> None:
-    """From here on the recording is no single runner's clip, if it was taken for one."""
+def begin_scan(race: Race, recording: Recording) -> None:
+    """From here on the recording is no single runner's clip, nor deleted, if it was either."""
+    camera_time = recording.deletions.values_list("camera_time", flat=True).first()
     scan, is_new = Scan.objects.get_or_create(
         recording=recording, defaults={"race": race, "camera_time": camera_time}
     )
@@ -155,16 +156,26 @@ def rematch_race(race: Race, delay_seconds: float) -> None:
 def release_scans(race: Race) -> None:
     """Before a race is deleted: its raw recordings pass to another race that they show, or go."""
     for scan in race.scans.select_related("recording__camera"):
-        camera = scan.recording.camera
-        heir = camera and camera.place.points.exclude(race=race).first()
-        if heir:
-            scan.race_id = heir.race_id
+        if heir_id := _heir_id(scan.recording, race):
+            scan.race_id = heir_id
             scan.save(update_fields=["race"])
             # Its jobs go with the race, and these ask for whatever is still to do.
             enqueue_for("open_recording", scan)
             find_again([scan])
     delete_recordings(Recording.objects.filter(scan__race=race))
+    for deletion in race.deletions.filter(is_raw=True).defer("appearances"):
+        if heir_id := _heir_id(deletion.recording, race):
+            race.deletions.filter(pk=deletion.pk).update(race=heir_id)
+    # What was said of its runners waits under their bibs, unless someone else wears one already.
+    others = Runner.objects.filter(race__event=race.event_id).exclude(race=race)
+    Statement.objects.filter(race=race, bib__in=others.values("bib")).update(bib="")
     deleted_ids = list(race.deletions.values_list("recording", flat=True))
     race.deletions.all().delete()
     delete_unused(deleted_ids)
     rematch_race(race, 0)
+
+
+def _heir_id(recording: Recording, race: Race) -> int | None:
+    """Another race that passes the place where the recording was filmed."""
+    point = recording.camera and recording.camera.place.points.exclude(race=race).first()
+    return point.race_id if point else None
