@@ -1,0 +1,110 @@
+"""Short sequences that once lost a statement, or left something of an erased runner."""
+
+from datetime import timedelta
+
+import pytest
+
+from tests.site.statements.filmed import GUN, upload, work
+from tests.site.statements.state import assert_equals_a_rebuild, every_row
+from tests.site.support import imported
+from webapp.actions.cameras import set_first_frame
+from webapp.actions.core import Gone
+from webapp.actions.deletion import delete_clip, delete_recording, restore
+from webapp.actions.erasure import erase_runner
+from webapp.actions.footage import correct_clip
+from webapp.actions.races import delete_race
+from webapp.actions.runners import add_runner, delete_runner, edit_runner, move_runner
+from webapp.actions.verdicts import confirm, take_as_splits, withdraw
+from webapp.footage.comparison import without_split
+from webapp.footage.models import Clip, Deletion, Passage, Scan, Statement
+from webapp.races.models import Camera, Split
+
+
+def uploaded(name):
+    return Clip.objects.get(recording__name=name)
+
+
+def scan_of(name):
+    return Scan.objects.get(recording__name=name)
+
+
+def test_a_deleted_clip_goes_with_its_runner_to_another_race(races):
+    long, short, _ = races
+    correct_clip(uploaded("Day/102.mp4"), {"bib": "103", "point": long.points.last()})
+    delete_clip(uploaded("Day/102.mp4"))
+    runner = move_runner(long.runners.get(bib="103"), short)
+    restore(Deletion.objects.get())
+    clip = uploaded("Day/102.mp4")
+    assert (clip.race, clip.runner, clip.point) == (short, runner, short.points.last())
+
+
+def test_a_clips_chosen_point_waits_while_its_runner_is_in_a_race_without_it(races):
+    long, short, _ = races
+    lap = long.points.get(name="Hut (lap 2)")
+    correct_clip(uploaded("Ridge/101.mp4"), {"point": lap})
+    runner = move_runner(long.runners.get(bib="101"), short)
+    assert uploaded("Ridge/101.mp4").point is None
+    move_runner(runner, long)
+    assert uploaded("Ridge/101.mp4").point == lap
+
+
+def test_withdrawing_a_verdict_on_a_recording_that_was_just_deleted_is_refused(races):
+    long, passage = races[0], Passage.objects.get(clip__bib="101")
+    confirm(passage, long.runners.get(bib="104").pk, long.points.first().pk, None)
+    delete_recording(passage.scan.recording)
+    with pytest.raises(Gone):
+        withdraw(Statement.objects.get())
+
+
+def test_a_deleted_clip_follows_its_runners_bib(races):
+    long = races[0]
+    delete_clip(uploaded("Ridge/101.mp4"))
+    delete_runner(edit_runner(long.runners.get(bib="101"), {"bib": "107"}))
+    erase_runner(add_runner(long, {"bib": "107"}))
+    assert not Deletion.objects.exists()
+
+
+def test_a_deleted_recording_that_another_race_uploads_keeps_its_typed_time(races):
+    set_first_frame(scan_of("Hut/a.mp4"), GUN + timedelta(hours=1))
+    delete_recording(scan_of("Hut/a.mp4").recording)
+    upload(races[1], "Hut/a.mp4")
+    work()
+    assert scan_of("Hut/a.mp4").camera_time == GUN + timedelta(hours=1)
+
+
+def test_a_deleted_recording_outlasts_the_race_that_it_came_in_by(races):
+    long, short, _ = races
+    passage = Passage.objects.get(clip__bib="201")
+    confirm(passage, short.runners.get(bib="202").pk, short.points.first().pk, None)
+    delete_recording(passage.scan.recording)
+    delete_race(long)
+    restore(Deletion.objects.get())
+    work()
+    assert Passage.objects.get(verdict="confirmed").clip.bib == "202"
+
+
+def test_deleting_a_race_gives_no_confirmation_to_another_wearer_of_the_bib(races):
+    long, short, _ = races
+    add_runner(long, {"bib": "201"})
+    passage = Passage.objects.get(clip__bib="105")
+    confirm(passage, short.runners.get(bib="201").pk, short.points.first().pk, None)
+    delete_race(short)
+    work()
+    assert Statement.objects.get().runner is None
+
+
+def test_erasing_reaches_the_names_that_an_import_gave_a_runner_who_was_entered_again(races):
+    long = races[0]
+    imported(long, "Bib,Name\n101,Zaza Zaza")
+    delete_runner(long.runners.get(bib="101"))
+    erase_runner(add_runner(long, {"bib": "101", "name": "Zaza Zaza"}))
+    assert "Zaza" not in repr(every_row())
+
+
+def test_a_video_split_stays_when_its_recording_is_deleted(races):
+    long = races[0]
+    assert take_as_splits(long, without_split(long, Camera.objects.get()), None) == 1
+    delete_recording(scan_of("Hut/a.mp4").recording)
+    work()
+    assert Split.objects.get(in_sighting__source="video").in_seconds == 3840
+    assert_equals_a_rebuild(with_footage=True)

@@ -1,0 +1,46 @@
+"""The public functions of `webapp.actions` that no write of the machine names, by the reason."""
+
+UNDRIVEN = {
+    "The frame that every action runs in.": """
+        core.is_acting core.locked core.event_action core.team_action core.fresh core.differing
+        core.edit
+    """,
+    "They only read.": """
+        course.shown_point credentials.credentials_beyond deletion.due erasure.own_clips
+        erasure.still_shown erasure.races_that_filmed footage.uploaded_clip
+        footage.unplaced_folders impact.of_deleting_runner impact.of_moving_runner
+        impact.of_removing_point impact.of_deleting_race links.shared_clips models.analysis_of
+        models.borrowers publishing.visibility races.shown_like retention.races_due
+        retention.failed_deletions runners.counterparts teams.check_role_change
+        teams.open_invitations verdicts.camera_of weights.awaiting_better_weights
+    """,
+    "Steps of a driven action, of a job that the machine runs, or of its rebuild.": """
+        deletion.replace_damaged models.delete_models publishing.drop_cached_pages
+        rebuilding.rebuild_footage rebuilding.save_opinion rebuilding.apply_statements
+        studies.forget_other_race studies.redo_studies times.set_video_time
+        times.suspend_video_time times.rebuild_timing
+    """,
+    "Another way into a driven action.": """
+        deletion.purge_deleted links.link_all_runners links.revoke_all_runners races.create_event
+        races.create_race_and_event stations.apply_all_inboxes times.type_time
+        uploads.store_upload uploads.store_if_quick uploads.store_uploads
+    """,
+    "They start or stop jobs, and say nothing about a race.": """
+        footage.cancel_clips links.request_blurring models.train_again operations.retry_jobs
+    """,
+    "They say who may see or do what, and nothing is derived from that.": """
+        keys.hold_race keys.create_key keys.use_key keys.revoke_key links.link_volunteer
+        links.revoke_volunteer operations.note_download publishing.publish publishing.unpublish
+        subscriptions.subscribe subscriptions.change subscriptions.unsubscribe
+        subscriptions.send_again teams.create_team teams.create_first_account teams.rename_team
+        teams.set_role teams.invite teams.revoke_invitation teams.accept
+    """,
+    "They need days to pass; see tests/site/sharing/test_deleting_footage.py.": """
+        operations.confirm_date retention.keep_footage_until retention.queue_due_deletions
+        retention.delete_expired_footage
+    """,
+    "They need real embeddings; see tests/site/analysis.": """
+        studies.start_study studies.resume_study studies.cancel_study studies.discard_study
+        weights.choose_weights weights.begin_analysis weights.move_up weights.advance_move
+    """,
+}
