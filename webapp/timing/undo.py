@@ -103,7 +103,7 @@ def _touch(record: TimingImport, runner_ids: set[int], touched: Touched) -> None
 def _own_sightings(record: TimingImport) -> QuerySet[Sighting]:
     """Without those that a person has since chosen, confirmed or set aside, which stay."""
     unruled = (Ruling.NONE, Ruling.OVERRULED)
-    return Sighting.objects.filter(timing_import=record, ruling__in=unruled)
+    return Sighting.objects.filter(timing_import=record, ruling__in=unruled, is_withdrawn=False)
 
 
 def _remove_times(record: TimingImport) -> set[int]:

@@ -6,6 +6,7 @@ import pytest
 
 from tests.site.statements.filmed import GUN, upload, work
 from tests.site.statements.state import assert_equals_a_rebuild, every_row
+from tests.site.statements.world import LONG
 from tests.site.support import imported
 from webapp.actions.cameras import set_first_frame
 from webapp.actions.core import Gone
@@ -14,10 +15,12 @@ from webapp.actions.erasure import erase_runner
 from webapp.actions.footage import correct_clip
 from webapp.actions.races import delete_race
 from webapp.actions.runners import add_runner, delete_runner, edit_runner, move_runner
+from webapp.actions.times import settle_waiting
 from webapp.actions.verdicts import confirm, take_as_splits, withdraw
 from webapp.footage.comparison import without_split
 from webapp.footage.models import Clip, Deletion, Passage, Scan, Statement
-from webapp.races.models import Camera, Split
+from webapp.races.models import Camera, Sighting, Split
+from webapp.timing.undo import undo_import
 
 
 def uploaded(name):
@@ -99,6 +102,15 @@ def test_erasing_reaches_the_names_that_an_import_gave_a_runner_who_was_entered_
     delete_runner(long.runners.get(bib="101"))
     erase_runner(add_runner(long, {"bib": "101", "name": "Zaza Zaza"}))
     assert "Zaza" not in repr(every_row())
+
+
+def test_a_files_time_that_was_set_aside_stays_so_after_undo_and_another_import(races):
+    long = races[0]
+    delete_runner(long.runners.get(bib="103"))
+    assert settle_waiting(long, Sighting.objects.filter(bib="103"), None) == 1
+    undo_import(long.imports.get())
+    imported(long, LONG, {"time_kind": "elapsed"})
+    assert not long.runners.get(bib="103").splits.exists()
 
 
 def test_a_video_split_stays_when_its_recording_is_deleted(races):

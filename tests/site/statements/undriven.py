@@ -20,6 +20,7 @@ UNDRIVEN = {
         studies.forget_other_race studies.redo_studies times.set_video_time
         times.suspend_video_time times.rebuild_timing
     """,
+    "It derives again for code that wrote rows itself, and says nothing.": "times.times_changed",
     "Another way into a driven action.": """
         deletion.purge_deleted links.link_all_runners links.revoke_all_runners races.create_event
         races.create_race_and_event stations.apply_all_inboxes times.type_time
