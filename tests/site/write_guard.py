@@ -1,6 +1,5 @@
 """Fails any test whose request writes outside an action, and so without its lock."""
 
-import os
 import re
 
 from django.db import connection
@@ -30,8 +29,8 @@ def guarding_writes(send):
 
         with connection.execute_wrapper(note):
             response = send(client, **request)
-        if os.environ.get("STRICT_ACTIONS"):
-            assert not stray, "a request wrote outside an action"
+
+        assert not stray, "a request wrote outside an action"
         return response
 
     return guarded

@@ -4,6 +4,7 @@ import hashlib
 import secrets
 from datetime import timedelta
 
+from django.core.exceptions import PermissionDenied
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
 from django.utils.http import urlsafe_base64_encode
@@ -35,6 +36,12 @@ def hold_race(race: Race | None) -> None:
             fresh(race)
 
 
+def require_still_owner(team: Team, user_id: int | None) -> None:
+    """In a team's action: a way in must not be made just after its maker's were all ended."""
+    if user_id and not team.memberships.filter(user=user_id, role=Role.OWNER).exists():
+        raise PermissionDenied(gettext("Only the team's owners can do that."))
+
+
 def _secret(submission: str | None) -> str:
     """The same form sent again gives the same secret, though neither is stored."""
     seed = submission or secrets.token_hex()
@@ -54,6 +61,7 @@ def create_key(
     """Returns the key and its secret. A repeated `submission` makes no second key."""
     secret = _secret(submission)
     with team_action(team.pk):
+        require_still_owner(team, user_id)
         hold_race(race)
         fields = {"name": name, "role": role, "race": race, "made_by_id": user_id}
         key, is_new = team.keys.get_or_create(

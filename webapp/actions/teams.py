@@ -14,6 +14,7 @@ from webapp.accounts.first_account import first_team
 from webapp.accounts.models import Invitation, Membership, Role, Team, User
 from webapp.actions.core import BasedOn, Stale, Versions, edit, fresh, team_action
 from webapp.actions.credentials import credentials_beyond
+from webapp.actions.keys import require_still_owner
 from webapp.audit.codes import OPEN, REVOKED
 from webapp.audit.trail import acting_as, record_for_team
 from webapp.base.codes import Text
@@ -101,8 +102,15 @@ def open_invitations(team: Team) -> QuerySet[Invitation]:
     return unused.order_by("-created_at")
 
 
-def invite(team: Team, role: Role, note: str = "", submission: str | None = None) -> Invitation:
+def invite(
+    team: Team,
+    role: Role,
+    note: str = "",
+    submission: str | None = None,
+    user_id: int | None = None,
+) -> Invitation:
     with team_action(team.pk):
+        require_still_owner(team, user_id)
         now = timezone.now()
         team.invitations.filter(expires_at__lte=now).delete()
         expires_at = now + timedelta(days=INVITATION_DAYS)

@@ -4,6 +4,7 @@ Each request's entries are one file in the data folder. Writing it needs no data
 long import or an erasure never keeps a station waiting.
 """
 
+import logging
 import secrets
 import time
 import zlib
@@ -14,9 +15,11 @@ from pathlib import Path
 from typing import Any
 
 from django.conf import settings
-from pydantic import TypeAdapter
+from pydantic import TypeAdapter, ValidationError
 
 from webapp.storage.disk import make_folder, sync
+
+logger = logging.getLogger(__name__)
 
 _HELD_UP_SECONDS = 10
 _ABANDONED_SECONDS = 60
@@ -89,11 +92,16 @@ def _age_seconds(path: Path) -> float:
 
 
 def read(paths: list[Path]) -> list[Batch]:
-    """Without those that another thread has stored and removed meanwhile."""
+    """Without those that another thread has stored and removed meanwhile, or that are damaged."""
     batches = []
     for path in paths:
         with suppress(FileNotFoundError):
-            batches.append(_JSON.validate_json(path.read_bytes()))
+            try:
+                batches.append(_JSON.validate_json(path.read_bytes()))
+            except ValidationError:
+                # Left in place, it would hold up its sender's later entries for ever.
+                kept = path.rename(path.with_suffix(".damaged"))
+                logger.error("A station's entries could not be read, and are kept in %s", kept)
     return batches
 
 

@@ -5,6 +5,7 @@ from datetime import timedelta
 from ipaddress import ip_network
 
 import pytest
+from django.core.exceptions import PermissionDenied
 from django.test import Client
 from django.urls import reverse
 from django.utils import timezone
@@ -16,7 +17,7 @@ from webapp.accounts.codes import CREDENTIAL_KEPT
 from webapp.accounts.models import Role
 from webapp.actions.keys import create_key
 from webapp.actions.links import link_runner, link_volunteer
-from webapp.actions.teams import set_role
+from webapp.actions.teams import invite, set_role
 from webapp.keys.rates import store_counts
 
 NEWS = {"url": "http://127.0.0.1:9/news", "topics": ["job.finished"]}
@@ -123,3 +124,13 @@ def test_a_webhook_that_they_pointed_elsewhere_is_theirs_too(team, owner, leaver
     assert team.changes.first().new == "Another address at 127.0.0.1"
     set_role(leaver.user.memberships.get(), None)
     assert list(team.webhooks.filter(is_active=True)) == [untouched]
+
+
+def test_a_request_that_waited_while_its_owner_was_removed_makes_no_way_in(team, owner):
+    leaver = signed_in("leaver@example.org", team, Role.OWNER).user
+    set_role(leaver.memberships.get(), None)
+    with pytest.raises(PermissionDenied):
+        create_key(team, "Late", Role.OWNER, user_id=leaver.pk)
+    with pytest.raises(PermissionDenied):
+        invite(team, Role.OWNER, user_id=leaver.pk)
+    assert not team.keys.exists() and not team.invitations.exists()

@@ -96,3 +96,15 @@ def test_the_board_says_when_entries_are_held_up(send, race, editor):
     assert "not on the board yet" not in text(editor.get(address))
     os.utime(inbox.waiting(race.event_id)[0][0], (0, 0))
     assert "not on the board yet" in text(editor.get(address))
+
+
+def test_a_damaged_file_is_kept_aside_and_holds_up_nothing(send, apply, race, caplog):
+    send("a", bib="8")
+    ((damaged,),) = inbox.waiting(race.event_id)
+    damaged.write_bytes(damaged.read_bytes()[:20])
+    send("b")
+    apply()
+    assert [each.bib for each in Sighting.objects.all()] == ["7"]
+    assert not inbox.waiting(race.event_id)
+    assert damaged.with_suffix(".damaged").exists()
+    assert "could not be read" in caplog.text

@@ -49,7 +49,7 @@ def team_page(request: HttpRequest, team_id: int) -> HttpResponse:
     if naming.saved_by(partial(teams.rename_team, team)):
         return redirect(team)
     if inviting.is_valid():
-        teams.invite(team, **inviting.arguments(request))
+        teams.invite(team, user_id=request.user.pk, **inviting.arguments(request))
         return redirect(team)
     is_owner = role == Role.OWNER
     invitations = teams.open_invitations(team) if is_owner else []
