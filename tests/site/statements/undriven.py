@@ -17,7 +17,7 @@ UNDRIVEN = {
     "Steps of a driven action, of a job that the machine runs, or of its rebuild.": """
         deletion.replace_damaged models.delete_models publishing.drop_cached_pages
         rebuilding.rebuild_footage rebuilding.save_opinion rebuilding.apply_statements
-        studies.forget_other_race studies.redo_studies times.set_video_time
+        cameras.clocks_kept studies.forget_other_race studies.redo_studies times.set_video_time
         times.suspend_video_time times.rebuild_timing
     """,
     "It derives again for code that wrote rows itself, and says nothing.": "times.times_changed",
@@ -43,5 +43,8 @@ UNDRIVEN = {
     "They need real embeddings; see tests/site/analysis.": """
         studies.start_study studies.resume_study studies.cancel_study studies.discard_study
         weights.choose_weights weights.begin_analysis weights.move_up weights.advance_move
+    """,
+    "The test's record has no rule for them yet; see tests/site/footage.": """
+        erasure.erase_passage footage.withdraw_folder
     """,
 }
