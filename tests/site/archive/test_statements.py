@@ -18,10 +18,12 @@ from webapp.footage.models import Passage
 from webapp.jobs import codes
 from webapp.races.search import runners_named
 
-BOTH_FORMATS = [FOLDER / "first-release" / "loops.zip", STORED.with_name("loops.zip")]
+# The start was given with an offset, so it stays when the files' clock times follow the zone. The
+# first release did not record that, and its starts move with them.
+SHIFT_SECONDS = {FOLDER / "first-release" / "loops.zip": 0, STORED.with_name("loops.zip"): 3600}
 
 
-@pytest.mark.parametrize("stored", BOTH_FORMATS, ids=lambda path: path.parent.name)
+@pytest.mark.parametrize("stored", SHIFT_SECONDS, ids=lambda path: path.parent.name)
 def test_statuses_verdicts_and_times_outlast_a_rebuild_and_a_corrected_zone(stored, team):
     race = import_race(stored, team)
     race.runners.update(status="", drop_point=None)
@@ -43,11 +45,13 @@ def test_statuses_verdicts_and_times_outlast_a_rebuild_and_a_corrected_zone(stor
     def splits(bib):
         return {each.point.name: each for each in race.runners.get(bib=bib).splits.all()}
 
-    assert (splits("2")["Hut"].in_seconds, splits("2")["Col"].in_seconds) == (9300, 18240)
+    assert splits("2")["Hut"].in_seconds == 9300
+    assert splits("2")["Col"].in_seconds == 18240 + SHIFT_SECONDS[stored]
     assert "Col" not in splits("3") | splits("10")
     assert splits("4")["Col"].confirmed
     from_video = splits("17")["Col"]
-    assert (from_video.in_sighting.source, from_video.in_seconds) == ("video", 20040)
+    assert from_video.in_sighting.source == "video"
+    assert from_video.in_seconds == 20040 + SHIFT_SECONDS[stored]
     assert race.runners.filter(runners_named("nunez 17")).get().bib == "17"
 
 
