@@ -58,6 +58,7 @@ _PATHS_TO_EVENT = {
     "Statement": "recording__event",
     "Passage": "scan__recording__event",
     "CameraSetup": "camera__place__event",
+    "StudyFile": "study__race__event",
 }
 
 
