@@ -1,5 +1,6 @@
 import io
 from typing import Any
+from zipfile import ZipFile
 
 import numpy as np
 from django.db import migrations
@@ -50,8 +51,10 @@ def _mark_simulated_studies(rows: Any) -> None:
     own = files.filter(study__race__is_simulated=True).exclude(name="other-race.npz")
     other = files.filter(study__other_race__is_simulated=True, name="other-race.npz")
     for pk in [*own.values_list("pk", flat=True), *other.values_list("pk", flat=True)]:
-        content, marked = files.get(pk=pk).content, io.BytesIO()
-        np.savez(marked, **np.load(io.BytesIO(content)), simulated=np.array(True))
+        marked = io.BytesIO(files.get(pk=pk).content)
+        # Appended, so that no array of an uploaded archive is unpacked here.
+        with ZipFile(marked, "a") as npz, npz.open("simulated.npy", "w") as member:
+            np.save(member, np.array(True))
         files.filter(pk=pk).update(content=marked.getvalue())
 
 
