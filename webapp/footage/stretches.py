@@ -1,11 +1,15 @@
 """Which raw recordings are consecutive files from one camera."""
 
+import re
 from collections.abc import Iterable
 from itertools import accumulate
+from pathlib import PurePosixPath
 
 from ml.scanning.camera_time import follows
 from ml.video import FPS
 from webapp.footage.models import Scan
+
+_COPY_SUFFIX = re.compile(r"(?: \(\d+\)|(?: -)? copy(?: \d+)?)(?=\.\w+$)", re.IGNORECASE)
 
 
 def same_camera(scan: Scan) -> list[Scan]:
@@ -18,8 +22,15 @@ def same_camera(scan: Scan) -> list[Scan]:
 
 def stretches(scans: Iterable[Scan]) -> list[list[Scan]]:
     """One camera's files in order, grouped where each begins as the one before ends."""
+    # Chapters may share a stamp, but one that shares its name too is a second copy, and no sequel.
+    firsts: dict[tuple[float, str], Scan] = {}
+    copies = [
+        [scan]
+        for scan in sorted(scans, key=lambda each: each.pk)
+        if firsts.setdefault((stamp_seconds(scan), _original_name(scan)), scan) is not scan
+    ]
     found: list[list[Scan]] = []
-    for scan in sorted(scans, key=lambda each: (stamp_seconds(each), each.recording.name)):
+    for scan in sorted(firsts.values(), key=lambda s: (stamp_seconds(s), s.recording.name)):
         last = found[-1][-1] if found else None
         timed = last and last.camera_time and scan.camera_time
         if (
@@ -30,7 +41,12 @@ def stretches(scans: Iterable[Scan]) -> list[list[Scan]]:
             found[-1].append(scan)
         else:
             found.append([scan])
-    return found
+    return found + copies
+
+
+def _original_name(scan: Scan) -> str:
+    """Without its folders, and without what a file manager adds to a copy's."""
+    return _COPY_SUFFIX.sub("", PurePosixPath(scan.recording.name).name)
 
 
 def stamp_seconds(scan: Scan) -> float:

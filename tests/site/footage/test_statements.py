@@ -15,7 +15,7 @@ from webapp.actions.erasure import erase_runner
 from webapp.actions.links import shared_clips
 from webapp.actions.races import edit_race
 from webapp.actions.runners import add_runner, delete_runner, edit_runner, move_runner
-from webapp.footage.models import Passage, Statement
+from webapp.footage.models import Passage, Recording, Statement
 from webapp.races.course import add_point
 from webapp.timing.undo import undo_import
 
@@ -310,3 +310,16 @@ def test_a_stale_page_drops_no_clock_that_someone_else_has_set(editor, owner, ra
     assert "while your page was open" in text(refusal) and "A person set that" in text(refusal)
     again = hidden_fields(refusal) | {"action": "estimate"}
     assert "A person set that" not in text(owner.post(camera_url(race, scan), again, follow=True))
+
+
+@pytest.mark.parametrize("name", ["a.mp4", "a (1).mp4"])
+def test_a_second_copy_that_is_being_scanned_moves_no_later_file(name, race, scan):
+    following = stored_scan(race, "Garañón/b.mp4", scan.camera_time + timedelta(hours=1))
+    read_passage(following, 10)
+    matched()
+    before = footage_state(race)["starts"]
+    copy = stored_scan(race, "Garañón/copy.mp4", scan.camera_time)
+    Recording.objects.filter(pk=copy.pk).update(name=f"Garañón/{name}")
+    read_passage(following, 20)
+    matched()
+    assert footage_state(race)["starts"] == before | {copy.pk: before[scan.pk]}
