@@ -161,7 +161,9 @@ class Recordings(TakesVideos, mixins.UpdateModelMixin, mixins.DestroyModelMixin,
     @operation("get", None, FILE)
     def still(self, request: Any, race_id: int, recording_id: int) -> Any:
         """The JPEG of a raw recording on which its camera's `rules` are drawn."""
-        return files.scan_still(request, race_id, scan_id=self.get_object().pk)
+        if not self.get_object().is_raw:
+            raise InputError("Only a raw recording has a still.")
+        return files.scan_still(request, race_id, scan_id=recording_id)
 
 
 class DeletionSerializer(Row):
