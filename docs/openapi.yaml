@@ -9206,8 +9206,14 @@ components:
           readOnly: true
           nullable: true
           description: The name of its earlier copy.
+        note:
+          type: string
+          readOnly: true
+          nullable: true
+          description: Why it was not taken in as it was sent.
       required:
       - duplicate_of
+      - note
       - recording
     Vectors:
       type: object
