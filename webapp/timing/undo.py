@@ -180,14 +180,14 @@ def _unreferenced_runners(record: TimingImport) -> set[int]:
     if not (made := set(record.journal.get("created", {}).get("Runner", []))):
         return made
     event_id = record.race.event_id
-    edited = Runner.objects.filter(race__event=event_id).order_by()
-    edited = edited.filter(
+    runners = Runner.objects.filter(race__event=event_id).order_by()
+    edited = runners.filter(
         ~Q(corrected_fields=[]) | Q(former_entries__isnull=False) | Q(link__isnull=False)
     )
     named = Sighting.objects.filter(runner__race__event=event_id, lookup_bib="").filter(
         Q(timing_import=None) | Q(ruling__in=(Ruling.CHOSEN, Ruling.REJECTED))
     )
-    return made.difference(
+    return made.intersection(runners.values_list("pk", flat=True)).difference(
         edited.values_list("pk", flat=True),
         named.values_list("runner", flat=True),
         _stated_about_footage(record)[0],
