@@ -14,7 +14,6 @@ from webapp.footage import codes, intake
 from webapp.footage.audit import match_of, record_match
 from webapp.footage.matching import match_clips
 from webapp.footage.models import Clip, Recording, Statement, Track
-from webapp.footage.names import NameReader
 from webapp.footage.scans import begin_scan
 from webapp.footage.statements import draft
 from webapp.jobs import queue
@@ -79,8 +78,9 @@ def place_folder(folder: str, point: RecordingPoint) -> None:
             sentence = gettext("Someone has just said that {folder} is {theirs}, not {yours}.")
             raise InputError(sentence.format(folder=folder, theirs=other, yours=point))
         unplaced = [pk for pk, name in unplaced_folders(race).items() if name == folder]
+        # The point remembers a named folder, so its answer can be told from a clip's own choice.
         race.clips.filter(pk__in=unplaced).update(
-            point=point, point_name=point.name, point_is_chosen=True
+            point=point, point_name=point.name, point_is_chosen=not folder
         )
         names = sorted({*point.folder_names, folder} - {""})
         if edit(point, {"folder_names": names}) or unplaced:
@@ -95,14 +95,12 @@ def withdraw_folder(folder: str, point: RecordingPoint) -> None:
         if not edit(point, {"folder_names": [n for n in point.folder_names if n != folder]}):
             return
         race = point.race
-        reader = NameReader(list(race.points.all()), [])
-        names = point.clips.filter(passage=None).values_list("pk", "recording__name")
-        placed = [
-            pk
-            for pk, name in names
-            if PurePosixPath(name).parent.name == folder and reader.read(name)[1] is None
-        ]
-        race.clips.filter(pk__in=placed).update(point=None, point_name="", point_is_chosen=False)
+        for rows in (race.clips, race.deletions):
+            unchosen = rows.filter(point=point, point_is_chosen=False)
+            names = unchosen.values_list("pk", "recording__name")
+            placed = [pk for pk, name in names if PurePosixPath(name).parent.name == folder]
+            rows.filter(pk__in=placed).update(point=None, point_name="")
+        match_clips(race, race.clips.filter(point=None))
         record(race, Kind.MATCH, codes.UNPLACED_FOLDER(), old=point.name)
         touched.labels(race.pk)
 

@@ -12,7 +12,7 @@ from webapp.actions.cameras import set_first_frame
 from webapp.actions.core import Gone
 from webapp.actions.deletion import delete_clip, delete_recording, restore
 from webapp.actions.erasure import erase_runner
-from webapp.actions.footage import correct_clip
+from webapp.actions.footage import correct_clip, place_folder, withdraw_folder
 from webapp.actions.races import delete_race
 from webapp.actions.runners import add_runner, delete_runner, edit_runner, move_runner
 from webapp.actions.times import settle_waiting
@@ -57,6 +57,24 @@ def test_withdrawing_a_verdict_on_a_recording_that_was_just_deleted_is_refused(r
     delete_recording(passage.scan.recording)
     with pytest.raises(Gone):
         withdraw(Statement.objects.get())
+
+
+def test_withdrawing_a_folders_answer_keeps_a_point_that_was_chosen_for_one_clip(races):
+    long, hut = races[0], races[0].points.first()
+    upload(long, "Day/106.mp4")
+    correct_clip(uploaded("Day/106.mp4"), {"point": hut})
+    place_folder("Day", hut)
+    withdraw_folder("Day", hut)
+    assert [uploaded(name).point for name in ("Day/102.mp4", "Day/106.mp4")] == [None, hut]
+
+
+def test_withdrawing_a_folders_answer_reaches_a_deleted_clip(races):
+    hut = races[0].points.first()
+    place_folder("Day", hut)
+    delete_clip(uploaded("Day/102.mp4"))
+    withdraw_folder("Day", hut)
+    restore(Deletion.objects.get())
+    assert uploaded("Day/102.mp4").point is None
 
 
 def test_a_deleted_clip_follows_its_runners_bib(races):
