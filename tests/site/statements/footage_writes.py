@@ -15,7 +15,7 @@ from webapp.analysis.models import Analysis, Model
 from webapp.audit.models import Change
 from webapp.footage.comparison import without_split
 from webapp.footage.models import Clip, Deletion, Passage, Recording, Scan, Statement
-from webapp.races.models import Camera, Runner, Sighting
+from webapp.races.models import Camera, RecordingPoint, Runner, Sighting
 
 # Right across the path, the same the wrong way round, and across one lane.
 LINES = [[0.5, 1, 0.5, 0], [0.5, 0, 0.5, 1], [0.5, 0.5, 0.5, 0.2], []]
@@ -228,9 +228,36 @@ def correct_clip(choose):
     return write
 
 
+def _withdrawing_folder(point, said):
+    def noting():
+        # A point that a clip was given as its runner changed races is the clip's own.
+        moved = {"runner__former_entries__isnull": False}
+        answered = [each for each in said.placed_by_folder if not has(Clip, each, **moved)]
+
+        def noted(_):
+            assert "Day" not in again(point).folder_names
+            left = [each for each in answered if each.read() == point]
+            assert not left, f"the answer was withdrawn, and still counts: {left}"
+
+        return noted
+
+    return Write(
+        f"folder Day is not {point} of {point.race}",
+        partial(footage.withdraw_folder, "Day", point),
+        ends=lambda each: each in said.placed_by_folder and each.read() == point,
+        noting=noting,
+    )
+
+
+@driving(footage.withdraw_folder)
+def withdraw_folder(choose):
+    points = RecordingPoint.objects.select_related("race").order_by("pk")
+    return _withdrawing_folder(choose.one([p for p in points if p.folder_names]), choose.said)
+
+
 @driving(footage.place_folder)
 def place_folder(choose):
-    point = choose.point(choose.race())
+    point, said = choose.point(choose.race()), choose.said
 
     def noting():
         asked = point.race.clips.filter(recording__name__startswith="Day/", passage=None)
@@ -239,12 +266,18 @@ def place_folder(choose):
 
         def noted(_):
             assert others == {each: each.read() for each in others}, "the answer moved other clips"
-            choose.said.facts |= {fact(clip, "point"): point for clip in unplaced}
+            said.facts |= {fact(clip, "point"): point for clip in unplaced}
+            said.placed_by_folder |= {fact(clip, "point") for clip in unplaced}
 
         return noted
 
     send = partial(footage.place_folder, "Day", point)
-    return Write(f"folder Day is {point} of {point.race}", send, noting=noting)
+    return Write(
+        f"folder Day is {point} of {point.race}",
+        send,
+        noting=noting,
+        undo=lambda _: not point.folder_names and _withdrawing_folder(point, said),
+    )
 
 
 @driving(footage.scan_instead)
@@ -322,6 +355,38 @@ def purge_footage(choose):
     )
 
 
+def _may_have_learnt_from_them(each):
+    """An erasure takes such a model away, and with it the pin."""
+    return each.name == "pin" and not has(Analysis, each, pinned_model__race__name="Earlier")
+
+
+@driving(erasure.erase_passage)
+def erase_passage(choose):
+    """Mostly one without a runner, since the others are refused."""
+    passage = _passage(choose, **({"clip__runner": None} if choose.random() < 0.8 else {}))
+    race, said, label = choose.race(), choose.said, person_of(passage.track).label
+
+    def noting():
+        ids = set(Statement.objects.filter(passage=passage.pk).values_list("pk", flat=True))
+        is_matched = Passage.objects.filter(pk=passage.pk, clip__runner__isnull=False).exists()
+
+        def noted(_):
+            assert not is_matched, "a runner's passage was erased"
+            said.erased_people.add(label)
+            said.forget_statements(ids)
+
+        return noted
+
+    return Write(
+        f"erase passage {label}",
+        partial(erasure.erase_passage, race, passage),
+        ends=lambda each: (
+            has(Statement, each, passage=passage.pk) or _may_have_learnt_from_them(each)
+        ),
+        noting=noting,
+    )
+
+
 @driving(erasure.erase_runner)
 def erase_runner(choose):
     runner, said = choose.runner(), choose.said
@@ -385,8 +450,7 @@ def erase_runner(choose):
             or has(Sighting, each, runner=runner)
             or has(Sighting, each, runner=None, lookup_bib__in=bibs)
             or has(Sighting, each, runner=None, bib__in=bibs)
-            # A model may hold what it learnt from them.
-            or (each.name == "pin" and not has(Analysis, each, pinned_model__race__name="Earlier"))
+            or _may_have_learnt_from_them(each)
         )
 
     send = partial(erasure.erase_runner, runner)

@@ -137,6 +137,7 @@ class Statements(RuleBasedStateMachine):
         # Sending the value that is shown already says nothing new.
         news = {each: new for each, new in write.says.items() if before[each] not in (new, GONE)}
         said.facts |= news
+        said.placed_by_folder -= set(news)
         said.check_facts()
         noted(result)
         said.note_names()
@@ -157,7 +158,7 @@ class Statements(RuleBasedStateMachine):
         if self.has_worked:
             self.said.check_facts()
             self.said.check_verdicts()
-        if self.said.erased_ids:
+        if self.said.erased_ids or self.said.erased_people:
             erased.assert_in_no_row(self.said, self.rows)
             erased.assert_in_no_file(self.said)
         if self.browser and self.said.erased_ids != self.erased_ids_on_pages:

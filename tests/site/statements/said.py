@@ -131,6 +131,8 @@ class Said:
         self.names = defaultdict(set)
         self.erased_ids, self.erased_names, self.erased_people = set(), set(), set()
         self.erased_entry_ids = set()
+        # The facts of clips whose point is the answer about their folder, and nothing else.
+        self.placed_by_folder = set()
         self.note_names()
 
     def note_names(self):

@@ -148,7 +148,8 @@ def assert_equals_a_rebuild(*, with_footage):
         _wipe_timing()
         if with_footage:
             _wipe_footage()
-        for event in Event.objects.all():
+        # No write changes the earlier edition's timing.
+        for event in Event.objects.exclude(name="Earlier"):
             with event_action(event.pk):
                 for race in event.races.all():
                     rebuild_timing(race)

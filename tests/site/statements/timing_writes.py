@@ -207,6 +207,15 @@ def edit_point(choose):
 
 
 @driving(course.edit_course)
+def mark_finish(choose):
+    """Only the last point decides who has finished."""
+    point = choose.race().points.select_related("race").last()
+    if point is None:
+        raise NothingToDo
+    return edit(_edit_point, point, "course_goes_on", not point.course_goes_on)
+
+
+@driving(course.edit_course)
 def add_point(choose):
     race = choose.race()
     wanted = {"name": choose.choice(POINT_NAMES), "km": choose.choice([None, 5.0, 25.0, 50.0])}

@@ -9,6 +9,7 @@ UNDRIVEN = {
         course.shown_point credentials.credentials_beyond deletion.due erasure.own_clips
         erasure.still_shown erasure.races_that_filmed footage.uploaded_clip
         footage.unplaced_folders impact.of_deleting_runner impact.of_moving_runner
+        keys.require_still_owner
         impact.of_removing_point impact.of_deleting_race links.shared_clips models.analysis_of
         models.borrowers publishing.visibility races.shown_like retention.races_due
         retention.failed_deletions runners.counterparts teams.check_role_change
@@ -43,8 +44,5 @@ UNDRIVEN = {
     "They need real embeddings; see tests/site/analysis.": """
         studies.start_study studies.resume_study studies.cancel_study studies.discard_study
         weights.choose_weights weights.begin_analysis weights.move_up weights.advance_move
-    """,
-    "The test's record has no rule for them yet; see tests/site/footage.": """
-        erasure.erase_passage footage.withdraw_folder
     """,
 }
