@@ -51,9 +51,6 @@ _SINCE_THE_FIRST_RELEASE = {
     "Review shows a passage itself, so that two reviewers get different ones.": [
         (r"/review//status", 302, 200),
     ],
-    "The still of a recording that is not raw is not found, where it was a conflict.": [
-        (r"recordings/\d+/still//status", 409, 404),
-    ],
     "Tables have come, moved or been filled.": [
         (r"rows/(auth.Permission|contenttypes.ContentType|board.TimingStamp)", ANY, ANY),
         (r"rows/races.Split", 103, 102),
