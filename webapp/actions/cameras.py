@@ -14,7 +14,7 @@ from ml.scanning.rules import checked_rules
 from webapp.actions.core import BasedOn, differing, edit, event_action, fresh
 from webapp.audit.trail import Kind, record
 from webapp.base.codes import Coded, Text
-from webapp.footage import codes, scans
+from webapp.footage import audit, codes, scans
 from webapp.footage.clocks import save_set_clock
 from webapp.footage.identifying import identify
 from webapp.footage.models import CameraSetup, Scan, Statement
@@ -91,10 +91,17 @@ def set_clock(
         edit(setup, {"typed_offset_seconds": offset_seconds})
         # Who those passages are was said too, and still holds.
         setting = Statement.objects.filter(kind=Statement.Kind.CLOCK, recording__camera=camera)
+        subject = codes.CLOCK_OF(name=camera.name)
+        for each in setting.select_related("race"):
+            if each.race:
+                now = audit.match_of(each)
+                record(
+                    each.race, Kind.MATCH, subject, audit.in_code(each), now.coded, about=now.about
+                )
         setting.update(kind=Statement.Kind.RUNNER)
         save_set_clock(camera)
         scans.match_again(camera)
-        _record(camera, codes.CLOCK_OF(name=camera.name), in_code(old), in_code(offset_seconds))
+        _record(camera, subject, in_code(old), in_code(offset_seconds))
 
 
 @contextmanager
