@@ -14,7 +14,7 @@ from webapp.footage import codes, intake
 from webapp.footage.audit import match_of, record_match
 from webapp.footage.matching import match_clips
 from webapp.footage.models import Clip, Recording, Statement, Track
-from webapp.footage.scans import begin_scan
+from webapp.footage.scans import begin_scan, place_scans
 from webapp.footage.statements import draft
 from webapp.jobs import queue
 from webapp.jobs.kinds import URGENT
@@ -69,7 +69,7 @@ def unplaced_folders(race: Race) -> dict[int, str]:
 
 
 def place_folder(folder: str, point: RecordingPoint) -> None:
-    """Give a point to the folder's clips that have none, now and as more arrive."""
+    """Give a point to the folder's videos that have none, now and as more arrive."""
     with event_action(point.race.event_id) as touched:
         point = fresh(point)
         race = point.race
@@ -85,11 +85,15 @@ def place_folder(folder: str, point: RecordingPoint) -> None:
         names = sorted({*point.folder_names, folder} - {""})
         if edit(point, {"folder_names": names}) or unplaced:
             record(race, Kind.MATCH, codes.UNPLACED_FOLDER(), new=point.name)
+            place_scans(race)
             touched.labels(race.pk)
 
 
 def withdraw_folder(folder: str, point: RecordingPoint) -> None:
-    """Undo `place_folder`, so that the folder is asked about again. A repeat does nothing."""
+    """Undo `place_folder`, so that the folder is asked about again. A repeat does nothing.
+
+    A raw recording keeps its camera, which a person may have chosen or set up since.
+    """
     with event_action(point.race.event_id) as touched:
         point = fresh(point)
         if not edit(point, {"folder_names": [n for n in point.folder_names if n != folder]}):

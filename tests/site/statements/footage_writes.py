@@ -271,12 +271,15 @@ def place_folder(choose):
 
         return noted
 
+    # A raw recording keeps the camera that the answer gives it.
+    raw = point.race.scans.filter(recording__name__startswith="Day/", recording__camera=None)
+    can_undo = not (point.folder_names or raw)
     send = partial(footage.place_folder, "Day", point)
     return Write(
         f"folder Day is {point} of {point.race}",
         send,
         noting=noting,
-        undo=lambda _: not point.folder_names and _withdrawing_folder(point, said),
+        undo=lambda _: can_undo and _withdrawing_folder(point, said),
     )
 
 

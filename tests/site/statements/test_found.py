@@ -4,19 +4,20 @@ from datetime import timedelta
 
 import pytest
 
-from tests.site.statements.filmed import GUN, upload, work
+from tests.site.statements.filmed import FAST_SECONDS, GUN, upload, work
 from tests.site.statements.state import assert_equals_a_rebuild, every_row
 from tests.site.statements.world import LONG
 from tests.site.support import imported
-from webapp.actions.cameras import set_first_frame
+from webapp.actions.cameras import set_clock, set_first_frame
 from webapp.actions.core import Gone
 from webapp.actions.deletion import delete_clip, delete_recording, restore
 from webapp.actions.erasure import erase_runner
-from webapp.actions.footage import correct_clip, place_folder, withdraw_folder
+from webapp.actions.footage import correct_clip, place_folder, scan_instead, withdraw_folder
 from webapp.actions.races import delete_race
 from webapp.actions.runners import add_runner, delete_runner, edit_runner, move_runner
 from webapp.actions.times import settle_waiting
-from webapp.actions.verdicts import confirm, take_as_splits, withdraw
+from webapp.actions.verdicts import confirm, set_clock_from, take_as_splits, withdraw
+from webapp.audit.models import Change
 from webapp.footage.comparison import without_split
 from webapp.footage.models import Clip, Deletion, Passage, Scan, Statement
 from webapp.races.models import Camera, Sighting, Split
@@ -75,6 +76,13 @@ def test_withdrawing_a_folders_answer_reaches_a_deleted_clip(races):
     withdraw_folder("Day", hut)
     restore(Deletion.objects.get())
     assert uploaded("Day/102.mp4").point is None
+
+
+def test_a_folders_answer_places_its_raw_recordings_at_once(races):
+    long, hut = races[0], races[0].points.first()
+    scan_instead(long, uploaded("Day/102.mp4").recording)
+    place_folder("Day", hut)
+    assert scan_of("Day/102.mp4").recording.camera.place == hut.place
 
 
 def test_a_deleted_clip_follows_its_runners_bib(races):
@@ -138,3 +146,10 @@ def test_a_video_split_stays_when_its_recording_is_deleted(races):
     work()
     assert Split.objects.get(in_sighting__source="video").in_seconds == 3840
     assert_equals_a_rebuild(with_footage=True)
+
+
+def test_typing_the_offset_that_a_runner_gave_the_clock_is_recorded(races):
+    set_clock_from(Passage.objects.get(clip__bib="101"))
+    last = Change.objects.latest("pk")
+    set_clock(Camera.objects.get(), -FAST_SECONDS)
+    assert Change.objects.get(pk__gt=last.pk).runner == races[0].runners.get(bib="101")
