@@ -246,7 +246,8 @@ def table(races, browser, program):
     requests["type offset"].overrules.add("set clock from it")
 
     def taken(browser, program):
-        response = program.post(at(race, f"cameras/{camera.pk}/take-splits/"))
+        path = at(race, f"cameras/{camera.pk}/take-splits/")
+        response = program.post(path, {}, "application/json")
         return _is_accepted(response) and response.json()["split_count"] > 0
 
     add("take splits", "camera scan", taken, Statement.objects.filter(kind="split"))
