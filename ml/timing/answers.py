@@ -13,7 +13,7 @@ from ml.timing.model import Meaning, Problem, Question, TimeKind
 CHOICES: dict[str, tuple[str, ...]] = {
     "time_kind": tuple(kind.value for kind in TimeKind),
     "short_times": ("h:mm", "mm:ss"),
-    "number_unit": ("seconds", "minutes", "hours", "days", "h.mm", "hhmm", "milliseconds"),
+    "number_unit": ("seconds", "minutes", "hours", "days", "h.mm", "m.ss", "hhmm", "milliseconds"),
     "date_order": ("day_first", "month_first"),
     "elapsed_from": ("gun", "own_start"),
     "repeats": ("first", "last", "laps"),

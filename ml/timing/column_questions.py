@@ -1,12 +1,14 @@
 """What the user must be asked, or told, about the columns of a table."""
 
 import re
+from itertools import groupby
 
 from ml.errors import InputError
 from ml.language import gettext
 from ml.timing import wording
 from ml.timing.answers import Answers, Findings
 from ml.timing.column_values import is_written_time, most, profile, spread
+from ml.timing.entrants import column_of
 from ml.timing.model import NAMES, Column, Meaning, unnamed_header
 from ml.timing.point_columns import SIDES
 from ml.timing.sections import Section, told_meaning
@@ -93,6 +95,32 @@ def ask_about_shifted_headers(
                 "in quotes and upload the file again; if not, what is this column?"
             )
             findings.ask("columns", sentence.format(header=last.header), (last.header,))
+
+
+def ask_about_editions(
+    section: Section, columns: list[Column], answers: Answers, findings: Findings
+) -> None:
+    """Different people have one bib only in different races, as in a file of several years."""
+    if column_of(columns, Meaning.RACE) or not (bib := column_of(columns, Meaning.BIB)):
+        return
+    bibs = section.columns[bib.number - 1]
+    if len(set(bibs)) == len(bibs):
+        return
+    names = [section.columns[each.number - 1] for each in columns if each.meaning in NAMES]
+    people = {person for person in zip(bibs, *names, strict=True) if all(person)}
+    if len(people) < len({person[0] for person in people}) + 2:
+        return
+    for column in columns:
+        if column.meaning is Meaning.IGNORED and not told_meaning(column.header, answers):
+            rows = [
+                row for row in zip(bibs, section.columns[column.number - 1], strict=True) if row[0]
+            ]
+            blocks = [value for value, _ in groupby(value for _, value in rows)]
+            if len(set(blocks)) == len(blocks) <= len(rows) / 2 and len(set(rows)) >= len(people):
+                sentence = gettext(
+                    'Different runners have the same bib: does "{header}" say which race each ran?'
+                )
+                findings.ask("columns", sentence.format(header=column.header), (column.header,))
 
 
 def report_unused_times(columns: list[Column], answers: Answers, findings: Findings) -> None:

@@ -34,6 +34,7 @@ def understand_columns(section: Section, answers: Answers) -> list[Column]:
                 and not (draft.is_told or has_starts)
             ):
                 draft.meaning = Meaning.START_TIME  # the waves go by their starts
+        _find_gun_time(drafts, values)
         _find_labelled_times(drafts, values)
         _find_points_with_misleading_names(drafts, section)
         find_times_in_numbers(drafts, values, section)
@@ -132,6 +133,14 @@ def _has_a_row_per_passage(drafts: list[Draft], section: Section) -> bool:
         return False
     visits = set(zip(runners, *(section.columns[each.number - 1] for each in labels), strict=True))
     return len(set(runners)) * 1.3 < len(visits)
+
+
+def _find_gun_time(drafts: list[Draft], values: list[Values]) -> None:
+    """Beside "Chip time", "Clock time" is what the race's clock showed, and no time of day."""
+    headed = {wording.phrase(draft.header): draft for draft in drafts}
+    clock, chip = headed.get("clocktime"), headed.get("chiptime")
+    if clock and chip and not clock.is_told and all(d.meaning is not Meaning.POINT for d in drafts):
+        clock.meaning = Meaning.IGNORED if values[chip.number - 1].are_times else Meaning.TOTAL
 
 
 def _find_labelled_times(drafts: list[Draft], values: list[Values]) -> None:
@@ -241,7 +250,10 @@ def _find_point_names(drafts: list[Draft], section: Section, values: list[Values
             if name := next(names, None):
                 name.meaning = Meaning.POINT
         return
-    if any(draft.is_time for draft in drafts) and len(set(bibs)) * 1.3 < len(bibs):
+    # A bib that comes again under another name is another runner, and no further passage.
+    named = [section.columns[each.number - 1] for each in drafts if each.meaning in NAMES]
+    runners = max(len(set(bibs)), sum(map(all, set(zip(bibs, *named, strict=True)))))
+    if any(draft.is_time for draft in drafts) and runners * 1.3 < len(bibs):
         _choose_point_column(drafts, section, values, bibs)
     # Beside a runner, a distance says which race they entered.
     is_long = any(draft.meaning in (Meaning.POINT, Meaning.LAP) for draft in drafts)

@@ -45,6 +45,9 @@ def derived_stations(table: Table, parse: ReadTime) -> list[Station]:
     numbers = [t.seconds for _, times in parsed for t in times.values() if t.form is Form.NUMBER]
     # Numbers count as days or minutes, so that rounding never passes for a match.
     number_scale = DAY if numbers and median(numbers) < 5 else 60
+    totals = {
+        r: t.seconds for r, t in table.times(table.total, parse).items() if t.form is Form.DURATION
+    }
     derived: set[Station] = set()
     for short_scale in (1, 1 / 60) if has_short_times else (1,):
         scales = {Form.SHORT: short_scale, Form.NUMBER: number_scale}
@@ -57,10 +60,10 @@ def derived_stations(table: Table, parse: ReadTime) -> list[Station]:
             for station, times in parsed
             if times
         ]
-        found = _derived(columns, table)
+        found = _derived(columns, totals, table)
         if family := _family(found, table.stations):
             found = family | _derived(
-                [each for each in columns if each.station not in family], table
+                [each for each in columns if each.station not in family], totals, table
             )
         derived = max(derived, found, key=len)
     return [station for station in table.stations if station in derived]
@@ -81,7 +84,7 @@ def _family(derived: set[Station], stations: list[Station]) -> set[Station]:
     return family
 
 
-def _derived(columns: list[Series], table: Table) -> set[Station]:
+def _derived(columns: list[Series], totals: Times, table: Table) -> set[Station]:
     points = [each for each in columns if each.station is not table.own_starts]
     # Made-up times are often exact multiples, so most tests wait until the order is broken.
     is_broken = any(
@@ -102,6 +105,7 @@ def _derived(columns: list[Series], table: Table) -> set[Station]:
             _is_leg(column.times, [each.times for each in kept[-_REACH:]], later)
             or any(_follows_from(column, each, is_broken) for each in earlier)
             or (not earlier and len(points) > 2 and _repeats_the_last(column, points))
+            or (is_broken and _is_gap(column, totals))
             or (is_broken and column.are_numbers and has_written_times)
             or (is_broken and _is_pace(column.times, earlier[-2:]))
         ):
@@ -169,6 +173,17 @@ def _follows_from(column: Series, source: Series, is_broken: bool) -> bool:
     is_gap = 0.7 <= shift / min(other for _, other in rows) <= 1.01
     return (is_gap or len(rows) >= _RUNNERS_FOR_A_CONSTANT) and (
         sum(_is_near(other - own, shift) for own, other in rows) >= 0.8 * len(rows)
+    )
+
+
+def _is_gap(column: Series, totals: Times) -> bool:
+    """Short of everyone's total by the same time, which is about that of the fastest."""
+    rows = _together(column.times, totals)
+    if wording.is_finish(column.station.name) or len({total for _, total in rows}) < 3:
+        return False
+    lead = median(total - gap for gap, total in rows)
+    return 0.5 <= lead / min(total for _, total in rows) <= 1.01 and (
+        sum(_is_near(total - gap, lead) for gap, total in rows) >= 0.8 * len(rows)
     )
 
 

@@ -141,9 +141,10 @@ def _from_number(number: float, unit: str) -> Time | None:
         return Time(Form.CLOCK, hours * HOUR + minutes * 60) if is_on_a_clock else None
     if not number:
         return Time(Form.DURATION, 0.0)
-    if unit == "h.mm":
-        hours, minutes = divmod(round(number * 100), 100)
-        return Time(Form.DURATION, hours * HOUR + minutes * 60.0) if minutes < 60 else None
+    if unit in ("h.mm", "m.ss"):
+        whole, sixtieths = divmod(round(number * 100), 100)
+        seconds = (whole * 60 + sixtieths) * (60.0 if unit == "h.mm" else 1.0)
+        return Time(Form.DURATION, seconds) if sixtieths < 60 else None
     if not unit:
         return None
     if unit == "days" and _SPREADSHEET_DATES[0] < number < _SPREADSHEET_DATES[1]:

@@ -73,6 +73,8 @@ def _choose_passage_times(times: list[Draft]) -> None:
     for draft in times:
         if not draft.is_told:
             draft.meaning = wording.split_side(draft.header)[1] or Meaning.TIME_IN
+    # An in and its out count from the same moment, which another reading of the in may not.
+    has_outs = any(each.meaning is Meaning.TIME_OUT for each in times)
     for side in SIDES:
         readings = [each for each in times if each.meaning is side]
         # A runner's total, or the leader's time at the point, is the same on many rows. A
@@ -81,6 +83,7 @@ def _choose_passage_times(times: list[Draft]) -> None:
         readings.sort(
             key=lambda each: (
                 not each.is_told and each.variety < enough,
+                has_outs and not (each.is_told or wording.split_side(each.header)[1]),
                 _qualifier_cost(each),
                 -each.usual_seconds,
             )

@@ -13,6 +13,7 @@ from ml.language import gettext
 from ml.timing import judging, limits, vocabulary, wording
 from ml.timing.answers import Answers, Findings
 from ml.timing.column_questions import (
+    ask_about_editions,
     ask_about_shifted_headers,
     knows_the_runners,
     report_unused_times,
@@ -213,6 +214,7 @@ def _read_part(
     answers: Answers,
     findings: Findings,
 ) -> TimingFile:
+    ask_about_editions(section, columns, answers, findings)
     table = read_table(section, columns, races, parse, answers, findings)
     limits.require_at_most(limits.MAX_POINTS, len(table.stations), gettext("points"))
     limits.require_at_most(

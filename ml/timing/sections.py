@@ -15,6 +15,7 @@ from ml.timing.row_repairs import join_time_parts, rewrite_odd_times, with_text_
 
 _HEADER_SEARCH_ROWS = 60
 _ROWS_ABOUT_POINTS = 3
+_RULE = re.compile(r"(:?-{2,}:?)?")
 _DIGIT = re.compile(r"\d")
 
 NumberedRow = tuple[int, list[str]]
@@ -45,6 +46,8 @@ def find_sections(rows: list[list[str]], answers: Answers, findings: Findings) -
     filled = [(number, row) for number, row in enumerate(rows, start=1) if any(row)]
     if filled and Section(filled[0][1]).is_own_export:
         return [_own_export(filled, findings)]
+    # Markdown draws a line under its header.
+    filled = [each for each in filled if not all(map(_RULE.fullmatch, each[1]))]
     first = _first_header(filled[:_HEADER_SEARCH_ROWS], answers)
     if first is None:
         return _without_header(filled, findings)

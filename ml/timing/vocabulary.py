@@ -76,7 +76,8 @@ START_TIME_HEADERS = _set("""
 # In order of preference, for a file with several.
 TOTAL_HEADERS = _list("""
     official officialtime offltime tiempooficial tempsofficiel tempoufficiale time totaltime total
-    racetime finaltime overalltime result tiempo tiempototal tiempofinal temps tempstotal
+    racetime times finaltime overalltime result
+    tiempo tiempototal tiempofinal temps tempstotal
     tempsdecourse chrono resultat zeit laufzeit gesamtzeit endzeit ergebnis tempototale tempofinale
     net nettime chip chiptime tiemponeto tiemporeal tempsreel tempsnet tempspuce netto nettozeit
     tijd eindtijd tid sluttid totaltid aika loppuaika czas wynik cas результат время
@@ -172,7 +173,7 @@ STATUSES = {
         withdrew droppedout notfinished fueradecontrol fueradetiempo ritiro fuoritempomassimo"""),
     Status.DNS: _set("""
         dns didnotstart noshow nopresentado nosalio nonpartant np nichtgestartet nichtangetreten
-        notstarted nang nonpartito nonpartita"""),
+        notstarted sinsalida nang nonpartito nonpartita"""),
     Status.DSQ: _set("""
         dsq dq disq disqualified descalificado descalificada disqualifie disqualifiziert disk
         squalificato squalificata sq"""),

@@ -183,3 +183,63 @@ def test_other_cells_explain_an_odd_notation(cells, seconds):
     rows = (f"{bib},N{bib},{cell}" for bib, cell in enumerate(cells, start=5))
     timing = read("Bib,Name,Time\n" + "\n".join(rows))
     assert [each.splits[0].in_seconds for each in timing.runners] == seconds
+
+
+def test_a_dated_out_goes_with_the_dated_in_and_not_with_the_cumulative_time():
+    text = """
+        bib,point,datetime_in,datetime_out,cumulative_time
+        1,Start,,2024-06-01 18:00:00,
+        1,Ford,2024-06-01 19:00:00,2024-06-01 19:15:00,1:00:00
+        1,Hut,2024-06-02 02:00:00,2024-06-02 02:30:00,8:00:00
+        2,Start,,2024-06-01 18:00:00,
+        2,Ford,2024-06-01 19:30:00,2024-06-01 19:45:00,1:30:00
+        2,Hut,2024-06-02 04:00:00,2024-06-02 04:15:00,10:00:00
+    """
+    times = hours(read(text))
+    assert times["1"][1:] == [(1, 1.25), (8, 8.5)]
+    assert times["2"][1:] == [(1.5, 1.75), (10, 10.25)]
+
+
+@pytest.mark.parametrize(("chip", "expected"), [("", 5.5), ("5:15:00", 5.25)])
+def test_clock_time_beside_chip_time_is_the_gun_time(chip, expected):
+    timing = read(f"Bib,Name,Clock Time,Chip Time\n7,Ann Holt,5:30:00,{chip}\n")
+    assert hours(timing) == {"7": [expected]}
+    assert timing.runners[0].status == "finished"
+
+
+def test_different_runners_with_one_bib_ask_for_the_column_that_tells_their_races_apart():
+    text = """
+        Sex,Edition,Bib,Name,Finish
+        F,IV,1,Ann Holt,3:00:00
+        M,IV,2,Ben Moss,4:00:00
+        M,V,1,Dan Low,3:30:00
+        F,V,2,Cora Vale,4:30:00
+    """
+    question = preview(text).questions[0]
+    assert (question.field, question.choices) == ("columns", ("Edition",))
+    assert hours(read(text, columns={"Edition": "race"}, race="V")) == {"1": [3.5], "2": [4.5]}
+
+
+def test_minutes_and_seconds_with_a_dot_are_a_choice():
+    text = "Bib,Name,Time\n1,Ann Holt,40.30\n2,Ben Moss,49.30\n"
+    assert "m.ss" in preview(text).questions[0].choices
+    assert hours(read(text, number_unit="m.ss")) == {"1": [0.675], "2": [0.825]}
+
+
+def test_a_markdown_table_loses_its_rule_and_its_gaps_to_the_winner():
+    text = """
+        | Name      | Time    | Strata  | Ford    | Ridge   |
+        |:----------|--------:|---------|---------|---------|
+        | Ann Holt  | 3:00:00 | 0:10:00 | 0:15:00 | 2:00:00 |
+        | Ben Moss  | 3:30:00 | 0:40:00 | 0:21:00 | 2:15:00 |
+        | Cora Vale | 4:00:00 | 1:10:00 | 0:18:00 | 2:45:00 |
+        | Dan Low   | 5:00:00 | 2:10:00 | 0:30:00 | 3:00:00 |
+    """
+    timing = read(text)
+    assert names(timing) == ["Ford", "Ridge", "Time"]
+    assert [each.name for each in timing.runners] == [
+        "Ann Holt",
+        "Ben Moss",
+        "Cora Vale",
+        "Dan Low",
+    ]

@@ -32,6 +32,7 @@ WORDS = {
     "h:mm": gettext_lazy("Hours and minutes"),
     "mm:ss": gettext_lazy("Minutes and seconds"),
     "h.mm": gettext_lazy("Hours, a dot, then minutes"),
+    "m.ss": gettext_lazy("Minutes, a dot, then seconds"),
     "hhmm": gettext_lazy("A time of day such as 0830"),
     "day_first": gettext_lazy("1 February"),
     "month_first": gettext_lazy("2 January"),
