@@ -15,6 +15,7 @@ from importlib import import_module
 from itertools import chain
 
 import pytest
+from django.db import connection
 
 import webapp.actions
 from tests.site.api.steps import program
@@ -26,13 +27,15 @@ from webapp.footage.models import Statement
 
 
 def test_every_sequence(races, owner, team):
+    # Each database gets sequences of its own, and about 45 s of CPU for them.
+    usual_seed, usual_examples = {"sqlite": (1, 9), "postgresql": (2, 6)}[connection.vendor]
     examples = os.environ.get("SEQUENCES_EXAMPLES")
     counts = search(
         owner,
         program(team),
-        examples=int(examples or 5),
+        examples=int(examples or usual_examples),
         steps=35,
-        from_seed=int(os.environ.get("SEQUENCES_SEED", 1)),
+        from_seed=int(os.environ.get("SEQUENCES_SEED", usual_seed)),
         shrinks=bool(examples),
     )
     print(dict(counts))
