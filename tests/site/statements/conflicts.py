@@ -23,8 +23,10 @@ from webapp.races.models import Camera, Event, Race, RecordingPoint, Runner, Sig
 from workers import runner as job_runner
 
 MATCHING = "match the camera"
+# It holds the other event's lock, so a later request may take its model away first.
+LENDING = "lend to another event"
 # These do not wait for the event's lock, so they may take effect before a request that holds it.
-OVERTAKING = ("station entry", "lend to another event")
+OVERTAKING = ("station entry", LENDING)
 _WIDE = {"import": {"import", "undo import"}, "matching": {MATCHING}}
 
 
@@ -288,12 +290,12 @@ def table(races, browser, program):
     for name, user, lender in (
         ("pin own", race, race),
         ("pin borrowed", race, earlier),
-        ("lend to another event", earlier, race),
+        (LENDING, earlier, race),
     ):
         model = lender.fitted_models.get()
         pinned = _page(url("model_versions", user), {"pin": model.pk, "pinned": ""})
         add(name, "pin", pinned, Analysis.objects.filter(race=user, pinned_model=model))
-    requests["erase"].overrules.update(["pin own", "lend to another event"])
+    requests["erase"].overrules.update(["pin own", LENDING])
 
     add(MATCHING, "passage scan camera settings", _match, Event.objects.all())
     for name in ("type time", "import", "undo import", "remove point", "change bib"):

@@ -21,6 +21,7 @@ from django.test import Client
 from tests.site.api.steps import program
 from tests.site.statements import erased
 from tests.site.statements.conflicts import (
+    LENDING,
     MATCHING,
     OVERTAKING,
     ask_for_matching,
@@ -119,7 +120,8 @@ def _check_pair(requests, names, senders):
     errors += [error for sender in senders for error in sender.database_errors]
     assert not any(errors), errors
     is_first_accepted, is_second_accepted = (answer.result() for answer in answers)
-    assert is_first_accepted, "the first was refused"
+    if not is_first_accepted:
+        assert names[0] == LENDING and not first.is_kept(), "the first was refused"
     if first.rows is not second.rows and not first.removes:
         assert is_second_accepted or not second.is_kept(), "the second was refused, and yet kept"
     if is_second_accepted and not second.is_kept():
