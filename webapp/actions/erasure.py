@@ -40,7 +40,17 @@ from webapp.webhooks.models import Delivery, Topic
 
 def own_clips(runner: Runner) -> QuerySet[Clip]:
     """With those that stayed behind under their old bib when they moved to another race."""
-    return Clip.objects.filter(_theirs_or_waiting(runner))
+    return Clip.objects.filter(_theirs_or_a_copy(runner))
+
+
+def _theirs_or_a_copy(runner: Runner) -> Q:
+    """Their video may have been sent to another race too, where it is nobody's."""
+    theirs = _theirs_or_waiting(runner)
+    recording_ids = {
+        *Clip.objects.filter(theirs, passage=None).values_list("recording", flat=True),
+        *Deletion.objects.filter(theirs).values_list("recording", flat=True),
+    }
+    return theirs | Q(recording__in=recording_ids, runner=None, bib_is_typed=False)
 
 
 def _is_theirs(runner: Runner, runner_id: int | None, bib: str) -> bool:
@@ -218,11 +228,11 @@ def _erase_from_evidence(runner: Runner) -> None:
 def _erase_uploads(runner: Runner) -> None:
     """A file that was theirs alone goes, and is refused if it comes again."""
     event_id = runner.race.event_id
-    deletions = Deletion.objects.filter(_theirs_or_waiting(runner))
-    rows: list[Clip | Deletion] = [*own_clips(runner), *deletions]
+    clips, deletions = own_clips(runner), Deletion.objects.filter(_theirs_or_a_copy(runner))
+    rows: list[Clip | Deletion] = [*clips, *deletions]
     recordings = {row.recording for row in rows}
     tracks = [(row.recording, row.track) for row in rows if row.track]
-    own_clips(runner).delete()
+    clips.delete()
     deletions.delete()
     delete_tracks(Track.objects.filter(pk__in=[track.pk for _, track in tracks], clips=None))
     delete_unused(recording.pk for recording in recordings)

@@ -409,6 +409,11 @@ def erase_runner(choose):
         }
         for model in (Clip, Deletion):
             uploads = model.objects.filter(runner=runner, recording__scan=None).exclude(track=None)
+            # Where someone says that the same person is another runner, the owner is told instead.
+            claimed = Q(runner__isnull=False) | Q(bib_is_typed=True)
+            for others in (Clip.objects, Deletion.objects):
+                rivals = others.filter(claimed).exclude(runner=runner).exclude(track=None)
+                uploads = uploads.exclude(track__in=rivals.values("track"))
             people |= {person_of(each.track).label for each in uploads}
         named = Statement.objects.filter(Q(runner=runner) | Q(runner=None, bib__in=bibs))
         ids = set(named.values_list("pk", flat=True))
@@ -437,6 +442,9 @@ def erase_runner(choose):
             return bool(person and person.filter(theirs)) or bool(
                 passage and passage.verdict in ("", "automatic")
             )
+        for model in (Clip, Deletion):
+            videos = list(model.objects.filter(theirs).values_list("recording", flat=True))
+            theirs |= Q(recording__in=videos, runner=None, bib_is_typed=False)
         uploads = {
             (model, pk)
             for model, field in ((Clip, "pk"), (Recording, "recording"))

@@ -19,7 +19,7 @@ from webapp.actions.times import settle_waiting
 from webapp.actions.verdicts import confirm, set_clock_from, take_as_splits, withdraw
 from webapp.audit.models import Change
 from webapp.footage.comparison import without_split
-from webapp.footage.models import Clip, Deletion, Passage, Scan, Statement
+from webapp.footage.models import Clip, Deletion, Passage, Recording, Scan, Statement
 from webapp.races.models import Camera, Sighting, Split
 from webapp.timing.undo import undo_import
 
@@ -153,3 +153,13 @@ def test_typing_the_offset_that_a_runner_gave_the_clock_is_recorded(races):
     last = Change.objects.latest("pk")
     set_clock(Camera.objects.get(), -FAST_SECONDS)
     assert Change.objects.get(pk__gt=last.pk).runner == races[0].runners.get(bib="101")
+
+
+@pytest.mark.parametrize("deleted_in", [None, 0, 1])
+def test_erasing_reaches_a_clip_that_was_also_sent_to_a_race_without_its_runner(races, deleted_in):
+    recording = upload(races[1], "Ridge/101.mp4")
+    work()
+    if deleted_in is not None:
+        delete_clip(recording.clips.get(race=races[deleted_in]))
+    erase_runner(races[0].runners.get(bib="101"))
+    assert not Recording.objects.filter(pk=recording.pk).exists()
