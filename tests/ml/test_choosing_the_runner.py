@@ -57,7 +57,7 @@ def marshal(frame):
 @pytest.mark.parametrize("pan", [lambda frame: 0, lambda frame: 4 * frame])
 def test_a_large_marshal_is_not_chosen_even_when_the_camera_follows_the_runner(pan):
     passages = passages_of(70, runner, marshal, pan=pan)
-    assert (height(passages[0]), doubt(passages)) == (50, "")
+    assert (height(passages[0]), doubt(passages)) == (50, None)
 
 
 def test_a_marshal_alone_is_a_question():
@@ -69,7 +69,7 @@ def test_two_runners_are_a_question():
 
 
 def test_someone_who_runs_straight_at_the_camera_is_a_runner():
-    assert doubt(passages_of(70, lambda f: (200 - f / 5, 90 - f / 2, 20 + f / 2.5, 50 + f))) == ""
+    assert doubt(passages_of(70, lambda f: (200 - f / 5, 90 - f / 2, 20 + f / 2.5, 50 + f))) is None
 
 
 def test_a_sprinter_whose_boxes_do_not_overlap_is_followed():

@@ -23,7 +23,7 @@ from webapp.accounts.models import Role
 from webapp.actions.publishing import publish
 from webapp.actions.studies import start_study
 from webapp.actions.times import type_time
-from webapp.analysis.models import Study
+from webapp.analysis.models import Recipe, Study
 from webapp.analysis.studies import file_names
 from webapp.footage.models import Recording
 
@@ -52,6 +52,10 @@ class Page(HTMLParser):
 def hostile(race, things):
     """Set in the database, so that it does not matter which forms would have tidied them."""
     film_runners(race, range(11, 18))
+    # Training has every version of the race's recipe predict, and this one has no arrays.
+    (stand_in,) = race.fitted_models.all()
+    other = Recipe.objects.create(fingerprint="other", settings=stand_in.recipe.settings)
+    race.fitted_models.update(recipe=other)
     for model in apps.get_models():
         if model._meta.app_config.name.startswith("webapp."):
             for field in TEXT_FIELDS.keys() & {each.name for each in model._meta.fields}:

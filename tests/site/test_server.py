@@ -4,7 +4,7 @@ import socket
 import ssl
 import threading
 from contextlib import ExitStack, closing
-from http.client import HTTPConnection
+from http.client import HTTPConnection, HTTPResponse
 
 import pytest
 from django.urls import reverse
@@ -105,9 +105,11 @@ def test_writes_that_wait_for_the_database_hold_up_no_station_and_no_reader(serv
 def test_at_the_limit_an_old_connection_makes_way(server, begin, monkeypatch):
     monkeypatch.setattr(server_module, "MOST_CONNECTIONS", 1)
     oldest = begin(b"GET / HTTP/1.1\r\n\r\n")
-    oldest.recv(1)
+    answer = HTTPResponse(oldest)
+    answer.begin()
+    assert answer.read() == b"ok"
     assert ask(server, "/") == b"ok"
-    assert oldest.makefile("rb").read().endswith(b"ok")
+    assert oldest.recv(1) == b""
 
 
 def test_the_answer_to_head_has_no_body(begin):

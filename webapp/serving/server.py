@@ -75,7 +75,11 @@ class Server(wsgi.Server):
                 self._note_activity(visitor.socket)
                 visitor.socket.do_handshake()
             while self.ready and visitor.communicate():
-                self._note_activity(visitor.socket)
+                with self._changed:
+                    # One that has just made way must not push out a newer one in its turn.
+                    if visitor.socket not in self._open:
+                        break
+                    self._note_activity(visitor.socket)
         except OSError as error:
             logger.info("A connection ended early: %s", error)
         finally:

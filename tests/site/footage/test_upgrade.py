@@ -16,7 +16,7 @@ def test_released_verdicts_clocks_and_video_splits_become_statements(database, t
                 *(["runner", "1"], ["runner", "2"], ["nobody", ""]),
                 *(["split", "2"], ["clock", "1"]),
             ],
-            "doubts": ["weak", "weak", "weak", "no_evidence"],
+            "doubts": ["", "", "", "no_evidence"],
             "jobs": [["open_recording", "waiting"]],
             "equals_a_rebuild": True,
             # After the race is given a start.
