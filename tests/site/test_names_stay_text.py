@@ -51,16 +51,19 @@ class Page(HTMLParser):
 @pytest.fixture
 def hostile(race, things):
     """Set in the database, so that it does not matter which forms would have tidied them."""
-    film_runners(race, range(11, 18))
     # Training has every version of the race's recipe predict, and this one has no arrays.
     (stand_in,) = race.fitted_models.all()
     other = Recipe.objects.create(fingerprint="other", settings=stand_in.recipe.settings)
     race.fitted_models.update(recipe=other)
+    film_runners(race, range(11, 18))
     for model in apps.get_models():
         if model._meta.app_config.name.startswith("webapp."):
             for field in TEXT_FIELDS.keys() & {each.name for each in model._meta.fields}:
                 row_id = Cast("pk", CharField())
                 model.objects.update(**{field: Concat(Value(TEXT_FIELDS[field]), row_id)})
+    # Saving a runner gives them the folded name that a search reads.
+    for runner in race.runners.all():
+        runner.save()
     race.refresh_from_db()
     race.clips.update(bib_is_typed=True, point_is_chosen=True)
     Recording.objects.first().file.save("original", ContentFile(b"footage"))
