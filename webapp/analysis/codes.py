@@ -15,6 +15,7 @@ STUDY_UNFINISHED = Code("analysis.study_unfinished", gettext_lazy("Unfinished"))
 STUDY_STOPPED = Code("analysis.study_stopped", gettext_lazy("Stopped"))
 STUDY_RESUMED = Code("analysis.study_resumed", gettext_lazy("Resumed"))
 STUDY_DISCARDED = Code("analysis.study_discarded", gettext_lazy("Discarded"))
+# Stored by a migration, for pins whose model had gone before the upgrade.
 PIN_LOST = Code("analysis.pin_lost", gettext_lazy("The pinned model was deleted with its race."))
 PIN_LOST_WITH_RACE = Code(
     "analysis.pin_lost_with_race",

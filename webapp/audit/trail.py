@@ -57,11 +57,6 @@ def acting_as(who: Text) -> Iterator[None]:
         _stand_in.reset(token)
 
 
-def is_by_a_person() -> bool:
-    """As opposed to a worker, or a command."""
-    return bool(_stand_in.get() or _request.get())
-
-
 def caller() -> Text:
     """The key or link that the request came with, else its account. It is plain JSON."""
     if stand_in := _stand_in.get():
