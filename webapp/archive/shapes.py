@@ -103,6 +103,7 @@ _EDITED_FIELDS = {
     "Runner": """
         bib name wave own_start wall_own_start start_offset_seconds
         stated_status stated_drop_point stated_drop_seconds last_point_at_drop
+        sex age birth_year category club country emergency_phone
     """,
     "Wave": "start wall_start",
 }

@@ -127,7 +127,8 @@ TABLES = [
         "runners",
         races.Runner,
         "race bib name wave own_start start_offset_seconds status drop_point drop_seconds"
-        " stated_status stated_drop_point stated_drop_seconds last_point_at_drop",
+        " stated_status stated_drop_point stated_drop_seconds last_point_at_drop"
+        " sex age birth_year category club country emergency_phone",
         wall_own_start=shapes.WALL_TIME,
         corrected_fields=shapes.TEXTS,
         former_entries=shapes.FORMER_ENTRIES,

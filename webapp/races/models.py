@@ -26,6 +26,10 @@ def _wall_time() -> models.CharField:
     return models.CharField(max_length=32, blank=True, default="", db_default="")
 
 
+def _detail(max_length: int) -> models.CharField:
+    return models.CharField(max_length=max_length, blank=True, default="", db_default="")
+
+
 class Event(models.Model):
     """One year's meeting. Its races share places, cameras and recordings."""
 
@@ -147,6 +151,11 @@ class Runner(models.Model):
         DNS = "DNS", gettext_lazy("Did not start")
         DSQ = "DSQ", gettext_lazy("Disqualified")
 
+    class Sex(models.TextChoices):
+        FEMALE = "F", gettext_lazy("Female")
+        MALE = "M", gettext_lazy("Male")
+        OTHER = "X", gettext_lazy("Non-binary")
+
     DROPPED = (Status.DNF, Status.DSQ)
 
     race = models.ForeignKey(Race, models.CASCADE, related_name="runners")
@@ -155,6 +164,15 @@ class Runner(models.Model):
     name = models.CharField(max_length=NAME_LENGTH, blank=True)
     # To search and sort by; see `webapp.races.search`.
     folded_name = FoldedNameField(db_default="", editable=False)
+    sex = models.CharField(max_length=1, choices=Sex, blank=True, default="", db_default="")
+    # On race day. A runner with no category is ranked in the age group of either of these.
+    age = models.PositiveSmallIntegerField(null=True, blank=True)
+    birth_year = models.PositiveSmallIntegerField(null=True, blank=True)
+    category = _detail(40)
+    club = _detail(NAME_LENGTH)
+    country = _detail(60)
+    # For editors and owners only. It never enters the audit trail, a webhook or a download.
+    emergency_phone = _detail(60)
     wave = models.ForeignKey(Wave, models.SET_NULL, null=True, blank=True, related_name="runners")
     # A start of the runner's own: an instant, or seconds after their wave's or the race's start.
     own_start = models.DateTimeField(null=True, blank=True)

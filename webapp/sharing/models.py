@@ -15,6 +15,8 @@ class Publication(models.Model):
 
     race = models.OneToOneField(Race, models.CASCADE, primary_key=True, related_name="publication")
     shows_names = models.BooleanField(default=False)
+    # The public may open a runner's splits and expected arrivals.
+    allows_following = models.BooleanField(default=False, db_default=False)
     # New whenever something must leave the cached pages at once, in every process.
     stamp = models.UUIDField(default=uuid4)
 
