@@ -181,6 +181,7 @@ TEMPLATES = [
                 "django.templatetags.static",
                 "django.templatetags.i18n",
                 "webapp.base.formats",
+                "webapp.base.units",
                 "webapp.base.language.stored",
             ],
         },
