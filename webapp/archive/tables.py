@@ -103,7 +103,7 @@ def _check_job(row: Row) -> None:
 
 # A row whose key is another row's, or a fingerprint, comes before all that refer to it.
 TABLES = [
-    Table("event", races.Event, "name", time_zone=shapes.TIME_ZONE),
+    Table("event", races.Event, "name units", time_zone=shapes.TIME_ZONE),
     Table(
         "race",
         races.Race,
@@ -116,7 +116,8 @@ TABLES = [
     Table(
         "points",
         races.RecordingPoint,
-        "race place name order cutoff_seconds course_goes_on",
+        "race place name order cutoff_seconds course_goes_on route_km km_by_route climb_m"
+        " altitude_m",
         km=shapes.KM,
         wall_cutoff=shapes.WALL_TIME,
         folder_names=shapes.TEXTS,

@@ -14,6 +14,7 @@ from django.utils.translation import gettext_lazy
 
 from webapp.accounts.models import Team, User
 from webapp.base.codes import WordsField
+from webapp.base.units import Units
 from webapp.races.search import FoldedNameField
 
 BIB_LENGTH = 20
@@ -36,6 +37,8 @@ class Event(models.Model):
     team = models.ForeignKey(Team, models.CASCADE, related_name="events")
     name = models.CharField(max_length=NAME_LENGTH)
     time_zone = models.CharField(max_length=64, default="UTC")
+    # How pages show distances and heights. They are stored in km and metres.
+    units = models.CharField(max_length=8, choices=Units, default=Units.METRIC, db_default="metric")
 
     def __str__(self) -> str:
         return self.name
@@ -109,6 +112,13 @@ class RecordingPoint(models.Model):
     wall_cutoff = _wall_time()
     # The last point is the finish unless it has this mark, as do those of a mid-race file.
     course_goes_on = models.BooleanField(default=False, db_default=False)
+    # Derived from the race's `Route`: how far along its line the point is, the climb from the
+    # start, and the altitude. See `webapp.races.routes`.
+    route_km = models.FloatField(null=True, blank=True)
+    climb_m = models.FloatField(null=True, blank=True)
+    altitude_m = models.FloatField(null=True, blank=True)
+    # What the route gave as `km`, since nobody else had. `km` follows it while the two are equal.
+    km_by_route = models.FloatField(null=True, blank=True)
     # The names that it had before, by which timing files and footage may still know it.
     former_names = models.JSONField(default=list, blank=True)
     # The fields that a person has typed, which a file may not change without asking.
@@ -125,6 +135,17 @@ class RecordingPoint(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+
+class Route(models.Model):
+    """The course as a GPX file drew it, in running order. The file itself is never stored."""
+
+    race = models.OneToOneField(Race, models.CASCADE, primary_key=True, related_name="+")
+    file_name = models.CharField(max_length=NAME_LENGTH)
+    # The fields of `ml.route.line.Line`, as lists.
+    line = models.JSONField()
+    # [name, latitude, longitude] of each.
+    waypoints = models.JSONField(default=list, blank=True)
 
 
 class Side(models.TextChoices):
