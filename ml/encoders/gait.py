@@ -148,3 +148,13 @@ def measure(frames: Iterable[np.ndarray], boxes: np.ndarray, frame_width: int) -
     running = cadence_spm >= _RUNNING_SPM or speed >= _RUNNING_HEIGHTS_PER_SECOND
     measures = [cadence_spm, bounce, speed, rhythm, running]
     return np.r_[measures, _motion_map(flow)].astype(np.float32)
+
+
+def shown(rows: np.ndarray) -> np.ndarray:
+    """Each row's cadence, speed, step length and running, with NaN where pages show nothing."""
+    rows = np.asarray(rows, float)
+    is_clear = rows[..., RHYTHM] >= LEAST_RHYTHM
+    cadence_spm = np.where(is_clear, rows[..., CADENCE], np.nan)
+    speed = np.where(rows[..., SPEED] > 0, rows[..., SPEED], np.nan)
+    running = np.where(is_clear, rows[..., RUNNING], np.nan)
+    return np.stack([cadence_spm, speed, 60 * speed / cadence_spm, running], axis=-1)

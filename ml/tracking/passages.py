@@ -1,6 +1,6 @@
 """From tracks to passages, and from passages to the runner of interest."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from scipy.ndimage import median_filter
@@ -26,6 +26,8 @@ _JOG_HEIGHTS_PER_SECOND = 1.0
 # Someone who comes toward the camera only grows; this is how far away they are taken to be.
 _DISTANCE_HEIGHTS = 5
 _CLOSE_CALL_SHARE = 0.5
+# The detector's jitter alone moves a standing person's box about this fast.
+_STANDING_HEIGHTS_PER_SECOND = 0.04
 
 
 @dataclass(frozen=True)
@@ -113,7 +115,28 @@ def ranked_passages(tracks: list[Track], drift: np.ndarray, size: tuple[int, int
         raise InputError(
             gettext("Nobody stays in view for a whole second; film the runner for longer.")
         )
-    return sorted(passages, key=lambda passage: -passage.interest)
+    glimpsed = [track for track in tracks if len(track.span) < MIN_FRAMES]
+    if any(passage.interest for passage in passages):
+        return sorted(passages, key=lambda passage: -passage.interest)
+    # A runner who flashed by must not leave the marshal as the only candidate.
+    if any(travel_heights(steadied_boxes(t, drift)) >= _LEAST_TRAVEL_HEIGHTS for t in glimpsed):
+        return passages
+    return _ranked_without_travel(passages, size)
+
+
+def _ranked_without_travel(passages: list[Passage], size: tuple[int, int]) -> list[Passage]:
+    """A treadmill, or a slow walk at the camera: whoever clearly stands out gets an interest."""
+
+    def prominence(passage: Passage) -> float:
+        seconds = len(passage.boxes) / FPS
+        steady = median_filter(passage.boxes, size=(FPS // 2 | 1, 1), mode="nearest")
+        speed = travel_heights(steady * np.tile(size, 2)) / seconds
+        return float(heights(steady).mean() * seconds * max(speed, _STANDING_HEIGHTS_PER_SECOND))
+
+    first, *others = sorted(passages, key=prominence, reverse=True)
+    if others and prominence(others[0]) > _CLOSE_CALL_SHARE * prominence(first):
+        return [first, *others]
+    return [replace(first, interest=prominence(first)), *others]
 
 
 def doubt(ranked: list[Passage]) -> Doubt | None:

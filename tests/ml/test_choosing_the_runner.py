@@ -60,8 +60,33 @@ def test_a_large_marshal_is_not_chosen_even_when_the_camera_follows_the_runner(p
     assert (height(passages[0]), doubt(passages)) == (50, None)
 
 
-def test_a_marshal_alone_is_a_question():
-    assert "stays in one place" in doubt(passages_of(70, marshal))
+def slow_walker(frame):
+    """Straight at the camera and far from it, so they grow by a tenth."""
+    return (100 - frame / 40, 90 - frame / 16, 30 + frame / 20, 80 + frame / 8)
+
+
+def standing(height):
+    return lambda frame: (300, 90, height // 3, height)
+
+
+@pytest.mark.parametrize("person", [slow_walker, standing(80)])
+def test_a_lone_person_is_the_runner_whatever_their_speed(person):
+    assert doubt(passages_of(70, person)) is None
+
+
+def test_a_slow_walker_is_chosen_over_a_marshal_of_their_size():
+    passages = passages_of(70, standing(80), slow_walker)
+    assert (passages[0].boxes[0, 0] < 0.5, doubt(passages)) == (True, None)
+
+
+def test_two_people_who_stand_about_are_a_question():
+    two = passages_of(70, standing(80), lambda frame: (50, 90, 30, 90))
+    assert "stays in one place" in doubt(two)
+
+
+def test_a_runner_who_flashes_by_does_not_make_the_marshal_the_runner():
+    passages = passages_of(70, marshal, lambda f: runner(2 * f) if f < 20 else None)
+    assert "stays in one place" in doubt(passages)
 
 
 def test_two_runners_are_a_question():

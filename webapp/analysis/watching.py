@@ -30,6 +30,25 @@ class ShownEntry(NamedTuple):
     reasons: list[str]
 
 
+class Sign(NamedTuple):
+    runner_id: int
+    clip_id: int
+    point_id: int
+    reason: str
+
+
+def race_signs(race: Race) -> list[Sign]:
+    """The runners whose latest clip is on the watch list, furthest along the course first."""
+    clips = race.clips.filter(runner__isnull=False, point__isnull=False)
+    rows = plain_rows(clips.order_by("point__order", "pk"), "runner_id", "pk", "point_id")
+    latest = {row[1]: row for row in {row[0]: row for row in rows}.values()}
+    return [
+        Sign(*latest[entry.clip_id], " ".join(entry.reasons))
+        for entry in watch_list(race)
+        if entry.clip_id in latest
+    ]
+
+
 def watch_list(race: Race) -> list[Entry]:
     """Furthest along the course first."""
     clips = clip_results(race).filter(
