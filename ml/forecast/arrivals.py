@@ -57,6 +57,7 @@ class Forecast:
     seconds: Floats
     early_seconds: Floats
     late_seconds: Floats
+    drop_chance: Floats  # per runner: of not reaching the finish, as of their last point
 
 
 @dataclass(frozen=True)
@@ -185,7 +186,19 @@ def _forecast(field: Field, so_far: _SoFar) -> Forecast:
         for table, sds in ((expected, 0), (early, -EARLY_SDS), (late, LATE_SDS)):
             stretch = np.exp(np.minimum(np.maximum(sds * relative_sd, -2), 2))
             table[due, point] = last_seconds[due] + to_go * stretch
-    return Forecast(last, expected, early, late)
+    return Forecast(last, expected, early, late, _drop_chance(so_far.filled_seconds, typical))
+
+
+def _drop_chance(times: Floats, typical: Floats) -> Floats:
+    """Higher for those who are slow, who are slowing, and who have far to go."""
+    rows, last = np.arange(len(times)), last_point(~np.isnan(times))
+    slowness, before = (
+        np.log((times[rows, point] + PADDING_SECONDS) / (typical[point] + PADDING_SECONDS))
+        for point in (last, np.maximum(last - 2, np.minimum(last, 1)))
+    )
+    share_to_go = 1 - typical[last] / max(typical[-1], 1)
+    odds = 0.3 * share_to_go * np.exp(np.clip(3 * slowness + 12 * (slowness - before), -4, 4))
+    return odds / (1 + odds)
 
 
 def _fit_legs(

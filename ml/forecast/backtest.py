@@ -79,6 +79,7 @@ def replay(race: Race, history: Sequence[Race] = ()) -> Replay:
         np.vstack([part.seconds for part in parts]),
         np.vstack([part.early_seconds for part in parts]),
         np.vstack([part.late_seconds for part in parts]),
+        np.concatenate([part.drop_chance for part in parts]),
     )
     return Replay(runner, point, now, forecast)
 
