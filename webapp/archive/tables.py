@@ -298,7 +298,7 @@ LEFT_OUT = {
     """,
     "It is about another race.": """
         races.Race.earlier_editions races.RecordingPoint.earlier_points races.TimingImport.races
-        analysis.Study.other_race
+        races.Event.copied_from analysis.Study.other_race
     """,
     "An unfinished job is asked for afresh.": """
         jobs.Job.key jobs.Job.race jobs.Job.queue jobs.Job.due_at jobs.Job.run_again jobs.Job.claim

@@ -7,7 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from ml.forecast.race import Ints, Mask
+from ml.forecast.race import Floats, Ints, Mask
+from webapp.board.moments import Moment
 from webapp.board.standing import NOWHERE, Reason, Standing, State, at_points, cutoff_risks
 
 Row = dict[str, Any]
@@ -30,6 +31,27 @@ class Rows(Sequence[Any]):
         if isinstance(index, slice):
             return [self.build(runner) for runner in self.runners[index]]
         return self.build(self.runners[index])
+
+
+def of_moment(moment: Moment, row: Row) -> Row:
+    """With what a row needs beside those of other races. `at` is None unless it is a replay's."""
+    at = None if moment.is_live else round(moment.standing.now)
+    return row | {"race": moment.race, "gun": moment.standing.snapshot.gun, "at": at}
+
+
+def joined(
+    moments: Sequence[Moment], lists: Sequence[Rows], keys: Sequence[Floats] | None = None
+) -> Rows:
+    """One list from each race's own: in order of `keys`, one for each row, or else race by race."""
+    owners = np.repeat(np.arange(len(lists)), [len(each) for each in lists])
+    firsts = np.cumsum([0, *map(len, lists)])
+    order = np.argsort(np.concatenate(keys), kind="stable") if keys else np.arange(len(owners))
+
+    def build(index: int) -> Row:
+        owner = owners[index]
+        return of_moment(moments[owner], lists[owner][index - firsts[owner]])
+
+    return Rows(order, build)
 
 
 def point_rows(standing: Standing) -> list[Row]:

@@ -1,5 +1,6 @@
 from collections.abc import Collection
 from datetime import UTC, datetime, timedelta
+from functools import cached_property
 from typing import Any
 from uuid import uuid4
 from zoneinfo import ZoneInfo
@@ -39,6 +40,10 @@ class Event(models.Model):
     time_zone = models.CharField(max_length=64, default="UTC")
     # How pages show distances and heights. They are stored in km and metres.
     units = models.CharField(max_length=8, choices=Units, default=Units.METRIC, db_default="metric")
+    # The event of the year before. An event has one copy, however often that is asked for.
+    copied_from = models.OneToOneField(
+        "self", models.SET_NULL, null=True, blank=True, related_name="next_year"
+    )
 
     def __str__(self) -> str:
         return self.name
@@ -46,6 +51,11 @@ class Event(models.Model):
     @property
     def zone(self) -> ZoneInfo:
         return ZoneInfo(self.time_zone)
+
+    @cached_property
+    def distances(self) -> list["Race"]:
+        """Its races in the order that they were made, read once."""
+        return list(self.races.order_by("pk"))
 
 
 class Race(models.Model):
@@ -65,6 +75,14 @@ class Race(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("race", args=[self.pk])
+
+    @property
+    def full_name(self) -> str:
+        """Tells it from the same distance of another event or year: Sierra Trail · 50K (2025)."""
+        event = self.event.name
+        name = self.name if event in self.name else f"{event} · {self.name}"
+        year = str(self.local_start.year) if self.local_start else ""
+        return name if year in name else f"{name} ({year})"
 
     @property
     def local_start(self) -> datetime | None:
