@@ -25,6 +25,7 @@ from webapp.jobs.models import Job
 from webapp.races import models as races
 from webapp.races.models import Race
 from webapp.sharing.models import Retention
+from webapp.stations.models import Closure, Drop, Note
 
 Rows = dict[type[Model], QuerySet[Any]]
 
@@ -51,6 +52,8 @@ def rows_of(race: Race, with_shared: bool = False) -> Rows:
     left_behind = _scans_left_behind(race, with_shared)
     footage = _footage(race, left_behind)
     sightings = _sightings(race)
+    drops = Drop.objects.filter(reported_in=race)
+    notes = Note.objects.filter(runner__race=race)
     cameras = races.Camera.objects.filter(
         Q(place__in=race.points.values("place")) | Q(pk__in=footage[Recording].values("camera"))
     )
@@ -59,6 +62,8 @@ def rows_of(race: Race, with_shared: bool = False) -> Rows:
         Q(pk__in=race.points.values("place"))
         | Q(pk__in=cameras.values("place"))
         | Q(pk__in=sightings.values("place"))
+        | Q(pk__in=drops.values("place"))
+        | Q(pk__in=notes.values("place"))
     )
     # A camera's and a raw recording's jobs may be under any race that they show.
     jobs = Job.objects.filter(race__event=race.event_id, kind__in=JOB_ARGUMENTS)
@@ -76,6 +81,9 @@ def rows_of(race: Race, with_shared: bool = False) -> Rows:
         races.TimingImport: race.imports.all(),
         races.Sighting: sightings,
         races.Split: races.Split.objects.filter(runner__race=race, point__race=race),
+        Closure: Closure.objects.filter(point__race=race),
+        Drop: drops,
+        Note: notes,
         races.Camera: cameras,
         CameraSetup: CameraSetup.objects.filter(camera__in=cameras),
         **footage,

@@ -20,6 +20,7 @@ from webapp.footage import models as footage
 from webapp.jobs.models import Job
 from webapp.races import models as races
 from webapp.sharing.models import Retention
+from webapp.stations import models as stations
 
 Row = dict[str, Any]
 
@@ -129,6 +130,7 @@ TABLES = [
         races.Runner,
         "race bib name wave own_start start_offset_seconds status drop_point drop_seconds"
         " stated_status stated_drop_point stated_drop_seconds last_point_at_drop"
+        " status_stated_at"
         " sex age birth_year category club country emergency_phone",
         wall_own_start=shapes.WALL_TIME,
         corrected_fields=shapes.TEXTS,
@@ -158,6 +160,13 @@ TABLES = [
         races.Split,
         "runner point in_sighting out_sighting in_seconds out_seconds doubt confirmed",
     ),
+    Table("closures", stations.Closure, "point is_closed at"),
+    Table(
+        "drops",
+        stations.Drop,
+        "place runner bib reported_in at received_at reason note is_withdrawn standing",
+    ),
+    Table("notes", stations.Note, "runner kind text place answer at", tokens=shapes.TEXTS),
     Table("cameras", races.Camera, "place name side clock_offset_seconds"),
     Table(
         "camera_setups",
@@ -290,6 +299,7 @@ LEFT_OUT = {
     """,
     "Accounts stay behind.": """
         races.TimingImport.created_by races.Sighting.created_by footage.Statement.created_by
+        stations.Note.who
     """,
     "It names accounts, keys and links, and rows by their ids here.": "audit",
     "What someone has deleted is restored where it was, or not at all.": "footage.Deletion",
@@ -308,6 +318,7 @@ LEFT_OUT = {
     "It means something only where it was written.": """
         contenttypes races.TimingStamp footage.Upload footage.SpentUpload jobs.Worker jobs.Turn
         stations.Contact stations.Entry storage.LooseFile storage.ClockReading
+        stations.Note.submission
     """,
 }
 JOBS_LEFT_OUT = {

@@ -5,10 +5,10 @@ All times here count from the gun. Arrays have a row per runner and a column per
 
 import numpy as np
 
-from ml.forecast.arrivals import Field, Forecast, forecast_field
+from ml.forecast.arrivals import Forecast
 from ml.forecast.race import Floats, Ints, Mask, Race, first_point, last_point
 from ml.timing.wording import is_start
-from webapp.base.cache import RaceCache
+from webapp.board.forecasts import forecast_at
 from webapp.board.silence import judge_silence
 from webapp.board.snapshot import Snapshot
 from webapp.board.standing import MOST_EXCUSED_SECONDS, NOWHERE, Reason, Standing, State, at_points
@@ -30,8 +30,7 @@ def standing_at(snapshot: Snapshot, now: float, page_contact: Floats, *, live: b
     seen = np.fmax(reached, left)
     # Comparing with this and transposing gives a table that is stored by column, like the rest.
     columns = np.arange(len(snapshot.points))[:, None]
-    # A forecast changes with each new time and little between, so one serves for a minute.
-    field, forecast = _forecast(snapshot, max(np.nanmax(seen, initial=0), now // 60 * 60), live)
+    field, forecast = forecast_at(snapshot, now, live=live)
     last = _last_point(known, forecast)
     last_seen = np.fmax(at_points(seen, last), arrays.start_offset_seconds)
     # A runner who turns up so late that the split is doubted will be that much later everywhere.
@@ -110,19 +109,6 @@ def standing_at(snapshot: Snapshot, now: float, page_contact: Floats, *, live: b
         silent=silence.silent & to_come[~is_missed].any(axis=0),
         changed=field.changed,
     )
-
-
-# The live forecast, and a few of replays.
-_forecasts = RaceCache[tuple[Field, Forecast]](per_race=3)
-
-
-def _forecast(snapshot: Snapshot, seconds_after_gun: float, live: bool) -> tuple[Field, Forecast]:
-    def make() -> tuple[Field, Forecast]:
-        # Stored doubts draw on the whole race. A replay has only the forecast's own, made then.
-        arrays = snapshot.arrays.only(~snapshot.doubted) if live else snapshot.arrays
-        return forecast_field(arrays, seconds_after_gun, snapshot.history)
-
-    return _forecasts.get(snapshot.race_id, (snapshot.identity, seconds_after_gun, live), make)
 
 
 def _last_point(known: Race, forecast: Forecast) -> Ints:

@@ -225,6 +225,8 @@ class Runner(models.Model):
         RecordingPoint, models.SET_NULL, null=True, blank=True, related_name="stated_drops"
     )
     stated_drop_seconds = models.FloatField(null=True, blank=True)
+    # When a person last entered those. A station's drop from before then does not replace them.
+    status_stated_at = models.DateTimeField(null=True, blank=True, editable=False)
     # How far they had got when the drop was stated. It places a drop that names no point or time.
     last_point_at_drop = models.ForeignKey(
         RecordingPoint, models.SET_NULL, null=True, blank=True, related_name="+"

@@ -27,7 +27,9 @@ from webapp.races.models import (
 )
 from webapp.races.splits import STATED, stated_standing
 
-_report = attrgetter("place_id", "bib", "side", "source", "clock_time", "elapsed_seconds")
+_report = attrgetter(
+    "place_id", "bib", "side", "source", "clock_time", "elapsed_seconds", "reported_in_id"
+)
 
 
 def record_sighting(
@@ -60,7 +62,7 @@ def add_reports(race: Race, reports: Sequence[Sighting]) -> tuple[list[int], dic
     new = [each for each in reports if stored.setdefault(_report(each), each) is each]
     wearers, runner_ids = Wearers(race.event_id, bibs), defaultdict(set)
     for each in new:
-        if runner_id := wearers.runner_id(each.bib, each.place_id, race.pk):
+        if runner_id := wearers.runner_id(each.bib, each.place_id, each.reported_in_id):
             each.runner_id = runner_id
             runner_ids[wearers.race_of[runner_id]].add(runner_id)
     Sighting.objects.bulk_create(new)

@@ -1,8 +1,13 @@
 from django.db import models
+from django.utils import timezone
+from django.utils.translation import gettext_lazy, pgettext_lazy
 
-from webapp.races.models import Place, Sighting
+from webapp.base.codes import WordsField
+from webapp.base.made_once import MadeOnce
+from webapp.races.models import BIB_LENGTH, Place, Race, RecordingPoint, Runner, Sighting
 
 KEY_LENGTH = 40
+NOTE_LENGTH = 500
 
 
 class Contact(models.Model):
@@ -12,13 +17,89 @@ class Contact(models.Model):
     at = models.DateTimeField()
 
 
+class Closure(models.Model):
+    """The latest word on whether a point's station has closed. A point without one is open."""
+
+    point = models.OneToOneField(
+        RecordingPoint, models.CASCADE, primary_key=True, related_name="closure"
+    )
+    is_closed = models.BooleanField()
+    # When it was said, which may be long before it arrived.
+    at = models.DateTimeField()
+
+
+class Drop(models.Model):
+    """A report that a runner has left the race. `webapp.stations.drops` gives it its effect."""
+
+    class Reason(models.TextChoices):
+        """As the runner or the volunteer gave it."""
+
+        TIRED = "tired", pgettext_lazy("reason for a drop", "Too tired")
+        INJURED = "injured", pgettext_lazy("reason for a drop", "Injury")
+        UNWELL = "unwell", pgettext_lazy("reason for a drop", "Feels unwell")
+        CUTOFF = "cutoff", pgettext_lazy("reason for a drop", "Cut-off")
+        WEATHER = "weather", pgettext_lazy("reason for a drop", "Weather")
+        OTHER = "other", pgettext_lazy("reason for a drop", "Other or not known")
+
+    class Standing(models.TextChoices):
+        WAITING = "waiting"  # for its runner, or behind a later drop or a stated status
+        APPLIED = "applied"  # the runner's status is this station's report
+        OVERRULED = "overruled"  # an editor or a file changed the status that it gave
+
+    # None for an editor's, which only gives the reason for a status that they entered.
+    place = models.ForeignKey(Place, models.CASCADE, null=True, related_name="+")
+    # With no runner it waits under its bib, as a sighting does.
+    runner = models.ForeignKey(Runner, models.SET_NULL, null=True, related_name="drop_reports")
+    bib = models.CharField(max_length=BIB_LENGTH, blank=True)
+    reported_in = models.ForeignKey(Race, models.CASCADE, null=True, related_name="+")
+    at = models.DateTimeField()
+    received_at = models.DateTimeField(default=timezone.now)
+    reason = models.CharField(max_length=10, choices=Reason, default=Reason.OTHER)
+    note = models.CharField(max_length=NOTE_LENGTH, blank=True)
+    is_withdrawn = models.BooleanField(default=False)
+    standing = models.CharField(max_length=10, choices=Standing, default=Standing.WAITING)
+
+
+class Note(MadeOnce):
+    """Something said about a runner who may need looking at."""
+
+    class Kind(models.TextChoices):
+        NOTE = "note", gettext_lazy("Note")
+        ACKNOWLEDGEMENT = "acknowledgement", gettext_lazy("Acknowledged")
+        CHECK = "check", gettext_lazy("Check asked for")
+        ANSWER = "answer", gettext_lazy("The station's answer")
+
+    class Answer(models.TextChoices):
+        GOING_ON = "going_on", gettext_lazy("Checked, and going on")
+        RESTING = "resting", gettext_lazy("Resting here")
+        NEEDS_HELP = "needs_help", gettext_lazy("Needs help")
+        NOT_SEEN = "not_seen", gettext_lazy("Not seen here")
+
+    runner = models.ForeignKey(Runner, models.CASCADE, related_name="notes")
+    kind = models.CharField(max_length=15, choices=Kind)
+    # For editors alone: it never reaches a volunteer's link.
+    text = models.CharField(max_length=NOTE_LENGTH, blank=True)
+    # An acknowledgement's: the `webapp.board.attention.Flag.token` of each reason that was shown.
+    tokens = models.JSONField(default=list, blank=True)
+    # The station that was asked, or that answers.
+    place = models.ForeignKey(Place, models.CASCADE, null=True, related_name="+")
+    answer = models.CharField(max_length=10, choices=Answer, blank=True)
+    who = WordsField(blank=True)
+    at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["at", "pk"]
+
+
 class Entry(models.Model):
-    """A bib that a phone has sent. Its key makes sending it again harmless."""
+    """What a phone has sent. Its key makes sending it again harmless."""
 
     place = models.ForeignKey(Place, models.CASCADE, related_name="+", db_index=False)
     key = models.CharField(max_length=KEY_LENGTH)
-    # None for an entry that was taken back before it arrived.
+    # What it made. All are None once it has been taken back.
     sighting = models.ForeignKey(Sighting, models.SET_NULL, null=True, related_name="+")
+    drop = models.ForeignKey(Drop, models.SET_NULL, null=True, related_name="+")
+    note = models.ForeignKey(Note, models.SET_NULL, null=True, related_name="+")
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["place", "key"], name="one_entry_per_key")]
