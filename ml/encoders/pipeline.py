@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from ml import video, weights
-from ml.encoders import gait, masking
+from ml.encoders import gait_v1, masking
 from ml.encoders.backbones.streams import Stream, placement, stream_threads
 from ml.encoders.flow import flow
 from ml.encoders.interface import Arrays, Encoder, Shot, encode
@@ -191,7 +191,7 @@ def scene_encoder(pipeline: Pipeline) -> Encoder:
 
 
 def gait_encoder(shot: Shot) -> Arrays:
-    return {"gait": gait.measure(shot.frames, shot.pixel_boxes, shot.size[0])}
+    return {"gait": gait_v1.measure(shot.frames, shot.pixel_boxes, shot.size[0])}
 
 
 def encoders_for(contexts: Sequence[str], pipeline: Pipeline) -> list[Encoder]:
