@@ -27,7 +27,9 @@ from ml.scanning.parts import Part, part_bytes
 from ml.timing.model import Point
 from ml.tracking.appearance import colours
 from tests.ml.regression.races import steady_gait
+from tests.ml.route.drawn import waypoint
 from tests.site.direct_writes import timing_changed
+from tests.site.races.routes import give_route
 from tests.site.support import imported, run_jobs
 from webapp.accounts.models import Role, User
 from webapp.actions import cameras, verdicts
@@ -101,6 +103,7 @@ def _races(team, owner):
     for time, name in (("15:00:00", SIBLINGS_NAME), ("15:05:00", f"{SIBLINGS_NAME} too")):
         content = both.replace(SIBLINGS_NAME, name).replace("Ñ", f"Ñ {time[3:5]}") % time
         imported(race, content, {"time_kind": "elapsed"})
+    give_route(race, points[-1].km, waypoint(points[0].name, (0, points[0].km)))
     move_runner(sibling.runners.get(bib="51"), race)
     renamed = race.runners.get(bib="51")
     edit_runner(renamed, {"bib": "52"})

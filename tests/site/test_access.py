@@ -17,6 +17,7 @@ from tests.site.api.steps import program
 from tests.site.api.things import api_things
 from tests.site.conftest import signed_in
 from tests.site.footage.raw import read_passage, stored_scan
+from tests.site.races.routes import give_route
 from tests.site.support import TUS, begin_upload, embedded_clip, imported
 from webapp.accounts.models import Invitation, Role
 from webapp.actions.keys import revoke_key
@@ -39,6 +40,7 @@ RULES = {
     "remove_race": (VIEWER, OWNER),
     "race_archive": (VIEWER, OWNER),
     "course": (EDITOR, EDITOR),
+    "change_route": (VIEWER, EDITOR),
     "runners": (VIEWER, EDITOR),
     "runner": (VIEWER, EDITOR),
     "remove_runner": (VIEWER, EDITOR),
@@ -149,6 +151,7 @@ API_RULES = {
         reports-detail studies-list studies-detail studies-cancel studies-file studies-resume
         embeddings-list embeddings-detail
         splits-export recordings-still statements-list statements-detail
+        route-line route-upload route-reverse route-remove
         races-impact points-impact runners-impact timing-imports-impact
     """,
     (VIEWER, OWNER): """
@@ -277,6 +280,7 @@ def things(race):
     passage = read_passage(stored_scan(race, "Garañón/raw.mp4"), 10, "7")
     clip.track.shared_video.save("shared", ContentFile(b"blurred"))
     publish(race)
+    give_route(race)
     team = race.event.team
     invitation, volunteer = invite(team, Role.VIEWER), link_volunteer(race, clip.point.place)
     return {

@@ -81,7 +81,8 @@ def edit_course(
         for point, changes in changed:
             _apply(point, changes)
         course = _in_order(list(stored.values()), changed)
-        _check(course, [point for point, changes in changed if changes.keys() & {"km", "order"}])
+        moved = [point for point, changes in changed if changes.keys() & {"km", "order"}]
+        _check(course, moved, race.event.units)
         _set_clock_cutoffs(race, course, changed)
         for order, point in enumerate(course, start=1):
             changes = next((own for each, own in changed if each is point), {})
@@ -170,7 +171,7 @@ def _in_order(
     return course
 
 
-def _check(course: list[RecordingPoint], moved: list[RecordingPoint]) -> None:
+def _check(course: list[RecordingPoint], moved: list[RecordingPoint], units: str) -> None:
     if len(course) > MAX_POINTS:
         raise InputError(
             gettext("A race has at most {max_points} points.").format(max_points=MAX_POINTS)
@@ -182,7 +183,7 @@ def _check(course: list[RecordingPoint], moved: list[RecordingPoint]) -> None:
     # A fault that a file brought in stands in the way of no other edit.
     for pair in distances_out_of_order(course):
         if any(point is other for point in pair for other in moved):
-            raise BadField("km", out_of_order_sentence(*pair))
+            raise BadField("km", out_of_order_sentence(*pair, units))
 
 
 def _set_clock_cutoffs(

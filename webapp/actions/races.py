@@ -13,6 +13,7 @@ from webapp.actions.studies import forget_other_race
 from webapp.analysis.codes import PIN_LOST_WITH_RACE
 from webapp.audit import codes as common
 from webapp.audit.trail import Kind, record_for_team
+from webapp.base.units import Units
 from webapp.footage.intake import delete_clips
 from webapp.footage.models import Recording
 from webapp.footage.removal import delete_recordings
@@ -31,16 +32,21 @@ def shown_like(stored: Any, wanted: Any, zone: tzinfo) -> Any:
     return on_the_wall(stored, zone) if is_on_the_wall else stored
 
 
-def create_event(team: Team, name: str, time_zone: str = "UTC") -> Event:
+def create_event(team: Team, name: str, time_zone: str = "UTC", units: str = Units.METRIC) -> Event:
     with team_action(team.pk):
-        return team.events.create(name=name, time_zone=time_zone)
+        return team.events.create(name=name, time_zone=time_zone, units=units)
 
 
 def create_race_and_event(
-    team: Team, time_zone: str, name: str, start: datetime | None, points: Sequence[Point]
+    team: Team,
+    time_zone: str,
+    name: str,
+    start: datetime | None,
+    points: Sequence[Point],
+    units: str = Units.METRIC,
 ) -> Race:
     with team_action(team.pk):
-        return create_race(create_event(team, name, time_zone), name, start, points)
+        return create_race(create_event(team, name, time_zone, units), name, start, points)
 
 
 def create_race(event: Event, name: str, start: datetime | None, points: Sequence[Point]) -> Race:

@@ -8,6 +8,7 @@ from webapp.analysis.versions import follow_labels, follow_splits
 from webapp.footage.derived import follow_timing
 from webapp.races import derived
 from webapp.races.models import Race
+from webapp.races.routes import follow_route
 from webapp.races.sightings import attach_by_bib
 
 # Corrections come in bursts, and each would start the matching and the training over.
@@ -96,6 +97,7 @@ def _derive_timing(race: Race, touched: _OfRace) -> None:
         derived.follow_zone(race)
     if touched.entries:
         derived.follow_cutoffs(race)
+        touched.course |= follow_route(race)
     if touched.starts:
         touched.runner_ids.update(derived.timed_by_the_clock(race))
     if touched.course:

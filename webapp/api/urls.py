@@ -13,6 +13,7 @@ from webapp.api.resources import (
     predictions,
     races,
     recordings,
+    route,
     runners,
     sharing,
     studies,
@@ -31,6 +32,7 @@ OF_A_TEAM: dict[str, type[Resource]] = {
 OF_A_RACE: dict[str, type[Resource]] = {
     "places": course.Places,
     "points": course.Points,
+    "route": route.Routes,
     "waves": course.Waves,
     "runners": runners.Runners,
     "sightings": times.Sightings,

@@ -77,6 +77,7 @@ def rows_of(race: Race, with_shared: bool = False) -> Rows:
         races.Wave: race.waves.all(),
         races.Place: places,
         races.RecordingPoint: race.points.all(),
+        races.Route: races.Route.objects.filter(race=race),
         races.Runner: race.runners.all(),
         races.TimingImport: race.imports.all(),
         races.Sighting: sightings,

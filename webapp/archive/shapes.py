@@ -23,6 +23,7 @@ from ml.encoders import gait, recipe
 from ml.errors import InputError
 from ml.regression.fitting import REGRESSORS
 from ml.regression.protocols import PROTOCOLS
+from ml.route import gpx, joining, line
 from ml.scanning.rules import checked_rules
 from ml.study.exports import study_files
 from webapp.analysis.models import Recipe
@@ -96,10 +97,32 @@ def _check_wall_time(given: str) -> None:
 WALL_TIME = checked(text(32), _check_wall_time)
 FORMER_ENTRIES = _carried(row(reference(Race), text(BIB_LENGTH)))
 
+
+def _between(least: float, most: float) -> Any:
+    return Annotated[float, Strict(), Field(ge=least, le=most)]
+
+
+def _check_line(given: dict[str, Any]) -> None:
+    count = len(given["latitude"])
+    are_equal = len(given["longitude"]) == count and len(given["altitude_m"]) in (0, count)
+    require(are_equal and len(given["climb_m"]) == len(given["altitude_m"]), "its lists differ")
+
+
+_HEIGHTS = listed(_between(-1e7, 1e7))
+_LINE = {
+    "length_km": _between(joining.LEAST_KM, joining.MOST_KM),
+    "latitude": listed(_between(-90, 90), 2, line.MOST_SAMPLES),
+    "longitude": listed(_between(-1e5, 1e5)),
+    "altitude_m": _HEIGHTS,
+    "climb_m": _HEIGHTS,
+}
+LINE = checked(record(_LINE), _check_line)
+WAYPOINTS = listed(row(text(), _between(-90, 90), _between(-180, 180)), most=gpx.MAX_WAYPOINTS)
+
 _EDITED = {model.__name__: model for model in (Race, RecordingPoint, Runner, Wave)}
 _EDITED_FIELDS = {
     "Race": "start wall_start",
-    "RecordingPoint": "km cutoff_seconds wall_cutoff order course_goes_on",
+    "RecordingPoint": "km km_by_route cutoff_seconds wall_cutoff order course_goes_on",
     "Runner": """
         bib name wave own_start wall_own_start start_offset_seconds
         stated_status stated_drop_point stated_drop_seconds last_point_at_drop

@@ -125,6 +125,7 @@ TABLES = [
         former_names=shapes.TEXTS,
         corrected_fields=shapes.TEXTS,
     ),
+    Table("route", races.Route, "race file_name", line=shapes.LINE, waypoints=shapes.WAYPOINTS),
     Table(
         "runners",
         races.Runner,

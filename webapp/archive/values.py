@@ -112,6 +112,7 @@ def _plain_type(field: Any) -> Any:
         "FloatField": Number,
         "PositiveBigIntegerField": Annotated[StrictInt, Field(ge=0, lt=2**53)],
         "PositiveIntegerField": Count,
+        "PositiveSmallIntegerField": Annotated[StrictInt, Field(ge=0, lt=2**15)],
         "SmallIntegerField": Annotated[StrictInt, Field(gt=-(2**15), lt=2**15)],
         "TextField": text(),
     }[field.get_internal_type()]

@@ -7,6 +7,7 @@ from django.utils.translation import gettext
 
 from ml.timing.model import Point
 from ml.timing.wording import fold
+from webapp.base.units import milepost
 from webapp.races.models import Place, Race, RecordingPoint
 
 
@@ -34,16 +35,26 @@ def finish_of(course: Sequence[RecordingPoint]) -> RecordingPoint | None:
     return course[-1] if course and not course[-1].course_goes_on else None
 
 
+def has_given_km(point: RecordingPoint) -> bool:
+    """A person who clears a distance has said that it is unknown, and the route stays out of it."""
+    return "km" in point.corrected_fields or point.km != point.km_by_route
+
+
 def distances_out_of_order(
     course: Sequence[RecordingPoint],
 ) -> Iterator[tuple[RecordingPoint, RecordingPoint]]:
-    """Each point that is said to be further on than the next one with a distance, and that one."""
-    measured = [(point, point.km) for point in course if point.km is not None]
+    """Each point that is said to be further on than the next one with a distance, and that one.
+
+    A distance that the route gave is left out, since it will follow the others.
+    """
+    given = filter(has_given_km, course)
+    measured = [(point, point.km) for point in given if point.km is not None]
     return ((one, next_one) for (one, km), (next_one, then) in pairwise(measured) if km > then)
 
 
-def out_of_order_sentence(before: RecordingPoint, after: RecordingPoint) -> str:
+def out_of_order_sentence(before: RecordingPoint, after: RecordingPoint, units: str) -> str:
+    before_km, after_km = (milepost(point.km, units) for point in (before, after))
     return gettext(
-        "{after} (km {after_km:g}) comes after {before} (km {before_km:g}); count distances from"
-        " the start, or change the order."
-    ).format(before=before, before_km=before.km, after=after, after_km=after.km)
+        "{after} ({after_km}) comes after {before} ({before_km}); count distances from the start,"
+        " or change the order."
+    ).format(before=before, before_km=before_km, after=after, after_km=after_km)

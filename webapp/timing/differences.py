@@ -17,7 +17,14 @@ from webapp.races.models import RecordingPoint, Runner, Side
 from webapp.timing.plan import Action, Conflict, Consent, Edit, Plan, public_name
 
 # These only follow from other edits.
-_UNLISTED = ("order", "last_point_at_drop", "wall_start", "wall_own_start", "wall_cutoff")
+_UNLISTED = (
+    "order",
+    "last_point_at_drop",
+    "wall_start",
+    "wall_own_start",
+    "wall_cutoff",
+    "km_by_route",
+)
 
 
 class Difference(NamedTuple):

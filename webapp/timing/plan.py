@@ -16,6 +16,7 @@ from webapp.races.wall_time import WALL_FIELDS, as_given
 ALL = "all"
 _PUBLIC_NAMES = {stored: name for name, stored in (STATED_FIELDS | WALL_FIELDS).items()} | {
     "wall_cutoff": "cutoff_seconds",
+    "km_by_route": "km",
     "last_point_at_drop": "status",
 }
 

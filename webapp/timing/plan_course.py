@@ -17,6 +17,9 @@ def plan_course(plan: Plan, part: Part, consent: Consent) -> list[RecordingPoint
     """Returns the course as it will be."""
     in_file = [(part.points[p.name], p) for p in part.timing.points if p.name in part.points]
     for point, given in in_file:
+        if given.km is not None:
+            # From here on the distance is the file's, even if the route gave the same one.
+            plan.change(point, "km_by_route", None)
         for name in ("km", "cutoff_seconds"):
             old, new = getattr(point, name), getattr(given, name)
             differs = new is not None and (old is None or not math.isclose(old, new, abs_tol=1e-3))
@@ -29,8 +32,9 @@ def plan_course(plan: Plan, part: Part, consent: Consent) -> list[RecordingPoint
     for order, point in enumerate(course, start=1) if plan.new_points else ():
         plan.change(point, "order", order)
     if plan.new_points or any(edit.field == "km" for edit in plan.edits):
-        pairs = distances_out_of_order(course)
-        plan.problems += [Problem(None, None, out_of_order_sentence(*pair)) for pair in pairs]
+        for pair in distances_out_of_order(course):
+            sentence = out_of_order_sentence(*pair, plan.race.event.units)
+            plan.problems.append(Problem(None, None, sentence))
     _plan_finish(plan, part, course, consent)
     return course
 

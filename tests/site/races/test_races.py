@@ -5,7 +5,7 @@ from django.urls import reverse
 
 from tests.site.support import imported, text, url
 from tests.site.timing.steps import PLAIN, times
-from webapp.pages.races.forms import NewRaceForm
+from webapp.pages.races.course_forms import NewRaceForm
 from webapp.races.models import Event, Race, Sighting
 
 BY_CLOCK = "Bib,Garañón\n7,2024-03-01 16:00:00"
@@ -83,7 +83,7 @@ def test_deleting_a_race_takes_its_name_and_leaves_nothing(owner, race):
     [
         ("Garañón, 55, 12:30", False),
         ("Garañón\t55\t12", False),
-        ("Garañón, 34 mi", False),
+        ("Garañón, 34 mi, 12", False),
         ("Park, 5th Avenue, 12,5", True),
     ],
 )

@@ -53,7 +53,8 @@ def shown_timing():
         "races": _rows(Race.objects, "name start event__time_zone"),
         "waves": _rows(Wave.objects, "race__name name start"),
         "points": _rows(
-            RecordingPoint.objects, "race__name order name km cutoff_seconds place__name"
+            RecordingPoint.objects,
+            "race__name order name km route_km climb_m cutoff_seconds place__name",
         ),
         "runners": _rows(
             Runner.objects,
@@ -126,6 +127,7 @@ def _wipe_timing():
     for model in (Race, Wave):
         model.objects.exclude(wall_start="").update(start=_WRONG_INSTANT)
     RecordingPoint.objects.exclude(wall_cutoff="").update(cutoff_seconds=1)
+    RecordingPoint.objects.exclude(route_km=None).update(route_km=1, climb_m=1)
 
 
 def _wipe_footage():

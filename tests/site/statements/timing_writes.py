@@ -7,23 +7,26 @@ from django.db.models import Q
 
 from ml.timing.model import Point
 from ml.timing.time_cells import format_duration
+from tests.site.races.routes import give_route
 from tests.site.statements.choosing import NothingToDo, driving
 from tests.site.statements.filmed import GUN
 from tests.site.statements.said import Fact, Write, fact
 from tests.site.statements.world import FIRST_SECONDS, PACE_SECONDS_PER_KM, START
-from webapp.actions import course, editions, links, races, runners, stations, times
+from webapp.actions import course, editions, links, races, routes, runners, stations, times
 from webapp.actions.course import PointEdit
 from webapp.analysis.models import Analysis
 from webapp.footage.models import Clip, Deletion, Recording, Statement
 from webapp.races.models import (
     Race,
     RecordingPoint,
+    Route,
     Runner,
     Sighting,
     Split,
     TimingImport,
     Wave,
 )
+from webapp.races.routes import stored_fit
 from webapp.races.sightings import checked_sighting, waiting_sightings
 from webapp.stations.inbox import Typed
 from webapp.stations.models import Entry
@@ -248,6 +251,17 @@ def _removing_point(point):
 def remove_point(choose):
     points = RecordingPoint.objects.filter(race=choose.race(), splits=None)
     return _removing_point(choose.one(points.select_related("race")))
+
+
+@driving(routes.set_route, routes.reverse_route, routes.remove_route)
+def change_route(choose):
+    race = choose.race()
+    if not Route.objects.filter(race=race).exists():
+        give = partial(give_route, race, choose.choice([20, 40]))
+        take = Write("remove the route", partial(routes.remove_route, race))
+        return Write(f"{race}: add a route", give, undo=lambda _: take)
+    action = choose.choice([routes.reverse_route, routes.remove_route])
+    return Write(f"{race}: {action.__name__}", partial(action, race, stored_fit(race).version))
 
 
 def _takes_over_times(race, bib):

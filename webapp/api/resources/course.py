@@ -53,8 +53,15 @@ class PointSerializer(NewPointSerializer):
             "course_goes_on",
             "place",
             "place_name",
+            "route_km",
+            "climb_m",
+            "altitude_m",
         ]
-        read_only_fields = ["place"]
+        read_only_fields = ["place", "route_km", "climb_m", "altitude_m"]
+        extra_kwargs = {
+            "route_km": {"help_text": "Along the race's route. Null unless it is placed on one."},
+            "climb_m": {"help_text": "From the start, by the route."},
+        }
 
 
 class Points(Editable):

@@ -13,6 +13,7 @@ from webapp.api.base import Resource, operation
 from webapp.api.fields import Id, Seconds, maybe
 from webapp.board import rows
 from webapp.board.moments import moment_of
+from webapp.board.positions import expected_route_km
 from webapp.board.standing import Reason, Standing, State
 from webapp.races.models import TimingStamp
 
@@ -63,6 +64,7 @@ class _Place(NamedTuple):
     pk: int
     row: int
     standing: Standing
+    route_km: float
 
 
 class ForecastSerializer(serializers.Serializer):
@@ -89,10 +91,15 @@ class ForecastSerializer(serializers.Serializer):
     )
     last_point = maybe(serializers.IntegerField, source="last_point.pk")
     last_seen_seconds = maybe(WholeSeconds, source="last_seen", help_text="After the gun.")
+    route_km = maybe(
+        serializers.FloatField, help_text="Where on the race's route they are expected to be."
+    )
     arrivals = ArrivalSerializer(many=True)
 
     def to_representation(self, instance: _Place) -> dict[str, Any]:
-        return super().to_representation(rows.runner_forecast(instance.standing, instance.row))
+        row = rows.runner_forecast(instance.standing, instance.row)
+        route_km = round(instance.route_km, 2) if isfinite(instance.route_km) else None
+        return super().to_representation(row | {"route_km": route_km})
 
 
 class MomentQuery(serializers.Serializer):
@@ -169,8 +176,10 @@ class Forecasts(mixins.ListModelMixin, Resource):
             fits &= queryset.states == State[wanted["state"].upper()]
         if "bib" in wanted:
             fits &= [runner.bib == wanted["bib"] for runner in snapshot.runners]
+        route_km = expected_route_km(queryset, self.race)
         return rows.Rows(
-            np.flatnonzero(fits), lambda row: _Place(int(runner_ids[row]), row, queryset)
+            np.flatnonzero(fits),
+            lambda row: _Place(int(runner_ids[row]), row, queryset, route_km.item(row)),
         )
 
     @operation("get", None, StationsSerializer, detail=False, query=MomentQuery)

@@ -11,14 +11,18 @@ from webapp.accounts.models import Role
 from webapp.actions.course import PointEdit, StalePoint, edit_course, shown_point
 from webapp.actions.impact import Impact, of_removing_point
 from webapp.base.formats import duration
-from webapp.pages.races.forms import CourseForm, PointForm
+from webapp.pages.races.course_forms import CourseForm, PointForm
 from webapp.races.access import RaceRequest, race_page, race_view
 from webapp.races.models import Race, RecordingPoint
+from webapp.races.routes import remarks, stored_fit
 
 
 @race_view(read=Role.EDITOR)
 def course(request: RaceRequest, race: Race) -> HttpResponseBase:
-    formset: Any = CourseForm(request.POST) if request.POST else CourseForm(initial=_shown(race))
+    # What was typed is in the units that its page showed, even if those have since been changed.
+    units = request.POST.get("units", race.event.units)
+    given = {"data": request.POST} if request.POST else {"initial": _shown(race)}
+    formset: Any = CourseForm(**given, form_kwargs={"units": units})  # type: ignore[arg-type]
     impacts, refusal = [], ""
     if formset.is_valid():
         edits = [_edit(form) for form in formset if form.cleaned_data]
@@ -33,8 +37,17 @@ def course(request: RaceRequest, race: Race) -> HttpResponseBase:
             if isinstance(error, StalePoint):
                 form = next(f for f in formset if f.cleaned_data.get("id") == error.point_id)
                 form.show_conflicts(_renamed(error.conflicts, "order", "position"))
+    fit = stored_fit(race)
     return race_page(
-        request, "races/course.html", "course", formset=formset, impacts=impacts, refusal=refusal
+        request,
+        "races/course.html",
+        "course",
+        formset=formset,
+        units=units,
+        impacts=impacts,
+        refusal=refusal,
+        fit=fit,
+        remarks=fit and remarks(fit, race.event.units),
     )
 
 

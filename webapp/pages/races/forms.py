@@ -1,23 +1,13 @@
-import re
-from collections import Counter
 from typing import Any
 
 from django import forms
 from django.utils.translation import gettext, gettext_lazy
 
-from ml.timing.limits import MAX_POINTS
-from ml.timing.model import Point
-from ml.timing.wording import tidy
 from webapp.actions.times import TimeKey
 from webapp.base.zones import zone_choices
 from webapp.pages.based_on import BasedOnForm
-from webapp.pages.races.fields import (
-    ClockCutoffField,
-    ElapsedCutoffField,
-    ElapsedField,
-    WallTimeField,
-)
-from webapp.races.models import BIB_LENGTH, MOST_KM, NAME_LENGTH, Race, Runner, Side
+from webapp.pages.races.fields import ElapsedField, WallTimeField
+from webapp.races.models import BIB_LENGTH, NAME_LENGTH, Race, Runner, Side
 from webapp.races.wall_time import on_the_wall
 
 
@@ -33,82 +23,12 @@ class RaceForm(BasedOnForm):
     )
 
 
-class NewRaceForm(RaceForm):
-    points = forms.CharField(
-        label=gettext_lazy("Recording points"),
-        required=False,
-        widget=forms.Textarea({"rows": 5, "placeholder": "Pine Ridge, 84\nFinish, 100.5"}),
-        help_text=gettext_lazy(
-            "One a line in course order, ending with the finish. Add its km after a comma if you "
-            "know it. Leave this empty to take them from your timing file."
-        ),
-    )
-
-    def clean_points(self) -> list[Point]:
-        lines = [line.strip() for line in self.cleaned_data["points"].splitlines() if line.strip()]
-        if len(lines) > MAX_POINTS:
-            raise forms.ValidationError(
-                gettext("A race has at most {max_points} points.").format(max_points=MAX_POINTS)
-            )
-        points, visits, taken = [], Counter[str](), set()
-        for line in lines:
-            with_km = re.fullmatch(
-                r"(.+?)\s*[,;\t]\s*(?:km\s*)?(\d{1,5}(?:[.,]\d+)?)\s*(?:km)?", line
-            )
-            name, km = (
-                (with_km[1], float(with_km[2].replace(",", "."))) if with_km else (line, None)
-            )
-            # Or else the rest would become part of the name, which no timing file would match.
-            if re.search(r"[,;\t]\s*\d[\d.:h]*\s*(km|mi|miles)?\s*([,;\t]|$)", name):
-                sentence = gettext(
-                    "Write “{line}” as a name and its km alone. Cut-offs go under Course, once the"
-                    " race is made."
-                )
-                raise forms.ValidationError(sentence.format(line=line))
-            place = name = tidy(name)
-            while name.casefold() in taken:
-                visits[place] += 1
-                name = f"{place} (lap {visits[place] + 1})"
-            taken.add(name.casefold())
-            if len(name) > NAME_LENGTH:
-                raise forms.ValidationError(
-                    gettext("A point's name has at most {name_length} characters.").format(
-                        name_length=NAME_LENGTH
-                    )
-                )
-            points.append(Point(name, km))
-        return points
-
-
 class WaveForm(BasedOnForm):
     id = forms.IntegerField(widget=forms.HiddenInput)
     start = WallTimeField(required=False)
 
 
 WavesForm = forms.formset_factory(WaveForm, extra=0)
-
-
-class PointForm(BasedOnForm):
-    """Its fields are those of `webapp.actions.course.shown_point`, but `position` is `order`."""
-
-    id = forms.IntegerField(widget=forms.HiddenInput, required=False)
-    position = forms.IntegerField(label=gettext_lazy("Position"), min_value=0, required=False)
-    name = forms.CharField(label=gettext_lazy("Name"), max_length=NAME_LENGTH)
-    km = forms.FloatField(label="km", min_value=0, max_value=MOST_KM, required=False)
-    cutoff_seconds = ElapsedCutoffField(label=gettext_lazy("Cut-off, as race time"), required=False)
-    cutoff_time = ClockCutoffField(label=gettext_lazy("Cut-off by the clock"), required=False)
-    place_name = forms.CharField(
-        label=gettext_lazy("Place"), max_length=NAME_LENGTH, required=False
-    )
-    course_goes_on = forms.BooleanField(label="", required=False)
-
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
-        for field in self.fields.values():
-            field.widget.attrs["aria-label"] = field.label or False
-
-
-CourseForm = forms.formset_factory(PointForm, extra=2, can_delete=True, max_num=MAX_POINTS)
 
 
 class RunnerForm(BasedOnForm):

@@ -25,7 +25,8 @@ from webapp.actions.races import (
     edit_race,
     edit_wave,
 )
-from webapp.pages.races.forms import NewRaceForm, RaceForm, WavesForm
+from webapp.pages.races.course_forms import NewRaceForm
+from webapp.pages.races.forms import RaceForm, WavesForm
 from webapp.races.access import RaceRequest, race_page, race_view, races_of
 from webapp.races.models import Event, Race, Sighting
 from webapp.races.wall_time import on_the_wall
@@ -45,7 +46,7 @@ def new_race(request: HttpRequest) -> HttpResponseBase:
     form = NewRaceForm(request.POST or None, initial={"team": teams[0]})
     widget = forms.Select if len(teams) > 1 else forms.HiddenInput
     form.fields["team"] = forms.ModelChoiceField(teams, empty_label=None, widget=widget)
-    if race := _made(form, create_race_and_event):
+    if race := _made(form, lambda **given: create_race_and_event(**given, units=form.units)):
         return redirect(race)
     return render(request, "races/new.html", {"form": form})
 
@@ -53,7 +54,7 @@ def new_race(request: HttpRequest) -> HttpResponseBase:
 @race_view(read=Role.EDITOR)
 def add_race(request: RaceRequest, race: Race) -> HttpResponseBase:
     """Another distance of the same event, in its time zone."""
-    form = NewRaceForm(request.POST or None)
+    form = NewRaceForm(request.POST or None, units=race.event.units)
     del form.fields["time_zone"]
     if made := _made(form, partial(create_race, race.event)):
         return redirect(made)

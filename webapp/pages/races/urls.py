@@ -1,6 +1,6 @@
 from django.urls import path
 
-from webapp.pages.races import course, overview, races, runners
+from webapp.pages.races import course, overview, races, route, runners
 
 urlpatterns = [
     path("", overview.overview, name="race"),
@@ -9,6 +9,7 @@ urlpatterns = [
     path("add-race/", races.add_race, name="add_race"),
     path("delete/", races.remove_race, name="remove_race"),
     path("course/", course.course, name="course"),
+    path("course/route/", route.change_route, name="change_route"),
     path("runners/", runners.runner_list, name="runners"),
     path("runners/<int:runner_id>/", runners.runner_page, name="runner"),
     path("runners/<int:runner_id>/move/", runners.move, name="move_runner"),

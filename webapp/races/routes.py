@@ -1,0 +1,123 @@
+"""A race's route, and what follows from it for the recording points."""
+
+import json
+from collections.abc import Sequence
+from hashlib import md5
+from typing import NamedTuple
+
+import numpy as np
+from django.utils.translation import gettext
+
+from ml.route.gpx import Waypoint
+from ml.route.line import Line
+from ml.route.placing import Course, Placing, is_about, place, runs_backwards
+from ml.timing.wording import KM_PER_UNIT
+from webapp.base.cache import RaceCache
+from webapp.base.units import distance, height
+from webapp.races.course import finish_of, has_given_km
+from webapp.races.models import Race, RecordingPoint, Route
+from webapp.races.stamps import stamp_of
+
+_DERIVED = ("route_km", "climb_m", "altitude_m", "km_by_route", "km")
+
+
+class Fit(NamedTuple):
+    """A route beside the points as they are now."""
+
+    route: Route
+    line: Line  # as drawn, which may be one lap
+    waypoints: list[Waypoint]
+    points: Sequence[RecordingPoint]
+    course: Course
+    placing: Placing | None  # None if the line is not as long as the course
+
+    @property
+    def whole_line(self) -> Line:
+        return self.placing.line if self.placing else self.line
+
+    @property
+    def runs_backwards(self) -> bool | None:
+        return runs_backwards(self.line, self.waypoints, self.course)
+
+    @property
+    def version(self) -> str:
+        """Pages send it back, so that a second click on Reverse does not undo the first."""
+        return md5(json.dumps(self.route.line).encode(), usedforsecurity=False).hexdigest()
+
+
+def course_of(points: Sequence[RecordingPoint]) -> Course:
+    given_km = [point.km if has_given_km(point) else None for point in points]
+    return Course([p.name for p in points], np.array(given_km, float), bool(finish_of(points)))
+
+
+def fit_of(route: Route, points: Sequence[RecordingPoint]) -> Fit:
+    line, waypoints = Line.from_json(route.line), [Waypoint(*each) for each in route.waypoints]
+    course = course_of(points)
+    return Fit(route, line, waypoints, points, course, place(line, waypoints, course))
+
+
+def stored_fit(race: Race) -> Fit | None:
+    route = Route.objects.filter(race=race).first()
+    return fit_of(route, list(race.points.all())) if route else None
+
+
+_fits = RaceCache[Fit | None]()
+
+
+def kept_fit(race: Race) -> Fit | None:
+    """For pages that only read it. Nobody may change what it holds."""
+    return _fits.get(race.pk, stamp_of(race).base, lambda: stored_fit(race))
+
+
+def follow_route(race: Race) -> bool:
+    """Returns whether a point's distance changed."""
+    fit, has_moved = stored_fit(race), False
+    points = fit.points if fit else list(race.points.all())
+    rows = np.full((len(points), 4), np.nan)
+    if fit and (placing := fit.placing):
+        line, route_km = placing.line, placing.route_km
+        heights = (line.at(route_km, each).round() for each in (line.climb_m, line.altitude_m))
+        rows = np.column_stack([route_km.round(3), *heights, placing.km])
+    for point, row in zip(points, rows.tolist(), strict=True):
+        *placed, km = (None if np.isnan(value) else value for value in row)
+        kms = (None, point.km) if has_given_km(point) else (km, km)
+        derived = dict(zip(_DERIVED, (*placed, *kms), strict=True))
+        if any(getattr(point, name) != value for name, value in derived.items()):
+            has_moved |= derived["km"] != point.km
+            race.points.filter(pk=point.pk).update(**derived)
+    return has_moved
+
+
+def length_problem(fit: Fit, units: str) -> str:
+    given_km = float(np.nanmax(fit.course.km))
+    sentence = gettext("The GPX track is {drawn} long, but the points go to {given}.").format(
+        drawn=distance(fit.line.length_km, units), given=distance(given_km, units)
+    )
+    if is_about(given_km * KM_PER_UNIT["miles"], fit.line.length_km):
+        return f"{sentence} {gettext('Were their distances typed in miles and read as km?')}"
+    if is_about(given_km, 2 * fit.line.length_km):
+        return f"{sentence} {gettext('If the course goes out and back, export both ways.')}"
+    return f"{sentence} {gettext('Is it of another distance, or of another year?')}"
+
+
+def remarks(fit: Fit, units: str) -> list[str]:
+    """What a director should check or put right."""
+    if not fit.placing:
+        return [length_problem(fit, units), gettext("Until they agree, no point is placed on it.")]
+    sentences, line, backwards = [], fit.line, fit.runs_backwards
+    if backwards:
+        sentences.append(gettext("Its waypoints come in the other order than the points do."))
+    elif backwards is None:
+        sentences.append(gettext("The file does not show which way the course is run."))
+        if line.has_heights and not line.is_loop:
+            first, last = (height(metres, units) for metres in line.altitude_m[[0, -1]])
+            sentence = gettext("It is taken to start at {first} and end at {last}.")
+            sentences.append(sentence.format(first=first, last=last))
+        sentences.append(gettext("If it is drawn the wrong way, reverse it."))
+    if not line.has_heights:
+        sentences.append(gettext("It has no elevation, so there is no profile and no climb."))
+    is_lost = np.isnan(fit.placing.route_km)
+    if lost := [point.name for point, flag in zip(fit.points, is_lost, strict=True) if flag]:
+        sentence = gettext("Give a distance to place these on it: {points}.")
+        sentences.append(sentence.format(points=", ".join(lost)))
+    return sentences
