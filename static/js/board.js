@@ -38,7 +38,7 @@ function setPlaying(value) {
   play.textContent = text(playing ? "pause" : "play");
   clearTimeout(nextStep);
   if (!playing) return;
-  if (isAtEnd()) slider.value = 0;
+  if (isAtEnd()) slider.value = slider.min;
   step();
 }
 
@@ -77,7 +77,7 @@ board.addEventListener("htmx:afterSettle", () => {
   slider.max = end;
   slider.ariaValueText = shownTime;
   // A refresh that lands in the middle of a drag must not take the slider back.
-  const isReplay = /^\d+$/.test(new URL(location).searchParams.get("at"));
+  const isReplay = /^-?\d+$/.test(new URL(location).searchParams.get("at"));
   if (!isReplay && !pendingDrag) slider.value = seconds;
   if (playing && isAtEnd()) setPlaying(false);
   clearTimeout(nextStep);

@@ -13,9 +13,6 @@ from webapp.board.standing import NOWHERE, Reason, Standing, State, at_points, c
 
 Row = dict[str, Any]
 
-CHART_BARS = 12
-CHART_BAR_SECONDS = 30 * 60
-
 
 @dataclass(frozen=True)
 class Rows(Sequence[Any]):
@@ -154,20 +151,12 @@ def edition_rows(standing: Standing) -> list[Row]:
     ]
 
 
-def arrival_rows(standing: Standing, column: int) -> Rows:
-    """Everyone still to reach a point and not overdue, soonest first."""
-    runners = np.flatnonzero(~np.isnan(standing.expected[:, column]) & ~standing.overdue)
-    runners = runners[np.argsort(standing.expected[runners, column], kind="stable")]
-    return Rows(runners, lambda row: runner_row(standing, row) | _arrival(standing, row, column))
-
-
-def arrivals_per_bar(standing: Standing, column: int) -> list[tuple[float, int]]:
-    """When each bar begins, and how many are expected in it. The first holds those due already."""
-    first = max(standing.now, 0) // CHART_BAR_SECONDS * CHART_BAR_SECONDS
-    expected = standing.expected[~standing.overdue & ~standing.unreported, column]
-    bars = np.maximum(expected[~np.isnan(expected)] - first, 0) // CHART_BAR_SECONDS
-    counts = np.bincount(bars[bars < CHART_BARS].astype(int), minlength=CHART_BARS)
-    return [(first + bar * CHART_BAR_SECONDS, int(count)) for bar, count in enumerate(counts)]
+def arrival_rows(standing: Standing, columns: Ints) -> Rows:
+    """Each runner's arrival at a point of their own. Those with NOWHERE are left out."""
+    return Rows(
+        np.flatnonzero(columns != NOWHERE),
+        lambda row: runner_row(standing, row) | _arrival(standing, row, columns[row]),
+    )
 
 
 def runner_forecast(standing: Standing, runner: int) -> Row:

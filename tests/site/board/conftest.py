@@ -25,12 +25,14 @@ def times():
 def make_race(bare_race):
     """With `hours_in` the race is under way now; without, it was run long ago."""
 
-    def make(seconds, hours_in=None, cutoff_hours=None, name="Ultra", cutoff_at=7, km=KM):
-        start = bare_race.start
+    def make(seconds, hours_in=None, cutoff_hours=None, name="Ultra", cutoff_at=7, km=KM, **of):
+        """`of` may give the race's `event` and, unless it is under way, its `start`."""
+        start = of.get("start", bare_race.start)
         if hours_in is not None:
             start = timezone.now() - timedelta(hours=hours_in)
             seconds = np.where(seconds <= hours_in * HOUR, seconds, np.nan)
-        event = bare_race.event.team.events.create(name=name, time_zone="Europe/Madrid")
+        events = bare_race.event.team.events
+        event = of.get("event") or events.create(name=name, time_zone="Europe/Madrid")
         race = event.races.create(name=name, start=start)
         for order, distance in enumerate(km, start=1):
             cutoff = cutoff_hours * HOUR if cutoff_hours and order == cutoff_at + 1 else None

@@ -34,12 +34,12 @@ def test_a_race_under_way_is_live_and_follows_each_change(make_race, times, edit
     runner = race.runners.get(bib="1")
     editor.post(runner.get_absolute_url(), {"save": "details", "bib": "1", "status": "DNF"})
     refresh = editor.get(url("board", race), headers={"HX-Request": "true"})
-    assert "<html" not in text(refresh) and refresh.context["dropped_count"] == 1
+    assert "<html" not in text(refresh) and refresh.context["tallies"].dropped == 1
 
 
 def test_the_board_stays_live_when_the_last_runner_finishes(make_race, times, viewer):
     page = viewer.get(url("board", make_race(times, hours_in=30)))
-    assert ">Live<" in text(page) and page.context["finished_count"] == 200
+    assert ">Live<" in text(page) and page.context["tallies"].finished == 200
 
 
 def test_a_race_that_is_long_over_has_an_end_and_no_now(make_race, times, viewer):
@@ -61,10 +61,10 @@ def test_a_race_with_no_start_that_opens_as_a_replay_says_who_is_still_out(
 
 def test_the_board_says_that_it_does_not_follow_unknown_bibs(make_race, times, viewer):
     race = make_race(times[:5], hours_in=7)
-    assert "that no runner has" not in text(viewer.get(url("board", race)))
+    assert "that is not matched to a runner" not in text(viewer.get(url("board", race)))
     for point in race.points.all()[:2]:
         record_sighting(race, point.place, "999", "in", "typed", clock_time=timezone.now())
-    assert "1 bib that no runner has" in text(viewer.get(url("board", race)))
+    assert "1 bib that is not matched to a runner" in text(viewer.get(url("board", race)))
 
 
 def test_an_editor_confirms_an_uncertain_finish_from_the_board(make_race, times, editor, viewer):
@@ -116,7 +116,7 @@ def test_the_newly_overdue_can_be_listed_first(make_race, times, viewer):
 def test_before_the_start_nobody_is_on_course(make_race, times, viewer):
     page = viewer.get(url("board", make_race(times, hours_in=-2)))
     assert "starts in 2 h" in text(page)
-    assert (page.context["on_course_count"], len(page.context["overdue"])) == (0, 0)
+    assert (page.context["tallies"].on_course, len(page.context["overdue"])) == (0, 0)
 
 
 def test_a_course_without_distances_or_times_has_no_forecast_yet(make_race, times, viewer):
@@ -145,7 +145,7 @@ def test_clock_times_follow_a_change_of_daylight_saving():
 def test_the_demo_opens_with_something_to_see(seed, viewer):
     shown = viewer.get(url("board", demo_race(plan_race(seed), seed))).context
     assert LATE_BIB in [row["runner"].bib for row in shown["overdue"]]
-    assert shown["likely_count"] and shown["dropped_count"] and shown["chart_count"]
+    assert shown["tallies"].likely_to_miss and shown["tallies"].dropped and shown["chart_count"]
 
 
 def test_a_runners_forecast_is_on_the_board_and_on_their_page(make_race, times, viewer):
@@ -183,7 +183,7 @@ def test_the_number_of_queries_does_not_grow_with_the_field(make_race, times, vi
 
     small, large = make_race(times[:5], hours_in=7), make_race(times, hours_in=7)
     assert queries(small) == queries(large)
-    assert queries(small) == queries(large) == 8
+    assert queries(small) == queries(large) == 9
 
 
 @pytest.mark.parametrize("seconds", [1e15, np.inf, np.nan])

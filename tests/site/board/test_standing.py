@@ -14,6 +14,7 @@ from webapp.actions.runners import edit_runner
 from webapp.actions.times import store_sightings
 from webapp.board import rows
 from webapp.board.moments import moment_of
+from webapp.board.summary import arrivals_per_bar
 from webapp.races.course import add_point
 from webapp.races.models import Split
 from webapp.races.sightings import checked_sighting
@@ -279,7 +280,8 @@ def test_those_likely_to_miss_a_cutoff_mostly_do(make_race, times):
 
 
 def test_the_chart_follows_the_arrivals_that_came(make_race, times):
-    bars = rows.arrivals_per_bar(standing(make_race(times), 7), 4)
+    race = make_race(times)
+    bars = arrivals_per_bar([moment_of(race, 7 * HOUR)], race.points.all()[4], 7 * HOUR)
     came, _ = np.histogram(times[:, 4], [begins for begins, _ in bars] + [13 * HOUR])
     assert np.abs(np.cumsum([count for _, count in bars]) - np.cumsum(came)).max() < 15
 

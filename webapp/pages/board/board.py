@@ -1,6 +1,6 @@
+from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
 from django.core.paginator import Page, Paginator
 from django.http import HttpResponseBase
 from django.shortcuts import get_object_or_404
@@ -8,13 +8,11 @@ from django.utils import timezone
 from django.views.decorators.vary import vary_on_headers
 
 from webapp.base.paging import page_of, search_text
-from webapp.board import rows
-from webapp.board.moments import Moment, moment_of
-from webapp.board.standing import Standing, State
+from webapp.board import rows, summary
+from webapp.board.moments import Moment, event_moments
 from webapp.pages.templatetags.race_clock import clock
 from webapp.races.access import RaceRequest, race_page, race_view
 from webapp.races.models import Race, Split
-from webapp.races.search import folded
 from webapp.stations import inbox
 from webapp.timing.review import Doubt, unknown_bibs
 
@@ -25,57 +23,57 @@ MOST_FOUND = 3
 @race_view()
 @vary_on_headers("HX-Request")
 def board(request: RaceRequest, race: Race) -> HttpResponseBase:
-    moment = _moment(request, race)
-    if moment is None:
-        return race_page(request, "board/empty.html", "board", has_points=race.points.exists())
-    standing, query = moment.standing, search_text(request)
-    points = rows.point_rows(standing)
-    in_doubt = [row for row in points if row["unreported"] or row["overdue_in_doubt"]]
-    column = _chosen_column(request, standing)
-    overdue = rows.overdue_rows(standing, newest_first=request.GET.get("order") == "newest")
-    cutoffs, likely_count = rows.cutoff_rows(standing)
-    bars = rows.arrivals_per_bar(standing, column)
-    found = _search(standing, query)
-    editions = rows.edition_rows(standing)
-    uncertain = _page(request, "uncertain", rows.uncertain_rows(standing))
-    if moment.is_live and request.can_edit:
+    """All the event's races, or with `?only` this one. The search covers them all either way."""
+    everyone = _moments(request, race.event.distances)
+    is_narrowed = "only" in request.GET
+    moments = [each for each in everyone if each.race == race or not is_narrowed]
+    if not moments:
+        has_points = race.points.exists()
+        context = {"has_points": has_points, "shows_all": not is_narrowed}
+        return race_page(request, "board/empty.html", "board", **context)
+    lead = next((each for each in moments if each.race == race), moments[0])
+    distances = [_distance(moment) for moment in moments]
+    points = [row for distance in distances for row in distance["points"]]
+    asked = (row for row in points if str(row["point"].pk) == request.GET.get("point"))
+    chosen = next((row["point"] for row in asked), None) or summary.busiest_point(points)
+    bars = summary.arrivals_per_bar(moments, chosen, lead.standing.now)
+    stations = summary.doubtful_stations(points)
+    found, is_bib = summary.search(everyone, query := search_text(request))
+
+    def listed(name: str, rows_of: Any) -> Page:
+        return _page(request, name, rows.joined(moments, [rows_of(m.standing) for m in moments]))
+
+    newest_first = request.GET.get("order") == "newest"
+    uncertain = listed("uncertain", rows.uncertain_rows)
+    if lead.is_live and request.can_edit:
         _offer_to_confirm(uncertain)
-    # Without a start, a race opens as a replay as soon as few are due, and those may be lost.
-    is_over = not moment.is_live and not (moment.ends_live and standing.snapshot.gun)
     return race_page(
         request,
         "board/live.html" if request.htmx else "board/board.html",
         "board",
-        **_instant(moment),
+        **_instant(lead),
+        shows_all=not is_narrowed,
         checked_at=timezone.now(),
-        editions_count=len(standing.snapshot.history),
-        discounted=[row for row in editions if row["changed"] or not row["is_used"]],
-        unaccounted_count=standing.snapshot.unaccounted_count if is_over else 0,
-        unknown_count=unknown_bibs(race).count() if moment.is_live else 0,
-        is_storing=moment.is_live and inbox.is_held_up(race.event_id),
-        on_course_count=standing.on_course.sum(),
-        finished_count=standing.finished.sum(),
-        dropped_count=standing.dropped.sum(),
-        not_started_count=(standing.states == State.NOT_STARTED).sum(),
-        likely_count=likely_count,
-        has_cutoffs=any(row["point"].cutoff_seconds for row in points),
-        points=points,
-        has_unreported=standing.unreported.any(),
-        otherwise_silent=[row for row in points if row["is_silent"] and row not in in_doubt],
-        in_doubt=in_doubt,
-        chosen=points[column]["point"],
-        chosen_passed=points[column]["passed"],
-        overdue=_page(request, "overdue", overdue),
-        seen_after_drop=_page(request, "seen_after_drop", rows.seen_after_drop_rows(standing)),
+        distances=distances,
+        tallies=summary.tallies(moments),
+        waiting=_waiting_bibs(moments) if lead.is_live else [],
+        is_storing=lead.is_live and inbox.is_held_up(race.event_id),
+        in_doubt=[each for each in stations if each["misses_runners"]],
+        otherwise_silent=[each for each in stations if not each["misses_runners"]],
+        overdue=listed("overdue", lambda s: rows.overdue_rows(s, newest_first=newest_first)),
+        seen_after_drop=listed("seen_after_drop", rows.seen_after_drop_rows),
         uncertain=uncertain,
-        missed_cutoffs=_page(request, "missed_cutoffs", rows.missed_cutoff_rows(standing)),
-        cutoffs=_page(request, "cutoffs", cutoffs),
-        arrivals=_page(request, "arrivals", rows.arrival_rows(standing, column)),
-        chart=[(clock(begins, standing.snapshot.gun), count) for begins, count in bars],
+        missed_cutoffs=listed("missed_cutoffs", rows.missed_cutoff_rows),
+        cutoffs=listed("cutoffs", lambda standing: rows.cutoff_rows(standing)[0]),
+        chosen=chosen,
+        chosen_passed=any(row["passed"] for row in points if row["point"] == chosen),
+        arrivals=_page(request, "arrivals", summary.arrivals(moments, chosen)),
+        chart=[(clock(begins, lead.standing.snapshot.gun), count) for begins, count in bars],
         chart_count=sum(count for _, count in bars),
         query=query,
-        found=[rows.runner_forecast(standing, row) for row in found[:MOST_FOUND]],
+        found=found[: len(found) if is_bib else MOST_FOUND],
         found_count=len(found),
+        is_shared_bib=is_bib and len(found) > 1,
     )
 
 
@@ -83,22 +81,47 @@ def board(request: RaceRequest, race: Race) -> HttpResponseBase:
 def runner_forecast(request: RaceRequest, race: Race, runner_id: int) -> HttpResponseBase:
     get_object_or_404(race.runners, pk=runner_id)
     context: dict[str, Any] = {}
-    moment = _moment(request, race)
+    moment = next(iter(_moments(request, [race])), None)
     if moment and (row := moment.standing.snapshot.row_of(runner_id)) is not None:
         context = _instant(moment) | {"row": rows.runner_forecast(moment.standing, row)}
     return race_page(request, "board/runner_card.html", "runners", **context)
 
 
-def _moment(request: RaceRequest, race: Race) -> Moment | None:
+def _moments(request: RaceRequest, races: Sequence[Race]) -> list[Moment]:
     """An instant that cannot be read is ignored, as a page number is."""
     at = request.GET.get("at", "")
-    seconds = float(at) if at.isdecimal() else None
-    return moment_of(race, seconds, live=at == "now")
+    seconds = float(at) if at.removeprefix("-").isdecimal() else None
+    return event_moments(races, seconds, live=at == "now", counted_from=request.race)
 
 
 def _instant(moment: Moment) -> dict[str, Any]:
     now = moment.standing.now
     return {"moment": moment, "now": now, "to_start": -now, "gun": moment.standing.snapshot.gun}
+
+
+def _distance(moment: Moment) -> dict[str, Any]:
+    """What the board says of one race alone."""
+    snapshot, editions = moment.standing.snapshot, rows.edition_rows(moment.standing)
+    # Without a start, a race opens as a replay as soon as few are due, and those may be lost.
+    is_over = not moment.is_live and not (moment.ends_live and snapshot.gun)
+    return _instant(moment) | {
+        "race": moment.race,
+        "tallies": summary.tallies([moment]),
+        "points": [rows.of_moment(moment, row) for row in rows.point_rows(moment.standing)],
+        "editions_count": len(snapshot.history),
+        "discounted": [row for row in editions if row["changed"] or not row["is_used"]],
+        "unaccounted_count": snapshot.unaccounted_count if is_over else 0,
+    }
+
+
+def _waiting_bibs(moments: Sequence[Moment]) -> list[tuple[Race, int]]:
+    """How many reported bibs have no runner. Each counts under the first race that lists it."""
+    counts, counted = [], set[str]()
+    for moment in moments:
+        if bibs := {row["lookup_bib"] for row in unknown_bibs(moment.race)} - counted:
+            counts.append((moment.race, len(bibs)))
+            counted |= bibs
+    return counts
 
 
 def _page(request: RaceRequest, name: str, listed: rows.Rows) -> Page:
@@ -118,23 +141,3 @@ def _offer_to_confirm(uncertain: Page) -> None:
     for split in Split.objects.filter(runner__in=[runner_id for runner_id, _ in doubtful]):
         if row := doubtful.get((split.runner_id, split.point_id)):
             row["doubt"] = Doubt(split, None, None)
-
-
-def _chosen_column(request: RaceRequest, standing: Standing) -> int:
-    """The point that the address names, or else the one that most runners are heading for."""
-    ids = [str(point.pk) for point in standing.snapshot.points]
-    if (asked := request.GET.get("point", "")) in ids:
-        return ids.index(asked)
-    heading = standing.next_point[(standing.next_point >= 0) & ~standing.overdue]
-    return int(np.bincount(heading).argmax()) if len(heading) else len(ids) - 1
-
-
-def _search(standing: Standing, query: str) -> list[int]:
-    if not query:
-        return []
-    wanted, everyone = folded(query), standing.snapshot.entrants.folded
-    starters, words = [everyone[row] for row in standing.snapshot.rows.tolist()], wanted.split()
-    by_bib = [row for row, (bib, _) in enumerate(starters) if bib == wanted]
-    return by_bib or [
-        row for row, (_, name) in enumerate(starters) if all(word in name for word in words)
-    ]
