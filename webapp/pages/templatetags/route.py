@@ -49,17 +49,24 @@ _sketches = RaceCache[Sketch | None]()
 
 @register.inclusion_tag("races/route_picture.html")
 def route_picture(
-    race: Race, standing: Standing | None = None, runner_ids: Iterable[int] = ()
+    race: Race,
+    standing: Standing | None = None,
+    runner_ids: Iterable[int] = (),
+    is_public: bool = False,
 ) -> dict[str, Any]:
-    """With a standing it shows the field, and picks out the runners of `runner_ids`."""
+    """With a standing it shows the field, and picks out the runners of `runner_ids`.
+
+    The public sees only those runners, and is not told who is overdue.
+    """
     if not (sketch := _sketches.get(race.pk, stamp_of(race).base, lambda: _sketch(race))):
         return {}
     shown = sketch.shown | {"race": race, "units": race.event.units}
     if standing and shown["points"]:
         route_km, snapshot = expected_route_km(standing, race), standing.snapshot
         rows = [row for pk in runner_ids if (row := snapshot.row_of(pk)) is not None]
-        shown["due"] = _dots(sketch, route_km[~standing.overdue])
-        shown["overdue"] = _dots(sketch, route_km[standing.overdue])
+        if not is_public:
+            shown["due"] = _dots(sketch, route_km[~standing.overdue])
+            shown["overdue"] = _dots(sketch, route_km[standing.overdue])
         shown["picked"] = [
             (snapshot.runners[row], sketch.mark(route_km[row]))
             for row in rows
