@@ -15,6 +15,7 @@ from ml.timing.wording import is_start, words
 # Organisers' distances and their own GPX files differ by up to about a tenth.
 LENGTH_TOLERANCE = 0.15
 MOST_LAPS = 500
+_ALTITUDE_NOISE_M = 30
 
 
 class Course(NamedTuple):
@@ -22,6 +23,7 @@ class Course(NamedTuple):
 
     names: Sequence[str]
     km: Floats
+    altitude_m: Floats  # as a course list gave it
     has_finish: bool
 
     @property
@@ -79,7 +81,7 @@ def place(line: Line, waypoints: Sequence[Waypoint], course: Course) -> Placing 
 
 
 def runs_backwards(line: Line, waypoints: Sequence[Waypoint], course: Course) -> bool | None:
-    """By the waypoints. None if they fit either direction."""
+    """By the waypoints, or else the listed altitudes. None if they fit either direction."""
     drawn, turned = (place(each, waypoints, course) for each in (line, line.reversed()))
     if not drawn or not turned:
         return None
@@ -89,7 +91,14 @@ def runs_backwards(line: Line, waypoints: Sequence[Waypoint], course: Course) ->
         from_ends_km = apart_km(line.positions[[0, -1]], waypoint[1:])
         if is_start(waypoint.name) and from_ends_km.min() < NEAR_KM:
             return bool(from_ends_km.argmin())
-    return None
+    drawn_m, turned_m = (_altitude_error_m(each, course) for each in (drawn, turned))
+    is_clear = max(drawn_m, turned_m) > 2 * min(drawn_m, turned_m) + _ALTITUDE_NOISE_M
+    return turned_m < drawn_m if is_clear else None
+
+
+def _altitude_error_m(placing: Placing, course: Course) -> float:
+    errors_m = abs(placing.line.at(placing.route_km, placing.line.altitude_m) - course.altitude_m)
+    return float(np.nanmedian(errors_m)) if np.isfinite(errors_m).any() else 0.0
 
 
 def _passes_km(line: Line, waypoints: Sequence[Waypoint], names: Sequence[str]) -> list[Floats]:

@@ -19,7 +19,13 @@ _SAMPLE_VALUES = 3
 
 def understand_columns(section: Section, answers: Answers) -> list[Column]:
     distinct = [[cell for cell in dict.fromkeys(cells) if cell] for cells in section.columns]
-    values = [profile(cells) for cells in distinct]
+    values = [
+        # Under Altitude, 1500m is metres and not minutes.
+        profile([cell.removesuffix("m") for cell in cells] if is_height else cells)
+        for cells, is_height in zip(
+            distinct, map(wording.height_meaning, section.headers), strict=True
+        )
+    ]
     drafts = [
         _first_reading(number, header, each, told_meaning(header, answers), section.has_header)
         for number, (header, each) in enumerate(zip(section.headers, values, strict=True), start=1)
@@ -241,6 +247,9 @@ def _find_point_names(drafts: list[Draft], section: Section, values: list[Values
         is_course = Meaning.CUTOFF in by_meaning or (
             distance and len(set(section.columns[distance.number - 1])) == len(section.rows)
         )
+        for draft in drafts if is_course else ():
+            if not draft.is_told:
+                draft.meaning = wording.height_meaning(draft.header) or draft.meaning
         if is_course and by_meaning.keys().isdisjoint({Meaning.POINT, Meaning.FIRST_NAME}):
             names = (
                 draft

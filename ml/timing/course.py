@@ -7,6 +7,7 @@ from ml.language import gettext
 from ml.timing import vocabulary, wording
 from ml.timing.answers import Answers, Findings
 from ml.timing.entrants import cells_of, column_of
+from ml.timing.heights import set_heights
 from ml.timing.model import Column, Given, Meaning
 from ml.timing.sections import Section
 from ml.timing.table import Station
@@ -20,14 +21,14 @@ def course_stations(
     section: Section, columns: list[Column], answers: Answers, findings: Findings
 ) -> list[Station]:
     distance, cutoff = column_of(columns, Meaning.DISTANCE), column_of(columns, Meaning.CUTOFF)
-    stations, distances = [], {}
+    stations, distances, unit = {}, {}, ""
     names = cells_of(section, columns, Meaning.POINT)
-    for name, number, row in zip(names, section.row_numbers, section.rows, strict=True):
+    for index, (name, row) in enumerate(zip(names, section.rows, strict=True)):
+        number = section.row_numbers[index]
         if not name:
             findings.report(number, None, gettext("The row names no point, so it is left out."))
             continue
-        station = Station(wording.tidy(name), cutoff.header if cutoff else "")
-        stations.append(station)
+        station = stations[index] = Station(wording.tidy(name), cutoff.header if cutoff else "")
         if distance:
             distances[station] = Given(row[distance.number - 1], number, distance.number)
         if cutoff and row[cutoff.number - 1]:
@@ -35,8 +36,9 @@ def course_stations(
     if not stations:
         raise InputError(gettext("The course list names no point; give each row a name."))
     if distance:
-        set_distances(distances, distance.header, answers, findings)
-    return stations
+        unit = set_distances(distances, distance.header, answers, findings)
+    set_heights(section, columns, stations, unit in ("km", "metres"), findings)
+    return list(stations.values())
 
 
 def read_rows_about_points(
@@ -57,8 +59,8 @@ def read_rows_about_points(
 
 def set_distances(
     cells: dict[Station, Given], header: str, answers: Answers, findings: Findings
-) -> None:
-    """Distances with no unit are left out, since miles taken for km would spoil every pace."""
+) -> str:
+    """Returns their unit. With none they are left out: miles read as km would spoil every pace."""
     unit = answers.distance_unit or wording.unit_in(header, vocabulary.DISTANCE_UNITS)
     distances = {}
     for station, cell in cells.items():
@@ -79,3 +81,4 @@ def set_distances(
             'The distances under "{header}" have no unit, so they are left out.'
         ).format(header=header)
         findings.report(None, None, sentence, "distance_unit")
+    return unit

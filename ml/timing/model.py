@@ -58,6 +58,8 @@ class Meaning(StrEnum):
     DATE = "date"
     DISTANCE = "distance"
     CUTOFF = "cutoff"
+    CLIMB = "climb"
+    ALTITUDE = "altitude"
 
 
 NAMES = (Meaning.NAME, Meaning.FIRST_NAME, Meaning.LAST_NAME)
@@ -70,6 +72,8 @@ class Point:
     name: str
     km: float | None = None
     cutoff_seconds: float | None = None
+    climb_m: float | None = None  # from the start
+    altitude_m: float | None = None
 
     @property
     def place(self) -> str:

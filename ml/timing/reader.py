@@ -37,6 +37,7 @@ from ml.timing.table_choice import choose_parts
 
 _NO_ANSWERS = Answers()
 _DATED_MEANINGS = (*SIDES, Meaning.TOTAL, Meaning.START_TIME, Meaning.DATE, Meaning.CUTOFF)
+_OF_A_COURSE = {Meaning.CUTOFF, Meaning.CLIMB, Meaning.ALTITUDE}
 _JUDGED_RUNNERS = 100
 _FIRST_ROWS = 5
 
@@ -257,7 +258,7 @@ def _without_unused(
                 unused.add(station.column)
     has_a_row_per_passage = table.layout in (Layout.LONG, Layout.ONE_STATION)
     idle = {Meaning.DATE, Meaning.SIDE, Meaning.DISTANCE} if not has_a_row_per_passage else set()
-    idle = set() if table.layout is Layout.COURSE else idle | {Meaning.CUTOFF}
+    idle = set() if table.layout is Layout.COURSE else idle | _OF_A_COURSE
     for column in columns:
         is_spare = column.meaning is Meaning.TOTAL and table.total.column not in (0, column.number)
         if is_spare or column.meaning in idle:

@@ -278,4 +278,7 @@ def read_points(
         cutoffs.is_own_export = table.is_own_export
         read_splits(cutoffs, parse, replace(answers, point_names={}), findings)
     seconds = {split.point: split.in_seconds for split in closing.splits}
-    return [Point(each.name, each.km, seconds.get(each.name)) for each in table.stations]
+    return [
+        Point(each.name, each.km, seconds.get(each.name), each.climb_m, each.altitude_m)
+        for each in table.stations
+    ]

@@ -25,6 +25,8 @@ class Station:
     header: str = ""
     km: float | None = None
     cutoff: Given | None = None
+    climb_m: float | None = None
+    altitude_m: float | None = None
     ins: Cells = field(default_factory=dict)
     outs: Cells = field(default_factory=dict)
     unreadable: set[int] = field(default_factory=set)  # runners with a bad cell here

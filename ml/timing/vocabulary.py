@@ -144,6 +144,15 @@ DISTANCE_UNITS = {
     "miles": _set("mi mile miles mileage millas meilen miglia"),
     "metres": _set("m meters metres metros meter metri"),
 }
+HEIGHT_UNITS = {"feet": _set("ft feet foot pies"), "metres": DISTANCE_UNITS["metres"]}
+CLIMB_WORDS = _set("""
+    climb gain ascent vert dplus desnivel subida ascenso denivele montee aufstieg anstieg
+    hohenmeter dislivello salita""")
+DESCENT_WORDS = _set("""
+    loss descent negativo bajada descenso negatif descente abstieg discesa net""")
+ALTITUDE_WORDS = _set("altitude alt elevation elev altitud altura cota hohe quota altitudine")
+RUNNING_TOTAL_WORDS = _set("""
+    far total cumulative cum acumulado acum cumul cumule gesamt totale cumulato""")
 NUMBER_UNITS = {
     "milliseconds": _set("ms millis milliseconds"),
     "seconds": _set("s sec secs seconds segundos secondes sekunden secondi"),

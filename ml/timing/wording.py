@@ -13,6 +13,7 @@ OWN_HEADERS = ["Bib", "Name", "Status", "Race", "Wave", "Start time", "Start off
 OWN_HEADERS += ["Drop point", "Drop time (elapsed)"]
 DISTANCE_LABEL, CUTOFF_LABEL = "Distance (km)", "Cut-off"
 KM_PER_UNIT = {"km": 1.0, "miles": 1.609344, "metres": 0.001}
+METRES_PER_FOOT = 0.3048
 
 # camelCase, TIMEIN and letters beside digits are separate words, but ToD is one.
 _WORD = re.compile(
@@ -102,6 +103,15 @@ def header_meaning(header: str) -> Meaning | None:
     ):
         return Meaning.DISTANCE
     return None
+
+
+def height_meaning(header: str) -> Meaning | None:
+    """For a column of a course list. Trail races write the climb as D+ and the descent as D-."""
+    if mentions(header, vocabulary.DESCENT_WORDS) or re.search(r"\bd ?[-−]", fold(header)):
+        return None
+    if mentions(header, vocabulary.CLIMB_WORDS) or re.search(r"\bd ?\+", fold(header)):
+        return Meaning.CLIMB
+    return Meaning.ALTITUDE if mentions(header, vocabulary.ALTITUDE_WORDS) else None
 
 
 def total_preference(header: str) -> int | None:

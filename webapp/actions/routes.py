@@ -14,7 +14,7 @@ from webapp.races.routes import Fit, course_of, fit_of, length_problem, stored_f
 
 
 def set_route(race: Race, file_name: str, drawing: Drawing) -> bool:
-    """Returns whether the line was turned round, because its waypoints ran backwards."""
+    """Returns whether the line was turned round, because its points ran backwards."""
     with event_action(race.event_id) as touched:
         race = fresh(race)
         points, old = list(race.points.all()), stored_fit(race)

@@ -122,7 +122,10 @@ WAYPOINTS = listed(row(text(), _between(-90, 90), _between(-180, 180)), most=gpx
 _EDITED = {model.__name__: model for model in (Race, RecordingPoint, Runner, Wave)}
 _EDITED_FIELDS = {
     "Race": "start wall_start",
-    "RecordingPoint": "km km_by_route cutoff_seconds wall_cutoff order course_goes_on",
+    "RecordingPoint": """
+        km km_by_route cutoff_seconds wall_cutoff order course_goes_on
+        listed_climb_m listed_altitude_m
+    """,
     "Runner": """
         bib name wave own_start wall_own_start start_offset_seconds
         stated_status stated_drop_point stated_drop_seconds last_point_at_drop

@@ -118,7 +118,7 @@ TABLES = [
         "points",
         races.RecordingPoint,
         "race place name order cutoff_seconds course_goes_on route_km km_by_route climb_m"
-        " altitude_m",
+        " altitude_m listed_climb_m listed_altitude_m",
         km=shapes.KM,
         wall_cutoff=shapes.WALL_TIME,
         folder_names=shapes.TEXTS,

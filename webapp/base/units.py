@@ -7,11 +7,9 @@ from django.db import models
 from django.template import Library
 from django.utils.translation import gettext, gettext_lazy
 
-from ml.timing.wording import KM_PER_UNIT
+from ml.timing.wording import KM_PER_UNIT, METRES_PER_FOOT
 
 register = Library()
-
-METRES_PER_FOOT = 0.3048
 
 
 class Units(models.TextChoices):

@@ -49,6 +49,8 @@ FIELDS = {
         "time_zone": gettext_lazy("Time zone"),
         "order": gettext_lazy("Position"),
         "km": gettext_lazy("Distance (km)"),
+        "listed_climb_m": gettext_lazy("Climb (m)"),
+        "listed_altitude_m": gettext_lazy("Altitude (m)"),
         "place_name": gettext_lazy("Place"),
         "course_goes_on": gettext_lazy("The course goes on beyond it"),
         "cutoff_seconds": gettext_lazy("Cut-off"),

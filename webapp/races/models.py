@@ -130,8 +130,11 @@ class RecordingPoint(models.Model):
     wall_cutoff = _wall_time()
     # The last point is the finish unless it has this mark, as do those of a mid-race file.
     course_goes_on = models.BooleanField(default=False, db_default=False)
-    # Derived from the race's `Route`: how far along its line the point is, the climb from the
-    # start, and the altitude. See `webapp.races.routes`.
+    # As a course list gave them. The climb counts from the start.
+    listed_climb_m = models.FloatField(null=True, blank=True)
+    listed_altitude_m = models.FloatField(null=True, blank=True)
+    # Derived in `webapp.races.routes`: how far along the race's `Route` the point is, and its
+    # climb and altitude by that route, or else as listed.
     route_km = models.FloatField(null=True, blank=True)
     climb_m = models.FloatField(null=True, blank=True)
     altitude_m = models.FloatField(null=True, blank=True)

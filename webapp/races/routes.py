@@ -47,7 +47,9 @@ class Fit(NamedTuple):
 
 def course_of(points: Sequence[RecordingPoint]) -> Course:
     given_km = [point.km if has_given_km(point) else None for point in points]
-    return Course([p.name for p in points], np.array(given_km, float), bool(finish_of(points)))
+    altitude_m = np.array([point.listed_altitude_m for point in points], float)
+    names = [point.name for point in points]
+    return Course(names, np.array(given_km, float), altitude_m, bool(finish_of(points)))
 
 
 def fit_of(route: Route, points: Sequence[RecordingPoint]) -> Fit:
@@ -79,9 +81,11 @@ def follow_route(race: Race) -> bool:
         heights = (line.at(route_km, each).round() for each in (line.climb_m, line.altitude_m))
         rows = np.column_stack([route_km.round(3), *heights, placing.km])
     for point, row in zip(points, rows.tolist(), strict=True):
-        *placed, km = (None if np.isnan(value) else value for value in row)
+        along_km, climb_m, altitude_m, km = (None if np.isnan(value) else value for value in row)
+        if climb_m is None:
+            climb_m, altitude_m = point.listed_climb_m, point.listed_altitude_m
         kms = (None, point.km) if has_given_km(point) else (km, km)
-        derived = dict(zip(_DERIVED, (*placed, *kms), strict=True))
+        derived = dict(zip(_DERIVED, (along_km, climb_m, altitude_m, *kms), strict=True))
         if any(getattr(point, name) != value for name, value in derived.items()):
             has_moved |= derived["km"] != point.km
             race.points.filter(pk=point.pk).update(**derived)
@@ -106,7 +110,7 @@ def remarks(fit: Fit, units: str) -> list[str]:
         return [length_problem(fit, units), gettext("Until they agree, no point is placed on it.")]
     sentences, line, backwards = [], fit.line, fit.runs_backwards
     if backwards:
-        sentences.append(gettext("Its waypoints come in the other order than the points do."))
+        sentences.append(gettext("It fits the points better the other way round."))
     elif backwards is None:
         sentences.append(gettext("The file does not show which way the course is run."))
         if line.has_heights and not line.is_loop:

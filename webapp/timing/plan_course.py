@@ -20,8 +20,8 @@ def plan_course(plan: Plan, part: Part, consent: Consent) -> list[RecordingPoint
         if given.km is not None:
             # From here on the distance is the file's, even if the route gave the same one.
             plan.change(point, "km_by_route", None)
-        for name in ("km", "cutoff_seconds"):
-            old, new = getattr(point, name), getattr(given, name)
+        for name in ("km", "cutoff_seconds", "listed_climb_m", "listed_altitude_m"):
+            old, new = getattr(point, name), getattr(given, name.removeprefix("listed_"))
             differs = new is not None and (old is None or not math.isclose(old, new, abs_tol=1e-3))
             if differs and may_change(plan, consent, point, name, new):
                 plan.change(point, name, new)

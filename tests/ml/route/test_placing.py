@@ -1,5 +1,3 @@
-import csv
-
 import numpy as np
 import pytest
 
@@ -7,14 +5,15 @@ from ml.route.gpx import read_gpx
 from ml.route.joining import course_line
 from ml.route.placing import Course, place, runs_backwards
 from tests.ml.route.drawn import circle, gpx, hill, track, waypoint
+from tests.ml.timing.samples import preview
 from tests.shared_data import shared
 
 HILL, CIRCLE = hill(), circle()
 
 
-def arguments(content, points):
+def arguments(content, points, altitudes_m=np.nan):
     drawing = read_gpx(content)
-    course = Course(list(points), np.array(list(points.values()), float), True)
+    course = Course(list(points), np.array(list(points.values()), float), altitudes_m, True)
     return course_line(drawing, course.finish_km), drawing.waypoints, course
 
 
@@ -63,12 +62,12 @@ def test_waypoints_show_the_direction(shape):
     assert [runs_backwards(*arguments(each, points)) for each in files] == [False, True, None]
 
 
-def test_a_real_course_agrees_with_its_timers_list():
-    with shared("races/mascareignes_2025_course.csv").open(encoding="utf-8") as file:
-        rows = list(csv.DictReader(file))
+def test_a_real_course_agrees_with_its_timers_list_which_shows_the_direction():
+    listed = preview(shared("races/mascareignes_2025_course.csv").read_bytes()).points
+    altitudes_m = np.array([point.altitude_m for point in listed])
     content = shared("races/mascareignes_2025.gpx").read_bytes()
-    placing = place(*arguments(content, {row["Point"]: float(row["km"]) for row in rows}))
-    line = placing.line
-    listed_m = [float(row["Altitude (m)"]) for row in rows]
-    assert np.median(abs(line.at(placing.route_km, line.altitude_m) - listed_m)) < 40
-    assert line.climb_m[-1] == pytest.approx(float(rows[-1]["Climb so far (m)"]), rel=0.05)
+    line, *rest = arguments(content, {point.name: point.km for point in listed}, altitudes_m)
+    drawn_m = line.at(place(line, *rest).route_km, line.altitude_m)
+    assert np.median(abs(drawn_m - altitudes_m)) < 40
+    assert line.climb_m[-1] == pytest.approx(listed[-1].climb_m, rel=0.05)
+    assert [runs_backwards(each, *rest) for each in (line, line.reversed())] == [False, True]

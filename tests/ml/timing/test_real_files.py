@@ -89,7 +89,7 @@ def test_it_tells_the_races_of_one_file_apart():
 def test_it_reads_a_course_list_once_the_unit_is_known():
     name = "hardrock_course_ccw.csv"
     assert [point.name for point in read(name).points] == expected(name)["checkpoints"]
-    assert [problem.field for problem in read(name).problems] == ["distance_unit"]
+    assert [problem.field for problem in read(name).problems] == ["distance_unit", "", ""]
     miles = {point.name: point.km / 1.609344 for point in read(name, distance_unit="miles").points}
     assert miles == pytest.approx(expected(name)["distances"])
 

@@ -47,7 +47,7 @@ def test_a_file_gives_the_pictures_and_each_points_height(editor, race):
 
 def test_a_file_drawn_backwards_is_turned_if_its_waypoints_show_it(editor, race):
     page = post(editor, race, gpx(waypoint("Garañón", (0, 84)), track(HILL[::-1])))
-    assert "reversed so that its waypoints come in order" in page
+    assert "saved, and reversed" in page
     assert points(race, "altitude_m") == [885, 800]
 
 
@@ -129,3 +129,12 @@ def test_miles_in_a_new_races_points_set_its_events_units(editor, team):
     assert (race.event.units, points(race, "km")) == ("imperial", [80, 161])
     editor.post(url("add_race", race), {"name": "50", "points": "Finish, 50"})
     assert points(Race.objects.get(name="50"), "km") == [80]
+
+
+def test_a_course_list_gives_heights_and_shows_a_files_direction(editor, race):
+    imported(race, "Point,km,D+,Altitude\nGarañón,84,1100,880\nRoque Nublo,100,1150,810")
+    assert (points(race, "climb_m"), points(race, "altitude_m")) == ([1100, 1150], [880, 810])
+    assert "saved, and reversed" in post(editor, race, gpx(track(HILL[::-1])))
+    assert points(race, "altitude_m") == [885, 800]
+    remove_route(race)
+    assert points(race, "altitude_m") == [880, 810]

@@ -60,7 +60,7 @@ class PointSerializer(NewPointSerializer):
         read_only_fields = ["place", "route_km", "climb_m", "altitude_m"]
         extra_kwargs = {
             "route_km": {"help_text": "Along the race's route. Null unless it is placed on one."},
-            "climb_m": {"help_text": "From the start, by the route."},
+            "climb_m": {"help_text": "From the start, by the route or else a course list."},
         }
 
 

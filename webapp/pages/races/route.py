@@ -36,5 +36,7 @@ def _changed(request: RaceRequest, race: Race) -> str:
         raise InputError(gettext("Choose a GPX file first."))
     # One byte more is enough for the reader to refuse it.
     if set_route(race, file.name or "", read_gpx(file.read(MAX_BYTES + 1))):
-        return gettext("The route is saved, and reversed so that its waypoints come in order.")
+        return gettext(
+            "The route is saved, and reversed, since the file runs from finish to start."
+        )
     return gettext("The route is saved.")

@@ -89,6 +89,8 @@ WORDS = {
     Meaning.LAP: gettext_lazy("Lap"),
     Meaning.DATE: gettext_lazy("Date"),
     Meaning.DISTANCE: gettext_lazy("Distance"),
+    Meaning.CLIMB: gettext_lazy("Climb"),
+    Meaning.ALTITUDE: gettext_lazy("Altitude"),
 }
 
 
