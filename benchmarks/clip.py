@@ -95,7 +95,7 @@ def _cpu_seconds_by_step(path: Path) -> dict[str, float]:
         with step("flow stream"):
             threads.submit(pipeline.flow, fields).result()
         with step("gait"):
-            gait.measure(frames, passage.boxes * np.tile(footage.size, 2), footage.size[0])
+            gait.measure(frames, passage.boxes * np.tile(footage.size, 2))
     return {name: round(seconds, 2) for name, seconds in step.cpu_seconds.items()}
 
 

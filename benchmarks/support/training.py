@@ -44,7 +44,7 @@ def made_up_race(runners: int) -> MadeUpRace:
 
     drifts = {"sb_rgb": 0.2, "sb_flow": 0.2, "bg_rgb": 0.1, "bg_flow": 0.0}
     vectors = {f"{name}_1024": features(1024, drift) for name, drift in drifts.items()}
-    return vectors | {"gait": features(gait.LENGTH, 0.3)}, labels
+    return vectors | {"gait": features(gait.MAP, 0.3)}, labels
 
 
 def splitsight(race: MadeUpRace) -> dict[str, Any]:

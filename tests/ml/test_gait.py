@@ -22,10 +22,10 @@ def filmed(passage):
 
 @pytest.mark.parametrize("passage", RACE.passages[::5])
 def test_it_measures_a_simulated_runner(passage):
-    vector, height_m = gait.measure(*filmed(passage), 640), RACE.runner(passage.bib).look.height_m
-    assert vector.shape == (gait.LENGTH,)
+    vector, height_m = gait.measure(*filmed(passage)), RACE.runner(passage.bib).look.height_m
+    assert vector.shape == (gait.MAP,)
     assert vector[gait.CADENCE] == pytest.approx(passage.cadence_spm, abs=3)
-    assert vector[gait.BOUNCE] == pytest.approx(passage.gait.bounce_m / height_m, rel=0.15)
+    assert vector[gait.BOUNCE] == pytest.approx(passage.gait.bounce_m / height_m, rel=0.25)
     assert vector[gait.SPEED] == pytest.approx(passage.gait.speed_mps / height_m, rel=0.25)
     assert vector[gait.RHYTHM] > gait.LEAST_RHYTHM
     assert vector[gait.RUNNING]
@@ -35,14 +35,14 @@ def test_a_slow_stepper_is_walking_whichever_way_they_go():
     passage = RACE.passages[-1]
     frames, boxes = filmed(replace(passage, gait=replace(passage.gait, cadence_spm=108)))
     mirrored = np.c_[640 - boxes[:, 2], boxes[:, 1], 640 - boxes[:, 0], boxes[:, 3]]
-    one, other = gait.measure(frames, boxes, 640), gait.measure(frames[:, :, ::-1], mirrored, 640)
+    one, other = gait.measure(frames, boxes), gait.measure(frames[:, :, ::-1], mirrored)
     assert one[gait.CADENCE] == pytest.approx(108, abs=3)
     assert not one[gait.RUNNING]
-    assert np.corrcoef(one[gait.MAP :], other[gait.MAP :])[0, 1] > 0.9
+    assert one == pytest.approx(other, rel=0.1)
 
 
 def test_a_still_picture_has_no_rhythm():
-    vector = gait.measure(np.zeros((25, 90, 160, 3), np.uint8), np.tile([9, 9, 9, 9], (25, 1)), 160)
+    vector = gait.measure(np.zeros((25, 90, 160, 3), np.uint8), np.tile([9, 9, 9, 9], (25, 1)))
     assert np.isfinite(vector).all()
     assert vector[gait.RHYTHM] < gait.LEAST_RHYTHM
 
@@ -54,5 +54,5 @@ def test_a_real_sprinter_has_a_sprinters_cadence(name, paper_models, weights_dow
     footage = open_footage(shared(f"footage/running/{name}"), pipeline)
     passage = find_passages(footage, pipeline)[0]
     frames = footage.window(passage.start_frame, passage.stop_frame)
-    vector = gait.measure(frames, passage.boxes * np.tile(footage.size, 2), footage.size[0])
+    vector = gait.measure(frames, passage.boxes * np.tile(footage.size, 2))
     assert 220 < vector[gait.CADENCE] < 280

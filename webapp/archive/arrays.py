@@ -62,7 +62,7 @@ def _check_vectors(content: bytes) -> None:
     require(vectors, "it is empty")
     for key, vector in vectors.items():
         named = re.fullmatch(r"[a-z]+_[a-z]+_([0-9]{1,5})", key)
-        fits = vector.size == int(named[1]) if named else key == "gait" and vector.size > gait.MAP
+        fits = vector.size == int(named[1]) if named else key == "gait" and vector.size >= gait.MAP
         require(fits and vector.ndim == 1 and vector.dtype.kind == "f", "a vector is malformed")
 
 
