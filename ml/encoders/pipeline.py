@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from ml import video, weights
-from ml.encoders import gait_v1, masking
+from ml.encoders import gait, gait_v1, masking, scene
 from ml.encoders.backbones.streams import Stream, placement, stream_threads
 from ml.encoders.flow import flow
 from ml.encoders.interface import Arrays, Encoder, Shot, encode
@@ -71,11 +71,10 @@ def load_pipeline(
     precision: str = "auto",
     progress: Progress = no_progress,
 ) -> Pipeline:
-    if recipe.version != VERSION:
+    if recipe.version > VERSION:
         raise InputError(
             gettext(
-                "This race was embedded by another version of Splitsight; switch its weights in "
-                "its settings to embed every clip again."
+                "These clips were embedded by a newer version of Splitsight; upgrade to add more."
             )
         )
     spec = BACKBONES[recipe.backbone]
@@ -185,22 +184,33 @@ def runner_encoder(pipeline: Pipeline, context: str) -> Encoder:
     return lambda shot: _streams(pipeline, masking.mask(*shot.squares(), context), context)
 
 
-def scene_encoder(pipeline: Pipeline) -> Encoder:
+def background_encoder(pipeline: Pipeline) -> Encoder:
     """The backbone's streams on the scene without the runner."""
     return lambda shot: _streams(pipeline, _scenery(shot), "bg")
 
 
+def scene_encoder(shot: Shot) -> Arrays:
+    return {"scene": scene.measure(shot.frames, shot.passage.boxes)}
+
+
 def gait_encoder(shot: Shot) -> Arrays:
+    return {"gait": gait.measure(shot.frames, shot.pixel_boxes, shot.size[0])}
+
+
+def _first_gait_encoder(shot: Shot) -> Arrays:
     return {"gait": gait_v1.measure(shot.frames, shot.pixel_boxes, shot.size[0])}
 
 
 def encoders_for(contexts: Sequence[str], pipeline: Pipeline) -> list[Encoder]:
     encoders: list[Encoder] = []
     for context in contexts:
-        is_scene = context == "bg"
-        encoders.append(scene_encoder(pipeline) if is_scene else runner_encoder(pipeline, context))
+        if context == "bg":
+            encoders.append(background_encoder(pipeline))
+        else:
+            encoders.append(runner_encoder(pipeline, context))
         if context == "sb":
-            encoders.append(gait_encoder)
+            has_scene = pipeline.recipe.has_scene
+            encoders += [gait_encoder, scene_encoder] if has_scene else [_first_gait_encoder]
     return encoders
 
 
@@ -211,7 +221,7 @@ def embed(
     pipeline: Pipeline,
     progress: Progress = no_progress,
 ) -> Arrays:
-    """Vectors named `{context}_{rgb or flow}_{width}`, and with `sb` the runner's `gait`."""
+    """Vectors named `{context}_{rgb or flow}_{width}`, and with `sb` also `gait` and `scene`."""
     return encode(shot_of(footage, passage), encoders_for(contexts, pipeline), progress)
 
 

@@ -16,7 +16,8 @@ from ml.progress import Progress, no_progress
 T = TypeVar("T")
 
 # Raise this when a change to decoding, tracking, masking, flow or a backbone moves the values.
-VERSION = 1
+# Version 2 adds the scene and measures the gait anew. Races that have version 1 keep it.
+VERSION = 2
 
 CONTEXTS = ("sb", "bb", "bg", "full")
 FLOW_METHODS = ("dis", "tvl1")
@@ -87,6 +88,11 @@ class Recipe:
     @property
     def width(self) -> int:
         return BACKBONES[self.backbone].width
+
+    @property
+    def has_scene(self) -> bool:
+        """Whether it gives the arrays that the estimate reads."""
+        return self.version > 1
 
     @property
     def has_flow_stream(self) -> bool:

@@ -29,24 +29,31 @@ def _conformal(scores: np.ndarray, latest_only: bool) -> float:
 
 
 def margins(
-    predicted: np.ndarray, labels: Labels, folds: list[Fold], forward: bool
+    predicted: np.ndarray,
+    labels: Labels,
+    folds: list[Fold],
+    forward: bool,
+    expected_errors: np.ndarray | float = 1.0,
 ) -> tuple[np.ndarray, float]:
     """The interval's half-width for each tested clip, and for a new one. NaN from too few errors.
 
     A clip's margin comes from the held-out errors of its fold's training clips, never its own.
     Forward in time errors drift, so only the latest quarter counts. And a model that reads little
     falls further behind as the field spreads out, so they are scaled by the spread that it knew.
+    A model that has `expected_errors` gets margins in proportion, and a new clip's is a factor.
     """
 
     def spread(rows: np.ndarray) -> float:
         return max(1.0, labels.crt_seconds[rows].std()) if forward else 1.0
 
-    scores, held_out = np.abs(predicted - labels.crt_seconds), np.full(len(labels), np.nan)
+    scores = np.abs(predicted - labels.crt_seconds) / expected_errors
+    held_out = np.full(len(labels), np.nan)
     for train, test in folds:
         scores[test] /= spread(train)
     for train, test in folds:
         held_out[test] = spread(train) * _conformal(scores[train], forward)
-    return held_out, spread(labels.time_order) * _conformal(scores[labels.time_order], forward)
+    latest = spread(labels.time_order) * _conformal(scores[labels.time_order], forward)
+    return held_out * expected_errors, latest
 
 
 def _squared_distances(

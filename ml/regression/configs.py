@@ -1,7 +1,10 @@
-"""A config such as `2048-concat-sb` names the features that a regressor gets."""
+"""A config names the features that a regressor gets.
+
+It is one of the paper's, such as `2048-concat-sb`, or names of arrays, such as `scene+gait`.
+"""
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 
 import numpy as np
 
@@ -9,6 +12,11 @@ from ml.errors import InputError
 
 _CONFIG = re.compile(r"([1-9]\d*)-(rgb|flow|sum|concat)-([a-z]+)")
 _KEY = re.compile(r"([a-z]+)_(?:rgb|flow)_([1-9]\d*)")
+_NAME = re.compile(r"[^\W\d][\w.-]*")
+# The arrays of our own that the estimate reads. The paper's embeddings move too much with a trimmed
+# frame, and show whatever clock is burnt into the picture.
+SCENE, GAIT = "scene", "gait"
+ESTIMATE = f"{SCENE}+{GAIT}"
 # The order of the paper's table. The background is a control, and has no rows of its own.
 _CONTEXTS = ("bb", "full", "sb")
 
@@ -18,8 +26,27 @@ def default_config(width: int) -> str:
     return f"{2 * width}-concat-sb"
 
 
+def is_papers(config: str) -> bool:
+    return bool(_CONFIG.fullmatch(config))
+
+
+def joined(names: Iterable[str]) -> str:
+    return "+".join(names)
+
+
+def estimate_config(available_keys: Collection[str]) -> str | None:
+    """What the site reads, and every array that `embed` does not write, if there is any."""
+    ours = [name for name in (SCENE, GAIT) if {name, SCENE} <= set(available_keys)]
+    own = [key for key in available_keys if key not in (SCENE, GAIT) and not _KEY.fullmatch(key)]
+    return joined([*ours, *sorted(own)]) or None
+
+
 def keys(config: str) -> list[str]:
     """The arrays that a config is made of."""
+    if "+" in config:
+        return list(dict.fromkeys(key for part in config.split("+") for key in keys(part)))
+    if _NAME.fullmatch(config):
+        return [config]
     match = _CONFIG.fullmatch(config)
     if not match:
         raise InputError(f"There is no config called {config}; write one like 2048-concat-sb.")
@@ -51,6 +78,8 @@ def headline(configs: Collection[str]) -> str:
 
 def background_config(config: str, available_keys: Collection[str]) -> str:
     """The control's. A still has no flow, yet light shows in a clip's flow: so RGB stands in."""
+    if not is_papers(config):
+        return SCENE
     same = f"{config.rpartition('-')[0]}-bg"
     in_colour = same.replace("-flow-", "-rgb-")
     return in_colour if is_possible(in_colour, available_keys) else same
@@ -58,5 +87,7 @@ def background_config(config: str, available_keys: Collection[str]) -> str:
 
 def features(config: str, vectors: Mapping[str, np.ndarray]) -> np.ndarray:
     """`vectors` holds arrays named `{context}_{rgb or flow}_{width}`, a row for each clip."""
+    if "+" in config:
+        return np.hstack([features(part, vectors) for part in config.split("+")])
     parts = [vectors[key].astype(np.float32, copy=False) for key in keys(config)]
     return np.sum(parts, axis=0) if "-sum-" in config else np.hstack(parts)

@@ -9,10 +9,11 @@ from typing import Any
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from ml.encoders import gait
 from ml.language import gettext, gettext_noop
 from ml.progress import Progress, no_progress
+from ml.regression import configs, estimate
 from ml.regression.algebra import Arrays
-from ml.regression.configs import features
 from ml.regression.labels import Labels, TargetScaling, target_scaling
 from ml.regression.protocols import Fold
 
@@ -24,7 +25,7 @@ REGRESSORS = {
     "gb": ("trees:Boosting", gettext_noop("Gradient boosting")),
     "svm": ("svm:SupportVectors", gettext_noop("Support vector machine")),
     "mlp": ("mlp:BatchNormMLP", gettext_noop("The paper's MLP")),
-    DEFAULT: ("kernel:KernelEnsemble", gettext_noop("Kernel ensemble")),
+    DEFAULT: ("kernel:KernelEnsemble", gettext_noop("Splitsight's default")),
 }
 # Some twenty folds are fitted for each model that is used, so theirs is a smaller support. They
 # err slightly more for it, as they do for knowing fewer clips.
@@ -52,6 +53,8 @@ class Inputs:
     values: np.ndarray
     streams: int
     gait_columns: int = 0
+    # For the estimate, which reads each array by its name: their widths, in the columns' order.
+    widths: Mapping[str, int] | None = None
 
     def __getitem__(self, rows: np.ndarray) -> "Inputs":
         return replace(self, values=self.values[rows])
@@ -60,11 +63,27 @@ class Inputs:
     def embedding(self) -> np.ndarray:
         return self.values[:, : self.values.shape[1] - self.gait_columns]
 
+    @property
+    def named(self) -> Arrays:
+        assert self.widths
+        pieces = np.split(self.values, np.cumsum(list(self.widths.values()))[:-1], axis=1)
+        return dict(zip(self.widths, pieces, strict=True))
+
+
+def is_estimate(regressor: str, config: str) -> bool:
+    """On one of the paper's configs, the default is the kernel ensemble."""
+    return regressor == DEFAULT and not configs.is_papers(config)
+
 
 def inputs_for(regressor: str, config: str, vectors: Mapping[str, np.ndarray]) -> Inputs:
     """Only the default reads the gait, and never beside the background, which has no runner."""
-    values, streams = features(config, vectors), 2 if "-concat-" in config else 1
-    if regressor != DEFAULT or "gait" not in vectors or config.endswith("-bg"):
+    if is_estimate(regressor, config):
+        widths = {key: vectors[key].shape[1] for key in configs.keys(config)}
+        return Inputs(configs.features(configs.joined(widths), vectors), 1, widths=widths)
+    values, streams = configs.features(config, vectors), 2 if "-concat-" in config else 1
+    # The kernel ensemble reads the motion map, which only the first recipe's gait has.
+    has_map = "gait" in vectors and vectors["gait"].shape[1] > gait.MAP
+    if regressor != DEFAULT or not has_map or config.endswith("-bg"):
         return Inputs(values, streams)
     return Inputs(np.hstack([values, vectors["gait"]]), streams, vectors["gait"].shape[1])
 
@@ -115,6 +134,8 @@ class Learner:
         """Each clip's seconds from the fold that tested it, or NaN if none did."""
         predicted = np.full(len(labels), np.nan)
         with one_thread(self.regressor):
+            if inputs.widths:
+                return estimate.held_out(inputs.named, labels, folds, progress).seconds
             for index, (train, test) in enumerate(folds):
                 progress(gettext("Training"), index / len(folds))
                 fitted = self.fit(inputs[train], labels[train], support_clips=_FOLD_SUPPORT_CLIPS)

@@ -8,18 +8,18 @@ import numpy as np
 
 from ml.language import gettext
 from ml.progress import Progress, no_progress
-from ml.regression import baselines, calibration, combined, configs
+from ml.regression import baselines, calibration, combined
 from ml.regression.algebra import Arrays
+from ml.regression.estimate import Reading
 from ml.regression.evaluation import errors, is_scorable, require_learnable
-from ml.regression.fitting import DEFAULT, Fitted, Inputs, Learner, inputs_for, one_thread
+from ml.regression.fits import EmbeddingFit, EstimateFit, staged
+from ml.regression.fitting import DEFAULT, Learner, inputs_for, is_estimate
 from ml.regression.labels import Labels
 from ml.regression.protocols import Fold, folds_of
 from ml.regression.verdict import Rivals, assess, rivals_of
 
 # Named as by the `embed` command. A clip whose background is not embedded yet has NaN there.
 Vectors = Mapping[str, np.ndarray]
-# A rival that knew far fewer clips than the model would win or lose for that reason alone.
-LEAST_RIVAL_SHARE = 0.9
 
 
 @dataclass(frozen=True)
@@ -43,21 +43,11 @@ class Estimates:
 
 @dataclass(frozen=True)
 class Trained:
-    # All that `predict` needs.
+    # All that `predict` needs. `Estimator.from_arrays` takes the part with no row for each clip.
     arrays: Arrays
     held_out: Estimates
     # Plain JSON. `protocol` names the one of `protocols` that the model answers for.
     evaluation: dict[str, Any]
-
-
-def _scenery(regressor: str, config: str, vectors: Vectors) -> tuple[Inputs, np.ndarray] | None:
-    """The control's inputs, and which clips have them; None if too few do."""
-    control = configs.background_config(config, vectors)
-    if not configs.is_possible(control, vectors):
-        return None
-    inputs = inputs_for(regressor, control, vectors)
-    has_it = np.isfinite(inputs.values).all(1)
-    return (inputs, has_it) if has_it.mean() >= LEAST_RIVAL_SHARE else None
 
 
 def report(protocol: str, labels: Labels, estimates: Estimates, rivals: Rivals) -> dict[str, Any]:
@@ -101,27 +91,16 @@ def _replayed(forward: Estimates, by_runner: Estimates) -> Estimates:
     )
 
 
-def _stage(progress: Progress, stage: str) -> Progress:
-    return lambda _, share_done: progress(stage, share_done)
-
-
-def _held_out(
-    learner: Learner,
-    inputs: Inputs,
-    labels: Labels,
-    folds: list[Fold],
-    neighbours: calibration.Neighbours,
-    progress: Progress,
-) -> Estimates:
-    video = learner.held_out(inputs, labels, folds, progress)
+def _held_out(reading: Reading, labels: Labels, folds: list[Fold], forward: bool) -> Estimates:
+    video = reading.seconds
     from_split = baselines.previous_split(labels, folds)
     blended = combined.held_out_blend(video, from_split, labels.crt_seconds, folds)
     return Estimates(
         video,
-        calibration.margins(video, labels, folds, learner.forward)[0],
-        neighbours.held_out_novelty(folds),
+        calibration.margins(video, labels, folds, forward, reading.spread)[0],
+        reading.out_of_range,
         blended,
-        calibration.margins(blended, labels, folds, learner.forward)[0],
+        calibration.margins(blended, labels, folds, forward)[0],
         np.isfinite(video),
         np.zeros(len(video), bool),
         {},
@@ -135,59 +114,52 @@ def train(
     regressor: str = DEFAULT,
     *,
     live: bool = False,
-    beside_mlp: bool = False,
+    mlp_config: str | None = None,
     progress: Progress = no_progress,
 ) -> Trained:
-    """A `live` model meets only later clips, so it is chosen, calibrated and judged on such."""
+    """A `live` model meets only later clips, so it is calibrated and judged on such.
+
+    With `mlp_config`, the paper's MLP is tested on that config in the same folds.
+    """
     require_learnable(labels)
     protocol, estimates, reports = "forward" if live else "by_runner", {}, {}
-    inputs, scenery = inputs_for(regressor, config, vectors), _scenery(regressor, config, vectors)
     # The model's own protocol comes last, and leaves its learner and folds for what follows.
     protocols = {name: folds_of(name, labels) for name in ("by_runner", protocol)}
-    every_fold = [fold for folds in protocols.values() for fold in folds]
-    neighbours = calibration.Neighbours(inputs.embedding, labels.runners, every_fold)
+    fit = (
+        EstimateFit(inputs_for(regressor, config, vectors), labels)
+        if is_estimate(regressor, config)
+        else EmbeddingFit(regressor, config, vectors, labels, protocols)
+    )
     for name, folds in protocols.items():
         learner = Learner(regressor, forward=name == "forward")
-        own = _held_out(learner, inputs, labels, folds, neighbours, progress)
-        background = None
-        if scenery:
-            control, has_it = scenery
-            kept = [(a[has_it[a]], b[has_it[b]]) for a, b in folds]
-            kept = [(a, b) for a, b in kept if len(a) > 1 and len(b)]
-            stage = _stage(progress, gettext("Testing the scenery alone"))
-            background = learner.held_out(control, labels, kept, stage)
-        rivals = rivals_of(name, labels, [folds], own.video, background, inputs)
-        if beside_mlp and regressor != "mlp" and name == protocol:
-            stage = _stage(progress, gettext("Testing the paper's MLP"))
-            papers = inputs_for("mlp", config, vectors)
+        reading = fit.held_out(learner, folds, progress)
+        own = _held_out(reading, labels, folds, learner.forward)
+        background = reading.scene_seconds if np.isfinite(reading.scene_seconds).any() else None
+        rivals = rivals_of(name, labels, [folds], own.video, background, fit.inputs)
+        if mlp_config and regressor != "mlp" and name == protocol:
+            stage = staged(progress, gettext("Testing the paper's MLP"))
+            papers = inputs_for("mlp", mlp_config, vectors)
             rivals["mlp"] = Learner("mlp").held_out(papers, labels, folds, stage)
         fitted = {key: rivals[key] for key in rivals if key in ("background", "gait", "mlp")}
         estimates[name] = replace(own, rivals=fitted)
         reports[name] = report(name, labels, own, rivals)
 
-    order = labels.time_order
     shown = _replayed(estimates["forward"], estimates["by_runner"]) if live else estimates[protocol]
     from_split = baselines.previous_split(labels, folds)
+    margin = calibration.margins(own.video, labels, folds, live, reading.spread)[1]
     arrays: dict[str, Any] = {
         "regressor": regressor,
         "config": config,
-        "reads_gait": bool(inputs.gait_columns),
-        "known": inputs.embedding,
         "known_video": shown.video,
         "known_warm_up": shown.warm_up,
         "known_margin": shown.video_margin,
         "known_out_of_range": shown.out_of_range,
-        "novelty_limit": neighbours.novelty_limit(order),
         "field_ratios": baselines.field_ratios(labels),
         "video_weight": combined.video_weight(own.video, from_split, labels.crt_seconds),
-        "video_margin": calibration.margins(own.video, labels, folds, live)[1],
+        "video_margin": margin,
         "combined_margin": calibration.margins(own.combined, labels, folds, live)[1],
+        **fit.stored(learner, margin),
     }
-    with one_thread(regressor):
-        arrays |= learner.fit(inputs[order], labels[order]).stored("model")
-        if scenery:
-            rows = order[has_it[order]]
-            arrays |= learner.fit(control[rows], labels[rows]).stored("control")
     stored = {name: np.asarray(value) for name, value in arrays.items()}
     return Trained(stored, shown, evaluation(protocol, reports, labels))
 
@@ -197,39 +169,23 @@ def predict(
 ) -> Estimates:
     """`points` and `previous` are as in `Labels`, and only the combined estimate reads them.
 
-    A training clip can come back, uploaded again or to another race. It is known by its embedding,
-    and gets its out-of-fold value.
+    A training clip can come back, uploaded again or to another race. It gets its held-out value.
     """
-    regressor = str(arrays["regressor"])
-    usable = {key: rows for key, rows in vectors.items() if key != "gait" or arrays["reads_gait"]}
-    inputs = inputs_for(regressor, str(arrays["config"]), usable)
-    nearest, distance = calibration.nearest(inputs.embedding, arrays["known"])
-    limit = arrays["novelty_limit"]
-    is_known = distance < calibration.SAME_CLIP_SHARE * limit
-    fitted = Fitted.restored(regressor, arrays, "model").predict_seconds(inputs)
-    video = np.where(is_known, arrays["known_video"][nearest], fitted)
+    regressor, config = str(arrays["regressor"]), str(arrays["config"])
+    read = EstimateFit.read if is_estimate(regressor, config) else EmbeddingFit.read
+    reading, known = read(arrays, vectors)
+    is_known = known >= 0
+    video = np.where(is_known, arrays["known_video"][known], reading.seconds)
     from_split = baselines.scaled_by_field(arrays["field_ratios"], points, previous)
     blended = combined.blend(arrays["video_weight"], video, from_split)
     return Estimates(
         video,
-        np.where(is_known, arrays["known_margin"][nearest], arrays["video_margin"]),
-        np.where(is_known, arrays["known_out_of_range"][nearest], distance > limit),
+        np.where(is_known, arrays["known_margin"][known], arrays["video_margin"] * reading.spread),
+        np.where(is_known, arrays["known_out_of_range"][known], reading.out_of_range),
         blended,
         np.where(np.isnan(blended), np.nan, arrays["combined_margin"]),
         is_known,
-        is_known & arrays.get("known_warm_up", np.zeros(len(arrays["known"]), bool))[nearest],
+        is_known & arrays.get("known_warm_up", np.zeros(len(arrays["known"]), bool))[known],
         # The control was trained on the known clips too, and keeps no out-of-fold values.
-        {"background": np.where(is_known, np.nan, _from_scenery(arrays, vectors, len(video)))},
+        {"background": np.where(is_known, np.nan, reading.scene_seconds)},
     )
-
-
-def _from_scenery(arrays: Vectors, vectors: Vectors, count: int) -> np.ndarray:
-    regressor, seconds = str(arrays["regressor"]), np.full(count, np.nan)
-    config = configs.background_config(str(arrays["config"]), vectors)
-    if "control.scaling" in arrays and configs.is_possible(config, vectors):
-        inputs = inputs_for(regressor, config, vectors)
-        has_it = np.isfinite(inputs.values).all(1)
-        if has_it.any():
-            control = Fitted.restored(regressor, arrays, "control")
-            seconds[has_it] = control.predict_seconds(inputs[has_it])
-    return seconds

@@ -159,7 +159,7 @@ def uploaded(race, name):
 
 
 def _clips(race, film):
-    value = RecipeValue("inflated-resnet18", "dis", "d" * 64, "e" * 64, None, "made up")
+    value = RecipeValue("inflated-resnet18", "dis", "d" * 64, "e" * 64, None, "made up", version=1)
     recipe = Recipe.objects.create(fingerprint=value.fingerprint, settings=asdict(value))
     Analysis.objects.create(race=race, recipe=recipe)
     for number, passage in enumerate(_PLAN.passages):

@@ -64,7 +64,7 @@ def upload(client, race, name, content):
 
 def embedded_clip(race, bib, point, crt_seconds, *, has_split=True):
     """A clip as the video work would leave it, with made-up features that follow its CRT."""
-    value = RecipeValue("inflated-resnet18", "dis", "d" * 64, "r" * 64, None, "test")
+    value = RecipeValue("inflated-resnet18", "dis", "d" * 64, "r" * 64, None, "test", version=1)
     recipe, _ = Recipe.objects.get_or_create(
         fingerprint=value.fingerprint, defaults={"settings": vars(value)}
     )

@@ -8,6 +8,7 @@ from django.db import models
 from django.utils.translation import gettext, gettext_lazy
 
 from ml.encoders import recipe
+from ml.regression import configs
 from ml.regression.fitting import DEFAULT, REGRESSORS
 from ml.regression.protocols import PROTOCOLS
 from webapp.base.codes import WordsField
@@ -162,6 +163,13 @@ class Analysis(models.Model):
     is_pinned = models.BooleanField(default=False)
     regressor = models.CharField(max_length=20, default=DEFAULT)
     timing = models.CharField(max_length=10, choices=Timing, default=Timing.BY_CLOCK)
+
+    @property
+    def config(self) -> str:
+        """What the race's next model reads."""
+        if self.regressor == DEFAULT and self.recipe.value.has_scene:
+            return configs.ESTIMATE
+        return configs.default_config(self.recipe.value.width)
 
 
 class Study(models.Model):

@@ -18,9 +18,10 @@ from django.db.models.functions import Abs
 from ml.errors import InputError
 from ml.regression import baselines, race_model, verdict
 from ml.regression.evaluation import is_scorable, require_learnable
+from ml.regression.fits import LEAST_RIVAL_SHARE
 from ml.regression.labels import Labels
 from ml.regression.protocols import folds_of
-from ml.regression.race_model import LEAST_RIVAL_SHARE, Estimates
+from ml.regression.race_model import Estimates
 from webapp.analysis.models import Report, ResultsStamp
 from webapp.analysis.results import clip_results, trusted
 from webapp.analysis.timing import clip_timing

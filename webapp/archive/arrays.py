@@ -9,7 +9,7 @@ from zipfile import BadZipFile, ZipFile
 
 import numpy as np
 
-from ml.encoders import gait
+from ml.encoders import gait, scene
 from ml.tracking.appearance import colours
 from webapp.analysis.models import unpacked
 from webapp.archive.container import MAX_BINARY_BYTES
@@ -62,13 +62,19 @@ def _check_vectors(content: bytes) -> None:
     require(vectors, "it is empty")
     for key, vector in vectors.items():
         named = re.fullmatch(r"[a-z]+_[a-z]+_([0-9]{1,5})", key)
-        fits = vector.size == int(named[1]) if named else key == "gait" and vector.size >= gait.MAP
+        if key == "gait":
+            fits = vector.size >= gait.MAP
+        elif key == "scene":
+            fits = vector.size == scene.LENGTH
+        else:
+            fits = named is not None and vector.size == int(named[1])
         require(fits and vector.ndim == 1 and vector.dtype.kind == "f", "a vector is malformed")
 
 
 def _check_model(content: bytes) -> None:
-    needed = {"regressor", "config", "known", "model.scaling"}
-    require(needed <= _arrays(content).keys(), "it is not a fitted model")
+    names = _arrays(content).keys()
+    is_fitted = "model.scaling" in names or "estimate.format" in names
+    require(is_fitted and {"regressor", "config", "known"} <= names, "it is not a fitted model")
 
 
 def _check_study_file(content: bytes) -> None:

@@ -10,7 +10,7 @@ from django.db.models import Q
 from ml.language import gettext
 from ml.progress import Progress
 from ml.regression import race_model
-from ml.regression.configs import default_config
+from ml.regression.configs import ESTIMATE, default_config
 from ml.regression.labels import Labels
 from ml.study.summary import library_versions
 from webapp.actions.core import event_action
@@ -89,8 +89,12 @@ def _labelled(analysis: Analysis, arrays: RaceArrays) -> _Labelled:
     labels = Labels(
         np.array(runners), timing.points, np.array(seconds), timing.wave_seconds, timing.previous
     )
-    request_context(race, analysis.recipe_id, "bg", clip_ids)
-    vectors = stored_vectors(race, analysis.recipe_id, ["sb", "bg"], clip_ids)
+    contexts = ["sb"]
+    # The estimate has the scene alone among its parts, and any other model needs a control.
+    if analysis.config != ESTIMATE:
+        request_context(race, analysis.recipe_id, "bg", clip_ids)
+        contexts.append("bg")
+    vectors = stored_vectors(race, analysis.recipe_id, contexts, clip_ids)
     return _Labelled(list(zip(clip_ids, embedded, strict=True)), labels, vectors)
 
 
@@ -105,21 +109,20 @@ def _latest_version(
     latest = race.fitted_models.defer("arrays").order_by("version").last()
     if latest and latest.training_digest == digest.hexdigest():
         return latest
-    config = default_config(analysis.recipe.value.width)
     trained = race_model.train(
         labelled.vectors,
         labelled.labels,
-        config,
+        analysis.config,
         analysis.regressor,
         live=live,
-        beside_mlp=True,
+        mlp_config=default_config(analysis.recipe.value.width),
         progress=progress,
     )
     with saving_results(job):
         model = race.fitted_models.create(
             version=latest.version + 1 if latest else 1,
             recipe=analysis.recipe,
-            config=config,
+            config=analysis.config,
             regressor=analysis.regressor,
             arrays=packed(trained.arrays),
             point_ids=point_ids,

@@ -36,7 +36,7 @@ def _race() -> Race:
 @contextmanager
 def _without_networks() -> Iterator[None]:
     """They see only decoded frames, and would take nearly all of the time."""
-    recipe = Recipe("inflated-resnet18", "dis", "d" * 64, "r" * 64, None, "mean colour")
+    recipe = Recipe("inflated-resnet18", "dis", "d" * 64, "r" * 64, None, "mean colour", version=1)
     stream: Any = mean_colour
     pipeline = Pipeline(recipe, BrightDetector(), stream, None)
     with patch.multiple(
