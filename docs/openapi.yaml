@@ -3575,6 +3575,164 @@ paths:
               schema:
                 $ref: '#/components/schemas/Error'
           description: Refused. With 429, `Retry-After` gives the seconds to wait.
+  /api/v1/races/{race_id}/route/line/:
+    get:
+      operationId: route_line
+      description: The course as a GPX file drew it. It gives the points their climb
+        and altitude.
+      parameters:
+      - in: path
+        name: race_id
+        schema:
+          type: integer
+        required: true
+      tags:
+      - route
+      security:
+      - key: []
+      - {}
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Route'
+          description: ''
+        '304':
+          description: It still has the ETag in `If-None-Match`.
+        4XX:
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: Refused. With 429, `Retry-After` gives the seconds to wait.
+  /api/v1/races/{race_id}/route/remove/:
+    post:
+      operationId: route_remove
+      description: Distances that came from the route go with it.
+      parameters:
+      - in: header
+        name: Idempotency-Key
+        schema:
+          type: string
+        description: Any unique text. Sending the write again with it gives the first
+          answer again.
+      - in: path
+        name: race_id
+        schema:
+          type: integer
+        required: true
+      tags:
+      - route
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/RouteVersionRequest'
+      security:
+      - key: []
+      - {}
+      responses:
+        '204':
+          description: No response body
+        4XX:
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: Refused. With 429, `Retry-After` gives the seconds to wait.
+  /api/v1/races/{race_id}/route/reverse/:
+    post:
+      operationId: route_reverse
+      description: For a file that was drawn from the finish to the start.
+      parameters:
+      - in: header
+        name: Idempotency-Key
+        schema:
+          type: string
+        description: Any unique text. Sending the write again with it gives the first
+          answer again.
+      - in: path
+        name: race_id
+        schema:
+          type: integer
+        required: true
+      tags:
+      - route
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/RouteVersionRequest'
+      security:
+      - key: []
+      - {}
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Route'
+          description: ''
+        4XX:
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: Refused. With 429, `Retry-After` gives the seconds to wait.
+  /api/v1/races/{race_id}/route/upload/:
+    post:
+      operationId: route_upload
+      description: Replaces the route, unless that fits the points' distances and
+        this one does not.
+      parameters:
+      - in: header
+        name: Idempotency-Key
+        schema:
+          type: string
+        description: Any unique text. Sending the write again with it gives the first
+          answer again.
+      - in: path
+        name: race_id
+        schema:
+          type: integer
+        required: true
+      tags:
+      - route
+      requestBody:
+        content:
+          multipart/form-data:
+            schema:
+              $ref: '#/components/schemas/GpxRequest'
+        required: true
+      security:
+      - key: []
+      - {}
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Route'
+          description: ''
+        4XX:
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: Refused. With 429, `Retry-After` gives the seconds to wait.
+        '507':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: The server's disk is full.
+        '503':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: The file storage is down.
   /api/v1/races/{race_id}/runner-links/:
     get:
       operationId: runner_links_list
@@ -6758,8 +6916,8 @@ components:
           type: string
           description: One of ignored, bib, name, first_name, last_name, status, dropped,
             drop_point, drop_time, rank, race, wave, start_time, start_offset, time_in,
-            time_out, total, point, side, lap, date, distance, cutoff. The answer
-            `column:HEADER` changes it.
+            time_out, total, point, side, lap, date, distance, cutoff, climb, altitude.
+            The answer `column:HEADER` changes it.
       required:
       - header
       - meaning
@@ -7081,6 +7239,12 @@ components:
           readOnly: true
           nullable: true
           description: After the gun.
+        route_km:
+          type: number
+          format: double
+          readOnly: true
+          nullable: true
+          description: Where on the race's route they are expected to be.
         arrivals:
           type: array
           items:
@@ -7100,8 +7264,17 @@ components:
       - missed_cutoff
       - overdue_reason
       - overdue_seconds
+      - route_km
       - runner
       - state
+    GpxRequest:
+      type: object
+      properties:
+        file:
+          type: string
+          format: binary
+      required:
+      - file
     Impact:
       type: object
       description: What an action would remove or set aside. Asking changes nothing.
@@ -8174,10 +8347,30 @@ components:
           type: string
           description: By default the point's name, less any lap number.
           maxLength: 200
+        route_km:
+          type: number
+          format: double
+          readOnly: true
+          nullable: true
+          description: Along the race's route. Null unless it is placed on one.
+        climb_m:
+          type: number
+          format: double
+          readOnly: true
+          nullable: true
+          description: From the start, by the route or else a course list.
+        altitude_m:
+          type: number
+          format: double
+          readOnly: true
+          nullable: true
       required:
+      - altitude_m
+      - climb_m
       - id
       - name
       - place
+      - route_km
     PointRequest:
       type: object
       properties:
@@ -8567,6 +8760,64 @@ components:
           description: In its zone. Null is for ever.
       required:
       - last_day
+    Route:
+      type: object
+      description: The line as up to 2,000 evenly spaced samples. Of a lapped course
+        it is one lap.
+      properties:
+        file_name:
+          type: string
+        version:
+          type: string
+          description: Changes whenever the line does.
+        remarks:
+          type: array
+          items:
+            type: string
+          description: What to check.
+        length_km:
+          type: number
+          format: double
+        latitude:
+          type: array
+          items:
+            type: number
+            format: double
+          description: Degrees.
+        longitude:
+          type: array
+          items:
+            type: number
+            format: double
+          description: Degrees. They pass 180 where the course does.
+        altitude_m:
+          type: array
+          items:
+            type: number
+            format: double
+          description: Empty if the file has no elevation.
+        climb_m:
+          type: array
+          items:
+            type: number
+            format: double
+          description: From the start. Empty if the file has no elevation.
+      required:
+      - altitude_m
+      - climb_m
+      - file_name
+      - latitude
+      - length_km
+      - longitude
+      - remarks
+      - version
+    RouteVersionRequest:
+      type: object
+      properties:
+        version:
+          type: string
+          minLength: 1
+          description: Refuse if the route has another.
     Runner:
       type: object
       properties:

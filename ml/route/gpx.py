@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -47,7 +47,9 @@ def read_gpx(content: bytes) -> Drawing:
 
     if len(content) > MAX_BYTES or content.count(b"<") > MAX_TAGS:
         raise _too_large()
-    parser = etree.XMLParser(target=_Collector(), resolve_entities=False, no_network=True)
+    # The stubs ask a target for methods that lxml itself leaves optional.
+    target: Any = _Collector()
+    parser = etree.XMLParser(target=target, resolve_entities=False, no_network=True)
     try:
         found: _Collector = etree.fromstring(content.lstrip(), parser)  # type: ignore[assignment]
     except etree.XMLSyntaxError as error:

@@ -20,7 +20,12 @@ def set_route(race: Race, file_name: str, drawing: Drawing) -> bool:
         points, old = list(race.points.all()), stored_fit(race)
         line = course_line(drawing, course_of(points).finish_km)
         waypoints = [list(each) for each in drawing.waypoints if each.name]
-        route = Route(race.pk, file_name[:NAME_LENGTH], line.as_json(), waypoints)
+        route = Route(
+            race_id=race.pk,
+            file_name=file_name[:NAME_LENGTH],
+            line=line.as_json(),
+            waypoints=waypoints,
+        )
         fit = fit_of(route, points)
         if old and old.placing and not fit.placing:
             kept = gettext("The route that you had is kept; remove it to use this one anyway.")

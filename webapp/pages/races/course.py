@@ -22,7 +22,7 @@ def course(request: RaceRequest, race: Race) -> HttpResponseBase:
     # What was typed is in the units that its page showed, even if those have since been changed.
     units = request.POST.get("units", race.event.units)
     given = {"data": request.POST} if request.POST else {"initial": _shown(race)}
-    formset: Any = CourseForm(**given, form_kwargs={"units": units})  # type: ignore[arg-type]
+    formset: Any = CourseForm(**given, form_kwargs={"units": units})
     impacts, refusal = [], ""
     if formset.is_valid():
         edits = [_edit(form) for form in formset if form.cleaned_data]

@@ -96,7 +96,7 @@ class DistanceField(forms.FloatField):
     def prepare_value(self, value: Any) -> Any:
         return round(value / self.km_per_unit, 4) if isinstance(value, float) else value
 
-    def to_python(self, value: Any) -> float | None:
+    def to_python(self, value: Any) -> Any:
         typed = super().to_python(value)
         return None if typed is None else typed * self.km_per_unit
 
