@@ -313,6 +313,64 @@ paths:
               schema:
                 $ref: '#/components/schemas/Error'
           description: Refused. With 429, `Retry-After` gives the seconds to wait.
+  /api/v1/events/{event_id}/copy/:
+    post:
+      operationId: events_copy
+      description: Copy it for next year. An event has one copy, and asking again
+        gives that with 200.
+      parameters:
+      - in: header
+        name: Idempotency-Key
+        schema:
+          type: string
+        description: Any unique text. Sending the write again with it gives the first
+          answer again.
+      - in: header
+        name: If-Match
+        schema:
+          type: string
+        description: The `ETag` of a `GET` of the row. If it has changed since, nothing
+          is written.
+      - in: path
+        name: event_id
+        schema:
+          type: integer
+        required: true
+      tags:
+      - events
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/CopyRequest'
+      security:
+      - key: []
+      - {}
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Event'
+          description: ''
+        '201':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Event'
+          description: ''
+        '412':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Stale'
+          description: It no longer has the ETag in `If-Match`.
+        4XX:
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: Refused. With 429, `Retry-After` gives the seconds to wait.
   /api/v1/races/:
     get:
       operationId: races_list
@@ -6207,6 +6265,43 @@ paths:
               schema:
                 $ref: '#/components/schemas/Error'
           description: Refused. With 429, `Retry-After` gives the seconds to wait.
+  /api/v1/races/{race_id}/volunteer-links/for-all/:
+    post:
+      operationId: volunteer_links_for_all
+      description: A link for each place of the whole event, as on the sheet of QR
+        codes.
+      parameters:
+      - in: header
+        name: Idempotency-Key
+        schema:
+          type: string
+        description: Any unique text. Sending the write again with it gives the first
+          answer again.
+      - in: path
+        name: race_id
+        schema:
+          type: integer
+        required: true
+      tags:
+      - volunteer-links
+      security:
+      - key: []
+      - {}
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                type: array
+                items:
+                  $ref: '#/components/schemas/VolunteerLink'
+          description: ''
+        4XX:
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: Refused. With 429, `Retry-After` gives the seconds to wait.
   /api/v1/races/{race_id}/watch-list/:
     get:
       operationId: watch_list_list
@@ -6936,6 +7031,20 @@ components:
       - first
       - lead
       - second
+    CopyRequest:
+      type: object
+      properties:
+        name:
+          type: string
+          minLength: 1
+          default: ''
+          description: By default its own, with the new year.
+          maxLength: 200
+        first_day:
+          type: string
+          format: date
+          nullable: true
+          description: By default the same weekend of the next year.
     CorrectionRequest:
       type: object
       properties:
@@ -7143,7 +7252,23 @@ components:
           maxLength: 200
         time_zone:
           type: string
+        units:
+          enum:
+          - metric
+          - imperial
+          type: string
+          x-spec-enum-id: 1355c1560a117c91
+          description: |-
+            What pages show. The API keeps to km and metres.
+
+            * `metric` - Kilometres and metres
+            * `imperial` - Miles and feet
+        copied_from:
+          type: integer
+          readOnly: true
+          nullable: true
       required:
+      - copied_from
       - id
       - name
     EventRequest:
@@ -7156,6 +7281,17 @@ components:
         time_zone:
           type: string
           minLength: 1
+        units:
+          enum:
+          - metric
+          - imperial
+          type: string
+          x-spec-enum-id: 1355c1560a117c91
+          description: |-
+            What pages show. The API keeps to km and metres.
+
+            * `metric` - Kilometres and metres
+            * `imperial` - Miles and feet
       required:
       - name
     Forecast:
@@ -8156,6 +8292,17 @@ components:
         time_zone:
           type: string
           minLength: 1
+        units:
+          enum:
+          - metric
+          - imperial
+          type: string
+          x-spec-enum-id: 1355c1560a117c91
+          description: |-
+            What pages show. The API keeps to km and metres.
+
+            * `metric` - Kilometres and metres
+            * `imperial` - Miles and feet
     PatchedPointRequest:
       type: object
       properties:

@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from webapp.pages.races import races
+from webapp.pages.races import events, races
 
 race_pages = [
     path("", include("webapp.pages.races.urls")),
@@ -15,7 +15,7 @@ race_pages = [
 handler500 = "webapp.pages.status.views.server_error"
 
 urlpatterns = [
-    path("", races.home, name="home"),
+    path("", events.home, name="home"),
     path("", include("webapp.pages.accounts.urls")),
     path("", include("webapp.pages.audit.urls")),
     path("", include("webapp.pages.sharing.urls")),

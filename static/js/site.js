@@ -15,6 +15,8 @@ document.addEventListener("submit", (event) => {
   if (!event.defaultPrevented) lastSent = { form, submitter, atMs: performance.now() };
 });
 
+document.querySelector("[data-print]")?.addEventListener("click", () => print());
+
 document.querySelector(".tabs [aria-current]")?.scrollIntoView({ block: "nearest", inline: "center" });
 
 const zones = document.querySelector("[data-browser-zone] [name=time_zone]");

@@ -63,13 +63,13 @@ def lose_the_answer(route):
 
 def check_the_board(page):
     expect(page.locator(".points tbody tr").first.locator(".number").first).to_have_text("1")
-    page.get_by_label("Forecast for a bib").fill("12")
+    page.get_by_label("Find a bib").fill("12")
     expect(page.get_by_text("Last seen Hut")).to_be_visible()
     page.get_by_label("Race time to replay").fill("3600")
-    expect(page.locator("#shown")).to_contain_text("1:00 into the race")
+    expect(page.locator("#shown")).to_contain_text("1:00 race time")
     expect(page.get_by_text("Last seen Hut")).to_be_hidden()
     page.get_by_role("button", name="Play").click()
-    expect(page.locator("#shown")).not_to_contain_text("1:00 into the race")
+    expect(page.locator("#shown")).not_to_contain_text("1:00 race time")
     page.get_by_role("button", name="Now").click()
     expect(page.locator("#shown")).to_contain_text("Live")
     page.get_by_label("Race time to replay").press("Home")

@@ -63,6 +63,9 @@ RULES = {
     "settle_split": (VIEWER, EDITOR),
     "choose_sighting": (VIEWER, EDITOR),
     "settle_bib": (VIEWER, EDITOR),
+    "save_event": (VIEWER, EDITOR),
+    "next_year": (EDITOR, EDITOR),
+    "station_sheet": (EDITOR, EDITOR),
     "add_race": (EDITOR, EDITOR),
     "uploads": (EDITOR, EDITOR),
     "clips": (VIEWER, EDITOR),
@@ -152,7 +155,7 @@ API_RULES = {
         embeddings-list embeddings-detail
         splits-export recordings-still statements-list statements-detail
         route-line route-upload route-reverse route-remove
-        races-impact points-impact runners-impact timing-imports-impact
+        events-copy races-impact points-impact runners-impact timing-imports-impact
     """,
     (VIEWER, OWNER): """
         runners-erase models-configure models-weights privacy-status privacy-publish
@@ -160,7 +163,7 @@ API_RULES = {
     """,
     (EDITOR, EDITOR): """
         uploads-list changes-list volunteer-links-list volunteer-links-detail runner-links-list
-        runner-links-detail runner-links-for-all runner-links-revoke-all
+        runner-links-detail runner-links-for-all runner-links-revoke-all volunteer-links-for-all
     """,
     (EDITOR, OWNER): "deletions-list deletions-detail deletions-restore",
     (OWNER, OWNER): """

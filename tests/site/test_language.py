@@ -98,9 +98,9 @@ def test_a_workers_reason_reaches_each_reader_in_their_language(owner, race):
     advice = gettext("save {url} as {name} in a folder and set SPLITSIGHT_MODELS to that folder")
     failure = gettext("{name} could not be downloaded; {sentence}.")
     claims.finish(job, failure.format(name="x.pt", sentence=advice.format(url="<b>", name="x.pt")))
-    spanish = text(owner.get(url("race", race), headers=SPANISH))
+    spanish = text(owner.get(url("race_settings", race), headers=SPANISH))
     assert "No se ha podido descargar x.pt; guarda &lt;b&gt; como x.pt" in spanish
-    assert "x.pt could not be downloaded" in text(owner.get(url("race", race)))
+    assert "x.pt could not be downloaded" in text(owner.get(url("race_settings", race)))
 
 
 def test_an_import_is_spanish_on_the_page_and_english_in_its_row(editor, race):

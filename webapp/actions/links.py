@@ -12,9 +12,11 @@ from webapp.footage.models import Clip
 from webapp.jobs.models import Job
 from webapp.jobs.queue import enqueue
 from webapp.races.audit import record_for_runner
-from webapp.races.models import Place, Race, Runner
+from webapp.races.course import stations_of
+from webapp.races.models import Event, Place, Race, Runner
 from webapp.sharing import codes
 from webapp.sharing.models import RunnerLink, VolunteerLink
+from webapp.sharing.station_links import station_links
 
 _OPEN, _REVOKED = common.OPEN(), common.REVOKED()
 _OWN_LINK, _ALL_LINKS = codes.OWN_LINK(), codes.RUNNERS_LINKS()
@@ -31,6 +33,16 @@ def link_volunteer(
         if is_new:
             record(race, Kind.PERMISSION, link.coded, new=_OPEN)
         return link
+
+
+def link_all_stations(event: Event) -> list[VolunteerLink]:
+    """One link for each place, which serves every race there. A place that has one keeps it."""
+    with event_action(event.pk):
+        links = station_links(event)
+        return [
+            links.get(place.pk) or link_volunteer(points[0].race, place)
+            for place, points in stations_of(event)
+        ]
 
 
 def revoke_volunteer(link: VolunteerLink) -> None:

@@ -89,6 +89,8 @@ def record_runner_edits(runner: Runner, changes: Mapping[str, tuple[Any, Any]]) 
 def value_in_words(race: Race, name: str, value: Any) -> Text:
     if name == "status":
         return codes.STATUSES[value]()
+    if name == "units":
+        return codes.UNITS[value]()
     if isinstance(value, bool):
         return codes.YES() if value else codes.NO()
     if isinstance(value, datetime):

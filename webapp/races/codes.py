@@ -3,6 +3,7 @@
 from django.utils.translation import gettext_lazy
 
 from webapp.base.codes import Code
+from webapp.base.units import Units
 from webapp.races.models import Runner
 
 RACE = Code("races.race", gettext_lazy("Race {name}"))
@@ -20,6 +21,7 @@ TOO_SLOW = Code("races.too_slow", gettext_lazy("Too slow"))
 ARCHIVE = Code("races.archive", gettext_lazy("Archive"))
 DOWNLOADED = Code("races.downloaded", gettext_lazy("Downloaded"))
 FROM_ARCHIVE = Code("races.from_archive", gettext_lazy("Imported from an archive"))
+COPY = Code("races.copy", gettext_lazy("Copied from {of}"))
 RUNNER = Code("races.runner", gettext_lazy("runner"))
 ADDED = Code("races.added", gettext_lazy("Added"))
 CHANGED = Code("races.changed", gettext_lazy("Changed"))
@@ -47,6 +49,7 @@ FIELDS = {
         "wave": gettext_lazy("Wave"),
         "start": gettext_lazy("Start"),
         "time_zone": gettext_lazy("Time zone"),
+        "units": gettext_lazy("Units"),
         "order": gettext_lazy("Position"),
         "km": gettext_lazy("Distance (km)"),
         "listed_climb_m": gettext_lazy("Climb (m)"),
@@ -61,6 +64,7 @@ FIELDS = {
         "start_offset_seconds": gettext_lazy("Start, after the gun"),
     }.items()
 }
+UNITS = {units: Code(f"races.units_{units}", label) for units, label in Units.choices}
 STATUSES = {
     status: Code(f"races.status_{status.lower() or 'entered'}", label)
     for status, label in Runner.Status.choices

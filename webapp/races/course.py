@@ -2,13 +2,30 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
+from typing import NamedTuple
 
 from django.utils.translation import gettext
 
 from ml.timing.model import Point
 from ml.timing.wording import fold
 from webapp.base.units import milepost
-from webapp.races.models import Place, Race, RecordingPoint
+from webapp.races.models import Event, Place, Race, RecordingPoint
+
+
+class Station(NamedTuple):
+    """A place, with every visit that the event's races pay it."""
+
+    place: Place
+    points: list[RecordingPoint]
+
+
+def stations_of(event: Event) -> list[Station]:
+    """In the order of the first race's course, and then of each other's."""
+    stations: dict[int, Station] = {}
+    points = RecordingPoint.objects.filter(race__event=event).select_related("place", "race__event")
+    for point in points.order_by("race", "order", "pk"):
+        stations.setdefault(point.place_id, Station(point.place, [])).points.append(point)
+    return list(stations.values())
 
 
 def place_named(race: Race, name: str) -> Place:

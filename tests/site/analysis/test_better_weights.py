@@ -122,7 +122,7 @@ def test_a_clip_that_fails_keeps_the_race_where_it_is_until_a_retry(owner, on_hu
     run_jobs()
     seeker.look(60)
     assert (weights_of(on_hub), predicted_count(on_hub)) == ("hub", on_hub.clips.count())
-    assert "1 clip could not be embedded" in text(owner.get(on_hub.get_absolute_url()))
+    assert "1 clip could not be embedded" in text(owner.get(url("race_settings", on_hub)))
     unreadable.clear()
     owner.post(url("switch_weights", on_hub), {"weights": "paper"})
     run_jobs()

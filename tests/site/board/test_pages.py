@@ -183,7 +183,7 @@ def test_the_number_of_queries_does_not_grow_with_the_field(make_race, times, vi
 
     small, large = make_race(times[:5], hours_in=7), make_race(times, hours_in=7)
     assert queries(small) == queries(large)
-    assert queries(small) == queries(large) == 9
+    assert queries(small) == queries(large) == 10
 
 
 @pytest.mark.parametrize("seconds", [1e15, np.inf, np.nan])

@@ -44,7 +44,7 @@ def test_each_bad_file_fails_alone_with_its_cause_and_is_kept(editor, race, film
         assert cause in clip.jobs.get().reason
         assert clip.recording.file.read() == bad[cause]
     assert good_clip.embeddings.get().recipe == Analysis.objects.get().recipe
-    assert "never saw motion" in text(editor.get(race.get_absolute_url()))
+    assert "never saw motion" in text(editor.get(url("race_settings", race)))
 
 
 def test_a_close_call_is_asked_about_and_a_click_settles_it(editor, race, filmed, tmp_path):
@@ -73,9 +73,9 @@ def test_a_race_keeps_its_weights_until_its_owner_asks(owner, race, filmed, sett
     clip = upload(owner, race, "2.mp4", second)
     run_jobs("video")
     assert clip.embeddings.get().recipe.value.weight_set == "hub"
-    assert "Switch to the paper" in text(owner.get(race.get_absolute_url()))
+    assert "are now on this machine" in text(owner.get(url("race_settings", race)))
     owner.post(url("switch_weights", race), {"weights": "paper"})
     run_jobs("video")
     recipe = Analysis.objects.get().recipe
     assert race.clips.filter(embeddings__recipe=recipe).count() == 2
-    assert "flow stream starts from the RGB" in text(owner.get(race.get_absolute_url()))
+    assert "flow stream starts from the RGB" in text(owner.get(url("race_settings", race)))

@@ -27,6 +27,7 @@ UNDRIVEN = {
         races.create_race_and_event stations.apply_all_inboxes times.type_time
         uploads.store_upload uploads.store_if_quick uploads.store_uploads
     """,
+    "It makes another event, and changes nothing in this one.": "next_year.copy_event",
     "They start or stop jobs, and say nothing about a race.": """
         footage.cancel_clips links.request_blurring models.train_again operations.retry_jobs
     """,
@@ -35,7 +36,7 @@ UNDRIVEN = {
         links.revoke_volunteer operations.note_download publishing.publish publishing.unpublish
         subscriptions.subscribe subscriptions.change subscriptions.unsubscribe
         subscriptions.send_again teams.create_team teams.create_first_account teams.rename_team
-        teams.set_role teams.invite teams.revoke_invitation teams.accept
+        teams.set_role teams.invite teams.revoke_invitation teams.accept links.link_all_stations
     """,
     "They need days to pass; see tests/site/sharing/test_deleting_footage.py.": """
         operations.confirm_date retention.keep_footage_until retention.queue_due_deletions

@@ -14,6 +14,7 @@ from webapp.accounts.models import Role
 from webapp.actions import editions
 from webapp.actions.core import locked
 from webapp.actions.impact import of_deleting_race
+from webapp.actions.next_year import copy_event
 from webapp.actions.races import create_event, create_race, delete_race, edit_event, edit_race
 from webapp.api.base import ImpactSerializer, Readable, operation, takes
 from webapp.api.errors import blamed_on
@@ -21,7 +22,7 @@ from webapp.api.fields import Id, Row, Visible
 from webapp.api.resources.course import NewPointSerializer
 from webapp.base.zones import zone_choices
 from webapp.races.access import races_of
-from webapp.races.models import Event, Race, RecordingPoint
+from webapp.races.models import NAME_LENGTH, Event, Race, RecordingPoint
 
 
 class TimeZone(serializers.CharField):
@@ -36,7 +37,18 @@ class EventSerializer(Row):
 
     class Meta:
         model = Event
-        fields = ["id", "name", "time_zone"]
+        fields = ["id", "name", "time_zone", "units", "copied_from"]
+        read_only_fields = ["copied_from"]
+        extra_kwargs = {"units": {"help_text": "What pages show. The API keeps to km and metres."}}
+
+
+class CopySerializer(serializers.Serializer):
+    name = serializers.CharField(
+        max_length=NAME_LENGTH, default="", help_text="By default its own, with the new year."
+    )
+    first_day = serializers.DateField(
+        default=None, allow_null=True, help_text="By default the same weekend of the next year."
+    )
 
 
 class Events(mixins.CreateModelMixin, mixins.UpdateModelMixin, Readable):
@@ -57,6 +69,13 @@ class Events(mixins.CreateModelMixin, mixins.UpdateModelMixin, Readable):
     def perform_update(self, serializer: Any) -> None:
         edit_event(serializer.instance, serializer.validated_data)
         serializer.instance.refresh_from_db()
+
+    @operation("post", CopySerializer, {200: EventSerializer, 201: EventSerializer})
+    def copy(self, request: Any, **_: int) -> Response:
+        """Copy it for next year. An event has one copy, and asking again gives that with 200."""
+        event, given = self.get_object(), self.body(CopySerializer)
+        copy, is_new = copy_event(event, given["name"], given["first_day"])
+        return self.shown(copy.pk, 201 if is_new else 200)
 
 
 class RaceSerializer(Row):

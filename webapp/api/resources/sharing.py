@@ -138,6 +138,20 @@ class VolunteerLinks(mixins.CreateModelMixin, mixins.DestroyModelMixin, Readable
     def perform_destroy(self, instance: VolunteerLink) -> None:
         links.revoke_volunteer(instance)
 
+    @operation(
+        "post",
+        None,
+        VolunteerLinkSerializer(many=True),
+        detail=False,
+        url_path="for-all",
+        pagination_class=None,
+    )
+    def for_all(self, request: Any, **_: int) -> Response:
+        """A link for each place of the whole event, as on the sheet of QR codes."""
+        self.require_every_race(self.race.event.races.all())
+        made = links.link_all_stations(self.race.event)
+        return Response(self.get_serializer(made, many=True).data)
+
 
 class CodesSerializer(serializers.Serializer):
     """Each is plain text, an object with a `code` or a `message` and its values, or a list."""

@@ -53,4 +53,4 @@ def switch_weights(request: RaceRequest, race: Race) -> HttpResponseBase:
             choose_weights(race, weight_set)
         except InputError as error:
             messages.error(request, str(error))
-    return redirect(race)
+    return redirect("race_settings", race.pk)

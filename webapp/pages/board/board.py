@@ -39,6 +39,7 @@ def board(request: RaceRequest, race: Race) -> HttpResponseBase:
     bars = summary.arrivals_per_bar(moments, chosen, lead.standing.now)
     stations = summary.doubtful_stations(points)
     found, is_bib = summary.search(everyone, query := search_text(request))
+    shown = found[: len(found) if is_bib else MOST_FOUND]
 
     def listed(name: str, rows_of: Any) -> Page:
         return _page(request, name, rows.joined(moments, [rows_of(m.standing) for m in moments]))
@@ -71,7 +72,8 @@ def board(request: RaceRequest, race: Race) -> HttpResponseBase:
         chart=[(clock(begins, lead.standing.snapshot.gun), count) for begins, count in bars],
         chart_count=sum(count for _, count in bars),
         query=query,
-        found=found[: len(found) if is_bib else MOST_FOUND],
+        found=shown,
+        found_ids=[row["runner"].pk for row in shown],
         found_count=len(found),
         is_shared_bib=is_bib and len(found) > 1,
     )

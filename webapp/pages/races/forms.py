@@ -1,14 +1,17 @@
+from datetime import date
 from typing import Any
 
 from django import forms
 from django.utils.translation import gettext, gettext_lazy
 
 from webapp.actions.times import TimeKey
+from webapp.base.units import Units
 from webapp.base.zones import zone_choices
 from webapp.pages.based_on import BasedOnForm
 from webapp.pages.races.fields import ElapsedField, WallTimeField
-from webapp.races.models import BIB_LENGTH, NAME_LENGTH, Race, Runner, Side
+from webapp.races.models import BIB_LENGTH, NAME_LENGTH, Event, Race, Runner, Side
 from webapp.races.wall_time import on_the_wall
+from webapp.races.years import first_day, in_next_year, usual_next_day
 
 
 class RaceForm(BasedOnForm):
@@ -21,6 +24,42 @@ class RaceForm(BasedOnForm):
     time_zone = forms.ChoiceField(
         label=gettext_lazy("Time zone"), choices=zone_choices, initial="UTC"
     )
+
+
+class EventForm(BasedOnForm):
+    prefix = "event"
+
+    name = forms.CharField(label=gettext_lazy("Event's name"), max_length=NAME_LENGTH)
+    units = forms.ChoiceField(
+        label=gettext_lazy("Units"),
+        choices=Units.choices,
+        help_text=gettext_lazy("For every page of the event. Changing them moves no point."),
+    )
+
+    def __init__(self, event: Event, data: Any = None) -> None:
+        super().__init__(data, initial={"name": event.name, "units": event.units})
+
+
+class NextYearForm(forms.Form):
+    name = forms.CharField(label=gettext_lazy("Event's name"), max_length=NAME_LENGTH)
+    first_day = forms.DateField(
+        label=gettext_lazy("Day of the first start"),
+        help_text=gettext_lazy("Starts and cut-offs keep their time of day."),
+        error_messages={"invalid": gettext_lazy("That is not a date.")},
+        widget=forms.DateInput({"type": "date"}, "%Y-%m-%d"),
+    )
+
+    def __init__(self, event: Event, data: Any = None) -> None:
+        day = usual_next_day(event)
+        name = in_next_year(event.name, first_day(event), day)
+        super().__init__(data, initial={"name": name, "first_day": day})
+        if day is None:
+            del self.fields["first_day"]
+
+    def name_and_day(self) -> tuple[str, date | None]:
+        """A name that was left as it was offered follows the year of the chosen day."""
+        name = self.cleaned_data["name"] if "name" in self.changed_data else ""
+        return name, self.cleaned_data.get("first_day")
 
 
 class WaveForm(BasedOnForm):

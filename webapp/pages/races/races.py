@@ -1,4 +1,4 @@
-"""The list of races, and making and changing one."""
+"""Making, changing and deleting a race."""
 
 from collections.abc import Callable
 from functools import partial
@@ -8,7 +8,6 @@ from django import forms
 from django.contrib import messages
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
-from django.db.models import Count
 from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext
@@ -22,21 +21,16 @@ from webapp.actions.races import (
     create_race,
     create_race_and_event,
     delete_race,
+    edit_event,
     edit_race,
     edit_wave,
 )
+from webapp.analysis.status import weights_status
 from webapp.pages.races.course_forms import NewRaceForm
-from webapp.pages.races.forms import RaceForm, WavesForm
-from webapp.races.access import RaceRequest, race_page, race_view, races_of
+from webapp.pages.races.forms import EventForm, RaceForm, WavesForm
+from webapp.races.access import RaceRequest, race_page, race_view
 from webapp.races.models import Event, Race, Sighting
 from webapp.races.wall_time import on_the_wall
-
-
-def home(request: HttpRequest) -> HttpResponseBase:
-    races = races_of(request)
-    races = races.select_related("event").annotate(runner_count=Count("runners")).order_by("-pk")
-    can_add = teams_of(request, Role.EDITOR).exists()
-    return render(request, "races/home.html", {"races": races, "can_add": can_add})
 
 
 def new_race(request: HttpRequest) -> HttpResponseBase:
@@ -74,8 +68,20 @@ def race_settings(request: RaceRequest, race: Race) -> HttpResponseBase:
     return _saved(request, save if request.POST else None, form, _waves_form(race))
 
 
+@race_view()
+@require_POST
+def save_event(request: RaceRequest, race: Race) -> HttpResponseBase:
+    form = EventForm(race.event, request.POST)
+    save = partial(form.saved_by, partial(edit_event, race.event))
+    return _saved(request, save, _race_form(race), _waves_form(race), form)
+
+
 def _saved(
-    request: RaceRequest, save: Callable[[], bool] | None, form: RaceForm, waves: Any
+    request: RaceRequest,
+    save: Callable[[], bool] | None,
+    form: RaceForm,
+    waves: Any,
+    event_form: EventForm | None = None,
 ) -> HttpResponseBase:
     """All or nothing. Times that would fall before their start are counted first, and told of."""
     race, early_count = request.race, 0
@@ -100,7 +106,8 @@ def _saved(
         waves=waves,
         wave_rows=[(names.get(str(each["id"].value()), ""), each) for each in waves],
         early_count=early_count,
-        others=race.event.races.exclude(pk=race.pk),
+        event_form=event_form or EventForm(race.event),
+        weights=weights_status(race),
         # The page names the races that would lose a model, in place of counting them.
         impact=of_deleting_race(race)._replace(races_losing_model=0) if request.is_owner else None,
     )

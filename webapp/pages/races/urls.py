@@ -1,11 +1,13 @@
 from django.urls import path
 
-from webapp.pages.races import course, overview, races, route, runners
+from webapp.pages.races import course, events, overview, races, route, runners
 
 urlpatterns = [
     path("", overview.overview, name="race"),
     path("settings/", races.race_settings, name="race_settings"),
     path("settings/waves/", races.save_waves, name="save_waves"),
+    path("settings/event/", races.save_event, name="save_event"),
+    path("next-year/", events.next_year, name="next_year"),
     path("add-race/", races.add_race, name="add_race"),
     path("delete/", races.remove_race, name="remove_race"),
     path("course/", course.course, name="course"),

@@ -23,7 +23,7 @@ from webapp.base.lan import link_address
 from webapp.pages.sharing.forms import RetentionForm, VolunteerLinkForm
 from webapp.races.access import RaceRequest, race_page, race_view
 from webapp.races.models import Race
-from webapp.sharing.models import Publication, Retention, RunnerLink
+from webapp.sharing.models import Publication, Retention, RunnerLink, VolunteerLink
 
 _FRAME = '<iframe src="{}" title="{}" width="100%" height="700"></iframe>'
 
@@ -49,7 +49,9 @@ def _page(
     publication = Publication.objects.filter(race=race).first()
     address = publication and link_address(request, publication.get_absolute_url())
     retention = Retention.objects.filter(race=race).first()
-    volunteer_links = race.volunteer_links.select_related("place").order_by("-created_at")
+    # A link serves every distance that passes its place, whichever it was made under.
+    of_event = VolunteerLink.objects.filter(race__event=race.event_id)
+    volunteer_links = of_event.select_related("place").order_by("-created_at")
     return race_page(
         request,
         "sharing/settings.html",

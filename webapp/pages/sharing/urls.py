@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from webapp.pages.sharing import results, runner, settings, volunteer
+from webapp.pages.sharing import results, runner, settings, station_sheet, volunteer
 
 race_pages = [
     path("settings/sharing/", settings.sharing, name="sharing"),
@@ -8,6 +8,7 @@ race_pages = [
     path("settings/sharing/footage/", settings.set_retention, name="set_retention"),
     path("settings/sharing/runners/", settings.all_runner_links, name="all_runner_links"),
     path("settings/sharing/links/<slug:link_id>/", settings.volunteer_link, name="volunteer_link"),
+    path("settings/sharing/stations/", station_sheet.station_sheet, name="station_sheet"),
     path("runners/<int:runner_id>/privacy/", runner.privacy, name="runner_privacy"),
     path("runners/<int:runner_id>/erase/", runner.erase, name="erase_runner"),
 ]

@@ -12,6 +12,7 @@ from webapp.accounts.models import Role
 from webapp.actions.stations import accept
 from webapp.pages.stations.forms import MOST_ENTRIES, read_batch
 from webapp.races.access import RaceRequest, race_page, race_view
+from webapp.races.course import stations_of
 from webapp.races.models import BIB_LENGTH, Place, Race, Runner
 
 # A laptop's address allows no service worker, so the browser's cache opens the page without signal.
@@ -20,8 +21,12 @@ KEPT_SECONDS = 3 * 24 * 3600
 
 @race_view(read=Role.EDITOR)
 def stations(request: RaceRequest, race: Race) -> HttpResponseBase:
-    places = dict.fromkeys(point.place for point in race.points.select_related("place"))
-    return race_page(request, "stations/places.html", "board", places=list(places))
+    """Every place of the event. Each opens under this race, if this race passes there."""
+    places = [
+        (place, next((p for p in points if p.race_id == race.pk), points[0]).race_id)
+        for place, points in stations_of(race.event)
+    ]
+    return race_page(request, "stations/places.html", "board", places=places)
 
 
 @race_view(read=Role.EDITOR)

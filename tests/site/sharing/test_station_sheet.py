@@ -1,0 +1,45 @@
+import pytest
+from django.test import Client
+
+from ml.timing.model import Point
+from tests.site.api.steps import at, program, send
+from tests.site.support import text, url
+from webapp.actions.links import link_volunteer
+from webapp.actions.races import create_race
+from webapp.sharing.models import VolunteerLink
+
+
+@pytest.fixture
+def short(race):
+    return create_race(race.event, "Short", None, [Point("Hut", 5), Point("Roque Nublo", 20)])
+
+
+def printed(client, race):
+    slips = client.post(url("station_sheet", race), follow=True).context["slips"]
+    return {station.place.name: link for station, link, _ in slips}
+
+
+def test_the_sheet_has_one_working_code_for_each_place_of_the_event(race, short, editor):
+    personal = link_volunteer(race, race.points.first().place, "Ana")
+    assert "No code yet: Garañón, Roque Nublo, Hut." in text(editor.get(url("station_sheet", race)))
+    links = printed(editor, short)
+    assert list(links) == ["Garañón", "Roque Nublo", "Hut"] and personal not in links.values()
+    assert printed(editor, race) == links and VolunteerLink.objects.count() == 4
+    for name, link in links.items():
+        assert name in text(Client().get(link.get_absolute_url()))
+
+
+def test_a_code_is_revoked_from_either_distance_and_only_it_is_made_anew(race, short, editor):
+    before = printed(editor, race)
+    revoke = url("volunteer_link", short, before["Hut"].pk)
+    assert revoke in text(editor.get(url("sharing", race)))
+    editor.post(revoke)
+    after = printed(editor, race)
+    assert [name for name in after if after[name] != before[name]] == ["Hut"]
+
+
+def test_a_program_gets_the_same_links_unless_its_key_is_for_one_race(race, short, editor, team):
+    address = at(race, "volunteer-links/for-all/")
+    send(program(team, race=race), "post", address, status=403)
+    ids = [row["id"] for row in send(program(team), "post", address)]
+    assert ids == [link.pk for link in printed(editor, race).values()]
