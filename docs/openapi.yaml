@@ -1608,6 +1608,103 @@ paths:
               schema:
                 $ref: '#/components/schemas/Error'
           description: Refused. With 429, `Retry-After` gives the seconds to wait.
+  /api/v1/races/{race_id}/gait/:
+    get:
+      operationId: gait_list
+      description: How the runner moves in each clip, beside the others. It is no
+        medical assessment.
+      parameters:
+      - in: query
+        name: clip
+        schema:
+          type: integer
+          maximum: 9007199254740992
+          minimum: 1
+          format: int64
+      - in: query
+        name: cursor
+        schema:
+          type: string
+          minLength: 1
+          pattern: ^-?[0-9]{1,18}(\.[0-9]{1,30})?(_-?[0-9]{1,18}(\.[0-9]{1,30})?)*$
+        description: As given in `next`.
+      - in: query
+        name: limit
+        schema:
+          type: integer
+          maximum: 500
+          minimum: 1
+          default: 100
+      - in: query
+        name: point
+        schema:
+          type: integer
+          maximum: 9007199254740992
+          minimum: 1
+          format: int64
+      - in: path
+        name: race_id
+        schema:
+          type: integer
+        required: true
+      - in: query
+        name: runner
+        schema:
+          type: integer
+          maximum: 9007199254740992
+          minimum: 1
+          format: int64
+      tags:
+      - gait
+      security:
+      - key: []
+      - {}
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PaginatedGaitList'
+          description: ''
+        '304':
+          description: It still has the ETag in `If-None-Match`.
+        4XX:
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: Refused. With 429, `Retry-After` gives the seconds to wait.
+  /api/v1/races/{race_id}/gait/next-leg/:
+    get:
+      operationId: gait_next_leg
+      description: Whether the video adds anything to the splits in forecasting the
+        next leg.
+      parameters:
+      - in: path
+        name: race_id
+        schema:
+          type: integer
+        required: true
+      tags:
+      - gait
+      security:
+      - key: []
+      - {}
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/NextLeg'
+          description: ''
+        '304':
+          description: It still has the ETag in `If-None-Match`.
+        4XX:
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: Refused. With 429, `Retry-After` gives the seconds to wait.
   /api/v1/races/{race_id}/impact/:
     get:
       operationId: races_impact
@@ -6305,7 +6402,8 @@ paths:
   /api/v1/races/{race_id}/watch-list/:
     get:
       operationId: watch_list_list
-      description: Clips that are worth a second look. It is no medical assessment.
+      description: Clips in which the runner is much slower than the others. It is
+        no medical assessment.
       parameters:
       - in: query
         name: cursor
@@ -7403,6 +7501,80 @@ components:
       - route_km
       - runner
       - state
+    Gait:
+      type: object
+      description: |-
+        A measure is null where it is too unclear, or where too few others were filmed.
+
+        `others` moved in the same way at the same place and hour, and `others_running_share` is of all
+        who passed then.
+      properties:
+        clip:
+          type: integer
+        runner:
+          type: integer
+          readOnly: true
+          nullable: true
+        point:
+          type: integer
+          readOnly: true
+          nullable: true
+        is_running:
+          type: boolean
+          readOnly: true
+          nullable: true
+        own:
+          $ref: '#/components/schemas/GaitMeasures'
+        others:
+          $ref: '#/components/schemas/GaitMeasures'
+        others_running_share:
+          type: number
+          format: double
+          readOnly: true
+          nullable: true
+        earlier_clip:
+          type: integer
+          readOnly: true
+          nullable: true
+        is_on_watch_list:
+          type: boolean
+      required:
+      - clip
+      - earlier_clip
+      - is_on_watch_list
+      - is_running
+      - others
+      - others_running_share
+      - own
+      - point
+      - runner
+    GaitMeasures:
+      type: object
+      properties:
+        cadence_spm:
+          type: number
+          format: double
+          readOnly: true
+          nullable: true
+          description: Steps a minute.
+        speed_mps:
+          type: number
+          format: double
+          readOnly: true
+          nullable: true
+          description: 'Rough: it assumes a body 1.72 m tall and a camera''s view
+            of 50 degrees.'
+        step_m:
+          type: number
+          format: double
+          readOnly: true
+          nullable: true
+          description: 'Rough: it assumes a body 1.72 m tall and a camera''s view
+            of 50 degrees.'
+      required:
+      - cadence_spm
+      - speed_mps
+      - step_m
     GpxRequest:
       type: object
       properties:
@@ -7763,6 +7935,43 @@ components:
           description: Embed with the others too.
         other_race:
           type: integer
+    NextLeg:
+      type: object
+      description: Whether the gait at a point adds anything to the splits in forecasting
+        the next leg.
+      properties:
+        verdict:
+          type: string
+          description: too_few, adds_nothing or adds.
+        legs:
+          type: integer
+        splits_minutes:
+          type: number
+          format: double
+          readOnly: true
+          nullable: true
+          description: The splits' mean absolute error.
+        with_video_minutes:
+          type: number
+          format: double
+          readOnly: true
+          nullable: true
+        listed_legs:
+          type: integer
+          description: Those after a clip on the watch list.
+        listed_ratio:
+          type: number
+          format: double
+          readOnly: true
+          nullable: true
+          description: Their median time over what the splits forecast.
+      required:
+      - legs
+      - listed_legs
+      - listed_ratio
+      - splits_minutes
+      - verdict
+      - with_video_minutes
     PaginatedCameraList:
       type: object
       required:
@@ -7871,6 +8080,20 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/Forecast'
+        next:
+          type: string
+          nullable: true
+          description: The next page's path.
+    PaginatedGaitList:
+      type: object
+      required:
+      - results
+      - next
+      properties:
+        results:
+          type: array
+          items:
+            $ref: '#/components/schemas/Gait'
         next:
           type: string
           nullable: true
@@ -9688,7 +9911,7 @@ components:
       type: object
       properties:
         result:
-          $ref: '#/components/schemas/Result'
+          $ref: '#/components/schemas/WatchedResult'
         earlier_clip:
           type: integer
           readOnly: true
@@ -9697,10 +9920,90 @@ components:
           type: array
           items:
             type: string
+        gait:
+          $ref: '#/components/schemas/Gait'
       required:
       - earlier_clip
+      - gait
       - reasons
       - result
+    WatchedResult:
+      type: object
+      description: The prediction is null while the race has no model.
+      properties:
+        clip:
+          type: integer
+        bib:
+          type: string
+        runner:
+          type: integer
+          readOnly: true
+          nullable: true
+        name:
+          type: string
+          readOnly: true
+          nullable: true
+        point:
+          type: integer
+          readOnly: true
+          nullable: true
+        predicted_seconds:
+          type: number
+          format: double
+          readOnly: true
+          nullable: true
+        low_seconds:
+          type: number
+          format: double
+          readOnly: true
+          nullable: true
+        high_seconds:
+          type: number
+          format: double
+          readOnly: true
+          nullable: true
+        actual_seconds:
+          type: number
+          format: double
+          readOnly: true
+          nullable: true
+        difference_seconds:
+          type: number
+          format: double
+          readOnly: true
+          nullable: true
+        is_out_of_fold:
+          type: boolean
+          readOnly: true
+          nullable: true
+        is_out_of_range:
+          type: boolean
+          readOnly: true
+          nullable: true
+        is_simulated:
+          type: boolean
+          description: The model learnt from a simulated race, so this says nothing
+            about real footage.
+        left_out_because:
+          type: string
+          readOnly: true
+          description: Empty if it counts in the errors, else no_split, doubted_split
+            or warm_up.
+      required:
+      - actual_seconds
+      - bib
+      - clip
+      - difference_seconds
+      - high_seconds
+      - is_out_of_fold
+      - is_out_of_range
+      - is_simulated
+      - left_out_because
+      - low_seconds
+      - name
+      - point
+      - predicted_seconds
+      - runner
     Wave:
       type: object
       properties:

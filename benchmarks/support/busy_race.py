@@ -28,7 +28,15 @@ from webapp.actions.core import event_action
 from webapp.actions.links import link_all_runners, link_volunteer
 from webapp.actions.publishing import publish
 from webapp.actions.teams import invite
-from webapp.analysis.models import Analysis, Embedding, Prediction, Recipe, Study, packed
+from webapp.analysis.models import (
+    GAIT_DTYPE,
+    Analysis,
+    Embedding,
+    Prediction,
+    Recipe,
+    Study,
+    packed,
+)
 from webapp.audit.models import Change
 from webapp.footage.models import Clip, Passage, Recording, Scan, Statement, Track
 from webapp.footage.scans import camera_at
@@ -189,10 +197,13 @@ def _predict(race: Race, clips: list[Clip], splits: list[Split]) -> None:
     )
     random = np.random.default_rng(0)
     vectors = packed({"gait": np.ones(8)})
+    gaits = np.tile([170, 0.05, 1.5, 0.9, 1], (len(clips), 1))
+    gaits[:, :3] *= random.normal(1, 0.02, (len(clips), 3))
+    gaits[::50] = 85, 0.02, 0.45, 0.9, 0
     Embedding.objects.bulk_create(
-        Embedding(clip_id=clip.pk, recipe=recipe, context=context, vectors=vectors)
-        for clip in clips
-        for context in ("sb", "bg")
+        Embedding(clip_id=clip.pk, recipe=recipe, context=context, vectors=vectors, gait=measures)
+        for clip, gait in zip(clips, gaits.astype(GAIT_DTYPE), strict=True)
+        for context, measures in (("sb", gait.tobytes()), ("bg", None))
     )
     evaluation, study_results = _evaluations(splits)
     for version in (1, 2):
@@ -202,8 +213,6 @@ def _predict(race: Race, clips: list[Clip], splits: list[Split]) -> None:
         race.reports.create(model=model, evaluation=evaluation)
         actual = np.array([split.in_seconds for split in splits])
         predicted = actual + random.normal(0, 1000, len(clips))
-        predicted[::50] += 3 * 3600
-        gaits = np.array([170, 0.05, 1.5, 0.9, 1]) * random.normal(1, 0.02, (len(clips), 5))
         Prediction.objects.bulk_create(
             Prediction(
                 model=model,
@@ -212,9 +221,8 @@ def _predict(race: Race, clips: list[Clip], splits: list[Split]) -> None:
                 low_seconds=seconds - 1400,
                 high_seconds=seconds + 1400,
                 is_out_of_fold=True,
-                gait=gait,
             )
-            for clip, seconds, gait in zip(clips, predicted.tolist(), gaits.tolist(), strict=True)
+            for clip, seconds in zip(clips, predicted.tolist(), strict=True)
         )
     Analysis.objects.create(race=race, recipe=recipe, model=model)
     Study.objects.create(

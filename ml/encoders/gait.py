@@ -25,8 +25,6 @@ _RUNNING_SPM, _RUNNING_MARGIN_SPM = 138, 10
 _WALKING_BOUNCE, _RUNNING_BOUNCE = 0.02, 0.045
 # Nobody walks with steps this long, which tells a run in slow motion too.
 _RUNNING_STEP_HEIGHTS = 0.62
-# A model hears a measure in full from here on, and less of it down to where pages hide it.
-_FULL_RHYTHM, _FADING_SPEEDS = 0.6, (0.15, 0.3)
 
 
 def _is_running(steps: Steps, speed: Speed) -> bool:
@@ -57,11 +55,3 @@ def shown(rows: ArrayLike) -> np.ndarray:
     speed = np.where(rows[..., SPEED] > 0, rows[..., SPEED], np.nan)
     running = np.where(is_clear, rows[..., RUNNING], np.nan)
     return np.stack([cadence_spm, speed, 60 * speed / cadence_spm, running], axis=-1)
-
-
-def model_inputs(rows: np.ndarray) -> np.ndarray:
-    """The logs of cadence and speed, which fade to 0 as they get unclear, and so never jump."""
-    cadence_spm, speed = shown(rows)[:, :2].T
-    clarity = np.interp(rows[:, RHYTHM], (LEAST_RHYTHM, _FULL_RHYTHM), (0, 1))
-    cadence = clarity * np.log(cadence_spm / _RUNNING_SPM)
-    return np.nan_to_num(np.c_[cadence, np.interp(speed, _FADING_SPEEDS, (0, 1)) * np.log(speed)])

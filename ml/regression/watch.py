@@ -1,54 +1,157 @@
-"""Which clips are worth a second look: how a runner looks, and nothing of their health."""
+"""How each runner is doing beside the others at the same place and hour, and who stands out.
+
+Most of an ultra is walked, so walkers are compared with walkers and runners with runners. This
+describes video, and says nothing of anyone's health.
+"""
+
+from dataclasses import dataclass
 
 import numpy as np
+from scipy.ndimage import median_filter, uniform_filter1d
 
 from ml.encoders import gait
-from ml.language import gettext, gettext_noop
 
-# An 80% margin is about 1.3 deviations, so chance alone passes this once in some 200 clips.
-_MARGINS_AHEAD = 2
-_LEAST_SECONDS_AHEAD = 30 * 60
-_DEVIATIONS = 3.5
-# With fewer runners on a leg, what is usual there is not known.
-_LEAST_RUNNERS_ON_LEG = 5
-# For each measure, its sentence and the least change, as a ratio, that a person would notice.
-_MEASURES = {
-    gait.CADENCE: (
-        gettext_noop("Cadence changed by {own:+.0%}, and the field's by {usual:+.0%}."),
-        1.08,
-    ),
-    gait.BOUNCE: (
-        gettext_noop("Bounce changed by {own:+.0%}, and the field's by {usual:+.0%}."),
-        1.4,
-    ),
-    gait.SPEED: (
-        gettext_noop("Speed changed by {own:+.0%}, and the field's by {usual:+.0%}."),
-        1.25,
-    ),
-}
+# The columns of `Comparison`'s tables, as in `gait.shown`.
+CADENCE, SPEED, STEP, RUNNING = range(4)
+# With fewer clips from a camera, what is usual there is not known.
+LEAST_CLIPS = 6
+# A clip is compared with this many that are nearest in time.
+_NEIGHBOURS = 31
+
+# These are logarithms, of cadence and of speed. A run is about this much quicker than a walk, and
+# where few walk or few run, that is worth as much as this many of their own kind.
+_RUN_OVER_WALK, _OTHER_KIND_CLIPS = np.log([1.5, 1.7]), 1.0
+# People differ by about this much, which counts as so many clips beside a camera's own scatter.
+_USUAL_SPREADS, _USUAL_SPREAD_CLIPS = np.array([0.06, 0.1]), 12
+# The share of a difference from the others that is the person's own, and shows in their next clip.
+_OWN_SHARE = np.array([0.7, 0.4])
+# How the two measures go together among those who are not in trouble.
+_CORRELATION = 0.5
+# In standard deviations: a clip stands out by the two together, and not by a glitch in one.
+LISTED_SHORTFALL, _MOST_OF_ONE = 2.8, 4.5
+# Nobody would notice less: these shares of the others' cadence, or of their speed.
+_NOTICED = np.log([0.88, 0.8])
 
 
-def looks_further(seconds_ahead: float, margin_seconds: float) -> bool:
-    return seconds_ahead > max(_MARGINS_AHEAD * margin_seconds, _LEAST_SECONDS_AHEAD)
+@dataclass(frozen=True)
+class Clips:
+    """A row for each clip. Each runner's are in the order in which they were filmed.
 
-
-def gait_changes(before: np.ndarray, after: np.ndarray) -> list[list[str]]:
-    """For each runner filmed at both ends of one leg, what changed sharply.
-
-    Everyone tires, and two cameras see differently, so a change counts only beside the field's.
+    A clip of nobody known, or from no known place, has -1 for its runner or its view.
     """
-    changes: list[list[str]] = [[] for _ in before]
-    clear = np.flatnonzero(np.minimum(before, after)[:, gait.RHYTHM] >= gait.LEAST_RHYTHM)
-    if len(clear) < _LEAST_RUNNERS_ON_LEG:
-        return changes
-    for column, (sentence, least_ratio) in _MEASURES.items():
-        logs = np.log(after[clear, column].clip(min=1e-4) / before[clear, column].clip(min=1e-4))
-        usual = np.median(logs)
-        deviation = 1.4826 * np.median(np.abs(logs - usual))
-        sharp = np.abs(logs - usual) > max(_DEVIATIONS * deviation, np.log(least_ratio))
-        for row, log in zip(clear[sharp], logs[sharp], strict=True):
-            changes[row].append(gettext(sentence).format(own=np.expm1(log), usual=np.expm1(usual)))
-    for row in clear:
-        if changes[row] and before[row, gait.RUNNING] > after[row, gait.RUNNING]:
-            changes[row].append(gettext("They were running, and now seem to walk."))
-    return changes
+
+    runners: np.ndarray
+    # The same number for the same camera at the same place.
+    views: np.ndarray
+    # On one clock for all the waves. NaN for a clip without a time.
+    clock_seconds: np.ndarray
+    # As `ml.encoders.gait.measure` gives them.
+    gaits: np.ndarray
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """A row for each clip, with NaN for what is unclear or has too few others to compare with."""
+
+    # Cadence, speed, step length and running.
+    own: np.ndarray
+    # The same of the others who moved in the same way. Running is the share of all who ran.
+    usual: np.ndarray
+    # The row of the same runner's clip before, or -1.
+    earlier: np.ndarray
+    # How far cadence and speed fall short of what the others and the clip before lead one to
+    # expect, in standard deviations.
+    shortfall: np.ndarray
+    is_listed: np.ndarray
+
+    @property
+    def ratios(self) -> np.ndarray:
+        """Cadence, speed and step length, as shares of the others'."""
+        return self.own[:, :RUNNING] / self.usual[:, :RUNNING]
+
+
+def compare(clips: Clips) -> Comparison:
+    own = gait.shown(clips.gaits)
+    logs = np.log(own[:, :STEP])
+    # Steps that cannot be counted are held to the walkers' lower standard.
+    runs = own[:, RUNNING] == 1
+    levels, spreads = np.full((2, *logs.shape), np.nan)
+    running_shares = np.full(len(own), np.nan)
+    for view in np.unique(clips.views[clips.views >= 0]):
+        rows = np.flatnonzero(clips.views == view)
+        seconds, kinds = clips.clock_seconds[rows], own[rows, RUNNING]
+        if np.isfinite(kinds).sum() >= LEAST_CLIPS:
+            running_shares[rows] = _nearby(kinds, seconds, mean=True)
+        for column in (CADENCE, SPEED):
+            levels[rows, column], spreads[rows, column] = _usual(
+                logs[rows, column], kinds, seconds, column
+            )
+    differences, earlier = logs - levels, _earlier_rows(clips.runners)
+    alone = _shortfall(differences / spreads)
+    # Trouble that goes on must not become the runner's own way of moving.
+    was_usual = (earlier >= 0) & (runs == runs[earlier]) & ~(np.abs(alone[earlier]) > 2)
+    is_known = was_usual[:, None] & np.isfinite(differences[earlier])
+    expected = np.where(is_known, _OWN_SHARE * differences[earlier], 0)
+    shortfall = _shortfall(
+        (differences - expected) / (spreads * np.sqrt(1 - is_known * _OWN_SHARE**2))
+    )
+    is_listed = (shortfall > LISTED_SHORTFALL) & (differences < _NOTICED).any(1)
+    cadence_spm, speed = np.exp(levels).T
+    usual = np.c_[cadence_spm, speed, 60 * speed / cadence_spm, running_shares]
+    return Comparison(own, usual, earlier, shortfall, is_listed)
+
+
+def _usual(
+    logs: np.ndarray, kinds: np.ndarray, seconds: np.ndarray, column: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """For each clip of one view, the level of its kind at its hour, and the scatter about that."""
+    by_kind = [np.where(kinds == kind, logs, np.nan) for kind in (0, 1)]
+    counts = np.isfinite(by_kind).sum(1)
+    if counts.sum() < LEAST_CLIPS:
+        return np.full(len(logs), np.nan), np.full(len(logs), np.nan)
+    medians = np.nan_to_num([_nearby(values, seconds) for values in by_kind])
+    levels, spreads = np.empty((2, len(logs)))
+    for kind, rows in enumerate([kinds != 1, kinds == 1]):
+        # One or two of a kind would only be compared with themselves.
+        alike = min(counts[kind], _NEIGHBOURS) * (counts[kind] > 2)
+        unlike = _OTHER_KIND_CLIPS * (counts[1 - kind] > 2)
+        converted = medians[1 - kind] + (1 if kind else -1) * _RUN_OVER_WALK[column]
+        level = (alike * medians[kind] + unlike * converted) / (alike + unlike)
+        misses = np.abs(by_kind[kind] - level)
+        scatter = 1.4826 * np.nanmedian(misses) if alike else 0
+        variance = np.average(
+            [scatter**2, _USUAL_SPREADS[column] ** 2],
+            weights=[counts[kind] * bool(alike), _USUAL_SPREAD_CLIPS],
+        )
+        # The level is itself in doubt where it rests on few clips.
+        levels[rows], spreads[rows] = level[rows], np.sqrt(variance * (1 + 1 / (alike + unlike)))
+    return levels, spreads
+
+
+def _nearby(values: np.ndarray, seconds: np.ndarray, mean: bool = False) -> np.ndarray:
+    """For each clip, the median of the values nearest in time, or of all if it has no time."""
+    is_known = np.isfinite(values)
+    middle = np.mean if mean else np.median
+    overall = np.full(len(values), middle(values[is_known]) if is_known.any() else np.nan)
+    timed = np.flatnonzero(is_known & np.isfinite(seconds))
+    if len(timed) <= _NEIGHBOURS:
+        return overall
+    timed = timed[np.argsort(seconds[timed], kind="stable")]
+    whole = np.s_[_NEIGHBOURS // 2 : -(_NEIGHBOURS // 2)]
+    middles = (uniform_filter1d if mean else median_filter)(values[timed], _NEIGHBOURS)
+    nearby = np.interp(seconds, seconds[timed][whole], middles[whole])
+    return np.where(np.isfinite(seconds), nearby, overall)
+
+
+def _shortfall(deviations: np.ndarray) -> np.ndarray:
+    """The two measures as one, or the one that is known."""
+    counts = np.isfinite(deviations).sum(1)
+    total = np.nansum(deviations.clip(-_MOST_OF_ONE, _MOST_OF_ONE), axis=1)
+    return -total / np.array([np.nan, 1, np.sqrt(2 + 2 * _CORRELATION)])[counts]
+
+
+def _earlier_rows(runners: np.ndarray) -> np.ndarray:
+    order, earlier = np.argsort(runners, kind="stable"), np.full(len(runners), -1)
+    follows = (np.diff(runners[order]) == 0) & (runners[order[1:]] >= 0)
+    earlier[order[1:][follows]] = order[:-1][follows]
+    return earlier

@@ -151,6 +151,7 @@ API_RULES = {
         tracks-detail tracks-preview clips-list clips-detail jobs-list jobs-detail jobs-cancel
         jobs-retry models-list models-compare models-status models-train models-detail
         predictions-list predictions-detail leaderboard-list watch-list-list reports-list
+        gait-list gait-next-leg
         reports-detail studies-list studies-detail studies-cancel studies-file studies-resume
         embeddings-list embeddings-detail
         splits-export recordings-still statements-list statements-detail

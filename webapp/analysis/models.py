@@ -7,13 +7,15 @@ import numpy as np
 from django.db import models
 from django.utils.translation import gettext, gettext_lazy
 
-from ml.encoders import recipe
+from ml.encoders import gait, recipe
 from ml.regression import configs
 from ml.regression.fitting import DEFAULT, REGRESSORS
 from ml.regression.protocols import PROTOCOLS
 from webapp.base.codes import WordsField
 from webapp.footage.models import Clip
 from webapp.races.models import Race
+
+GAIT_DTYPE = "<f4"
 
 
 def packed(arrays: Mapping[str, np.ndarray]) -> bytes:
@@ -25,6 +27,12 @@ def packed(arrays: Mapping[str, np.ndarray]) -> bytes:
 
 def unpacked(content: bytes | memoryview) -> dict[str, np.ndarray]:
     return dict(np.load(io.BytesIO(content), allow_pickle=False))
+
+
+def gait_of(vectors: bytes | memoryview) -> bytes | None:
+    """The measures that open the gait vector of a `packed` embedding, if it has one."""
+    vector = unpacked(vectors).get("gait")
+    return None if vector is None else vector[: gait.MAP].astype(GAIT_DTYPE).tobytes()
 
 
 class Recipe(models.Model):
@@ -44,11 +52,17 @@ class Embedding(models.Model):
     context = models.CharField(max_length=10)
     # `packed`, and named as by the `embed` command.
     vectors = models.BinaryField()
+    # `gait_of` the vectors, so that pages need not unpack them.
+    gait = models.BinaryField(null=True)
 
     class Meta:
         constraints = [
             models.UniqueConstraint(fields=["clip", "recipe", "context"], name="embedded_once")
         ]
+
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        self.gait = gait_of(self.vectors)
+        super().save(*args, **kwargs)
 
 
 class Model(models.Model):
@@ -135,8 +149,6 @@ class Prediction(models.Model):
     combined_seconds = models.FloatField(null=True)
     combined_low_seconds = models.FloatField(null=True)
     combined_high_seconds = models.FloatField(null=True)
-    # The measures that open the clip's gait vector, so that pages need not unpack embeddings.
-    gait = models.JSONField()
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["model", "clip"], name="predicted_once")]

@@ -28,7 +28,6 @@ def clip_results(race: Race, model_id: int | None = None) -> QuerySet[Any]:
         combined_seconds=F("own__combined_seconds"),
         combined_low_seconds=F("own__combined_low_seconds"),
         combined_high_seconds=F("own__combined_high_seconds"),
-        gait=F("own__gait"),
         difference_seconds=F("predicted_seconds") - F("actual_seconds"),
     )
 

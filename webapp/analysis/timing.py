@@ -23,7 +23,7 @@ class ClipTiming:
     previous: np.ndarray
 
 
-def _places(ids: np.ndarray, wanted: np.ndarray) -> np.ndarray:
+def places_in(ids: np.ndarray, wanted: np.ndarray) -> np.ndarray:
     """The index in `ids` of each wanted id, or -1."""
     if not len(ids):
         return np.full(len(wanted), -1)
@@ -35,8 +35,8 @@ def _places(ids: np.ndarray, wanted: np.ndarray) -> np.ndarray:
 def clip_timing(arrays: RaceArrays, visits: ArrayLike, point_ids: list[int]) -> ClipTiming:
     """`visits` has each clip's runner and point, or None. Points are numbered as in `point_ids`."""
     runners, points = np.array(visits, float).reshape(-1, 2).T
-    rows, columns = _places(arrays.runner_ids, runners), _places(arrays.point_ids, points)
-    numbers, count = _places(np.array(point_ids), arrays.point_ids), len(rows)
+    rows, columns = places_in(arrays.runner_ids, runners), places_in(arrays.point_ids, points)
+    numbers, count = places_in(np.array(point_ids), arrays.point_ids), len(rows)
     timing = ClipTiming(np.full(count, -1), np.zeros(count), np.full((count, 2), np.nan))
     known = np.flatnonzero((rows >= 0) & (columns >= 0))
     rows, columns = rows[known], columns[known]

@@ -1,33 +1,27 @@
-"""The watch list: clips that are worth a second look, each beside the runner's last one."""
+"""How a race's runners are doing on video, and the watch list. None of it needs a model."""
 
-import json
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from operator import itemgetter
+from dataclasses import dataclass
+from functools import cached_property, partial
 from typing import Any, NamedTuple
 
 import numpy as np
-from django.utils.translation import gettext
+from django.db.models import OuterRef, Subquery
 
-from ml.forecast.race import Ints
+from ml.encoders import gait
 from ml.regression import watch
+from ml.regression.next_leg import NextLeg, next_leg
+from webapp.analysis.gait_words import Doing, Measures, reasons
+from webapp.analysis.models import GAIT_DTYPE, Analysis, Embedding, ResultsStamp
 from webapp.analysis.results import clip_results
-from webapp.base.formats import roughly
+from webapp.analysis.timing import places_in
+from webapp.base.cache import RaceCache
+from webapp.races.arrays import RaceArrays, kept_arrays
 from webapp.races.bulk import plain_rows
 from webapp.races.models import Race
+from webapp.races.stamps import stamp_of
 
-
-class Entry(NamedTuple):
-    clip_id: int
-    earlier_id: int | None
-    reasons: list[str]
-
-
-class ShownEntry(NamedTuple):
-    # Both as `clip_results` gives them.
-    clip: Any
-    earlier: Any
-    reasons: list[str]
+# Stands for the id of a runner, point or camera that a clip does not have, as in `watch.Clips`.
+_NONE = -1
 
 
 class Sign(NamedTuple):
@@ -37,77 +31,174 @@ class Sign(NamedTuple):
     reason: str
 
 
+class Entry(NamedTuple):
+    # Both as `clip_results` gives them.
+    clip: Any
+    earlier: Any
+    doing: Doing
+    reasons: list[str]
+
+
+class Group(NamedTuple):
+    """The clips at one point in which people ran, or walked, or did what is unclear."""
+
+    point_id: int
+    clips: int
+    medians: Measures
+
+
+class _Stored(NamedTuple):
+    """A row for each embedded clip."""
+
+    clip_ids: np.ndarray
+    runner_ids: np.ndarray
+    point_ids: np.ndarray
+    views: np.ndarray
+    gaits: np.ndarray
+
+
+@dataclass(frozen=True)
+class RaceGaits:
+    """A row for each embedded clip, in course order and then by the clock."""
+
+    stored: _Stored
+    arrays: RaceArrays
+    # Each clip's row and column in `arrays`, or -1.
+    runners: np.ndarray
+    points: np.ndarray
+    comparison: watch.Comparison
+
+    @cached_property
+    def rows(self) -> dict[int, int]:
+        """By the clip's id."""
+        return {pk: row for row, pk in enumerate(self.stored.clip_ids.tolist())}
+
+    @cached_property
+    def listed(self) -> list[int]:
+        """The clips on the watch list, furthest along the course first."""
+        is_listed = self.comparison.is_listed & (self.runners >= 0)
+        return self.stored.clip_ids[is_listed][::-1].tolist()
+
+    @cached_property
+    def current(self) -> list[int]:
+        """Those of `listed` that no later clip of their runner has put right or repeated."""
+        judged = np.flatnonzero(np.isfinite(self.comparison.shortfall))
+        clip_ids = self.stored.clip_ids[judged].tolist()
+        latest = set(dict(zip(self.runners[judged].tolist(), clip_ids, strict=True)).values())
+        return [pk for pk in self.listed if pk in latest]
+
+    @property
+    def listed_runner_count(self) -> int:
+        return len({self.runners[self.rows[pk]] for pk in self.listed})
+
+    @property
+    def compared_count(self) -> int:
+        return int(np.isfinite(self.comparison.shortfall).sum())
+
+    @cached_property
+    def by_point(self) -> list[Group]:
+        own, groups = np.ma.masked_invalid(self.comparison.own), []
+        kinds = own[:, watch.RUNNING].filled(-1)
+        for column, point_id in enumerate(self.arrays.point_ids.tolist()):
+            for kind in (1, 0, -1):
+                if len(group := own[(self.points == column) & (kinds == kind)]):
+                    medians = Measures.of(np.ma.median(group, axis=0).filled(np.nan))
+                    groups.append(Group(point_id, len(group), medians))
+        return groups
+
+    @cached_property
+    def next_leg(self) -> NextLeg:
+        return next_leg(
+            self.arrays.trusted.reached_seconds, self.runners, self.points, self.comparison
+        )
+
+    def of_runner(self, runner_id: int) -> list[Doing]:
+        clip_ids = self.stored.clip_ids[self.stored.runner_ids == runner_id]
+        return [self.doing(pk) for pk in clip_ids.tolist()]
+
+    def doing(self, clip_id: int, with_earlier: bool = True) -> Doing:
+        row, found = self.rows[clip_id], self.comparison
+        has_earlier = with_earlier and found.earlier[row] >= 0
+        earlier_id = int(self.stored.clip_ids[found.earlier[row]])
+        runner_id, point_id = self.stored.runner_ids[row], self.stored.point_ids[row]
+        return Doing(
+            clip_id,
+            None if runner_id == _NONE else int(runner_id),
+            None if point_id == _NONE else int(point_id),
+            Measures.of(found.own[row]),
+            Measures.of(found.usual[row]),
+            bool(found.is_listed[row] and self.runners[row] >= 0),
+            self.doing(earlier_id, with_earlier=False) if has_earlier else None,
+        )
+
+
+def _read(race: Race, recipe_id: str | None) -> _Stored:
+    embeddings = Embedding.objects.filter(clip__race=race, recipe=recipe_id, gait__isnull=False)
+    fields = ("clip__runner", "clip__point", "clip__point__place", "clip__recording__camera")
+    rows = plain_rows(embeddings, "clip", *fields, "gait")
+    ids = np.array([row[:-1] for row in rows], float).reshape(-1, 1 + len(fields))
+    clip_ids, runner_ids, point_ids, places, cameras = np.nan_to_num(ids, nan=_NONE).astype(int).T
+    views = np.where(places == _NONE, _NONE, places * (cameras.max(initial=0) + 2) + cameras + 1)
+    gaits = np.frombuffer(b"".join(row[-1] for row in rows), GAIT_DTYPE).reshape(-1, gait.MAP)
+    return _Stored(clip_ids, runner_ids, point_ids, views, gaits)
+
+
+def _compared(stored: _Stored, arrays: RaceArrays) -> RaceGaits:
+    points = places_in(arrays.point_ids, stored.point_ids)
+    runners = np.where(points < 0, -1, places_in(arrays.runner_ids, stored.runner_ids))
+    clock_seconds, is_placed = np.full(len(points), np.nan), runners >= 0
+    clock = arrays.trusted.reached_seconds + arrays.race.start_offset_seconds[:, None]
+    clock_seconds[is_placed] = clock[runners[is_placed], points[is_placed]]
+    order = np.lexsort((stored.clip_ids, clock_seconds, points))
+    stored = _Stored(*(column[order] for column in stored))
+    runners, points = runners[order], points[order]
+    clips = watch.Clips(runners, stored.views, clock_seconds[order], stored.gaits)
+    return RaceGaits(stored, arrays, runners, points, watch.compare(clips))
+
+
+_stored = RaceCache[_Stored]()
+_gaits = RaceCache[RaceGaits]()
+
+
+def race_gaits(race: Race) -> RaceGaits:
+    stamps = ResultsStamp.objects.filter(race=OuterRef("race")).values("stamp")
+    analysis = Analysis.objects.filter(race=race).annotate(stamp=Subquery(stamps))
+    key = recipe_id, stamp = analysis.values_list("recipe", "stamp").first() or (None, None)
+    timing, read = stamp_of(race), partial(_read, race, recipe_id)
+
+    def make() -> RaceGaits:
+        stored = _stored.get(race.pk, key, read) if stamp else read()
+        return _compared(stored, kept_arrays(race, timing))
+
+    return _gaits.get(race.pk, (key, timing.stamp), make) if stamp else make()
+
+
+def doing_in(race: Race, clip_id: int) -> Doing | None:
+    """None until the clip is embedded."""
+    gaits = race_gaits(race)
+    return gaits.doing(clip_id) if clip_id in gaits.rows else None
+
+
 def race_signs(race: Race) -> list[Sign]:
     """The runners whose latest clip is on the watch list, furthest along the course first."""
-    clips = race.clips.filter(runner__isnull=False, point__isnull=False)
-    rows = plain_rows(clips.order_by("point__order", "pk"), "runner_id", "pk", "point_id")
-    latest = {row[1]: row for row in {row[0]: row for row in rows}.values()}
+    gaits = race_gaits(race)
     return [
-        Sign(*latest[entry.clip_id], " ".join(entry.reasons))
-        for entry in watch_list(race)
-        if entry.clip_id in latest
+        Sign(doing.runner_id, doing.clip_id, doing.point_id, " ".join(reasons(doing)))
+        for doing in map(gaits.doing, gaits.current)
+        if doing.runner_id and doing.point_id
     ]
 
 
-def watch_list(race: Race) -> list[Entry]:
-    """Furthest along the course first."""
-    clips = clip_results(race).filter(
-        predicted_seconds__isnull=False, runner__isnull=False, point__isnull=False
-    )
-    rows = plain_rows(
-        clips,
-        *("pk", "runner_id", "point_id", "point__order"),
-        *("split_doubt", "difference_seconds", "margin_seconds", "gait"),
-    )
-    if not rows:
-        return []
-    rows.sort(key=itemgetter(3, 0))
-    ids, runner_ids, point_ids, _, doubts, ahead, margins, gaits = zip(*rows, strict=True)
-    reasons = defaultdict(list)
-    for row, seconds in enumerate(ahead):
-        if seconds is not None and not doubts[row] and watch.looks_further(seconds, margins[row]):
-            sentence = gettext("Looks {ahead} further into the race than they are.")
-            reasons[row].append(sentence.format(ahead=roughly(seconds)))
-    earlier = _earlier_rows(np.array(runner_ids))
-    for row, changes in _gait_changes(earlier, np.array(point_ids), gaits):
-        reasons[row] += changes
+def entries(race: Race, listed: list[Doing]) -> list[Entry]:
+    ids = {each.clip_id for doing in listed for each in (doing, doing.earlier) if each}
+    clips = clip_results(race).select_related("track").defer("track__boxes").in_bulk(ids)
     return [
-        Entry(ids[row], ids[earlier[row]] if earlier[row] >= 0 else None, reasons[row])
-        for row in sorted(reasons, reverse=True)
+        Entry(
+            clips[each.clip_id],
+            each.earlier and clips.get(each.earlier.clip_id),
+            each,
+            reasons(each),
+        )
+        for each in listed
+        if each.clip_id in clips
     ]
-
-
-def with_clips(race: Race, entries: Sequence[Entry]) -> list[ShownEntry]:
-    ids = {pk for entry in entries for pk in (entry.clip_id, entry.earlier_id) if pk}
-    clips = clip_results(race).filter(predicted_seconds__isnull=False)
-    whole = clips.select_related("track").defer("track__boxes").in_bulk(ids)
-    return [
-        ShownEntry(whole[entry.clip_id], whole.get(entry.earlier_id), entry.reasons)
-        for entry in entries
-        if entry.clip_id in whole
-    ]
-
-
-def _earlier_rows(runner_ids: Ints) -> Ints:
-    """For each row, the same runner's one before it, or -1."""
-    order, earlier = np.argsort(runner_ids, kind="stable"), np.full(len(runner_ids), -1)
-    follows = np.diff(runner_ids[order]) == 0
-    earlier[order[1:][follows]] = order[:-1][follows]
-    return earlier
-
-
-def _gait_changes(
-    earlier: Ints, point_ids: Ints, gaits_json: Sequence[str]
-) -> Iterator[tuple[int, list[str]]]:
-    """Each row that changed sharply beside the others who were filmed on the same leg."""
-    rows = np.flatnonzero(earlier >= 0)
-    if not len(rows):
-        return
-    # All at once, which is several times faster than one by one.
-    gaits = np.array(json.loads(f"[{','.join(gaits_json)}]"))
-    points = np.unique(point_ids, return_inverse=True)[1]
-    legs = points[earlier[rows]] * len(points) + points[rows]
-    for leg in np.unique(legs):
-        on_leg = rows[legs == leg]
-        changes = watch.gait_changes(gaits[earlier[on_leg]], gaits[on_leg])
-        yield from ((row, own) for row, own in zip(on_leg.tolist(), changes, strict=True) if own)

@@ -15,7 +15,7 @@ from ml.progress import Progress, no_progress
 from webapp.accounts.first_account import first_team
 from webapp.accounts.models import Team
 from webapp.analysis import scores
-from webapp.analysis.models import Analysis, Recipe
+from webapp.analysis.models import Analysis, Embedding, Recipe, gait_of
 from webapp.archive import container, format_2
 from webapp.archive.container import Reader, Refused
 from webapp.archive.reading import Inward, Keys, check_rows, row_count, rows_in, tables_of
@@ -118,6 +118,9 @@ def _store_rows(archive: Reader, team: Team, file_names: dict[int, str]) -> Race
         elif table.model is Runner:
             named = (row | {"folded_name": folded(row.get("name", ""))} for row in rows)
             _insert(table, named, keys[Runner], "folded_name")
+        elif table.model is Embedding:
+            measured = (row | {"gait": gait_of(row["vectors"])} for row in rows)
+            _insert(table, measured, keys[Embedding], "gait")
         elif table.model in keys:
             _insert(table, rows, keys[table.model])
         else:

@@ -248,12 +248,11 @@ TABLES = [
         analysis.Prediction,
         "model clip is_out_of_fold is_out_of_range is_warm_up",
         _check_prediction,
-        gait=shapes.GAIT,
         rivals=shapes.RIVALS,
         **{f"{name}_seconds": Estimate for name in ("crt", "low", "high", "combined")},
         combined_low_seconds=Estimate,
         combined_high_seconds=Estimate,
-    ),
+    ).formerly(gait=shapes.GAIT),
     Table(
         "analysis",
         analysis.Analysis,
@@ -305,7 +304,7 @@ LEFT_OUT = {
     "It names accounts, keys and links, and rows by their ids here.": "audit",
     "What someone has deleted is restored where it was, or not at all.": "footage.Deletion",
     "It is worked out again.": """
-        races.Runner.folded_name analysis.Report.stamp analysis.ResultsStamp
+        races.Runner.folded_name analysis.Report.stamp analysis.ResultsStamp analysis.Embedding.gait
     """,
     "It is about another race.": """
         races.Race.earlier_editions races.RecordingPoint.earlier_points races.TimingImport.races

@@ -15,6 +15,7 @@ from ml.tracking.trails import covered, trail_of_window
 from webapp.actions.core import event_action
 from webapp.actions.footage import scan_instead
 from webapp.analysis.models import Embedding, packed
+from webapp.analysis.scores import renew_stamp
 from webapp.footage.erased import erasure_of, hidden_in
 from webapp.footage.models import Clip, Track
 from webapp.footage.scans import looks_raw
@@ -87,6 +88,8 @@ def _embed(job: Job, progress: Progress) -> None:
                 clip=clip, recipe_id=fingerprint, context="sb", vectors=packed(vectors)
             )
         enqueue("preview", job.race_id, clip_id=clip.pk)
+        # The watch list reads the embedding itself, with or without a model.
+        renew_stamp(job.race_id)
 
 
 def _find_the_runner(

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ml.encoders import gait
 from ml.regression import race_model
 from ml.regression.race_model import Estimates, Vectors
 from webapp.analysis.embeddings import embedding_ids, stored_vectors
@@ -35,7 +34,7 @@ def _with_interval(prefix: str, seconds: float, margin: float) -> dict[str, floa
 
 def save_predictions(race: Race, model: Model, batch: Batch, is_news: bool = True) -> None:
     """Call this inside a transaction. Webhooks hear of the new ones if `is_news`."""
-    embeddings, estimates, vectors = batch
+    embeddings, estimates = batch.ids, batch.estimates
     # A clip may have been deleted, or given another runner, since its embedding was read.
     standing = embedding_ids(race, model.recipe_id, "sb").items()
     rivals = {name: seconds.ravel() for name, seconds in estimates.rivals.items()}
@@ -47,7 +46,6 @@ def save_predictions(race: Race, model: Model, batch: Batch, is_news: bool = Tru
             is_out_of_range=bool(estimates.out_of_range[row]),
             is_warm_up=bool(estimates.warm_up[row]),
             rivals={name: float(s[row]) for name, s in rivals.items() if np.isfinite(s[row])},
-            gait=vectors["gait"][row, : gait.MAP].tolist(),
             **_with_interval("", estimates.video[row], estimates.video_margin[row]),
             **_with_interval("combined_", estimates.combined[row], estimates.combined_margin[row]),
         )

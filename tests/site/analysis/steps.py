@@ -1,6 +1,6 @@
 from tests.site.direct_writes import labels_changed
 from tests.site.support import embedded_clip, run_jobs
-from webapp.analysis.models import Analysis
+from webapp.analysis.models import Analysis, packed, unpacked
 from webapp.races.stamps import renew_stamp
 
 
@@ -13,6 +13,14 @@ def film_runners(race, bibs, pace=1.0):
     renew_stamp(race)
     labels_changed(race)
     run_jobs()
+
+
+def alter(clip, change):
+    embedding = clip.embeddings.get(context="sb")
+    vectors = unpacked(embedding.vectors)
+    change(vectors)
+    embedding.vectors = packed(vectors)
+    embedding.save()
 
 
 def model_of(race):

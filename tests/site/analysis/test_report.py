@@ -1,27 +1,16 @@
 from datetime import timedelta
 
-import numpy as np
 import pytest
 from django.utils import timezone
 
-from ml.encoders import gait
-from tests.site.analysis.steps import film_runners, model_of
+from tests.site.analysis.steps import alter, film_runners, model_of
 from tests.site.direct_writes import labels_changed
 from tests.site.support import embedded_clip, run_jobs, text, url
 from webapp.actions.times import type_time
-from webapp.analysis.models import Embedding, packed, unpacked
+from webapp.analysis.models import Embedding
 from webapp.analysis.results import clip_results
-from webapp.analysis.watching import watch_list, with_clips
 from webapp.base.formats import duration
 from webapp.jobs.models import Queue
-
-
-def alter(clip, change):
-    embedding = clip.embeddings.get(context="sb")
-    vectors = unpacked(embedding.vectors)
-    change(vectors)
-    embedding.vectors = packed(vectors)
-    embedding.save()
 
 
 def train(race):
@@ -35,12 +24,10 @@ def test_the_report_opens_with_the_verdict_and_has_every_baseline(viewer, race):
     assert page.index("so this model reads the runner") < page.index("Mean absolute error")
     for name in ("all clips", "same point", "Previous split", "scenery alone", "paper&#x27;s MLP"):
         assert name in page.partition("Beside the baselines")[2]
-    assert "no reason to trust" not in text(viewer.get(url("watch_list", race)))
 
 
-def test_with_few_clips_the_verdict_and_the_watch_list_say_so(viewer, trained):
+def test_with_few_clips_the_verdict_says_so(viewer, trained):
     assert "too few clips to tell" in text(viewer.get(url("report", trained)))
-    assert "gives no reason to trust this list" in text(viewer.get(url("watch_list", trained)))
 
 
 def test_the_leaderboard_warns_before_its_first_prediction(viewer, trained):
@@ -116,29 +103,3 @@ def test_an_earlier_split_moves_the_combined_estimate_and_never_the_videos(viewe
     assert duration(after.combined_seconds) in page.partition("Combined with earlier splits")[2]
     row = text(viewer.get(url("leaderboard", trained), {"q": "99"}))
     assert duration(after.combined_seconds) not in row
-
-
-def test_the_watch_list_names_a_sharp_change_of_gait_beside_the_last_clip(viewer, trained):
-    earlier, later = trained.clips.filter(bib="3").order_by("point__order")
-
-    def walk(vectors):
-        vectors["gait"][[gait.CADENCE, gait.RUNNING]] = 110, 0
-
-    alter(later, walk)
-    train(trained)
-    (entry,) = [entry for entry in watch_list(trained) if "Cadence" in " ".join(entry.reasons)]
-    assert (entry.earlier_id, entry.clip_id) == (earlier.pk, later.pk)
-    page = text(viewer.get(url("watch_list", trained)))
-    assert "Cadence changed by -3" in page
-    assert "now seem to walk" in page
-
-
-def test_the_watch_list_names_who_looks_further_than_they_are(race):
-    film_runners(race, range(1, 17))
-    clip = embedded_clip(race, "99", race.points.first(), 45000, has_split=False)
-    type_time(clip.runner, clip.point, "in", 34000, None)
-    train(race)
-    (entry,) = with_clips(race, watch_list(race))
-    assert entry.clip == clip
-    assert entry.reasons[0].startswith("Looks 3 h")
-    assert np.isclose(entry.clip.difference_seconds, 11000, atol=600)

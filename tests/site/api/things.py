@@ -24,7 +24,7 @@ def api_things(clip):
         version=1, recipe=recipe, regressor="lr", arrays=b"", point_ids=[], library_versions={}
     )
     prediction = model.predictions.create(
-        clip=clip, crt_seconds=2, low_seconds=1, high_seconds=3, is_out_of_fold=False, gait=[]
+        clip=clip, crt_seconds=2, low_seconds=1, high_seconds=3, is_out_of_fold=False
     )
     evaluation = {
         "protocol": "by_runner",

@@ -1,4 +1,4 @@
-"""What the models say of clips: predictions, the leaderboard and the watch list."""
+"""What the models say of clips: predictions and the leaderboard."""
 
 from typing import Any
 
@@ -9,7 +9,6 @@ from rest_framework import mixins, serializers
 
 from webapp.analysis.models import Analysis, Model, Prediction
 from webapp.analysis.results import clip_results, left_out_because
-from webapp.analysis.watching import watch_list, with_clips
 from webapp.api.base import Readable, Resource
 from webapp.api.fields import Id, Row, maybe
 
@@ -110,22 +109,3 @@ class Leaderboard(mixins.ListModelMixin, Resource):
                 seconds=Coalesce("actual_seconds", "predicted_seconds"),
             )
         )
-
-
-class WatchedSerializer(serializers.Serializer):
-    result = ResultSerializer(source="clip")
-    earlier_clip = maybe(serializers.IntegerField, source="earlier.pk")
-    reasons = serializers.ListField(child=serializers.CharField())
-
-
-class WatchList(mixins.ListModelMixin, Resource):
-    """Clips that are worth a second look. It is no medical assessment."""
-
-    serializer_class = WatchedSerializer
-    ordering = ("clip_id",)
-
-    def get_queryset(self) -> Any:
-        return sorted(watch_list(self.race))
-
-    def paginate_queryset(self, queryset: Any) -> Any:
-        return with_clips(self.race, super().paginate_queryset(queryset) or [])
