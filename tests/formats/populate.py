@@ -34,11 +34,13 @@ from tests.site.support import imported, run_jobs
 from webapp.accounts.models import Role, User
 from webapp.actions import cameras, verdicts
 from webapp.actions.deletion import delete_clip
+from webapp.actions.drops import record_drop
 from webapp.actions.editions import add_edition, match_points
 from webapp.actions.erasure import erase_runner
 from webapp.actions.keys import create_key
 from webapp.actions.links import link_runner, link_volunteer
 from webapp.actions.models import pin
+from webapp.actions.notes import add_note
 from webapp.actions.publishing import publish
 from webapp.actions.races import create_race
 from webapp.actions.retention import keep_footage_until
@@ -111,6 +113,16 @@ def _races(team, owner):
     place = race.points.first().place
     note_contact(place)
     receive(race, place, [Typed("key", "999", "in", _PLAN.start + timedelta(hours=9))], owner.pk)
+    late = _PLAN.start + timedelta(hours=30)
+    said = [
+        Typed("drop", "52", "drop", late, reason="tired", note="Went home by bus"),
+        Typed("drop of nobody", "998", "drop", late),
+        Typed("answer", "52", "answer", late, answer="resting"),
+        Typed("close", "", "close", late),
+    ]
+    receive(race, place, said, owner.pk)
+    add_note(renamed, "acknowledgement", tokens=["overdue:1:0"], text="Crew called")
+    record_drop(renamed, "tired")
     return race, sibling
 
 

@@ -4,6 +4,7 @@ import re
 import sqlite3
 from contextlib import closing
 from datetime import UTC, datetime, timedelta
+from zoneinfo import ZoneInfo
 
 from playwright.sync_api import expect
 
@@ -133,6 +134,49 @@ def test_entries_outlast_lost_signal_and_reach_the_board_once(page, tmp_path):
         record(page, "56")
         expect(page.get_by_role("link", name="sign in again")).to_be_visible()
         expect(status).to_have_text("1 unsent")
+
+
+def test_a_station_drops_closes_and_answers_without_signal(page, tmp_path):
+    folder, status, awaited = tmp_path / "home", page.locator("#link"), page.locator("#awaited li")
+    page.add_init_script(PHONE)
+    page.set_viewport_size({"width": 390, "height": 740})
+    with site(folder) as running:
+        board = open_a_station(page, running)
+        expect(page.locator("#awaited-count")).to_have_text("3")
+        page.route("**/stations/*/*/*", lambda route: route.abort())
+
+        earlier = datetime.now(UTC).replace(second=0, microsecond=0) - timedelta(hours=2)
+        zone = ZoneInfo(page.locator("body").get_attribute("data-zone"))
+        page.get_by_label("Earlier time").fill(f"{earlier.astimezone(zone):%H:%M}")
+        record(page, "12")
+        expect(page.get_by_label("Earlier time")).to_have_value("")
+        for bib in ("56", "34"):
+            page.get_by_text("Drop", exact=True).click()
+            tap(page, bib)
+            page.get_by_label("Reason").select_option("tired")
+            page.get_by_label("Note").fill("Going home & to bed")
+            page.get_by_role("button", name="Record the drop").click()
+        expect(page.locator("#awaited-count")).to_have_text("0")
+        page.get_by_role("button", name="Take back").nth(1).click()
+
+        page.locator("#views").get_by_text("Still to come").click()
+        page.get_by_role("button", name="Close the station").click()
+        page.get_by_role("button", name="Close it now").click()
+        expect(page.locator("#closed")).to_contain_text("Unaccounted for: 1")
+        expect(awaited).to_contain_text(["56"])
+        expect(status).to_have_text("No signal · 4 unsent")
+
+        # They travel as text, as to another phone, and lose nothing on the way.
+        lines = page.locator("#stranded-text").input_value()
+        page.evaluate("localStorage.clear()")
+        page.unroute_all(behavior="wait")
+        page.get_by_text("Take in entries from").click()
+        page.get_by_label("Their text").fill(lines)
+        page.get_by_role("button", name="Take them in").click()
+        expect(status).to_have_text("All sent")
+        assert eventually(lambda: stored(folder), 10) == [("12", earlier)]
+        page.goto(board)
+        expect(page.locator(".tallies .card").last).to_contain_text("1")
 
 
 def new_link(page, sharing):

@@ -50,6 +50,7 @@ RULES = {
     "stations": (EDITOR, EDITOR),
     "station": (EDITOR, EDITOR),
     "station_roster": (EDITOR, EDITOR),
+    "station_expected": (EDITOR, EDITOR),
     "station_entries": (EDITOR, EDITOR),
     "move_runner": (VIEWER, EDITOR),
     "save_waves": (VIEWER, EDITOR),
@@ -129,7 +130,7 @@ LINKS = {
     "invitation_token": ["invitation"],
     "runner_token": ["own_race", "own_clip"],
     "volunteer_token": [
-        *("volunteer", "volunteer_roster", "volunteer_entries"),
+        *("volunteer", "volunteer_roster", "volunteer_expected", "volunteer_entries"),
         *("volunteer_video", "volunteer_uploads"),
     ],
     "publication": ["results"],
@@ -380,6 +381,7 @@ def test_what_plain_http_serves_holds_no_name_footage_or_cookie(things, race):
         "results",
         "volunteer",
         "volunteer_roster",
+        "volunteer_expected",
         "volunteer_entries",
     }
     client, token = Client(), things["volunteer_token"]

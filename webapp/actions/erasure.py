@@ -34,6 +34,7 @@ from webapp.footage.scans import find_again, match_again
 from webapp.footage.statements import last_verdict
 from webapp.keys.models import Replay
 from webapp.races.models import Race, Runner, Sighting, TimingImport
+from webapp.stations.drops import drops_of
 from webapp.storage.sqlite_log import overwrite_after_commit
 from webapp.webhooks.models import Delivery, Topic
 
@@ -126,6 +127,8 @@ def erase_runner(runner: Runner) -> list[StillShown]:
         if runner.bib:
             unowned = Sighting.objects.filter(runner=None, place__in=race.points.values("place"))
             unowned.filter(Q(bib=runner.bib) | Q(lookup_bib=runner.bib)).delete()
+            drops_of(race).filter(runner=None, bib=runner.bib).delete()
+        runner.drop_reports.all().delete()
         entered = [race.pk, *(race_id for race_id, _ in runner.former_entries or [])]
         Race.objects.filter(pk__in=entered).update(has_erased_runner=True)
         runner.delete()

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from django.db.models import F
+from django.utils import timezone
 from django.utils.translation import gettext
 
 from ml.errors import InputError
@@ -18,7 +19,7 @@ from webapp.races.audit import record_for_runner, record_runner_edits
 from webapp.races.laps import visits_by_place
 from webapp.races.models import BIB_LENGTH, NAME_LENGTH, Race, Runner, Sighting
 from webapp.races.sightings import detach
-from webapp.races.statuses import NO_DROP, STATED_FIELDS
+from webapp.races.statuses import NO_DROP, STATED_FIELDS, station_drops
 from webapp.races.wall_time import as_given
 
 
@@ -103,6 +104,10 @@ def _statements(runner: Runner, changes: Mapping[str, Any]) -> dict[str, Any]:
         said["former_entries"] = _with_former_entry(runner)
     if changes.keys() & STATED_FIELDS.keys():
         typed.add("status")
+        said["status_stated_at"] = timezone.now()
+        if station_drops(Runner.objects.filter(pk=runner.pk), list(runner.race.points.all())):
+            # What a station's drop gave them, and is not changed here, becomes this person's word.
+            said = {stated: getattr(runner, name) for name, stated in STATED_FIELDS.items()} | said
         if said.get("stated_status", runner.stated_status) not in Runner.DROPPED:
             said |= NO_DROP
             typed -= {"drop_point", "drop_seconds"}
@@ -142,6 +147,7 @@ def move_runner(runner: Runner, target: Race) -> Runner:
         runner.sightings.filter(point__race=origin).update(point=None, point_is_inferred=True)
         # So that they stay this runner's if the old race gives the bib to someone else.
         runner.sightings.exclude(lookup_bib="").update(lookup_bib="")
+        runner.drop_reports.update(bib="", reported_in=target)
         move_clips(runner, target, same_visits)
         edit(runner, _moved(runner, target, same_visits))
         touched.entries(origin.pk)
@@ -178,7 +184,7 @@ def counterparts(race: Race, target: Race) -> dict[int, int]:
 
 
 def delete_runner(runner: Runner) -> None:
-    """Their sightings and clips wait under their bib. `actions.erasure` forgets someone."""
+    """Their sightings, drops and clips wait under their bib. `actions.erasure` forgets someone."""
     with event_action(runner.race.event_id) as touched:
         runner = fresh(runner)
         record_for_runner(runner, Kind.DELETION, codes.RUNNER_AND_SPLITS(), new=common.DELETED())
@@ -186,5 +192,7 @@ def delete_runner(runner: Runner) -> None:
         named = runner.sightings.filter(lookup_bib="")
         named.update(lookup_bib=runner.bib or F("bib"), reported_in=runner.race)
         detach(Sighting.objects.filter(runner=runner).exclude(lookup_bib=""))
+        runner.drop_reports.filter(place=None).delete()
+        runner.drop_reports.filter(bib="").update(bib=runner.bib, reported_in=runner.race)
         runner.delete()
         touched.entries(runner.race_id)

@@ -7,7 +7,7 @@ that needs the event's lock, which an import or an erasure may hold for a minute
 from collections.abc import Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from functools import lru_cache, partial
 from pathlib import Path
@@ -18,15 +18,17 @@ from django.utils.translation import gettext
 
 from ml.errors import InputError
 from webapp.accounts.models import User
-from webapp.actions.core import Gone, event_action
+from webapp.actions.core import Gone, event_action, fresh
+from webapp.actions.drops import report_drop, withdraw_drop
+from webapp.actions.notes import add_note, delete_note
 from webapp.actions.times import store_sightings, take_back
-from webapp.audit.trail import acting_as, caller
+from webapp.audit.trail import Kind, acting_as, caller, record
 from webapp.jobs.transient_errors import outlasting_errors
-from webapp.races.models import Place, Race, Sighting
-from webapp.races.sightings import checked_sighting
-from webapp.stations import inbox
-from webapp.stations.inbox import Batch, Typed
-from webapp.stations.models import Contact, Entry
+from webapp.races.models import Place, Race, RecordingPoint, Runner, Side, Sighting
+from webapp.races.sightings import Wearers, checked_sighting
+from webapp.stations import codes, inbox
+from webapp.stations.inbox import ANSWER, CLOSE, DROP, REOPEN, Batch, Typed
+from webapp.stations.models import NOTE_LENGTH, Closure, Contact, Drop, Entry, Note
 
 # A phone's corrected clock is wrong by at most the time that one answer took to reach it.
 CLOCK_TOLERANCE = timedelta(minutes=1)
@@ -64,8 +66,17 @@ def _problem(race: Race, place: Place, typed: Typed) -> str:
         return ""
     if typed.at > timezone.now() + CLOCK_TOLERANCE:
         return gettext("Its time lies in the future, so the phone's clock must have changed.")
+    if typed.side in (CLOSE, REOPEN):
+        return ""
+    if typed.reason not in ("", *Drop.Reason.values) or (
+        typed.side == ANSWER and typed.answer not in Note.Answer.values
+    ):
+        return gettext("Its reason or answer is not one of those on the page.")
+    if len(typed.note) > NOTE_LENGTH or not typed.note.isprintable():
+        return gettext("A note has up to {most} printable characters.").format(most=NOTE_LENGTH)
+    is_time = typed.side not in (DROP, ANSWER)
     try:
-        _sighting(race, place, typed, None)
+        _sighting(race, place, typed if is_time else replace(typed, side=Side.IN), None)
     except InputError as error:
         return str(error)
     return ""
@@ -83,24 +94,72 @@ def receive(race: Race, place: Place, entries: Sequence[Typed], user_id: int | N
     with event_action(race.event_id):
         taken_back = {typed.key for typed in entries if typed.taken_back}
         known = Entry.objects.filter(place=place, key__in={typed.key for typed in entries})
-        stored = {entry.key: entry.sighting for entry in known.select_related("sighting")}
-        for key in taken_back:
-            if sighting := stored.get(key):
-                take_back(sighting)
+        stored = {entry.key: entry for entry in known.select_related("sighting", "drop", "note")}
+        for key in taken_back & stored.keys():
+            _take_back(race, stored[key])
         new: dict[str, Typed] = {}
         for typed in entries:
             if typed.key not in stored:
                 new.setdefault(typed.key, typed)
-        reports = {
-            key: _sighting(race, place, typed, user_id)
-            for key, typed in new.items()
-            if key not in taken_back
-        }
-        if reports:
-            stored |= zip(reports, store_sightings(race, list(reports.values())), strict=True)
-        Entry.objects.bulk_create(
-            Entry(place=place, key=key, sighting=stored.get(key)) for key in new
-        )
+        made = {key: Entry(place=place, key=key) for key in new}
+        if wanted := [typed for key, typed in new.items() if key not in taken_back]:
+            _store(race, place, wanted, made, user_id)
+        Entry.objects.bulk_create(made.values())
+
+
+def _take_back(race: Race, entry: Entry) -> None:
+    if entry.sighting:
+        take_back(entry.sighting)
+    if entry.drop:
+        withdraw_drop(race, entry.drop)
+    if entry.note:
+        delete_note(entry.note)
+
+
+def _store(
+    race: Race, place: Place, entries: list[Typed], made: dict[str, Entry], user_id: int | None
+) -> None:
+    """Notes in `made`, by key, what each entry has become."""
+    races = Race.objects.filter(pk__in=place.points.values("race")).in_bulk()
+    wearers, reports = Wearers(race.event_id, {typed.bib.strip() for typed in entries}), {}
+    for typed in entries:
+        bib, entry = typed.bib.strip(), made[typed.key]
+        # A link is for a place, so the race that it was made in says nothing about a bib.
+        reported_in = races.get(typed.race_id or 0) if len(races) > 1 else race
+        runner_id = wearers.runner_id(bib, place.pk, reported_in.pk if reported_in else None)
+        if runner_id and not reported_in:
+            reported_in = races.get(wearers.race_of[runner_id])
+        if typed.side in (CLOSE, REOPEN):
+            points = place.points.filter(**{"pk__in": typed.point_ids} if typed.point_ids else {})
+            for point in points:
+                set_closed(point, typed.side == CLOSE, typed.at)
+        elif typed.side == DROP:
+            reason = typed.reason or Drop.Reason.OTHER
+            entry.drop = report_drop(
+                race, place, bib, typed.at, reason, typed.note, reported_in=reported_in
+            )
+        elif typed.side != ANSWER:
+            reports[typed.key] = report = _sighting(race, place, typed, user_id)
+            report.reported_in = reported_in
+        elif runner_id:
+            said = {"place": place, "answer": typed.answer, "text": typed.note, "at": typed.at}
+            entry.note = add_note(Runner.objects.get(pk=runner_id), Note.Kind.ANSWER, None, **said)
+    if reports:
+        for key, each in zip(reports, store_sightings(race, list(reports.values())), strict=True):
+            made[key].sighting = each
+
+
+def set_closed(point: RecordingPoint, is_closed: bool, at: datetime | None = None) -> None:
+    """The latest word holds, in whatever order they arrive."""
+    with event_action(point.race.event_id):
+        point, at = fresh(point), at or timezone.now()
+        before = Closure.objects.filter(point=point).first()
+        if before and before.at > at:
+            return
+        Closure.objects.update_or_create(point=point, defaults={"is_closed": is_closed, "at": at})
+        if is_closed != bool(before and before.is_closed):
+            new = codes.CLOSED() if is_closed else codes.REOPENED()
+            record(point.race, Kind.DETAILS, codes.STATION(point=point.name), new=new)
 
 
 def note_contact(place: Place, at: datetime | None = None) -> None:

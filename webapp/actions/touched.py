@@ -10,6 +10,7 @@ from webapp.races import derived
 from webapp.races.models import Race
 from webapp.races.routes import follow_route
 from webapp.races.sightings import attach_by_bib
+from webapp.stations.drops import attach_drops
 
 # Corrections come in bursts, and each would start the matching and the training over.
 _SETTLE_SECONDS = 2
@@ -78,6 +79,9 @@ class Touched:
         for event_id in {race.event_id for race in races.filter(pk__in=entered)} if entered else ():
             for race_id, runner_ids in attach_by_bib(event_id).items():
                 self.times(race_id, runner_ids)
+            for race_id, runner_ids in attach_drops(event_id).items():
+                for runner_id in runner_ids:
+                    self.details(race_id, runner_id)
         touched, self._races = self._races, defaultdict(_OfRace)
         for race in (found := list(races.filter(pk__in=touched))):
             if touched[race.pk].times:

@@ -25,6 +25,7 @@ from webapp.jobs.models import Job
 from webapp.races import models as races
 from webapp.races.models import Race
 from webapp.sharing.models import Retention
+from webapp.stations.drops import drops_of
 from webapp.stations.models import Closure, Drop, Note
 
 Rows = dict[type[Model], QuerySet[Any]]
@@ -52,7 +53,7 @@ def rows_of(race: Race, with_shared: bool = False) -> Rows:
     left_behind = _scans_left_behind(race, with_shared)
     footage = _footage(race, left_behind)
     sightings = _sightings(race)
-    drops = Drop.objects.filter(reported_in=race)
+    drops = drops_of(race)
     notes = Note.objects.filter(runner__race=race)
     cameras = races.Camera.objects.filter(
         Q(place__in=race.points.values("place")) | Q(pk__in=footage[Recording].values("camera"))

@@ -165,7 +165,7 @@ TABLES = [
     Table(
         "drops",
         stations.Drop,
-        "place runner bib reported_in at received_at reason note is_withdrawn standing",
+        "place runner bib reported_in at received_at reason note is_withdrawn",
     ),
     Table("notes", stations.Note, "runner kind text place answer at", tokens=shapes.TEXTS),
     Table("cameras", races.Camera, "place name side clock_offset_seconds"),

@@ -12,7 +12,7 @@ from django.http.request import split_domain_port
 
 # The server puts this key into the WSGI environment if its port speaks TLS too.
 OFFERS_TLS = "splitsight.offers_tls"
-_PLAIN_PATHS = re.compile(r"(/results/\d+|/volunteer/[^/]+(/roster|/entries)?)/?")
+_PLAIN_PATHS = re.compile(r"(/results/\d+|/volunteer/[^/]+(/roster|/expected|/entries)?)/?")
 _OWN_MACHINE = ("localhost", "127.0.0.1", "[::1]")
 
 

@@ -22,9 +22,17 @@ LEAST_OVERDUE_SECONDS = 30 * 60
 UNFORECAST_OVERDUE_SECONDS = 4 * 3600
 
 
-def standing_at(snapshot: Snapshot, now: float, page_contact: Floats, *, live: bool) -> Standing:
-    """`page_contact` is when a volunteer's page was last heard at each point, or NaN."""
+def standing_at(
+    snapshot: Snapshot,
+    now: float,
+    page_contact: Floats,
+    *,
+    live: bool,
+    closed_at: Floats | float = np.nan,
+) -> Standing:
+    """Per point, or NaN: when a volunteer's page was last heard, and when its station closed."""
     arrays = snapshot.arrays
+    closures = np.where((closed_at <= now) | live, closed_at, np.full_like(page_contact, np.nan))
     known, offsets = arrays.known_at(now), arrays.start_offset_seconds[:, None]
     reached, left = known.reached_seconds + offsets, known.out_seconds + offsets
     seen = np.fmax(reached, left)
@@ -63,7 +71,7 @@ def standing_at(snapshot: Snapshot, now: float, page_contact: Floats, *, live: b
     is_next = (columns == next_point).T & to_come
     missing = is_next & (deadline < now)
     due_at = np.where(to_come, expected, np.nan)
-    silence = judge_silence(snapshot, now, seen, due_at, missing, page_contact)
+    silence = judge_silence(snapshot, now, seen, due_at, missing, page_contact, ~np.isnan(closures))
     # A few missing at the back of the field look like a silent station, at one point after another.
     witness = first_point(to_come & ~silence.unrecorded & ~(silence.unheard & is_next))
     is_missed = at_points(deadline, witness) < now
@@ -107,6 +115,7 @@ def standing_at(snapshot: Snapshot, now: float, page_contact: Floats, *, live: b
         overdue_reasons=np.where(overdue & ~started, Reason.NOT_SEEN_TO_START, reasons),
         contact=silence.contact,
         silent=silence.silent & to_come[~is_missed].any(axis=0),
+        closed_at=closures,
         changed=field.changed,
     )
 

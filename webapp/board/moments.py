@@ -13,7 +13,7 @@ from webapp.board.judging import standing_at
 from webapp.board.snapshot import Snapshot, snapshot_of
 from webapp.board.standing import Standing
 from webapp.races.models import Race
-from webapp.stations.models import Contact
+from webapp.stations.models import Closure, Contact
 
 # This long after its latest time and its last cut-off, a race opens as a replay.
 OVER_AFTER_SECONDS = 24 * 3600
@@ -36,11 +36,20 @@ class Moment:
 class _Timeline:
     """How far a race has got."""
 
-    def __init__(self, race: Race, snapshot: Snapshot, heard: dict[int, datetime]) -> None:
+    def __init__(
+        self,
+        race: Race,
+        snapshot: Snapshot,
+        heard: dict[int, datetime],
+        closed: dict[int, datetime],
+    ) -> None:
         self.race, self.snapshot, self.gun = race, snapshot, snapshot.gun
         self.contact = _page_contact(snapshot, heard)
         times = snapshot.seen_seconds_after_gun
         self.now = _since(self.gun, timezone.now()) if self.gun else np.nanmax(times, initial=0)
+        # Without a start, a closure cannot be placed in the race, and a replay leaves it out.
+        since = {pk: _since(self.gun, at) if self.gun else np.inf for pk, at in closed.items()}
+        self.closed_at = np.array([since.get(point.pk, np.nan) for point in snapshot.points])
         self.latest = float(np.max(times, where=times <= self.now, initial=0))
         last_closes = np.nanmax(snapshot.cutoff_seconds_after_gun, initial=0)
         self.is_recent = bool(self.now - max(self.latest, last_closes) < OVER_AFTER_SECONDS)
@@ -48,7 +57,9 @@ class _Timeline:
 
     @cached_property
     def live(self) -> Standing:
-        return standing_at(self.snapshot, self.now, self.contact, live=True)
+        return standing_at(
+            self.snapshot, self.now, self.contact, live=True, closed_at=self.closed_at
+        )
 
     @property
     def opens_live(self) -> bool:
@@ -57,7 +68,9 @@ class _Timeline:
 
     def replay(self, seconds: float) -> Standing:
         seconds = seconds if self.gun else min(max(seconds, 0), self.end)
-        return standing_at(self.snapshot, seconds, self.contact, live=False)
+        return standing_at(
+            self.snapshot, seconds, self.contact, live=False, closed_at=self.closed_at
+        )
 
 
 def moment_of(race: Race, seconds: float | None = None, *, live: bool = False) -> Moment | None:
@@ -97,7 +110,9 @@ def _timelines(races: Sequence[Race]) -> list[_Timeline]:
     shown = [(race, each) for race, each in snapshots if each.points and each.runners]
     contacts = Contact.objects.filter(place__event__in={race.event_id for race, _ in shown})
     heard = dict(contacts.values_list("place", "at"))
-    return [_Timeline(race, snapshot, heard) for race, snapshot in shown]
+    closures = Closure.objects.filter(point__race__in=[race for race, _ in shown], is_closed=True)
+    closed = dict(closures.values_list("point", "at"))
+    return [_Timeline(race, snapshot, heard, closed) for race, snapshot in shown]
 
 
 def _moments(timelines: list[_Timeline], lead: _Timeline, seconds: float | None) -> list[Moment]:

@@ -33,6 +33,7 @@ def judge_silence(
     expected: Floats,
     missing: Mask,
     page_contact: Floats,
+    is_closed: Mask,
 ) -> Silence:
     """`missing` marks the next point of each runner who is past due there."""
     page_contact = np.where(page_contact <= now, page_contact, np.nan)
@@ -47,6 +48,7 @@ def judge_silence(
         | (missing_count >= CROWD_RUNNERS)
     )
     silent = (proven | (missing_count >= FEW_RUNNERS)) & (now - contact > QUIET_SECONDS)
+    silent &= ~is_closed
     unheard = since_contact & silent
     unrecorded = unheard & proven
     for column, is_due in enumerate(~np.isnan(expected.T)):

@@ -61,6 +61,7 @@ class Standing:
     overdue_reasons: Ints
     contact: Floats  # per point; -inf if it was never heard from
     silent: Mask  # per point
+    closed_at: Floats  # per point: when its station closed, or NaN while it is open
     changed: list[Mask]  # per edition in use and point: the way there is not what it was then
 
     @cached_property
@@ -116,6 +117,24 @@ class Standing:
     def times_departures(self) -> Mask:
         """Per point, whether most who came have an out time."""
         return 2 * (~np.isnan(self.left)).sum(axis=0) > (~np.isnan(self.reached)).sum(axis=0)
+
+    @cached_property
+    def awaited(self) -> Mask:
+        """Per runner and point: still to come there, or in and not seen to leave as others were."""
+        columns, last = np.arange(len(self.silent)), self.last_point[:, None]
+        may_be_in = (columns == last) & self.times_departures & np.isnan(self.left)
+        return ((columns > last) | may_be_in) & ~(self.finished | self.dropped)[:, None]
+
+    @cached_property
+    def unaccounted_point(self) -> Ints:
+        """The first point that closed while it still awaited the runner, or NOWHERE."""
+        return first_point(self.awaited & ~np.isnan(self.closed_at))
+
+    def may_still_be_at(self, runner: int, place_id: int) -> bool:
+        """Whether the runner was last seen at that place, or has yet to reach it."""
+        ahead = self.snapshot.points[max(self.last_point[runner], 0) :]
+        is_out = self.finished[runner] or self.dropped[runner]
+        return any(point.place_id == place_id for point in (ahead[:1] if is_out else ahead))
 
     @cached_property
     def lost_seconds(self) -> Floats:

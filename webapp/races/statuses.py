@@ -4,11 +4,12 @@ from collections import defaultdict
 from collections.abc import Collection
 from typing import Any, NamedTuple
 
-from django.db.models import Q, QuerySet
+from django.db.models import F, Q, QuerySet
 
 from webapp.races.bulk import batches, update_rows
 from webapp.races.course import finish_of
-from webapp.races.models import Race, RecordingPoint, Runner, Split
+from webapp.races.models import Race, RecordingPoint, Runner, Split, crt_seconds
+from webapp.races.splits import AGREEMENT_SECONDS
 from webapp.races.stamps import note_changed_splits
 
 # For each derived field, the one that holds what a person or a file said.
@@ -19,6 +20,7 @@ STATED_FIELDS = {
 }
 NO_DROP = dict.fromkeys(("stated_drop_point", "stated_drop_seconds", "last_point_at_drop"))
 _FEW_RUNNERS = 900
+_TIMES = ("in_seconds", "out_seconds")
 
 
 class _Outcome(NamedTuple):
@@ -43,8 +45,11 @@ def follow_statuses(race: Race, runner_ids: Collection[int] | None = None) -> No
         if status in Runner.DROPPED and (point_id, seconds) == (None, None)
     }
     last_points, updates = _last_points(vague, course), []
+    reported = station_drops(runners, course)
     for pk, status, point_id, seconds, _, *stored in rows:
-        if pk in last_points:
+        if pk in reported:
+            outcome = reported[pk]
+        elif pk in last_points:
             outcome = _Outcome(status, last_points[pk])
         elif pk in vague:
             # They were never seen, so any sighting of them comes after the drop.
@@ -58,6 +63,42 @@ def follow_statuses(race: Race, runner_ids: Collection[int] | None = None) -> No
     if updates:
         update_rows(Runner, _Outcome._fields, updates)
         note_changed_splits(race, [], statuses=True)
+
+
+def station_drops(runners: QuerySet[Runner], course: list[RecordingPoint]) -> dict[int, _Outcome]:
+    """By runner, what follows from the latest drop that a station has reported.
+
+    It gives way to a status that a person entered afterwards, to a disqualification and to a stated
+    finish. One from before the runner's start was somebody trying the page out.
+    """
+    is_news = Q(status_stated_at=None) | Q(status_stated_at__lt=F("drop_reports__at"))
+    reports = (
+        runners.exclude(stated_status__in=(Runner.Status.DSQ, Runner.Status.FINISHED))
+        .filter(is_news, drop_reports__is_withdrawn=False, drop_reports__place__isnull=False)
+        .annotate(drop_place=F("drop_reports__place"), drop_at=F("drop_reports__at"))
+    )
+    latest: dict[int, tuple[int, float | None]] = {}
+    for runner in reports.select_related("wave", "race").order_by("drop_at", "drop_place"):
+        if ((seconds := crt_seconds(runner.drop_at, None, runner.start)) or 0) >= 0:
+            latest[runner.pk] = runner.drop_place, seconds
+    position = {point.pk: index for index, point in enumerate(course)}
+    reached = dict.fromkeys(latest, -1)
+    for batch in batches(latest):
+        splits = Split.objects.filter(runner__in=batch, doubt=Split.Doubt.NONE)
+        for pk, point_id, *times in splits.values_list("runner", "point", *_TIMES):
+            arrived, dropped = next((t for t in times if t is not None), None), latest[pk][1]
+            if arrived is None or dropped is None or arrived <= dropped + AGREEMENT_SECONDS:
+                reached[pk] = max(reached[pk], position[point_id])
+    return {
+        pk: _Outcome(Runner.Status.DNF.value, _drop_point(course, reached[pk], place_id), seconds)
+        for pk, (place_id, seconds) in latest.items()
+    }
+
+
+def _drop_point(course: list[RecordingPoint], reached: int, place_id: int) -> int | None:
+    """The visit to that place that they were at or heading for, or else their last point."""
+    ahead = (point.pk for point in course[max(reached, 0) :] if point.place_id == place_id)
+    return next(ahead, course[reached].pk if reached >= 0 else None)
 
 
 def _finishing(splits: QuerySet[Split], finish: RecordingPoint | None) -> QuerySet[Split]:

@@ -25,6 +25,10 @@ _HELD_UP_SECONDS = 10
 _ABANDONED_SECONDS = 60
 
 
+# What an entry's `side` may be, beside "in" and "out".
+DROP, ANSWER, CLOSE, REOPEN = "drop", "answer", "close", "reopen"
+
+
 @dataclass(frozen=True)
 class Typed:
     key: str
@@ -32,6 +36,11 @@ class Typed:
     side: str
     at: datetime  # by the server's clock
     taken_back: bool = False
+    race_id: int | None = None  # where the volunteer chose between two runners with this bib
+    reason: str = ""  # of a drop
+    answer: str = ""  # to a check
+    note: str = ""  # with either
+    point_ids: tuple[int, ...] = ()  # to close or reopen; none stands for all at the place
 
 
 @dataclass(frozen=True)

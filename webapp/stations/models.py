@@ -29,7 +29,7 @@ class Closure(models.Model):
 
 
 class Drop(models.Model):
-    """A report that a runner has left the race. `webapp.stations.drops` gives it its effect."""
+    """A report that a runner has left the race. `webapp.races.statuses` gives it its effect."""
 
     class Reason(models.TextChoices):
         """As the runner or the volunteer gave it."""
@@ -41,14 +41,9 @@ class Drop(models.Model):
         WEATHER = "weather", pgettext_lazy("reason for a drop", "Weather")
         OTHER = "other", pgettext_lazy("reason for a drop", "Other or not known")
 
-    class Standing(models.TextChoices):
-        WAITING = "waiting"  # for its runner, or behind a later drop or a stated status
-        APPLIED = "applied"  # the runner's status is this station's report
-        OVERRULED = "overruled"  # an editor or a file changed the status that it gave
-
     # None for an editor's, which only gives the reason for a status that they entered.
     place = models.ForeignKey(Place, models.CASCADE, null=True, related_name="+")
-    # With no runner it waits under its bib, as a sighting does.
+    # Found by `bib` and `reported_in`, as a sighting's is, unless the bib is empty.
     runner = models.ForeignKey(Runner, models.SET_NULL, null=True, related_name="drop_reports")
     bib = models.CharField(max_length=BIB_LENGTH, blank=True)
     reported_in = models.ForeignKey(Race, models.CASCADE, null=True, related_name="+")
@@ -57,7 +52,6 @@ class Drop(models.Model):
     reason = models.CharField(max_length=10, choices=Reason, default=Reason.OTHER)
     note = models.CharField(max_length=NOTE_LENGTH, blank=True)
     is_withdrawn = models.BooleanField(default=False)
-    standing = models.CharField(max_length=10, choices=Standing, default=Standing.WAITING)
 
 
 class Note(MadeOnce):

@@ -182,7 +182,10 @@ def _unreferenced_runners(record: TimingImport) -> set[int]:
     event_id = record.race.event_id
     runners = Runner.objects.filter(race__event=event_id).order_by()
     edited = runners.filter(
-        ~Q(corrected_fields=[]) | Q(former_entries__isnull=False) | Q(link__isnull=False)
+        ~Q(corrected_fields=[])
+        | Q(former_entries__isnull=False)
+        | Q(link__isnull=False)
+        | Q(notes__isnull=False)
     )
     named = Sighting.objects.filter(runner__race__event=event_id, lookup_bib="").filter(
         Q(timing_import=None) | Q(ruling__in=(Ruling.CHOSEN, Ruling.REJECTED))

@@ -1,35 +1,37 @@
 // Unsent entries that this page cannot send: showing them, and handing them to a page that can.
 // A browser keeps storage apart for each address, so they travel as text, one entry a line.
 import { text } from "../text.js";
-import { addEntry, changeEntry, entryOf, load, removeEntry } from "./store.js";
+import { clockTime, entryMs } from "./clock.js";
+import { addEntry, changeEntry, detailsOf, entryOf, removeEntry } from "./store.js";
 
-const LINE = /^(.{1,200}?) (in|out)( taken-back)? (2\d{3}-\S+Z) (\d*):([\w-]{1,40})(?: (.*))?$/;
+const LINE =
+  /^(?:(.{1,200}?) )?(in|out|drop|answer|close|reopen)( taken-back)? (2\d{3}-\S+Z) (\d*):([\w-]{1,40})(\?\S+)?(?: (.*))?$/;
 const FRAGMENT = "#unsent=";
 
 const part = (id) => document.getElementById(id);
-const serverTimeMs = (entry) => entry.typedAtMs + (entry.offsetMs ?? load("offsetMs") ?? 0);
-
-export const clockTime = (entry) => new Date(serverTimeMs(entry)).toLocaleTimeString("en-GB");
 
 function asLine(entry) {
   const what = `${entry.bib} ${entry.side}${entry.takenBack ? " taken-back" : ""}`;
-  const when = new Date(serverTimeMs(entry)).toISOString();
-  return `${what} ${when} ${entry.place ?? ""}:${entry.key} ${entry.placeName ?? ""}`.trim();
+  const when = new Date(entryMs(entry)).toISOString();
+  const details = `${new URLSearchParams(detailsOf(entry))}`;
+  return `${what} ${when} ${entry.place ?? ""}:${entry.key}${details && "?"}${details} ${entry.placeName ?? ""}`.trim();
 }
 
 // Each keeps its key, so one that arrives by both ways is stored once. False if it is unreadable.
 function takeIn(line) {
-  const [, bib, side, isTakenBack, when, place, key, placeName] = line.match(LINE) ?? [];
+  const [, bib = "", side, isTakenBack, when, place, key, query, placeName] = line.match(LINE) ?? [];
   const [typedAtMs, takenBack] = [Date.parse(when), Boolean(isTakenBack)];
   if (Number.isNaN(typedAtMs)) return false;
-  if (!entryOf(key)) addEntry({ key, bib, side, typedAtMs, offsetMs: 0, takenBack, place, placeName });
+  const details = detailsOf(Object.fromEntries(new URLSearchParams(query)));
+  if (details.race) details.race = Number(details.race);
+  if (!entryOf(key)) addEntry({ ...details, key, bib, side, typedAtMs, offsetMs: 0, takenBack, place, placeName });
   else if (takenBack) changeEntry(key, { takenBack, sent: false });
   return true;
 }
 
 function item(entry) {
   const words = [entry.bib, text(entry.takenBack ? "taken_back" : `side:${entry.side}`), clockTime(entry)];
-  const textContent = [...words, entry.placeName ?? text("unknown_place")].join(" · ");
+  const textContent = [...words, entry.placeName ?? text("unknown_place")].filter(Boolean).join(" · ");
   return Object.assign(document.createElement("li"), { textContent });
 }
 
@@ -69,7 +71,7 @@ export function offerHandover(pagePlace, changed) {
   if (!here) return;
 
   part("adopt").addEventListener("click", () => {
-    for (const entry of stranded.filter(mayBeFromHere)) changeEntry(entry.key, here);
+    for (const entry of stranded.filter(mayBeFromHere)) changeEntry(entry.key, { ...here, race: null, points: null });
     changed();
   });
   part("take-in").addEventListener("submit", (event) => {

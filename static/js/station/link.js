@@ -1,5 +1,5 @@
 // The phone's link to the server: its clock, and sending entries until each has a receipt.
-import { changeEntry, entryOf, save, unsent } from "./store.js";
+import { changeEntry, detailsOf, entryOf, save, unsent } from "./store.js";
 
 const TIMEOUT_MS = 15000;
 const CLOCK_JUMP_MS = 2000;
@@ -40,6 +40,7 @@ async function post(address, batch, query = "") {
     key: entry.key,
     bib: entry.bib,
     side: entry.side,
+    ...detailsOf(entry),
     at_ms: entry.typedAtMs + offsetOf(entry),
     taken_back: entry.takenBack,
   }));
@@ -49,7 +50,8 @@ async function post(address, batch, query = "") {
   const { receipts } = await ask(address + query, { method: "POST", headers, body: JSON.stringify(body) });
   receipts.forEach(({ key, point, problem }, index) => {
     // One that was taken back while on its way must go again.
-    if (entryOf(key)) changeEntry(key, { point, problem, sent: entryOf(key).takenBack === batch[index].takenBack });
+    const sent = entryOf(key)?.takenBack === batch[index].takenBack;
+    if (entryOf(key)) changeEntry(key, { point, problem, sent, sentAtMs: Date.now() });
   });
 }
 

@@ -1,20 +1,26 @@
 // The volunteer's keypad and list of entries.
 import { text } from "../text.js";
-import { clockTime, offerHandover, showStranded } from "./handover.js";
-import { Refused, ServerFault, ask, clockOffsetMs, measureClock, sendAll } from "./link.js";
+import { checks, readList } from "./awaited.js";
+import { clockTime, dayClock, entryMs, lastInstantOf, nowMs } from "./clock.js";
+import { offerHandover, showStranded } from "./handover.js";
+import { Refused, ServerFault, clockOffsetMs, measureClock, sendAll } from "./link.js";
+import { drawAwaited, drawChecks, offerClosing } from "./lists.js";
+import { knownBib, nameOf, readRoster, wearersOf } from "./roster.js";
 import { addEntry, changeEntry, entries, isAllSaved, load, save, unsent } from "./store.js";
 
 const CONTACT_EVERY_MS = 15000;
 const ROSTER_EVERY_MS = 120000;
+const LIST_EVERY_MS = 40000;
+// An earlier time that is further back is more often a slip than yesterday's.
+const LONG_AGO_MS = 12 * 3600e3;
 const SHOWN_ENTRIES = 30;
 const REPEAT_MS = 120000;
 
-const { entries: station, roster: rosterAddress, batchSize, place, placeName } = document.body.dataset;
+const { entries: station, batchSize, place, placeName } = document.body.dataset;
 const part = (id) => document.getElementById(id);
 const [form, bibField, feedback] = ["typing", "bib", "feedback"].map(part);
 
-let names = new Map(load(rosterAddress));
-let rosterReadAt = -Infinity;
+let [rosterReadAt, listReadAt] = [-Infinity, -Infinity];
 // Or "working", "no_signal", "server_fault" or "refused".
 let link = "connecting";
 let isSending = false;
@@ -24,14 +30,8 @@ let mustSendAgain = false;
 const isOwn = (entry) => (entry.place ? entry.place === place : entry.station === station);
 const ownEntries = () => entries().filter(isOwn);
 
-// Keyboards differ on case, so m4 finds M4, unless both are bibs.
-function typedBib() {
-  const bib = bibField.value.trim();
-  if (names.has(bib)) return bib;
-  return [...names.keys()].find((known) => known.toLowerCase() === bib.toLowerCase()) ?? bib;
-}
-
-const nameOf = (bib) => (names.has(bib) ? names.get(bib) || text("no_name") : text("unknown"));
+const typedBib = () => knownBib(bibField.value.trim());
+const isToCheck = (bib) => checks(ownEntries()).some((check) => check.bib === bib);
 
 function say(words, tone = "") {
   feedback.textContent = words;
@@ -43,19 +43,22 @@ function preview() {
   if (!bib) return say("");
   const isRepeat = (entry) =>
     entry.bib === bib && entry.side === form.side.value && !entry.takenBack && Date.now() - entry.typedAtMs < REPEAT_MS;
-  if (ownEntries().some(isRepeat)) say(text("repeat", { name: nameOf(bib) }), "warn");
-  else say(nameOf(bib), names.has(bib) ? "" : "warn");
+  const name = nameOf({ bib });
+  if (isToCheck(bib)) say(text("check_on", { bibs: bib }), "warn");
+  else if (wearersOf(bib).length < 2 && ownEntries().some(isRepeat)) say(text("repeat", { name }), "warn");
+  else say(name, wearersOf(bib).length === 1 ? "" : "warn");
 }
 
 function entryItem(entry) {
   const item = part("entry").content.firstElementChild.cloneNode(true);
   const state = entry.problem ? text("problem", entry) : text(entry.sent ? "sent" : "unsent");
-  const what = entry.takenBack ? [text("taken_back")] : [text(`side:${entry.side}`), entry.point];
+  const detail = (entry.reason && text(`reason:${entry.reason}`)) || (entry.answer && text(`answer:${entry.answer}`));
+  const what = entry.takenBack ? [text("taken_back")] : [text(`side:${entry.side}`), detail, entry.point];
   item.querySelector(".bib").textContent = entry.bib;
-  item.querySelector("strong").textContent = nameOf(entry.bib);
+  item.querySelector("strong").textContent = entry.bib ? nameOf(entry) : placeName;
   item.querySelector("small").textContent = [clockTime(entry), ...what, state].filter(Boolean).join(" · ");
   item.querySelector("button").value = entry.key;
-  item.querySelector("button").hidden = entry.takenBack;
+  item.querySelector("button").hidden = entry.takenBack || (!entry.bib && !entry.problem);
   item.classList.toggle("taken-back", entry.takenBack);
   item.classList.toggle("refused", Boolean(entry.problem));
   return item;
@@ -82,15 +85,9 @@ function draw() {
   showStranded(unsent().filter(isStuck), isCutOff);
   const shown = own.filter((entry, index) => entry.problem || index >= own.length - SHOWN_ENTRIES);
   part("recent").replaceChildren(...shown.reverse().map(entryItem));
-}
-
-async function readRoster() {
-  const roster = await ask(rosterAddress);
-  names = new Map(roster.names);
-  save(rosterAddress, roster.names);
-  part("no-start").hidden = roster.has_start;
-  rosterReadAt = performance.now();
-  if (bibField.value) preview();
+  drawAwaited(own);
+  // A new check moves the keypad down, which must not happen under a finger.
+  if (!bibField.value) drawChecks(own);
 }
 
 async function send() {
@@ -103,7 +100,14 @@ async function send() {
   try {
     await sendAll(station, isOwn, Number(batchSize));
     if (performance.now() - rosterReadAt > ROSTER_EVERY_MS) {
-      await Promise.all([measureClock(station), readRoster()]);
+      const [hasStart] = await Promise.all([readRoster(), measureClock(station)]);
+      part("no-start").hidden = hasStart;
+      rosterReadAt = performance.now();
+      if (bibField.value) preview();
+    }
+    if (performance.now() - listReadAt > LIST_EVERY_MS) {
+      await readList();
+      listReadAt = performance.now();
     }
     link = "working";
   } catch (error) {
@@ -118,16 +122,49 @@ async function send() {
   else draw();
 }
 
+const timedNow = () => ({ typedAtMs: Date.now(), offsetMs: clockOffsetMs() });
+
+function record(fields) {
+  addEntry({ station, place, placeName, takenBack: false, ...timedNow(), ...fields });
+  send();
+}
+
+function recordTyped(entry) {
+  const { bib, side } = entry;
+  const isPlain = wearersOf(bib).length > 0 && !isToCheck(bib);
+  const time = form.earlier.value && ` ${dayClock(entryMs(entry))}`;
+  const who = isToCheck(bib) ? text("check_on", { bibs: bib }) : nameOf(entry);
+  say(`✓ ${bib} ${text(`side:${side}`)}${time}: ${who}`, isPlain ? "good" : "warn");
+  navigator.vibrate?.(isPlain ? 30 : [80, 60, 80]);
+  // Neither a drop nor an earlier time may carry over to the next runner.
+  form.reset();
+  restoreSide();
+  record(entry);
+}
+
+function askWhich(entry) {
+  const buttons = wearersOf(entry.bib).map(({ race }) => {
+    const button = Object.assign(document.createElement("button"), { textContent: nameOf({ ...entry, race }) });
+    button.addEventListener("click", () => recordTyped({ ...entry, race }));
+    return button;
+  });
+  part("wearers").replaceChildren(...buttons);
+  part("unsure").onclick = () => recordTyped(entry);
+  part("which").showModal();
+}
+
 form.addEventListener("submit", (event) => {
   event.preventDefault();
-  const [bib, side] = [typedBib(), form.side.value];
-  if (!bib) return;
-  const [typedAtMs, offsetMs] = [Date.now(), clockOffsetMs()];
-  addEntry({ station, place, placeName, bib, side, typedAtMs, offsetMs, takenBack: false });
-  bibField.value = "";
-  say(`✓ ${bib} ${text(`side:${side}`)}: ${nameOf(bib)}`, names.has(bib) ? "good" : "warn");
-  navigator.vibrate?.(names.has(bib) ? 30 : [80, 60, 80]);
-  send();
+  const entry = { bib: typedBib(), side: form.side.value, ...timedNow() };
+  if (!entry.bib) return;
+  if (entry.side === "drop") Object.assign(entry, { reason: form.reason.value, note: form.note.value });
+  if (form.earlier.value) {
+    Object.assign(entry, { typedAtMs: lastInstantOf(form.earlier.value), offsetMs: 0 });
+    const isLongAgo = nowMs() - entry.typedAtMs > LONG_AGO_MS;
+    if (isLongAgo && !confirm(text("long_ago", { time: dayClock(entry.typedAtMs) }))) return;
+  }
+  if (wearersOf(entry.bib).length > 1) askWhich(entry);
+  else recordTyped(entry);
 });
 
 part("keys").addEventListener("click", ({ target: key }) => {
@@ -154,12 +191,24 @@ part("recent").addEventListener("click", ({ target }) => {
 });
 
 function showSide() {
-  part("record").textContent = text(`record:${form.side.value}`);
-  save(`side:${station}`, form.side.value);
+  const side = form.side.value;
+  part("record").textContent = text(`record:${side}`);
+  part("dropping").hidden = part("dropping").disabled = side !== "drop";
+  if (side !== "drop") save(`side:${station}`, side);
 }
-form.side.value = load(`side:${station}`) ?? "in";
+
+function restoreSide() {
+  form.side.value = load(`side:${station}`) ?? "in";
+  showSide();
+}
 form.addEventListener("change", showSide);
-showSide();
+restoreSide();
+
+part("closed-text").addEventListener("click", () => (part("to-come").checked = true));
+part("to-come").addEventListener("change", () => {
+  listReadAt = -Infinity;
+  send();
+});
 
 // A reload without signal loses no entry, but leaves the volunteer on the browser's error page.
 addEventListener("beforeunload", (event) => {
@@ -171,5 +220,9 @@ addEventListener("online", send);
 addEventListener("offline", send);
 document.addEventListener("visibilitychange", () => document.hidden || send());
 offerHandover({ station, place, placeName }, send);
+offerClosing(ownEntries, (fields) => {
+  listReadAt = -Infinity;
+  record(fields);
+});
 setInterval(send, CONTACT_EVERY_MS);
 send();

@@ -9,12 +9,13 @@ const unsaved = new Map();
 
 export const isAllSaved = () => unsaved.size === 0;
 
-export function save(name, value) {
+// What `isSpare` can be fetched again, so losing it is no cause for a warning.
+export function save(name, value, { isSpare = false } = {}) {
   try {
     localStorage.setItem(PREFIX + name, JSON.stringify(value));
     unsaved.delete(name);
   } catch {
-    unsaved.set(name, value);
+    if (!isSpare) unsaved.set(name, value);
   }
 }
 
@@ -57,6 +58,11 @@ export function addEntry(fields) {
     removeEntry(old.key);
   }
 }
+
+// What only some entries have. An entry's `side` is "in", "out", "drop", "answer", "close" or "reopen".
+const DETAILS = ["race", "reason", "note", "answer", "points"];
+
+export const detailsOf = (entry) => Object.fromEntries(DETAILS.filter((name) => entry[name]).map((name) => [name, entry[name]]));
 
 export const entryOf = (key) => load(ENTRY + key);
 

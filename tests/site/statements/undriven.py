@@ -38,6 +38,10 @@ UNDRIVEN = {
         subscriptions.send_again teams.create_team teams.create_first_account teams.rename_team
         teams.set_role teams.invite teams.revoke_invitation teams.accept links.link_all_stations
     """,
+    "They need a race under way; see tests/site/stations and tests/site/board.": """
+        drops.report_drop drops.withdraw_drop drops.record_drop drops.cancel_drop notes.add_note
+        notes.delete_note stations.set_closed
+    """,
     "They need days to pass; see tests/site/sharing/test_deleting_footage.py.": """
         operations.confirm_date retention.keep_footage_until retention.queue_due_deletions
         retention.delete_expired_footage

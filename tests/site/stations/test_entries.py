@@ -1,5 +1,3 @@
-from datetime import timedelta
-
 import pytest
 from django.utils import timezone
 
@@ -8,30 +6,6 @@ from tests.site.support import text, url
 from webapp.races.course import add_point
 from webapp.races.models import Sighting, Split
 from webapp.stations.models import Contact
-
-
-@pytest.fixture
-def place(race):
-    race.runners.create(bib="007", name="Runner A")
-    return race.points.first().place
-
-
-@pytest.fixture
-def send(race, place, editor):
-    def post(*entries, query=""):
-        address = url("station_entries", race, place.pk) + query
-        return editor.post(address, list(entries), "application/json")
-
-    return post
-
-
-@pytest.fixture
-def entry(race):
-    def make(key, hours, **fields):
-        at_ms = round((race.start + timedelta(hours=hours)).timestamp() * 1000)
-        return {"key": key, "bib": "007", "side": "in", "at_ms": at_ms} | fields
-
-    return make
 
 
 def split_hours():
@@ -110,7 +84,11 @@ def test_the_roster_holds_every_race_that_passes_here(race, place, editor):
         each.runners.create(bib=bib, name="Runner B")
     address = url("station_roster", race, place.pk)
     response = editor.get(address)
-    assert dict(response.json()["names"]) == {"007": "Runner A", "8": "Runner B"}
+    assert response.json()["names"] == [
+        ["007", "Runner A", race.pk],
+        ["007", "Runner B", short.pk],
+        ["8", "Runner B", short.pk],
+    ]
     assert editor.get(address, headers={"If-None-Match": response["ETag"]}).status_code == 304
 
 

@@ -93,9 +93,9 @@ def test_erasing_a_runner_covers_the_inbox(send, apply, race, owner):
 def test_the_board_says_when_entries_are_held_up(send, race, editor):
     send()
     address = url("board", race) + "?at=now"
-    assert "not on the board yet" not in text(editor.get(address))
+    assert "on the board shortly" not in text(editor.get(address))
     os.utime(inbox.waiting(race.event_id)[0][0], (0, 0))
-    assert "not on the board yet" in text(editor.get(address))
+    assert "on the board shortly" in text(editor.get(address))
 
 
 def test_a_damaged_file_is_kept_aside_and_holds_up_nothing(send, apply, race, caplog):

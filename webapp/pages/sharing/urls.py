@@ -16,6 +16,7 @@ race_pages = [
 volunteer_pages = [
     path("", volunteer.keypad, name="volunteer"),
     path("roster/", volunteer.roster, name="volunteer_roster"),
+    path("expected/", volunteer.expected, name="volunteer_expected"),
     path("entries/", volunteer.entries, name="volunteer_entries"),
     path("video/", volunteer.video, name="volunteer_video"),
     path("uploads/", volunteer.begin_upload, name="volunteer_uploads"),

@@ -6,11 +6,9 @@ from uuid import UUID
 
 from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.models import AnonymousUser
-from django.http import Http404, HttpRequest, HttpResponseBase, JsonResponse
+from django.http import Http404, HttpRequest, HttpResponseBase
 from django.shortcuts import render
-from django.utils.translation import gettext
 from django.views.decorators.csrf import csrf_exempt
-from django.views.decorators.http import conditional_page
 
 from webapp.accounts.access import Grant
 from webapp.accounts.models import Role
@@ -51,13 +49,13 @@ def _keypad(request: HttpRequest, link: VolunteerLink) -> HttpResponseBase:
 
 
 @_link_view
-@conditional_page
 def roster(request: HttpRequest, link: VolunteerLink) -> HttpResponseBase:
-    """Enough to catch a mistyped bib, and no names."""
-    known = [
-        [bib, gettext("On the start list")] for bib, _ in stations.entrants(link.race, link.place)
-    ]
-    return JsonResponse({"names": known, "has_start": link.race.start is not None})
+    return stations.roster(request, link.race_id, place_id=link.place_id, with_names=False)
+
+
+@_link_view
+def expected(request: HttpRequest, link: VolunteerLink) -> HttpResponseBase:
+    return stations.expected(request, link.race_id, place_id=link.place_id)
 
 
 @_link_view

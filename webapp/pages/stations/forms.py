@@ -9,6 +9,7 @@ from webapp.stations.inbox import Typed
 from webapp.stations.models import KEY_LENGTH
 
 MOST_ENTRIES = 50
+_LARGEST_ID = 2**53
 _YEAR_3000_MS = 32_503_680_000_000
 
 
@@ -20,6 +21,12 @@ class _EntryForm(forms.Form):
     side = forms.CharField()
     at_ms = forms.IntegerField(min_value=0, max_value=_YEAR_3000_MS)
     taken_back = forms.BooleanField(required=False)
+    race = forms.IntegerField(required=False, min_value=1, max_value=_LARGEST_ID)
+    reason = forms.Field(required=False)
+    answer = forms.Field(required=False)
+    note = forms.Field(required=False)
+    # Ids, with commas between them.
+    points = forms.RegexField(r"^[0-9]{1,15}(,[0-9]{1,15}){0,499}\Z", required=False)
 
 
 def read_batch(body: bytes) -> list[Typed]:
@@ -44,4 +51,13 @@ def _typed(entry: object) -> Typed:
         )
     fields = form.cleaned_data
     at = datetime.fromtimestamp(fields["at_ms"] / 1000, UTC)
-    return Typed(fields["key"], str(fields["bib"] or ""), fields["side"], at, fields["taken_back"])
+    texts = {name: str(fields[name] or "") for name in ("bib", "reason", "answer", "note")}
+    return Typed(
+        key=fields["key"],
+        side=fields["side"],
+        at=at,
+        taken_back=fields["taken_back"],
+        race_id=fields["race"],
+        point_ids=tuple(int(pk) for pk in fields["points"].split(",") if pk),
+        **texts | {"note": " ".join(texts["note"].split())},
+    )

@@ -4,16 +4,20 @@ from django.db.models import QuerySet
 from django.http import HttpResponseBase, JsonResponse
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
+from django.utils.translation import gettext
 from django.views.decorators.cache import cache_control, never_cache
+from django.views.decorators.gzip import gzip_page
 from django.views.decorators.http import conditional_page
 
 from ml.errors import InputError
 from webapp.accounts.models import Role
 from webapp.actions.stations import accept
+from webapp.board.expected import station_list
 from webapp.pages.stations.forms import MOST_ENTRIES, read_batch
 from webapp.races.access import RaceRequest, race_page, race_view
 from webapp.races.course import stations_of
 from webapp.races.models import BIB_LENGTH, Place, Race, Runner
+from webapp.stations.models import NOTE_LENGTH, Drop, Note
 
 # A laptop's address allows no service worker, so the browser's cache opens the page without signal.
 KEPT_SECONDS = 3 * 24 * 3600
@@ -41,21 +45,41 @@ def station(request: RaceRequest, race: Race, place_id: int, token: str = "") ->
         token=token,
         bib_length=BIB_LENGTH,
         batch_size=MOST_ENTRIES,
+        note_length=NOTE_LENGTH,
+        reasons=Drop.Reason.choices,
+        answers=Note.Answer.choices,
     )
 
 
 @race_view(read=Role.EDITOR)
 @conditional_page
-def roster(request: RaceRequest, race: Race, place_id: int) -> HttpResponseBase:
-    names = entrants(race, get_object_or_404(_places(race), pk=place_id))
-    return JsonResponse({"names": names, "has_start": race.start is not None})
+def roster(
+    request: RaceRequest, race: Race, place_id: int, with_names: bool = True
+) -> HttpResponseBase:
+    """The bibs of every race that passes here. Without names it still catches a mistyped one."""
+    place = get_object_or_404(_places(race), pk=place_id)
+    races = Race.objects.filter(pk__in=place.points.values("race")).order_by("pk")
+    runners = Runner.objects.filter(race__in=races).exclude(bib="").order_by("race", "pk")
+    nameless = gettext("On the start list")
+    names = [
+        (bib, name if with_names else nameless, race_id)
+        for bib, name, race_id in runners.values_list("bib", "name", "race")
+    ]
+    return JsonResponse(
+        {
+            "names": names,
+            "races": {each.pk: each.name for each in races},
+            "has_start": all(each.start for each in races),
+        }
+    )
 
 
-def entrants(race: Race, place: Place) -> list[tuple[str, str]]:
-    """The bibs of every race that passes here. This race's come last, and win a shared bib."""
-    runners = Runner.objects.filter(race__in=place.points.values("race")).exclude(bib="")
-    rows = sorted(runners.values_list("race", "bib", "name"), key=lambda row: row[0] == race.pk)
-    return [(bib, name) for _, bib, name in rows]
+@race_view(read=Role.EDITOR)
+@cache_control(private=True, no_cache=True)
+@gzip_page
+@conditional_page
+def expected(request: RaceRequest, race: Race, place_id: int) -> HttpResponseBase:
+    return JsonResponse(station_list(get_object_or_404(_places(race), pk=place_id)))
 
 
 @race_view(read=Role.EDITOR)
