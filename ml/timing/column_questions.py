@@ -9,7 +9,7 @@ from ml.timing import wording
 from ml.timing.answers import Answers, Findings
 from ml.timing.column_values import is_written_time, most, profile, spread
 from ml.timing.entrants import column_of
-from ml.timing.model import NAMES, Column, Meaning, unnamed_header
+from ml.timing.model import DETAILS, NAMES, Column, Meaning, unnamed_header
 from ml.timing.point_columns import SIDES
 from ml.timing.sections import Section, told_meaning
 from ml.timing.time_cells import parse_time
@@ -111,7 +111,8 @@ def ask_about_editions(
     if len(people) < len({person[0] for person in people}) + 2:
         return
     for column in columns:
-        if column.meaning is Meaning.IGNORED and not told_meaning(column.header, answers):
+        is_open = column.meaning in (Meaning.IGNORED, *DETAILS)
+        if is_open and not told_meaning(column.header, answers):
             rows = [
                 row for row in zip(bibs, section.columns[column.number - 1], strict=True) if row[0]
             ]

@@ -8,6 +8,7 @@ from statistics import median
 from ml.timing import vocabulary, wording
 from ml.timing.answers import Answers
 from ml.timing.column_values import PROFILED_VALUES, Values, most, profile, spread
+from ml.timing.details import detail_in
 from ml.timing.model import NAMES, Column, Meaning, unnamed_header
 from ml.timing.number_columns import find_times_in_numbers, looks_like_point, names_a_station
 from ml.timing.point_columns import Draft, name_points
@@ -30,6 +31,10 @@ def understand_columns(section: Section, answers: Answers) -> list[Column]:
         _first_reading(number, header, each, told_meaning(header, answers), section.has_header)
         for number, (header, each) in enumerate(zip(section.headers, values, strict=True), start=1)
     ]
+    for draft, cells in zip(drafts, distinct, strict=True):
+        # First, since a number such as 06.12.34.56.78 can look like a time.
+        if not draft.is_told and detail_in(draft.header, cells) is Meaning.EMERGENCY_PHONE:
+            draft.meaning = Meaning.EMERGENCY_PHONE
     _choose_bib(drafts, section, values)
     if not section.is_own_export and not any(draft.is_own for draft in drafts):
         for draft, each in zip(drafts, values, strict=True):
@@ -47,6 +52,8 @@ def understand_columns(section: Section, answers: Answers) -> list[Column]:
         _find_points_without_times(drafts, values)
         _find_point_names(drafts, section, values)
     for draft, cells in zip(drafts, distinct, strict=True):
+        if draft.meaning in (None, Meaning.IGNORED, Meaning.RANK) and not draft.is_told:
+            draft.meaning = detail_in(draft.header, cells) or draft.meaning
         if draft.is_time:
             times = filter(None, map(parse_time, spread(cells, 10)))
             seconds = [each.seconds / (60 if each.form is Form.SHORT else 1) for each in times]

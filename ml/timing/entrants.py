@@ -8,6 +8,7 @@ from ml.language import gettext
 from ml.timing import vocabulary, wording
 from ml.timing.answers import Answers, Findings
 from ml.timing.column_values import nearly_all
+from ml.timing.details import read_details
 from ml.timing.model import Column, Meaning, Runner, Status
 from ml.timing.sections import Section
 from ml.timing.time_cells import Form, parse_time
@@ -76,6 +77,7 @@ def read_entrants(
             runner.name = runner.name or name
         owners.append(position)
     _read_statuses(section, columns, runners, owners, findings)
+    read_details(section, columns, runners, owners, findings)
     if not (answers.leading_zeros or section.is_own_export):
         _ask_about_leading_zeros(runners, findings)
     return runners, owners

@@ -60,9 +60,20 @@ class Meaning(StrEnum):
     CUTOFF = "cutoff"
     CLIMB = "climb"
     ALTITUDE = "altitude"
+    SEX = "sex"
+    AGE = "age"
+    BIRTH_YEAR = "birth_year"  # or a date of birth, of which only the year is kept
+    CATEGORY = "category"
+    CLUB = "club"
+    COUNTRY = "country"
+    EMERGENCY_PHONE = "emergency_phone"
 
 
 NAMES = (Meaning.NAME, Meaning.FIRST_NAME, Meaning.LAST_NAME)
+DETAILS = (
+    *(Meaning.SEX, Meaning.AGE, Meaning.BIRTH_YEAR, Meaning.CATEGORY),
+    *(Meaning.CLUB, Meaning.COUNTRY, Meaning.EMERGENCY_PHONE),
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -122,6 +133,8 @@ class Runner:
     drop_point: str = ""
     drop_seconds: float | None = None
     row: int = 0
+    # By the value of each of `DETAILS` that the file gives. The sex is F, M or X.
+    details: dict[str, str | int] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, slots=True)

@@ -21,11 +21,22 @@ from ml.timing.column_questions import (
 from ml.timing.column_values import spread
 from ml.timing.columns import understand_columns
 from ml.timing.derived_columns import derived_stations
+from ml.timing.details import column_to_show, rows_to_show
 from ml.timing.drops import read_drops
 from ml.timing.entrants import cells_of, column_of
 from ml.timing.grid import read_sheets
 from ml.timing.layouts import read_table
-from ml.timing.model import Column, Layout, Meaning, Point, Problem, Question, TimeKind, TimingFile
+from ml.timing.model import (
+    DETAILS,
+    Column,
+    Layout,
+    Meaning,
+    Point,
+    Problem,
+    Question,
+    TimeKind,
+    TimingFile,
+)
 from ml.timing.notation import cell_parser
 from ml.timing.passages import merged_order
 from ml.timing.point_columns import SIDES
@@ -88,15 +99,16 @@ def read_timing(data: bytes, answers: Answers = _NO_ANSWERS, filename: str = "")
     runners = [runner for reading in readings for runner in reading.runners]
     if sheets[0].is_code_page_guessed:
         _report_garbled(chain(points, (runner.name for runner in runners)), findings)
+    first, first_columns = parts[0]
     return replace(
         readings[0],
         points=[points[name] for name in order],
         runners=runners,
-        columns=[column for reading in readings for column in reading.columns],
+        columns=[column_to_show(each) for reading in readings for each in reading.columns],
         races=races,
         problems=sorted(findings.problems, key=lambda each: (each.row or 0, each.column or 0)),
         questions=findings.questions,
-        first_rows=[parts[0][0].headers, *parts[0][0].rows[:_FIRST_ROWS]],
+        first_rows=[first.headers, *rows_to_show(first.rows[:_FIRST_ROWS], first_columns)],
     )
 
 
@@ -281,7 +293,7 @@ def _name_unnamed_place(
 ) -> None:
     unnamed = [station for station in table.stations if not station.name]
     # Nothing but bibs under a plain "Time" may be any station's list as well as the finish's.
-    meanings = {column.meaning for column in columns if column.sample} - {Meaning.IGNORED}
+    meanings = {column.meaning for column in columns if column.sample} - {Meaning.IGNORED, *DETAILS}
     if meanings == {Meaning.BIB, Meaning.TOTAL} and table.layout is Layout.WIDE:
         is_plain = vocabulary.TIME_WORDS.issuperset(wording.words(table.total.header))
         table.may_be_a_station = is_plain and not told_meaning(table.total.header, answers)

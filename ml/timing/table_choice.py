@@ -6,7 +6,7 @@ from ml.timing.answers import Answers, Findings
 from ml.timing.columns import understand_columns
 from ml.timing.entrants import cells_of
 from ml.timing.grid import Sheet
-from ml.timing.model import Column, Meaning
+from ml.timing.model import DETAILS, Column, Meaning
 from ml.timing.point_columns import SIDES
 from ml.timing.sections import Section, find_sections
 
@@ -70,7 +70,7 @@ def _worth(part: Part) -> tuple[bool, ...]:
     times = (each for each in columns if each.meaning in (*SIDES, Meaning.TOTAL))
     has_times = any(any(map(str.isdigit, "".join(each.sample))) for each in times)
     has_rows = bool(section.rows) or section.is_own_export
-    is_known = section.has_header and not filled <= {Meaning.IGNORED}
+    is_known = section.has_header and not filled <= {Meaning.IGNORED, *DETAILS}
     if section.is_own_export:  # a class in which nobody has a time yet still belongs
         return True, True, True, True
     return has_rows, has_bibs, has_times, is_known

@@ -91,14 +91,37 @@ OTHER_TIME_HEADERS = _set("""
     timeinaid timeataid aidtime timeinstation resttime rest dwell dwelltime stoptime movingtime
     descanso tiempodeparada repos tempsderepos tempsdarret pause pausenzeit sosta tempodisosta
     lastlap lastlaptime timetostart""")
+DETAIL_HEADERS = {
+    Meaning.SEX: _set("""
+        sex gender gen gend mf mw hf mfx mwd sexmf sexo genero sexe genre geschlecht sesso genere
+        geslacht plec pohlavi kon kjonn sukupuoli пол 性別 性别"""),
+    Meaning.AGE: _set("""
+        age raceage racedayage ageonraceday ageatrace ageoneventday edad alter eta idade leeftijd
+        wiek alder"""),
+    Meaning.BIRTH_YEAR: _set("""
+        dob yob yb born birth birthday birthdate birthyear dateofbirth yearofbirth nacimiento
+        fechadenacimiento fechanacimiento fnacimiento fnac fechanac anodenacimiento anonacimiento
+        naissance datedenaissance datenaissance anneedenaissance anneenaissance ddn jahrgang jg
+        jahrg geb geburtsdatum geburtsjahr anno nascita datadinascita datanascita annodinascita
+        datadenascimento geboortedatum geboortejaar rokurodzenia rocznik rocnik"""),
+    Meaning.CATEGORY: _set("""
+        category cat categ categoryname racecategory agecategory agecat agegroup agegrp ag ageclass
+        agedivision class division div categoria grupodeedad categorie kategorie klasse ak
+        altersklasse escalao kategoria klass sarja"""),
+    Meaning.CLUB: _set("""
+        club clubname team teamname clubteam teamclub runningclub affiliation equipo clubequipo
+        equipe clubequipe verein vereinteam teamverein mannschaft societa squadra clube equipa
+        vereniging klub klubb forening seura"""),
+    Meaning.COUNTRY: _set("""
+        country countrycode countryname ctry nat nation nationality citizen citizenship ctz noc pais
+        nacionalidad pays nationalite land nationalitat nazione naz nazionalita paese nacionalidade
+        nationaliteit kraj"""),
+}
 # Unless they head times, for a point may well be called Town.
 UNUSED_HEADERS = _set("""
-    age sex gender mf city town state statecode country countrycode nation nationality citizen ctz
-    club team category cat class division div genderdiv year zip notes note comment
-    comments remarks points score edad sexo ciudad localidad pais equipo categoria puntos
-    observaciones sexe ville pays equipe categorie nationalite annee remarques alter geschlecht ort
-    land verein kategorie klasse ak jahrgang jg geb punkte bemerkung eta sesso citta nazione
-    societa squadra punti anno yob yb latitude longitude elevation altitude""")
+    city town state statecode genderdiv year zip notes note comment comments remarks points score
+    ciudad localidad puntos observaciones ville annee remarques ort punkte bemerkung citta punti
+    latitude longitude elevation altitude""").union(*DETAIL_HEADERS.values())
 
 # Words anywhere in a header.
 
@@ -110,6 +133,12 @@ UNUSED_WORDS = _set("""
     moyenne moy penalite naissance inscription geschwindigkeit ruckstand rueckstand abstand schnitt
     strafzeit geburtsdatum anmeldung velocita distacco media penalita nascita iscrizione kmh mph
     graded handicap hcp""")
+EMERGENCY_WORDS = _set("""
+    emergency emerg ice kin nok emergencia emergencias urgencia urgence prevenir notfall
+    notfallnummer notfallkontakt notfalltelefon notfallnr emergenza noodnummer""")
+CONTACT_WORDS = _set("""
+    contact name number no tel telephone mobile cell contacto telefono movil numero contatto
+    portable personne notfallnummer notfallkontakt notfalltelefon notfallnr noodnummer""")
 RANK_WORDS = _set("""
     rank ranking place pl plc pos position overall puesto posicion clasificacion classement clt
     class rang platz platzierung posizione classifica""")
@@ -194,6 +223,19 @@ STATUSES = {
 REMARKED_STATUSES = _set("""
     dnf dns dsq dq disqualified dropped retired stopped pulled withdrawn withdrew abandoned retirado
     abandono abandon arrete aufgegeben ritirato ritiro""")
+SEXES = {
+    "F": _set("""
+        female females woman women womens lady ladies girl girls fem femenino femenina mujer mujeres
+        femme femmes feminin feminine dame dames damen frau frauen weiblich seniorinnen juniorinnen
+        femmina femminile donna donne feminino mulher vrouw vrouwen kobieta kobiety kvinna kvinner
+        kvinde zena zeny nainen naiset veterana veteranas ж жен 女 女子 女性"""),
+    "M": _set("""
+        male males man men mens boy boys masc masculino masculina hombre hombres varon homme hommes
+        masculin herr herren mann manner maenner mannlich maennlich maschio maschile uomo uomini
+        homem heren mannen mezczyzna mezczyzni menn mand muz muzi mies miehet
+        м муж 男 男子 男性"""),
+    "X": _set("nonbinary nb enby divers nobinario nonbinaire nonbinario"),
+}
 SUMMARY_ROWS = _set("total totals totale totales totaux summe gesamt average")
 NO_VALUE = _set("""
     na nan nat nd null none nil missing missed notime fehlt manquant falta mancante""")

@@ -93,6 +93,8 @@ def header_meaning(header: str) -> Meaning | None:
         return Meaning.IGNORED
     if mentions(header, vocabulary.UNUSED_WORDS) or words(header)[-2:] == ("km", "h"):
         return Meaning.IGNORED
+    if mentions(header, vocabulary.EMERGENCY_WORDS) and mentions(header, vocabulary.CONTACT_WORDS):
+        return Meaning.IGNORED
     if total_preference(header) is not None:
         return Meaning.TOTAL
     if mentions(header, vocabulary.CUTOFF_WORDS):

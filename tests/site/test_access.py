@@ -166,6 +166,7 @@ API_RULES = {
     (EDITOR, EDITOR): """
         uploads-list changes-list volunteer-links-list volunteer-links-detail runner-links-list
         runner-links-detail runner-links-for-all runner-links-revoke-all volunteer-links-for-all
+        runners-emergency-phone
     """,
     (EDITOR, OWNER): "deletions-list deletions-detail deletions-restore",
     (OWNER, OWNER): """

@@ -55,7 +55,7 @@ def edit_runner(
             edit(runner, _statements(runner, changes))
             record_runner_edits(runner, {name: (before[name], changes[name]) for name in changes})
             touched.details(runner.race_id, runner.pk)
-            if changes.keys() - {"name", *STATED_FIELDS}:
+            if changes.keys() - {*Runner.PERSONAL, *STATED_FIELDS}:
                 touched.entries(runner.race_id)
                 touched.times(runner.race_id, [runner.pk])
     runner.refresh_from_db()
@@ -64,7 +64,7 @@ def edit_runner(
 
 def _changes(runner: Runner, wanted: Mapping[str, Any], based_on: BasedOn | None) -> dict[str, Any]:
     """The new values, against those that pages and the API show."""
-    wanted = {**wanted, **{name: tidy(wanted[name]) for name in ("bib", "name") if name in wanted}}
+    wanted = {name: tidy(new) if isinstance(new, str) else new for name, new in wanted.items()}
     zone = runner.race.event.zone
     stored = {name: shown_like(getattr(runner, name), wanted[name], zone) for name in wanted}
     changes = {name: new for name, (_, new) in differing(stored, wanted, based_on).items()}

@@ -55,7 +55,7 @@ class Touched:
         self.times(race_id)
 
     def details(self, race_id: int, runner_id: int) -> None:
-        """A runner's name, status or drop, on which no time and no other runner depends."""
+        """A runner's details, status or drop, on which no time and no other runner depends."""
         self._races[race_id].detailed_ids.add(runner_id)
         self.times(race_id)
         self.labels(race_id)

@@ -82,7 +82,7 @@ def record_edits(race: Race, subject: Text, changes: Mapping[str, tuple[Any, Any
 def record_runner_edits(runner: Runner, changes: Mapping[str, tuple[Any, Any]]) -> None:
     for name, values in changes.items():
         texts = [value_in_words(runner.race, name, each) for each in values]
-        old, new = ("", codes.CHANGED()) if name == "name" else texts
+        old, new = ("", codes.CHANGED()) if name in Runner.PERSONAL else texts
         record_for_runner(runner, Kind.DETAILS, codes.FIELDS[name](), old, new)
 
 

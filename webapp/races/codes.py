@@ -45,6 +45,13 @@ FIELDS = {
     for name, label in {
         "bib": gettext_lazy("Bib"),
         "name": gettext_lazy("Name"),
+        "sex": gettext_lazy("Sex"),
+        "age": gettext_lazy("Age"),
+        "birth_year": gettext_lazy("Year of birth"),
+        "category": gettext_lazy("Category"),
+        "club": gettext_lazy("Club"),
+        "country": gettext_lazy("Country"),
+        "emergency_phone": gettext_lazy("Emergency phone"),
         "status": gettext_lazy("Status"),
         "wave": gettext_lazy("Wave"),
         "start": gettext_lazy("Start"),

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from django.utils.translation import gettext
 
 from ml.timing.model import Point
-from ml.timing.wording import fold
+from ml.timing.wording import fold, is_start
 from webapp.base.units import milepost
 from webapp.races.models import Event, Place, Race, RecordingPoint
 
@@ -55,6 +55,10 @@ def finish_of(course: Sequence[RecordingPoint]) -> RecordingPoint | None:
 def has_given_km(point: RecordingPoint) -> bool:
     """A person who clears a distance has said that it is unknown, and the route stays out of it."""
     return "km" in point.corrected_fields or point.km != point.km_by_route
+
+
+def begins_with_start_line(course: Sequence[RecordingPoint]) -> bool:
+    return len(course) > 1 and (course[0].km == 0 or is_start(course[0].name))
 
 
 def distances_out_of_order(

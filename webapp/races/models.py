@@ -21,6 +21,7 @@ from webapp.races.search import FoldedNameField
 BIB_LENGTH = 20
 NAME_LENGTH = 200
 MOST_KM = 100_000
+PHONE = "emergency_phone"
 
 
 def _wall_time() -> models.CharField:
@@ -199,6 +200,8 @@ class Runner(models.Model):
         OTHER = "X", gettext_lazy("Non-binary")
 
     DROPPED = (Status.DNF, Status.DSQ)
+    # No time depends on these, and the audit trail says only that they were changed.
+    PERSONAL = ("name", "sex", "age", "birth_year", "category", "club", "country", PHONE)
 
     race = models.ForeignKey(Race, models.CASCADE, related_name="runners")
     # Text: 007, 0, 00 and M4 all differ. Empty until an entrant is given one.
@@ -213,7 +216,7 @@ class Runner(models.Model):
     category = _detail(40)
     club = _detail(NAME_LENGTH)
     country = _detail(60)
-    # For editors and owners only. It never enters the audit trail, a webhook or a download.
+    # For editors and owners only. Nothing but the owner's archive ever holds a copy.
     emergency_phone = _detail(60)
     wave = models.ForeignKey(Wave, models.SET_NULL, null=True, blank=True, related_name="runners")
     # A start of the runner's own: an instant, or seconds after their wave's or the race's start.

@@ -10,10 +10,11 @@ from django.utils import dateformat, timezone
 from django.utils.translation import gettext
 
 from ml.language import ngettext
+from ml.timing.details import HIDDEN
 from webapp.base.codes import in_words
 from webapp.base.formats import duration
 from webapp.races.codes import FIELDS
-from webapp.races.models import RecordingPoint, Runner, Side
+from webapp.races.models import PHONE, RecordingPoint, Runner, Side
 from webapp.timing.plan import Action, Conflict, Consent, Edit, Plan, public_name
 
 # These only follow from other edits.
@@ -46,6 +47,8 @@ def time_label(point: RecordingPoint, side: str) -> str:
 def shown(thing: Model, name: str, value: Any) -> str:
     if value is None or value == "":
         return gettext("None")
+    if name == PHONE:
+        return HIDDEN
     if isinstance(value, bool):
         return gettext("Yes") if value else gettext("No")
     if isinstance(value, datetime):
@@ -72,7 +75,7 @@ def may_change(
 
 
 def _listed_edits(plan: Plan) -> list[Edit]:
-    return [each for each in plan.edits if each.field not in _UNLISTED]
+    return [each for each in plan.edits if each.field not in (*_UNLISTED, PHONE)]
 
 
 def differences(plan: Plan) -> Iterator[Difference]:
@@ -99,6 +102,7 @@ def summary(plans: list[Plan]) -> list[str]:
     points = sum(len(plan.new_points) for plan in plans)
     waves = sum(len(plan.new_waves) for plan in plans)
     runners = sum(len(plan.new_runners) for plan in plans)
+    phones = sum(plan.taken_phones for plan in plans)
     added, changed, removed = actions[Action.ADD], actions[Action.REPLACE], actions[Action.REMOVE]
     beside, aside = actions[Action.BESIDE], actions[Action.SET_ASIDE]
     phrases = [
@@ -126,5 +130,6 @@ def summary(plans: list[Plan]) -> list[str]:
             ),
         ),
         (details, ngettext("{count:,} detail changed", "{count:,} details changed", details)),
+        (phones, ngettext("{count:,} emergency phone", "{count:,} emergency phones", phones)),
     ]
     return [phrase.format(count=count) for count, phrase in phrases if count]

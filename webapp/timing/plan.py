@@ -28,6 +28,7 @@ class Consent:
     overwrite: frozenset[str] = frozenset()  # keys of conflicts, or ALL
     remove_missing: bool = False
     add_runners: bool = False  # to a race from which someone was erased
+    emergency_phones: bool = False  # only an owner may allow it
 
     def allows(self, key: str) -> bool:
         return key in self.overwrite or ALL in self.overwrite
@@ -93,6 +94,9 @@ class Plan:
     missing_times: int = 0
     # Rows that would be new runners, in a race from which someone was erased.
     maybe_erased: int = 0
+    # The emergency phones that the file has and the race lacks, and those of them that it takes.
+    offered_phones: int = 0
+    taken_phones: int = 0
 
     def change(self, thing: Model, name: str, new: Any) -> None:
         old = getattr(thing, name)

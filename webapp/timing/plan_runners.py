@@ -10,15 +10,26 @@ from ml import timing
 from ml.errors import InputError
 from webapp.races.bulk import batches
 from webapp.races.course import finish_of
-from webapp.races.models import BIB_LENGTH, NAME_LENGTH, Race, RecordingPoint, Runner, Split, Wave
+from webapp.races.models import (
+    BIB_LENGTH,
+    NAME_LENGTH,
+    PHONE,
+    Race,
+    RecordingPoint,
+    Runner,
+    Split,
+    Wave,
+)
 from webapp.races.statuses import NO_DROP, STATED_FIELDS
 from webapp.races.wall_time import on_the_wall
 from webapp.timing.choices import Choices, instant, of_kind
-from webapp.timing.differences import may_change
+from webapp.timing.differences import field_label, may_change
 from webapp.timing.finish import has_vague_statuses
 from webapp.timing.plan import Consent, Plan, as_answered, is_same_instant
 from webapp.timing.plan_times import has_own_offset
 from webapp.timing.reading import Part, require_short
+
+_DETAIL_LENGTHS = {field.name: field.max_length for field in Runner._meta.concrete_fields}
 
 
 def plan_runners(
@@ -50,6 +61,14 @@ def plan_runners(
         update(runner, "bib", "" if runner.bib else row.bib)
         update(runner, "name", row.name[:NAME_LENGTH])
         update(runner, "wave", waves.get(row.wave))
+        for name, value in row.details.items():
+            if name != PHONE:
+                update(runner, name, _cut_short(plan, row, name, value))
+            elif value != runner.emergency_phone:
+                plan.offered_phones += 1
+                if consent.emergency_phones:
+                    update(runner, name, _cut_short(plan, row, name, value))
+                    plan.taken_phones += value == runner.emergency_phone
         is_only_a_word = is_vague and row.status is timing.Status.FINISHED and not row.splits
         if row.status and not is_only_a_word:
             _plan_status(plan, part, course, runner, row, consent)
@@ -64,6 +83,16 @@ def plan_runners(
             plan.change(runner, "start_offset_seconds", row.start_offset_seconds)
     _place_vague_drops(plan, part, course, pairs)
     return pairs
+
+
+def _cut_short(plan: Plan, row: timing.Runner, name: str, value: str | int) -> str | int:
+    most = _DETAIL_LENGTHS.get(name)
+    if isinstance(value, int) or most is None or len(value) <= most:
+        return value
+    sentence = gettext("“{field}” has more than {most} characters, so it is cut short.")
+    sentence = sentence.format(field=field_label(name), most=most)
+    plan.problems.append(timing.Problem(row.row, None, sentence))
+    return value[:most].rstrip()
 
 
 def _plan_status(

@@ -13,7 +13,16 @@ from webapp.races.bulk import insert_rows, update_rows
 from webapp.races.course import place_named
 from webapp.races.derived import seen_at_places
 from webapp.races.laps import visits_by_place
-from webapp.races.models import Race, RecordingPoint, Runner, Sighting, Split, TimingImport, Wave
+from webapp.races.models import (
+    PHONE,
+    Race,
+    RecordingPoint,
+    Runner,
+    Sighting,
+    Split,
+    TimingImport,
+    Wave,
+)
 from webapp.races.search import folded
 from webapp.timing.plan import Action, Edit, Plan, TimeChange
 
@@ -64,6 +73,13 @@ def store(plans: list[Plan], record: TimingImport, touched: Touched) -> Journal:
         journal["edits"] += [
             (type(thing).__name__, thing.pk, name, _plain(old), _plain(new))
             for thing, name, old, new in plan.edits
+            if name != PHONE
+        ]
+        # No number is copied here. So undo takes away one that was added, and restores none.
+        journal["edits"] += [
+            ("Runner", thing.pk, name, "", "")
+            for thing, name, old, _ in plan.edits
+            if name == PHONE and not old
         ]
         # Undo keeps a new wave whose start someone has since changed.
         journal["edits"] += [

@@ -19,7 +19,16 @@ from webapp.footage.models import Clip
 from webapp.races import codes
 from webapp.races.audit import splits_unlisted
 from webapp.races.bulk import batches, delete_rows, update_rows
-from webapp.races.models import Race, RecordingPoint, Runner, Sighting, Split, TimingImport, Wave
+from webapp.races.models import (
+    PHONE,
+    Race,
+    RecordingPoint,
+    Runner,
+    Sighting,
+    Split,
+    TimingImport,
+    Wave,
+)
 from webapp.races.sightings import detach
 from webapp.races.statuses import NO_DROP
 from webapp.races.wall_time import WALL_FIELDS
@@ -154,6 +163,8 @@ def _is_as_imported(thing: Any, name: str, edits: dict[Any, Any], journal: Journ
     typed = getattr(thing, "corrected_fields", []) if "overwritten" in journal else []
     if public_name(name) in typed:
         return False
+    if name == PHONE:
+        return True
     # A start that was given by the clock has another instant once the zone is corrected.
     wall_name = WALL_FIELDS.get(name, "")
     if edits.get((thing.pk, wall_name), ("", ""))[1]:
@@ -198,7 +209,7 @@ def _unreferenced_runners(record: TimingImport) -> set[int]:
 
 
 def _remove_runners(unwanted: set[int], kept: set[int]) -> None:
-    """A runner who stays keeps their bib and name, but no status that the file gave them."""
+    """A runner who stays keeps their details, but no status or phone that the file gave them."""
     for batch in batches(unwanted):
         delete_rows(Split.objects.filter(runner__in=batch))
         detach(Sighting.objects.filter(runner__in=batch))
@@ -207,6 +218,8 @@ def _remove_runners(unwanted: set[int], kept: set[int]) -> None:
         typed = Runner.objects.filter(pk__in=batch).values_list("pk", "corrected_fields")
         from_file = [pk for pk, fields in typed if "status" not in fields]
         Runner.objects.filter(pk__in=from_file).update(stated_status="", **NO_DROP)
+        imported = [pk for pk, fields in typed if PHONE not in fields]
+        Runner.objects.filter(pk__in=imported).update(emergency_phone="")
 
 
 def _remove_points(record: TimingImport) -> None:

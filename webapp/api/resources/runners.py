@@ -6,6 +6,7 @@ from django.db.models import QuerySet
 from rest_framework import serializers
 from rest_framework.response import Response
 
+from ml.timing.details import BIRTH_YEARS, OLDEST_AGE
 from webapp.accounts.models import Role
 from webapp.actions.erasure import erase_runner
 from webapp.actions.impact import of_deleting_runner, of_moving_runner
@@ -14,7 +15,7 @@ from webapp.api.base import Editable, ImpactSerializer, operation
 from webapp.api.errors import blamed_on
 from webapp.api.fields import Id, Row, Seconds, Visible, maybe, point_field
 from webapp.races.access import races_of
-from webapp.races.models import Runner
+from webapp.races.models import PHONE, Runner
 from webapp.races.search import runners_named
 
 
@@ -29,7 +30,7 @@ class RunnerSerializer(Row):
             "id",
             "race",
             "bib",
-            "name",
+            *Runner.PERSONAL,
             "status",
             "wave",
             "own_start",
@@ -37,6 +38,16 @@ class RunnerSerializer(Row):
             "drop_seconds",
         ]
         read_only_fields = ["race"]
+        extra_kwargs = {
+            "age": {"min_value": 1, "max_value": OLDEST_AGE},
+            "birth_year": {"min_value": BIRTH_YEARS[0], "max_value": BIRTH_YEARS[-1]},
+            # Or else any key would read it, and the kept answers to writes would hold it.
+            PHONE: {"write_only": True, "help_text": "It is read at `emergency-phone/`."},
+        }
+
+
+class PhoneSerializer(serializers.Serializer):
+    emergency_phone = serializers.CharField(read_only=True, allow_blank=True)
 
 
 class RunnerFilters(serializers.Serializer):
@@ -98,6 +109,11 @@ class Runners(Editable):
         with blamed_on("race"):
             runner = move_runner(runner, self.body(MoveSerializer)["race"])
         return Response(self.get_serializer(runner).data)
+
+    @operation("get", None, PhoneSerializer, url_path="emergency-phone", read_role=Role.EDITOR)
+    def emergency_phone(self, request: Any, **_: int) -> Response:
+        """It takes an editor's or an owner's key."""
+        return Response(PhoneSerializer(self.get_object()).data)
 
     @operation("get", None, ImpactSerializer, query=ImpactQuery)
     def impact(self, request: Any, **_: int) -> Response:

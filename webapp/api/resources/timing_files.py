@@ -7,6 +7,7 @@ from rest_framework import serializers
 from rest_framework.response import Response
 
 from ml.timing import Meaning, limits
+from webapp.accounts.models import Role
 from webapp.api.base import ImpactSerializer, Readable, operation, takes
 from webapp.api.errors import blamed_on
 from webapp.api.fields import Row, maybe
@@ -36,6 +37,9 @@ class TimingFileSerializer(serializers.Serializer):
     remove_missing = serializers.BooleanField(default=False, help_text="Times no longer in it.")
     add_runners = serializers.BooleanField(
         default=False, help_text="Add new runners even though one was erased from the race."
+    )
+    emergency_phones = serializers.BooleanField(
+        default=False, help_text="Import the file's emergency phones. It takes an owner's key."
     )
 
     def validate_answers(self, answers: Any) -> dict[str, str]:
@@ -101,7 +105,11 @@ class TimingImports(Readable):
         # One byte more is enough for the reader to refuse it.
         file = File(given["file"].name, given["file"].read(limits.MAX_BYTES + 1))
         overwrite = frozenset([ALL] if given["overwrite"] else [])
-        consent = Consent(overwrite, given["remove_missing"], given["add_runners"])
+        if given["emergency_phones"]:
+            self.check_access(Role.OWNER)
+        consent = Consent(
+            overwrite, given["remove_missing"], given["add_runners"], given["emergency_phones"]
+        )
         return file, given.get("answers"), consent
 
     def _previewed(self, *posted: Any) -> Preview:

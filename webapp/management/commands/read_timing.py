@@ -3,9 +3,11 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from ml.timing import Problem, TimingFile
+from ml.timing import Meaning, Problem, TimingFile
 from webapp.base.commands import BaseCommand
 from webapp.management.timing_options import add_answer_options, option_for, read_timing_file
+
+_PHONE = Meaning.EMERGENCY_PHONE
 
 
 class Command(BaseCommand):
@@ -40,6 +42,7 @@ def _as_json(timing: TimingFile) -> dict[str, Any]:
                 "bib": runner.bib,
                 "name": runner.name,
                 "status": runner.status or None,
+                **{name: value for name, value in runner.details.items() if name != _PHONE},
                 "splits": [
                     {"point": split.point, "in": split.in_seconds, "out": split.out_seconds}
                     for split in runner.splits

@@ -4,6 +4,7 @@ from typing import Any
 from django import forms
 from django.utils.translation import gettext, gettext_lazy
 
+from ml.timing.details import BIRTH_YEARS, OLDEST_AGE
 from webapp.actions.times import TimeKey
 from webapp.base.units import Units
 from webapp.base.zones import zone_choices
@@ -75,7 +76,32 @@ class RunnerForm(BasedOnForm):
     name = forms.CharField(label=gettext_lazy("Name"), max_length=NAME_LENGTH, required=False)
 
 
+def _detail_field(name: str, **options: Any) -> Any:
+    return Runner._meta.get_field(name).formfield(**options)  # type: ignore[union-attr]
+
+
 class RunnerDetailsForm(RunnerForm):
+    sex = _detail_field("sex", label=gettext_lazy("Sex"))
+    age = _detail_field("age", label=gettext_lazy("Age"), min_value=1, max_value=OLDEST_AGE)
+    birth_year = _detail_field(
+        "birth_year",
+        label=gettext_lazy("Year of birth"),
+        min_value=BIRTH_YEARS[0],
+        max_value=BIRTH_YEARS[-1],
+    )
+    category = _detail_field(
+        "category",
+        label=gettext_lazy("Category"),
+        help_text=gettext_lazy("Leave it empty to rank them in their age group."),
+    )
+    club = _detail_field("club", label=gettext_lazy("Club"))
+    country = _detail_field("country", label=gettext_lazy("Country"))
+    emergency_phone = _detail_field(
+        "emergency_phone",
+        label=gettext_lazy("Emergency phone"),
+        help_text=gettext_lazy("Only editors and owners see it."),
+        widget=forms.TelInput({"autocomplete": "off"}),
+    )
     status = forms.ChoiceField(
         label=gettext_lazy("Status"), choices=Runner.Status.choices, required=False
     )

@@ -15,6 +15,7 @@ from webapp.actions.runners import add_runner, delete_runner, edit_runner, move_
 from webapp.actions.times import type_times
 from webapp.analysis.results import clip_results
 from webapp.base.paging import page_of, search_text
+from webapp.board.ranking import ranking_of
 from webapp.pages.races.forms import MoveForm, RunnerDetailsForm, RunnerForm, SplitsForm
 from webapp.races.access import RaceRequest, race_page, race_view
 from webapp.races.models import Race, Runner, Sighting, Split
@@ -83,6 +84,7 @@ def runner_page(request: RaceRequest, race: Race, runner_id: int) -> HttpRespons
         "races/runner.html",
         "runners",
         runner=runner,
+        result=ranking_of(race).result_of(runner.pk),
         details=details,
         times=times,
         move=move_form,

@@ -89,6 +89,13 @@ WORDS = {
     Meaning.LAP: gettext_lazy("Lap"),
     Meaning.DATE: gettext_lazy("Date"),
     Meaning.DISTANCE: gettext_lazy("Distance"),
+    Meaning.SEX: gettext_lazy("Sex"),
+    Meaning.AGE: gettext_lazy("Age"),
+    Meaning.BIRTH_YEAR: gettext_lazy("Year or date of birth"),
+    Meaning.CATEGORY: gettext_lazy("Category"),
+    Meaning.CLUB: gettext_lazy("Club"),
+    Meaning.COUNTRY: gettext_lazy("Country"),
+    Meaning.EMERGENCY_PHONE: gettext_lazy("Emergency phone"),
     Meaning.CLIMB: gettext_lazy("Climb"),
     Meaning.ALTITUDE: gettext_lazy("Altitude"),
 }

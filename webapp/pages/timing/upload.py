@@ -90,7 +90,12 @@ def _posted_decisions(request: RaceRequest, file: File) -> tuple[Choices | None,
     if request.POST.get("previewed") != _digest(file):
         return None, Consent()
     overwrite = frozenset(request.POST.getlist("overwrite"))
-    consent = Consent(overwrite, "remove_missing" in request.POST, "add_runners" in request.POST)
+    consent = Consent(
+        overwrite,
+        "remove_missing" in request.POST,
+        "add_runners" in request.POST,
+        "emergency_phones" in request.POST and request.is_owner,
+    )
     return posted_choices(request.POST), consent
 
 
@@ -149,6 +154,7 @@ def _about(found: Preview) -> dict[str, Any]:
         "has_more_differences": len(changed) > _LISTED,
         "unchanged_times": sum(plan.unchanged_times for plan in plans),
         "maybe_erased": sum(plan.maybe_erased for plan in plans),
+        "offered_phones": sum(plan.offered_phones for plan in plans),
         "missing_times": sum(plan.missing_times for plan in plans),
     }
 
@@ -170,6 +176,7 @@ def _first_rows(part: Part) -> dict[str, Any]:
     return {
         "race": part.race,
         "label": part.label,
+        "has_details": any(runner.details.keys() - {Meaning.EMERGENCY_PHONE} for runner, _ in rows),
         "is_by_clock": part.timing.time_kind == "clock",
         "runner_count": len(part.timing.runners),
         "point_count": len(given),

@@ -1,0 +1,76 @@
+"""What results say of each entrant besides their times: sex, category, club and country."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ml.timing.sexes import sexes_in_categories
+from webapp.base.cache import RaceCache
+from webapp.board.snapshot import Entrants
+from webapp.races.bulk import plain_rows
+from webapp.races.models import Race
+from webapp.races.search import folded
+
+OLDEST_GROUP = 80
+
+
+class Profile(NamedTuple):
+    sex: str = ""  # as stated, or else as their category says
+    category: str = ""  # the one that they are ranked in
+    club: str = ""
+    country: str = ""
+
+
+@dataclass(frozen=True)
+class Profiles:
+    """In the order of `Entrants.runners`."""
+
+    rows: list[Profile]
+
+    @cached_property
+    def sexes(self) -> NDArray[np.str_]:
+        return np.array([each.sex for each in self.rows], dtype=str)
+
+    @cached_property
+    def categories(self) -> NDArray[np.str_]:
+        return np.array([each.category for each in self.rows], dtype=str)
+
+
+_profiles = RaceCache[Profiles]()
+
+
+def profiles_of(race: Race, entrants: Entrants) -> Profiles:
+    """A change to any of a runner's details gives the race new `entrants`."""
+    return _profiles.get(race.pk, entrants, lambda: _read(race, entrants))
+
+
+def age_group(age: int | None) -> str:
+    if age is None:
+        return ""
+    decade = age // 10 * 10
+    return "U20" if age < 20 else f"{decade}-{decade + 9}" if age < OLDEST_GROUP else "80+"
+
+
+def _read(race: Race, entrants: Entrants) -> Profiles:
+    fields = ("pk", "sex", "category", "age", "birth_year", "club", "country")
+    stored = plain_rows(race.runners.order_by("pk"), *fields)
+    # "SE H" and "se h" are one category, which is written as its first runner's is.
+    spellings: dict[str, str] = {}
+    categories = {
+        each: spellings.setdefault(folded(each).replace(" ", ""), each)
+        for each in dict.fromkeys(row[2] for row in stored)
+    }
+    sex_of = sexes_in_categories(set(categories.values()))
+    year = race.local_start.year if race.local_start else None
+    by_id = {}
+    for pk, sex, given, age, birth_year, club, country in stored:
+        if age is None and birth_year and year:
+            age = year - birth_year
+        category = categories[given] or age_group(age)
+        if category and sex and category not in sex_of:
+            category = f"{sex} {category}"
+        by_id[pk] = Profile(sex or sex_of.get(category, ""), category, club, country)
+    return Profiles([by_id.get(each.pk, Profile()) for each in entrants.runners])
