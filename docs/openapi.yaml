@@ -3066,7 +3066,8 @@ paths:
   /api/v1/races/{race_id}/privacy/publish/:
     post:
       operationId: privacy_publish
-      description: Open the leaderboard, and nothing else, to everyone.
+      description: Open the leaderboard to everyone. An option that is left out is
+        turned off.
       parameters:
       - in: header
         name: Idempotency-Key
@@ -3730,6 +3731,112 @@ paths:
               schema:
                 $ref: '#/components/schemas/Error'
           description: Refused. With 429, `Retry-After` gives the seconds to wait.
+  /api/v1/races/{race_id}/results/:
+    get:
+      operationId: results_list
+      description: Every entrant, by how far they have come and how soon. A filter
+        changes no position.
+      parameters:
+      - in: query
+        name: category
+        schema:
+          type: string
+          minLength: 1
+      - in: query
+        name: cursor
+        schema:
+          type: string
+          minLength: 1
+          pattern: ^-?[0-9]{1,18}(\.[0-9]{1,30})?(_-?[0-9]{1,18}(\.[0-9]{1,30})?)*$
+        description: As given in `next`.
+      - in: query
+        name: limit
+        schema:
+          type: integer
+          maximum: 500
+          minimum: 1
+          default: 100
+      - in: query
+        name: point
+        schema:
+          type: integer
+        description: Rank them at this point.
+      - in: query
+        name: q
+        schema:
+          type: string
+          minLength: 1
+        description: A bib, or words of a name.
+      - in: path
+        name: race_id
+        schema:
+          type: integer
+        required: true
+      - in: query
+        name: sex
+        schema:
+          enum:
+          - F
+          - M
+          - X
+          type: string
+          x-spec-enum-id: 8d002c14e0390596
+          minLength: 1
+        description: |-
+          * `F` - Female
+          * `M` - Male
+          * `X` - Non-binary
+      tags:
+      - results
+      security:
+      - key: []
+      - {}
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PaginatedRankedList'
+          description: ''
+        '304':
+          description: It still has the ETag in `If-None-Match`.
+        4XX:
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: Refused. With 429, `Retry-After` gives the seconds to wait.
+  /api/v1/races/{race_id}/results/podiums/:
+    get:
+      operationId: results_podiums
+      description: The first three finishers of each sex and category, and any who
+        tie with them.
+      parameters:
+      - in: path
+        name: race_id
+        schema:
+          type: integer
+        required: true
+      tags:
+      - results
+      security:
+      - key: []
+      - {}
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Podiums'
+          description: ''
+        '304':
+          description: It still has the ETag in `If-None-Match`.
+        4XX:
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: Refused. With 429, `Retry-After` gives the seconds to wait.
   /api/v1/races/{race_id}/route/line/:
     get:
       operationId: route_line
@@ -4370,6 +4477,41 @@ paths:
               schema:
                 $ref: '#/components/schemas/Stale'
           description: It no longer has the ETag in `If-Match`.
+        4XX:
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: Refused. With 429, `Retry-After` gives the seconds to wait.
+  /api/v1/races/{race_id}/runners/{runner_id}/emergency-phone/:
+    get:
+      operationId: runners_emergency_phone
+      description: It takes an editor's or an owner's key.
+      parameters:
+      - in: path
+        name: race_id
+        schema:
+          type: integer
+        required: true
+      - in: path
+        name: runner_id
+        schema:
+          type: integer
+        required: true
+      tags:
+      - runners
+      security:
+      - key: []
+      - {}
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Phone'
+          description: ''
+        '304':
+          description: It still has the ETag in `If-None-Match`.
         4XX:
           content:
             application/json:
@@ -7109,8 +7251,9 @@ components:
           type: string
           description: One of ignored, bib, name, first_name, last_name, status, dropped,
             drop_point, drop_time, rank, race, wave, start_time, start_offset, time_in,
-            time_out, total, point, side, lap, date, distance, cutoff, climb, altitude.
-            The answer `column:HEADER` changes it.
+            time_out, total, point, side, lap, date, distance, cutoff, climb, altitude,
+            sex, age, birth_year, category, club, country, emergency_phone. The answer
+            `column:HEADER` changes it.
       required:
       - header
       - meaning
@@ -8196,6 +8339,20 @@ components:
           type: string
           nullable: true
           description: The next page's path.
+    PaginatedRankedList:
+      type: object
+      required:
+      - results
+      - next
+      properties:
+        results:
+          type: array
+          items:
+            $ref: '#/components/schemas/Ranked'
+        next:
+          type: string
+          nullable: true
+          description: The next page's path.
     PaginatedRecordingList:
       type: object
       required:
@@ -8595,6 +8752,42 @@ components:
         name:
           type: string
           maxLength: 200
+        sex:
+          enum:
+          - F
+          - M
+          - X
+          - ''
+          type: string
+          description: |-
+            * `F` - Female
+            * `M` - Male
+            * `X` - Non-binary
+          x-spec-enum-id: 8d002c14e0390596
+        age:
+          type: integer
+          maximum: 120
+          minimum: 1
+          nullable: true
+        birth_year:
+          type: integer
+          maximum: 2100
+          minimum: 1900
+          nullable: true
+        category:
+          type: string
+          maxLength: 40
+        club:
+          type: string
+          maxLength: 200
+        country:
+          type: string
+          maxLength: 60
+        emergency_phone:
+          type: string
+          writeOnly: true
+          description: It is read at `emergency-phone/`.
+          maxLength: 60
         status:
           enum:
           - ''
@@ -8665,6 +8858,14 @@ components:
           description: By default every race of the team.
         is_active:
           type: boolean
+    Phone:
+      type: object
+      properties:
+        emergency_phone:
+          type: string
+          readOnly: true
+      required:
+      - emergency_phone
     Place:
       type: object
       properties:
@@ -8680,6 +8881,46 @@ components:
       - event
       - id
       - name
+    Podium:
+      type: object
+      description: With neither a sex nor a category, it is everyone's.
+      properties:
+        sex:
+          type: string
+        category:
+          type: string
+        places:
+          type: array
+          items:
+            $ref: '#/components/schemas/PodiumPlace'
+      required:
+      - category
+      - places
+      - sex
+    PodiumPlace:
+      type: object
+      properties:
+        place:
+          type: integer
+        result:
+          $ref: '#/components/schemas/Ranked'
+      required:
+      - place
+      - result
+    Podiums:
+      type: object
+      properties:
+        podiums:
+          type: array
+          items:
+            $ref: '#/components/schemas/Podium'
+        category_podiums:
+          type: array
+          items:
+            $ref: '#/components/schemas/Podium'
+      required:
+      - category_podiums
+      - podiums
     Point:
       type: object
       properties:
@@ -8898,6 +9139,18 @@ components:
           type: boolean
           readOnly: true
           nullable: true
+        shows_details:
+          type: boolean
+          readOnly: true
+          nullable: true
+        allows_following:
+          type: boolean
+          readOnly: true
+          nullable: true
+        joins_event:
+          type: boolean
+          readOnly: true
+          nullable: true
         footage_last_day:
           type: string
           format: date
@@ -8909,9 +9162,12 @@ components:
           readOnly: true
           nullable: true
       required:
+      - allows_following
       - footage_deleted_at
       - footage_last_day
+      - joins_event
       - public_url
+      - shows_details
       - shows_names
     Problem:
       type: object
@@ -8936,6 +9192,19 @@ components:
         shows_names:
           type: boolean
           default: false
+        shows_details:
+          type: boolean
+          default: false
+          description: Sex, category, club and country, and the podiums.
+        allows_following:
+          type: boolean
+          default: false
+          description: The start list, each runner's splits and arrivals, and the
+            route.
+        joins_event:
+          type: boolean
+          default: false
+          description: The event's races that have this share one page and one search.
     Question:
       type: object
       properties:
@@ -8984,6 +9253,100 @@ components:
       - id
       - is_simulated
       - name
+    Ranked:
+      type: object
+      description: Those who tie share a position. Times count from the runner's own
+        start.
+      properties:
+        runner:
+          type: integer
+        bib:
+          type: string
+        name:
+          type: string
+        sex:
+          type: string
+          description: Or else as their category says.
+        category:
+          type: string
+          description: The one they are ranked in.
+        club:
+          type: string
+        country:
+          type: string
+        outcome:
+          enum:
+          - finished
+          - on_course
+          - finished_untimed
+          - over_cutoff
+          - not_in
+          - no_time
+          - DNF
+          - DSQ
+          - DNS
+          type: string
+          description: |-
+            * `finished` - finished
+            * `on_course` - on_course
+            * `finished_untimed` - finished_untimed
+            * `over_cutoff` - over_cutoff
+            * `not_in` - not_in
+            * `no_time` - no_time
+            * `DNF` - DNF
+            * `DSQ` - DSQ
+            * `DNS` - DNS
+          x-spec-enum-id: eab6e7f37e0b56e4
+        position:
+          type: integer
+          readOnly: true
+          nullable: true
+        sex_position:
+          type: integer
+          readOnly: true
+          nullable: true
+        category_position:
+          type: integer
+          readOnly: true
+          nullable: true
+        point:
+          type: integer
+          readOnly: true
+          nullable: true
+          description: As asked for, or their furthest.
+        seconds:
+          type: number
+          format: double
+          readOnly: true
+          nullable: true
+          description: Their race time at that point.
+        gap_seconds:
+          type: number
+          format: double
+          readOnly: true
+          nullable: true
+          description: Behind the fastest there of the sex or category listed.
+        pace_seconds_per_km:
+          type: number
+          format: double
+          readOnly: true
+          nullable: true
+      required:
+      - bib
+      - category
+      - category_position
+      - club
+      - country
+      - gap_seconds
+      - name
+      - outcome
+      - pace_seconds_per_km
+      - point
+      - position
+      - runner
+      - seconds
+      - sex
+      - sex_position
     Recording:
       type: object
       properties:
@@ -9204,6 +9567,37 @@ components:
         name:
           type: string
           maxLength: 200
+        sex:
+          enum:
+          - F
+          - M
+          - X
+          - ''
+          type: string
+          description: |-
+            * `F` - Female
+            * `M` - Male
+            * `X` - Non-binary
+          x-spec-enum-id: 8d002c14e0390596
+        age:
+          type: integer
+          maximum: 120
+          minimum: 1
+          nullable: true
+        birth_year:
+          type: integer
+          maximum: 2100
+          minimum: 1900
+          nullable: true
+        category:
+          type: string
+          maxLength: 40
+        club:
+          type: string
+          maxLength: 200
+        country:
+          type: string
+          maxLength: 60
         status:
           enum:
           - ''
@@ -9266,6 +9660,42 @@ components:
         name:
           type: string
           maxLength: 200
+        sex:
+          enum:
+          - F
+          - M
+          - X
+          - ''
+          type: string
+          description: |-
+            * `F` - Female
+            * `M` - Male
+            * `X` - Non-binary
+          x-spec-enum-id: 8d002c14e0390596
+        age:
+          type: integer
+          maximum: 120
+          minimum: 1
+          nullable: true
+        birth_year:
+          type: integer
+          maximum: 2100
+          minimum: 1900
+          nullable: true
+        category:
+          type: string
+          maxLength: 40
+        club:
+          type: string
+          maxLength: 200
+        country:
+          type: string
+          maxLength: 60
+        emergency_phone:
+          type: string
+          writeOnly: true
+          description: It is read at `emergency-phone/`.
+          maxLength: 60
         status:
           enum:
           - ''
@@ -9764,6 +10194,10 @@ components:
           type: boolean
           default: false
           description: Add new runners even though one was erased from the race.
+        emergency_phones:
+          type: boolean
+          default: false
+          description: Import the file's emergency phones. It takes an owner's key.
       required:
       - file
     TimingImport:

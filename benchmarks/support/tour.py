@@ -19,15 +19,22 @@ from webapp.actions.publishing import drop_cached_pages
 from webapp.analysis.models import Embedding, Prediction
 from webapp.api.paging import MAX_PAGE_ROWS
 from webapp.base.paging import ROWS_PER_PAGE
+from webapp.board.leaderboard import SORTS
 from webapp.footage.models import Passage, Statement
 from webapp.footage.stages import STATES
-from webapp.pages.analysis.leaderboard import COLUMNS
 from webapp.races.models import Race
 
 # Each of these takes a secret that is used up, or has nothing to show.
 _NO_PAGES = {"first_account", "new_password", "upload", "volunteer_upload", "api:uploads-detail"}
 _NO_PAGES |= {"api:unknown", "new_team"}
-DOWNLOADS = {"timing_csv", "timing_xlsx", "leaderboard_csv", "api:splits-export", "api:schema"}
+DOWNLOADS = {
+    "timing_csv",
+    "timing_xlsx",
+    "leaderboard_csv",
+    "results_csv",
+    "api:splits-export",
+    "api:schema",
+}
 _LAST_PAGE, _SEARCH = {"page": 10**9}, {"q": "Runner 1"}
 
 
@@ -103,7 +110,7 @@ class Tour:
             "clips": [_SEARCH, _LAST_PAGE, *({"state": each} for each in (*STATES, "unmatched"))],
             "clip_progress": [{"ids": ",".join(map(str, shown))}],
             "camera": [_LAST_PAGE],
-            "leaderboard": [_SEARCH, _LAST_PAGE, point, *({"sort": f"-{key}"} for key in COLUMNS)],
+            "leaderboard": [_SEARCH, _LAST_PAGE, point, *({"sort": f"-{key}"} for key in SORTS)],
             "watch_list": [_LAST_PAGE],
             "model_versions": [{"compare": versions}],
             "race_trail": [{"q": "Bib 1"}, _LAST_PAGE, {"kind": "split"}],

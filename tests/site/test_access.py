@@ -94,6 +94,7 @@ RULES = {
     "erased_runners": (EDITOR, EDITOR),
     "leaderboard": (VIEWER, EDITOR),
     "leaderboard_csv": (VIEWER, EDITOR),
+    "results_csv": (VIEWER, EDITOR),
     "report": (VIEWER, EDITOR),
     "model_versions": (VIEWER, OWNER),
     "watch_list": (VIEWER, EDITOR),
@@ -151,6 +152,7 @@ API_RULES = {
         passages-confirm passages-not-a-runner passages-reopen passages-set-clock tracks-list
         tracks-detail tracks-preview clips-list clips-detail jobs-list jobs-detail jobs-cancel
         jobs-retry models-list models-compare models-status models-train models-detail
+        results-list results-podiums
         predictions-list predictions-detail leaderboard-list watch-list-list reports-list
         gait-list gait-next-leg
         reports-detail studies-list studies-detail studies-cancel studies-file studies-resume

@@ -23,6 +23,12 @@ def page_by_ids(
     return page
 
 
+def query_number(request: HttpRequest, name: str) -> int | None:
+    text = request.GET.get(name, "")
+    # A longer number would overflow the database's integers.
+    return int(text[:18]) if text.isdecimal() else None
+
+
 def search_text(request: HttpRequest) -> str:
     # Postgres refuses a NUL in text.
     return request.GET.get("q", "").replace("\0", "").strip()

@@ -1,5 +1,6 @@
 """What results say of each entrant besides their times: sex, category, club and country."""
 
+import re
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -70,7 +71,8 @@ def _read(race: Race, entrants: Entrants) -> Profiles:
         if age is None and birth_year and year:
             age = year - birth_year
         category = categories[given] or age_group(age)
-        if category and sex and category not in sex_of:
+        # 40-49 is one category for each sex, where F40 is one already.
+        if category and sex and category not in sex_of and not re.match(rf"{sex} ?\d\d", category):
             category = f"{sex} {category}"
         by_id[pk] = Profile(sex or sex_of.get(category, ""), category, club, country)
     return Profiles([by_id.get(each.pk, Profile()) for each in entrants.runners])

@@ -3,7 +3,7 @@
 Times count from each runner's own start. Arrays have a row per entrant.
 """
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -63,8 +63,30 @@ class Result(NamedTuple):
     pace_seconds_per_km: float | None
 
     @property
+    def has_finished(self) -> bool:
+        return self.outcome is Outcome.FINISHED
+
+    @property
+    def is_set_apart(self) -> bool:
+        """Their outcome is worth naming."""
+        return self.outcome not in (Outcome.FINISHED, Outcome.ON_COURSE, Outcome.NO_TIME)
+
+    @property
     def sex_title(self) -> str:
         return str(SEX_TITLES[self.sex])
+
+
+class Selection(NamedTuple):
+    """Whom to list. The query is a bib, or words of a name."""
+
+    sex: str = ""
+    category: str = ""
+    query: str = ""
+
+
+class PodiumPlace(NamedTuple):
+    place: int
+    result: Result
 
 
 class Podium(NamedTuple):
@@ -72,7 +94,7 @@ class Podium(NamedTuple):
 
     sex: str
     category: str
-    places: list[tuple[int, Result]]
+    places: list[PodiumPlace]
 
     @property
     def title(self) -> str:
@@ -107,7 +129,7 @@ class Ranking:
     chosen: RecordingPoint | None
     columns: Ints  # of the point by which each is ranked, or -1
     seconds: Floats
-    order: Ints  # the rows that are listed
+    order: Ints  # every row, as listed
     is_ranked: Mask
 
     @property
@@ -117,10 +139,10 @@ class Ranking:
         return points[begins_with_start_line(points) :]
 
     @cached_property
-    def counts(self) -> dict[str, int]:
-        """Of the whole race, by the value of each `Outcome`."""
-        found = np.bincount(self.field.outcomes, minlength=len(_OUTCOMES)).tolist()
-        return dict(zip(Outcome.values, found, strict=True))
+    def counts(self) -> dict[Outcome, int]:
+        """Of the whole race, without the outcomes that nobody has."""
+        found = np.bincount(self.field.outcomes).tolist()
+        return {outcome: count for outcome, count in zip(Outcome, found, strict=False) if count}
 
     @cached_property
     def sexes(self) -> list[str]:
@@ -130,22 +152,42 @@ class Ranking:
     def categories(self) -> list[str]:
         return sorted(set(self.field.profiles.categories.tolist()) - {""}, key=folded)
 
+    @cached_property
+    def has_distances(self) -> bool:
+        return any(point.km for point in self.points)
+
+    @property
+    def has_waves(self) -> bool:
+        return bool(self.field.snapshot.arrays.start_offset_seconds.any())
+
     @property
     def has_times(self) -> bool:
         return bool((self.columns >= 0).any())
 
+    @property
+    def sex_titles(self) -> dict[str, str]:
+        return {sex: str(SEX_TITLES[sex]) for sex in self.sexes}
+
+    def selection(self, sex: str, category: str, query: str) -> Selection:
+        """Without a sex or category that nobody has any more, as an old address may name."""
+        return Selection(sex * (sex in self.sexes), category * (category in self.categories), query)
+
     def results(
         self,
-        sex: str = "",
-        category: str = "",
-        query: str = "",
+        selection: Selection,
         *,
         by_name: bool = True,
         timed_only: bool = False,
+        also: Collection[int] = (),
     ) -> Rows:
-        """A `Result` for each who fits. Positions stay those of the whole race."""
-        group = self._group(sex, category)
-        is_listed = group & (self.columns >= 0) if timed_only else group
+        """A `Result` for each who fits. Positions stay those of the whole race.
+
+        At a chosen point it lists those with a time there, and the runners whose ids are `also`.
+        """
+        sex, category, query = selection
+        is_listed = group = self._group(sex, category)
+        if timed_only or self.chosen:
+            is_listed = group & ((self.columns >= 0) | np.isin(self.runner_ids, list(also)))
         rows = self.order[is_listed[self.order]]
         if wanted := folded(query):
             texts, words = self.field.snapshot.entrants.folded, wanted.split()
@@ -195,7 +237,8 @@ class Ranking:
         is_placed = self.is_ranked & (positions <= PODIUM_PLACES)
         is_placed &= self._group(sex, category) & self.field.has(Outcome.FINISHED)
         rows = self.order[is_placed[self.order]].tolist()
-        places = [(int(positions[row]), self._result(row, self._best_of_all)) for row in rows]
+        best = self._best_of_all
+        places = [PodiumPlace(positions.item(row), self._result(row, best)) for row in rows]
         return Podium(sex, category, places)
 
     def _group(self, sex: str, category: str) -> Mask:
@@ -238,9 +281,7 @@ class Ranking:
 
     @cached_property
     def _place_in_list(self) -> Ints:
-        places = np.full(len(self.columns), len(self.order))
-        places[self.order] = np.arange(len(self.order))
-        return places
+        return np.argsort(self.order)
 
     def _result(self, row: int, best_seconds: Floats) -> Result:
         snapshot, column = self.field.snapshot, self.columns.item(row)
@@ -285,15 +326,14 @@ def _ranked(field: _Field, chosen: RecordingPoint | None) -> Ranking:
         columns = np.where(np.isnan(field.seconds[:, column]), -1, column)
         # Someone who dropped later still passed this point in their place.
         is_ranked = ~np.isnan(field.placed_seconds[:, column])
-        tiers = np.where(is_ranked, 0, 1 + field.outcomes)
+        tiers = np.select([is_ranked, columns >= 0], [-1, field.outcomes], len(_OUTCOMES))
     else:
         columns, tiers = last_point(~np.isnan(field.seconds)), field.outcomes
         is_ranked = field.has(Outcome.FINISHED, Outcome.ON_COURSE) & (columns >= 0)
     seconds, timed = np.full(count, np.nan), np.flatnonzero(columns >= 0)
     seconds[timed] = field.seconds[timed, columns[timed]]
     order = np.lexsort((seconds, -columns, tiers))
-    listed = order[columns[order] >= 0] if chosen else order
-    return Ranking(field, chosen, columns, seconds, listed, is_ranked)
+    return Ranking(field, chosen, columns, seconds, order, is_ranked)
 
 
 def _is_finish_closed(snapshot: Snapshot) -> Mask:

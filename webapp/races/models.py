@@ -428,6 +428,8 @@ class TimingStamp(models.Model):
     base = models.UUIDField(default=uuid4)
     # Latest first: each earlier stamp, with the runners whose splits changed as it was replaced.
     recent = models.JSONField(default=list)
+    # Null until the first change since this was added.
+    changed_at = models.DateTimeField(null=True)
 
     def runners_changed_since(self, stamps: Collection[object]) -> tuple[str, set[int]] | None:
         """Since the latest of these stamps, which comes first. None if all are too old."""

@@ -4,6 +4,7 @@ from collections.abc import Collection
 from uuid import uuid4
 
 from django.db import transaction
+from django.utils import timezone
 
 from webapp.races.models import Race, TimingStamp
 
@@ -19,9 +20,9 @@ def stamp_of(race: Race) -> TimingStamp:
 def renew_stamp(race: Race) -> None:
     """After any change to the course, the runners or their starts."""
     TimingStamp.objects.bulk_create(
-        [TimingStamp(race=race)],
+        [TimingStamp(race=race, changed_at=timezone.now())],
         update_conflicts=True,
-        update_fields=["stamp", "base", "recent"],
+        update_fields=["stamp", "base", "recent", "changed_at"],
         unique_fields=["race"],
     )
 
@@ -38,6 +39,6 @@ def note_changed_splits(race: Race, runner_ids: Collection[int], *, statuses: bo
         if (room := room - max(len(changed), 1)) < 0:
             break
         recent.append((stamp, changed))
-    own.stamp, own.recent = uuid4(), recent
+    own.stamp, own.recent, own.changed_at = uuid4(), recent, timezone.now()
     own.base = uuid4() if statuses else own.base
-    own.save(update_fields=["stamp", "recent", *["base"] * statuses])
+    own.save(update_fields=["stamp", "recent", "changed_at", *["base"] * statuses])

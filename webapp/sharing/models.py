@@ -17,6 +17,10 @@ class Publication(models.Model):
     shows_names = models.BooleanField(default=False)
     # The public may open a runner's splits and expected arrivals.
     allows_following = models.BooleanField(default=False, db_default=False)
+    # Sex, category, club and country, with the positions and podiums that follow from them.
+    shows_details = models.BooleanField(default=False, db_default=False)
+    # The races of an event that have this share one page and one search.
+    joins_event = models.BooleanField(default=False, db_default=False)
     # New whenever something must leave the cached pages at once, in every process.
     stamp = models.UUIDField(default=uuid4)
 

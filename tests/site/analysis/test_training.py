@@ -72,7 +72,7 @@ def test_the_leaderboard_is_filtered_sorted_and_downloaded(viewer, trained):
     assert rows[-1]["actual"] == "7:38:20"
     assert {row["name"] for row in download(q="3")} == {"'=1+1<script>"}
     page = text(viewer.get(url("leaderboard", trained), {"q": "1+1"}))
-    assert page.count("=1+1&lt;script&gt;</a>") == 2
+    assert page.count("=1+1&lt;script&gt;</a>") == 1
     assert "Runner 4" not in page
 
 

@@ -6,9 +6,9 @@ from django.test import Client
 from tests.site.support import imported, text, url
 from webapp.actions.erasure import erase_runner
 from webapp.actions.publishing import publish
+from webapp.board.ranking import Selection, ranking_of
 from webapp.pages.sharing import results
 from webapp.races.models import Split
-from webapp.sharing.results import results_of
 
 TIMES = """Bib,Name,Status,Garañón,Roque Nublo
 1,Runner A,,25:00:00,30:00:00
@@ -26,7 +26,8 @@ def timed(race, monkeypatch):
 
 
 def order(race, point_id=None):
-    return [(row.position, row.bib) for row in results_of(race, False, point_id).rows]
+    rows = ranking_of(race, point_id).results(Selection(), timed_only=True)
+    return [(row.position, row.bib) for row in rows]
 
 
 def test_the_order_overall_and_at_a_point(race):

@@ -11,7 +11,7 @@ UNDRIVEN = {
         footage.unplaced_folders impact.of_deleting_runner impact.of_moving_runner
         keys.require_still_owner
         impact.of_removing_point impact.of_deleting_race links.shared_clips models.analysis_of
-        models.borrowers publishing.visibility races.shown_like retention.races_due
+        models.borrowers publishing.published_states races.shown_like retention.races_due
         retention.failed_deletions runners.counterparts teams.check_role_change
         teams.open_invitations verdicts.camera_of weights.awaiting_better_weights
     """,
@@ -34,6 +34,7 @@ UNDRIVEN = {
     "They say who may see or do what, and nothing is derived from that.": """
         keys.hold_race keys.create_key keys.use_key keys.revoke_key links.link_volunteer
         links.revoke_volunteer operations.note_download publishing.publish publishing.unpublish
+        publishing.publish_event
         subscriptions.subscribe subscriptions.change subscriptions.unsubscribe
         subscriptions.send_again teams.create_team teams.create_first_account teams.rename_team
         teams.set_role teams.invite teams.revoke_invitation teams.accept links.link_all_stations

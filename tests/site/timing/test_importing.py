@@ -111,7 +111,8 @@ def test_a_course_list_and_an_entrant_list_come_alone(race):
 
 def test_unused_columns_leave_no_trace(race):
     imported(race, "Bib,Name,Address,Date of birth\n7,Runner A,12 Secret Lane,1980-04-05")
-    assert "Secret" not in repr(everything()) and "1980" not in repr(everything())
+    assert "Secret" not in repr(everything()) and "04-05" not in repr(everything())
+    assert race.runners.get().birth_year == 1980
 
 
 def test_several_races_go_where_the_user_says(bare_race):

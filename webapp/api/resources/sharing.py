@@ -22,12 +22,24 @@ from webapp.sharing.models import RunnerLink, VolunteerLink
 class PrivacySerializer(serializers.Serializer):
     public_url = maybe(serializers.CharField, source="publication.get_absolute_url")
     shows_names = maybe(serializers.BooleanField, source="publication.shows_names")
+    shows_details = maybe(serializers.BooleanField, source="publication.shows_details")
+    allows_following = maybe(serializers.BooleanField, source="publication.allows_following")
+    joins_event = maybe(serializers.BooleanField, source="publication.joins_event")
     footage_last_day = maybe(serializers.DateField, source="retention.last_day")
     footage_deleted_at = maybe(serializers.DateTimeField, source="retention.deleted_at")
 
 
 class PublicationSerializer(serializers.Serializer):
     shows_names = serializers.BooleanField(default=False)
+    shows_details = serializers.BooleanField(
+        default=False, help_text="Sex, category, club and country, and the podiums."
+    )
+    allows_following = serializers.BooleanField(
+        default=False, help_text="The start list, each runner's splits and arrivals, and the route."
+    )
+    joins_event = serializers.BooleanField(
+        default=False, help_text="The event's races that have this share one page and one search."
+    )
 
 
 class RetentionSerializer(serializers.Serializer):
@@ -45,7 +57,7 @@ class Privacy(Resource):
 
     @operation("post", PublicationSerializer, PrivacySerializer, detail=False)
     def publish(self, request: Any, **_: int) -> Response:
-        """Open the leaderboard, and nothing else, to everyone."""
+        """Open the leaderboard to everyone. An option that is left out is turned off."""
         publish(self.race, **self.body(PublicationSerializer))
         return self.status(request)
 

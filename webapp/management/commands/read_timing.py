@@ -4,10 +4,9 @@ from pathlib import Path
 from typing import Any
 
 from ml.timing import Meaning, Problem, TimingFile
+from ml.timing.model import DETAILS
 from webapp.base.commands import BaseCommand
 from webapp.management.timing_options import add_answer_options, option_for, read_timing_file
-
-_PHONE = Meaning.EMERGENCY_PHONE
 
 
 class Command(BaseCommand):
@@ -18,11 +17,17 @@ class Command(BaseCommand):
             "file", type=Path, help="CSV, text, xlsx, xls, ods, JSON, HTML or IOF XML"
         )
         parser.add_argument("--json", action="store_true", help="print every split as JSON")
+        parser.add_argument(
+            "--details", action="store_true", help="with --json, add sex, age, category and so on"
+        )
         add_answer_options(parser)
 
     def handle(self, *args: Any, **options: Any) -> None:
         timing = read_timing_file(options["file"], options)
-        self.stdout.write(json.dumps(_as_json(timing)) if options["json"] else _summary(timing))
+        if options["json"]:
+            self.stdout.write(json.dumps(_as_json(timing, options["details"])))
+        else:
+            self.stdout.write(_summary(timing))
 
 
 def _problem_text(problem: Problem) -> str:
@@ -34,7 +39,8 @@ def _problems(timing: TimingFile) -> list[str]:
     return [*map(_problem_text, timing.problems), *left_out]
 
 
-def _as_json(timing: TimingFile) -> dict[str, Any]:
+def _as_json(timing: TimingFile, with_details: bool) -> dict[str, Any]:
+    shown = {each.value for each in DETAILS if with_details} - {Meaning.EMERGENCY_PHONE.value}
     return {
         "points": [point.name for point in timing.points],
         "runners": [
@@ -42,7 +48,7 @@ def _as_json(timing: TimingFile) -> dict[str, Any]:
                 "bib": runner.bib,
                 "name": runner.name,
                 "status": runner.status or None,
-                **{name: value for name, value in runner.details.items() if name != _PHONE},
+                **{name: value for name, value in runner.details.items() if name in shown},
                 "splits": [
                     {"point": split.point, "in": split.in_seconds, "out": split.out_seconds}
                     for split in runner.splits

@@ -5,6 +5,7 @@ from webapp.pages.analysis import leaderboard, report, study, versions, watch
 urlpatterns = [
     path("leaderboard/", leaderboard.leaderboard, name="leaderboard"),
     path("leaderboard.csv", leaderboard.leaderboard_csv, name="leaderboard_csv"),
+    path("results.csv", leaderboard.results_csv, name="results_csv"),
     path("report/", report.report, name="report"),
     path("report/models/", versions.versions, name="model_versions"),
     path("report/watch/", watch.watch_list, name="watch_list"),

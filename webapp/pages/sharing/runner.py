@@ -13,10 +13,12 @@ from webapp.accounts.models import Role
 from webapp.actions import erasure, links
 from webapp.analysis.results import clip_results
 from webapp.board.moments import moment_of
+from webapp.board.ranking import ranking_of
 from webapp.board.rows import runner_forecast
 from webapp.races.access import RaceRequest, race_page, race_view
 from webapp.races.models import Race, Runner
 from webapp.sharing.models import RunnerLink
+from webapp.sharing.progress import progress_of
 from webapp.transfer.files import serve_file
 
 # Of the board's row. Its alarms are mostly missed splits, and would frighten those at home.
@@ -64,11 +66,14 @@ def own_race(request: HttpRequest, runner_token: str) -> HttpResponseBase:
     clips = list(shared.select_related("track").order_by("point__order", "pk"))
     for clip in clips:
         clip.is_coming = not clip.track.shared_video and links.request_blurring(clip)
+    ranking = ranking_of(runner.race)
+    result = ranking.result_of(runner.pk)
     context = {
         "race": runner.race,
         "runner": runner,
         "token": runner_token,
-        "splits": runner.splits.select_related("point").order_by("point__order"),
+        "result": result,
+        "progress": result and progress_of(ranking, result, None, with_doubted=True),
         "clips": clips,
         "is_waiting": any(clip.is_coming for clip in clips),
     }

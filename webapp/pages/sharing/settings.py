@@ -1,6 +1,5 @@
 """The page on which a team says who else may see a race."""
 
-import csv
 import io
 from typing import Any
 
@@ -17,12 +16,14 @@ from ml.timing.spreadsheet_text import as_text
 from webapp.accounts.models import Role
 from webapp.actions import links
 from webapp.actions.core import BasedOn, Stale
-from webapp.actions.publishing import publish, unpublish, visibility
+from webapp.actions.publishing import publish, publish_event, published_states, unpublish
 from webapp.actions.retention import keep_footage_until
 from webapp.base.lan import link_address
+from webapp.pages.csv_download import csv_download
 from webapp.pages.sharing.forms import RetentionForm, VolunteerLinkForm
 from webapp.races.access import RaceRequest, race_page, race_view
 from webapp.races.models import Race
+from webapp.sharing.codes import PUBLIC_EXTRAS
 from webapp.sharing.models import Publication, Retention, RunnerLink, VolunteerLink
 
 _FRAME = '<iframe src="{}" title="{}" width="100%" height="700"></iframe>'
@@ -57,7 +58,8 @@ def _page(
         "sharing/settings.html",
         "settings",
         publication=publication,
-        visibility=visibility(race),
+        states=published_states(race),
+        distances=race.event.races.select_related("publication").order_by("pk"),
         address=address,
         frame=_FRAME.format(address, gettext("Leaderboard")),
         volunteer=volunteer,
@@ -72,15 +74,21 @@ def _page(
 @race_view(write=Role.OWNER)
 @require_POST
 def set_publication(request: RaceRequest, race: Race) -> HttpResponseBase:
-    if request.POST.get("action") == "publish":
-        try:
-            publish(race, "shows_names" in request.POST, request.POST.get("shown"))
+    action = request.POST.get("action")
+    ticked = {name: name in request.POST for name in ("shows_names", *PUBLIC_EXTRAS)}
+    try:
+        if action == "publish":
+            publish(race, based_on=request.POST.get(f"shown-{race.pk}"), **ticked)
             messages.success(request, gettext("The leaderboard is public."))
-        except Stale as error:
-            messages.error(request, str(error))
-    else:
-        unpublish(race)
-        messages.success(request, gettext("The leaderboard is private."))
+        elif action == "publish_event":
+            seen = {pk: request.POST.get(f"shown-{pk}", "unseen") for pk in published_states(race)}
+            publish_event(race, seen, **ticked)
+            messages.success(request, gettext("Every distance is public, on one page."))
+        else:
+            unpublish(race)
+            messages.success(request, gettext("The leaderboard is private."))
+    except Stale as error:
+        messages.error(request, str(error))
     return redirect("sharing", race.pk)
 
 
@@ -118,14 +126,9 @@ def all_runner_links(request: RaceRequest, race: Race) -> HttpResponseBase:
         links.revoke_all_runners(race)
         messages.success(request, gettext("No runner's link works any more."))
         return redirect("sharing", race.pk)
-    response = HttpResponse(content_type="text/csv; charset=utf-8")
-    response["Content-Disposition"] = 'attachment; filename="runner-links.csv"'
-    # Without the byte-order mark, Excel garbles accents.
-    response.write("\ufeff")
-    writer = csv.writer(response)
-    writer.writerow(["bib", "name", "link"])
-    for link in links.link_all_runners(race).select_related("runner").order_by("runner_id"):
-        writer.writerow(
-            [as_text(link.runner.bib), as_text(link.runner.name), link.address(request)]
-        )
-    return response
+    made = links.link_all_runners(race).select_related("runner").order_by("runner_id")
+    rows = [
+        (as_text(each.runner.bib), as_text(each.runner.name), each.address(request))
+        for each in made
+    ]
+    return csv_download("runner-links.csv", [("bib", "name", "link"), *rows])
