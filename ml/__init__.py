@@ -2,6 +2,8 @@
 
 import os
 
+__version__ = "0.1.0"
+
 # ONNX Runtime's official builds report to Microsoft unless this is set before it is imported.
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 # Threads that spin between two layers slow to a crawl when anything else needs their core.

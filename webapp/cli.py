@@ -10,8 +10,8 @@ from pathlib import Path
 from django.conf import settings
 from django.core.management import BaseCommand, ManagementUtility, get_commands
 
+from ml import __version__
 from ml.errors import InputError
-from webapp import __version__
 
 _INTERRUPTED_STATUS = 130
 # The libraries' commands that expect tables, by how their names begin. Ours migrate by themselves.

@@ -24,6 +24,8 @@ HOME_DIR = environment.private_folder("SPLITSIGHT_HOME", _usual_home)
 if not IS_CHECKOUT:
     # numba would keep compiled code beside its source, where an install may be read-only.
     os.environ.setdefault("NUMBA_CACHE_DIR", str(HOME_DIR / "compiled"))
+    # Matplotlib would keep its list of fonts in the user's home, which a service may not have.
+    os.environ.setdefault("MPLCONFIGDIR", str(HOME_DIR / "compiled"))
 MEDIA_ROOT = HOME_DIR / "files"
 UPLOADS_DIR = HOME_DIR / "uploads"
 

@@ -18,7 +18,8 @@ from benchmarks.support.stored_race import race_under_way
 from ml.encoders.recipe import Recipe as RecipeValue
 from ml.regression import race_model
 from ml.regression.labels import Labels, with_previous_splits
-from ml.study.dataset import Dataset, Row
+from ml.study.dataset import Dataset
+from ml.study.labelling import Row
 from ml.study.plan import Settings, plan_study
 from ml.study.summary import summarise
 from ml.study.work import work

@@ -11,7 +11,8 @@ import numpy as np
 from ml import simulator
 from ml.encoders.pipeline import embed, find_passages, load_pipeline, open_footage
 from ml.encoders.recipe import obtain_recipe
-from ml.study.dataset import Dataset, Row
+from ml.study.dataset import Dataset
+from ml.study.labelling import Row
 from webapp.footage.weight_folders import weight_folders
 
 

@@ -16,7 +16,8 @@ from ml.regression import race_model
 from ml.regression.fitting import DEFAULT, inputs_for, one_thread
 from ml.regression.labels import Labels
 from ml.regression.protocols import folds_of
-from ml.study.dataset import Row, labels_of
+from ml.study.dataset import labels_of
+from ml.study.labelling import Row
 
 _CONFIG, _CONTROL = "2048-concat-sb", "2048-concat-bg"
 _SEARCH_CLIPS = 300

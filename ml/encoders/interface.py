@@ -6,6 +6,7 @@ from functools import cache
 import numpy as np
 
 from ml.encoders import masking
+from ml.errors import InputError
 from ml.language import gettext
 from ml.progress import Progress, no_progress
 from ml.threads import mapped_ahead
@@ -28,6 +29,10 @@ class Shot:
     def pixel_boxes(self) -> np.ndarray:
         return self.passage.boxes * np.tile(self.size, 2)
 
+    def masked(self, context: str = "sb") -> np.ndarray:
+        """The clip as the backbone sees it in that context: (frames, 224, 224, 3), in uint8."""
+        return masking.mask(*self.squares(), context).frames
+
 
 Encoder = Callable[[Shot], Arrays]
 
@@ -38,7 +43,7 @@ def encode(shot: Shot, encoders: Sequence[Encoder], progress: Progress = no_prog
     progress(gettext("Embedding"), 0)
     for done, own in enumerate(mapped_ahead(lambda each: each(shot), encoders, _AT_ONCE), start=1):
         if repeated := own.keys() & arrays.keys():
-            raise ValueError(f"Two encoders return an array called {min(repeated)}.")
+            raise InputError(f"Two encoders return an array called {min(repeated)}; rename one.")
         arrays |= own
         progress(gettext("Embedding"), done / len(encoders))
     return arrays

@@ -23,7 +23,6 @@ from ml.tracking.passages import (
     MAX_FRAMES,
     MIN_FRAMES,
     Passage,
-    doubt,
     pointed_at,
     ranked_passages,
 )
@@ -139,7 +138,7 @@ def find_passages(
     footage.kept = kept
     drift = camera.drift(tracks, frame_count)
     if target:
-        tracks = [pointed_at(tracks, *_located(target, footage))]
+        tracks = [pointed_at(tracks, *located(target, footage))]
     return ranked_passages(tracks, drift, footage.size)
 
 
@@ -158,7 +157,7 @@ def _fast_enough(frames: Iterator[np.ndarray]) -> Iterator[np.ndarray]:
         )
 
 
-def _located(target: Target, footage: Footage) -> tuple[int, np.ndarray]:
+def located(target: Target, footage: Footage) -> tuple[int, np.ndarray]:
     """The target's frame at 25 fps, and its box at the working size."""
     info = footage.info
     seconds = video.source_frame_seconds(footage.path, info, target.frame)
@@ -223,22 +222,6 @@ def embed(
 ) -> Arrays:
     """Vectors named `{context}_{rgb or flow}_{width}`, and with `sb` also `gait` and `scene`."""
     return encode(shot_of(footage, passage), encoders_for(contexts, pipeline), progress)
-
-
-def embed_video(
-    path: Source, contexts: Sequence[str], target: Target | None, pipeline: Pipeline
-) -> Arrays:
-    """All the steps, for a video of one runner."""
-    footage = open_footage(path, pipeline)
-    vectors: Arrays = {}
-    if masked := [context for context in contexts if context != "full"]:
-        passages = find_passages(footage, pipeline, target)
-        if not target and doubt(passages):
-            raise InputError(f"{doubt(passages)}; say who it is with --targets.")
-        vectors |= embed(footage, passages[0], masked, pipeline)
-    if "full" in contexts:
-        vectors |= embed(footage, whole_frame(footage), ["full"], pipeline)
-    return vectors
 
 
 def _streams(pipeline: Pipeline, clip: masking.Masked, context: str) -> Arrays:

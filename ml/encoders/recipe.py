@@ -6,6 +6,7 @@ import logging
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
+from pathlib import Path
 from typing import Any, TypeVar
 
 from ml import weights
@@ -208,6 +209,12 @@ def obtain_recipe(
 
     named_set = BACKBONES[backbone].weight_set if backbone else weight_set
     return from_preferred_set(obtain, named_set, folders)
+
+
+def obtain_detector(folders: weights.Folders, weight_set: str | None, progress: Progress) -> Path:
+    return from_preferred_set(
+        lambda name, own: weights.obtain(DETECTOR_FILES[name], own, progress), weight_set, folders
+    )
 
 
 def from_preferred_set(

@@ -14,6 +14,7 @@ from ml.simulator.field import PlannedPass, SimulatedRace
 from ml.simulator.filming import film
 from ml.simulator.scene import Scene, stage_passage
 from ml.video import h264
+from ml.video.tags import SIMULATED
 
 # One thread gives the same bytes whatever the number of cores.
 X264_OPTIONS = {"preset": "superfast", "crf": "23", "threads": "1"}
@@ -32,6 +33,7 @@ def write_frames(frames: Iterable[np.ndarray], path: Path, tags: dict[str, str])
     path.parent.mkdir(parents=True, exist_ok=True)
     planes = (np.asarray(cv2.cvtColor(rgb, cv2.COLOR_RGB2YUV_I420), np.uint8) for rgb in frames)
     pictures = (av.VideoFrame.from_ndarray(each, format="yuv420p") for each in planes)
+    tags = {"comment": SIMULATED} | tags
     h264.write(pictures, (WIDTH_PX, HEIGHT_PX), path, X264_OPTIONS, tags, FPS)
 
 

@@ -1,8 +1,8 @@
 """From every piece's predictions to the study's results, as plain JSON."""
 
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict
-from importlib.metadata import version
 from typing import Any
 
 import numpy as np
@@ -11,14 +11,11 @@ from ml.encoders.recipe import BACKBONES, where_to_get
 from ml.regression.evaluation import errors
 from ml.regression.fitting import inputs_for
 from ml.regression.verdict import assess, rivals_of
+from ml.study.labelling import Row
 from ml.study.plan import Cell, Plan, backbone_name
+from ml.versions import library_versions
 
 Study = dict[str, Any]
-_LIBRARIES = ("numpy", "scipy", "scikit-learn", "numba", "torch")
-
-
-def library_versions() -> dict[str, str]:
-    return {name: version(name) for name in _LIBRARIES}
 
 
 def summarise(plan: Plan, predictions: Mapping[str, np.ndarray]) -> Study:
@@ -32,7 +29,7 @@ def summarise(plan: Plan, predictions: Mapping[str, np.ndarray]) -> Study:
         cell: names(cell) | errors(trial.labels, predicted(cell))
         for cell, trial in plan.cells.items()
     }
-    baselines, verdicts = [], []
+    baselines, verdicts, scatter = [], [], []
     for protocol in plan.settings.protocols:
         cell, control = plan.headline(protocol), plan.control(protocol)
         background = predicted(control) if control in plan.cells else None
@@ -46,21 +43,25 @@ def summarise(plan: Plan, predictions: Mapping[str, np.ndarray]) -> Study:
             for name, scores in report["baselines"].items()
         ]
         verdicts.append(names(cell) | report["verdict"] | {"leads": report["leads"]})
+        scatter.append(names(cell) | _scatter(trial.dataset.rows, own[0]))
     return {
         "results": [
             row
             for cell, row in rows.items()
-            if not cell.backbone and cell.config in plan.settings.configs
+            if not cell.backbone and (cell.config, cell.regressor) in plan.table
         ],
         "baselines": baselines,
         "verdicts": verdicts,
         "backbones": _backbones(plan, rows),
         "crt_hours": _histogram(plan),
+        "scatter": scatter,
         "notes": plan.notes,
+        "caveats": plan.caveats,
         "clips": len(plan.dataset.rows),
         "runners": len({row.bib for row in plan.dataset.rows}),
         "provenance": {
             "recipe": plan.dataset.recipe,
+            "encoders": dict(plan.dataset.encoders),
             **asdict(plan.settings),
             "versions": library_versions(),
         },
@@ -71,7 +72,7 @@ def _backbones(plan: Plan, rows: dict[Cell, dict[str, Any]]) -> list[dict[str, A
     """Table II. A backbone without embeddings has `missing` in place of errors."""
     table = []
     for protocol in plan.settings.protocols:
-        own = Cell(plan.headline(protocol).config, plan.backbone_regressor, protocol)
+        own = plan.own_backbone(protocol)
         found = {backbone_name(plan.dataset) or "your features": rows[own]}
         found |= {
             c.backbone: row for c, row in rows.items() if c.backbone and c.protocol == protocol
@@ -80,6 +81,15 @@ def _backbones(plan: Plan, rows: dict[Cell, dict[str, Any]]) -> list[dict[str, A
             row = found.get(name) or {"protocol": protocol, "missing": where_to_get(name)}
             table.append({"backbone": name, **row})
     return table
+
+
+def _scatter(rows: Sequence[Row], predicted: np.ndarray) -> dict[str, Any]:
+    """For each point, the actual and predicted seconds of its tested clips, the earliest first."""
+    points = defaultdict(list)
+    for row, seconds in sorted(zip(rows, predicted, strict=True), key=lambda p: p[0].crt_seconds):
+        if np.isfinite(seconds):
+            points[row.point].append([row.crt_seconds, round(float(seconds), 1)])
+    return {"points": [{"name": name, "seconds": pairs} for name, pairs in points.items()]}
 
 
 def _histogram(plan: Plan) -> dict[str, Any]:

@@ -8,6 +8,7 @@ from typing import Any
 
 from ml.language import gettext, ngettext
 from ml.regression.baselines import BASELINES
+from ml.regression.configs import ESTIMATE, is_papers
 from ml.regression.fitting import DEFAULT
 from ml.regression.protocols import PROTOCOLS, SHUFFLED
 from ml.study import published
@@ -58,6 +59,8 @@ def table_one(study: Study, protocol: str, minutes: bool = False, paper: bool = 
     paper = paper and not minutes and (source["recipe"] or {}).get("backbone", "i3d") == "i3d"
 
     def text(key: tuple[str, str]) -> str:
+        if key not in cells:
+            return "-"
         if minutes:
             return _minutes(cells[key])
         theirs = published.TABLE_ONE.get(key) if paper else None
@@ -67,8 +70,12 @@ def table_one(study: Study, protocol: str, minutes: bool = False, paper: bool = 
     unit = gettext("MAE in minutes (95% interval)") if minutes else gettext("normalised MAE")
     notes = {
         gettext("The default also reads the gait, where the embeddings hold it."): (
-            DEFAULT in source["regressors"]
+            any(name == DEFAULT and is_papers(config) for config, name in cells)
+            and (source["recipe"] or {}).get("version", 1) == 1
         ),
+        gettext("The default on {config} is the estimate that the site uses.").format(
+            config=ESTIMATE
+        ): (ESTIMATE, DEFAULT) in cells,
         gettext("In brackets: the paper's. {caveat}").format(
             caveat=gettext(published.CAVEAT)
         ): paper,

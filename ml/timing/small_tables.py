@@ -7,7 +7,9 @@ from dataclasses import dataclass
 from pathlib import Path, PureWindowsPath
 
 from ml.errors import InputError
+from ml.files import read_bytes
 from ml.timing.grid import read_sheets
+from ml.timing.limits import MAX_BYTES
 
 
 @dataclass(frozen=True)
@@ -34,22 +36,32 @@ class Record:
         return value
 
 
+def read_rows(path: Path) -> list[list[str]]:
+    """The cells of a text file, or of a workbook's first sheet."""
+    return [row for sheet in read_sheets(read_bytes(path, MAX_BYTES))[:1] for row in sheet.rows]
+
+
+def has_decimal_commas(rows: Sequence[Sequence[str]]) -> bool:
+    return any(re.fullmatch(r"-?\d+,\d+", cell) for row in rows for cell in row)
+
+
+def column_names(row: Sequence[str]) -> list[str]:
+    return [re.sub(r"[\s-]+", "_", cell.casefold()) for cell in row]
+
+
 def read_records(path: Path, columns: Sequence[str]) -> list[Record]:
     """The rows under the first header that names all of these columns."""
-    try:
-        rows = [row for sheet in read_sheets(path.read_bytes())[:1] for row in sheet.rows]
-    except OSError as error:
-        raise InputError(f"{path} cannot be read: {error.strerror}.") from error
-    has_decimal_commas = any(re.fullmatch(r"-?\d+,\d+", cell) for row in rows for cell in row)
+    rows = read_rows(path)
+    commas = has_decimal_commas(rows)
     header: list[str] = []
     records = []
     for number, row in enumerate(rows, start=1):
-        names = [re.sub(r"[\s-]+", "_", cell.casefold()) for cell in row]
+        names = column_names(row)
         if set(columns) <= set(names):
             header = names
         elif header and any(row):
             cells = dict.fromkeys(columns, "") | dict(zip(header, row, strict=False))
-            records.append(Record(f"{path.name}, row {number}", cells, has_decimal_commas))
+            records.append(Record(f"{path.name}, row {number}", cells, commas))
     if not records:
         raise InputError(f"{path.name} needs rows under the columns {', '.join(columns)}.")
     return records

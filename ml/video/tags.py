@@ -12,6 +12,8 @@ from av.sidedata.sidedata import Type
 # than that. Only a rate outside this range is slow motion or a time-lapse.
 _ORDINARY_FPS = (12, 80)
 _CAPTURE_FPS = (0.001, 10_000)
+# The comment in every video that the simulator writes.
+SIMULATED = "Simulated by Splitsight"
 
 
 def slowdown(stream: av.VideoStream) -> float:

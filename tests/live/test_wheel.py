@@ -7,9 +7,9 @@ from importlib.metadata import distributions
 
 import requests
 
+from ml import __version__
 from tests.live import servers
 from tests.shared_data import ROOT
-from webapp import __version__
 
 
 def test_an_install_serves_its_pages_and_writes_only_to_the_users_folder(tmp_path):

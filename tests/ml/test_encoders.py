@@ -3,6 +3,7 @@ import pytest
 
 from ml.encoders.interface import Shot, encode
 from ml.encoders.pipeline import gait_encoder
+from ml.errors import InputError
 from ml.tracking.passages import Passage
 
 
@@ -23,5 +24,5 @@ def test_a_users_own_encoder_runs_beside_the_built_in_ones(shot):
 
 
 def test_one_encoder_cannot_replace_anothers_array(shot):
-    with pytest.raises(ValueError, match="height_px"):
+    with pytest.raises(InputError, match="height_px"):
         encode(shot, [box_height, box_height])

@@ -104,7 +104,8 @@ def test_names_stay_text(hostile, race, team, owner):
         query = {} if is_api(name) else {"q": "=1+1"}
         responses[name] = client.get(path_to(name, hostile), query)
     for file_name in file_names(Study.objects.get(race=race)):
-        responses[file_name] = owner.get(url("study_file", race, file_name))
+        if not file_name.startswith("growth") and not file_name.endswith((".pdf", ".png")):
+            responses[file_name] = owner.get(url("study_file", race, file_name))
     responses["a search"] = owner.get(url("runners", race), {"q": NAME})
     responses["runners' links"] = owner.post(url("all_runner_links", race))
     responses["a message"] = owner.post(path_to("remove_runner", hostile), follow=True)

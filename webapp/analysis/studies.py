@@ -56,8 +56,8 @@ def file_names(study: Study) -> list[str]:
 def file_content(study: Study, name: str, paper: bool) -> bytes | None:
     if stored := study.files.filter(name=name).first():
         return bytes(stored.content)
-    text = study_files(worded_results(study), paper).get(name)
-    return None if text is None else text.encode()
+    content = study_files(worded_results(study), paper).get(name)
+    return content() if content else None
 
 
 def command_line(study: Study) -> str:

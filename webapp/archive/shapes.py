@@ -302,6 +302,7 @@ _SETTINGS = {
 }
 STUDY_SETTINGS = _verbatim(record(_SETTINGS))
 _CELL = {"config": text(), "regressor": REGRESSOR, "protocol": PROTOCOL}
+_DOTS = _results({"name": text(), "seconds": listed(_INTERVAL, 1)})
 _STUDY = TypeAdapter(
     _results(
         {
@@ -320,7 +321,8 @@ _STUDY = TypeAdapter(
             "notes": TEXTS,
             "provenance": _results(_SETTINGS | {"versions": VERSIONS}),
             **_COUNTS,
-        }
+        },
+        {"scatter": listed(_results(_CELL | {"points": listed(_DOTS, 1)})), "caveats": TEXTS},
     )
 )
 

@@ -21,12 +21,16 @@ class BaseCommand(base.BaseCommand):
         except InputError as error:
             raise base.CommandError(str(error)) from error
 
+    def note(self, line: str) -> None:
+        """On standard error, and not in the colour of errors."""
+        self.stderr.write(line, style_func=str)
+
     def show_progress(self, stage: str, share_done: float) -> None:
         """A line on standard error for each quarter of a slow step, such as a download."""
         line = f"{stage}: {int(share_done * 4) * 25}%"
         if line != self._progress_line:
             self._progress_line = line
-            self.stderr.write(line, style_func=str)
+            self.note(line)
 
 
 def output_path(text: str) -> Path:

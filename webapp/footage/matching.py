@@ -4,8 +4,8 @@ from operator import attrgetter
 
 from django.db.models import QuerySet
 
+from ml.matching.names import NameReader
 from webapp.footage.models import Clip
-from webapp.footage.names import NameReader
 from webapp.races.models import BIB_LENGTH, Race, RecordingPoint
 from webapp.races.search import folded
 

@@ -7,9 +7,9 @@ from typing import Any
 from django.db import transaction
 from django.db.models import Count, F, Q, QuerySet
 
+from ml.matching.names import NameReader
 from ml.tracking.passages import MAX_CLIP_SECONDS
 from webapp.footage.models import CameraSetup, Clip, Passage, Recording, Scan, Statement
-from webapp.footage.names import NameReader
 from webapp.footage.removal import delete_recordings, delete_tracks, delete_unused
 from webapp.footage.stretches import same_camera
 from webapp.jobs.kinds import scan_priority

@@ -14,8 +14,8 @@ from ml.errors import InputError
 from ml.forecast.arrivals import EARLY_SDS, LATE_SDS, forecast_runners, study_field
 from ml.forecast.race import Floats, Ints
 from ml.matching.evidence import Visit
+from ml.matching.names import NameReader
 from webapp.footage.models import Passage
-from webapp.footage.names import NameReader
 from webapp.races.arrays import RaceArrays, kept_arrays
 from webapp.races.models import Camera, Race, Runner, Side, Sighting, Split
 

@@ -2,9 +2,9 @@ from pathlib import Path
 
 from django.conf import settings
 
-from ml.encoders.recipe import DETECTOR_FILES, from_preferred_set
+from ml.encoders import recipe
 from ml.progress import Progress
-from ml.weights import Folders, obtain
+from ml.weights import Folders
 
 
 def weight_folders() -> Folders:
@@ -12,8 +12,4 @@ def weight_folders() -> Folders:
 
 
 def obtain_detector(weight_set: str | None, progress: Progress) -> Path:
-    return from_preferred_set(
-        lambda name, folders: obtain(DETECTOR_FILES[name], folders, progress),
-        weight_set,
-        weight_folders(),
-    )
+    return recipe.obtain_detector(weight_folders(), weight_set, progress)

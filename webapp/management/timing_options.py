@@ -2,11 +2,13 @@
 
 import re
 from argparse import ArgumentParser
+from collections.abc import Mapping
 from datetime import datetime
 from pathlib import Path
 from typing import Any
 
 from ml.errors import InputError
+from ml.files import read_bytes
 from ml.timing import CHOICES, Answers, Meaning, Question, TimingFile, read_timing
 from ml.timing.limits import MAX_BYTES
 from ml.timing.wording import tidy
@@ -35,20 +37,23 @@ _OPTIONS = {
     "point_names": ("OLD=NEW", "another name for a point"),
 }
 _REPEATABLE = ("wave_starts", "columns", "point_names")
+# Other names for fields, in a command that has an option of that name already.
+Renamed = Mapping[str, str]
+_USUAL: Renamed = {}
 
 
-def option_for(field: str) -> str:
+def option_for(field: str, renamed: Renamed = _USUAL) -> str:
     """The option that sets a field of Answers. A repeatable one sets one entry at a time."""
-    name = field.removesuffix("s") if field in _REPEATABLE else field
+    name = field.removesuffix("s") if field in _REPEATABLE else renamed.get(field, field)
     return "--" + name.replace("_", "-")
 
 
-def add_answer_options(parser: ArgumentParser) -> None:
+def add_answer_options(parser: ArgumentParser, renamed: Renamed = _USUAL) -> None:
     group = parser.add_argument_group("answers about the timing file")
     for field, (value, description) in _OPTIONS.items():
         group.add_argument(
-            option_for(field),
-            dest=field,
+            option_for(field, renamed),
+            dest=renamed.get(field, field),
             action="append" if field in _REPEATABLE else "store",
             type=int if field == "days_later" else str,
             choices=CHOICES.get(field),
@@ -57,19 +62,14 @@ def add_answer_options(parser: ArgumentParser) -> None:
         )
 
 
-def read_timing_file(path: Path, options: dict[str, Any]) -> TimingFile:
+def read_timing_file(path: Path, options: dict[str, Any], renamed: Renamed = _USUAL) -> TimingFile:
     """Raises InputError with the first open question and the option that answers it."""
-    answers = _answers(options)
-    try:
-        with path.open("rb") as file:
-            data = file.read(MAX_BYTES + 1)  # enough to refuse a larger file
-    except OSError as error:
-        raise InputError(f"{path} cannot be read: {error.strerror}.") from None
-    timing = read_timing(data, answers, path.name)
+    answers = _answers(options | {field: options[name] for field, name in renamed.items()})
+    timing = read_timing(read_bytes(path, MAX_BYTES), answers, path.name)
     if timing.questions:
         question = timing.questions[0]
         rows = [_first_rows(timing)] if question.field in ("columns", "implausible") else []
-        raise InputError("\n".join([_with_option(question), *rows]))
+        raise InputError("\n".join([_with_option(question, renamed), *rows]))
     return timing
 
 
@@ -86,13 +86,12 @@ def _first_rows(timing: TimingFile) -> str:
     return "\n".join(["The columns, what each is read as, and their first cells:", *lines, ending])
 
 
-def _with_option(question: Question) -> str:
+def _with_option(question: Question, renamed: Renamed) -> str:
     value = _OPTIONS[question.field][0]
     if question.choices and question.field not in _REPEATABLE:
         value = "|".join(question.choices)
-    return (
-        f"{question.sentence.removesuffix('?')} (answer with {option_for(question.field)} {value})?"
-    )
+    option = option_for(question.field, renamed)
+    return f"{question.sentence.removesuffix('?')} (answer with {option} {value})?"
 
 
 def _answers(options: dict[str, Any]) -> Answers:

@@ -12,9 +12,11 @@ from ml.errors import InputError
 from ml.language import gettext
 from ml.progress import Progress
 from ml.study import dataset as files
+from ml.study.labelling import Row, labels_csv
 from ml.study.plan import Plan, Settings, plan_study
-from ml.study.summary import library_versions, summarise
+from ml.study.summary import summarise
 from ml.study.work import pieces, work
+from ml.versions import library_versions
 from webapp.actions.core import event_action
 from webapp.analysis.embeddings import request_context, stored_vectors
 from webapp.analysis.models import Recipe, Study, StudyFile
@@ -39,7 +41,7 @@ from workers.tasks.weights import stored_recipe
 _LOOK_AGAIN_SECONDS = 5
 
 
-def _rows(race: Race, recipe: Recipe) -> dict[int, files.Row]:
+def _rows(race: Race, recipe: Recipe) -> dict[int, Row]:
     """By clip. Bibs can be blank and names repeat, so ids stand in where they must."""
     arrays, points = race_arrays(race), list(race.points.values_list("name", flat=True))
     waves = dict(zip(arrays.runner_ids.tolist(), arrays.race.start_offset_seconds, strict=True))
@@ -47,7 +49,7 @@ def _rows(race: Race, recipe: Recipe) -> dict[int, files.Row]:
         "pk", "runner", "runner__bib", "point__name", "point__order", "actual_seconds"
     )
     return {
-        pk: files.Row(
+        pk: Row(
             f"clip-{pk}",
             bib or f"runner-{runner}",
             point if points.count(point) == 1 else f"{point} ({order})",
@@ -59,7 +61,7 @@ def _rows(race: Race, recipe: Recipe) -> dict[int, files.Row]:
 
 
 def _dataset(
-    race: Race, rows: dict[int, files.Row], recipe: Recipe, contexts: list[str]
+    race: Race, rows: dict[int, Row], recipe: Recipe, contexts: list[str]
 ) -> files.Dataset:
     """Without the clips whose embedding failed, which the study then lists as left out."""
     vectors = stored_vectors(race, recipe.pk, contexts, list(rows))
@@ -108,9 +110,7 @@ def _store_inputs(job: Job, study: Study, progress: Progress) -> bool:
             enqueue("study", job.race_id, delay_seconds=_LOOK_AGAIN_SECONDS)
             return False
     source = {"seed": study.settings["seed"], "versions": library_versions()}
-    contents = {
-        name: files.labels_csv([*rows[race].values()]).encode() for name, race in tables.items()
-    }
+    contents = {name: labels_csv([*rows[race].values()]).encode() for name, race in tables.items()}
     for name, (race, recipe, contexts) in wanted.items():
         contents[name] = files.embeddings_npz(_dataset(race, rows[race], recipe, contexts), source)
     with saving_results(job):

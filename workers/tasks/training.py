@@ -12,7 +12,7 @@ from ml.progress import Progress
 from ml.regression import race_model
 from ml.regression.configs import ESTIMATE, default_config
 from ml.regression.labels import Labels
-from ml.study.summary import library_versions
+from ml.versions import library_versions
 from webapp.actions.core import event_action
 from webapp.analysis.embeddings import request_context, stored_vectors
 from webapp.analysis.models import Analysis, Model, Report, ResultsStamp, packed

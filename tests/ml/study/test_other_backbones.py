@@ -72,7 +72,7 @@ def test_the_pipeline_embeds_rgb_alone_and_a_scenery_free_of_the_track(paper_mod
     footage = open_footage(tmp_path / "clip.mp4", pipeline)
     passage = find_passages(footage, pipeline)[0]
     vectors = embed(footage, passage, ["sb", "bg"], pipeline)
-    assert set(vectors) == {"sb_rgb_40", "bg_rgb_40", "gait"}
+    assert set(vectors) == {"sb_rgb_40", "bg_rgb_40", "gait", "scene"}
 
     shorter = Passage(passage.start_frame + 12, passage.boxes[12:])
     moved = embed(footage, shorter, ["sb", "bg"], pipeline)

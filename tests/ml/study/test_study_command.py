@@ -1,14 +1,21 @@
 import csv
 import io
 import json
+import re
+from collections import defaultdict
 from xml.etree import ElementTree
 
 import numpy as np
 import pytest
 from django.core.management import CommandError, call_command
+from PIL import Image
 
+from ml import __version__
 from ml.regression.configs import possible_configs
-from ml.study import published, work
+from ml.study import exports, published, work
+from ml.study.dataset import read_dataset
+from ml.study.outcome import carry_out
+from ml.study.plan import Settings, plan_study
 from tests.ml.regression.races import CONFIG, WIDTH, race_labels, race_vectors
 
 LABELS = race_labels(runners=14)
@@ -116,7 +123,8 @@ def test_a_race_is_not_tested_on_its_own_clips(save):
         study(save(), "--other-race", *save("other"))
 
 
-def test_other_files_add_a_race_and_a_backbone(save, tmp_path):
+def test_other_files_add_a_race_and_a_backbone(save, tmp_path, monkeypatch):
+    monkeypatch.setattr(exports, "_FIGURE_FORMATS", ["svg"])
     other = save("other", vectors=race_vectors(LABELS, fatigue=0.5, seed=1), recipe=recipe("i3d"))
     c3d = save("c3d", vectors={RGB: VECTORS[RGB]}, recipe=recipe("c3d"))[0]
     options = ["--other-race", *other, "--backbones", c3d, "--out", tmp_path / "out", "--published"]
@@ -133,10 +141,63 @@ def test_other_files_add_a_race_and_a_backbone(save, tmp_path):
     assert r"r3d50\_K\_200ep.pth" in files["tables-by_runner.tex"]
     assert "from other footage" in files["tables-by_runner.tex"]
     for name, text in files.items():
-        assert name == "study.json" or "Recipe i3d; seed 0; numpy" in text
-        assert "nan" not in text.lower().replace("provenance", "")
+        assert name in ("study.json", "predictions.csv") or "Recipe i3d; seed 0; numpy" in text
+        assert not re.search(r"\bnan\b", text, re.IGNORECASE)
         if name.endswith(".svg"):
             ElementTree.fromstring(text)
+
+
+def test_figures_for_print_carry_the_versions(save):
+    files = exports.study_files(study(save(), "--configs", CONFIG, "--regressors", "lr"))
+    pdf = files["predicted-by_runner.pdf"]()
+    assert pdf.startswith(b"%PDF") and b"/Type3" not in pdf
+    assert f"numpy {np.__version__}".encode() in pdf
+    with Image.open(io.BytesIO(files["growth-alone-by_runner.png"]())) as picture:
+        assert picture.width == 1050
+        assert f"splitsight {__version__}" in picture.info["Description"]
+
+
+def test_each_clips_fold_and_prediction_give_the_stated_error(save):
+    paths = save()
+    settings = Settings([CONFIG], ["lr"], repeats=2)
+    outcome = carry_out(plan_study(read_dataset(*paths), settings))
+    rows = [row for row in outcome.predictions() if row.config == CONFIG]
+    assert sorted(row.file for row in rows) == sorted(FILES * 2)
+    assert len({(row.repeat, row.bib, row.fold) for row in rows}) == 2 * LABELS.runner_count
+    assert {row.fold for row in rows} == set(range(1, 11))
+    minutes = np.mean([abs(row.predicted_seconds - row.crt_seconds) for row in rows]) / 60
+    assert minutes == pytest.approx(outcome.summary["results"][0]["mae_minutes"])
+
+
+def timing_file(path, written):
+    splits = defaultdict(list)
+    for bib, seconds in zip(LABELS.runners, LABELS.crt_seconds, strict=True):
+        splits[bib].append(seconds)
+    lines = [";".join([bib, *map(written, sorted(own))]) for bib, own in splits.items()]
+    path.write_text("\n".join(["Bib;P0;P1;P2", *lines]))
+    return path
+
+
+def test_a_timing_file_labels_the_clips_by_their_names(save, tmp_path):
+    embeddings, labels = save()
+    options = ["--configs", CONFIG, "--regressors", "lr", "--time-kind", "elapsed"]
+    expected = study((embeddings, labels), *options)["results"]
+    timing = timing_file(
+        tmp_path / "t.csv", lambda s: f"{s // 3600:.0f}:{s // 60 % 60:02.0f}:{s % 60:02.0f}"
+    )
+    assert study((embeddings, timing), *options)["results"] == expected
+    with pytest.raises(CommandError, match=r"points are P0, P1, P2; name each clip POINT/BIB"):
+        study((save(files=[f"{file}#1" for file in FILES])[0], timing), *options)
+
+
+def test_a_timing_files_question_names_an_option_that_answers_it(save, tmp_path):
+    timing = timing_file(tmp_path / "t.csv", lambda s: f"{s // 3600:.0f}:{s // 60 % 60:02.0f}:00")
+    first = timing.read_text().splitlines()[1]
+    timing.write_text(f"{timing.read_text()}\n{first.replace(':00;', ':30;')}")
+    options = ["--configs", CONFIG, "--regressors", "lr", "--time-kind", "elapsed"]
+    with pytest.raises(CommandError, match=r"read as a timing file.*--repeated-bibs first"):
+        study((save()[0], timing), *options)
+    assert study((save()[0], timing), *options, "--repeated-bibs", "first")["clips"] == len(FILES)
 
 
 def test_what_is_left_out_is_named(save):
@@ -182,9 +243,10 @@ def spoiled(value):
         ({RGB: VECTORS[RGB][:5]}, [], "42 files but 5 rows"),
         ({"recipe": ["a", "b"] * 21}, [], "mixes 2 recipes"),
         ({"files": np.array(FILES, object)}, [], "plain arrays"),
-        ({"vectors": {"mine": VECTORS[RGB]}}, [], "a name like sb_rgb_1024"),
+        ({"vectors": {"bg_rgb_24": VECTORS[RGB]}}, [], "a name like sb_rgb_1024"),
         ({}, ["--configs", "400-rgb-bb"], "lack the array bb_rgb_400"),
-        ({}, ["--configs", "best"], "no config called best"),
+        ({}, ["--configs", "best"], "lack the array best"),
+        ({}, ["--configs", "2-best"], "no config called 2-best"),
         ({}, ["--protocols", "other_race"], "needs a second race"),
         ({}, ["--repeats", "0"], "--repeats must be"),
     ],

@@ -58,7 +58,9 @@ def test_the_command_gives_the_same_numbers_from_the_downloads(viewer, trained, 
     started(other_race=later.pk)
     run_jobs()
     page = viewer.get(url("study", trained))
-    for name in page.context["file_names"]:
+    for name in (
+        each for each in page.context["file_names"] if each.endswith(("npz", "csv", "json"))
+    ):
         (tmp_path / name).write_bytes(viewer.get(url("study_file", trained, name)).content)
     output, words = io.StringIO(), page.context["command"].split()[1:]
     with chdir(tmp_path):

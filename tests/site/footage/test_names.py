@@ -2,7 +2,7 @@ import unicodedata
 
 import pytest
 
-from webapp.footage.names import NameReader
+from ml.matching.names import NameReader
 from webapp.races.models import RecordingPoint
 
 POINTS = ["RP1", "RP2", "RP12", "Roque Nublo", "Garañón", "Hut", "Hut (lap 2)", "Km 84", "21"]

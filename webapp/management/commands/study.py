@@ -7,13 +7,10 @@ from django.core.management.base import CommandParser
 from ml.errors import InputError
 from ml.regression.fitting import REGRESSORS
 from ml.regression.protocols import PROTOCOLS
-from ml.study import tables
-from ml.study.dataset import read_dataset
-from ml.study.exports import study_files
+from ml.study.outcome import carry_out
 from ml.study.plan import Settings, plan_study
-from ml.study.summary import Study, summarise
-from ml.study.work import pieces, work
 from webapp.base.commands import BaseCommand
+from webapp.management.label_options import LABELS_HELP, add_timing_options, dataset_of
 
 
 class Command(BaseCommand):
@@ -27,7 +24,15 @@ class Command(BaseCommand):
             type=Path,
             required=True,
             metavar="FILE.csv",
-            help="columns file, bib, point and crt_seconds",
+            help=LABELS_HELP,
+        )
+        parser.add_argument(
+            "--arrays",
+            nargs="+",
+            type=Path,
+            default=[],
+            metavar="FILE.npz",
+            help="your own named arrays of the same clips, with an array called files",
         )
         parser.add_argument("--json", action="store_true")
         parser.add_argument("--repeats", type=int, default=usual.repeats)
@@ -52,36 +57,36 @@ class Command(BaseCommand):
             metavar="FILE.npz",
             help="the same clips embedded by other backbones, for Table II",
         )
-        parser.add_argument("--out", type=Path, metavar="FOLDER", help="save tables and figures")
+        parser.add_argument(
+            "--out",
+            type=Path,
+            metavar="FOLDER",
+            help="save tables, figures and each clip's predictions",
+        )
         parser.add_argument(
             "--published", action="store_true", help="show the paper's figures alongside"
         )
+        add_timing_options(parser)
 
     def handle(self, *args: Any, **options: Any) -> None:
-        if options["repeats"] < 1 or options["seed"] < 0:
-            raise InputError("--repeats must be 1 or more, and --seed 0 or more.")
+        labels, other = options["labels"], options["other_race"]
         plan = plan_study(
-            read_dataset(options["embeddings"], options["labels"]),
+            dataset_of(options["embeddings"], labels, options, options["arrays"]),
             Settings(**{name: options[name] for name in vars(Settings())}),
-            read_dataset(*options["other_race"]) if options["other_race"] else None,
-            [read_dataset(path, options["labels"]) for path in options["backbones"]],
+            dataset_of(other[0], other[1], options) if other else None,
+            [dataset_of(path, labels, options) for path in options["backbones"]],
         )
         if options["out"]:
             _make_folder(options["out"])
         for note in plan.notes:
-            self.stderr.write(note, style_func=str)
-        predictions, count = {}, len(pieces(plan))
-        for name, predicted in work(plan):
-            predictions[name] = predicted
-            self.show_progress("Study", len(predictions) / count)
-        study = summarise(plan, predictions)
+            self.note(note)
+        outcome = carry_out(plan, self.show_progress)
         if options["out"]:
-            for name, text in study_files(study, options["published"]).items():
-                (options["out"] / name).write_text(text, "utf-8", newline="")
+            outcome.save(options["out"], options["published"])
         if options["json"]:
-            self.stdout.write(json.dumps(study, allow_nan=False))
+            self.stdout.write(json.dumps(outcome.summary, allow_nan=False))
         else:
-            self.stdout.write(_in_words(study, options["published"]))
+            self.stdout.write(outcome.text(options["published"]))
 
 
 def _make_folder(path: Path) -> None:
@@ -89,13 +94,3 @@ def _make_folder(path: Path) -> None:
         path.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise InputError(f"The folder {path} cannot be made: {error.strerror}.") from error
-
-
-def _in_words(study: Study, paper: bool) -> str:
-    parts = []
-    for verdict in study["verdicts"]:
-        protocol = verdict["protocol"]
-        model = f"{verdict['config']}, {verdict['regressor']}"
-        parts.append(f"{PROTOCOLS[protocol]} ({model}): {verdict['text']}")
-        parts += map(tables.as_plain_text, tables.all_tables(study, protocol, paper))
-    return "\n\n".join([*parts, *study["notes"], tables.provenance_line(study)])

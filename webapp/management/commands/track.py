@@ -4,12 +4,10 @@ from typing import Any
 import numpy as np
 from django.core.management.base import CommandParser
 
-from ml import video
+from ml import library
 from ml.encoders.recipe import DETECTOR_FILES
-from ml.tracking.detection import load_detector
-from ml.tracking.people import motchallenge_rows
 from webapp.base.commands import BaseCommand, output_path
-from webapp.footage.weight_folders import obtain_detector
+from webapp.footage.weight_folders import weight_folders
 
 
 class Command(BaseCommand):
@@ -21,9 +19,7 @@ class Command(BaseCommand):
         parser.add_argument("--weights", choices=DETECTOR_FILES)
 
     def handle(self, *args: Any, **options: Any) -> None:
-        info = video.probe(options["video"])
-        detector_path = obtain_detector(options["weights"], self.show_progress)
-        rows = motchallenge_rows(options["video"], info, load_detector(detector_path))
+        networks = library.Networks(options["weights"], folders=weight_folders())
+        rows = library.track(options["video"], networks=networks, progress=self.show_progress)
         np.savetxt(options["out"], rows, fmt="%d,%d,%.2f,%.2f,%.2f,%.2f,%.3f")
-        people = len(np.unique(rows[:, 1]))
-        self.stderr.write(f"{people} tracks by {detector_path.stem}.", style_func=str)
+        self.note(f"{len(np.unique(rows[:, 1]))} tracks are in {options['out']}.")

@@ -29,6 +29,13 @@ def _results(request: RaceRequest, study: Study) -> dict[str, Any]:
     protocols = {name: gettext(PROTOCOLS[name]) for name in results["provenance"]["protocols"]}
     protocol = request.GET.get("protocol", "")
     protocol = protocol if protocol in protocols else next(iter(protocols))
+    file_names = studies.file_names(study)
+    figures = {
+        f"predicted-{protocol}.svg": gettext("Predicted against actual race time"),
+        "crt-distribution.svg": gettext("How many clips there are of each race time"),
+        f"growth-cumulative-{protocol}.svg": gettext("MAE up to each quartile"),
+        f"growth-alone-{protocol}.svg": gettext("MAE in each quartile alone"),
+    }
     return {
         "finished": study,
         "notes": results["notes"],
@@ -36,12 +43,8 @@ def _results(request: RaceRequest, study: Study) -> dict[str, Any]:
         "protocol": protocol,
         "verdict": tables.of_protocol(results, "verdicts", protocol)[0],
         "tables": tables.all_tables(results, protocol, "paper" in request.GET),
-        "figures": {
-            "crt-distribution.svg": gettext("How many clips there are of each race time"),
-            f"growth-cumulative-{protocol}.svg": gettext("MAE up to each quartile"),
-            f"growth-alone-{protocol}.svg": gettext("MAE in each quartile alone"),
-        },
-        "file_names": studies.file_names(study),
+        "figures": {name: text for name, text in figures.items() if name in file_names},
+        "file_names": file_names,
         "source": tables.provenance_line(results),
         "command": studies.command_line(study),
     }

@@ -1,12 +1,11 @@
-"""The bib and point in an upload's name, such as `RP2/0417.mp4` or `417_roque-nublo.MOV`."""
+"""The bib and point in a video's name, such as `RP2/0417.mp4` or `417_roque-nublo.MOV`."""
 
 import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from pathlib import PurePosixPath
-
-from webapp.races.models import RecordingPoint
+from typing import Generic, Protocol, TypeVar
 
 # Numbers that cameras, phones and file managers put in names, and that are not bibs.
 _NOT_BIBS = re.compile(
@@ -30,8 +29,20 @@ def _unpadded(bib: str) -> str:
     return re.sub(r"^0+(?=\d)", "", bib.casefold())
 
 
-class NameReader:
-    def __init__(self, points: Sequence[RecordingPoint], bibs: Iterable[str]) -> None:
+class NamedPoint(Protocol):
+    @property
+    def name(self) -> str: ...
+    @property
+    def former_names(self) -> Sequence[str]: ...
+    @property
+    def folder_names(self) -> Sequence[str]: ...
+
+
+Point = TypeVar("Point", bound=NamedPoint)
+
+
+class NameReader(Generic[Point]):
+    def __init__(self, points: Sequence[Point], bibs: Iterable[str]) -> None:
         self._by_folder = {name: point for point in points for name in point.folder_names}
         # A folder may still have the name that its point had, unless another point has it now.
         in_use = {point.name for point in points}
@@ -52,7 +63,7 @@ class NameReader:
         alike = [text] if text in self._bibs else self._by_spelling.get(_unpadded(text), [])
         return alike[0] if len(alike) == 1 else None
 
-    def read(self, name: str) -> tuple[str, RecordingPoint | None]:
+    def read(self, name: str) -> tuple[str, Point | None]:
         """The bib ("" if none is clear) and the point."""
         path = PurePosixPath(name)
         # The file's own name first, then its folders, from the inside out.

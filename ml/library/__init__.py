@@ -1,0 +1,21 @@
+"""Splitsight as a library, without the site. See docs/reference/library.md."""
+
+from ml.encoders.embeddings import Embeddings
+from ml.encoders.interface import Shot
+from ml.encoders.onnx_encoder import OnnxEncoder
+from ml.errors import InputError
+from ml.library.networks import Networks
+from ml.library.videos import embed, mask, track
+from ml.tracking.targets import Target
+
+__all__ = [
+    "Embeddings",
+    "InputError",
+    "Networks",
+    "OnnxEncoder",
+    "Shot",
+    "Target",
+    "embed",
+    "mask",
+    "track",
+]
