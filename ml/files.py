@@ -16,7 +16,8 @@ from ml.errors import InputError
 
 # Four contexts of I3D for a quarter of a million clips.
 MOST_NPZ_BYTES = 12 * 10**9
-_MOST_ARRAYS = 1000
+# A model has some twenty for each camera.
+_MOST_ARRAYS = 10_000
 
 
 class TooLarge(ValueError):

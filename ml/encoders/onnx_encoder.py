@@ -85,8 +85,8 @@ class OnnxEncoder:
         answers = [self._run(sample) for sample in self._samples(frames)]
         stem = self.path.stem
         return {
-            _array_name(stem if len(self._outputs) == 1 else f"{stem}_{output}"): np.mean(
-                values, axis=0, dtype=np.float32
+            _array_name(stem if len(self._outputs) == 1 else f"{stem}_{output}"): np.asarray(
+                np.mean(values, axis=0, dtype=np.float32)
             )
             for output, values in zip(self._outputs, zip(*answers, strict=True), strict=True)
         }

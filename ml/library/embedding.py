@@ -13,7 +13,7 @@ from ml.encoders import pipeline as stages
 from ml.encoders.backbones.batch import MOST_CLIPS
 from ml.encoders.backbones.streams import placement
 from ml.encoders.embeddings import Embeddings, is_built_in
-from ml.encoders.interface import Arrays, Shot, encode
+from ml.encoders.interface import Arrays, Encoder, Shot, encode
 from ml.encoders.masking import SIDE
 from ml.encoders.own import OwnEncoder, require_same_shapes
 from ml.encoders.recipe import Recipe
@@ -37,6 +37,8 @@ class Wanted:
     contexts: Sequence[str]
     own: Sequence[OwnEncoder] = ()
     masked_folder: Path | None = None
+    # Built-in encoders that are wanted without the context that brings them.
+    measures: Sequence[Encoder] = ()
 
 
 class Embedder:
@@ -131,7 +133,7 @@ class Embedder:
 
     def _runner_shot(self, clip: Clip, footage: stages.Footage) -> Shot:
         """With the context `full` alone nobody is tracked, for the user's encoders either."""
-        if list(self._wanted.contexts) == ["full"]:
+        if list(self._wanted.contexts) == ["full"] and not self._wanted.measures:
             return stages.shot_of(footage, stages.whole_frame(footage))
         return stages.shot_of(footage, clip.passage(footage, self._pipeline))
 
@@ -143,8 +145,8 @@ class Embedder:
         if "full" in wanted.contexts and len(wanted.contexts) > 1:
             shots["full"] = stages.shot_of(footage, stages.whole_frame(footage))
         together = [context for context in wanted.contexts if shots[context] is shot]
-        encoders = [*wanted.own, *stages.encoders_for(together, pipeline)]
-        arrays = encode(shot, encoders)
+        built_in = [*wanted.measures, *stages.encoders_for(together, pipeline)]
+        arrays = encode(shot, [*wanted.own, *built_in])
         if len(together) < len(wanted.contexts):
             arrays |= encode(shots["full"], stages.encoders_for(["full"], pipeline))
         for context, path in self._masked.get(clip.name, {}).items():

@@ -10,11 +10,11 @@ from ml import video as decoding
 from ml.encoders import pipeline as stages
 from ml.encoders.embeddings import Embeddings
 from ml.encoders.own import GivenEncoder, OwnEncoder
-from ml.encoders.recipe import CONTEXTS, Recipe, obtain_detector
+from ml.encoders.recipe import CONTEXTS, obtain_detector
 from ml.errors import InputError
 from ml.library.embedding import Embedder, Wanted
 from ml.library.networks import Networks
-from ml.library.runners import GivenTracks, TrackId, Tracks, clips_of
+from ml.library.runners import Clip, GivenTracks, TrackId, Tracks, clips_of
 from ml.progress import Progress, Say, no_progress
 from ml.tracking.detection import load_detector
 from ml.tracking.people import motchallenge_rows
@@ -69,32 +69,36 @@ def embed(
     out: Path | str | None = None,
     save_masked: Path | str | None = None,
     networks: Networks | None = None,
-    recipe: Recipe | None = None,
     progress: Progress = no_progress,
     say: Say = warn,
 ) -> Embeddings:
     """A row for each video's runner. A video that fails is left out, and named in `failures`.
 
     With `out` the result is saved there, and a run that was interrupted goes on where it stopped.
-    With `recipe`, exactly its weights are used.
     """
-    given = [videos] if isinstance(videos, Path | str) else videos
-    if not (names := list(dict.fromkeys(map(str, given)))):
-        raise InputError("There are no videos to embed.")
     _require_contexts(contexts)
     if not contexts and not encoders:
         raise InputError("There is nothing to make; name a context, or give your own encoder.")
-    if isinstance(targets, Path | str):
-        targets = read_targets(Path(targets), names)
-    clips = clips_of(names, tracks, track_id, {str(k): v for k, v in (targets or {}).items()})
+    clips = clips_in(videos, tracks, track_id, targets)
     wanted = Wanted(
         list(dict.fromkeys(contexts)),
         [OwnEncoder(each) for each in encoders],
         Path(save_masked) if save_masked else None,
     )
     networks = networks or Networks()
-    embedder = Embedder(clips, wanted, recipe or networks.recipe(progress), networks, progress)
+    embedder = Embedder(clips, wanted, networks.recipe(progress), networks, progress)
     return embedder.run(Path(out) if out else None, say)
+
+
+def clips_in(
+    videos: Videos, tracks: Tracks | None, track_id: TrackId, targets: Targets | None
+) -> list[Clip]:
+    given = [videos] if isinstance(videos, Path | str) else videos
+    if not (names := list(dict.fromkeys(map(str, given)))):
+        raise InputError("There are no videos to embed.")
+    if isinstance(targets, Path | str):
+        targets = read_targets(Path(targets), names)
+    return clips_of(names, tracks, track_id, {str(k): v for k, v in (targets or {}).items()})
 
 
 def _require_contexts(contexts: Sequence[str]) -> None:

@@ -1,5 +1,6 @@
 """What is known of each clip, and the paper's scaling of its CRT."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -47,6 +48,20 @@ def with_previous_splits(labels: Labels) -> Labels:
                 previous[row] = labels.points[earlier], labels.crt_seconds[earlier]
         latest |= dict(zip(labels.runners[rows], rows, strict=True))
     return replace(labels, previous=previous)
+
+
+def joined(races: Sequence[Labels]) -> Labels:
+    """Several races as one. A bib or a point of one race is never taken for another's."""
+    columns, first_runner, first_point = [], 0, 0
+    for race in races:
+        runners = first_runner + np.unique(race.runners, return_inverse=True)[1]
+        waves = race.clock_seconds - race.crt_seconds
+        previous = np.full((len(race), 2), np.nan) if race.previous is None else race.previous
+        previous = previous + np.array([first_point, 0])
+        columns.append((runners, first_point + race.points, race.crt_seconds, waves, previous))
+        first_runner += race.runner_count
+        first_point += int(race.points.max()) + 1
+    return Labels(*map(np.concatenate, zip(*columns, strict=True)))
 
 
 @dataclass(frozen=True)

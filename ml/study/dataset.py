@@ -2,20 +2,21 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from hashlib import blake2b
+from itertools import filterfalse
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from ml.encoders import gait, scene
-from ml.encoders.embeddings import LARGEST_VALUE, Embeddings, require_same_encoders
+from ml.encoders.embeddings import LARGEST_VALUE, Embeddings, is_built_in, require_same_encoders
 from ml.errors import InputError, listed
 from ml.files import npz_bytes
 from ml.language import gettext
-from ml.regression.configs import GAIT, SCENE
+from ml.regression.configs import GAIT, SCENE, estimate_config, joined
 from ml.regression.labels import Labels, with_previous_splits
 from ml.study.labelling import GivenLabels, Row, labelled
 
@@ -46,6 +47,12 @@ class Dataset:
             width = self.vectors[key].shape[1]
             if (key == GAIT and width < gait.MAP) or (key == SCENE and width != scene.LENGTH):
                 raise InputError(f"The array {key} is not the one that `embed` writes; rename it.")
+
+
+def config_of_all(keys: Collection[str]) -> str | None:
+    """What the site reads and all of the user's own arrays, whatever they are called."""
+    sites = estimate_config(list(filter(is_built_in, keys)))
+    return joined([*filter(None, [sites]), *sorted(filterfalse(is_built_in, keys))]) or None
 
 
 def pooled(races: Sequence[Dataset]) -> Dataset:

@@ -65,11 +65,12 @@ def _printable(text: str) -> str:
 
 def _metadata(chart: Chart, file_format: str) -> dict[str, Any]:
     source, maker = _printable(chart.source), f"Splitsight {__version__}"
-    return {"Title": _printable(chart.title), "Creator": maker} | {
+    by_format: dict[str, dict[str, Any]] = {
         "svg": {"Description": source, "Date": None},
         "pdf": {"Subject": source, "CreationDate": None},
         "png": {"Description": source},
-    }[file_format]
+    }
+    return {"Title": _printable(chart.title), "Creator": maker} | by_format[file_format]
 
 
 def _add_legend(figure: Figure, marks: list[Any], chart: Chart) -> None:

@@ -31,7 +31,7 @@ class Chart:
 
 def _origin(study: Study) -> tuple[list[str], str]:
     # Studies that were stored without caveats have them among their notes.
-    caveats = list(study.get("caveats", study["notes"]))
+    caveats = list(study["caveats" if "caveats" in study else "notes"])
     return caveats, " ".join([provenance_line(study), *study["notes"]])
 
 

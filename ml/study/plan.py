@@ -14,7 +14,7 @@ from ml.regression.evaluation import require_learnable
 from ml.regression.fitting import DEFAULT, REGRESSORS
 from ml.regression.labels import Labels
 from ml.regression.protocols import FOLDS, PROTOCOLS, SHUFFLED, Fold, folds_of
-from ml.study.dataset import Dataset, labels_of, pooled
+from ml.study.dataset import Dataset, config_of_all, labels_of, pooled
 
 _SUSPICIOUS_SECONDS = 1800
 
@@ -133,8 +133,8 @@ def _table(dataset: Dataset, settings: Settings) -> list[tuple[str, str]]:
     regressors = list(dict.fromkeys(settings.regressors))
     if settings.configs:
         return list(product(dict.fromkeys(settings.configs), regressors))
-    everything = configs.estimate_config(dataset.vectors)
-    own = list(filterfalse(is_built_in, configs.keys(everything))) if everything else []
+    everything = config_of_all(dataset.vectors)
+    own = sorted(filterfalse(is_built_in, dataset.vectors))
     table = list(product(own, regressors))
     if everything and DEFAULT in regressors:
         sites = configs.estimate_config(dataset.vectors.keys() - own)

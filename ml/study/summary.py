@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from ml.encoders.recipe import BACKBONES, where_to_get
+from ml.regression.configs import is_papers
 from ml.regression.evaluation import errors
 from ml.regression.fitting import inputs_for
 from ml.regression.verdict import assess, rivals_of
@@ -73,7 +74,9 @@ def _backbones(plan: Plan, rows: dict[Cell, dict[str, Any]]) -> list[dict[str, A
     table = []
     for protocol in plan.settings.protocols:
         own = plan.own_backbone(protocol)
-        found = {backbone_name(plan.dataset) or "your features": rows[own]}
+        found = {
+            (is_papers(own.config) and backbone_name(plan.dataset)) or "your features": rows[own]
+        }
         found |= {
             c.backbone: row for c, row in rows.items() if c.backbone and c.protocol == protocol
         }

@@ -34,7 +34,7 @@ def read_tracks(path: Path) -> np.ndarray:
     """Rows of frame, id, left, top, width and height, without the rows that the flag 0 ignores."""
     # Some trackers separate by spaces.
     rows = [row[0].split() if len(row) == 1 else row for row in read_rows(path)]
-    commas, columns, table = has_decimal_commas(rows), list(_COLUMNS), []
+    commas, columns, table = has_decimal_commas(rows), list(_COLUMNS), list[list[float]]()
     for number, row in enumerate(rows, start=1):
         where = f"{path.name}, row {number}"
         if not any(row) or (not table and not _is_data(row)):

@@ -20,6 +20,17 @@ def add_timing_options(parser: ArgumentParser) -> None:
     add_answer_options(parser, _RENAMED)
 
 
+def add_arrays_option(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--arrays",
+        nargs="+",
+        type=Path,
+        default=[],
+        metavar="FILE.npz",
+        help="your own named arrays of the same clips, with an array called files",
+    )
+
+
 def dataset_of(
     embeddings: Path, labels: Path, options: dict[str, Any], arrays: Sequence[Path] = ()
 ) -> Dataset:

@@ -10,7 +10,12 @@ from ml.regression.protocols import PROTOCOLS
 from ml.study.outcome import carry_out
 from ml.study.plan import Settings, plan_study
 from webapp.base.commands import BaseCommand
-from webapp.management.label_options import LABELS_HELP, add_timing_options, dataset_of
+from webapp.management.label_options import (
+    LABELS_HELP,
+    add_arrays_option,
+    add_timing_options,
+    dataset_of,
+)
 
 
 class Command(BaseCommand):
@@ -26,14 +31,7 @@ class Command(BaseCommand):
             metavar="FILE.csv",
             help=LABELS_HELP,
         )
-        parser.add_argument(
-            "--arrays",
-            nargs="+",
-            type=Path,
-            default=[],
-            metavar="FILE.npz",
-            help="your own named arrays of the same clips, with an array called files",
-        )
+        add_arrays_option(parser)
         parser.add_argument("--json", action="store_true")
         parser.add_argument("--repeats", type=int, default=usual.repeats)
         parser.add_argument("--seed", type=int, default=usual.seed)

@@ -1,0 +1,74 @@
+from pathlib import Path
+from typing import Any
+
+from django.core.management.base import CommandParser
+
+from ml.errors import InputError
+from ml.study.training import each_left_out, fit_races
+from webapp.base.commands import BaseCommand, output_path
+from webapp.management.label_options import LABELS_HELP, add_timing_options, dataset_of
+
+
+class Command(BaseCommand):
+    help = "Fit the site's estimate on one race or several, and save it as a model file."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("embeddings", nargs="+", type=Path, metavar="FILE.npz")
+        parser.add_argument(
+            "--labels",
+            nargs="+",
+            type=Path,
+            required=True,
+            metavar="FILE.csv",
+            help=f"one for each race, in the same order: {LABELS_HELP}",
+        )
+        parser.add_argument("--out", type=output_path, required=True, metavar="MODEL")
+        parser.add_argument(
+            "--arrays",
+            nargs="+",
+            action="append",
+            type=Path,
+            default=[],
+            metavar="FILE.npz",
+            help="your own named arrays: one file for each race, in the same order",
+        )
+        parser.add_argument(
+            "--config",
+            metavar="NAME+NAME",
+            help="the arrays to read; default: scene, gait and all of your own",
+        )
+        add_timing_options(parser)
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        paths, columns = options["embeddings"], [options["labels"], *options["arrays"]]
+        if any(len(column) != len(paths) for column in columns):
+            raise InputError(
+                f"--labels, and --arrays if it is given, need one file for each of the "
+                f"{len(paths)} files of embeddings, in the same order."
+            )
+        if options["out"].resolve() in {p.resolve() for each in (paths, *columns) for p in each}:
+            raise InputError(f"--out would replace {options['out']}; give the model another name.")
+        races = [
+            dataset_of(path, labels, options, arrays)
+            for path, labels, *arrays in zip(paths, *columns, strict=True)
+        ]
+        for path, race in zip(paths, races, strict=True):
+            for note in race.notes:
+                self.note(f"{path}: {note}")
+        model = fit_races(races, options["config"], progress=self.show_progress)
+        model.save(options["out"])
+        card = model.card
+        self.stdout.write(card.verdict)
+        self.stdout.write(
+            f"It reads {', '.join(model.estimator.reads)}, and was tested in folds by runner on "
+            f"{card.clips} clips of {card.runners} runners."
+        )
+        for test in each_left_out(races, model):
+            self.stdout.write(
+                f"Trained without {paths[test.race]}, it is off by {test.mae_minutes:.0f} minutes "
+                f"there, with {test.in_interval:.0%} of the times in their intervals and "
+                f"{test.out_of_range:.0%} of the clips out of range."
+            )
+        if card.is_simulated:
+            self.stdout.write("It learnt from a simulated race, so it says nothing of real ones.")
+        self.note(f"The model is in {options['out']}.")
