@@ -9,9 +9,9 @@ from ml.regression.watch import RUNNING, SPEED, Comparison
 
 LEAST_LEGS = 20
 _LEAST_LEGS_FROM_POINT, _FOLDS, _RIDGE = 5, 10, 1.0
-# The video adds something if it takes this share off the error, and no more than one in a hundred
+# The video adds something if it takes this share off the error, and none of this many
 # shufflings of its clips does as well.
-_LEAST_GAIN, _SHUFFLINGS, _LUCKY_SHUFFLINGS = 0.02, 199, 1
+_LEAST_GAIN, _SHUFFLINGS = 0.02, 199
 # A leg that is further from its forecast than this, as a logarithm, holds a sleep or a wrong time.
 _LARGEST_MISS = 0.5
 
@@ -117,11 +117,10 @@ def _beats_chance(
     def error(features: np.ndarray) -> float:
         return float(np.square(misses - _held_out(features, misses, folds)).sum())
 
-    rng, shuffled, own_error, lucky = np.random.default_rng(0), video.copy(), error(video), 0
+    rng, shuffled, own_error = np.random.default_rng(0), video.copy(), error(video)
     for _ in range(_SHUFFLINGS):
         for own in groups:
             shuffled[own] = video[rng.permutation(np.flatnonzero(own))]
-        lucky += error(shuffled) <= own_error
-        if lucky > _LUCKY_SHUFFLINGS:
+        if error(shuffled) <= own_error:
             return False
     return True

@@ -27,8 +27,10 @@ _USUAL_SPREADS, _USUAL_SPREAD_CLIPS = np.array([0.06, 0.1]), 12
 _OWN_SHARE = np.array([0.7, 0.4])
 # How the two measures go together among those who are not in trouble.
 _CORRELATION = 0.5
-# In standard deviations: a clip stands out by the two together, and not by a glitch in one.
-LISTED_SHORTFALL, _MOST_OF_ONE = 2.8, 4.5
+# The say of each measure. A walker who slows takes fewer steps too, and a runner hardly does.
+_WALKING_WEIGHTS, _RUNNING_WEIGHTS = np.array([0.6, 1]), np.array([0.1, 1])
+# In standard deviations.
+_LISTED_SHORTFALL = 3.2
 # Nobody would notice less: these shares of the others' cadence, or of their speed.
 _NOTICED = np.log([0.88, 0.8])
 
@@ -87,15 +89,14 @@ def compare(clips: Clips) -> Comparison:
                 logs[rows, column], kinds, seconds, column
             )
     differences, earlier = logs - levels, _earlier_rows(clips.runners)
-    alone = _shortfall(differences / spreads)
+    alone = _shortfall(differences / spreads, runs)
     # Trouble that goes on must not become the runner's own way of moving.
     was_usual = (earlier >= 0) & (runs == runs[earlier]) & ~(np.abs(alone[earlier]) > 2)
     is_known = was_usual[:, None] & np.isfinite(differences[earlier])
     expected = np.where(is_known, _OWN_SHARE * differences[earlier], 0)
-    shortfall = _shortfall(
-        (differences - expected) / (spreads * np.sqrt(1 - is_known * _OWN_SHARE**2))
-    )
-    is_listed = (shortfall > LISTED_SHORTFALL) & (differences < _NOTICED).any(1)
+    spreads *= np.sqrt(1 - is_known * _OWN_SHARE**2)
+    shortfall = _shortfall((differences - expected) / spreads, runs)
+    is_listed = (shortfall > _LISTED_SHORTFALL) & (differences < _NOTICED).any(1)
     cadence_spm, speed = np.exp(levels).T
     usual = np.c_[cadence_spm, speed, 60 * speed / cadence_spm, running_shares]
     return Comparison(own, usual, earlier, shortfall, is_listed)
@@ -143,11 +144,11 @@ def _nearby(values: np.ndarray, seconds: np.ndarray, mean: bool = False) -> np.n
     return np.where(np.isfinite(seconds), nearby, overall)
 
 
-def _shortfall(deviations: np.ndarray) -> np.ndarray:
+def _shortfall(deviations: np.ndarray, runs: np.ndarray) -> np.ndarray:
     """The two measures as one, or the one that is known."""
-    counts = np.isfinite(deviations).sum(1)
-    total = np.nansum(deviations.clip(-_MOST_OF_ONE, _MOST_OF_ONE), axis=1)
-    return -total / np.array([np.nan, 1, np.sqrt(2 + 2 * _CORRELATION)])[counts]
+    weights = np.where(runs[:, None], _RUNNING_WEIGHTS, _WALKING_WEIGHTS) * np.isfinite(deviations)
+    variances = np.square(weights).sum(1) + 2 * _CORRELATION * weights.prod(1)
+    return -np.nansum(weights * deviations, axis=1) / np.sqrt(np.where(variances, variances, np.nan))
 
 
 def _earlier_rows(runners: np.ndarray) -> np.ndarray:
