@@ -41,11 +41,11 @@ class Motion(NamedTuple):
     torso_sway: np.ndarray
 
 
-def smoothed(values: np.ndarray, seconds: float) -> np.ndarray:
+def smoothed(values: np.ndarray, seconds: float, weights: np.ndarray | float = 1) -> np.ndarray:
     """A line fitted around each frame, which unlike a moving average does not lag at the ends."""
     frames = np.arange(len(values))
     offsets = frames - frames[:, None]
-    near = np.exp(-0.5 * (offsets / (seconds * FPS)) ** 2)
+    near = weights * np.exp(-0.5 * (offsets / (seconds * FPS)) ** 2)
     total, first, second = ((near * offsets**power).sum(1, keepdims=True) for power in range(3))
     return near * (second - offsets * first) / (total * second - first**2) @ values
 

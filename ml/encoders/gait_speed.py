@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 import cv2
 import numpy as np
-from scipy.ndimage import median_filter
 
 from ml.encoders.gait_motion import smoothed
 from ml.video import FPS
@@ -16,6 +15,9 @@ _FOCAL_SIDES = 1.1
 # A box that comes this close to the frame's edge may hold only a part of the person.
 _EDGE_PIXELS = 2
 _SMOOTHING_SECONDS = 1.0
+# A box that is shorter than its neighbours by this share has likely lost the head or the feet, as
+# happens in the dark. One that is too tall is rarer.
+_TOO_SHORT, _TOO_TALL, _ROUNDS = 0.03, 0.09, 5
 _LEAST_FRAMES = FPS * 3 // 4
 # Slower than this is a treadmill, or a person who stands.
 _LEAST_HEIGHTS_PER_SECOND = 0.15
@@ -51,6 +53,15 @@ def _longest_run(marked: np.ndarray) -> slice:
     return slice(*max(edges, key=np.ptp, default=(0, 0)))
 
 
+def _trust(heights: np.ndarray) -> np.ndarray:
+    """For each frame, from 0 to 1, how well the box's height fits a steady approach."""
+    trust = np.ones(len(heights))
+    for _ in range(_ROUNDS):
+        excess = heights * smoothed(1 / heights, 2 * _SMOOTHING_SECONDS, trust) - 1
+        trust = (1 + (excess / np.where(excess < 0, _TOO_SHORT, _TOO_TALL)) ** 2) ** -2
+    return trust
+
+
 def speed_of(greys: Sequence[np.ndarray], boxes: np.ndarray, clarity: np.ndarray) -> Speed:
     """`clarity` says for each frame but the last how clearly the person is stepping."""
     size = np.array(greys[0].shape[::-1])
@@ -59,12 +70,13 @@ def speed_of(greys: Sequence[np.ndarray], boxes: np.ndarray, clarity: np.ndarray
     if whole.stop - whole.start < _LEAST_FRAMES or _camera_follows(greys, boxes):
         return Speed()
     left, top, right, bottom = boxes[whole].T
-    heights = median_filter(bottom - top, FPS // 2 | 1, mode="nearest").clip(min=4)
-    distances = smoothed(1 / heights, _SMOOTHING_SECONDS)
+    heights = (bottom - top).clip(min=4)
+    trust = _trust(heights)
+    distances = smoothed(1 / heights, _SMOOTHING_SECONDS, trust)
     across = smoothed((left + right - size[0]) / 2 * distances, _SMOOTHING_SECONDS / 2)
     rightward, away = FPS * np.gradient([across, _FOCAL_SIDES * size.max() * distances], axis=1)
     # A pixel's error in the height of someone far away is a large error in their distance.
-    weights = (clarity[whole] + 0.05) * heights**2
+    weights = (clarity[whole] + 0.05) * trust * heights**2
     overall, sideways = (
         float(np.average(speeds, weights=weights))
         for speeds in (np.hypot(rightward, away), np.abs(rightward))

@@ -80,12 +80,14 @@ def _followed(motion: Motion, cadence_spm: float) -> Steps:
     count = ripples.shape[1]
     narrow, wide = _windows(count, step_frames), _windows(count, 2 * step_frames)
     energy, lag = ripples**2 @ wide + _TINY, min(round(step_frames), count // 2)
-    clarity = np.ones(count)
+    # A wave that is cut off short seems quicker than it is, so its ends fade.
+    end_steps = np.minimum(np.arange(count) + 0.5, np.arange(count)[::-1] + 0.5) / step_frames
+    faded, clarity = ripples * np.sin(np.pi * end_steps.clip(max=0.5)) ** 2, np.ones(count)
     for _ in range(_ROUNDS):
         rates_spm = _CYCLES[:, None] * cadence_spm
         explained = np.abs(_waves(ripples, rates_spm, wide)[:, 0]) ** 2 / 2
         shares = explained @ clarity / (energy @ clarity)
-        votes, waves = _VOTES * shares + _TINY, _waves(ripples, rates_spm, narrow)[:, 0]
+        votes, waves = _VOTES * shares + _TINY, _waves(faded, rates_spm, narrow)[:, 0]
         clarity = votes @ np.abs(waves) ** 2 / (2 * votes.sum()) + _TINY
         # Steps that are quicker than the cadence gain phase on it.
         gains = waves[:, lag:] * waves[:, :-lag].conj()

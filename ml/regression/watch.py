@@ -148,7 +148,9 @@ def _shortfall(deviations: np.ndarray, runs: np.ndarray) -> np.ndarray:
     """The two measures as one, or the one that is known."""
     weights = np.where(runs[:, None], _RUNNING_WEIGHTS, _WALKING_WEIGHTS) * np.isfinite(deviations)
     variances = np.square(weights).sum(1) + 2 * _CORRELATION * weights.prod(1)
-    return -np.nansum(weights * deviations, axis=1) / np.sqrt(np.where(variances, variances, np.nan))
+    return -np.nansum(weights * deviations, axis=1) / np.sqrt(
+        np.where(variances, variances, np.nan)
+    )
 
 
 def _earlier_rows(runners: np.ndarray) -> np.ndarray:

@@ -26,6 +26,8 @@ _JOG_HEIGHTS_PER_SECOND = 1.0
 # Someone who comes toward the camera only grows; this is how far away they are taken to be.
 _DISTANCE_HEIGHTS = 5
 _CLOSE_CALL_SHARE = 0.5
+# A box with this share inside another, for this share of its time, is no second person.
+_PART_SHARE = 0.85
 # The detector's jitter alone moves a standing person's box about this fast.
 _STANDING_HEIGHTS_PER_SECOND = 0.04
 
@@ -117,11 +119,28 @@ def ranked_passages(tracks: list[Track], drift: np.ndarray, size: tuple[int, int
         )
     glimpsed = [track for track in tracks if len(track.span) < MIN_FRAMES]
     if any(passage.interest for passage in passages):
+        moving = [passage for passage in passages if passage.interest]
+        passages = [
+            replace(each, interest=0.0) if any(_is_part(each, other) for other in moving) else each
+            for each in passages
+        ]
         return sorted(passages, key=lambda passage: -passage.interest)
     # A runner who flashed by must not leave the marshal as the only candidate.
     if any(travel_heights(steadied_boxes(t, drift)) >= _LEAST_TRAVEL_HEIGHTS for t in glimpsed):
         return passages
     return _ranked_without_travel(passages, size)
+
+
+def _is_part(part: Passage, whole: Passage) -> bool:
+    """A detector may box one person twice, such as with and without their poles."""
+    start, stop = max(part.start_frame, whole.start_frame), min(part.stop_frame, whole.stop_frame)
+    if stop - start < _PART_SHARE * len(part.boxes):
+        return False
+    inner, outer = (p.boxes[start - p.start_frame : stop - p.start_frame] for p in (part, whole))
+    sides = np.minimum(inner[:, 2:], outer[:, 2:]) - np.maximum(inner[:, :2], outer[:, :2])
+    own, other = ((boxes[:, 2:] - boxes[:, :2]).prod(1) for boxes in (inner, outer))
+    is_inside = (sides.clip(min=0).prod(1) >= _PART_SHARE * own) & (own < other)
+    return bool(is_inside.sum() >= _PART_SHARE * len(part.boxes))
 
 
 def _ranked_without_travel(passages: list[Passage], size: tuple[int, int]) -> list[Passage]:

@@ -93,6 +93,11 @@ def test_two_runners_are_a_question():
     assert "More than one" in doubt(passages_of(70, runner, lambda f: (9 + 4 * f, 120, 20, 55)))
 
 
+def test_one_person_who_is_boxed_twice_is_no_question():
+    passages = passages_of(70, lambda f: (10 + 4 * f, 17, 50, 60), runner)
+    assert (len(passages), height(passages[0]), doubt(passages)) == (2, 60, None)
+
+
 def test_someone_who_runs_straight_at_the_camera_is_a_runner():
     assert doubt(passages_of(70, lambda f: (200 - f / 5, 90 - f / 2, 20 + f / 2.5, 50 + f))) is None
 

@@ -5,6 +5,9 @@ import pytest
 
 from ml import simulator
 from ml.encoders import gait
+from ml.encoders.gait_motion import Motion
+from ml.encoders.gait_speed import speed_of
+from ml.encoders.gait_steps import find_steps
 from ml.encoders.pipeline import find_passages, load_pipeline, open_footage
 from ml.encoders.recipe import obtain_recipe
 from ml.weights import Folders
@@ -56,3 +59,19 @@ def test_a_real_sprinter_has_a_sprinters_cadence(name, paper_models, weights_dow
     frames = footage.window(passage.start_frame, passage.stop_frame)
     vector = gait.measure(frames, passage.boxes * np.tile(footage.size, 2))
     assert 220 < vector[gait.CADENCE] < 280
+
+
+@pytest.mark.parametrize("cadence_spm", [85, 110, 170])
+def test_a_short_clip_does_not_make_steps_seem_quicker(cadence_spm):
+    steps = np.outer([1, 1, 1, 0.5, 0.5], np.arange(74) / 25 * cadence_spm / 60)
+    phases = np.random.default_rng(0).random((4, 5, 1))
+    found = [find_steps(Motion(*np.sin(2 * np.pi * (steps + each)))) for each in phases]
+    assert np.mean([each.cadence_spm for each in found]) == pytest.approx(cadence_spm, abs=0.25)
+
+
+def test_a_box_that_loses_the_head_for_a_moment_changes_no_speed():
+    heights = 1.1 * 416 / (7 - 0.8 * np.arange(75) / 25)
+    boxes = 100 + np.outer(heights, [-0.2, -0.3, 0.2, 0.7]) + [108, 0, 108, 0]
+    boxes[5:20, 1] += 0.2 * heights[5:20]
+    speed = speed_of(np.zeros((75, 234, 416), np.uint8), boxes, np.ones(74))
+    assert speed.overall == pytest.approx(0.8, rel=0.03)
