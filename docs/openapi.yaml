@@ -630,6 +630,99 @@ paths:
               schema:
                 $ref: '#/components/schemas/Error'
           description: Refused. With 429, `Retry-After` gives the seconds to wait.
+  /api/v1/races/{race_id}/attention/:
+    get:
+      operationId: attention_list
+      description: The board's list for this race, the most urgent first. It is reordered
+        as the race goes.
+      parameters:
+      - in: query
+        name: at_seconds
+        schema:
+          type: number
+          format: double
+          maximum: 8640000
+          minimum: 0
+        description: Replay this long after the gun. By default now.
+      - in: query
+        name: cursor
+        schema:
+          type: string
+          minLength: 1
+          pattern: ^-?[0-9]{1,18}(\.[0-9]{1,30})?(_-?[0-9]{1,18}(\.[0-9]{1,30})?)*$
+        description: As given in `next`.
+      - in: query
+        name: limit
+        schema:
+          type: integer
+          maximum: 500
+          minimum: 1
+          default: 100
+      - in: path
+        name: race_id
+        schema:
+          type: integer
+        required: true
+      - in: query
+        name: reason
+        schema:
+          enum:
+          - needs_help
+          - unaccounted
+          - overdue
+          - seen_after_drop
+          - past_cutoff
+          - overdue_in_doubt
+          - uncertain
+          - answered
+          - slowing
+          - video
+          - check_asked
+          - arrived_late
+          - cutoff_at_risk
+          - drop_chance
+          - acknowledged
+          type: string
+          x-spec-enum-id: b3b746eefe5468ea
+          minLength: 1
+        description: |-
+          Everyone with it, listed or not.
+
+          * `needs_help` - needs_help
+          * `unaccounted` - unaccounted
+          * `overdue` - overdue
+          * `seen_after_drop` - seen_after_drop
+          * `past_cutoff` - past_cutoff
+          * `overdue_in_doubt` - overdue_in_doubt
+          * `uncertain` - uncertain
+          * `answered` - answered
+          * `slowing` - slowing
+          * `video` - video
+          * `check_asked` - check_asked
+          * `arrived_late` - arrived_late
+          * `cutoff_at_risk` - cutoff_at_risk
+          * `drop_chance` - drop_chance
+          * `acknowledged` - acknowledged
+      tags:
+      - attention
+      security:
+      - key: []
+      - {}
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PaginatedAttentionList'
+          description: ''
+        '304':
+          description: It still has the ETag in `If-None-Match`.
+        4XX:
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: Refused. With 429, `Retry-After` gives the seconds to wait.
   /api/v1/races/{race_id}/cameras/:
     get:
       operationId: cameras_list
@@ -1365,6 +1458,188 @@ paths:
         required: true
       tags:
       - deletions
+      security:
+      - key: []
+      - {}
+      responses:
+        '204':
+          description: No response body
+        '412':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Stale'
+          description: It no longer has the ETag in `If-Match`.
+        4XX:
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: Refused. With 429, `Retry-After` gives the seconds to wait.
+  /api/v1/races/{race_id}/drops/:
+    get:
+      operationId: drops_list
+      description: A report that a runner has left the race. Deleting it restores
+        the status before.
+      parameters:
+      - in: query
+        name: cursor
+        schema:
+          type: string
+          minLength: 1
+          pattern: ^-?[0-9]{1,18}(\.[0-9]{1,30})?(_-?[0-9]{1,18}(\.[0-9]{1,30})?)*$
+        description: As given in `next`.
+      - in: query
+        name: limit
+        schema:
+          type: integer
+          maximum: 500
+          minimum: 1
+          default: 100
+      - in: query
+        name: place
+        schema:
+          type: integer
+          maximum: 9007199254740992
+          minimum: 1
+          format: int64
+      - in: path
+        name: race_id
+        schema:
+          type: integer
+        required: true
+      - in: query
+        name: runner
+        schema:
+          type: integer
+          maximum: 9007199254740992
+          minimum: 1
+          format: int64
+      tags:
+      - drops
+      security:
+      - key: []
+      - {}
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PaginatedDropList'
+          description: ''
+        '304':
+          description: It still has the ETag in `If-None-Match`.
+        4XX:
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: Refused. With 429, `Retry-After` gives the seconds to wait.
+    post:
+      operationId: drops_create
+      description: A report that a runner has left the race. Deleting it restores
+        the status before.
+      parameters:
+      - in: header
+        name: Idempotency-Key
+        schema:
+          type: string
+        description: Any unique text. Sending the write again with it gives the first
+          answer again.
+      - in: path
+        name: race_id
+        schema:
+          type: integer
+        required: true
+      tags:
+      - drops
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/NewDropRequest'
+        required: true
+      security:
+      - key: []
+      - {}
+      responses:
+        '201':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Drop'
+          description: ''
+        4XX:
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: Refused. With 429, `Retry-After` gives the seconds to wait.
+  /api/v1/races/{race_id}/drops/{drop_id}/:
+    get:
+      operationId: drops_retrieve
+      description: A report that a runner has left the race. Deleting it restores
+        the status before.
+      parameters:
+      - in: path
+        name: drop_id
+        schema:
+          type: integer
+        required: true
+      - in: path
+        name: race_id
+        schema:
+          type: integer
+        required: true
+      tags:
+      - drops
+      security:
+      - key: []
+      - {}
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Drop'
+          description: ''
+        '304':
+          description: It still has the ETag in `If-None-Match`.
+        4XX:
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: Refused. With 429, `Retry-After` gives the seconds to wait.
+    delete:
+      operationId: drops_destroy
+      description: A report that a runner has left the race. Deleting it restores
+        the status before.
+      parameters:
+      - in: header
+        name: Idempotency-Key
+        schema:
+          type: string
+        description: Any unique text. Sending the write again with it gives the first
+          answer again.
+      - in: header
+        name: If-Match
+        schema:
+          type: string
+        description: The `ETag` of a `GET` of the row. If it has changed since, nothing
+          is written.
+      - in: path
+        name: drop_id
+        schema:
+          type: integer
+        required: true
+      - in: path
+        name: race_id
+        schema:
+          type: integer
+        required: true
+      tags:
+      - drops
       security:
       - key: []
       - {}
@@ -2295,6 +2570,197 @@ paths:
               schema:
                 $ref: '#/components/schemas/Job'
           description: ''
+        4XX:
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: Refused. With 429, `Retry-After` gives the seconds to wait.
+  /api/v1/races/{race_id}/notes/:
+    get:
+      operationId: notes_list
+      description: A note on a runner, an acknowledgement, a request to a station
+        to check, or its answer.
+      parameters:
+      - in: query
+        name: cursor
+        schema:
+          type: string
+          minLength: 1
+          pattern: ^-?[0-9]{1,18}(\.[0-9]{1,30})?(_-?[0-9]{1,18}(\.[0-9]{1,30})?)*$
+        description: As given in `next`.
+      - in: query
+        name: kind
+        schema:
+          enum:
+          - note
+          - acknowledgement
+          - check
+          - answer
+          type: string
+          x-spec-enum-id: 6e75feb2a2c67b07
+          minLength: 1
+        description: |-
+          * `note` - Note
+          * `acknowledgement` - Acknowledged
+          * `check` - Check asked for
+          * `answer` - The station's answer
+      - in: query
+        name: limit
+        schema:
+          type: integer
+          maximum: 500
+          minimum: 1
+          default: 100
+      - in: path
+        name: race_id
+        schema:
+          type: integer
+        required: true
+      - in: query
+        name: runner
+        schema:
+          type: integer
+          maximum: 9007199254740992
+          minimum: 1
+          format: int64
+      tags:
+      - notes
+      security:
+      - key: []
+      - {}
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PaginatedNoteList'
+          description: ''
+        '304':
+          description: It still has the ETag in `If-None-Match`.
+        4XX:
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: Refused. With 429, `Retry-After` gives the seconds to wait.
+    post:
+      operationId: notes_create
+      description: A note on a runner, an acknowledgement, a request to a station
+        to check, or its answer.
+      parameters:
+      - in: header
+        name: Idempotency-Key
+        schema:
+          type: string
+        description: Any unique text. Sending the write again with it gives the first
+          answer again.
+      - in: path
+        name: race_id
+        schema:
+          type: integer
+        required: true
+      tags:
+      - notes
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/NoteRequest'
+        required: true
+      security:
+      - key: []
+      - {}
+      responses:
+        '201':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Note'
+          description: ''
+        4XX:
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: Refused. With 429, `Retry-After` gives the seconds to wait.
+  /api/v1/races/{race_id}/notes/{note_id}/:
+    get:
+      operationId: notes_retrieve
+      description: A note on a runner, an acknowledgement, a request to a station
+        to check, or its answer.
+      parameters:
+      - in: path
+        name: note_id
+        schema:
+          type: integer
+        required: true
+      - in: path
+        name: race_id
+        schema:
+          type: integer
+        required: true
+      tags:
+      - notes
+      security:
+      - key: []
+      - {}
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Note'
+          description: ''
+        '304':
+          description: It still has the ETag in `If-None-Match`.
+        4XX:
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: Refused. With 429, `Retry-After` gives the seconds to wait.
+    delete:
+      operationId: notes_destroy
+      description: A note on a runner, an acknowledgement, a request to a station
+        to check, or its answer.
+      parameters:
+      - in: header
+        name: Idempotency-Key
+        schema:
+          type: string
+        description: Any unique text. Sending the write again with it gives the first
+          answer again.
+      - in: header
+        name: If-Match
+        schema:
+          type: string
+        description: The `ETag` of a `GET` of the row. If it has changed since, nothing
+          is written.
+      - in: path
+        name: note_id
+        schema:
+          type: integer
+        required: true
+      - in: path
+        name: race_id
+        schema:
+          type: integer
+        required: true
+      tags:
+      - notes
+      security:
+      - key: []
+      - {}
+      responses:
+        '204':
+          description: No response body
+        '412':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Stale'
+          description: It no longer has the ETag in `If-Match`.
         4XX:
           content:
             application/json:
@@ -5444,6 +5910,143 @@ paths:
               schema:
                 $ref: '#/components/schemas/Error'
           description: Refused. With 429, `Retry-After` gives the seconds to wait.
+  /api/v1/races/{race_id}/stations/:
+    get:
+      operationId: stations_list
+      description: 'The station at each point: whom it awaits, and whether it has
+        closed.'
+      parameters:
+      - in: query
+        name: cursor
+        schema:
+          type: string
+          minLength: 1
+          pattern: ^-?[0-9]{1,18}(\.[0-9]{1,30})?(_-?[0-9]{1,18}(\.[0-9]{1,30})?)*$
+        description: As given in `next`.
+      - in: query
+        name: limit
+        schema:
+          type: integer
+          maximum: 500
+          minimum: 1
+          default: 100
+      - in: path
+        name: race_id
+        schema:
+          type: integer
+        required: true
+      tags:
+      - stations
+      security:
+      - key: []
+      - {}
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PaginatedPointStationList'
+          description: ''
+        '304':
+          description: It still has the ETag in `If-None-Match`.
+        4XX:
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: Refused. With 429, `Retry-After` gives the seconds to wait.
+  /api/v1/races/{race_id}/stations/{point_id}/:
+    get:
+      operationId: stations_retrieve
+      description: 'The station at each point: whom it awaits, and whether it has
+        closed.'
+      parameters:
+      - in: path
+        name: point_id
+        schema:
+          type: integer
+        required: true
+      - in: path
+        name: race_id
+        schema:
+          type: integer
+        required: true
+      tags:
+      - stations
+      security:
+      - key: []
+      - {}
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PointStation'
+          description: ''
+        '304':
+          description: It still has the ETag in `If-None-Match`.
+        4XX:
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: Refused. With 429, `Retry-After` gives the seconds to wait.
+    patch:
+      operationId: stations_partial_update
+      description: 'The station at each point: whom it awaits, and whether it has
+        closed.'
+      parameters:
+      - in: header
+        name: Idempotency-Key
+        schema:
+          type: string
+        description: Any unique text. Sending the write again with it gives the first
+          answer again.
+      - in: header
+        name: If-Match
+        schema:
+          type: string
+        description: The `ETag` of a `GET` of the row. If it has changed since, nothing
+          is written.
+      - in: path
+        name: point_id
+        schema:
+          type: integer
+        required: true
+      - in: path
+        name: race_id
+        schema:
+          type: integer
+        required: true
+      tags:
+      - stations
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/PatchedPointStationRequest'
+      security:
+      - key: []
+      - {}
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PointStation'
+          description: ''
+        '412':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Stale'
+          description: It no longer has the ETag in `If-Match`.
+        4XX:
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: Refused. With 429, `Retry-After` gives the seconds to wait.
   /api/v1/races/{race_id}/studies/:
     get:
       operationId: studies_list
@@ -6966,6 +7569,47 @@ components:
       - at
       - http_status
       - problem
+    Attention:
+      type: object
+      properties:
+        position:
+          type: integer
+        runner:
+          type: integer
+        bib:
+          type: string
+        reasons:
+          type: array
+          items:
+            $ref: '#/components/schemas/Reason'
+        acknowledgement:
+          type: integer
+          readOnly: true
+          nullable: true
+          description: The note. Null again once a reason is new or worse.
+        last_point:
+          type: integer
+          readOnly: true
+          nullable: true
+        last_seen_seconds:
+          type: integer
+          readOnly: true
+          nullable: true
+          description: After the gun.
+        clip:
+          type: integer
+          readOnly: true
+          nullable: true
+          description: Their latest.
+      required:
+      - acknowledgement
+      - bib
+      - clip
+      - last_point
+      - last_seen_seconds
+      - position
+      - reasons
+      - runner
     BulkCorrectionRequest:
       type: object
       properties:
@@ -7409,6 +8053,61 @@ components:
       - status
       - topic
       - webhook
+    Drop:
+      type: object
+      properties:
+        id:
+          type: integer
+          readOnly: true
+        runner:
+          type: integer
+          nullable: true
+          description: Null while the bib is nobody's, or shared.
+        bib:
+          type: string
+          readOnly: true
+        place:
+          type: integer
+          readOnly: true
+          nullable: true
+        at:
+          type: string
+          format: date-time
+          readOnly: true
+        received_at:
+          type: string
+          format: date-time
+          readOnly: true
+        reason:
+          enum:
+          - tired
+          - injured
+          - unwell
+          - cutoff
+          - weather
+          - other
+          type: string
+          description: |-
+            * `tired` - Too tired
+            * `injured` - Injury
+            * `unwell` - Feels unwell
+            * `cutoff` - Cut-off
+            * `weather` - Weather
+            * `other` - Other or not known
+          x-spec-enum-id: 4ab058aa360167df
+          readOnly: true
+        note:
+          type: string
+          readOnly: true
+      required:
+      - at
+      - bib
+      - id
+      - note
+      - place
+      - reason
+      - received_at
+      - runner
     EditionFit:
       type: object
       properties:
@@ -7939,6 +8638,39 @@ components:
           description: By default read from the name.
       required:
       - file
+    NewDropRequest:
+      type: object
+      properties:
+        runner:
+          type: integer
+        reason:
+          enum:
+          - tired
+          - injured
+          - unwell
+          - cutoff
+          - weather
+          - other
+          type: string
+          description: |-
+            * `tired` - Too tired
+            * `injured` - Injury
+            * `unwell` - Feels unwell
+            * `cutoff` - Cut-off
+            * `weather` - Weather
+            * `other` - Other or not known
+          x-spec-enum-id: 4ab058aa360167df
+        note:
+          type: string
+          maxLength: 500
+        place:
+          type: integer
+          description: With `at`. By default at their last point, now.
+        at:
+          type: string
+          format: date-time
+      required:
+      - runner
     NewPointRequest:
       type: object
       properties:
@@ -8115,6 +8847,132 @@ components:
       - splits_minutes
       - verdict
       - with_video_minutes
+    Note:
+      type: object
+      properties:
+        id:
+          type: integer
+          readOnly: true
+        runner:
+          type: integer
+        kind:
+          enum:
+          - note
+          - acknowledgement
+          - check
+          - answer
+          type: string
+          description: |-
+            * `note` - Note
+            * `acknowledgement` - Acknowledged
+            * `check` - Check asked for
+            * `answer` - The station's answer
+          x-spec-enum-id: 6e75feb2a2c67b07
+        text:
+          type: string
+          maxLength: 500
+        tokens:
+          type: array
+          items:
+            type: string
+            pattern: ^[a-z_]{1,30}:-?[0-9]{1,12}:[0-9]{1,12}$
+          description: 'Of an acknowledgement: the `token` of each reason.'
+          maxItems: 14
+        place:
+          type: integer
+          nullable: true
+          description: Of a check or an answer.
+        answer:
+          enum:
+          - going_on
+          - resting
+          - needs_help
+          - not_seen
+          - ''
+          type: string
+          description: |-
+            * `going_on` - Checked, and going on
+            * `resting` - Resting here
+            * `needs_help` - Needs help
+            * `not_seen` - Not seen here
+          x-spec-enum-id: 7b2001aa66228a7c
+        who:
+          type: string
+          readOnly: true
+        at:
+          type: string
+          format: date-time
+          readOnly: true
+      required:
+      - at
+      - id
+      - kind
+      - runner
+      - who
+    NoteRequest:
+      type: object
+      properties:
+        runner:
+          type: integer
+        kind:
+          enum:
+          - note
+          - acknowledgement
+          - check
+          - answer
+          type: string
+          description: |-
+            * `note` - Note
+            * `acknowledgement` - Acknowledged
+            * `check` - Check asked for
+            * `answer` - The station's answer
+          x-spec-enum-id: 6e75feb2a2c67b07
+        text:
+          type: string
+          maxLength: 500
+        tokens:
+          type: array
+          items:
+            type: string
+            minLength: 1
+            pattern: ^[a-z_]{1,30}:-?[0-9]{1,12}:[0-9]{1,12}$
+          description: 'Of an acknowledgement: the `token` of each reason.'
+          maxItems: 14
+        place:
+          type: integer
+          nullable: true
+          description: Of a check or an answer.
+        answer:
+          enum:
+          - going_on
+          - resting
+          - needs_help
+          - not_seen
+          - ''
+          type: string
+          description: |-
+            * `going_on` - Checked, and going on
+            * `resting` - Resting here
+            * `needs_help` - Needs help
+            * `not_seen` - Not seen here
+          x-spec-enum-id: 7b2001aa66228a7c
+      required:
+      - kind
+      - runner
+    PaginatedAttentionList:
+      type: object
+      required:
+      - results
+      - next
+      properties:
+        results:
+          type: array
+          items:
+            $ref: '#/components/schemas/Attention'
+        next:
+          type: string
+          nullable: true
+          description: The next page's path.
     PaginatedCameraList:
       type: object
       required:
@@ -8181,6 +9039,20 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/Delivery'
+        next:
+          type: string
+          nullable: true
+          description: The next page's path.
+    PaginatedDropList:
+      type: object
+      required:
+      - results
+      - next
+      properties:
+        results:
+          type: array
+          items:
+            $ref: '#/components/schemas/Drop'
         next:
           type: string
           nullable: true
@@ -8269,6 +9141,20 @@ components:
           type: string
           nullable: true
           description: The next page's path.
+    PaginatedNoteList:
+      type: object
+      required:
+      - results
+      - next
+      properties:
+        results:
+          type: array
+          items:
+            $ref: '#/components/schemas/Note'
+        next:
+          type: string
+          nullable: true
+          description: The next page's path.
     PaginatedPassageList:
       type: object
       required:
@@ -8307,6 +9193,20 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/Point'
+        next:
+          type: string
+          nullable: true
+          description: The next page's path.
+    PaginatedPointStationList:
+      type: object
+      required:
+      - results
+      - next
+      properties:
+        results:
+          type: array
+          items:
+            $ref: '#/components/schemas/PointStation'
         next:
           type: string
           nullable: true
@@ -8716,6 +9616,11 @@ components:
           minLength: 1
           description: By default the point's name, less any lap number.
           maxLength: 200
+    PatchedPointStationRequest:
+      type: object
+      properties:
+        is_closed:
+          type: boolean
     PatchedRaceRequest:
       type: object
       properties:
@@ -9017,6 +9922,32 @@ components:
           maxLength: 200
       required:
       - name
+    PointStation:
+      type: object
+      properties:
+        id:
+          type: integer
+          readOnly: true
+          description: The point's.
+        is_closed:
+          type: boolean
+        closed_at:
+          type: string
+          format: date-time
+          readOnly: true
+          nullable: true
+        awaited:
+          type: array
+          items:
+            type: integer
+          readOnly: true
+          description: The runners who are still to come. Once it is closed they are
+            unaccounted for.
+      required:
+      - awaited
+      - closed_at
+      - id
+      - is_closed
     Prediction:
       type: object
       description: '`low_seconds` to `high_seconds` is the 80% interval. `combined`
@@ -9347,6 +10278,31 @@ components:
       - seconds
       - sex
       - sex_position
+    Reason:
+      type: object
+      properties:
+        kind:
+          type: string
+          description: 'From the most urgent: needs_help, unaccounted, overdue, seen_after_drop,
+            past_cutoff, overdue_in_doubt, uncertain, answered, slowing, video, check_asked,
+            arrived_late, cutoff_at_risk, drop_chance.'
+        is_urgent:
+          type: boolean
+        text:
+          type: string
+        point:
+          type: integer
+          readOnly: true
+          nullable: true
+        token:
+          type: string
+          description: What an acknowledgement of this reason holds.
+      required:
+      - is_urgent
+      - kind
+      - point
+      - text
+      - token
     Recording:
       type: object
       properties:

@@ -104,7 +104,7 @@ class Tour:
             "runners": [_SEARCH, _LAST_PAGE],
             "board": [
                 *(_SEARCH, {"q": things["bib"]}, point, {"at": NOW_SECONDS // 2}),
-                *({"all": kind} | _LAST_PAGE for kind in ("overdue", "cutoffs", "arrivals")),
+                *({"all": kind} | _LAST_PAGE for kind in ("attention", "arrivals")),
             ],
             "review_timing": [{"show": kind} for kind in ("doubted", "disputed", "unknown")],
             "clips": [_SEARCH, _LAST_PAGE, *({"state": each} for each in (*STATES, "unmatched"))],

@@ -33,8 +33,8 @@ def test_a_real_file_goes_through_the_preview_and_shows_who_is_overdue(timing_ta
 
     board = page.get_by_role("link", name="Board", exact=True).evaluate("link => link.href")
     page.goto(f"{board}?at={20 * 3600}")
-    late = page.locator("#overdue tbody tr").first
-    late.get_by_role("link").click()
+    late = page.locator(".look", has_text="Overdue").first
+    late.locator(".who").click()
     # The file has no time for them at the finish.
     expect(page.get_by_label("Finish, in")).to_have_value("")
 

@@ -11,7 +11,7 @@ _NOT_KEPT = re.compile(r'UPDATE \S+ SET "folder_names" = %s WHERE')
 # A runner's columns that only the list of entrants holds, which a new `base` has read again.
 _DETAILS = re.compile(
     r'UPDATE "races_runner" SET ("(name|folded_name|corrected_fields|last_point_at_drop_id'
-    r'|(stated_)?(status|drop_point_id|drop_seconds))" = (%s|NULL),? )+WHERE'
+    r'|status_stated_at|(stated_)?(status|drop_point_id|drop_seconds))" = (%s|NULL),? )+WHERE'
 )
 _NOTED = re.compile('UPDATE "races_timingstamp"')
 _RENEWED = re.compile(r'INSERT INTO "races_timingstamp".* ON CONFLICT|DELETE FROM "races_race"')

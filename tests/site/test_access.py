@@ -46,6 +46,10 @@ RULES = {
     "remove_runner": (VIEWER, EDITOR),
     "board": (VIEWER, EDITOR),
     "runner_forecast": (VIEWER, EDITOR),
+    "record_drop": (VIEWER, EDITOR),
+    "withdraw_drop": (VIEWER, EDITOR),
+    "add_note": (VIEWER, EDITOR),
+    "delete_note": (VIEWER, EDITOR),
     "editions": (EDITOR, EDITOR),
     "stations": (EDITOR, EDITOR),
     "station": (EDITOR, EDITOR),
@@ -157,6 +161,7 @@ API_RULES = {
         gait-list gait-next-leg
         reports-detail studies-list studies-detail studies-cancel studies-file studies-resume
         embeddings-list embeddings-detail
+        attention-list stations-list stations-detail
         splits-export recordings-still statements-list statements-detail
         route-line route-upload route-reverse route-remove
         events-copy races-impact points-impact runners-impact timing-imports-impact
@@ -166,6 +171,7 @@ API_RULES = {
         privacy-unpublish privacy-retention
     """,
     (EDITOR, EDITOR): """
+        notes-list notes-detail drops-list drops-detail
         uploads-list changes-list volunteer-links-list volunteer-links-detail runner-links-list
         runner-links-detail runner-links-for-all runner-links-revoke-all volunteer-links-for-all
         runners-emergency-phone

@@ -19,7 +19,7 @@ from webapp.races.audit import record_for_runner, record_runner_edits
 from webapp.races.laps import visits_by_place
 from webapp.races.models import BIB_LENGTH, NAME_LENGTH, Race, Runner, Sighting
 from webapp.races.sightings import detach
-from webapp.races.statuses import NO_DROP, STATED_FIELDS, station_drops
+from webapp.races.statuses import NO_DROP, STATED_FIELDS, reported_drops
 from webapp.races.wall_time import as_given
 
 
@@ -105,8 +105,8 @@ def _statements(runner: Runner, changes: Mapping[str, Any]) -> dict[str, Any]:
     if changes.keys() & STATED_FIELDS.keys():
         typed.add("status")
         said["status_stated_at"] = timezone.now()
-        if station_drops(Runner.objects.filter(pk=runner.pk), list(runner.race.points.all())):
-            # What a station's drop gave them, and is not changed here, becomes this person's word.
+        if reported_drops(Runner.objects.filter(pk=runner.pk), list(runner.race.points.all())):
+            # What a reported drop gave them, and is not changed here, becomes this person's word.
             said = {stated: getattr(runner, name) for name, stated in STATED_FIELDS.items()} | said
         if said.get("stated_status", runner.stated_status) not in Runner.DROPPED:
             said |= NO_DROP

@@ -4,6 +4,7 @@ from rest_framework.routers import SimpleRouter
 from webapp.api import documentation, errors
 from webapp.api.base import Resource
 from webapp.api.resources import (
+    attention,
     cameras,
     clips,
     course,
@@ -18,6 +19,7 @@ from webapp.api.resources import (
     route,
     runners,
     sharing,
+    stations,
     studies,
     times,
     timing_files,
@@ -42,6 +44,10 @@ OF_A_RACE: dict[str, type[Resource]] = {
     "timing-imports": timing_files.TimingImports,
     "results": results.Results,
     "forecasts": forecasts.Forecasts,
+    "attention": attention.Attention,
+    "notes": attention.Notes,
+    "drops": stations.Drops,
+    "stations": stations.Stations,
     "cameras": cameras.Cameras,
     "recordings": recordings.Recordings,
     "uploads": uploads.Uploads,

@@ -13,6 +13,15 @@ def page_of(request: HttpRequest, rows: QuerySet[Any] | Sequence[Any]) -> Page:
     return Paginator(rows, ROWS_PER_PAGE).get_page(request.GET.get("page"))
 
 
+def head_or_page(
+    request: HttpRequest, name: str, rows: QuerySet[Any] | Sequence[Any], head_rows: int
+) -> Page:
+    """The head of a list, or a full page of the one list that the address opens with `?all=`."""
+    if request.GET.get("all") == name:
+        return page_of(request, rows)
+    return Paginator(rows, head_rows).page(1)
+
+
 def page_by_ids(
     request: HttpRequest, ids: QuerySet[Any] | Sequence[int], rows: QuerySet[Any]
 ) -> Page:

@@ -9,7 +9,7 @@ import numpy as np
 
 from ml.forecast.race import Floats, Ints, Mask
 from webapp.board.moments import Moment
-from webapp.board.standing import NOWHERE, Reason, Standing, State, at_points, cutoff_risks
+from webapp.board.standing import NOWHERE, Reason, Standing, State
 
 Row = dict[str, Any]
 
@@ -39,10 +39,13 @@ def of_moment(moment: Moment, row: Row) -> Row:
 def joined(
     moments: Sequence[Moment], lists: Sequence[Rows], keys: Sequence[Floats] | None = None
 ) -> Rows:
-    """One list from each race's own: in order of `keys`, one for each row, or else race by race."""
+    """One list from each race's own: in order of `keys`, or else race by race.
+
+    A race's keys have a column for each row. Where they have several lines, the first counts most.
+    """
     owners = np.repeat(np.arange(len(lists)), [len(each) for each in lists])
     firsts = np.cumsum([0, *map(len, lists)])
-    order = np.argsort(np.concatenate(keys), kind="stable") if keys else np.arange(len(owners))
+    order = np.lexsort(np.atleast_2d(np.hstack(keys))[::-1]) if keys else np.arange(len(owners))
 
     def build(index: int) -> Row:
         owner = owners[index]
@@ -86,56 +89,11 @@ def point_rows(standing: Standing) -> list[Row]:
     ]
 
 
-def overdue_rows(standing: Standing, *, newest_first: bool = False) -> Rows:
-    """The surest alarms first, so that a silent station's crowd buries none; then longest first.
-
-    Those never seen come last, since most of them never started.
-    """
-    runners = np.flatnonzero(standing.overdue)
-    never_seen = standing.last_point[runners] == NOWHERE
-    seconds = standing.overdue_seconds[runners] * (1 if newest_first else -1)
-    order = np.lexsort((seconds, standing.may_have_passed[runners], never_seen))
+def overdue_rows(standing: Standing) -> Rows:
     return Rows(
-        runners[order],
+        np.flatnonzero(standing.overdue),
         lambda row: runner_row(standing, row) | _point(standing, standing.overdue_point[row]),
     )
-
-
-def seen_after_drop_rows(standing: Standing) -> Rows:
-    return Rows(np.flatnonzero(standing.seen_after_drop), lambda row: runner_row(standing, row))
-
-
-def uncertain_rows(standing: Standing) -> Rows:
-    """Those who would look safe on one doubtful time alone, or for want of a forecast."""
-    is_doubted = standing.last_is_doubted | standing.skipped_stations
-    is_doubted &= ~standing.dropped & ~standing.overdue
-    runners = np.flatnonzero(is_doubted | standing.unforecast)
-    order = np.lexsort((standing.last_seen[runners], ~is_doubted[runners]))
-    return Rows(runners[order], lambda row: runner_row(standing, row))
-
-
-def missed_cutoff_rows(standing: Standing) -> Rows:
-    """Those still out come first, by the earliest cut-off; then late arrivals, the latest first."""
-    points = standing.missed_cutoff_point
-    runners = np.flatnonzero(points != NOWHERE)
-    has_arrived = (standing.closed_point == NOWHERE)[runners]
-    cutoffs = at_points(standing.snapshot.cutoff_seconds_after_gun, points)[runners]
-    seconds = np.where(has_arrived, -at_points(standing.reached, points)[runners], cutoffs)
-    return Rows(runners[np.lexsort((seconds, has_arrived))], lambda row: runner_row(standing, row))
-
-
-def cutoff_rows(standing: Standing) -> tuple[Rows, int]:
-    """The likely misses first, by the cut-off that comes soonest, and how many those are."""
-    points, likely = cutoff_risks(standing)
-    cutoffs = at_points(standing.snapshot.cutoff_seconds_after_gun, points)
-    spare = cutoffs - at_points(standing.expected, points) - standing.lost_seconds
-    runners = np.flatnonzero(points != NOWHERE)
-    runners = runners[np.lexsort((spare[runners], cutoffs[runners], ~likely[runners]))]
-
-    def build(runner: int) -> Row:
-        return runner_row(standing, runner) | _arrival(standing, runner, points[runner])
-
-    return Rows(runners, build), int(likely.sum())
 
 
 def edition_rows(standing: Standing) -> list[Row]:
@@ -155,13 +113,13 @@ def arrival_rows(standing: Standing, columns: Ints) -> Rows:
     """Each runner's arrival at a point of their own. Those with NOWHERE are left out."""
     return Rows(
         np.flatnonzero(columns != NOWHERE),
-        lambda row: runner_row(standing, row) | _arrival(standing, row, columns[row]),
+        lambda row: runner_row(standing, row) | arrival(standing, row, columns[row]),
     )
 
 
 def runner_forecast(standing: Standing, runner: int) -> Row:
     columns = np.flatnonzero(~np.isnan(standing.expected[runner]))
-    arrivals = [_arrival(standing, runner, column) for column in columns.tolist()]
+    arrivals = [arrival(standing, runner, column) for column in columns.tolist()]
     return runner_row(standing, runner) | {"arrivals": arrivals}
 
 
@@ -180,7 +138,7 @@ def runner_row(standing: Standing, runner: int) -> Row:
             Reason(standing.overdue_reasons[runner]).name.lower() if is_overdue else None
         ),
         "lost_seconds": standing.lost_seconds.item(runner),
-        "missed_cutoff": _missed_cutoff(standing, runner),
+        "missed_cutoff": missed_cutoff(standing, runner),
         "last_is_doubted": bool(standing.last_is_doubted[runner]),
         "has_skipped_stations": bool(standing.skipped_stations[runner]),
     }
@@ -205,7 +163,7 @@ def _cutoff(standing: Standing, runner: int, seconds: float) -> Row:
     return {"cutoff": seconds, "cutoff_race_seconds": seconds - start}
 
 
-def _missed_cutoff(standing: Standing, runner: int) -> Row | None:
+def missed_cutoff(standing: Standing, runner: int) -> Row | None:
     if (column := standing.missed_cutoff_point[runner]) == NOWHERE:
         return None
     cutoff = standing.snapshot.cutoff_seconds_after_gun.item(runner, column)
@@ -218,7 +176,7 @@ def _missed_cutoff(standing: Standing, runner: int) -> Row | None:
     }
 
 
-def _arrival(standing: Standing, runner: int, column: int) -> Row:
+def arrival(standing: Standing, runner: int, column: int) -> Row:
     snapshot, cell, now = standing.snapshot, (runner, column), standing.now
     expected, late = standing.expected.item(cell), standing.late.item(cell)
     cutoff, lost = snapshot.cutoff_seconds_after_gun.item(cell), standing.lost_seconds.item(runner)

@@ -45,7 +45,7 @@ def follow_statuses(race: Race, runner_ids: Collection[int] | None = None) -> No
         if status in Runner.DROPPED and (point_id, seconds) == (None, None)
     }
     last_points, updates = _last_points(vague, course), []
-    reported = station_drops(runners, course)
+    reported = reported_drops(runners, course)
     for pk, status, point_id, seconds, _, *stored in rows:
         if pk in reported:
             outcome = reported[pk]
@@ -65,21 +65,24 @@ def follow_statuses(race: Race, runner_ids: Collection[int] | None = None) -> No
         note_changed_splits(race, [], statuses=True)
 
 
-def station_drops(runners: QuerySet[Runner], course: list[RecordingPoint]) -> dict[int, _Outcome]:
-    """By runner, what follows from the latest drop that a station has reported.
+def reported_drops(runners: QuerySet[Runner], course: list[RecordingPoint]) -> dict[int, _Outcome]:
+    """By runner, what follows from the latest drop that a station or an editor has reported.
 
-    It gives way to a status that a person entered afterwards, to a disqualification and to a stated
-    finish. One from before the runner's start was somebody trying the page out.
+    It gives way to a status that a person entered afterwards, and to a disqualification. A
+    station's also gives way to a stated finish, and before the start is a trial of the page.
     """
     is_news = Q(status_stated_at=None) | Q(status_stated_at__lt=F("drop_reports__at"))
     reports = (
-        runners.exclude(stated_status__in=(Runner.Status.DSQ, Runner.Status.FINISHED))
-        .filter(is_news, drop_reports__is_withdrawn=False, drop_reports__place__isnull=False)
+        runners.exclude(stated_status=Runner.Status.DSQ)
+        .filter(is_news, drop_reports__is_withdrawn=False)
         .annotate(drop_place=F("drop_reports__place"), drop_at=F("drop_reports__at"))
     )
-    latest: dict[int, tuple[int, float | None]] = {}
+    latest: dict[int, tuple[int | None, float | None]] = {}
     for runner in reports.select_related("wave", "race").order_by("drop_at", "drop_place"):
-        if ((seconds := crt_seconds(runner.drop_at, None, runner.start)) or 0) >= 0:
+        seconds = crt_seconds(runner.drop_at, None, runner.start)
+        if runner.drop_place is None:
+            latest[runner.pk] = None, seconds and max(seconds, 0)
+        elif (seconds or 0) >= 0 and runner.stated_status != Runner.Status.FINISHED:
             latest[runner.pk] = runner.drop_place, seconds
     position = {point.pk: index for index, point in enumerate(course)}
     reached = dict.fromkeys(latest, -1)
@@ -95,7 +98,7 @@ def station_drops(runners: QuerySet[Runner], course: list[RecordingPoint]) -> di
     }
 
 
-def _drop_point(course: list[RecordingPoint], reached: int, place_id: int) -> int | None:
+def _drop_point(course: list[RecordingPoint], reached: int, place_id: int | None) -> int | None:
     """The visit to that place that they were at or heading for, or else their last point."""
     ahead = (point.pk for point in course[max(reached, 0) :] if point.place_id == place_id)
     return next(ahead, course[reached].pk if reached >= 0 else None)

@@ -8,6 +8,8 @@ from webapp.races.models import BIB_LENGTH, Place, Race, RecordingPoint, Runner,
 
 KEY_LENGTH = 40
 NOTE_LENGTH = 500
+# A reason's kind, occasion and measure.
+TOKEN_PATTERN = r"[a-z_]{1,30}:-?[0-9]{1,12}:[0-9]{1,12}"
 
 
 class Contact(models.Model):
@@ -41,7 +43,7 @@ class Drop(models.Model):
         WEATHER = "weather", pgettext_lazy("reason for a drop", "Weather")
         OTHER = "other", pgettext_lazy("reason for a drop", "Other or not known")
 
-    # None for an editor's, which only gives the reason for a status that they entered.
+    # None for an editor's, which counts at the last point that the runner had reached.
     place = models.ForeignKey(Place, models.CASCADE, null=True, related_name="+")
     # Found by `bib` and `reported_in`, as a sighting's is, unless the bib is empty.
     runner = models.ForeignKey(Runner, models.SET_NULL, null=True, related_name="drop_reports")
@@ -73,7 +75,7 @@ class Note(MadeOnce):
     kind = models.CharField(max_length=15, choices=Kind)
     # For editors alone: it never reaches a volunteer's link.
     text = models.CharField(max_length=NOTE_LENGTH, blank=True)
-    # An acknowledgement's: the `webapp.board.attention.Flag.token` of each reason that was shown.
+    # An acknowledgement's: the `webapp.board.flags.Flags.token` of each reason that was shown.
     tokens = models.JSONField(default=list, blank=True)
     # The station that was asked, or that answers.
     place = models.ForeignKey(Place, models.CASCADE, null=True, related_name="+")

@@ -197,6 +197,7 @@ def _unreferenced_runners(record: TimingImport) -> set[int]:
         | Q(former_entries__isnull=False)
         | Q(link__isnull=False)
         | Q(notes__isnull=False)
+        | Q(drop_reports__bib="", drop_reports__is_withdrawn=False)
     )
     named = Sighting.objects.filter(runner__race__event=event_id, lookup_bib="").filter(
         Q(timing_import=None) | Q(ruling__in=(Ruling.CHOSEN, Ruling.REJECTED))

@@ -1,5 +1,7 @@
 """One of everything that the API can name."""
 
+from django.utils import timezone
+
 from tests.site.footage.raw import read_passage, stored_scan
 from webapp.accounts.models import Role
 from webapp.actions.keys import create_key
@@ -46,6 +48,8 @@ def api_things(clip):
         "wave_id": race.waves.create(name="Elite").pk,
         "statement_id": said_of(race).pk,
         "deletion_id": race.deletions.create(recording=clip.recording).pk,
+        "note_id": clip.runner.notes.create(kind="note", text="Crew called").pk,
+        "drop_id": clip.runner.drop_reports.create(at=timezone.now(), is_withdrawn=True).pk,
         "recording_id": clip.recording_id,
         "job_id": enqueue("embed", race.pk, clip_id=clip.pk).pk,
         "model_id": model.pk,

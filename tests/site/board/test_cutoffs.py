@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from tests.ml.forecast.races import HOUR
+from tests.site.board.support import flagged
 from tests.site.support import text, url
 from webapp.accounts.models import Role
 from webapp.actions.keys import create_key
@@ -34,12 +35,14 @@ def test_the_time_to_spare_runs_out_with_the_clock(race):
 
 def test_after_the_cutoff_everyone_who_was_not_in_by_then_is_listed(race, times, viewer):
     state = moment_of(race, 3 * HOUR + 10 * MINUTE).standing
-    listed = {row["runner"].bib: row["missed_cutoff"] for row in rows.missed_cutoff_rows(state)}
+    bibs = flagged(state, "past_cutoff", "arrived_late")
+    listed = {bib: rows.missed_cutoff(state, int(bib) - 1) for bib in bibs}
     assert set(listed) == {str(row + 1) for row in np.flatnonzero(~(times[:, 1] <= 3 * HOUR))}
     facts = [(listed[bib]["has_arrived"], listed[bib]["over_seconds"]) for bib in "123"]
     assert facts == [(False, 10 * MINUTE), (False, 10 * MINUTE), (True, 8 * MINUTE)]
-    page = text(viewer.get(url("board", race), {"at": 11400, "all": "missed_cutoffs", "q": "1"}))
-    assert "Not in, 10 min over" in page and "Arrived 8 min late" in page
+    query = {"at": 11400, "all": "attention", "reason": "arrived_late", "q": "1"}
+    page = text(viewer.get(url("board", race), query))
+    assert "Not in, 10 min over" in page and "Reached Point 2 8 min late" in page
     assert "to spare" not in page
     assert "Fri 09:00" in page and "(3:00 race time)" in page
 

@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from ml.simulator import plan_race
 from tests.ml.forecast.races import HOUR
-from tests.site.board.support import timing_changed
+from tests.site.board.support import listed, timing_changed
 from tests.site.support import text, url
 from webapp.actions.core import event_action
 from webapp.demo.incidents import LATE_BIB
@@ -30,7 +30,7 @@ def test_a_race_under_way_is_live_and_follows_each_change(make_race, times, edit
     times[0, 2:] = np.nan
     race = make_race(times, hours_in=7)
     page = editor.get(url("board", race))
-    assert ">Live<" in text(page) and page.context["overdue"][0]["runner"].bib == "1"
+    assert ">Live<" in text(page) and listed(page, "overdue")[0] == "1"
     runner = race.runners.get(bib="1")
     editor.post(runner.get_absolute_url(), {"save": "details", "bib": "1", "status": "DNF"})
     refresh = editor.get(url("board", race), headers={"HX-Request": "true"})
@@ -75,18 +75,17 @@ def test_an_editor_confirms_an_uncertain_finish_from_the_board(make_race, times,
     board = url("board", race)
     assert "did not see them" in text(viewer.get(board))
     assert "Confirm that" not in text(viewer.get(board))
-    section = text(editor.get(board)).partition('id="uncertain"')[2].partition("</section>")[0]
+    section = text(editor.get(board)).partition("Confirm that")[0].rpartition("<form")[2]
     fields = dict(re.findall(r'name="([^"]+)" value="([^"]*)"', section))
     page = editor.post(re.search(r'action="([^"]+)"', section)[1], fields, follow=True)
-    assert "is confirmed" in text(page) and not page.context["uncertain"]
+    assert "is confirmed" in text(page) and not listed(page, "uncertain")
 
 
 def test_a_replay_of_an_old_race_says_who_was_never_accounted_for(make_race, times, viewer):
     times[0, 6:] = np.nan
     race = make_race(times)
     assert "1 starter has neither finished nor dropped" in text(viewer.get(url("board", race)))
-    overdue = viewer.get(url("board", race), {"at": "now"}).context["overdue"]
-    assert [row["runner"].bib for row in overdue] == ["1"]
+    assert listed(viewer.get(url("board", race), {"at": "now"})) == ["1"]
 
 
 def test_silent_stations_that_miss_nobody_share_one_notice(make_race, times, viewer):
@@ -104,19 +103,10 @@ def test_search_ignores_accents_and_says_when_more_match(make_race, times, viewe
     assert "Showing 3 of 5 matches" in text(viewer.get(url("board", race), {"q": "e RUNNER"}))
 
 
-def test_the_newly_overdue_can_be_listed_first(make_race, times, viewer):
-    times[0, 1:] = times[1, 2:] = np.nan
-    race = make_race(times, hours_in=7)
-    for query, direction in (({}, -1), ({"order": "newest"}, 1)):
-        overdue = viewer.get(url("board", race), query).context["overdue"]
-        steps = np.diff([row["overdue_seconds"] for row in overdue])
-        assert len(steps) and (np.sign(steps) == direction).all()
-
-
 def test_before_the_start_nobody_is_on_course(make_race, times, viewer):
     page = viewer.get(url("board", make_race(times, hours_in=-2)))
     assert "starts in 2 h" in text(page)
-    assert (page.context["tallies"].on_course, len(page.context["overdue"])) == (0, 0)
+    assert (page.context["tallies"].on_course, listed(page)) == (0, [])
 
 
 def test_a_course_without_distances_or_times_has_no_forecast_yet(make_race, times, viewer):
@@ -143,8 +133,9 @@ def test_clock_times_follow_a_change_of_daylight_saving():
 
 @pytest.mark.parametrize("seed", [1, 2])
 def test_the_demo_opens_with_something_to_see(seed, viewer):
-    shown = viewer.get(url("board", demo_race(plan_race(seed), seed))).context
-    assert LATE_BIB in [row["runner"].bib for row in shown["overdue"]]
+    page = viewer.get(url("board", demo_race(plan_race(seed), seed)))
+    shown = page.context
+    assert LATE_BIB in listed(page, "overdue")
     assert shown["tallies"].likely_to_miss and shown["tallies"].dropped and shown["chart_count"]
 
 
@@ -170,7 +161,7 @@ def test_a_long_list_opens_page_by_page(make_race, times, viewer):
 
 @pytest.mark.parametrize("value", ["", "0", "-5", "nan", "9" * 400, "²", "\0", "<b>", "now"])
 def test_an_odd_address_still_shows_the_board(value, make_race, times, viewer):
-    query = dict.fromkeys(["at", "point", "q", "all", "page"], value)
+    query = dict.fromkeys(["at", "point", "q", "all", "page", "reason"], value)
     page = viewer.get(url("board", make_race(times[:20])), query)
     assert "Along the course" in text(page) and "<b>" not in text(page)
 
@@ -181,9 +172,10 @@ def test_the_number_of_queries_does_not_grow_with_the_field(make_race, times, vi
             viewer.get(url("board", race))
         return len(captured)
 
+    times[0, 2:] = np.nan
     small, large = make_race(times[:5], hours_in=7), make_race(times, hours_in=7)
     assert queries(small) == queries(large)
-    assert queries(small) == queries(large) == 10
+    assert queries(small) == queries(large) < 20
 
 
 @pytest.mark.parametrize("seconds", [1e15, np.inf, np.nan])

@@ -8,12 +8,13 @@ from benchmarks.support.stored_race import store_times
 from ml.timing import read_timing
 from tests.ml.forecast.races import HOUR, KM
 from tests.shared_data import shared
-from tests.site.board.support import timing_changed
+from tests.site.board.support import flagged, listed, timing_changed
 from tests.site.support import imported, text, url
 from webapp.actions.runners import edit_runner
 from webapp.actions.times import store_sightings
 from webapp.board import rows
 from webapp.board.moments import moment_of
+from webapp.board.standing import cutoff_risks
 from webapp.board.summary import arrivals_per_bar
 from webapp.races.course import add_point
 from webapp.races.models import Split
@@ -180,7 +181,7 @@ def test_a_silent_finish_hides_nobody_for_more_than_an_hour(make_race, times, vi
     assert state.silent[7] and state.unreported.sum() > 10 and state.overdue.sum() > 50
     assert list(state.overdue[state.next_point == 7]) == list(hours_past_range > 1)
     page = text(viewer.get(url("board", race)))
-    assert "Point 8 is silent" in page and "May have passed unrecorded" in page
+    assert "Point 8 is silent" in page and "may have passed unrecorded" in page
 
 
 def test_a_station_that_closed_at_its_cutoff_excuses_nobody(make_race, times):
@@ -202,8 +203,7 @@ def test_a_dropped_runner_who_is_then_seen_at_the_finish_is_flagged(
     change_runner(race, "1", status=status, drop_point=column and race.points.all()[column])
     assert not standing(race).seen_after_drop.any()
     report(race, "1", -1, finish_seconds)
-    flagged = viewer.get(url("board", race)).context["seen_after_drop"]
-    assert [row["runner"].bib for row in flagged] == ["1"]
+    assert listed(viewer.get(url("board", race)), "seen_after_drop") == ["1"]
 
 
 def test_a_finish_that_is_doubtfully_early_finishes_nobody(make_race, times, viewer):
@@ -226,8 +226,8 @@ def test_a_runner_whom_the_start_line_missed_is_looked_for(make_race, times):
 
 def test_with_no_forecast_the_unseen_are_listed_and_then_overdue(make_race, times):
     race = make_race(np.full((3, 8), np.nan), hours_in=5, km=[None] * 8)
-    listed = [len(rows.uncertain_rows(standing(race, hours))) for hours in (0.9, 1.1, 5)]
-    assert listed == [0, 3, 0]
+    counts = [len(flagged(standing(race, hours), "uncertain")) for hours in (0.9, 1.1, 5)]
+    assert counts == [0, 3, 0]
     assert [row["overdue_reason"] for row in rows.overdue_rows(standing(race))] == [
         "no_forecast"
     ] * 3
@@ -272,11 +272,10 @@ def test_a_page_that_stops_reporting_is_silent_before_anyone_is_missed(make_race
 
 
 def test_those_likely_to_miss_a_cutoff_mostly_do(make_race, times):
-    listed, likely_count = rows.cutoff_rows(standing(make_race(times, cutoff_hours=18), 11))
-    likely = [int(row["runner"].bib) - 1 for row in listed[:likely_count]]
+    points, likely = cutoff_risks(standing(make_race(times, cutoff_hours=18), 11))
     missed = times[:, -1] > 18 * HOUR
-    assert missed[likely].mean() > 0.85 and likely_count > 0.8 * missed.sum()
-    assert not any(row["misses_cutoff"] for row in listed[likely_count:])
+    assert missed[likely].mean() > 0.85 and likely.sum() > 0.8 * missed.sum()
+    assert missed[(points >= 0) & ~likely].mean() < 0.5
 
 
 def test_the_chart_follows_the_arrivals_that_came(make_race, times):
@@ -301,7 +300,7 @@ def test_a_runner_who_turns_up_doubtfully_late_is_no_longer_overdue(make_race, t
     times[0, 2], times[0, 3:] = 9.9 * HOUR, np.nan
     state = standing(make_race(times, hours_in=10))
     assert state.last_point[0] == 2 and state.last_is_doubted[0] and not state.overdue[0]
-    assert [row["runner"].bib for row in rows.uncertain_rows(state)] == ["1"]
+    assert flagged(state, "uncertain") == ["1"]
     assert state.early[0, 3] > 10 * HOUR
 
 
@@ -322,13 +321,12 @@ def test_a_bib_typed_beyond_two_stations_that_missed_it_is_uncertain(
     race = make_race(times, hours_in=mistyped / HOUR + 0.1)
     assert "1" in overdue_bibs(standing(race))
     report(race, "1", column, mistyped)
-    listed = [row["runner"].bib for row in rows.uncertain_rows(standing(race))]
-    assert listed == ["1"] * is_listed
+    assert flagged(standing(race), "uncertain") == ["1"] * is_listed
 
 
 def test_stations_that_miss_many_make_nobody_uncertain(make_race, times):
     times[::5, 5:7] = np.nan
-    assert not rows.uncertain_rows(standing(make_race(times, hours_in=30)))
+    assert not flagged(standing(make_race(times, hours_in=30)), "uncertain")
 
 
 @pytest.mark.parametrize(("at_start", "expected"), [(0, []), (40, ["1"])])

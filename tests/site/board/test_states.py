@@ -1,5 +1,6 @@
 """At any instant of any race, the board has everyone in one state and hides nobody."""
 
+import re
 from collections import Counter
 
 import numpy as np
@@ -11,9 +12,12 @@ from ml.forecast.plausibility import judge_splits
 from ml.forecast.race import Race, last_point
 from tests.ml.forecast.races import HOUR, KM, simulated_seconds
 from webapp.board import rows
+from webapp.board.flags import URGENT, Flags
 from webapp.board.judging import standing_at
+from webapp.board.reasons import reason_row
 from webapp.board.snapshot import Entrant, Entrants, Snapshot
 from webapp.races.models import RecordingPoint
+from webapp.stations.models import TOKEN_PATTERN
 
 
 @st.composite
@@ -53,10 +57,6 @@ def races(draw):
     return snapshot, np.where(some(width), random.uniform(0, 20 * HOUR, width), np.nan)
 
 
-def on(*lists):
-    return {row["runner"].pk for each in lists for row in each[:]}
-
-
 @settings(max_examples=400)
 @given(races(), st.integers(-60, 30 * 60) | st.just(10**6), st.booleans())
 def test_everyone_is_in_one_state_and_nobody_missing_looks_safe(race, minutes, is_live):
@@ -83,8 +83,12 @@ def test_everyone_is_in_one_state_and_nobody_missing_looks_safe(race, minutes, i
     forecast, offsets = forecast_arrivals(arrays, max(now, 0)), arrays.start_offset_seconds
     known = snapshot.arrays.known_at(now).in_seconds
     furthest, finish = last_point(~np.isnan(known)), len(points) - 1
-    overdue = on(rows.overdue_rows(state))
-    of_concern = overdue | on(rows.uncertain_rows(state), rows.seen_after_drop_rows(state))
+    overdue = {row["runner"].pk for row in rows.overdue_rows(state)[:]}
+    flags = Flags(state, [], [], 0)
+    of_concern = {row for kind in URGENT for row in np.flatnonzero(flags.by_kind[kind].is_listed)}
+    for kind, flag in flags.by_kind.items():
+        for row in np.flatnonzero(flag.has)[:2]:
+            assert re.fullmatch(TOKEN_PATTERN, reason_row(flags, kind, row)["token"])
     for runner, row in enumerate(shown):
         status, last = row["runner"].status, forecast.last_point[runner]
         assert not row["has_dropped"] or status in ("DNF", "DSQ")

@@ -4,7 +4,7 @@ import pytest
 
 from ml.timing.model import Point
 from tests.site.support import imported
-from webapp.actions.drops import cancel_drop, record_drop
+from webapp.actions.drops import record_drop, withdraw_drop
 from webapp.actions.erasure import erase_runner
 from webapp.actions.runners import add_runner, delete_runner, edit_runner, move_runner
 from webapp.races.course import add_point
@@ -55,10 +55,17 @@ def test_on_a_loop_it_is_at_the_lap_that_they_had_reached(race, send, entry, dro
 
 
 def test_a_late_report_never_undoes_an_editor(send, drop, runner):
-    record_drop(runner, "other")
-    cancel_drop(runner)
+    edit_runner(runner, {"status": "DNF"})
+    edit_runner(runner, {"status": ""})
     send(drop("a", 9))
     assert outcome(runner) == ("", None, None)
+
+
+def test_undoing_an_editors_drop_leaves_a_stations_in_force(race, send, drop, runner):
+    withdraw_drop(race, record_drop(runner, "other"))
+    assert outcome(runner) == ("", None, None)
+    send(drop("a", 9))
+    assert outcome(runner) == ("DNF", "Garañón", 9)
 
 
 def test_an_editor_can_correct_one_part_of_it(send, drop, runner):

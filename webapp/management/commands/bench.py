@@ -30,14 +30,17 @@ class Command(BaseCommand):
         parser.add_argument(
             "--videos", nargs="+", type=Path, metavar="VIDEO", help="for `clip`: your own clips"
         )
+        parser.add_argument("--races", type=Path, metavar="FOLDER", help="for `attention`")
 
     def handle(self, *args: Any, **options: Any) -> None:
         if not settings.IS_CHECKOUT:
             raise CommandError("The benchmarks are not installed; use `./run bench` in a checkout.")
         if options["videos"] and options["name"] != "clip":
             raise CommandError("Only `bench clip` takes --videos.")
+        if options["races"] and options["name"] != "attention":
+            raise CommandError("Only `bench attention` takes --races.")
         if name := options["name"]:
-            results = {name: self._run(name, *filter(None, [options["videos"]]))}
+            results = {name: self._run(name, *filter(None, [options["videos"], options["races"]]))}
         else:
             results = {name: self._among_others(name) for name in _names()}
         self.stdout.write(json.dumps(results) if options["json"] else "\n".join(tables(results)))

@@ -1,20 +1,20 @@
 from collections.abc import Sequence
 from typing import Any
 
-from django.core.paginator import Page, Paginator
 from django.http import HttpResponseBase
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
 from django.views.decorators.vary import vary_on_headers
 
-from webapp.base.paging import page_of, search_text
+from webapp.base.paging import head_or_page, search_text
 from webapp.board import rows, summary
 from webapp.board.moments import Moment, event_moments
+from webapp.pages.board.attention import attention_context, latest_drops
 from webapp.pages.templatetags.race_clock import clock
 from webapp.races.access import RaceRequest, race_page, race_view
-from webapp.races.models import Race, Split
+from webapp.races.models import Race
 from webapp.stations import inbox
-from webapp.timing.review import Doubt, unknown_bibs
+from webapp.timing.review import unknown_bibs
 
 SHORT_LIST_ROWS = 6
 MOST_FOUND = 3
@@ -40,14 +40,6 @@ def board(request: RaceRequest, race: Race) -> HttpResponseBase:
     stations = summary.doubtful_stations(points)
     found, is_bib = summary.search(everyone, query := search_text(request))
     shown = found[: len(found) if is_bib else MOST_FOUND]
-
-    def listed(name: str, rows_of: Any) -> Page:
-        return _page(request, name, rows.joined(moments, [rows_of(m.standing) for m in moments]))
-
-    newest_first = request.GET.get("order") == "newest"
-    uncertain = listed("uncertain", rows.uncertain_rows)
-    if lead.is_live and request.can_edit:
-        _offer_to_confirm(uncertain)
     return race_page(
         request,
         "board/live.html" if request.htmx else "board/board.html",
@@ -61,14 +53,13 @@ def board(request: RaceRequest, race: Race) -> HttpResponseBase:
         is_storing=lead.is_live and inbox.is_held_up(race.event_id),
         in_doubt=[each for each in stations if each["misses_runners"]],
         otherwise_silent=[each for each in stations if not each["misses_runners"]],
-        overdue=listed("overdue", lambda s: rows.overdue_rows(s, newest_first=newest_first)),
-        seen_after_drop=listed("seen_after_drop", rows.seen_after_drop_rows),
-        uncertain=uncertain,
-        missed_cutoffs=listed("missed_cutoffs", rows.missed_cutoff_rows),
-        cutoffs=listed("cutoffs", lambda standing: rows.cutoff_rows(standing)[0]),
+        **attention_context(request, moments, searched=shown),
+        drops=latest_drops(request, moments) if lead.is_live and request.can_edit else None,
         chosen=chosen,
         chosen_passed=any(row["passed"] for row in points if row["point"] == chosen),
-        arrivals=_page(request, "arrivals", summary.arrivals(moments, chosen)),
+        arrivals=head_or_page(
+            request, "arrivals", summary.arrivals(moments, chosen), SHORT_LIST_ROWS
+        ),
         chart=[(clock(begins, lead.standing.snapshot.gun), count) for begins, count in bars],
         chart_count=sum(count for _, count in bars),
         query=query,
@@ -124,22 +115,3 @@ def _waiting_bibs(moments: Sequence[Moment]) -> list[tuple[Race, int]]:
             counts.append((moment.race, len(bibs)))
             counted |= bibs
     return counts
-
-
-def _page(request: RaceRequest, name: str, listed: rows.Rows) -> Page:
-    """The head of a list, or a full page of the one list that the address opens."""
-    if request.GET.get("all") == name:
-        return page_of(request, listed)
-    return Paginator(listed, SHORT_LIST_ROWS).page(1)
-
-
-def _offer_to_confirm(uncertain: Page) -> None:
-    """Gives each row that rests on a doubtful time the split that an editor can confirm."""
-    doubtful = {
-        (row["runner"].pk, row["last_point"].pk): row
-        for row in uncertain
-        if row["last_is_doubted"] or row["has_skipped_stations"]
-    }
-    for split in Split.objects.filter(runner__in=[runner_id for runner_id, _ in doubtful]):
-        if row := doubtful.get((split.runner_id, split.point_id)):
-            row["doubt"] = Doubt(split, None, None)

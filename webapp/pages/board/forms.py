@@ -6,7 +6,9 @@ from django.utils.translation import gettext
 from webapp.actions.editions import match_points
 from webapp.board.editions import is_in_course_order, matched_points, possible_editions
 from webapp.pages.based_on import BasedOnForm
-from webapp.races.models import Race
+from webapp.pages.sent_once import SentOnceForm
+from webapp.races.models import Place, Race, Runner
+from webapp.stations.models import NOTE_LENGTH, TOKEN_PATTERN, Drop, Note
 
 
 class EditionForm(forms.Form):
@@ -57,3 +59,25 @@ class MatchesForm(BasedOnForm):
             matches.append(self.cleaned_data[name])
             seen.append(int(shown[:18]) if shown.isdecimal() else None)
         match_points(self.race, self.edition, matches, seen)
+
+
+class DropForm(forms.Form):
+    reason = forms.ChoiceField(choices=Drop.Reason.choices)
+    seen_status = forms.ChoiceField(choices=Runner.Status.choices, required=False)
+
+
+class NoteForm(SentOnceForm):
+    kind = forms.ChoiceField(choices=[c for c in Note.Kind.choices if c[0] != Note.Kind.ANSWER])
+    text = forms.CharField(max_length=NOTE_LENGTH, required=False)
+    # With spaces between them.
+    tokens = forms.RegexField(
+        rf"^{TOKEN_PATTERN}( {TOKEN_PATTERN}){{0,19}}\Z", strip=True, required=False
+    )
+
+    def __init__(self, data: Any = None, race: Race | None = None) -> None:
+        super().__init__(data)
+        places = Place.objects.filter(event=race.event_id if race else 0)
+        self.fields["place"] = forms.ModelChoiceField(places, required=False)
+
+    def clean_tokens(self) -> list[str]:
+        return self.cleaned_data["tokens"].split()

@@ -5,9 +5,8 @@ from typing import Any
 from django.contrib import messages
 from django.core.exceptions import ValidationError
 from django.http import HttpResponseBase
-from django.shortcuts import get_object_or_404, redirect
+from django.shortcuts import get_object_or_404
 from django.urls import reverse
-from django.utils.http import url_has_allowed_host_and_scheme
 from django.utils.translation import gettext, gettext_lazy
 from django.views.decorators.http import require_POST
 
@@ -17,6 +16,7 @@ from webapp.actions.runners import add_runner
 from webapp.actions.times import choose, confirm_split, settle_waiting, type_times
 from webapp.base.formats import duration
 from webapp.base.paging import page_of
+from webapp.pages.back import go_back
 from webapp.pages.races.fields import ElapsedField
 from webapp.races.access import RaceRequest, race_page, race_view
 from webapp.races.models import Race, Side, Sighting, Split
@@ -57,9 +57,7 @@ def review(request: RaceRequest, race: Race) -> HttpResponseBase:
 
 
 def _back(request: RaceRequest, race: Race) -> HttpResponseBase:
-    address = request.POST.get("back", "")
-    is_ours = address.startswith("/") and url_has_allowed_host_and_scheme(address, None)
-    return redirect(address if is_ours else reverse("review_timing", args=[race.pk]))
+    return go_back(request, reverse("review_timing", args=[race.pk]))
 
 
 @race_view()
