@@ -96,12 +96,16 @@ class _Feed:
         return self._position
 
 
-@contextmanager
-def _fed(source: Source) -> Iterator[_Feed]:
+def require_readable(source: Source) -> None:
     if isinstance(source, Path) and not source.is_file():
         raise InputError(gettext("There is no such file; check its name and folder."))
     if isinstance(source, Path) and not os.access(source, os.R_OK):
         raise InputError(gettext("The file may not be read; change its permissions."))
+
+
+@contextmanager
+def _fed(source: Source) -> Iterator[_Feed]:
+    require_readable(source)
     with source.open("rb") as file:
         feed = _Feed(file, source.report if isinstance(source, Reported) else lambda _: None)
         if not feed.size_bytes:

@@ -50,7 +50,7 @@ from webapp.actions.studies import start_study
 from webapp.actions.teams import create_team, invite
 from webapp.actions.times import type_time
 from webapp.analysis.models import Analysis, Embedding, Recipe, Study, packed
-from webapp.footage.models import Scan, SpentUpload
+from webapp.footage.models import RecoveredIndex, Scan, SpentUpload
 from webapp.footage.scans import camera_at, enqueue_for, match_again
 from webapp.jobs.clock import take_reading
 from webapp.jobs.models import Job, Turn, Worker
@@ -211,6 +211,7 @@ def _raw_recording(race, sibling, film, owner):
         lost=[[0.5, 0.6]],
     )
     scan.still.save(f"previews/scan-{scan.pk}.jpg", ContentFile(film["jpg"]))
+    RecoveredIndex.objects.create(recording=recording)
     scan.parts.create(index=0, content=part_bytes(Part(0, _SIZE, [], np.zeros((_FRAMES, 2)), [])))
     ours = race.runners.get(bib="007")
     visits = [(theirs.pk, sibling.points.get().pk), (ours.pk, point.pk)]

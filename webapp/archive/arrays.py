@@ -88,5 +88,6 @@ def _check_study_file(content: bytes) -> None:
 BOXES, COLOURS, PART = binary(_check_boxes), binary(_check_colours), binary(_check_part)
 VECTORS, MODEL, STUDY_FILE = binary(_check_vectors), binary(_check_model), binary(_check_study_file)
 TRAIL = binary(_check_trail)
+INDEX = binary(lambda content: require(content[4:8] in (b"", b"ftyp"), "it is no MP4's index"))
 # A clip that was not tested has NaN.
 PREDICTED = binary(lambda content: np.frombuffer(content, "<f8"))

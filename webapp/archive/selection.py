@@ -15,6 +15,7 @@ from webapp.footage.models import (
     Erasure,
     Passage,
     Recording,
+    RecoveredIndex,
     Scan,
     ScanPart,
     Statement,
@@ -127,6 +128,7 @@ def _footage(race: Race, left_behind: set[int]) -> Rows:
     )
     return {
         Recording: recordings,
+        RecoveredIndex: RecoveredIndex.objects.filter(recording__in=recordings),
         Scan: scans,
         ScanPart: ScanPart.objects.filter(scan__in=scans),
         Track: tracks,

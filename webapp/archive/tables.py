@@ -189,6 +189,7 @@ TABLES = [
         part_count=shapes.PART_COUNT,
         lost=shapes.SPANS,
     ),
+    Table("recovered_indexes", footage.RecoveredIndex, "recording", content=arrays.INDEX),
     Table("scan_parts", footage.ScanPart, "scan index", content=arrays.PART),
     Table(
         "tracks",

@@ -16,12 +16,14 @@ _LEAST_GAIN_SECONDS = 0.1
 
 
 def _readable_seconds(scan: Scan) -> float:
-    return scan.info.seconds - sum(end - start for start, end in scan.lost)
+    # A copy may lack nothing but its index, and must still give way to the whole file.
+    unclosed_seconds = 2 * _LEAST_GAIN_SECONDS * hasattr(scan.recording, "recovered_index")
+    return scan.info.seconds - unclosed_seconds - sum(end - start for start, end in scan.lost)
 
 
 def _share_bytes(first: Recording, second: Recording) -> bool:
     step, equal = min(first.size_bytes, second.size_bytes) // _BLOCK_COUNT, 0
-    with first.source.open() as one, second.source.open() as other:
+    with first.original.open() as one, second.original.open() as other:
         for index in range(_BLOCK_COUNT):
             one.seek(index * step)
             other.seek(index * step)
@@ -34,9 +36,12 @@ def worse_and_better(scan: Scan) -> tuple[Scan, Scan] | None:
     """This recording and a copy of it, if the event has one with more or less that can be read."""
     own = scan.recording
     alike = Q(recording__name__endswith=PurePosixPath(own.name).name) | ~Q(lost=[])
+    alike |= Q(recording__recovered_index__isnull=False)
     if scan.camera_time:
         alike |= Q(camera_time=scan.camera_time)
-    others = Scan.objects.filter(alike, recording__event=own.event_id).exclude(pk=scan.pk)
+    others = Scan.objects.filter(recording__event=own.event_id).exclude(pk=scan.pk)
+    # A file that was never closed has no time to go by.
+    others = others if hasattr(own, "recovered_index") else others.filter(alike)
     for other in scanned(list(others.exclude(recording__file="").select_related("recording"))):
         worse, better = sorted((scan, other), key=_readable_seconds)
         if (

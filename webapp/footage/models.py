@@ -13,6 +13,8 @@ from ml.doubts import Doubt
 from ml.tracking import passages
 from ml.tracking.trails import Trail, trail_of_window
 from ml.video import VideoInfo
+from ml.video.recovery import Indexed
+from ml.video.source import Source
 from webapp.races.models import (
     BIB_LENGTH,
     NAME_LENGTH,
@@ -63,8 +65,14 @@ class Recording(models.Model):
         return PurePosixPath(self.name).parent.name
 
     @property
-    def source(self) -> StoredVideo:
+    def original(self) -> StoredVideo:
         return StoredVideo(self.file.name or "")
+
+    @property
+    def source(self) -> Source:
+        """What is decoded: the original, after the index that it may have been given."""
+        index = self.recovered_index.content if hasattr(self, "recovered_index") else b""
+        return Indexed(bytes(index), self.original) if index else self.original
 
     @property
     def info(self) -> VideoInfo:
@@ -73,6 +81,16 @@ class Recording(models.Model):
     @property
     def is_raw(self) -> bool:
         return hasattr(self, "scan")
+
+
+class RecoveredIndex(models.Model):
+    """For a recording that was never closed; see `ml.video.recovery`. It may be some megabytes."""
+
+    recording = models.OneToOneField(
+        Recording, models.CASCADE, primary_key=True, related_name="recovered_index"
+    )
+    # Empty while it waits for a whole file from the same camera.
+    content = models.BinaryField(default=b"")
 
 
 class Track(models.Model):

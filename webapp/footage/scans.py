@@ -11,8 +11,9 @@ from ml.matching.names import NameReader
 from ml.tracking.passages import MAX_CLIP_SECONDS
 from webapp.footage.models import CameraSetup, Clip, Passage, Recording, Scan, Statement
 from webapp.footage.removal import delete_recordings, delete_tracks, delete_unused
-from webapp.footage.stretches import same_camera
+from webapp.footage.stretches import filmed_alike, same_camera
 from webapp.jobs.kinds import scan_priority
+from webapp.jobs.models import Job
 from webapp.jobs.queue import enqueue
 from webapp.races.models import NAME_LENGTH, Camera, Place, Race, RecordingPoint, Runner
 
@@ -106,6 +107,15 @@ def give_camera(scans: list[Scan], camera: Camera) -> None:
         match_again(earlier)
     match_again(camera)
     find_again(same_camera(scans[0]))
+    recover_again(scans[0])
+
+
+def recover_again(scan: Scan) -> None:
+    """Its camera's files that wait for a whole one may now have it. A cancelled one stays so."""
+    for each in filmed_alike(scan).filter(recording__recovered_index__content=b""):
+        own = Job.objects.filter(kind="open_recording", arguments__scan=each.pk)
+        if not own.filter(status=Job.Status.CANCELLED).exists():
+            enqueue_for("open_recording", each)
 
 
 @transaction.atomic

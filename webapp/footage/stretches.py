@@ -5,6 +5,8 @@ from collections.abc import Iterable
 from itertools import accumulate
 from pathlib import PurePosixPath
 
+from django.db.models import QuerySet
+
 from ml.scanning.camera_time import follows
 from ml.video import FPS
 from webapp.footage.models import Scan
@@ -12,12 +14,21 @@ from webapp.footage.models import Scan
 _COPY_SUFFIX = re.compile(r"(?: \(\d+\)|(?: -)? copy(?: \d+)?)(?=\.\w+$)", re.IGNORECASE)
 
 
-def same_camera(scan: Scan) -> list[Scan]:
-    """The measured files of its camera or, while it has none, of its folder."""
+def filmed_alike(scan: Scan) -> QuerySet[Scan]:
+    """The files of its camera or, while it has none, of its folder."""
     own = scan.recording
     scans = Scan.objects.filter(recording__event=own.event_id, recording__camera=own.camera_id)
-    measured = scans.exclude(part_count=None).select_related("recording")
-    return [each for each in measured if own.camera_id or each.recording.folder == own.folder]
+    if not own.camera_id:
+        names = scans.values_list("pk", "recording__name")
+        scans = scans.filter(
+            pk__in=[pk for pk, name in names if PurePosixPath(name).parent.name == own.folder]
+        )
+    return scans.select_related("recording")
+
+
+def same_camera(scan: Scan) -> list[Scan]:
+    """Those of `filmed_alike` that are measured."""
+    return list(filmed_alike(scan).exclude(part_count=None))
 
 
 def stretches(scans: Iterable[Scan]) -> list[list[Scan]]:

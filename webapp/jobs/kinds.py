@@ -34,7 +34,10 @@ _VIDEO, _DEFAULT = Queue.VIDEO, Queue.DEFAULT
 KINDS = {
     # From a raw recording to its passages, and from those to runners.
     "open_recording": Kind(
-        "recordings.open_recording", _VIDEO, 5, "scan_part find_passages match_camera"
+        "recordings.open_recording",
+        _VIDEO,
+        5,
+        "scan_part find_passages match_camera open_recording",
     ),
     "scan_part": Kind("recordings.scan_one_part", _VIDEO, 15, "find_passages"),
     "find_passages": Kind(

@@ -25,11 +25,14 @@ from workers.claims import saving_results
 from workers.tasks import pictures
 from workers.tasks.pictures import Picture
 from workers.tasks.recordings import measure
+from workers.tasks.recovery import needs_recovery
 from workers.tasks.training import clip_settled
 from workers.tasks.weights import race_pipeline
 
 # More pictures than this are no help in choosing.
 MAX_CANDIDATES = 24
+# As a modest camera writes 1080p.
+_BYTES_A_SECOND = 1_000_000
 
 
 def _part(progress: Progress, start: float, stop: float) -> Progress:
@@ -42,6 +45,9 @@ def _is_raw_after_all(clip: Clip, progress: Progress) -> bool:
     if not clip.recording.file:
         raise InputError(gettext("This clip's video has been deleted."))
     is_raw = (lambda seconds: False) if clip.track else partial(looks_raw, clip)
+    # Only a raw recording is recovered, and until then its length has to be guessed.
+    if needs_recovery(clip.recording) and is_raw(clip.recording.size_bytes / _BYTES_A_SECOND):
+        return True
     return measure(clip.recording, _part(progress, 0, 0.05), is_raw)
 
 

@@ -15,11 +15,12 @@ from ml.tracking import previews
 from ml.video.source import Reported
 from webapp.footage.erased import hidden_in
 from webapp.footage.models import Recording, Scan
-from webapp.footage.scans import enqueue_for, find_again, scanned
+from webapp.footage.scans import enqueue_for, find_again, recover_again, scanned
 from webapp.footage.stretches import same_camera, with_neighbours
 from webapp.jobs.models import Job
 from workers.claims import ClaimLost, saving_results
 from workers.tasks.pictures import Picture, saving_with
+from workers.tasks.recovery import needs_recovery, recover_recording
 from workers.tasks.weights import race_pipeline
 
 # A camera that puts the race further off than this has had its clock reset.
@@ -63,6 +64,8 @@ def measure(recording: Recording, progress: Progress, is_raw: Callable[[float], 
 def open_recording(job: Job, progress: Progress) -> None:
     scan = job_scan(job)
     recording, zone = scan.recording, job.race.event.zone
+    if needs_recovery(recording):
+        recover_recording(job, scan, progress)
     measure(recording, progress, lambda seconds: True)
     stamp = stored_time = scan.camera_time
     if stored_time:
@@ -79,6 +82,7 @@ def open_recording(job: Job, progress: Progress) -> None:
         own.filter(camera_time=stored_time).update(camera_time=stamp)
         if stored_time and stamp != stored_time:
             find_again(same_camera(scan))
+        recover_again(scan)
         done = set(scan.parts.values_list("index", flat=True))
         for index in sorted(set(range(scan.part_count)) - done):
             enqueue_for("scan_part", scan, part=index)

@@ -9,6 +9,7 @@ from ml.encoders.recipe import DETECTOR_FILES
 from ml.scanning.rules import Rules
 from ml.scanning.stretch import Stretch, scan_stretch
 from ml.tracking.detection import load_detector
+from ml.video.recovery import recovered
 from webapp.base.commands import BaseCommand
 from webapp.footage.weight_folders import obtain_detector
 
@@ -18,15 +19,18 @@ class Command(BaseCommand):
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument(
-            "videos", nargs="+", type=Path, metavar="VIDEO", help="several are consecutive files"
+            "videos",
+            nargs="+",
+            type=Path,
+            metavar="VIDEO",
+            help="several are consecutive files, and a whole one helps to read an unclosed one",
         )
         parser.add_argument("--json", action="store_true")
         parser.add_argument("--weights", choices=DETECTOR_FILES)
 
     def handle(self, *args: Any, **options: Any) -> None:
-        stretch = Stretch(
-            [(path, video.probe(path, allow_damage=True)) for path in options["videos"]]
-        )
+        sources = recovered(options["videos"], self.show_progress)
+        stretch = Stretch([(each, video.probe(each, allow_damage=True)) for each in sources])
         detector = load_detector(obtain_detector(options["weights"], self.show_progress))
         found, lost = scan_stretch(stretch, detector, Rules(), self.show_progress)
         for start, end in lost:

@@ -42,6 +42,7 @@ def _show(request: RaceRequest, refused_id: int | None = None) -> HttpResponseBa
         "recording__camera__place", "recording__camera__setup"
     )
     rows = scan_progress(list(own.order_by("recording__camera", "camera_time", "recording__name")))
+    recovered = own.filter(recording__recovered_index__isnull=False).exclude(part_count=None)
     matching = Job.objects.filter(kind="match_camera", race__event=race.event, status__in=PENDING)
     # An upload may yet turn out to be raw.
     unmeasured = race.jobs.filter(kind="embed", status__in=PENDING, clip__track=None)
@@ -52,6 +53,7 @@ def _show(request: RaceRequest, refused_id: int | None = None) -> HttpResponseBa
         cameras=[(camera, list(own_rows)) for camera, own_rows in by_camera],
         is_busy=any(row.outlook for row in rows) or matching.exists() or unmeasured.exists(),
         places=_places(race),
+        recovered_ids=set(recovered.values_list("pk", flat=True)),
         refused_id=refused_id,
     )
 
