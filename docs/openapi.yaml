@@ -1023,6 +1023,86 @@ paths:
               schema:
                 $ref: '#/components/schemas/Error'
           description: Refused. With 429, `Retry-After` gives the seconds to wait.
+  /api/v1/races/{race_id}/chips/:
+    get:
+      operationId: chips_list
+      description: Whose each chip is. This counts before the bib that a feed gives.
+      parameters:
+      - in: query
+        name: cursor
+        schema:
+          type: string
+          minLength: 1
+          pattern: ^-?[0-9]{1,18}(\.[0-9]{1,30})?(_-?[0-9]{1,18}(\.[0-9]{1,30})?)*$
+        description: As given in `next`.
+      - in: query
+        name: limit
+        schema:
+          type: integer
+          maximum: 500
+          minimum: 1
+          default: 100
+      - in: path
+        name: race_id
+        schema:
+          type: integer
+        required: true
+      tags:
+      - chips
+      security:
+      - key: []
+      - {}
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PaginatedChipList'
+          description: ''
+        '304':
+          description: It still has the ETag in `If-None-Match`.
+        4XX:
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: Refused. With 429, `Retry-After` gives the seconds to wait.
+  /api/v1/races/{race_id}/chips/bulk/:
+    post:
+      operationId: chips_bulk
+      description: Chips that are not named stay as they are.
+      parameters:
+      - in: header
+        name: Idempotency-Key
+        schema:
+          type: string
+        description: Any unique text. Sending the write again with it gives the first
+          answer again.
+      - in: path
+        name: race_id
+        schema:
+          type: integer
+        required: true
+      tags:
+      - chips
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/ChipListRequest'
+        required: true
+      security:
+      - key: []
+      - {}
+      responses:
+        '204':
+          description: No response body
+        4XX:
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: Refused. With 429, `Retry-After` gives the seconds to wait.
   /api/v1/races/{race_id}/clips/:
     get:
       operationId: clips_list
@@ -1756,6 +1836,174 @@ paths:
               schema:
                 $ref: '#/components/schemas/Error'
           description: Refused. With 429, `Retry-After` gives the seconds to wait.
+  /api/v1/races/{race_id}/feeds/:
+    get:
+      operationId: feeds_list
+      description: An address to which RACE RESULT's exporter posts. Deleting it revokes
+        it.
+      parameters:
+      - in: query
+        name: cursor
+        schema:
+          type: string
+          minLength: 1
+          pattern: ^-?[0-9]{1,18}(\.[0-9]{1,30})?(_-?[0-9]{1,18}(\.[0-9]{1,30})?)*$
+        description: As given in `next`.
+      - in: query
+        name: limit
+        schema:
+          type: integer
+          maximum: 500
+          minimum: 1
+          default: 100
+      - in: path
+        name: race_id
+        schema:
+          type: integer
+        required: true
+      tags:
+      - feeds
+      security:
+      - key: []
+      - {}
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PaginatedFeedList'
+          description: ''
+        '304':
+          description: It still has the ETag in `If-None-Match`.
+        4XX:
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: Refused. With 429, `Retry-After` gives the seconds to wait.
+    post:
+      operationId: feeds_create
+      description: An address to which RACE RESULT's exporter posts. Deleting it revokes
+        it.
+      parameters:
+      - in: header
+        name: Idempotency-Key
+        schema:
+          type: string
+        description: Any unique text. Sending the write again with it gives the first
+          answer again.
+      - in: path
+        name: race_id
+        schema:
+          type: integer
+        required: true
+      tags:
+      - feeds
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/FeedRequest'
+        required: true
+      security:
+      - key: []
+      - {}
+      responses:
+        '201':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Feed'
+          description: ''
+        4XX:
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: Refused. With 429, `Retry-After` gives the seconds to wait.
+  /api/v1/races/{race_id}/feeds/{feed_id}/:
+    get:
+      operationId: feeds_retrieve
+      description: An address to which RACE RESULT's exporter posts. Deleting it revokes
+        it.
+      parameters:
+      - in: path
+        name: feed_id
+        schema:
+          type: integer
+        required: true
+      - in: path
+        name: race_id
+        schema:
+          type: integer
+        required: true
+      tags:
+      - feeds
+      security:
+      - key: []
+      - {}
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Feed'
+          description: ''
+        '304':
+          description: It still has the ETag in `If-None-Match`.
+        4XX:
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: Refused. With 429, `Retry-After` gives the seconds to wait.
+    delete:
+      operationId: feeds_destroy
+      description: An address to which RACE RESULT's exporter posts. Deleting it revokes
+        it.
+      parameters:
+      - in: header
+        name: Idempotency-Key
+        schema:
+          type: string
+        description: Any unique text. Sending the write again with it gives the first
+          answer again.
+      - in: header
+        name: If-Match
+        schema:
+          type: string
+        description: The `ETag` of a `GET` of the row. If it has changed since, nothing
+          is written.
+      - in: path
+        name: feed_id
+        schema:
+          type: integer
+        required: true
+      - in: path
+        name: race_id
+        schema:
+          type: integer
+        required: true
+      tags:
+      - feeds
+      security:
+      - key: []
+      - {}
+      responses:
+        '204':
+          description: No response body
+        '412':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Stale'
+          description: It no longer has the ETag in `If-Match`.
+        4XX:
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: Refused. With 429, `Retry-After` gives the seconds to wait.
   /api/v1/races/{race_id}/forecasts/:
     get:
       operationId: forecasts_list
@@ -2302,6 +2550,143 @@ paths:
           description: ''
         '304':
           description: It still has the ETag in `If-None-Match`.
+        4XX:
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: Refused. With 429, `Retry-After` gives the seconds to wait.
+  /api/v1/races/{race_id}/mats/:
+    get:
+      operationId: mats_list
+      description: A timing point that a feed has named. Its reads wait until it has
+        a place.
+      parameters:
+      - in: query
+        name: cursor
+        schema:
+          type: string
+          minLength: 1
+          pattern: ^-?[0-9]{1,18}(\.[0-9]{1,30})?(_-?[0-9]{1,18}(\.[0-9]{1,30})?)*$
+        description: As given in `next`.
+      - in: query
+        name: limit
+        schema:
+          type: integer
+          maximum: 500
+          minimum: 1
+          default: 100
+      - in: path
+        name: race_id
+        schema:
+          type: integer
+        required: true
+      tags:
+      - mats
+      security:
+      - key: []
+      - {}
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PaginatedMatList'
+          description: ''
+        '304':
+          description: It still has the ETag in `If-None-Match`.
+        4XX:
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: Refused. With 429, `Retry-After` gives the seconds to wait.
+  /api/v1/races/{race_id}/mats/{mat_id}/:
+    get:
+      operationId: mats_retrieve
+      description: A timing point that a feed has named. Its reads wait until it has
+        a place.
+      parameters:
+      - in: path
+        name: mat_id
+        schema:
+          type: integer
+        required: true
+      - in: path
+        name: race_id
+        schema:
+          type: integer
+        required: true
+      tags:
+      - mats
+      security:
+      - key: []
+      - {}
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Mat'
+          description: ''
+        '304':
+          description: It still has the ETag in `If-None-Match`.
+        4XX:
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: Refused. With 429, `Retry-After` gives the seconds to wait.
+    patch:
+      operationId: mats_partial_update
+      description: A timing point that a feed has named. Its reads wait until it has
+        a place.
+      parameters:
+      - in: header
+        name: Idempotency-Key
+        schema:
+          type: string
+        description: Any unique text. Sending the write again with it gives the first
+          answer again.
+      - in: header
+        name: If-Match
+        schema:
+          type: string
+        description: The `ETag` of a `GET` of the row. If it has changed since, nothing
+          is written.
+      - in: path
+        name: mat_id
+        schema:
+          type: integer
+        required: true
+      - in: path
+        name: race_id
+        schema:
+          type: integer
+        required: true
+      tags:
+      - mats
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/PatchedMatRequest'
+      security:
+      - key: []
+      - {}
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Mat'
+          description: ''
+        '412':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Stale'
+          description: It no longer has the ETag in `If-Match`.
         4XX:
           content:
             application/json:
@@ -5196,7 +5581,8 @@ paths:
         schema:
           type: string
           minLength: 1
-        description: One of open, chosen, disputed, rejected, superseded, early, suspended.
+        description: One of open, chosen, disputed, rejected, superseded, early, suspended,
+          extra.
       - in: query
         name: unknown_bib
         schema:
@@ -7786,6 +8172,52 @@ components:
       - runner
       - subject
       - who
+    Chip:
+      type: object
+      properties:
+        code:
+          type: string
+          maxLength: 32
+          pattern: ^[^\u0000-\u001f\u007f]*$
+        bib:
+          description: Empty takes the chip off the list.
+          oneOf:
+          - type: string
+            maxLength: 20
+            pattern: ^[^\u0000-\u001f\u007f]*$
+          - type: string
+            maxLength: 0
+      required:
+      - bib
+      - code
+    ChipListRequest:
+      type: object
+      properties:
+        chips:
+          type: array
+          items:
+            $ref: '#/components/schemas/ChipRequest'
+      required:
+      - chips
+    ChipRequest:
+      type: object
+      properties:
+        code:
+          type: string
+          minLength: 1
+          maxLength: 32
+          pattern: ^[^\u0000-\u001f\u007f]*$
+        bib:
+          description: Empty takes the chip off the list.
+          oneOf:
+          - type: string
+            maxLength: 20
+            pattern: ^[^\u0000-\u001f\u007f]*$
+          - type: string
+            maxLength: 0
+      required:
+      - bib
+      - code
     Clip:
       type: object
       properties:
@@ -8234,6 +8666,51 @@ components:
             * `imperial` - Miles and feet
       required:
       - name
+    Feed:
+      type: object
+      properties:
+        id:
+          type: string
+          readOnly: true
+        name:
+          type: string
+          maxLength: 100
+        url:
+          type: string
+          readOnly: true
+        heard_at:
+          type: string
+          format: date-time
+          readOnly: true
+          nullable: true
+        read_count:
+          type: integer
+          readOnly: true
+        refusal:
+          type: string
+          readOnly: true
+        refused_at:
+          type: string
+          format: date-time
+          readOnly: true
+          nullable: true
+      required:
+      - heard_at
+      - id
+      - name
+      - read_count
+      - refusal
+      - refused_at
+      - url
+    FeedRequest:
+      type: object
+      properties:
+        name:
+          type: string
+          minLength: 1
+          maxLength: 100
+      required:
+      - name
     Forecast:
       type: object
       properties:
@@ -8536,6 +9013,41 @@ components:
       - started_at
       - status
       - url
+    Mat:
+      type: object
+      properties:
+        id:
+          type: integer
+          readOnly: true
+        name:
+          type: string
+          readOnly: true
+        place:
+          type: integer
+        side:
+          enum:
+          - in
+          - out
+          type: string
+          description: |-
+            * `in` - In
+            * `out` - Out
+          x-spec-enum-id: 0f24e466029e9822
+        is_ignored:
+          type: boolean
+        read_count:
+          type: integer
+          readOnly: true
+        last_read_at:
+          type: string
+          format: date-time
+          readOnly: true
+          nullable: true
+      required:
+      - id
+      - last_read_at
+      - name
+      - read_count
     MatchedEditionRequest:
       type: object
       properties:
@@ -9001,6 +9513,20 @@ components:
           type: string
           nullable: true
           description: The next page's path.
+    PaginatedChipList:
+      type: object
+      required:
+      - results
+      - next
+      properties:
+        results:
+          type: array
+          items:
+            $ref: '#/components/schemas/Chip'
+        next:
+          type: string
+          nullable: true
+          description: The next page's path.
     PaginatedClipList:
       type: object
       required:
@@ -9085,6 +9611,20 @@ components:
           type: string
           nullable: true
           description: The next page's path.
+    PaginatedFeedList:
+      type: object
+      required:
+      - results
+      - next
+      properties:
+        results:
+          type: array
+          items:
+            $ref: '#/components/schemas/Feed'
+        next:
+          type: string
+          nullable: true
+          description: The next page's path.
     PaginatedForecastList:
       type: object
       required:
@@ -9123,6 +9663,20 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/Job'
+        next:
+          type: string
+          nullable: true
+          description: The next page's path.
+    PaginatedMatList:
+      type: object
+      required:
+      - results
+      - next
+      properties:
+        results:
+          type: array
+          items:
+            $ref: '#/components/schemas/Mat'
         next:
           type: string
           nullable: true
@@ -9583,6 +10137,22 @@ components:
 
             * `metric` - Kilometres and metres
             * `imperial` - Miles and feet
+    PatchedMatRequest:
+      type: object
+      properties:
+        place:
+          type: integer
+        side:
+          enum:
+          - in
+          - out
+          type: string
+          description: |-
+            * `in` - In
+            * `out` - Out
+          x-spec-enum-id: 0f24e466029e9822
+        is_ignored:
+          type: boolean
     PatchedPointRequest:
       type: object
       properties:
@@ -10764,14 +11334,16 @@ components:
           - file
           - typed
           - api
+          - mat
           - video
           type: string
           description: |-
             * `file` - File
             * `typed` - Typed
             * `api` - API
+            * `mat` - Chip
             * `video` - Video
-          x-spec-enum-id: df662c50bdd9b3d1
+          x-spec-enum-id: 57992dff2db44b01
           readOnly: true
         runner:
           type: integer
@@ -10785,7 +11357,7 @@ components:
           type: string
           readOnly: true
           description: One of open, chosen, disputed, rejected, superseded, early,
-            suspended.
+            suspended, extra.
         created_at:
           type: string
           format: date-time

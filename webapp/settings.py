@@ -142,6 +142,7 @@ INSTALLED_APPS = [
     "webapp.footage",
     "webapp.analysis",
     "webapp.stations",
+    "webapp.feeds",
     "webapp.board",
     "webapp.sharing",
     "webapp.webhooks",

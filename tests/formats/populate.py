@@ -25,6 +25,7 @@ from ml.encoders.recipe import Recipe as RecipeValue
 from ml.regression.mlp import BatchNormMLP
 from ml.scanning.parts import Part, part_bytes
 from ml.timing.model import Point
+from ml.timing.passings import Passing
 from ml.tracking.appearance import colours
 from tests.ml.regression.races import steady_gait
 from tests.ml.route.drawn import waypoint
@@ -37,6 +38,7 @@ from webapp.actions.deletion import delete_clip
 from webapp.actions.drops import record_drop
 from webapp.actions.editions import add_edition, match_points
 from webapp.actions.erasure import erase_runner
+from webapp.actions.feeds import open_feed, set_chips, store_passings
 from webapp.actions.keys import create_key
 from webapp.actions.links import link_runner, link_volunteer
 from webapp.actions.models import pin
@@ -266,6 +268,9 @@ def _share(race, owner):
     publish(race, shows_names=True)
     link_runner(race.runners.get(bib="007"))
     link_volunteer(race, race.points.first().place)
+    open_feed(race, "Timer")
+    set_chips(race, {"ZAB7": "007"})
+    store_passings(race.event_id, [Passing("CHIP CHECK", _PLAN.start, "ZAB7", "")])
     keep_footage_until(race, date(2999, 12, 31))
     invite(team, Role.VIEWER)
     key, _ = create_key(team, "Timer", Role.EDITOR)

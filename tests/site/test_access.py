@@ -20,11 +20,13 @@ from tests.site.footage.raw import read_passage, stored_scan
 from tests.site.races.routes import give_route
 from tests.site.support import TUS, begin_upload, embedded_clip, imported
 from webapp.accounts.models import Invitation, Role
+from webapp.actions.feeds import open_feed
 from webapp.actions.keys import revoke_key
 from webapp.actions.links import link_runner, link_volunteer
 from webapp.actions.publishing import publish
 from webapp.actions.teams import invite
 from webapp.base.lan import may_be_plain
+from webapp.feeds.models import Feed
 from webapp.sharing.models import Publication, RunnerLink, VolunteerLink
 
 ANYONE, SIGNED_IN, VIEWER, EDITOR, OWNER = range(5)
@@ -59,6 +61,10 @@ RULES = {
     "move_runner": (VIEWER, EDITOR),
     "save_waves": (VIEWER, EDITOR),
     "timing": (VIEWER, EDITOR),
+    "feeds": (EDITOR, EDITOR),
+    "revoke_feed": (VIEWER, EDITOR),
+    "place_mats": (VIEWER, EDITOR),
+    "save_chips": (VIEWER, EDITOR),
     "preview_timing": (VIEWER, EDITOR),
     "import_timing": (VIEWER, EDITOR),
     "undo_import": (VIEWER, EDITOR),
@@ -138,6 +144,7 @@ LINKS = {
         *("volunteer", "volunteer_roster", "volunteer_expected", "volunteer_entries"),
         *("volunteer_video", "volunteer_uploads"),
     ],
+    "feed_token": ["feed"],
     "publication": ["results"],
 }
 RULES |= {name: (ANYONE, ANYONE) for names in LINKS.values() for name in names}
@@ -174,6 +181,7 @@ API_RULES = {
         notes-list notes-detail drops-list drops-detail
         uploads-list changes-list volunteer-links-list volunteer-links-detail runner-links-list
         runner-links-detail runner-links-for-all runner-links-revoke-all volunteer-links-for-all
+        feeds-list feeds-detail mats-list mats-detail chips-list chips-bulk
         runners-emergency-phone
     """,
     (EDITOR, OWNER): "deletions-list deletions-detail deletions-restore",
@@ -304,6 +312,7 @@ def things(race):
         "invitation_id": invitation.pk,
         "invitation_token": invitation.token,
         "link_id": volunteer.pk,
+        "feed_token": open_feed(race, "Timer").token,
         "volunteer_token": volunteer.token,
         "runner_token": link_runner(clip.runner).token,
         "scan_id": passage.scan_id,
@@ -378,7 +387,7 @@ def test_a_link_opens_nothing_once_revoked_and_no_other_token_stands_in(link, th
         others = [things[other] for other in LINKS if other in things and other != link]
         for token in (*others, things[link][:-1], things[link].partition("~")[0], "é\0"):
             assert outcomes(things | {link: token}) == {"not found"}
-    for model in (Invitation, VolunteerLink, RunnerLink, Publication):
+    for model in (Invitation, VolunteerLink, RunnerLink, Publication, Feed):
         model.objects.all().delete()
     assert outcomes(things) == {"not found"}
 

@@ -17,6 +17,7 @@ from webapp.actions.stations import apply_inbox
 from webapp.actions.studies import redo_studies
 from webapp.analysis.codes import PIN_LOST_TO_ERASURE
 from webapp.audit.trail import About, Kind, forget, record
+from webapp.feeds.reads import erase_reads
 from webapp.footage import codes, erased
 from webapp.footage.erased import StillShown
 from webapp.footage.models import (
@@ -122,6 +123,7 @@ def erase_runner(runner: Runner) -> list[StillShown]:
         _erase_from_raw_recordings(runner)
         _erase_uploads(runner)
         _erase_from_imports(runner)
+        erase_reads(runner)
         forget(race.pk, About(runner.pk, runner.bib))
         _erase_from_messages(runner, filmed_in)
         if runner.bib:

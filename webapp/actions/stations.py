@@ -17,12 +17,16 @@ from django.utils import timezone
 from django.utils.translation import gettext
 
 from ml.errors import InputError
+from ml.timing.passings import Passing
 from webapp.accounts.models import User
 from webapp.actions.core import Gone, event_action, fresh
 from webapp.actions.drops import report_drop, withdraw_drop
+from webapp.actions.feeds import note_post, store_passings
 from webapp.actions.notes import add_note, delete_note
 from webapp.actions.times import store_sightings, take_back
 from webapp.audit.trail import Kind, acting_as, caller, record
+from webapp.base.codes import Text, source_of
+from webapp.feeds.models import Feed
 from webapp.jobs.transient_errors import outlasting_errors
 from webapp.races.models import Place, Race, RecordingPoint, Runner, Side, Sighting
 from webapp.races.sightings import Wearers, checked_sighting
@@ -59,6 +63,13 @@ def accept(
         stored = stored.exclude(sighting__point=None)
         points = dict(stored.values_list("key", "sighting__point__name"))
     return [Receipt(each.key, points.get(each.key, ""), problems[each]) for each in entries]
+
+
+def accept_passings(feed: Feed, passings: Sequence[Passing], refusal: Text = "") -> None:
+    """A timing feed's post. It waits for no lock either, since an exporter may not try again."""
+    said = (feed.pk, tuple(passings), source_of(refusal))
+    inbox.put(feed.event_id, Batch(0, 0, [], None, feed.coded, timezone.now(), *said))
+    _apply_soon(feed.event_id)
 
 
 def _problem(race: Race, place: Place, typed: Typed) -> str:
@@ -188,13 +199,23 @@ def _apply(event_id: int, paths: list[Path]) -> None:
         race = Race.objects.filter(event=event_id, pk=latest.race_id).first()
         place = Place.objects.filter(event=event_id, pk=latest.place_id).first()
         user_id = User.objects.filter(pk=latest.user_id or 0).values_list("pk", flat=True).first()
-        if race and place:
+        if latest.feed_id:
+            _store_posts(event_id, batches)
+        elif race and place:
             with acting_as(latest.caller):
                 receive(race, place, [typed for each in batches for typed in each.entries], user_id)
                 touched.settle()
             if contacts := [each.contact_at for each in batches if each.contact_at]:
                 note_contact(place, contacts[-1])
     transaction.on_commit(partial(inbox.remove, paths))
+
+
+def _store_posts(event_id: int, batches: list[Batch]) -> None:
+    with acting_as(batches[-1].caller), event_action(event_id) as touched:
+        store_passings(event_id, [passing for each in batches for passing in each.passings])
+        touched.settle()
+    for each in batches:
+        note_post(each.feed_id, each.contact_at, len(each.passings), each.refusal)
 
 
 @lru_cache(maxsize=32)

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from webapp.analysis.versions import follow_labels, follow_splits
+from webapp.feeds.reads import place_mats
 from webapp.footage.derived import follow_timing
 from webapp.races import derived
 from webapp.races.models import Race
@@ -77,7 +78,10 @@ class Touched:
         entered = [pk for pk, touched in self._races.items() if touched.entries]
         # A bib may pass to a runner of another race, whose times are then touched too.
         for event_id in {race.event_id for race in races.filter(pk__in=entered)} if entered else ():
-            for race_id, runner_ids in attach_by_bib(event_id).items():
+            for race_id, runner_ids in (
+                *place_mats(event_id).items(),
+                *attach_by_bib(event_id).items(),
+            ):
                 self.times(race_id, runner_ids)
             for race_id, runner_ids in attach_drops(event_id).items():
                 for runner_id in runner_ids:

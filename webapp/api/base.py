@@ -203,6 +203,18 @@ class Editable(
     pass
 
 
+class SecretLinks(mixins.CreateModelMixin, mixins.DestroyModelMixin, Readable):
+    lookup_value_converter = "slug"
+    ordering = ("number",)
+    read_role = Role.EDITOR
+
+    def paginate_queryset(self, queryset: Any) -> Any:
+        # Their ids are random text, so they are paged by when they were made.
+        for link in (made := list(queryset.order_by("created_at"))):
+            link.number = link.created_at.timestamp()
+        return super().paginate_queryset(made)
+
+
 class ImpactSerializer(serializers.Serializer):
     """What an action would remove or set aside. Asking changes nothing."""
 

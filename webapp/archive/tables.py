@@ -298,6 +298,7 @@ LEFT_OUT = {
         accounts api auth axes sessions webhooks races.Event.team sharing.Publication
         sharing.RunnerLink sharing.VolunteerLink
     """,
+    "A feed serves the whole event, and its reads travel as sightings.": "feeds",
     "Accounts stay behind.": """
         races.TimingImport.created_by races.Sighting.created_by footage.Statement.created_by
         stations.Note.who

@@ -19,7 +19,7 @@ _URL_PASSWORD = re.compile(r"(://[^\s:/]*:)(\S{1,500})(?=@)")
 # Each keeps its first group, and hides the rest of the match.
 _SECRET_SHAPES = [
     _URL_PASSWORD,
-    re.compile(r"(/(?:join|volunteer|runner|first-account|password/[\w-]+)/)[^\s/'\"]+"),
+    re.compile(r"(/(?:join|volunteer|feed|runner|first-account|password/[\w-]+)/)[^\s/'\"]+"),
     re.compile(r"(ssk_|whsec_|Bearer )[\w+/=.~-]{16,}"),
     # Signed S3 addresses and headers, and a password given as a query parameter.
     re.compile(r"((?:Signature|Credential|AccessKeyId|Token|password)=)[^\s&,'\"]+", re.IGNORECASE),

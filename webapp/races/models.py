@@ -303,6 +303,7 @@ class Sighting(models.Model):
         FILE = "file", gettext_lazy("File")
         TYPED = "typed", gettext_lazy("Typed")
         API = "api", "API"
+        MAT = "mat", gettext_lazy("Chip")
         VIDEO = "video", gettext_lazy("Video")
 
     class Standing(models.IntegerChoices):
@@ -313,6 +314,7 @@ class Sighting(models.Model):
         SUPERSEDED = 4, gettext_lazy("Replaced by a newer file")
         EARLY = 5, gettext_lazy("Before the start")
         SUSPENDED = 6, gettext_lazy("Waiting for its video's match")
+        EXTRA = 7, gettext_lazy("Extra read of the chip")
 
     class Ruling(models.IntegerChoices):
         NONE = 0

@@ -27,7 +27,10 @@ STATED = ("ruling", "is_withdrawn", "is_superseded", "is_suspended", "point_is_i
 
 Standing, Ruling, Source = Sighting.Standing, Sighting.Ruling, Sighting.Source
 # Of sightings that agree, the one from the most exact kind of source is the split.
-_EXACT_FIRST = (Source.FILE.value, Source.API.value, Source.VIDEO.value, Source.TYPED.value)
+_EXACT_FIRST = [s.value for s in (Source.FILE, Source.MAT, Source.API, Source.VIDEO, Source.TYPED)]
+_MAT = Source.MAT.value
+# How long a large field takes to cross the start line.
+_START_SECONDS = 900
 _REPORTED = ("place", "side", "source", "clock_time", "elapsed_seconds", "is_confirmed")
 # Stands in for an unknown start, since clock times can be compared with each other without one.
 _ANY_START = datetime(2000, 1, 1, tzinfo=UTC)
@@ -55,6 +58,10 @@ class _Report:
     @property
     def counts(self) -> bool:
         return self.standing in Sighting.IN_PLAY
+
+    @property
+    def is_open_read(self) -> bool:
+        return self.row["source"] == _MAT and self.standing == Standing.OPEN
 
 
 def stated_standing(row: Mapping[str, Any]) -> int:
@@ -120,6 +127,8 @@ def _placed(
             crt_seconds(row["clock_time"], None, _ANY_START) if seconds is None else seconds
         )
         report = _Report(row, seconds, comparable or 0.0, stated_standing(row), row["point"])
+        if report.is_open_read and _is_at_start(points, visits.get(row["place"]), seconds):
+            report.standing = Standing.EXTRA.value
         if report.counts and seconds is not None and seconds < 0:
             report.standing = Standing.EARLY.value
         if row["point_is_inferred"]:
@@ -130,7 +139,26 @@ def _placed(
     on_loops = [r for r in reports if r.counts and not r.point_id and r.row["place"] in visits]
     if on_loops:
         _infer_laps(points, on_loops, reports)
+    _fold_reads([each for each in reports if each.is_open_read])
     return reports
+
+
+def _is_at_start(
+    points: list[RecordingPoint], visits: list[int] | None, seconds: float | None
+) -> bool:
+    """A mat reads whoever comes near it, and the finish's mat often lies at the start too."""
+    if seconds is None or not visits:
+        return False
+    if (first := points[visits[0]]).km is None and visits[-1] == len(points) - 1:
+        return seconds < _START_SECONDS
+    return is_too_soon(first, seconds)
+
+
+def _fold_reads(reads: list[_Report]) -> None:
+    """Of one visit's reads, the first is the arrival and the last is the leaving."""
+    for (_, side), own in _by_visit(reads).items():
+        for each in sorted(own, key=lambda each: each.seconds, reverse=side == Side.OUT)[1:]:
+            each.standing = Standing.EXTRA.value
 
 
 def _infer_laps(

@@ -17,6 +17,7 @@ from typing import Any
 from django.conf import settings
 from pydantic import TypeAdapter, ValidationError
 
+from ml.timing.passings import Passing
 from webapp.storage.disk import make_folder, sync
 
 logger = logging.getLogger(__name__)
@@ -51,6 +52,10 @@ class Batch:
     user_id: int | None
     caller: Any  # for the audit trail
     contact_at: datetime | None  # set if the page that sent it is open at this place
+    # What a timing feed sent. Such a batch has no race, place or entries.
+    feed_id: str = ""
+    passings: tuple[Passing, ...] = ()
+    refusal: Any = ""
 
 
 _JSON = TypeAdapter(Batch)

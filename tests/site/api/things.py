@@ -4,6 +4,7 @@ from django.utils import timezone
 
 from tests.site.footage.raw import read_passage, stored_scan
 from webapp.accounts.models import Role
+from webapp.actions.feeds import open_feed
 from webapp.actions.keys import create_key
 from webapp.actions.links import link_runner
 from webapp.actions.verdicts import mark_not_a_runner
@@ -42,6 +43,8 @@ def api_things(clip):
     return {
         "event_id": race.event_id,
         "key_id": create_key(team, "Spare", Role.VIEWER)[0].pk,
+        "feed_id": open_feed(race, "Spare").pk,
+        "mat_id": race.event.mats.create(name="CP1").pk,
         "webhook_id": webhook.pk,
         "delivery_id": webhook.deliveries.get().pk,
         "point_id": clip.point_id,

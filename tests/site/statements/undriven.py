@@ -43,6 +43,10 @@ UNDRIVEN = {
         drops.report_drop drops.withdraw_drop drops.record_drop drops.cancel_drop notes.add_note
         notes.delete_note stations.set_closed
     """,
+    "They need an exporter's posts; see tests/site/feeds.": """
+        feeds.open_feed feeds.revoke_feed feeds.note_post feeds.store_passings feeds.set_mat
+        feeds.set_chips stations.accept_passings
+    """,
     "They need days to pass; see tests/site/sharing/test_deleting_footage.py.": """
         operations.confirm_date retention.keep_footage_until retention.queue_due_deletions
         retention.delete_expired_footage

@@ -10,7 +10,7 @@ from webapp.accounts.models import Role
 from webapp.actions import links
 from webapp.actions.publishing import publish, unpublish
 from webapp.actions.retention import keep_footage_until
-from webapp.api.base import Readable, Resource, operation
+from webapp.api.base import Readable, Resource, SecretLinks, operation
 from webapp.api.errors import blamed_on
 from webapp.api.fields import Id, Row, maybe, place_field, runner_field
 from webapp.audit.models import Change
@@ -122,25 +122,16 @@ class VolunteerLinkSerializer(Row):
         fields = ["id", "place", "note", "url"]
 
 
-class VolunteerLinks(mixins.CreateModelMixin, mixins.DestroyModelMixin, Readable):
+class VolunteerLinks(SecretLinks):
     """Types bibs and uploads footage at one place. Deleting it revokes it."""
 
     serializer_class = VolunteerLinkSerializer
     lookup_url_kwarg = "link_id"
-    lookup_value_converter = "slug"
-    ordering = ("number",)
-    read_role = Role.EDITOR
 
     def get_queryset(self) -> QuerySet[VolunteerLink]:
         # At a shared place, a link types the bibs of every race that comes by.
         withheld = self.shared_places if self.key.race_id else []
         return self.race.volunteer_links.exclude(place__in=withheld)
-
-    def paginate_queryset(self, queryset: Any) -> Any:
-        # Their ids are random text, so they are paged by when they were made.
-        for link in (made := list(queryset.order_by("created_at"))):
-            link.number = link.created_at.timestamp()
-        return super().paginate_queryset(made)
 
     def perform_create(self, serializer: Any) -> None:
         given = serializer.validated_data

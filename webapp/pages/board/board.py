@@ -9,6 +9,7 @@ from django.views.decorators.vary import vary_on_headers
 from webapp.base.paging import head_or_page, search_text
 from webapp.board import rows, summary
 from webapp.board.moments import Moment, event_moments
+from webapp.feeds import reads
 from webapp.pages.board.attention import attention_context, latest_drops
 from webapp.pages.templatetags.race_clock import clock
 from webapp.races.access import RaceRequest, race_page, race_view
@@ -53,6 +54,7 @@ def board(request: RaceRequest, race: Race) -> HttpResponseBase:
         is_storing=lead.is_live and inbox.is_held_up(race.event_id),
         in_doubt=[each for each in stations if each["misses_runners"]],
         otherwise_silent=[each for each in stations if not each["misses_runners"]],
+        feeds_waiting=reads.waiting(race.event),
         **attention_context(request, moments, searched=shown),
         drops=latest_drops(request, moments) if lead.is_live and request.can_edit else None,
         chosen=chosen,

@@ -9,6 +9,7 @@ from ml.errors import InputError
 from ml.timing import limits
 from webapp.actions.core import Gone
 from webapp.base.paging import page_of
+from webapp.feeds.reads import waiting
 from webapp.races.access import RaceRequest, race_page, race_view
 from webapp.races.models import Race, Split
 from webapp.timing.choices import PASTED_NAME
@@ -28,6 +29,7 @@ def timing(request: RaceRequest, race: Race) -> HttpResponseBase:
         point_count=race.points.count(),
         split_count=Split.objects.filter(point__in=race.points.values("pk")).count(),
         to_review=review_counts(race),
+        feeds_waiting=waiting(race.event),
         max_bytes=limits.MAX_BYTES,
         max_megabytes=limits.MAX_BYTES // 1_000_000,
         pasted_name=PASTED_NAME,

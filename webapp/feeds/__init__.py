@@ -1,0 +1,1 @@
+"""Chip reads that a timing system posts as they happen."""
