@@ -10,7 +10,7 @@ from ml.regression.watch import RUNNING, SPEED, Comparison
 LEAST_LEGS = 20
 _LEAST_LEGS_FROM_POINT, _FOLDS, _RIDGE = 5, 10, 1.0
 # The video adds something if it takes this share off the error, and none of this many
-# shufflings of its clips does as well.
+# shufflings of the legs does as well.
 _LEAST_GAIN, _SHUFFLINGS = 0.02, 199
 # A leg that is further from its forecast than this, as a logarithm, holds a sleep or a wrong time.
 _LARGEST_MISS = 0.5
@@ -54,13 +54,14 @@ def next_leg(
         # Only what the splits do not say of the gait can be news.
         video[own] -= _held_out(known, video[own], folds[own])
     misses = actual - by_splits
-    correction = _held_out(video, misses.clip(-_LARGEST_MISS, _LARGEST_MISS), folds)
+    bounded = misses.clip(-_LARGEST_MISS, _LARGEST_MISS)
+    correction = _held_out(video, bounded, folds)
     splits_minutes, with_video_minutes = (
         float(np.abs(np.exp(actual) - np.exp(forecast)).mean()) / 60
         for forecast in (by_splits, by_splits + correction)
     )
     adds = with_video_minutes < (1 - _LEAST_GAIN) * splits_minutes
-    adds = adds and _beats_chance(video, misses.clip(-_LARGEST_MISS, _LARGEST_MISS), groups, folds)
+    adds = adds and _beats_chance(video, bounded, groups)
     listed = misses[comparison.is_listed[rows]]
     return NextLeg(
         "adds" if adds else "adds_nothing",
@@ -109,18 +110,13 @@ def _held_out(features: np.ndarray, targets: np.ndarray, folds: np.ndarray) -> n
     return predicted
 
 
-def _beats_chance(
-    video: np.ndarray, misses: np.ndarray, groups: list[np.ndarray], folds: np.ndarray
-) -> bool:
+def _beats_chance(video: np.ndarray, misses: np.ndarray, groups: list[np.ndarray]) -> bool:
     """A permutation test, which unlike a bootstrap can speak of a handful of runners in trouble."""
-
-    def error(features: np.ndarray) -> float:
-        return float(np.square(misses - _held_out(features, misses, folds)).sum())
-
-    rng, shuffled, own_error = np.random.default_rng(0), video.copy(), error(video)
-    for _ in range(_SHUFFLINGS):
-        for own in groups:
-            shuffled[own] = video[rng.permutation(np.flatnonzero(own))]
-        if error(shuffled) <= own_error:
-            return False
-    return True
+    inverse = np.linalg.inv(video.T @ video + _RIDGE * np.eye(video.shape[1]))
+    rng, moments = np.random.default_rng(0), np.zeros((_SHUFFLINGS, video.shape[1]))
+    for own in groups:
+        features, theirs = video[own], misses[own]
+        moments += [rng.permutation(theirs) @ features for _ in range(_SHUFFLINGS)]
+    moments = np.vstack([misses @ video, moments])
+    explained = ((moments @ inverse) * moments).sum(1)
+    return bool(explained[0] > explained[1:].max())

@@ -87,7 +87,7 @@ def in_words(measures: Measures, units: str) -> str:
             return gettext("Their steps and speed are too unclear to measure.")
         return gettext("About {speed}, with steps too unclear to count.").format(speed=how_fast)
     sentence = (
-        gettext("{moving} at about {speed}, with {cadence:.0f} steps a minute of about {step}.")
+        gettext("{moving} at about {speed}: {cadence:.0f} steps a minute, each about {step}.")
         if how_fast
         else gettext("{moving} at {cadence:.0f} steps a minute. Their speed is unclear.")
     )

@@ -189,6 +189,18 @@ def race_signs(race: Race) -> list[Sign]:
     ]
 
 
+def most_pressing_first(race: Race, gaits: RaceGaits) -> list[int]:
+    """The listed clips: of runners on course before the others, and the latest of each first."""
+    ended, current = (
+        set(race.runners.exclude(status="").values_list("pk", flat=True)),
+        {*gaits.current},
+    )
+    runner_ids = gaits.stored.runner_ids
+    return sorted(
+        gaits.listed, key=lambda pk: (runner_ids[gaits.rows[pk]] in ended, pk not in current)
+    )
+
+
 def entries(race: Race, listed: list[Doing]) -> list[Entry]:
     ids = {each.clip_id for doing in listed for each in (doing, doing.earlier) if each}
     clips = clip_results(race).select_related("track").defer("track__boxes").in_bulk(ids)

@@ -6,6 +6,7 @@ from tests.site.api.steps import at, program
 from tests.site.direct_writes import labels_changed
 from tests.site.support import embedded_clip, text, url
 from webapp.actions.deletion import delete_clip
+from webapp.actions.times import type_time
 from webapp.analysis.watching import race_signs
 from webapp.races.models import Event
 from webapp.races.stamps import renew_stamp
@@ -42,14 +43,14 @@ def test_the_pages_name_a_struggling_runner_without_a_model(viewer, race, strugg
         later.runner.get_absolute_url(),
     ):
         page = text(viewer.get(address))
-        assert "Walking at about 2.8 km/h, with 84 steps a minute of about 55 cm." in page
+        assert "Walking at about 2.8 km/h: 84 steps a minute, each about 55 cm." in page
         assert sign.reason in page
     report = text(viewer.get(url("report", race)))
     assert "1 runner on the watch list" in report
     assert "too early to say whether the video adds" in report
     Event.objects.update(units="imperial")
     page = text(viewer.get(later.get_absolute_url()))
-    assert "about 1.7 mph, with 84 steps a minute of about 22 in." in page
+    assert "about 1.7 mph: 84 steps a minute, each about 22 in." in page
 
 
 def test_a_sign_ends_with_a_clear_later_clip_or_with_its_own_clip(viewer, race, struggling):
@@ -65,6 +66,14 @@ def test_a_sign_ends_with_a_clear_later_clip_or_with_its_own_clip(viewer, race, 
     assert "240 steps" not in page
     delete_clip(earlier)
     assert race_signs(race) == []
+
+
+def test_a_runner_who_is_still_out_comes_before_one_who_has_finished(viewer, race, struggling):
+    earlier, later = struggling
+    moves(race.clips.get(bib="5", point=earlier.point), [84, 0.01, 0.45, 0.8, 0])
+    type_time(later.runner, later.point, "in", 50000, None)
+    page = text(viewer.get(url("watch_list", race)))
+    assert page.index("Runner 5") < page.index("Runner 3") < page.index("Finished")
 
 
 def test_the_api_gives_the_measures_and_the_list(race, struggling):
