@@ -208,9 +208,13 @@ class Estimator:
     def predict(self, vectors: Vectors) -> Estimate:
         """`vectors` has a row for each clip in each array that the model `reads`."""
         reading = self.read(vectors)
-        margins = self.fitted["margin_spreads"] * reading.spread
+        margins = self.margins(reading)
         low, high = (reading.seconds - margins).clip(min=0), reading.seconds + margins
         return Estimate(reading.seconds, low, high, reading.out_of_range)
+
+    def margins(self, reading: Reading) -> np.ndarray:
+        """Half the width of each clip's interval."""
+        return self.fitted["margin_spreads"] * reading.spread
 
     def read(self, vectors: Vectors) -> Reading:
         _require(vectors, self.reads)

@@ -10,7 +10,7 @@ from ml.language import gettext
 from ml.progress import Progress, no_progress
 from ml.regression import baselines, calibration, combined
 from ml.regression.algebra import Arrays
-from ml.regression.estimate import Reading
+from ml.regression.estimate import Estimator, Reading
 from ml.regression.evaluation import errors, is_scorable, require_learnable
 from ml.regression.fits import EmbeddingFit, EstimateFit, staged
 from ml.regression.fitting import DEFAULT, Learner, inputs_for, is_estimate
@@ -164,6 +164,22 @@ def train(
     return Trained(stored, shown, evaluation(protocol, reports, labels))
 
 
+def _from_estimator_alone(estimator: Estimator, vectors: Vectors) -> Estimates:
+    """A model from a file knows no clip and no course."""
+    reading = estimator.read(vectors)
+    unknown, never = np.full(len(reading.seconds), np.nan), np.zeros(len(reading.seconds), bool)
+    return Estimates(
+        reading.seconds,
+        estimator.margins(reading),
+        reading.out_of_range,
+        unknown,
+        unknown,
+        never,
+        never,
+        {"background": reading.scene_seconds},
+    )
+
+
 def predict(
     arrays: Vectors, vectors: Vectors, points: np.ndarray, previous: np.ndarray
 ) -> Estimates:
@@ -171,6 +187,8 @@ def predict(
 
     A training clip can come back, uploaded again or to another race. It gets its held-out value.
     """
+    if "known" not in arrays:
+        return _from_estimator_alone(Estimator.from_arrays(arrays), vectors)
     regressor, config = str(arrays["regressor"]), str(arrays["config"])
     read = EstimateFit.read if is_estimate(regressor, config) else EmbeddingFit.read
     reading, known = read(arrays, vectors)
