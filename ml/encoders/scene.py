@@ -80,7 +80,8 @@ def _usual(cells: np.ndarray, free: np.ndarray) -> np.ndarray:
 def _filled(picture: np.ndarray, seen: np.ndarray) -> np.ndarray:
     """Cells that were not seen take the colour of the nearest that were."""
     weighted = np.dstack([picture * seen[..., None], seen])
-    around = sum(cv2.GaussianBlur(weighted, (0, 0), width) / width**4 for width in (1.5, 5, 15))
+    blurred = [cv2.GaussianBlur(weighted, (0, 0), width) / width**4 for width in (1.5, 5, 15)]
+    around = np.sum(blurred, axis=0)
     guessed = around[..., :3] / np.maximum(around[..., 3:], 1e-20)
     return weighted[..., :3] + (1 - seen[..., None]) * guessed
 
@@ -96,7 +97,7 @@ def measure(frames: Sequence[np.ndarray], box_shares: np.ndarray) -> np.ndarray:
     rgb = np.array([_cells(frame) for frame in frames], np.float32)
     cells = cv2.cvtColor(rgb.reshape(-1, CELLS[0], 3), cv2.COLOR_RGB2YCrCb).reshape(rgb.shape)
     # OpenCV centres the colour differences of floats on a half.
-    cells[..., 1:] -= 0.5
+    cells = cells - np.array([0, 0.5, 0.5], np.float32)
     free = 1 - _runner_cover(box_shares)
     seen = _ramp(free.mean(0), 0, _LEAST_FREE_SHARE) * (1 - _text_cover(frames))
     picture = _filled(_usual(cells, free + 1e-6), seen + 1e-6 * (seen.max() == 0))

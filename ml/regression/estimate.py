@@ -86,7 +86,8 @@ def _limit(distances: np.ndarray) -> float:
 
 
 def _fit_scene(scenes: np.ndarray, labels: Labels, waves: np.ndarray) -> tuple[Any, np.ndarray]:
-    views, by_view, distances = {}, np.zeros((2, len(labels))), np.zeros(len(labels))
+    views: dict[int, Any] = {}
+    by_view, distances = np.zeros((2, len(labels))), np.zeros(len(labels))
     anywhere, by_light = curve.fit(
         light.anywhere(scenes), labels.crt_seconds, labels.runners, waves
     )
@@ -123,7 +124,7 @@ def _read_scene(
         distances.append(curve.distances(view["curve"]["spaces"]["0"], blocks[0]) + 1e-6)
     shares = (np.min(distances, 0) / distances) ** _VIEW_SHARPNESS
     shares /= shares.sum(0)
-    seconds, spreads = np.moveaxis(answers, 1, 0)
+    seconds, spreads = np.stack(answers, axis=1)
     mean = (shares * seconds).sum(0)
     by_view = [mean, (shares * np.hypot(spreads, seconds - mean)).sum(0)]
     novelty = np.min(distances / np.array([[view["limit"]] for view in views]), 0)
@@ -148,7 +149,7 @@ def _scaled(values: np.ndarray, by: Vectors) -> np.ndarray:
 
 
 def _flattened(tree: Mapping[str, Any], path: str) -> Arrays:
-    arrays = {}
+    arrays: Arrays = {}
     for name, value in tree.items():
         is_branch = isinstance(value, Mapping)
         arrays |= _flattened(value, f"{path}.{name}") if is_branch else {f"{path}.{name}": value}
@@ -271,6 +272,7 @@ def fit(vectors: Vectors, labels: Labels) -> Estimator:
     rows = np.lexsort((labels.crt_seconds, labels.points))[curve.evenly(len(labels), _MOST_CLIPS)]
     labels, waves = labels[rows], curve.random_waves()
     fitted, parts, places = {}, [], []
+    own: dict[str, Any]
     for index, name in enumerate(names):
         values = vectors[name][rows].astype(float)
         if name == SCENE:
