@@ -2923,8 +2923,11 @@ paths:
   /api/v1/races/{race_id}/models/weights/:
     post:
       operationId: models_weights
-      description: Embed every clip again with another set of weights. It takes an
-        owner's key.
+      description: |-
+        Embed every clip again with these weights and the newest recipe. It takes an owner's key.
+
+        Send the race's own `weight_set` to switch the recipe alone. The present predictions stay
+        until the new ones are ready.
       parameters:
       - in: header
         name: Idempotency-Key
@@ -11619,6 +11622,12 @@ components:
           type: string
           readOnly: true
           nullable: true
+        recipe_version:
+          type: integer
+          readOnly: true
+          nullable: true
+          description: From 2, the default model reads the scene. Post to `weights`
+            to switch.
         clips_needed:
           type: integer
           description: More labelled ones, before training.
@@ -11632,6 +11641,7 @@ components:
       - model
       - pinned_model
       - recipe
+      - recipe_version
       - regressor
       - runners_needed
       - timing

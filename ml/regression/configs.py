@@ -34,11 +34,15 @@ def joined(names: Iterable[str]) -> str:
     return "+".join(names)
 
 
+def own_arrays(names: Iterable[str]) -> list[str]:
+    """Those that `embed` does not write."""
+    return sorted(name for name in names if name not in (SCENE, GAIT) and not _KEY.fullmatch(name))
+
+
 def estimate_config(available_keys: Collection[str]) -> str | None:
     """What the site reads, and every array that `embed` does not write, if there is any."""
     ours = [name for name in (SCENE, GAIT) if {name, SCENE} <= set(available_keys)]
-    own = [key for key in available_keys if key not in (SCENE, GAIT) and not _KEY.fullmatch(key)]
-    return joined([*ours, *sorted(own)]) or None
+    return joined([*ours, *own_arrays(available_keys)]) or None
 
 
 def keys(config: str) -> list[str]:

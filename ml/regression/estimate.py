@@ -279,11 +279,11 @@ def fit(vectors: Vectors, labels: Labels) -> Estimator:
             own, answers = _fit_scene(values, labels, waves)
             places = [(labels.points[:, None] == np.unique(labels.points)).astype(float)]
         else:
-            own = _standardiser(values := _columns(name, values))
+            own = {**_standardiser(values := _columns(name, values))}
             scaled = _scaled(values, own)
             line, answers = curve.fit([scaled, *places], labels.crt_seconds, labels.runners, waves)
             limit = np.array(_limit(curve.held_out_distances(scaled, labels.runners)))
-            own |= {"curve": line, "limit": limit}
+            own.update(curve=line, limit=limit)
         fitted[str(index)] = own
         parts.append(answers)
     return Estimator(

@@ -1,6 +1,6 @@
 """A race's model: trained, evaluated, calibrated, and kept as plain arrays."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -8,7 +8,7 @@ import numpy as np
 
 from ml.language import gettext
 from ml.progress import Progress, no_progress
-from ml.regression import baselines, calibration, combined
+from ml.regression import advice, baselines, calibration, combined, configs
 from ml.regression.algebra import Arrays
 from ml.regression.estimate import Estimator, Reading
 from ml.regression.evaluation import errors, is_scorable, require_learnable
@@ -50,11 +50,20 @@ class Trained:
     evaluation: dict[str, Any]
 
 
-def report(protocol: str, labels: Labels, estimates: Estimates, rivals: Rivals) -> dict[str, Any]:
+def report(
+    protocol: str,
+    labels: Labels,
+    estimates: Estimates,
+    rivals: Rivals,
+    own_arrays: Sequence[str] = (),
+) -> dict[str, Any]:
     """Every figure of one protocol, on the clips that `estimates.video` has."""
     held = np.abs(estimates.video - labels.crt_seconds) <= estimates.video_margin
     held = held[np.isfinite(estimates.video + estimates.video_margin)]
-    figures = assess(protocol, labels, estimates.video, rivals) | {
+    figures = assess(protocol, labels, estimates.video, rivals)
+    kind, minutes = figures["verdict"]["kind"], figures["model"]["mae_minutes"]
+    figures |= {
+        "verdict": advice.worded(kind, figures["leads"], minutes, own_arrays),
         "coverage": float(held.mean()) if len(held) else None,
         "out_of_range": int(estimates.out_of_range[np.isfinite(estimates.video)].sum()),
         "combined": errors(labels, estimates.combined) if is_scorable(estimates.combined) else None,
@@ -142,7 +151,7 @@ def train(
             rivals["mlp"] = Learner("mlp").held_out(papers, labels, folds, stage)
         fitted = {key: rivals[key] for key in rivals if key in ("background", "gait", "mlp")}
         estimates[name] = replace(own, rivals=fitted)
-        reports[name] = report(name, labels, own, rivals)
+        reports[name] = report(name, labels, own, rivals, configs.own_arrays(configs.keys(config)))
 
     shown = _replayed(estimates["forward"], estimates["by_runner"]) if live else estimates[protocol]
     from_split = baselines.previous_split(labels, folds)

@@ -18,8 +18,8 @@ Rivals = Mapping[str, np.ndarray]
 Leads = Mapping[str, Mapping[str, Any]]
 
 # With fewer, resampling runners gives intervals that are too narrow to judge by.
-_CLIPS_TO_JUDGE = 30
-_RUNNERS_TO_JUDGE = 10
+CLIPS_TO_JUDGE = 30
+RUNNERS_TO_JUDGE = 10
 # Under these a model can beat its control by knowing the runner, or because the scene is new.
 _UNFAIR_TO_CONTROL = ("paper", "by_point")
 
@@ -80,7 +80,7 @@ def _finding(kind: str, leads: Leads, model_minutes: float) -> str:
             "There are too few clips to tell whether this model reads the runner or the "
             "scenery: that takes {clips_to_judge} tested clips of {runners_to_judge} "
             "runners."
-        ).format(clips_to_judge=_CLIPS_TO_JUDGE, runners_to_judge=_RUNNERS_TO_JUDGE),
+        ).format(clips_to_judge=CLIPS_TO_JUDGE, runners_to_judge=RUNNERS_TO_JUDGE),
         "no_control": gettext(
             "That beats guessing the usual time, but without the scenery alone to "
             "compare, it cannot tell whether this model reads the runner or the light."
@@ -114,7 +114,7 @@ def worded(kind: str, leads: Leads, model_minutes: float) -> dict[str, str]:
 
 
 def _kind(protocol: str, tested: Labels, leads: Leads) -> str:
-    if len(tested) < _CLIPS_TO_JUDGE or tested.runner_count < _RUNNERS_TO_JUDGE:
+    if len(tested) < CLIPS_TO_JUDGE or tested.runner_count < RUNNERS_TO_JUDGE:
         return "too_few"
     if not leads["model_over_median"]["clear"]:
         return "nothing"

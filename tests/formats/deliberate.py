@@ -51,6 +51,9 @@ _SINCE_THE_FIRST_RELEASE = {
     "Review shows a passage itself, so that two reviewers get different ones.": [
         (r"/review//status", 302, 200),
     ],
+    "The verdict is worded for a race director.": [
+        (r"reports/\d+/evaluation/protocols/\w+/verdict/(finding|text|trust)", ANY, ANY),
+    ],
     "Tables have come, moved or been filled.": [
         (r"rows/(auth.Permission|contenttypes.ContentType|board.TimingStamp)", ANY, ANY),
         (r"rows/races.Split", 103, 102),

@@ -6,13 +6,14 @@ recipe, and its model stays in use until a training replaces it.
 
 from django.db.models import QuerySet
 
-from ml.encoders.recipe import BACKBONES
+from ml.encoders.recipe import BACKBONES, VERSION
 from ml.errors import InputError
 from ml.language import gettext, ngettext
 from webapp.actions.core import edit, event_action
 from webapp.analysis import codes
 from webapp.analysis.embeddings import context_jobs, embedding_ids, request_context, retry_contexts
 from webapp.analysis.models import Analysis, Recipe
+from webapp.analysis.status import has_footage
 from webapp.analysis.versions import choose_model
 from webapp.audit.trail import Kind, record
 from webapp.footage.models import Clip
@@ -31,7 +32,7 @@ def _switch_job(race: Race) -> QuerySet[Job]:
 
 
 def _require_footage(race: Race) -> None:
-    if race.clips.filter(recording__file="").exists():
+    if not has_footage(race):
         raise InputError(
             gettext("Footage of this race has been deleted, so it cannot be embedded again.")
         )
@@ -44,7 +45,7 @@ def _ask(race: Race, weight_set: str, priority: int | None = None) -> Job:
 
 
 def choose_weights(race: Race, weight_set: str) -> Job:
-    """An owner's choice, which no automatic move undoes."""
+    """An owner's choice, which no automatic move undoes. It also brings the newest recipe."""
     with event_action(race.event_id):
         _require_footage(race)
         job, old = _ask(race, weight_set), ""
@@ -55,6 +56,8 @@ def choose_weights(race: Race, weight_set: str) -> Job:
             # Holding a race to the weights that it has is a change too, and needs its entry.
             if edit(analysis, {"chosen_weights": weight_set}) and old == weight_set:
                 old = ""
+            if (version := analysis.recipe.value.version) < VERSION:
+                record(race, Kind.MODEL, codes.RECIPE(), str(version), str(VERSION))
         record(race, Kind.MODEL, codes.WEIGHTS(), old, weight_set)
         return job
 

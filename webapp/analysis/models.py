@@ -9,7 +9,7 @@ from django.utils.translation import gettext, gettext_lazy
 
 from ml.encoders import gait, recipe
 from ml.regression import configs
-from ml.regression.fitting import DEFAULT, REGRESSORS
+from ml.regression.fitting import DEFAULT, REGRESSORS, is_estimate
 from ml.regression.protocols import PROTOCOLS
 from webapp.base.codes import WordsField
 from webapp.footage.models import Clip
@@ -90,6 +90,11 @@ class Model(models.Model):
     @property
     def regressor_name(self) -> str:
         return gettext(REGRESSORS[self.regressor][1])
+
+    @property
+    def is_estimate(self) -> bool:
+        """Whether it reads the scene and the gait, and not the paper's embeddings."""
+        return is_estimate(self.regressor, self.config)
 
 
 class Report(models.Model):

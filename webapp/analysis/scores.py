@@ -16,7 +16,7 @@ from django.db.models import Avg, Count, F, OuterRef, QuerySet, Subquery
 from django.db.models.functions import Abs
 
 from ml.errors import InputError
-from ml.regression import baselines, race_model, verdict
+from ml.regression import advice, baselines, race_model, verdict
 from ml.regression.evaluation import is_scorable, require_learnable
 from ml.regression.fits import LEAST_RIVAL_SHARE
 from ml.regression.labels import Labels
@@ -156,14 +156,14 @@ class Scores:
     @property
     def verdict(self) -> dict[str, str]:
         judged = self.rows.judged if self.rows else self.report.main
-        return verdict.worded(judged["verdict"]["kind"], judged["leads"], self.mae_minutes)
+        return advice.worded(judged["verdict"]["kind"], judged["leads"], self.mae_minutes)
 
     @cached_property
     def evaluation(self) -> dict[str, Any]:
         evaluation = self.rows.evaluation if self.rows else self.report.evaluation
         protocols = {
             name: own
-            | {"verdict": verdict.worded(own["verdict"]["kind"], own["leads"], _minutes(own))}
+            | {"verdict": advice.worded(own["verdict"]["kind"], own["leads"], _minutes(own))}
             for name, own in evaluation["protocols"].items()
         }
         return evaluation | {"protocols": protocols}

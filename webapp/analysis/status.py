@@ -1,6 +1,6 @@
 """Where a race's model and weights stand, for the pages to say."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -89,16 +89,26 @@ def rivals(results: dict[str, Any]) -> list[tuple[str, dict[str, Any]]]:
 
 @dataclass(frozen=True)
 class WeightsStatus:
+    race: Race
     recipe: Recipe | None
     # The paper's weights are on disk, and are not the ones that the race uses.
     paper_is_ready: bool
     outlook: Outlook | None
     failure: str
 
+    @property
+    def has_footage(self) -> bool:
+        return has_footage(self.race)
+
+
+def has_footage(race: Race) -> bool:
+    """Whether every clip can be embedded again."""
+    return not race.clips.filter(recording__file="").exists()
+
 
 def weights_status(race: Race) -> WeightsStatus:
     analysis = Analysis.objects.select_related("recipe").filter(race=race).first()
     recipe = analysis.recipe.value if analysis else None
     paper = recipe and recipe_on_disk("i3d", recipe.flow, weight_folders())
-    paper_is_ready = paper not in (None, recipe)
-    return WeightsStatus(recipe, paper_is_ready, *job_state(race, "switch_weights"))
+    paper_is_ready = bool(recipe and paper and replace(paper, version=recipe.version) != recipe)
+    return WeightsStatus(race, recipe, paper_is_ready, *job_state(race, "switch_weights"))

@@ -1,12 +1,12 @@
 """Which weights a race is embedded with."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 from django.conf import settings
 
 from ml.encoders.pipeline import Pipeline, load_pipeline
-from ml.encoders.recipe import obtain_recipe
+from ml.encoders.recipe import VERSION, obtain_recipe
 from ml.language import gettext
 from ml.progress import Progress
 from webapp.actions.core import event_action
@@ -18,9 +18,9 @@ from webapp.races.models import Race
 from workers.claims import saving_results
 
 
-def stored_recipe(progress: Progress, **choices: Any) -> Recipe:
+def stored_recipe(progress: Progress, version: int = VERSION, **choices: Any) -> Recipe:
     """`choices` are those of `obtain_recipe`."""
-    recipe = obtain_recipe(weight_folders(), progress=progress, **choices)
+    recipe = replace(obtain_recipe(weight_folders(), progress=progress, **choices), version=version)
     stored, _ = Recipe.objects.get_or_create(
         fingerprint=recipe.fingerprint, defaults={"settings": asdict(recipe)}
     )
@@ -42,6 +42,10 @@ def recipe_pipeline(recipe: Recipe, progress: Progress) -> Pipeline:
 
 
 def switch_weights(job: Job, progress: Progress) -> None:
-    recipe = stored_recipe(progress, weight_set=job.arguments["weight_set"])
+    weight_set, version = job.arguments["weight_set"], VERSION
+    # Only an owner's choice changes what the race's predictions are read from.
+    if unasked := Analysis.objects.filter(race=job.race).exclude(chosen_weights=weight_set).first():
+        version = unasked.recipe.value.version
+    recipe = stored_recipe(progress, version, weight_set=weight_set)
     with event_action(job.race.event_id), saving_results(job):
         advance_move(job.race, recipe)

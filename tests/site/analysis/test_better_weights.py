@@ -3,13 +3,15 @@
 import numpy as np
 import pytest
 
+from ml.encoders import gait
 from ml.errors import InputError
+from tests.ml.regression.scenes import made_up_scene
 from tests.ml.test_weights import publisher  # noqa: F401
 from tests.site.analysis.steps import model_of
 from tests.site.support import run_jobs, text, url
 from webapp.actions.models import pin
 from webapp.actions.weights import begin_analysis, choose_weights
-from webapp.analysis.models import Analysis, Embedding, packed, unpacked
+from webapp.analysis.models import Analysis, Embedding, Recipe, packed, unpacked
 from webapp.analysis.results import clip_results
 from webapp.audit.models import Change
 from webapp.footage.models import Recording
@@ -32,6 +34,10 @@ def unreadable(publisher, settings, tmp_path, monkeypatch):  # noqa: F811
         context = job.arguments["context"]
         old = unpacked(job.clip.embeddings.filter(context=context).earliest("pk").vectors)
         new = {k.replace("512", "1024"): np.tile(v, 1 + ("512" in k)) for k, v in old.items()}
+        if context == "sb" and Recipe.objects.get(pk=job.arguments["recipe"]).value.has_scene:
+            split = job.clip.runner.splits.get(point=job.clip.point)
+            new["scene"] = made_up_scene(job.clip.point.order, split.in_seconds)
+            new["gait"] = new["gait"][: gait.MAP]
         Embedding.objects.create(
             clip=job.clip, recipe_id=job.arguments["recipe"], context=context, vectors=packed(new)
         )
@@ -73,6 +79,7 @@ def test_a_race_moves_up_when_the_weights_arrive_and_never_lacks_predictions(on_
         assert predicted_count(on_hub) == clip_count
     assert (weights_of(on_hub), model_of(on_hub).recipe.value.weight_set) == ("paper", "paper")
     assert Change.objects.filter(old="hub", new="paper").count() == 1
+    assert not model_of(on_hub).is_estimate
     seeker.look(180)
     assert not on_hub.jobs.exclude(status="done").exists()
 
@@ -127,6 +134,22 @@ def test_a_clip_that_fails_keeps_the_race_where_it_is_until_a_retry(owner, on_hu
     owner.post(url("switch_weights", on_hub), {"weights": "paper"})
     run_jobs()
     assert model_of(on_hub).recipe.value.weight_set == "paper"
+
+
+def test_an_owner_switches_a_stored_race_to_the_newer_recipe(owner, viewer, on_hub):
+    offer, before = "Switch to the newer recipe", model_of(on_hub)
+    for page in (url("report", on_hub), url("race_settings", on_hub)):
+        assert offer in text(owner.get(page))
+    assert "An owner of the team can switch" in text(viewer.get(url("report", on_hub)))
+    owner.post(url("switch_weights", on_hub), {"weights": "hub"})
+    assert model_of(on_hub) == before
+    while run_one_job():
+        assert predicted_count(on_hub) == on_hub.clips.count()
+    assert (weights_of(on_hub), model_of(on_hub).config) == ("hub", "scene+gait")
+    assert Change.objects.filter(old="1", new="2").count() == 1
+    assert not on_hub.jobs.filter(arguments__context="bg").exists()
+    page = text(owner.get(url("report", on_hub)))
+    assert "never reads a file" in page and "first recipe" not in page
 
 
 def test_a_choice_that_is_made_while_the_job_runs_wins(on_hub):

@@ -21,7 +21,7 @@ def train(race):
 def test_the_report_opens_with_the_verdict_and_has_every_baseline(viewer, race):
     film_runners(race, range(1, 17))
     page = text(viewer.get(url("report", race)))
-    assert page.index("so this model reads the runner") < page.index("Mean absolute error")
+    assert page.index("The estimate reads the runner") < page.index("Mean absolute error")
     for name in ("all clips", "same point", "Previous split", "scenery alone", "paper&#x27;s MLP"):
         assert name in page.partition("Beside the baselines")[2]
 

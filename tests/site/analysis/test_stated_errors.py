@@ -68,7 +68,7 @@ def assert_states(page, pattern, value):
 
 def assert_report_agrees(page, every_row):
     rows = counted(every_row)
-    assert_states(page, "Off by # minutes", mae(rows))
+    assert_states(page, "it is off by # minutes", mae(rows))
     assert_states(page, "video alone # min", mae(rows))
     assert_states(page, "normalised, on # clips", len(rows))
     assert_states(page, "This model, from the video #", mae(rows))
@@ -105,7 +105,7 @@ def assert_everything_agrees(client, race):
     rows, model = counted(every_row), model_of(race)
     assert_report_agrees(words(client.get(url("report", race))), every_row)
     assert_states(words(client.get(url("race", race))), "# min off on average", mae(rows))
-    assert_states(words(client.get(url("leaderboard", race))), "Off by # minutes", mae(rows))
+    assert_states(words(client.get(url("leaderboard", race))), "it is off by # minutes", mae(rows))
     point = {"point": race.clips.last().point_id}
     at_point = words(client.get(url("leaderboard", race), point))
     assert_states(at_point, "count are off by #", mae(counted(download(client, race, **point))))
@@ -198,7 +198,7 @@ def test_a_report_from_before_rivals_were_kept_holds_while_its_rows_do(viewer, r
     Prediction.objects.update(rivals={})
     Report.objects.update(stamp=None)
     models.follow_labels(race.pk)
-    assert "so this model reads the runner" in text(viewer.get(url("report", race)))
+    assert "The estimate reads the runner" in text(viewer.get(url("report", race)))
     Prediction.objects.first().delete()
     models.follow_labels(race.pk)
     assert len(counted(assert_everything_agrees(viewer, race))) == 31

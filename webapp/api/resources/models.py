@@ -63,6 +63,11 @@ class StatusSerializer(serializers.Serializer):
     timing = maybe(serializers.CharField, source="analysis.timing")
     recipe = maybe(serializers.CharField, source="analysis.recipe_id")
     weight_set = maybe(serializers.CharField, source="analysis.recipe.value.weight_set")
+    recipe_version = maybe(
+        serializers.IntegerField,
+        source="analysis.recipe.value.version",
+        help_text="From 2, the default model reads the scene. Post to `weights` to switch.",
+    )
     clips_needed = serializers.IntegerField(help_text="More labelled ones, before training.")
     runners_needed = serializers.IntegerField()
 
@@ -128,7 +133,11 @@ class Models(Readable):
 
     @operation("post", WeightsSerializer, {202: JobSerializer}, detail=False, write_role=Role.OWNER)
     def weights(self, request: Any, **_: int) -> Response:
-        """Embed every clip again with another set of weights. It takes an owner's key."""
+        """Embed every clip again with these weights and the newest recipe. It takes an owner's key.
+
+        Send the race's own `weight_set` to switch the recipe alone. The present predictions stay
+        until the new ones are ready.
+        """
         return accepted(choose_weights(self.race, **self.body(WeightsSerializer)))
 
     @operation("get", None, ComparisonSerializer, detail=False, query=PairSerializer)

@@ -11,7 +11,7 @@ from webapp.accounts.models import Role
 from webapp.actions import models
 from webapp.actions.weights import choose_weights
 from webapp.analysis.embeddings import context_jobs
-from webapp.analysis.status import model_status, rivals
+from webapp.analysis.status import model_status, rivals, weights_status
 from webapp.jobs.models import PENDING, Job
 from webapp.races.access import RaceRequest, race_page, race_view
 from webapp.races.models import Race
@@ -34,7 +34,11 @@ def report(request: RaceRequest, race: Race) -> HttpResponseBase:
             "scenery_due": scenery.filter(status__in=PENDING).exists(),
             "scenery_failure": scenery.filter(status=Job.Status.FAILED).first(),
         }
-    context["is_changing"] = status.outlook or context.get("scenery_due") or not status.scores
+    if status.analysis and not status.analysis.recipe.value.has_scene:
+        context["weights"] = weights_status(race)
+    is_switching = "weights" in context and context["weights"].outlook
+    is_waiting = status.outlook or context.get("scenery_due") or is_switching
+    context["is_changing"] = is_waiting or not status.scores
     return race_page(request, "analysis/report.html", "report", **context)
 
 
