@@ -1,16 +1,21 @@
 """The passages that were found in a simulated recording, against its truth."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.optimize import linear_sum_assignment
 
+from ml.bibs.reading import Reading
+from ml.matching.clock import estimate_offset
+from ml.matching.evidence import Seen, Visit
+from ml.matching.joint import match
 from ml.simulator.camera import HEIGHT_PX, WIDTH_PX
 from ml.simulator.long_take import crossing_boxes
 from ml.simulator.recording import Crossing, RawRecording
+from ml.tracking.passages import Passage
 from ml.tracking.tracks import overlaps
 
 
@@ -34,8 +39,13 @@ def score(recording: RawRecording, found: Sequence[Found], offset_seconds: float
     clock_errors = errors + recording.clock_error_seconds + offset_seconds
     people = len(recording.crossings)
     runners = sum(bool(crossing.runner.bib) for crossing in recording.crossings)
+    cyclists = [row for row, each in truth.items() if each.runner.look.bicycle]
     return {
         "people": people,
+        "cyclists": sum(bool(crossing.runner.look.bicycle) for crossing in recording.crossings),
+        "cyclists_found": len(cyclists),
+        "cyclists_named": sum(row in named for row in cyclists),
+        "runners_found": sum(bool(each.runner.bib) for each in truth.values()),
         "runner_passages": runners,
         "found_share": len(truth) / people,
         "extra_share": (len(found) - len(truth)) / people,
@@ -47,6 +57,31 @@ def score(recording: RawRecording, found: Sequence[Found], offset_seconds: float
         "largest_time_error_seconds": round(float(abs(errors).max()), 2),
         "largest_time_error_by_set_clock_seconds": round(float(abs(clock_errors).max()), 2),
     }
+
+
+def matched_scores(plan: RawRecording, found: Sequence[tuple[Passage, Reading]]) -> dict[str, Any]:
+    """Match as the site does, from the mat's whole seconds alone."""
+    runners = [crossing for crossing in plan.crossings if crossing.runner.bib]
+    visits = [
+        Visit(int(c.runner.bib), c.runner.bib, np.nan if c.mat_missed else c.mat_seconds)
+        for c in runners
+    ]
+    seen = [
+        Seen(passing.seconds + plan.clock_error_seconds, False, read.confidences, passing.colours)
+        for passing, read in found
+    ]
+    estimate = estimate_offset(seen, visits)
+    assert estimate, "enough bibs are read to set the clock"
+    offset = estimate.seconds
+    seen = [replace(one, seconds=one.seconds + offset, clock_is_set=True) for one in seen]
+    names: dict[int | None, tuple[str, int]] = {
+        index: (each.runner.bib, each.lap) for index, each in enumerate(runners)
+    }
+    rows = [
+        Found(passing.seconds, [(v.seconds, v.box) for v in passing.views], names.get(own.visit))
+        for (passing, _), own in zip(found, match(seen, visits, {}), strict=True)
+    ]
+    return score(plan, rows, offset)
 
 
 def identified(recording: RawRecording, found: Sequence[Found]) -> dict[int, Crossing]:

@@ -3,7 +3,7 @@
 from ml.simulator.field import PlannedPass, Point, Runner, SimulatedRace, plan_race
 from ml.simulator.filming import film, true_boxes
 from ml.simulator.scene import Actor, Scene, stage_passage, stage_together
-from ml.simulator.writing import timing_csv, write_clip, write_scene
+from ml.simulator.writing import labels_csv, timing_csv, write_clip, write_scene
 
 __all__ = [
     "Actor",
@@ -13,6 +13,7 @@ __all__ = [
     "Scene",
     "SimulatedRace",
     "film",
+    "labels_csv",
     "plan_race",
     "stage_passage",
     "stage_together",

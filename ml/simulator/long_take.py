@@ -5,25 +5,22 @@ from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 
-import cv2
 import numpy as np
 
-from ml.simulator.camera import FOCAL_PX, FPS, project
-from ml.simulator.figure import Figure, draw_figure, draw_shadow, figure_box
-from ml.simulator.filming import sensor_noise
-from ml.simulator.light import Light, light_at
+from ml.simulator.backdrop import Backdrop, light_scenery
+from ml.simulator.camera import FPS, Aim, aim_at
+from ml.simulator.figure import figure_box
+from ml.simulator.filming import Layer, Sensor, actor_layers
+from ml.simulator.light import light_at
 from ml.simulator.recording import Crossing, RawRecording
-from ml.simulator.scene import Actor, marshal_at
-from ml.simulator.scenery import SIGNPOST_Z_M, Trail, backdrop, lit, paint_scenery
-from ml.simulator.sprite import Sprite, paste
+from ml.simulator.scene import Actor, marshal_at, scenery_of
 from ml.simulator.writing import write_frames
 
-# The light is mixed afresh this often, and a marshal's fidgeting repeats.
+# The light and the camera's aim are taken afresh this often, and a marshal's fidgeting repeats.
 LIGHT_FRAMES = 60 * FPS
 _FIDGET_FRAMES = 4 * FPS
-_GLARE_M = 0.3
-
-Layer = tuple[float, Sprite]
+# Further from the mat than any clip reaches, one drawing of a person serves several frames.
+_FAR_SECONDS, _FAR_FRAMES = 7.0, 3
 
 
 def write_recording(
@@ -41,69 +38,59 @@ def camera_tags(recording: RawRecording, start_seconds: float = 0) -> dict[str, 
 
 
 def film_recording(recording: RawRecording, numbers: Iterable[int]) -> Iterator[np.ndarray]:
-    scenery = paint_scenery(recording.point.seed, recording.point.name)
-    trail = scenery.trail
-    first = marshal_at(recording.point, trail, phase_seconds=0)
-    second = marshal_at(replace(recording.point, seed=recording.point.seed + 1), trail, 7)
+    point, scenery = recording.point, scenery_of(recording.point)
+    first = marshal_at(point.crew_seed, scenery.layout, phase_seconds=0)
+    second = marshal_at(point.crew_seed + 1, scenery.layout, phase_seconds=7)
     # The second stands on the camera's side of the trail, so that everyone passes behind them.
-    marshals = (first, replace(second, along_m=-7.0, across_m=trail.side * 1.15))
+    marshals = (first, replace(second, along_m=-7.0, across_m=scenery.trail.side * 1.15))
 
     @lru_cache(maxsize=_FIDGET_FRAMES)
-    def standing(pose: int, light: Light) -> list[Layer]:
-        figures = (marshal.figure(trail, pose / FPS) for marshal in marshals)
-        return [layer for figure in figures for layer in _layers(figure, light)]
+    def standing(pose: int, backdrop: Backdrop) -> list[Layer]:
+        return [layer for each in marshals for layer in actor_layers(each, pose / FPS, backdrop)]
+
+    @lru_cache(maxsize=32)
+    def passing(index: int, number: int, backdrop: Backdrop) -> list[Layer]:
+        crossing = recording.crossings[index]
+        return actor_layers(_actor(crossing), number / FPS - crossing.seconds, backdrop)
 
     lit_at = None
     for number in numbers:
         seconds = number / FPS
-        if lit_at != number - number % LIGHT_FRAMES:
-            lit_at = number - number % LIGHT_FRAMES
-            share = lit_at / FPS / recording.seconds
-            light = light_at(float(np.interp(share, (0, 1), recording.light_hours)))
-            background, signpost = backdrop(scenery, light), lit(scenery.signpost, light)
-            noise = sensor_noise(recording.point.seed + number, light.noise_sigma)
+        if lit_at != number // LIGHT_FRAMES:
+            lit_at = number // LIGHT_FRAMES
+            light = light_at(recording.weather, point.seed, _hours(recording, seconds))
+            backdrop = light_scenery(scenery, light, _aim(recording, seconds))
+            sensor = Sensor(backdrop, point.seed + number)
         to_and_fro = abs(number % (2 * _FIDGET_FRAMES - 2) - _FIDGET_FRAMES + 1)
-        layers = [(SIGNPOST_Z_M, signpost), *standing(to_and_fro, light)]
-        for crossing in recording.crossings:
+        layers = list(standing(to_and_fro, backdrop))
+        for index, crossing in enumerate(recording.crossings):
             if crossing.enters_seconds < seconds < crossing.leaves_seconds:
-                layers += _runner_layers(crossing, trail, seconds, light)
-        frame = background.copy()
-        for _, sprite in sorted(layers, key=lambda layer: -layer[0]):
-            paste(frame, sprite)
-        yield cv2.addWeighted(frame, 1.0, next(noise), 1.0, -128.0)
-
-
-def _layers(figure: Figure, light: Light) -> list[Layer]:
-    """Sprites, each with its distance from the camera."""
-    distance_m = float(figure.vertices_m[:, 2].mean())
-    return [(np.inf, draw_shadow(figure, light)), (distance_m, draw_figure(figure, light))]
+                is_far = crossing.seconds - seconds > _FAR_SECONDS
+                layers += passing(index, number - is_far * (number % _FAR_FRAMES), backdrop)
+        yield sensor.frame(layers)
 
 
 def crossing_boxes(recording: RawRecording, crossing: Crossing, seconds: np.ndarray) -> np.ndarray:
     """The person's true box at each of these instants, with hidden parts."""
-    trail = paint_scenery(recording.point.seed, recording.point.name).trail
-    return np.array([figure_box(_figure(crossing, trail, instant)) for instant in seconds])
+    actor, trail = _actor(crossing), scenery_of(recording.point).trail
+    return np.array(
+        [
+            figure_box(actor.figure(trail, instant - crossing.seconds), _aim(recording, instant))
+            for instant in seconds
+        ]
+    )
 
 
-def _figure(crossing: Crossing, trail: Trail, seconds: float) -> Figure:
+def _hours(recording: RawRecording, seconds: float) -> float:
+    """The hour of the day whose light the frame at these seconds has."""
+    return recording.hours_at(seconds - seconds % (LIGHT_FRAMES / FPS))
+
+
+def _aim(recording: RawRecording, seconds: float) -> Aim:
+    return aim_at(recording.point.crew_seed, _hours(recording, seconds))
+
+
+def _actor(crossing: Crossing) -> Actor:
     bib = None if crossing.bib_hidden else crossing.runner.bib
-    actor = Actor(crossing.runner.look, bib, crossing.gait, 0, crossing.across_m, crossing.seconds)
-    return actor.figure(trail, seconds - crossing.seconds)
-
-
-def _runner_layers(crossing: Crossing, trail: Trail, seconds: float, light: Light) -> list[Layer]:
-    figure = _figure(crossing, trail, seconds)
-    layers = _layers(figure, light)
-    if crossing.headlamp:
-        layers.append((layers[-1][0] - 0.01, _glare(figure)))
-    return layers
-
-
-def _glare(figure: Figure) -> Sprite:
-    """A lamp on the forehead, and its bloom in the lens."""
-    lamp_m = figure.vertices_m[figure.vertices_m[:, 1].argmax()] - (0.0, 0.06, 0.08)
-    radius_px = round(_GLARE_M * FOCAL_PX / lamp_m[2])
-    reach = np.hypot(*np.mgrid[-1 : 1 : 2j * radius_px, -1 : 1 : 2j * radius_px])
-    glow = np.clip(1.6 * np.exp(-((reach / 0.16) ** 2)) + 0.5 * (1 - reach).clip(0) ** 2, 0, 1)
-    left, top = project(lamp_m).astype(int) - radius_px
-    return Sprite((glow[..., None] * (255, 250, 230, 255)).astype(np.uint8), left, top)
+    look, gait = crossing.runner.look, crossing.gait
+    return Actor(look, bib, gait, 0, crossing.across_m, crossing.seconds, crossing.headlamp)

@@ -1,6 +1,5 @@
 """A point's surroundings: hills, ground, trail and trees, and a signpost to run behind."""
 
-import math
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -8,11 +7,10 @@ import cv2
 import numpy as np
 
 from ml.simulator.camera import FOCAL_PX, HEIGHT_PX, HORIZON_PX, WIDTH_PX, ground_seen, project
-from ml.simulator.light import Light
-from ml.simulator.sprite import OVERSAMPLE, Sprite, develop, paste
+from ml.simulator.layout import Layout, Trail, View, lay_out
+from ml.simulator.sprite import OVERSAMPLE, Sprite, develop
 
 TRAIL_HALF_WIDTH_M = 0.95
-SIGNPOST_Z_M = 6.3
 
 # Lush ground, dry ground, trail and foliage.
 _LANDSCAPES = np.array(
@@ -25,73 +23,66 @@ _LANDSCAPES = np.array(
 )
 
 
-@dataclass(frozen=True)
-class Trail:
-    """A straight line that comes obliquely towards the camera and leaves at one side."""
-
-    side: int  # 1 leaves on the right, -1 on the left
-    heading: float  # radians from facing away from the camera
-
-    def position_m(self, along_m: float, across_m: float = 0.0) -> tuple[float, float]:
-        """x and z, measured from the nearest spot where a whole runner is in shot."""
-        sin, cos = math.sin(self.heading), math.cos(self.heading)
-        return (
-            1.35 * self.side + along_m * sin + across_m * cos,
-            6.1 + along_m * cos - across_m * sin,
-        )
-
-    def distance_m(self, x_m: np.ndarray, z_m: np.ndarray) -> np.ndarray:
-        x0, z0 = self.position_m(0.0)
-        return np.abs((x_m - x0) * math.cos(self.heading) - (z_m - z0) * math.sin(self.heading))
-
-
 @dataclass(frozen=True, eq=False)
 class Scenery:
     """Painted in white light, so that one painting serves every hour."""
 
-    trail: Trail
-    clouds: np.ndarray  # cover from 0 to 1, above the horizon
+    layout: Layout
     land: Sprite
+    normals: np.ndarray  # (height, width, 3): which way the land faces at each pixel
     signpost: Sprite
+    # Rows of x, y, z and radius in metres: balls that stand for whatever casts a shadow.
+    casters_m: np.ndarray
+
+    @property
+    def trail(self) -> Trail:
+        return self.layout.trail
 
 
 @lru_cache(maxsize=32)
-def paint_scenery(seed: int, sign: str) -> Scenery:
+def paint_scenery(seed: int, sign: str, view: View) -> Scenery:
     rng = np.random.default_rng(seed)
-    side = int(rng.choice((-1, 1)))
-    trail = Trail(side, side * math.radians(rng.uniform(147, 152)))
+    layout = lay_out(rng, view)
     lush, dry, dirt, foliage = rng.choice(_LANDSCAPES) * rng.uniform(0.92, 1.08, (4, 3))
 
     land = np.zeros((HEIGHT_PX, WIDTH_PX, 4), np.uint8)
-    land[HORIZON_PX:, :, :3] = np.clip(_ground(rng, trail, lush, dry, dirt), 0, 255)
+    land[HORIZON_PX:, :, :3] = np.clip(_ground(rng, layout.trail, lush, dry, dirt), 0, 255)
     land[HORIZON_PX:, :, 3] = 255
     canvas = cv2.resize(land, None, fx=OVERSAMPLE, fy=OVERSAMPLE)
     _hills(canvas, rng, lush, foliage)
-    _plants(canvas, rng, trail, foliage, dry)
-    clouds = np.clip(
-        0.45 * _noise(rng, HORIZON_PX, WIDTH_PX, 30, 150) + rng.uniform(-0.2, 0.1), 0, 0.8
-    )
+    bushes = _plants(canvas, rng, layout.trail, foliage, dry)
+    post_x, post_z = layout.signpost_m
+    post = [(post_x, y_m, post_z, 0.05) for y_m in np.arange(0, 2.2, 0.06)]
     return Scenery(
-        trail, clouds, Sprite(develop(canvas), 0, 0), _signpost(rng, side, sign, foliage)
+        layout,
+        Sprite(develop(canvas), 0, 0),
+        _normals(rng),
+        _signpost(layout, rng, sign, foliage),
+        np.concatenate([post, *bushes, *_trees_out_of_shot(rng)]),
     )
 
 
-def backdrop(scenery: Scenery, light: Light) -> np.ndarray:
-    """The RGB frame behind everyone."""
-    frame = np.zeros((HEIGHT_PX, WIDTH_PX, 3), np.uint8)
-    zenith, horizon = np.array(light.zenith), np.array(light.horizon)
-    sky = np.linspace(zenith, horizon, HORIZON_PX)[:, None]
-    cloud = np.minimum(0.5 * horizon + 135 * np.array(light.gain), 255)
-    frame[:HORIZON_PX] = sky + scenery.clouds[..., None] * (cloud - sky)
-    paste(frame, lit(scenery.land, light))
-    return frame
+def _normals(rng: np.random.Generator) -> np.ndarray:
+    """Hills that slope towards the camera, with spurs and gullies, above nearly level ground."""
+    hilly = np.interp(np.arange(HEIGHT_PX), (HORIZON_PX, HORIZON_PX + 14), (1, 0))[:, None]
+    x = (0.04 + 0.25 * hilly) * cloudy_noise(rng, HEIGHT_PX, WIDTH_PX, 50, 70)
+    z = -0.55 * hilly + (0.03 + 0.12 * hilly) * cloudy_noise(rng, HEIGHT_PX, WIDTH_PX, 20, 120)
+    normals = np.stack([x, np.ones_like(x), z], axis=-1).astype(np.float32)
+    return normals / np.linalg.norm(normals, axis=-1, keepdims=True)
 
 
-def lit(sprite: Sprite, light: Light) -> Sprite:
-    return sprite._replace(rgba=cv2.transform(sprite.rgba, np.diag([*light.gain, 1.0])))
+def _trees_out_of_shot(rng: np.random.Generator) -> list[np.ndarray]:
+    """Trees on both sides of the picture, whose shadows swing across it."""
+    trees = []
+    for z_m in rng.uniform(2, 22, 6):
+        x_m, height_m = rng.choice((-1, 1)) * (0.36 * z_m + rng.uniform(1.6, 4)), rng.uniform(4, 8)
+        trunk = [(x_m, y_m, z_m, 0.13) for y_m in np.arange(0, 0.6 * height_m, 0.16)]
+        leaves = rng.normal((x_m, 0.72 * height_m, z_m), (0.6, 0.13 * height_m, 0.6), (40, 3))
+        trees += [np.array(trunk), np.c_[leaves, rng.uniform(0.12, 0.4, len(leaves))]]
+    return trees
 
 
-def _noise(
+def cloudy_noise(
     rng: np.random.Generator, height: int, width: int, rows: int, columns: int
 ) -> np.ndarray:
     """Cloudy noise of deviation near 1, whose largest features span `rows` by `columns`."""
@@ -109,7 +100,7 @@ def _ground(
     x_m, z_m = ground_seen()
 
     def texture(texels_per_m: float) -> np.ndarray:
-        tile = _noise(rng, 256, 256, 16, 16)
+        tile = cloudy_noise(rng, 256, 256, 16, 16)
         x, z = x_m * texels_per_m, z_m * texels_per_m
         seen = cv2.remap(tile, x % 510, z % 510, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REFLECT)
         # Detail fades with distance, where it would turn to speckle.
@@ -130,9 +121,9 @@ def _hills(
     rows = np.arange(height)[:, None]
     haze = np.array((150, 168, 194))
     # Mirrored, so that each range can take its own stretch with no seam.
-    relief = np.pad(_noise(rng, height, width, 44, 64), ((0, 0), (0, height)), "reflect")
+    relief = np.pad(cloudy_noise(rng, height, width, 44, 64), ((0, 0), (0, height)), "reflect")
     for rise, hazy, colour in ((0.52, 0.85, foliage), (0.32, 0.5, foliage), (0.14, 0.2, lush)):
-        skyline = height * (1 - rise * (1 + 0.3 * _noise(rng, 1, width, 8, 330)))
+        skyline = height * (1 - rise * (1 + 0.3 * cloudy_noise(rng, 1, width, 8, 330)))
         below = rows > np.minimum(skyline, height - 8 * OVERSAMPLE)
         tone = 1 + 0.09 * (1.15 - hazy) * relief[:, rng.integers(height) :][:, :width]
         rgb = cv2.transform(tone, (colour + hazy * (haze - colour))[:, None])
@@ -142,8 +133,9 @@ def _hills(
 
 def _plants(
     canvas: np.ndarray, rng: np.random.Generator, trail: Trail, foliage: np.ndarray, dry: np.ndarray
-) -> None:
-    """Trees in the distance, then bushes, stones and grass, from far to near and off the trail."""
+) -> list[np.ndarray]:
+    """Paint trees, bushes, stones and grass, from far to near. Returns the bushes as casters."""
+    bushes = []
     pine_share = rng.choice((0.0, 0.7, 1.0))
     depths = np.concatenate(
         [
@@ -162,11 +154,14 @@ def _plants(
             tree = _pine if rng.random() < pine_share else _broadleaf
             tree(canvas, rng, foot, px_per_m * rng.uniform(3.5, 7), colour)
         elif z_m > 16:
-            _bush(canvas, rng, foot, px_per_m * rng.uniform(0.3, 0.7), colour * 1.1)
+            size_m = rng.uniform(0.3, 0.7)
+            _bush(canvas, rng, foot, px_per_m * size_m, colour * 1.1)
+            bushes.append(np.array([(x_m, 0.6 * size_m, z_m, 0.7 * size_m)]))
         elif rng.random() < 0.1:
             _stone(canvas, rng, foot, px_per_m * rng.uniform(0.04, 0.15))
         else:
             _tuft(canvas, rng, foot, px_per_m * rng.uniform(0.05, 0.14), (colour + dry) / 2)
+    return bushes
 
 
 def _canvas_spot(x_m: float, z_m: float) -> tuple[np.ndarray, float]:
@@ -236,19 +231,20 @@ def _tuft(
         _fill(canvas, foot + size * blade, colour * tone)
 
 
-def _signpost(rng: np.random.Generator, side: int, sign: str, foliage: np.ndarray) -> Sprite:
+def _signpost(layout: Layout, rng: np.random.Generator, sign: str, foliage: np.ndarray) -> Sprite:
     canvas = np.zeros((HEIGHT_PX * OVERSAMPLE, WIDTH_PX * OVERSAMPLE, 4), np.uint8)
-    foot, px_per_m = _canvas_spot(-side * rng.uniform(0.15, 0.35), SIGNPOST_Z_M)
+    foot, px_per_m = _canvas_spot(*layout.signpost_m)
     wood = np.array((126, 96, 66))
     for left_m, tone in ((-0.03, 0.7), (-0.015, 1.0), (0.012, 0.8)):
         post = np.array([(left_m, 0), (left_m, -2.18), (0.03, -2.18), (0.03, 0)])
         _fill(canvas, foot + px_per_m * post, wood * tone)
     arrow = np.array([(-0.4, -2.13), (0.38, -2.13), (0.47, -2.04), (0.38, -1.95), (-0.4, -1.95)])
-    _fill(canvas, foot + px_per_m * arrow * (side, 1), wood * 0.72)
-    (width, height), _ = cv2.getTextSize(sign, cv2.FONT_HERSHEY_SIMPLEX, 1.0, 2)
+    _fill(canvas, foot + px_per_m * arrow * (layout.trail.side, 1), wood * 0.72)
+    scale = px_per_m / 286
+    (width, height), _ = cv2.getTextSize(sign, cv2.FONT_HERSHEY_SIMPLEX, scale, 2)
     origin = (int(foot[0] - width / 2), int(foot[1] - 2.05 * px_per_m + 0.4 * height))
     rgb = cv2.cvtColor(canvas, cv2.COLOR_RGBA2RGB)
-    cv2.putText(rgb, sign, origin, cv2.FONT_HERSHEY_SIMPLEX, 1.0, (240, 230, 204), 2)
+    cv2.putText(rgb, sign, origin, cv2.FONT_HERSHEY_SIMPLEX, scale, (240, 230, 204), 2)
     canvas[..., :3] = rgb
     _bush(canvas, rng, foot, 0.3 * px_per_m, foliage * 1.15)
 

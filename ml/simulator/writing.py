@@ -38,14 +38,45 @@ def write_frames(frames: Iterable[np.ndarray], path: Path, tags: dict[str, str])
 
 
 def timing_csv(race: SimulatedRace) -> str:
-    """One row a runner and one column a point, with elapsed times as H:MM:SS."""
-    crt_seconds = {(passage.bib, passage.point): passage.crt_seconds for passage in race.passages}
+    """One row a runner and one column a point: elapsed H:MM:SS, or nothing after a drop."""
+    elapsed = {(each.bib, each.point): _elapsed(each.crt_seconds) for each in race.passages}
+    names = [point.name for point in race.points]
+    rows = (
+        [runner.bib, runner.name, *(elapsed.get((runner.bib, name), "") for name in names)]
+        for runner in race.runners
+    )
+    return _csv([["Bib", "Name", *names], *rows])
+
+
+def labels_csv(race: SimulatedRace) -> str:
+    """One row a clip: its label for `study`, and then the truth about it."""
+    rows = [_truth(race, passage) for passage in race.passages]
+    return _csv([rows[0].keys(), *(row.values() for row in rows)])
+
+
+def _truth(race: SimulatedRace, passage: PlannedPass) -> dict[str, object]:
+    runner, point = race.runner(passage.bib), race.point(passage.point)
+    return {
+        "file": passage.file,
+        "bib": passage.bib,
+        "point": passage.point,
+        "crt_seconds": passage.crt_seconds,
+        "running": int(passage.gait.is_running),
+        "cadence_spm": round(passage.cadence_spm, 1),
+        "speed_mps": round(passage.gait.speed_mps, 3),
+        "step_m": round(passage.gait.step_m, 3),
+        "height_m": round(runner.look.height_m, 3),
+        "in_trouble": int(passage.in_trouble),
+        "dropped_at": runner.dropped_at or "",
+        "company": passage.company or "",
+        "view": point.view,
+        "sun_degrees": round(race.light(point, passage.crt_seconds).sun_degrees, 1),
+    }
+
+
+def _csv(rows: Iterable[Iterable[object]]) -> str:
     text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(["Bib", "Name", *(point.name for point in race.points)])
-    for runner in race.runners:
-        splits = (_elapsed(crt_seconds[runner.bib, point.name]) for point in race.points)
-        writer.writerow([runner.bib, runner.name, *splits])
+    csv.writer(text, lineterminator="\n").writerows(rows)
     return text.getvalue()
 
 

@@ -22,8 +22,9 @@ def test_from_a_raw_recording_and_a_timing_file_to_the_leaderboard(page, home, t
         hidden_share=0,
         missed_share=0,
         pacer_share=0,
+        cyclist_share=0,
     )
-    gait = plan.crossings[0].gait
+    gait = plan.crossings[0].runner.style.run
     first, *others = (
         replace(crossing, seconds=8.5 + 2 * index, across_m=0, gait=gait, headlamp=False)
         for index, crossing in enumerate(plan.crossings)

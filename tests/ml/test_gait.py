@@ -13,7 +13,7 @@ from ml.encoders.recipe import obtain_recipe
 from ml.weights import Folders
 from tests.shared_data import shared
 
-RACE = simulator.plan_race(31, runners=4, clip_seconds=2.5)
+RACE = simulator.plan_race(31, runners=4, clip_seconds=2.5, views=["side-on"], daylight=False)
 
 
 def filmed(passage):
@@ -31,12 +31,13 @@ def test_it_measures_a_simulated_runner(passage):
     assert vector[gait.BOUNCE] == pytest.approx(passage.gait.bounce_m / height_m, rel=0.25)
     assert vector[gait.SPEED] == pytest.approx(passage.gait.speed_mps / height_m, rel=0.25)
     assert vector[gait.RHYTHM] > gait.LEAST_RHYTHM
-    assert vector[gait.RUNNING]
+    assert vector[gait.RUNNING] == passage.gait.is_running
 
 
 def test_a_slow_stepper_is_walking_whichever_way_they_go():
     passage = RACE.passages[-1]
-    frames, boxes = filmed(replace(passage, gait=replace(passage.gait, cadence_spm=108)))
+    walk = RACE.runner(passage.bib).style.walk
+    frames, boxes = filmed(replace(passage, gait=replace(walk, cadence_spm=108)))
     mirrored = np.c_[640 - boxes[:, 2], boxes[:, 1], 640 - boxes[:, 0], boxes[:, 3]]
     one, other = gait.measure(frames, boxes), gait.measure(frames[:, :, ::-1], mirrored)
     assert one[gait.CADENCE] == pytest.approx(108, abs=3)

@@ -8,7 +8,6 @@ from tempfile import TemporaryDirectory
 from django.conf import settings
 
 from ml.simulator import SimulatedRace
-from ml.simulator.field import tiredness_at
 from ml.simulator.long_take import write_recording
 from ml.simulator.recording import RawRecording, plan_recording
 from webapp.actions.core import event_action
@@ -24,14 +23,13 @@ _BEHIND_SECONDS = 90
 
 def _plan(plan: SimulatedRace, crt_seconds: int) -> RawRecording:
     """One bib is hidden, the mat misses another runner, and a pacer has to be reviewed."""
-    starts_at, tiredness = plan.start + timedelta(seconds=crt_seconds), tiredness_at(crt_seconds)
     pack = plan_recording(
         plan.points[-1].seed,
-        starts_at,
+        plan.start + timedelta(seconds=crt_seconds),
         seconds=_SECONDS,
         runners=5,
         pacer_share=0,
-        tiredness=(tiredness, tiredness),
+        cyclist_share=0,
     )
     crossings = []
     for index, crossing in enumerate(pack.crossings):
@@ -47,9 +45,13 @@ def _plan(plan: SimulatedRace, crt_seconds: int) -> RawRecording:
                 headlamp=False,
             )
         )
-    hour = starts_at.hour + starts_at.minute / 60
+    hours = (plan.clock_hours(crt_seconds), plan.clock_hours(crt_seconds + _SECONDS))
     return replace(
-        pack, point=plan.points[-1], crossings=tuple(crossings), light_hours=(hour, hour)
+        pack,
+        point=plan.points[-1],
+        crossings=tuple(crossings),
+        light_hours=hours,
+        weather=plan.weather,
     )
 
 

@@ -7,11 +7,8 @@ import av
 import numpy as np
 import pytest
 
-from benchmarks.support.raw_scores import Found, score
+from benchmarks.support.raw_scores import matched_scores
 from ml import video
-from ml.matching.clock import estimate_offset
-from ml.matching.evidence import Seen, Visit
-from ml.matching.joint import match
 from ml.scanning import parts
 from ml.scanning.camera_time import camera_time, follows
 from ml.scanning.rules import Rules
@@ -42,27 +39,6 @@ def scan(path, detector):
     return scan_stretch(Stretch([(path, video.probe(path, allow_damage=True))]), detector, Rules())
 
 
-def matched_scores(plan, found):
-    """Match as the site does, from the mat's whole seconds alone."""
-    runners = [crossing for crossing in plan.crossings if crossing.runner.bib]
-    visits = [
-        Visit(int(c.runner.bib), c.runner.bib, np.nan if c.mat_missed else c.mat_seconds)
-        for c in runners
-    ]
-    seen = [
-        Seen(passing.seconds + plan.clock_error_seconds, False, read.confidences, passing.colours)
-        for passing, read in found
-    ]
-    offset = estimate_offset(seen, visits).seconds
-    seen = [replace(one, seconds=one.seconds + offset, clock_is_set=True) for one in seen]
-    names = {index: (each.runner.bib, each.lap) for index, each in enumerate(runners)}
-    rows = [
-        Found(passing.seconds, [(v.seconds, v.box) for v in passing.views], names.get(own.visit))
-        for (passing, _), own in zip(found, match(seen, visits, {}), strict=True)
-    ]
-    return score(plan, rows, offset)
-
-
 def remuxed(source, path):
     with av.open(source) as reading, av.open(path, "w") as writing:
         stream = writing.add_stream_from_template(reading.streams.video[0])
@@ -83,7 +59,9 @@ def test_a_recording_in_parts_gives_everyone_once_and_names_nobody_wrongly(
     assert (figures["found_share"], figures["extra_share"], figures["wrong_share"]) == (1, 0, 0)
     assert figures["automatic_share"] >= 0.75
     assert figures["largest_time_error_seconds"] <= 1
-    assert figures["estimated_offset_seconds"] == pytest.approx(-PLAN.clock_error_seconds, abs=1)
+    # The mat drops each fraction, so a clock that is set by it runs half a second behind.
+    offset_seconds = -PLAN.clock_error_seconds - 0.5
+    assert figures["estimated_offset_seconds"] == pytest.approx(offset_seconds, abs=1)
     assert lost == []
 
 

@@ -18,7 +18,7 @@ def steady_gait(seed):
 
 
 def race_labels(seed=0, runners=30):
-    race = plan_race(seed, runners=runners)
+    race = plan_race(seed, runners=runners, trouble_share=0)
     names = [point.name for point in race.points]
     rows = [(each.bib, names.index(each.point), each.crt_seconds) for each in race.passages]
     bibs, points, seconds = map(np.array, zip(*rows, strict=True))

@@ -127,7 +127,7 @@ def test_the_spread_of_a_field_tells_times_of_day_from_elapsed_times(kind, first
 @pytest.mark.parametrize("runners", [3, 18, 60])
 @pytest.mark.parametrize("points", [1, 2, 3, 25])
 def test_a_simulated_race_is_never_taken_for_times_of_day(runners, points):
-    plan = simulator.plan_race(1, runners=runners, points=points)
+    plan = simulator.plan_race(1, runners=runners, points=points, trouble_share=0)
     timing = read_timing(simulator.timing_csv(plan).encode(), Answers(plan.start))
     assert timing.time_kind is TimeKind.ELAPSED
 

@@ -23,7 +23,17 @@ from workers import claims, recovery, runner
 from workers.tasks import TASKS
 
 STARTS_AT = datetime(2024, 3, 1, 18, tzinfo=UTC)
-PLAN = plan_recording(21, STARTS_AT, seconds=64, runners=7, lapping=3, pacer_share=0)
+# Most of these run, and so are soon past. Packs of walkers are in the scan's own tests.
+PLAN = plan_recording(
+    96,
+    STARTS_AT,
+    seconds=64,
+    runners=7,
+    lapping=3,
+    pacer_share=0,
+    cyclist_share=0,
+    tiredness=(0, 0.1),
+)
 # The camera starts a new file just before the last runner passes.
 JOIN_SECONDS = round(PLAN.crossings[-1].seconds) - 2
 
