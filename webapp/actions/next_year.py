@@ -7,6 +7,7 @@ from django.db.models import F
 from django.utils.translation import gettext
 
 from webapp.actions.core import BadField, Row, event_action, fresh
+from webapp.analysis.models import Analysis
 from webapp.audit.trail import Kind, record
 from webapp.board.editions import MOST_EDITIONS
 from webapp.races import codes
@@ -37,12 +38,14 @@ def copy_event(event: Event, name: str = "", day: date | None = None) -> tuple[E
                 race,
                 event=copy,
                 name=in_next_year(race.name, last, day),
+                is_simulated=False,
                 has_erased_runner=False,
                 **_start(race.start, event, later),
             )
             for wave in race.waves.order_by("pk"):
                 _copied(wave, race=new, **_start(wave.start, event, later))
             _copy_course(race, new, places, later)
+            _copy_video_choices(race, new)
             record(new, Kind.DETAILS, codes.RACE(name=new.name), new=codes.COPY(of=race.full_name))
             touched.entries(new.pk)
         return copy, True
@@ -84,3 +87,11 @@ def _copy_course(race: Race, new: Race, places: dict[int, Place], later: timedel
         own.earlier_points.set([point, *point.earlier_points.filter(race__in=editions)])
     if route := Route.objects.filter(race=race).first():
         _copied(route, race=new)
+
+
+def _copy_video_choices(race: Race, new: Race) -> None:
+    """An owner's weights and regressor. Where they chose none, the first clip decides anew."""
+    unchosen = Analysis()
+    chosen = Analysis.objects.exclude(chosen_weights="", regressor=unchosen.regressor)
+    if choices := chosen.filter(race=race).values("recipe_id", "chosen_weights", "regressor"):
+        Analysis.objects.create(race=new, **choices[0])

@@ -95,6 +95,9 @@ def edit_race(
             edit_event(race.event, {"time_zone": zone.new})
             race.event.time_zone = zone.new
         if "name" in changes:
+            # An event of one race that has that race's name has never been given its own.
+            if race.event.name == race.name and race.event.races.count() == 1:
+                edit(race.event, {"name": wanted["name"]})
             edit(race, {"name": wanted["name"]})
             touched.entries(race.pk)
         if "start" in changes or (zone and (keeps_local_start or "start" in wanted)):

@@ -44,7 +44,10 @@ def without_year(event: Event) -> str:
 
 
 def by_series(events: Iterable[Event]) -> list[list[Event]]:
-    """The years of each event: its copies, and those of its team with its name. Latest first."""
+    """The years of each event: its copies, and those of its team with its name, latest first.
+
+    The event that is run nearest to today comes first.
+    """
     keys: dict[int, tuple[int, str]] = {}
     series = defaultdict(list)
     for event in sorted(events, key=lambda event: event.pk):
@@ -56,5 +59,10 @@ def by_series(events: Iterable[Event]) -> list[list[Event]]:
         # An event without a start is most likely the one that is being set up.
         return first_day(event) or date.max, event.pk
 
-    years = [sorted(each, key=recency, reverse=True) for each in series.values()]
-    return sorted(years, key=lambda each: recency(each[0]), reverse=True)
+    def time_from_today(years: list[Event]) -> tuple[timedelta, int]:
+        days = filter(None, map(first_day, years))
+        nearest = min((abs(day - timezone.localdate()) for day in days), default=timedelta.max)
+        return nearest, -years[0].pk
+
+    latest_first = (sorted(years, key=recency, reverse=True) for years in series.values())
+    return sorted(latest_first, key=time_from_today)

@@ -3,6 +3,8 @@
 import numpy as np
 
 from ml.timing.model import Point
+from tests.ml.forecast.races import KM
+from tests.site.races.routes import give_route
 from tests.site.support import imported, text, url
 from webapp.actions.races import create_race
 
@@ -41,7 +43,28 @@ def test_it_says_who_is_missing_while_runners_are_out(make_race, times, viewer):
     lost[0, 1:] = np.nan
     page = viewer.get(url("race", make_race(lost, hours_in=7)))
     assert page.context["tallies"].overdue >= 1 and "Left to set up" not in text(page)
+    assert page.context["entries"][0]["runner"].bib == "1" and "Whom to look at" in text(page)
     assert "Under way" not in text(viewer.get(url("race", make_race(lost, hours_in=-2))))
+
+
+def test_a_distance_that_is_over_shows_its_podium_while_another_runs(make_race, times, owner):
+    short = make_race(times[:20] / 5, hours_in=7, name="Short", km=KM / 5)
+    give_route(long := make_race(times[:20], hours_in=7, event=short.event))
+    page = owner.get(url("race", long))
+    ((race, ranking),) = page.context["results"]
+    winner = str(np.nanargmin(times[:20, -1]) + 1)
+    assert race == short and ranking.podiums[0].places[0][1].bib == winner
+    assert "Results so far" in text(page) and 'class="due"' in text(page)
+    assert "Copy for next year" not in text(page)
+
+
+def test_once_everyone_is_in_it_shows_the_results_and_what_comes_next(make_race, times, owner):
+    race = make_race(times[:20] / 5, hours_in=7, km=KM / 5)
+    page = text(owner.get(url("race", race)))
+    assert "Under way" not in page and "Finished: 20" in page
+    assert "Publish the results" in page and "Copy for next year" in page
+    card = text(owner.get(url("race", race), headers={"HX-Target": "video"}))
+    assert card.startswith('<section id="video"') and card in page
 
 
 def test_race_day_pages_name_no_network_and_no_command(make_race, times, owner):

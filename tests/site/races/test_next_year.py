@@ -10,12 +10,13 @@ from ml.timing.model import Point
 from tests.site.api.steps import program, send
 from tests.site.races.routes import give_route
 from tests.site.races.tabs import Tab
-from tests.site.support import imported, text, url
+from tests.site.support import embedded_clip, imported, text, url
 from webapp.actions.course import PointEdit, edit_course
 from webapp.actions.links import link_all_stations
 from webapp.actions.next_year import copy_event
 from webapp.actions.publishing import publish
-from webapp.actions.races import create_race, edit_event
+from webapp.actions.races import create_race, create_race_and_event, edit_event, edit_race
+from webapp.analysis.models import Analysis
 from webapp.board.editions import MOST_EDITIONS, matched_points
 from webapp.races.models import Event, Route
 from webapp.races.years import first_day, usual_next_day
@@ -59,6 +60,32 @@ def test_the_copy_has_the_set_up_at_the_same_times_of_day(event, race, editor):
     assert short.points.last().route_km and Route.objects.filter(race=short).exists()
     assert not long.runners.exists() and not Publication.objects.filter(race=long)
     assert not VolunteerLink.objects.filter(race__event=copy)
+
+
+def test_cut_offs_keep_their_kind_on_the_night_that_the_clocks_go_back(event):
+    long, short = copy_event(event, day=date(2025, 10, 25))[0].distances
+    assert [point.cutoff_seconds / 3600 for point in long.points.all()] == [20, 31]
+    assert (short.start - long.start).total_seconds() == 28 * 3600
+
+
+def test_only_an_owners_choices_about_video_are_copied(event, race):
+    for each in event.distances:
+        embedded_clip(each, "8", each.points.first(), 9000)
+    event.races.update(is_simulated=True)
+    Analysis.objects.filter(race=race).update(regressor="knn", timing="finished")
+    long, _ = copy_event(Event.objects.get())[0].distances
+    copied = Analysis.objects.get(race__event=long.event)
+    assert (copied.race, copied.regressor, copied.timing) == (long, "knn", "clock")
+    assert not long.is_simulated
+
+
+def test_an_event_follows_its_only_races_name_until_it_has_its_own(team):
+    race = create_race_and_event(team, "UTC", "Siera", None, [])
+    edit_race(race, {"name": "Sierra"})
+    assert team.events.get().name == "Sierra"
+    edit_event(race.event, {"name": "Festival"})
+    edit_race(race, {"name": "50K"})
+    assert team.events.get().name == "Festival"
 
 
 def test_history_stays_linked_through_a_rename_and_over_the_years(event):
@@ -114,12 +141,14 @@ def test_home_groups_an_events_years_by_copy_or_by_name(event, team, editor, vie
     create_race(by_name, "Ultra", wall("2023-03-03 06:00"), [])
     other = team.events.create(name="Vertical 2000")
     create_race(other, "Up", wall("2024-08-01 06:00"), [])
+    other.races.get().runners.create(bib="1")
     page = editor.get(reverse("home"))
     assert [(s["name"], [each for each, _ in s["years"]]) for s in page.context["series"]] == [
         ("Big Sierra", [renamed, event, by_name]),
         ("Vertical 2000", [other]),
     ]
-    assert url("next_year", renamed.distances[0]) in text(page)
+    assert url("next_year", other.distances[0]) in text(page)
+    assert text(page).count("Copy for next year") == 1
     assert "Copy for next year" not in text(viewer.get(reverse("home")))
 
 

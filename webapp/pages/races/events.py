@@ -18,18 +18,20 @@ from webapp.races.years import by_series, first_day, without_year
 
 def home(request: HttpRequest) -> HttpResponseBase:
     events: dict[int, Event] = {}
-    races = races_of(request).select_related("event").annotate(runner_count=Count("runners"))
-    for race in races.order_by("pk"):
+    races = races_of(request).select_related("event").order_by("pk")
+    counted = races.annotate(runner_count=Count("runners"))
+    for race in counted:
         if race.event_id not in events:
             events[race.event_id], race.event.distances = race.event, []
         events[race.event_id].distances.append(race)
     editable = set(teams_of(request, Role.EDITOR).values_list("pk", flat=True))
+    entered = {race.event_id for race in counted if race.runner_count}
     copied = {event.copied_from_id for event in events.values()}
     series = [
         {
             "name": without_year(years[0]),
             "years": [(event, first_day(event)) for event in years],
-            "can_copy": years[0].team_id in editable and years[0].pk not in copied,
+            "can_copy": years[0].team_id in editable and years[0].pk in entered - copied,
         }
         for years in by_series(events.values())
     ]

@@ -1,5 +1,6 @@
 """What is left to set up in the races of an event that have no times yet."""
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from django.db.models import Exists, OuterRef, Q
@@ -70,11 +71,12 @@ _STEPS = {
 class SetUp(NamedTuple):
     needed: list[tuple[Step, list[Race]]]
     optional: list[tuple[Step, list[Race]]]
+    has_stations: bool
     lacks_station_codes: bool
 
 
-def left_to_set_up(event: Event) -> SetUp | None:
-    """Each step with the races that lack it. None once every race has a time."""
+def left_to_set_up(event: Event, under_way: Sequence[Race]) -> SetUp | None:
+    """Each step with the races that lack it. None once every race is under way or has a time."""
     race = OuterRef("pk")
     points = RecordingPoint.objects.filter(race=race)
     later = RecordingPoint.objects.filter(race=OuterRef("race"), order__gt=OuterRef("order"))
@@ -89,6 +91,7 @@ def left_to_set_up(event: Event) -> SetUp | None:
         "history": Exists(others) & ~Exists(Race.objects.filter(later_editions=race)),
     }
     untimed = event.races.filter(~Exists(Split.objects.filter(point__race=race)))
+    untimed = untimed.exclude(pk__in=[each.pk for each in under_way])
     flagged = untimed.annotate(**{f"lacks_{name}": test for name, test in lacks.items()})
     if not (found := list(flagged.order_by("pk"))):
         return None
@@ -97,9 +100,10 @@ def left_to_set_up(event: Event) -> SetUp | None:
         for name, step in _STEPS.items()
         if (lacking := [each for each in found if getattr(each, f"lacks_{name}")])
     ]
-    unlinked = RecordingPoint.objects.filter(race__in=found).exclude(place__in=station_links(event))
+    stations = RecordingPoint.objects.filter(race__in=found)
     return SetUp(
         needed=[each for each in left if not each[0].is_optional],
         optional=[each for each in left if each[0].is_optional],
-        lacks_station_codes=unlinked.exists(),
+        has_stations=stations.exists(),
+        lacks_station_codes=stations.exclude(place__in=station_links(event)).exists(),
     )
