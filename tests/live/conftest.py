@@ -7,19 +7,31 @@ from tests.live.servers import program
 
 
 @pytest.fixture
-def page():
-    """Fails the test on a script error, a blocked inline script or a request to another host."""
+def new_page():
+    """Opens a page with storage of its own, as on another device.
+
+    Fails the test on a script error, a blocked inline script or a request to another host.
+    """
     faults = []
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=program("chromium"))
-        page = browser.new_page(viewport={"width": 1280, "height": 900})
+
+    def open_page(viewport):
+        page = browser.new_page(viewport=viewport)
         page.on("pageerror", lambda error: faults.append(str(error)))
         page.on("console", lambda m: "Content Security Policy" in m.text and faults.append(m.text))
         page.on("request", lambda r: is_outside(r.url) and faults.append(r.url))
         page.on("dialog", lambda dialog: dialog.accept())
-        yield page
+        return page
+
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=program("chromium"))
+        yield open_page
         browser.close()
     assert faults == []
+
+
+@pytest.fixture
+def page(new_page):
+    return new_page({"width": 1280, "height": 900})
 
 
 def is_outside(url):

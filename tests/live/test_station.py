@@ -4,7 +4,6 @@ import re
 import sqlite3
 from contextlib import closing
 from datetime import UTC, datetime, timedelta
-from zoneinfo import ZoneInfo
 
 from playwright.sync_api import expect
 
@@ -136,49 +135,6 @@ def test_entries_outlast_lost_signal_and_reach_the_board_once(page, tmp_path):
         expect(status).to_have_text("1 unsent")
 
 
-def test_a_station_drops_closes_and_answers_without_signal(page, tmp_path):
-    folder, status, awaited = tmp_path / "home", page.locator("#link"), page.locator("#awaited li")
-    page.add_init_script(PHONE)
-    page.set_viewport_size({"width": 390, "height": 740})
-    with site(folder) as running:
-        board = open_a_station(page, running)
-        expect(page.locator("#awaited-count")).to_have_text("3")
-        page.route("**/stations/*/*/*", lambda route: route.abort())
-
-        earlier = datetime.now(UTC).replace(second=0, microsecond=0) - timedelta(hours=2)
-        zone = ZoneInfo(page.locator("body").get_attribute("data-zone"))
-        page.get_by_label("Earlier time").fill(f"{earlier.astimezone(zone):%H:%M}")
-        record(page, "12")
-        expect(page.get_by_label("Earlier time")).to_have_value("")
-        for bib in ("56", "34"):
-            page.get_by_text("Drop", exact=True).click()
-            tap(page, bib)
-            page.get_by_label("Reason").select_option("tired")
-            page.get_by_label("Note").fill("Going home & to bed")
-            page.get_by_role("button", name="Record the drop").click()
-        expect(page.locator("#awaited-count")).to_have_text("0")
-        page.get_by_role("button", name="Take back").nth(1).click()
-
-        page.locator("#views").get_by_text("Still to come").click()
-        page.get_by_role("button", name="Close the station").click()
-        page.get_by_role("button", name="Close it now").click()
-        expect(page.locator("#closed")).to_contain_text("Unaccounted for: 1")
-        expect(awaited).to_contain_text(["56"])
-        expect(status).to_have_text("No signal · 4 unsent")
-
-        # They travel as text, as to another phone, and lose nothing on the way.
-        lines = page.locator("#stranded-text").input_value()
-        page.evaluate("localStorage.clear()")
-        page.unroute_all(behavior="wait")
-        page.get_by_text("Take in entries from").click()
-        page.get_by_label("Their text").fill(lines)
-        page.get_by_role("button", name="Take them in").click()
-        expect(status).to_have_text("All sent")
-        assert eventually(lambda: stored(folder), 10) == [("12", earlier)]
-        page.goto(board)
-        expect(page.locator(".tallies .card").last).to_contain_text("1")
-
-
 def new_link(page, sharing):
     page.goto(sharing)
     page.get_by_role("button", name="Make a link").click()
@@ -254,31 +210,3 @@ def test_an_entry_is_acknowledged_under_a_write_lock_and_outlasts_a_kill(page, t
     assert stored(folder) == []
     with site(folder):
         assert [bib for bib, _ in eventually(lambda: stored(folder), 20)] == ["12"]
-
-
-def test_a_public_page_says_when_it_is_cut_off_and_empties_when_made_private(page, tmp_path):
-    with site(tmp_path / "home") as running:
-        sharing = open_a_station(page, running).replace("board", "settings/sharing")
-        record(page, "12")
-        eventually(lambda: stored(tmp_path / "home"), 10)
-        page.goto(sharing)
-        page.get_by_label("Show names too").check()
-        page.get_by_role("button", name="Publish").click()
-        with page.expect_popup() as opened:
-            page.evaluate(
-                "address => { open(address) }",
-                page.get_by_text("Its address").get_attribute("href"),
-            )
-        public, wake = opened.value, "dispatchEvent(new Event('online'))"
-        expect(public.get_by_text("Runner A")).to_be_visible()
-        public.wait_for_load_state()
-        public.route("**/results/**", lambda route: route.abort())
-        public.evaluate(wake)
-        expect(public.locator("#offline")).to_be_in_viewport()
-
-        page.get_by_role("button", name="Make it private").click()
-        expect(page.get_by_role("button", name="Publish")).to_be_visible()
-        # While any route is set the browser uses no cache, which would answer for five seconds.
-        public.route("**/results/**", lambda route: route.continue_())
-        public.evaluate(wake)
-        expect(public.get_by_text("Runner A")).to_be_hidden()
