@@ -49,10 +49,9 @@ def finish_import(page):
 def run_last_year(page, start):
     make_race(page, "Long", "Hut, 10\nFinish, 30", f"{start:%Y-%m-%dT%H:%M}")
     open_tab(page, "Settings")
-    page.get_by_label("Event's name").fill("Hill Race")
-    press(page, "Save the event")
     page.get_by_role("link", name="Add a distance").click()
-    page.get_by_label("Name").fill("Short")
+    page.get_by_label("Name", exact=True).fill("Short")
+    page.get_by_label("Event's name").fill("Hill Race")
     page.get_by_label("Start").fill(f"{start + timedelta(hours=1):%Y-%m-%dT%H:%M}")
     page.get_by_label("Recording points").fill("Hut, 5\nFinish, 15")
     press(page, "Make the race")
@@ -203,6 +202,7 @@ def test_two_distances_go_from_last_years_copy_to_published_results(page, new_pa
         assert int(page.evaluate("sessionStorage.clicks")) == 8
         open_tab(page, "Overview")
         overview = page.url
+        expect(page.locator("h1")).to_have_text(f"Hill Race {start.year}")
 
         phone = new_page(PHONE)
         work_the_hut(phone, hut, start)

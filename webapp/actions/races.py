@@ -129,6 +129,7 @@ def delete_race(race: Race) -> None:
         subject = codes.RACE(name=race.name)
         record_for_team(race.event.team_id, subject, new=common.DELETED(), kind=Kind.DELETION)
         Sighting.objects.filter(runner=None, point__race=race).delete()
+        _hand_on_links(race)
         race.delete()
         # A bib that two races shared now has one runner.
         for other in race.event.races.all():
@@ -136,3 +137,10 @@ def delete_race(race: Race) -> None:
         emptied = Event.objects.filter(pk=race.event_id, races=None)
         delete_recordings(Recording.objects.filter(event__in=emptied))
         emptied.delete()
+
+
+def _hand_on_links(race: Race) -> None:
+    """A station's printed code serves every race there, and must outlive the one that made it."""
+    for link in race.volunteer_links.all():
+        if point := link.place.points.exclude(race=race).order_by("race").first():
+            edit(link, {"race": point.race})

@@ -71,8 +71,6 @@ def point_rows(standing: Standing) -> list[Row]:
     return [
         {
             "point": point,
-            "cutoff": point.cutoff_seconds,
-            "cutoff_race_seconds": point.cutoff_seconds,
             "passed": int(passed[column]),
             "field": max(field, 1),
             "due": due[column],

@@ -82,8 +82,18 @@ class Race(models.Model):
         """Tells it from the same distance of another event or year: Sierra Trail · 50K (2025)."""
         event = self.event.name
         name = self.name if event in self.name else f"{event} · {self.name}"
-        year = str(self.local_start.year) if self.local_start else ""
-        return name if year in name else f"{name} ({year})"
+        return name if self.year in name else f"{name} ({self.year})"
+
+    @property
+    def year(self) -> str:
+        return str(self.local_start.year) if self.local_start else ""
+
+    @cached_property
+    def has_one_start(self) -> bool:
+        """Only then is a race time the same clock time for everyone."""
+        apart = self.runners.exclude(own_start=None, start_offset_seconds=0)
+        waves = self.waves.filter(start__isnull=False).exclude(start=self.start)
+        return not waves.exists() and not apart.exists()
 
     @property
     def local_start(self) -> datetime | None:

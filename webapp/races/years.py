@@ -25,8 +25,14 @@ def usual_next_day(event: Event) -> date | None:
     if (last := first_day(event)) is None:
         return None
     today = timezone.localdate(timezone=event.zone)
-    days = (last + timedelta(weeks=round(years * 365.25 / 7)) for years in count(1))
+    days = (_same_weekend(last, years) for years in count(1))
     return next(day for day in days if day >= today)
+
+
+def _same_weekend(day: date, years_later: int) -> date:
+    nearest = day + timedelta(weeks=round(years_later * 365.25 / 7))
+    # Around New Year, the nearest may be in the year before or after.
+    return nearest + timedelta(weeks=day.year + years_later - nearest.year)
 
 
 def in_next_year(name: str, last: date | None, day: date | None) -> str:

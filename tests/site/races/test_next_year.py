@@ -119,6 +119,20 @@ def test_the_day_offered_is_the_same_weekend_of_a_year_to_come(event):
     assert day.weekday() == 4 and abs((day - date(day.year, 3, 1)).days) <= 4
 
 
+@pytest.mark.parametrize("day", ["2124-01-01", "2123-12-31"])
+def test_around_new_year_the_day_offered_is_still_in_the_next_year(day, team):
+    last = wall(day)
+    offered = usual_next_day(create_race_and_event(team, "UTC", "Ice", last, []).event)
+    assert (offered.year, offered.weekday()) == (last.year + 1, last.weekday())
+
+
+def test_a_search_of_one_distance_names_who_matches_in_the_others(event, race, viewer):
+    other = event.distances[1].runners.create(bib="7", name="Runner N")
+    for page in ("runners", "leaderboard"):
+        assert other.get_absolute_url() in text(viewer.get(url(page, race), {"q": "7"}))
+        assert "In other distances" not in text(viewer.get(url(page, race)))
+
+
 def test_an_event_without_a_start_is_copied_without_a_day(race, editor):
     race.event.races.update(start=None)
     Tab(editor, url("next_year", race), "name").send({})

@@ -1,11 +1,15 @@
+import re
+from datetime import timedelta
+
 import pytest
 from django.test import Client
 
 from ml.timing.model import Point
 from tests.site.api.steps import at, program, send
 from tests.site.support import text, url
+from webapp.actions.course import PointEdit, edit_course
 from webapp.actions.links import link_volunteer
-from webapp.actions.races import create_race
+from webapp.actions.races import create_race, delete_race
 from webapp.sharing.models import VolunteerLink
 
 
@@ -43,3 +47,25 @@ def test_a_program_gets_the_same_links_unless_its_key_is_for_one_race(race, shor
     send(program(team, race=race), "post", address, status=403)
     ids = [row["id"] for row in send(program(team), "post", address)]
     assert ids == [link.pk for link in printed(editor, race).values()]
+
+
+def test_a_printed_code_outlives_the_distance_that_it_was_made_under(race, short, editor):
+    before = printed(editor, race)
+    delete_race(race)
+    assert printed(editor, short) == {name: before[name] for name in ("Hut", "Roque Nublo")}
+    assert Client().get(before["Roque Nublo"].get_absolute_url()).status_code == 200
+    assert Client().get(before["Garañón"].get_absolute_url()).status_code == 404
+
+
+def test_with_waves_a_cut_off_is_printed_only_as_it_holds_for_everyone(race, editor):
+    first, last = race.points.all()
+    by_the_clock = PointEdit(last.pk, {"cutoff_time": race.local_start + timedelta(hours=30)})
+    edit_course(race, [PointEdit(first.pk, {"cutoff_seconds": 72000.0}), by_the_clock])
+
+    def times():
+        page = text(editor.post(url("station_sheet", race), follow=True))
+        return re.findall(r"\d+:\d+ (?:clock|race)", page)
+
+    assert times() == ["02:00 clock", "20:00 race", "12:00 clock", "30:00 race"]
+    race.waves.create(name="Late", start=race.start + timedelta(hours=1))
+    assert times() == ["20:00 race", "12:00 clock"]

@@ -65,7 +65,7 @@ def test_only_the_latest_import_can_be_undone(editor, race):
 
 def test_undoing_from_a_race_that_the_import_made_leads_to_the_first_race(editor, race):
     record = imported(race, TWO_RACES, {"race:Marathon": "new"})
-    assert "<h1>Ultra</h1>" in undo(editor, race.event.races.get(name="Marathon"), record)
+    assert "<h1>Ultra <span" in undo(editor, race.event.races.get(name="Marathon"), record)
 
 
 def test_the_warning_counts_no_runner_who_has_gone_since(editor, race):

@@ -29,7 +29,7 @@ from webapp.analysis.status import weights_status
 from webapp.pages.races.course_forms import NewRaceForm
 from webapp.pages.races.forms import EventForm, RaceForm, WavesForm
 from webapp.races.access import RaceRequest, race_page, race_view
-from webapp.races.models import Event, Race, Sighting
+from webapp.races.models import NAME_LENGTH, Event, Race, Sighting
 from webapp.races.wall_time import on_the_wall
 
 
@@ -50,7 +50,24 @@ def add_race(request: RaceRequest, race: Race) -> HttpResponseBase:
     """Another distance of the same event, in its time zone."""
     form = NewRaceForm(request.POST or None, units=race.event.units)
     del form.fields["time_zone"]
-    if made := _made(form, partial(create_race, race.event)):
+    event = race.event
+    # Until now the event has gone by the name of its one race.
+    if [each.name for each in event.distances] == [event.name]:
+        form.fields["event_name"] = forms.CharField(
+            label=gettext("Event's name"),
+            help_text=gettext("What all its distances are called together."),
+            max_length=NAME_LENGTH,
+            initial=event.name,
+            required=False,
+        )
+
+    def create(event_name: str = "", **given: Any) -> Race:
+        with event_action(event.pk):
+            if event_name:
+                edit_event(event, {"name": event_name})
+            return create_race(event, **given)
+
+    if made := _made(form, create):
         return redirect(made)
     return render(request, "races/new.html", {"form": form, "beside": race})
 
