@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from datetime import date, timedelta
 
 from ml.language import gettext
 from ml.timing import vocabulary, wording
@@ -21,6 +22,8 @@ _AGE = re.compile(r"(\d{1,3})(?:[.,]\d+)? ?(?:y|yo|yrs?|years?|ans?|anos|anni|j|
 _AGE_GROUP = re.compile(r"[a-z ]*\d\d ?(?:[-–] ?\d\d|\+)|[a-z]+ ?\d\d?")
 _YEAR = re.compile(r"(?<!\d)((?:19|20)\d\d)(?:\d{4})?(?!\d)")
 _SHORT_YEAR = re.compile(r"(?:\w+[-/. ]\w+[-/. ]|')?(\d\d)")
+# What a spreadsheet makes of a date once its format is lost.
+_DAY_NUMBER, _DAY_ZERO = re.compile(r"([1-5]\d{4})(?:[.,]0+)?"), date(1899, 12, 30)
 _NUMBER = re.compile(r"\d+([.,]\d+)?(\.|st|nd|rd|th| ?/ ?\d+)?")
 _PHONE = re.compile(r"[+(]{0,2}\d(?:[ ()./\-‐-―]{0,3}\d){5,19}")
 # What a spreadsheet makes of a long number. Its last digits are lost.
@@ -107,6 +110,8 @@ def _birth_year(cell: str) -> int | None:
     """The day and month are never kept, so their order does not matter."""
     if match := _YEAR.search(cell):
         return int(match[1])
+    if match := _DAY_NUMBER.fullmatch(cell):
+        return (_DAY_ZERO + timedelta(days=int(match[1]))).year
     if match := _SHORT_YEAR.fullmatch(cell):
         return int(match[1]) + (2000 if int(match[1]) < _CENTURY_TURN else 1900)
     return None

@@ -24,6 +24,7 @@ PHONE, DESKTOP = {"width": 375, "height": 800}, {"width": 1280, "height": 900}
 NOT_IN_THINGS = {"first_account", "new_password", "upload", "volunteer_upload"}
 # What a page shows only when asked.
 QUERIES = {
+    "leaderboard": ["?print=1"],
     "board": ["?at=36000&q=12"],
     "review_timing": ["?show=disputed", "?show=unknown"],
 }

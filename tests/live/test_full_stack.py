@@ -48,15 +48,15 @@ def test_from_sign_in_to_report_on_postgres_redis_and_celery(full_stack, page, h
     expect(page.get_by_text("Predicted", exact=True)).to_have_count(14, timeout=SLOW_MILLISECONDS)
 
     open_tab(page, "Leaderboard")
-    expect(page.locator("tbody tr")).to_have_count(14)
+    expect(page.locator("tbody tr")).to_have_count(6 + 2)  # runners, and clips of no runner
     assert page.evaluate("Object.keys(Chart.instances).length") == 1
     with page.expect_download() as download:
-        page.get_by_role("link", name="CSV").click()
+        page.get_by_role("link", name="Every clip as CSV").click()
     rows = list(csv.DictReader(io.StringIO(download.value.path().read_text("utf-8-sig"))))
     assert {row["bib"] for row in rows if not row["actual"]} == {untimed.split(",")[0]}
     misses = [abs(float(row["difference_minutes"])) for row in rows if row["actual"]]
 
-    page.get_by_role("link", name=rows[0]["predicted"]).first.click()
+    page.get_by_role("link", name=rows[-1]["predicted"]).first.click()
     expect(page.locator("video")).to_have_count(2, timeout=SLOW_MILLISECONDS)
     servers.eventually(lambda: page.evaluate("document.querySelector('video').currentTime > 0"))
 

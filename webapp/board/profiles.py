@@ -61,7 +61,7 @@ def _read(race: Race, entrants: Entrants) -> Profiles:
     # "SE H" and "se h" are one category, which is written as its first runner's is.
     spellings: dict[str, str] = {}
     categories = {
-        each: spellings.setdefault(folded(each).replace(" ", ""), each)
+        each: spellings.setdefault(re.sub("[ .]", "", folded(each)), each)
         for each in dict.fromkeys(row[2] for row in stored)
     }
     sex_of = sexes_in_categories(set(categories.values()))

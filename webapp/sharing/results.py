@@ -113,13 +113,11 @@ def wearers_of(bib: str, rows: Collection[PublicRow]) -> int:
 
 
 def video_seconds(rows: Sequence[PublicRow]) -> list[float | None]:
-    """For each row, the time estimated from video at its point."""
+    """For each row, the time estimated from video at its point, unless that is out of range."""
     found: dict[tuple[int, int], float] = {}
     for each in {row.of for row in rows}:
         runner_ids = [row.result.runner_id for row in rows if row.of is each]
-        clips = clip_results(each.race).filter(
-            runner__in=runner_ids, predicted_seconds__isnull=False
-        )
+        clips = clip_results(each.race).filter(runner__in=runner_ids, is_out_of_range=False)
         fields = clips.order_by("-pk").values_list("runner", "point", "predicted_seconds")
         found |= {(runner_id, point_id): seconds for runner_id, point_id, seconds in fields}
     return [

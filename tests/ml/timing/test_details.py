@@ -21,6 +21,7 @@ def details(header, *cells):
         ("Age", ["41", "38.0", "0", "old"], "age", [41, 38, None, None]),
         ("Age", ["40-49", "60+"], "category", ["40-49", "60+"]),
         ("DOB", ["11/20/1986", "1990-01-02", "3.4.75"], "birth_year", [1986, 1990, 1975]),
+        ("Born", ["30431", "1975", "19860420"], "birth_year", [1983, 1975, 1986]),
         ("Nationalité", ["FRA (France)", "NA", "-"], "country", ["FRA", "NA", None]),
         ("Division", ["9", "5"], "category", [None, None]),
         ("Phone", ["06 12 34 56 78"], "emergency_phone", [None]),

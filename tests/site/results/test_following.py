@@ -12,6 +12,7 @@ from webapp.actions.erasure import erase_runner
 from webapp.actions.links import link_runner
 from webapp.actions.publishing import drop_cached_pages, publish, unpublish
 from webapp.actions.runners import edit_runner, move_runner
+from webapp.base.formats import duration
 from webapp.board.moments import moment_of
 from webapp.pages.templatetags.race_clock import day_clock
 from webapp.sharing.models import Publication
@@ -136,6 +137,16 @@ def test_a_favourite_outlasts_a_move_and_goes_with_erasure(run, short):
     assert ">Short<" in public(run, favourites=jo.pk)
     erase_runner(short.runners.get(pk=jo.pk))
     assert public(run, favourites=jo.pk) == "" and public(run, runner=jo.pk) == 404
+
+
+def test_an_estimate_from_video_is_public_only_while_it_is_in_range(trained):
+    clip = trained.clips.last()
+    estimate = duration(clip.predictions.get().crt_seconds)
+    publish(trained)
+    assert estimate in public(trained)
+    clip.predictions.update(is_out_of_range=True)
+    drop_cached_pages(trained)
+    assert estimate not in public(trained)
 
 
 def test_it_says_when_the_results_last_changed(run):
