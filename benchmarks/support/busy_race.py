@@ -283,7 +283,7 @@ def _queue(race: Race, clips: list[Clip]) -> None:
 
 def _share(race: Race, point: RecordingPoint) -> None:
     team, runners = race.event.team, list(race.runners.values_list("pk", "bib"))
-    publish(race, shows_names=True)
+    publish(race, shows_names=True, shows_details=True, allows_following=True)
     link_all_runners(race)
     link_volunteer(race, point.place)
     invite(team, Role.VIEWER)

@@ -114,7 +114,12 @@ class Tour:
             "watch_list": [_LAST_PAGE],
             "model_versions": [{"compare": versions}],
             "race_trail": [{"q": "Bib 1"}, _LAST_PAGE, {"kind": "split"}],
-            "results": [_SEARCH, _LAST_PAGE, point],
+            "results": [
+                _SEARCH,
+                _LAST_PAGE,
+                point,
+                *({key: things["runner_id"]} for key in ("runner", "favourites")),
+            ],
             "webhook": [_LAST_PAGE],
         }
         return [{}, *by_name.get(name, [])]

@@ -265,7 +265,11 @@ def _analyse(race):
 
 def _share(race, owner):
     team, now = race.event.team, timezone.now()
-    publish(race, shows_names=True)
+    publish(race, shows_names=True, shows_details=True, allows_following=True, joins_event=True)
+    details = {"sex": "F", "age": 41, "birth_year": 1983, "category": "Veteran", "club": "Harriers"}
+    edit_runner(
+        race.runners.get(bib="007"), details | {"country": "ESP", "emergency_phone": "555 0100"}
+    )
     link_runner(race.runners.get(bib="007"))
     link_volunteer(race, race.points.first().place)
     open_feed(race, "Timer")

@@ -101,12 +101,12 @@ def test_a_clip_stands_beside_its_runner_or_else_alone(trained, viewer):
     type_time(early.runner, last, "in", 36000, None)
     untimed = embedded_clip(trained, "51", first, 31000, has_split=False)
     unknown = embedded_clip(trained, "52", first, 32000, has_split=False)
-    trained.clips.filter(pk=unknown.pk).update(runner=None, bib="999")
     early.track.still = "previews/still.jpg"
     early.track.save()
     timing_changed(trained)
     enqueue("train", trained.pk)
     run_jobs()
+    trained.clips.filter(pk=unknown.pk).update(runner=None, bib="999")
     predicted = {clip.pk: duration(clip.predicted_seconds) for clip in clip_results(trained)}
 
     page = text(viewer.get(url("leaderboard", trained), {"q": "50"}))
