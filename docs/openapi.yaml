@@ -8060,6 +8060,10 @@ components:
             from the splits.
         rules:
           description: '`line`, `both_ways` and `ignored`, as shares of the picture.'
+        is_public:
+          type: boolean
+          description: It films a public finish, so runners' clips blur nobody. For
+            an owner's key.
       required:
       - id
       - name
@@ -8093,6 +8097,10 @@ components:
             from the splits.
         rules:
           description: '`line`, `both_ways` and `ignored`, as shares of the picture.'
+        is_public:
+          type: boolean
+          description: It films a public finish, so runners' clips blur nobody. For
+            an owner's key.
       required:
       - name
       - place
@@ -10106,6 +10114,10 @@ components:
             from the splits.
         rules:
           description: '`line`, `both_ways` and `ignored`, as shares of the picture.'
+        is_public:
+          type: boolean
+          description: It films a public finish, so runners' clips blur nobody. For
+            an owner's key.
     PatchedClipRequest:
       type: object
       properties:

@@ -12,7 +12,7 @@ from ml.tracking.passages import Passage
 from ml.tracking.tracks import heights
 from ml.tracking.trails import Trail, covered
 from ml.video import h264
-from ml.video.source import Source
+from ml.video.source import Source, opened
 
 LONG_SIDE = 854
 _PORTRAIT_PX = 240
@@ -72,13 +72,20 @@ def stills(
     return jpegs
 
 
-def mp4(frames: Iterable[np.ndarray], size: tuple[int, int]) -> bytes:
-    """At 25 fps. Both sides of `size` must be even."""
+def mp4(frames: Iterable[np.ndarray], size: tuple[int, int], quality: int = 26) -> bytes:
+    """At 25 fps. Both sides of `size` must be even. `quality` is x264's, where less is better."""
     # FFmpeg needs a real file in order to move the index to its front.
     with TemporaryDirectory() as folder:
         path = Path(folder, "preview.mp4")
-        h264.write(frames, size, path, {"preset": "superfast", "crf": "26"})
+        h264.write(frames, size, path, {"preset": "superfast", "crf": str(quality), "g": "50"})
         return path.read_bytes()
+
+
+def poster(source: Source) -> bytes:
+    """A JPEG from about the middle of one of these videos."""
+    with opened(source) as (container, stream):
+        container.seek((container.duration or 0) * 2 // 3)
+        return jpeg(next(container.decode(stream)).to_ndarray(format="rgb24"))
 
 
 def cut(

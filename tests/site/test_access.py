@@ -6,6 +6,7 @@ from functools import partial
 from http.cookies import SimpleCookie
 from typing import NamedTuple
 
+import numpy as np
 import pytest
 from django.core.files.base import ContentFile
 from django.db import transaction
@@ -13,6 +14,7 @@ from django.test import Client
 from django.urls import reverse
 
 from benchmarks.support.routes import routes
+from ml.tracking.previews import mp4
 from tests.site.api.steps import program
 from tests.site.api.things import api_things
 from tests.site.conftest import signed_in
@@ -95,6 +97,7 @@ RULES = {
     "recording": (VIEWER, EDITOR),
     "scan_still": (VIEWER, EDITOR),
     "camera": (VIEWER, EDITOR),
+    "camera_public": (VIEWER, OWNER),
     "review": (VIEWER, EDITOR),
     "passage": (VIEWER, EDITOR),
     "withdraw_statement": (VIEWER, EDITOR),
@@ -139,7 +142,7 @@ RULES = {
 # What each kind of link opens, to whoever has it. Its token fills the parameter of that name.
 LINKS = {
     "invitation_token": ["invitation"],
-    "runner_token": ["own_race", "own_clip"],
+    "runner_token": ["own_race", "own_clip", "own_poster"],
     "volunteer_token": [
         *("volunteer", "volunteer_roster", "volunteer_expected", "volunteer_entries"),
         *("volunteer_video", "volunteer_uploads"),
@@ -300,7 +303,9 @@ def things(race):
     clip.recording.file.save("original", ContentFile(b"footage"))
     clip.track.video.save("preview", ContentFile(b"footage"))
     passage = read_passage(stored_scan(race, "Garañón/raw.mp4"), 10, "7")
-    clip.track.shared_video.save("shared", ContentFile(b"blurred"))
+    clip.track.shared_video.save(
+        "shared", ContentFile(mp4([np.zeros((16, 16, 3), np.uint8)], (16, 16)))
+    )
     publish(race)
     give_route(race)
     team = race.event.team

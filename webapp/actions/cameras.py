@@ -48,6 +48,16 @@ def rename_camera(camera: Camera, name: str) -> None:
             _record(camera, codes.CAMERA(name=new), old, new)
 
 
+def set_public(camera: Camera, is_public: bool) -> None:
+    """For an owner. Runners' clips from it leave their links at once, and are made again."""
+    with event_action(camera.place.event_id):
+        setup, _ = CameraSetup.objects.get_or_create(camera=fresh(camera))
+        for versions in edit(setup, {"is_public": is_public}).values():
+            old, new = (codes.NOT_BLURRED() if each else codes.BLURRED() for each in versions)
+            for race in _races(camera):
+                record(race, Kind.PERMISSION, codes.CAMERA(name=camera.name), old, new)
+
+
 def _as_json(rules: Any) -> Any:
     """Checked, and with every key, so that equal rules compare equal."""
     return json.loads(json.dumps(vars(checked_rules(rules))))

@@ -30,7 +30,7 @@ from webapp.footage.models import (
     Statement,
     Track,
 )
-from webapp.footage.removal import delete_tracks, delete_unused
+from webapp.footage.removal import delete_captioned_videos, delete_tracks, delete_unused
 from webapp.footage.scans import find_again, match_again
 from webapp.footage.statements import last_verdict
 from webapp.keys.models import Replay
@@ -124,6 +124,7 @@ def erase_runner(runner: Runner) -> list[StillShown]:
         _erase_uploads(runner)
         _erase_from_imports(runner)
         erase_reads(runner)
+        delete_captioned_videos(race.event_id)
         forget(race.pk, About(runner.pk, runner.bib))
         _erase_from_messages(runner, filmed_in)
         if runner.bib:

@@ -194,7 +194,8 @@ TABLES = [
     Table(
         "tracks",
         footage.Track,
-        "recording start_frame interest still video masked_video bib_picture shared_video",
+        "recording start_frame interest still video masked_video bib_picture shared_video"
+        " shared_stamp",
         boxes=arrays.BOXES,
     ),
     Table(
@@ -296,7 +297,7 @@ TABLES = [
 LEFT_OUT = {
     "Who may see a race is for the team that imports it to say.": """
         accounts api auth axes sessions webhooks races.Event.team sharing.Publication
-        sharing.RunnerLink sharing.VolunteerLink
+        sharing.RunnerLink sharing.VolunteerLink footage.CameraSetup.is_public
     """,
     "A feed serves the whole event, and its reads travel as sightings.": "feeds",
     "Accounts stay behind.": """

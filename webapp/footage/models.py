@@ -107,8 +107,9 @@ class Track(models.Model):
 
     # Only for a passage in a raw recording.
     bib_picture = models.FileField(max_length=200, blank=True)
-    # With other people blurred, for the runner's own link.
+    # For the runner's own link, and what it was made to show; see `webapp.sharing.keepsakes`.
     shared_video = models.FileField(max_length=200, blank=True)
+    shared_stamp = models.CharField(max_length=64, blank=True, default="", db_default="")
 
     PREVIEWS = ("still", "video", "masked_video", "bib_picture", "shared_video")
 
@@ -213,6 +214,8 @@ class CameraSetup(models.Model):
     camera = models.OneToOneField(Camera, models.CASCADE, primary_key=True, related_name="setup")
     # The fields of `ml.scanning.rules.Rules`.
     rules = models.JSONField(default=dict)
+    # An owner has said that it films a public finish, so runners' clips from it blur nobody.
+    is_public = models.BooleanField(default=False, db_default=False)
     # An offset given as a number. A runner who sets the clock later counts before it.
     typed_offset_seconds = models.FloatField(null=True)
     # These two, and the camera's offset, are derived.

@@ -54,6 +54,14 @@ def delete_pictures(tracks: QuerySet[Track]) -> None:
 
 
 @transaction.atomic
+def delete_captioned_videos(event_id: int) -> None:
+    """One whose match was corrected still bears the first name. Each is made again when wanted."""
+    tracks = Track.objects.filter(recording__event=event_id).exclude(shared_stamp="")
+    _delete_files(tracks.values_list("shared_video"))
+    tracks.update(shared_video="", shared_stamp="")
+
+
+@transaction.atomic
 def delete_videos(recordings: QuerySet[Recording]) -> None:
     """All that can be looked at. Embedded clips stay, with their labels and predictions."""
     ids = list(recordings.values_list("pk", flat=True).distinct())

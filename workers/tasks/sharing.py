@@ -1,17 +1,14 @@
-"""The blurred video that a runner's link shows, and deleting footage whose date has passed."""
+"""The clip that a runner's link shows, and deleting footage whose date has passed."""
 
-from collections.abc import Iterator
-
-import numpy as np
-
-from ml.language import gettext
+from ml.keepsake import keepsake
+from ml.keepsake.caption import Caption
 from ml.progress import Progress
-from ml.tracking import previews
-from ml.tracking.blurring import only_the_runner
 from webapp.actions.core import event_action
 from webapp.actions.retention import delete_expired_footage
 from webapp.footage.erased import hidden_in
+from webapp.footage.models import Track
 from webapp.jobs.models import Job
+from webapp.sharing.keepsakes import is_ready, wanted
 from workers.claims import saving_results
 from workers.tasks import pictures
 from workers.tasks.clips import clip_footage
@@ -19,27 +16,17 @@ from workers.tasks.weights import race_pipeline
 
 
 def blur_clip(job: Job, progress: Progress) -> None:
-    """Only pixels are carried over: no sound, and none of the file's tags, such as its location."""
     clip = job.clip
     assert clip
     track = clip.track
-    if track is None or track.shared_video:
+    if track is None or is_ready(clip):
         return
-    pipeline = race_pipeline(job.race, progress)
-    footage, boxes = clip_footage(clip, pipeline), track.box_array
-    size, start = footage.info.scaled(previews.LONG_SIDE), track.start_frame
-    hidden = hidden_in(clip.recording)
-
-    def frames() -> Iterator[np.ndarray]:
-        source = previews.shown_frames(
-            footage.path, footage.info, start, start + len(boxes), hidden
-        )
-        for number, rgb in enumerate(source):
-            progress(gettext("Blurring other people"), number / len(boxes))
-            yield rgb
-
-    blurred = previews.mp4(only_the_runner(frames(), boxes, pipeline.detector), size)
-    pictures.save(job, [pictures.Picture(track, "shared_video", blurred)])
+    pipeline, shown = race_pipeline(job.race, progress), wanted(clip)
+    footage, caption = clip_footage(clip, pipeline), Caption(shown.who, shown.where)
+    detector, hidden = pipeline.detector if shown.is_blurred else None, hidden_in(clip.recording)
+    made = keepsake(footage.path, footage.info, track.window, caption, detector, hidden, progress)
+    with pictures.saving_with(job, [pictures.Picture(track, "shared_video", made)]):
+        Track.objects.filter(pk=track.pk).update(shared_stamp=shown.stamp)
 
 
 def expire_footage(job: Job, progress: Progress) -> None:

@@ -34,7 +34,7 @@ UNDRIVEN = {
     "They say who may see or do what, and nothing is derived from that.": """
         keys.hold_race keys.create_key keys.use_key keys.revoke_key links.link_volunteer
         links.revoke_volunteer operations.note_download publishing.publish publishing.unpublish
-        publishing.publish_event
+        publishing.publish_event cameras.set_public
         subscriptions.subscribe subscriptions.change subscriptions.unsubscribe
         subscriptions.send_again teams.create_team teams.create_first_account teams.rename_team
         teams.set_role teams.invite teams.revoke_invitation teams.accept links.link_all_stations

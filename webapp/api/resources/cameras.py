@@ -6,6 +6,7 @@ from django.db.models import Q, QuerySet
 from rest_framework import mixins, serializers
 from rest_framework.response import Response
 
+from webapp.accounts.models import Role
 from webapp.actions import cameras, verdicts
 from webapp.api.base import Readable, operation
 from webapp.api.errors import blamed_on
@@ -35,9 +36,15 @@ class CameraSerializer(Row):
         help_text="`line`, `both_ways` and `ignored`, as shares of the picture.",
     )
 
+    is_public = serializers.BooleanField(
+        source="setup.is_public",
+        required=False,
+        help_text="It films a public finish, so runners' clips blur nobody. For an owner's key.",
+    )
+
     class Meta:
         model = Camera
-        fields = ["id", "place", "name", "side", "clock_offset_seconds", "rules"]
+        fields = ["id", "place", "name", "side", "clock_offset_seconds", "rules", "is_public"]
 
 
 class TakenSerializer(serializers.Serializer):
@@ -70,9 +77,14 @@ class Cameras(mixins.CreateModelMixin, mixins.UpdateModelMixin, Readable):
             cameras.set_side(camera, given["side"])
         if "clock_offset_seconds" in given:
             cameras.set_clock(camera, given["clock_offset_seconds"])
-        if "setup" in given:
+        setup = given.get("setup", {})
+        if "rules" in setup:
             with blamed_on("rules"):
-                cameras.set_rules(camera, given["setup"]["rules"])
+                cameras.set_rules(camera, setup["rules"])
+        is_public = hasattr(camera, "setup") and camera.setup.is_public
+        if setup.get("is_public", is_public) != is_public:
+            self.check_access(Role.OWNER)
+            cameras.set_public(camera, setup["is_public"])
         serializer.instance = self.get_queryset().get(pk=camera.pk)
 
     @operation("post", None, TakenSerializer, url_path="take-splits")

@@ -8,8 +8,10 @@ from django.contrib import messages
 from django.http import HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
 from django.utils.translation import gettext, ngettext
+from django.views.decorators.http import require_POST
 
 from ml.errors import InputError
+from webapp.accounts.models import Role
 from webapp.actions import cameras, verdicts
 from webapp.actions.core import Stale
 from webapp.base.paging import ROWS_PER_PAGE, page_by_ids
@@ -74,6 +76,14 @@ def camera_page(request: RaceRequest, race: Race, camera_id: int) -> HttpRespons
         unfilmed_count=missing.unfilmed_count,
         page=page_by_ids(request, passage_ids, passages),
     )
+
+
+@race_view(write=Role.OWNER)
+@require_POST
+def set_camera_public(request: RaceRequest, race: Race, camera_id: int) -> HttpResponseBase:
+    camera = get_object_or_404(scans.race_cameras(race), pk=camera_id)
+    cameras.set_public(camera, request.POST.get("action") == "public")
+    return redirect("camera", race.pk, camera.pk)
 
 
 def _act(request: RaceRequest, camera: Camera) -> None:

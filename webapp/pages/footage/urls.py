@@ -21,6 +21,7 @@ urlpatterns = [
     path("recordings/<int:scan_id>/", recordings.change_recording, name="recording"),
     path("recordings/<int:scan_id>/still/", files.scan_still, name="scan_still"),
     path("cameras/<int:camera_id>/", camera.camera_page, name="camera"),
+    path("cameras/<int:camera_id>/public/", camera.set_camera_public, name="camera_public"),
     path("review/", review.next_passage, name="review"),
     path("review/<int:passage_id>/", review.passage_page, name="passage"),
     path("review/<int:passage_id>/erase/", removed.erase_passage, name="erase_passage"),

@@ -27,6 +27,7 @@ urlpatterns = [
     path("results/<int:race_id>/", results.results, name="results"),
     path("runner/<str:runner_token>/", runner.own_race, name="own_race"),
     path("runner/<str:runner_token>/clips/<int:clip_id>.mp4", runner.own_clip, name="own_clip"),
+    path("runner/<str:runner_token>/clips/<int:clip_id>.jpg", runner.own_poster, name="own_poster"),
     path("volunteer/<str:volunteer_token>/", include(volunteer_pages)),
     path("races/<int:race_id>/", include(race_pages)),
 ]
