@@ -1,7 +1,8 @@
 """Race time from video: a curve for each named array, and a blend that leans on the best of them.
 
-The scene has a curve for each recording point. A new clip is matched to a point by its picture, so
-a prediction needs nothing but the video. Nothing that is fitted has a row for each clip.
+The scene has a curve for each recording point, and one for all of them, since dusk at one camera
+tells of dusk at the next. A new clip is matched to a point by its picture, so a prediction needs
+nothing but the video. Nothing that is fitted has a row for each clip.
 """
 
 from collections.abc import Mapping
@@ -58,9 +59,9 @@ class Estimate(NamedTuple):
     out_of_range: np.ndarray
 
 
-def _blended(parts: np.ndarray, odds: np.ndarray) -> np.ndarray:
+def _blended(parts: np.ndarray, odds: np.ndarray | float = 1.0) -> np.ndarray:
     """`parts` are as from `curve.read`. Each counts for more on the clips where it is surer."""
-    weights = odds[:, None] / parts[:, 1] ** 2
+    weights = np.reshape(odds, (-1, 1)) / parts[:, 1] ** 2
     return (parts * (weights / weights.sum(0))[:, None]).sum(0)
 
 
@@ -86,16 +87,16 @@ def _limit(distances: np.ndarray) -> float:
 
 
 def _fit_scene(scenes: np.ndarray, labels: Labels, waves: np.ndarray) -> tuple[Any, np.ndarray]:
+    """The clips come in order of their point."""
     views: dict[int, Any] = {}
     by_view, distances = np.zeros((2, len(labels))), np.zeros(len(labels))
-    anywhere, by_light = curve.fit(
-        light.anywhere(scenes), labels.crt_seconds, labels.runners, waves
-    )
+    lined_up = []
     for point in np.unique(labels.points):
         rows = labels.points == point
         template, runners = light.template_of(scenes[rows]), labels.runners[rows]
         blocks = light.in_view(scenes[rows], template)
         fitted, by_view[:, rows] = curve.fit(blocks, labels.crt_seconds[rows], runners, waves)
+        lined_up.append(light.anywhere(blocks, template))
         distances[rows] = curve.held_out_distances(blocks[0], runners)
         views[point] = {"template": template.astype(np.float32), "curve": fitted}
     for point, view in views.items():
@@ -106,10 +107,10 @@ def _fit_scene(scenes: np.ndarray, labels: Labels, waves: np.ndarray) -> tuple[A
             view["curve"]["spread_bounds"] = bounds.clip(min=by_view[1].mean())
             rows = np.ones(len(rows), bool)
         view["limit"] = np.array(_limit(distances[rows]))
-    parts = np.array([by_view, by_light])
-    odds = _odds(parts, labels.crt_seconds)
+    pooled = [np.vstack(each) for each in zip(*lined_up, strict=True)]
+    anywhere, by_light = curve.fit(pooled, labels.crt_seconds, labels.runners, waves)
     numbered = {str(index): view for index, view in enumerate(views.values())}
-    return {"views": numbered, "anywhere": anywhere, "odds": odds}, _blended(parts, odds)
+    return {"views": numbered, "anywhere": anywhere}, _blended(np.array([by_view, by_light]))
 
 
 def _read_scene(
@@ -117,10 +118,11 @@ def _read_scene(
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """As from `curve.read`, then each clip's distance in limits, and its share in each view."""
     views = [fitted["views"][str(index)] for index in range(len(fitted["views"]))]
-    answers, distances = [], []
+    answers, distances, lined_up = [], [], []
     for view in views:
         blocks = light.in_view(scenes, view["template"])
         answers.append(curve.read(view["curve"], blocks, waves))
+        lined_up.append(light.anywhere(blocks, view["template"]))
         distances.append(curve.distances(view["curve"]["spaces"]["0"], blocks[0]) + 1e-6)
     shares = (np.min(distances, 0) / distances) ** _VIEW_SHARPNESS
     shares /= shares.sum(0)
@@ -128,8 +130,9 @@ def _read_scene(
     mean = (shares * seconds).sum(0)
     by_view = [mean, (shares * np.hypot(spreads, seconds - mean)).sum(0)]
     novelty = np.min(distances / np.array([[view["limit"]] for view in views]), 0)
-    by_light = curve.read(fitted["anywhere"], light.anywhere(scenes), waves)
-    return _blended(np.array([by_view, by_light]), fitted["odds"]), novelty, shares.T
+    pooled = [(shares[..., None] * each).sum(0) for each in zip(*lined_up, strict=True)]
+    by_light = curve.read(fitted["anywhere"], pooled, waves)
+    return _blended(np.array([by_view, by_light])), novelty, shares.T
 
 
 def _columns(name: str, values: np.ndarray) -> np.ndarray:

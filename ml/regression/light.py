@@ -1,6 +1,7 @@
 """What a scene says of the hour: its light and shadows, whatever the camera's exposure or aim."""
 
 import numpy as np
+from scipy.ndimage import gaussian_filter
 
 from ml.encoders import scene
 
@@ -8,6 +9,8 @@ from ml.encoders import scene
 _BLACK = 8.0
 # A scene is compared on this grid, as width and height, with the edges that a nudge moves cut off.
 _GRID, _COLOUR_GRID, _EDGE_SHARE = (32, 18), (8, 5), 0.03
+# Shading that is wider than this is taken for cloud, in the grid's cells.
+_WIDE_CELLS = 2.0
 # The nudges that are looked for, in the scene's cells.
 _SHIFTS = np.arange(-5, 5.01, 0.25)
 # Shifts whose correlations differ by less than this are averaged, so the answer never jumps.
@@ -76,19 +79,29 @@ def _overall(pictures: np.ndarray, colours: np.ndarray) -> np.ndarray:
     return np.c_[level, contrasts, 7 * colours.mean((2, 3))]
 
 
-def anywhere(scenes: np.ndarray) -> list[np.ndarray]:
-    """The brightness, contrast and tint, which mean much the same at any camera."""
-    return [_overall(*_levels(scenes))]
+def _usual(template: np.ndarray) -> np.ndarray:
+    usual = _resampled(template[None], np.zeros((1, 2)), _GRID)
+    return usual - usual.mean()
+
+
+def _shapes(pictures: np.ndarray, faintest: float) -> np.ndarray:
+    """Cloud makes a shadow fainter, and leaves it where it is."""
+    return pictures / np.sqrt((pictures**2).mean((1, 2), keepdims=True) + faintest**2)
 
 
 def in_view(scenes: np.ndarray, template: np.ndarray) -> list[np.ndarray]:
     """What differs from the template: the shading, the shadows' shapes, and the colours."""
     pictures, colours = _levels(scenes)
-    nudges, count = _nudges(pictures, template), len(scenes)
-    usual = _resampled(template[None], np.zeros((1, 2)), _GRID)
-    shading = (_resampled(pictures, nudges, _GRID) - usual).reshape(count, -1)
-    shading -= shading.mean(1, keepdims=True)
-    # Cloud makes a shadow fainter, and leaves it where it is.
-    shapes = shading / np.sqrt((shading**2).mean(1, keepdims=True) + 0.02**2)
+    nudges = _nudges(pictures, template)
+    shading = _resampled(pictures, nudges, _GRID) - _usual(template)
+    shading -= shading.mean((1, 2), keepdims=True)
+    # A cloud's own shadow is wide and soft, and those that turn with the sun are narrow.
+    narrow = shading - gaussian_filter(shading, _WIDE_CELLS, axes=(1, 2))
     tints = np.hstack([_resampled(colours[:, each], nudges, _COLOUR_GRID) for each in (0, 1)])
-    return [shading, shapes, tints.reshape(count, -1), _overall(pictures, colours)]
+    blocks = [shading, _shapes(shading, 0.02), _shapes(narrow, 0.01), tints]
+    return [*(block.reshape(len(scenes), -1) for block in blocks), _overall(pictures, colours)]
+
+
+def anywhere(blocks: list[np.ndarray], template: np.ndarray) -> list[np.ndarray]:
+    """From `in_view`: the lined-up picture, which also shows the place, and the overall light."""
+    return [blocks[0] + _usual(template).ravel(), blocks[-1]]
