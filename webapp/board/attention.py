@@ -80,7 +80,8 @@ def _flags(moment: Moment, notes: list[Note]) -> Flags:
         gun = standing.snapshot.gun
         timestamp = gun.timestamp() + standing.now if gun else -np.inf
         notes = [note for note in notes if note.at.timestamp() <= timestamp]
-    return Flags(standing, notes, race_signs(moment.race), timestamp)
+    signs = race_signs(moment.race) if moment.race.clips.exists() else []
+    return Flags(standing, notes, signs, timestamp)
 
 
 def _acknowledgement(flags: Flags, shown: Mask, row: int) -> Note | None:

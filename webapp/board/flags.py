@@ -80,6 +80,7 @@ class Flags:
             for row, sign in found
             if row is not None and self.is_known(row, sign.point_id) and standing.on_course[row]
         }
+        self._last_arrival = self._arrival_seconds(standing.last_point)
         self.legs, self.chances = latest_legs(standing), chances_of(standing)
         self.risk_point, self.is_likely_late = cutoff_risks(standing)
         self.by_kind = self._whereabouts() | self._reported()
@@ -135,7 +136,7 @@ class Flags:
         only: Mask | None = None,
     ) -> Flag:
         """By default each arrival at a point begins a new occasion."""
-        occasion = self._arrival_seconds(self.standing.last_point) if occasion is None else occasion
+        occasion = self._last_arrival if occasion is None else occasion
         zeros, is_listed = np.zeros(len(has)), has if only is None else has & only
         occasions, measures = (np.nan_to_num(zeros + each) for each in (occasion, measure))
         return Flag(has, is_listed, order, occasions, measures)

@@ -79,6 +79,7 @@ def point_rows(standing: Standing) -> list[Row]:
             "overdue_in_doubt": in_doubt[column],
             "dropped": dropped[column],
             "is_silent": bool(standing.silent[column]),
+            "is_closed": bool(~np.isnan(standing.closed_at[column])),
             "was_heard": bool(np.isfinite(standing.contact[column])),
             "contact": standing.contact[column],
             "quiet_seconds": standing.now - standing.contact[column],

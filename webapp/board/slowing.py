@@ -13,6 +13,8 @@ LEAST_LOST_SECONDS = 20 * 60
 # Where many sleep or eat on a leg, its times spread widely and it takes more to stand out.
 _DEVIATIONS = 3.5
 _LEAST_RUNNERS_ON_LEG = 10
+# More would not move a median, and would slow the board.
+_ENOUGH_RUNNERS = 3000
 
 
 class Legs(NamedTuple):
@@ -38,7 +40,9 @@ def latest_legs(standing: Standing) -> Legs:
             is_timed &= ~snapshot.doubted[:, column - 1]
         if is_timed.sum() < _LEAST_RUNNERS_ON_LEG:
             continue
-        shares = np.log(leg[is_timed] / before[is_timed])
+        sample = np.flatnonzero(is_timed)
+        sample = sample[:: len(sample) // _ENOUGH_RUNNERS + 1]
+        shares = np.log(leg[sample] / before[sample])
         middle = np.median(shares)
         deviation = 1.4826 * np.median(np.abs(shares - middle))
         rows = is_timed & judged & (last == column)

@@ -100,8 +100,8 @@ class Snapshot:
         return [everyone[row] for row in self.rows.tolist()]
 
     def row_of(self, runner_id: int) -> int | None:
-        rows = np.flatnonzero(self.runner_ids == runner_id)
-        return int(rows[0]) if len(rows) else None
+        row = int(self.runner_ids.searchsorted(runner_id))
+        return row if row < len(self.rows) and self.runner_ids[row] == runner_id else None
 
     def has_status(self, *statuses: str) -> Mask:
         return np.isin(self.entrants.statuses, statuses)[self.rows]

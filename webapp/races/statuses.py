@@ -20,6 +20,7 @@ STATED_FIELDS = {
 }
 NO_DROP = dict.fromkeys(("stated_drop_point", "stated_drop_seconds", "last_point_at_drop"))
 _FEW_RUNNERS = 900
+_LONGEST_UNRECORDED_SECONDS = 24 * 3600
 _TIMES = ("in_seconds", "out_seconds")
 
 
@@ -85,13 +86,18 @@ def reported_drops(runners: QuerySet[Runner], course: list[RecordingPoint]) -> d
         elif (seconds or 0) >= 0 and runner.stated_status != Runner.Status.FINISHED:
             latest[runner.pk] = runner.drop_place, seconds
     position = {point.pk: index for index, point in enumerate(course)}
-    reached = dict.fromkeys(latest, -1)
+    reached, last_seen = dict.fromkeys(latest, -1), dict.fromkeys(latest, 0.0)
     for batch in batches(latest):
         splits = Split.objects.filter(runner__in=batch, doubt=Split.Doubt.NONE)
         for pk, point_id, *times in splits.values_list("runner", "point", *_TIMES):
             arrived, dropped = next((t for t in times if t is not None), None), latest[pk][1]
             if arrived is None or dropped is None or arrived <= dropped + AGREEMENT_SECONDS:
                 reached[pk] = max(reached[pk], position[point_id])
+                last_seen[pk] = max(last_seen[pk], arrived or 0)
+    # When an editor tidies up days later, the time of that says nothing about the drop's.
+    for pk, (place_id, seconds) in latest.items():
+        if place_id is None and (seconds or 0) > last_seen[pk] + _LONGEST_UNRECORDED_SECONDS:
+            latest[pk] = None, None if reached[pk] >= 0 else 0
     return {
         pk: _Outcome(Runner.Status.DNF.value, _drop_point(course, reached[pk], place_id), seconds)
         for pk, (place_id, seconds) in latest.items()

@@ -2,7 +2,7 @@
 import { text } from "../text.js";
 import { checks, listAskedAtMs, points, stillToCome } from "./awaited.js";
 import { dayClock, nowMs } from "./clock.js";
-import { distanceOf, nameOf } from "./roster.js";
+import { distanceOf, whoIs } from "./roster.js";
 
 const SHOWN_RUNNERS = 50;
 const OLD_LIST_MINUTES = 5;
@@ -10,8 +10,6 @@ const OLD_LIST_MINUTES = 5;
 const part = (id) => document.getElementById(id);
 const copyOf = (id) => part(id).content.firstElementChild.cloneNode(true);
 const joined = (...words) => words.filter(Boolean).join(" · ");
-const hasNames = "hasNames" in document.body.dataset;
-const whoIs = (runner) => (hasNames ? nameOf(runner) : distanceOf(runner.race));
 
 let showsAll = false;
 

@@ -5,7 +5,7 @@ import { clockTime, dayClock, entryMs, lastInstantOf, nowMs } from "./clock.js";
 import { offerHandover, showStranded } from "./handover.js";
 import { Refused, ServerFault, clockOffsetMs, measureClock, sendAll } from "./link.js";
 import { drawAwaited, drawChecks, offerClosing } from "./lists.js";
-import { knownBib, nameOf, readRoster, wearersOf } from "./roster.js";
+import { knownBib, nameOf, readRoster, wearersOf, whoIs } from "./roster.js";
 import { addEntry, changeEntry, entries, isAllSaved, load, save, unsent } from "./store.js";
 
 const CONTACT_EVERY_MS = 15000;
@@ -131,7 +131,7 @@ function record(fields) {
 
 function recordTyped(entry) {
   const { bib, side } = entry;
-  const isPlain = wearersOf(bib).length > 0 && !isToCheck(bib);
+  const isPlain = Boolean(entry.race || wearersOf(bib).length === 1) && !isToCheck(bib);
   const time = form.earlier.value && ` ${dayClock(entryMs(entry))}`;
   const who = isToCheck(bib) ? text("check_on", { bibs: bib }) : nameOf(entry);
   say(`✓ ${bib} ${text(`side:${side}`)}${time}: ${who}`, isPlain ? "good" : "warn");
@@ -144,7 +144,7 @@ function recordTyped(entry) {
 
 function askWhich(entry) {
   const buttons = wearersOf(entry.bib).map(({ race }) => {
-    const button = Object.assign(document.createElement("button"), { textContent: nameOf({ ...entry, race }) });
+    const button = Object.assign(document.createElement("button"), { textContent: whoIs({ ...entry, race }) });
     button.addEventListener("click", () => recordTyped({ ...entry, race }));
     return button;
   });

@@ -39,4 +39,7 @@ export function nameOf({ bib, race }) {
   return [found[0].name || text("no_name"), distanceOf(found[0].race)].filter(Boolean).join(" · ");
 }
 
+// A volunteer's link has no names, so there only the distance tells runners apart.
+export const whoIs = (runner) => ("hasNames" in document.body.dataset ? nameOf(runner) : distanceOf(runner.race));
+
 index();

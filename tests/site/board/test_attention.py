@@ -137,7 +137,7 @@ def test_it_comes_back_once_the_runner_is_overdue_for_twice_as_long(race, runner
 def test_it_comes_back_for_a_new_reason_even_one_from_before_the_click(race, runner, editor):
     stale = pressing(editor.get(url("board", race)), runner, "Acknowledge")
     set_closed(race.points.all()[2], True)
-    editor.post(*stale)
+    assert "Station closed" in text(editor.post(*stale, follow=True))
     entry = entries(race)["1"]
     assert kinds(entry)[0] == "unaccounted" and not entry["acknowledgement"]
 

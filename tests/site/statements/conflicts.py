@@ -20,6 +20,7 @@ from webapp.footage.models import CameraSetup, Clip, Deletion, Passage, Recordin
 from webapp.footage.scans import match_again
 from webapp.jobs.models import Job
 from webapp.races.models import Camera, Event, Race, RecordingPoint, Runner, Sighting, TimingImport
+from webapp.stations.models import Drop
 from workers import runner as job_runner
 
 MATCHING = "match the camera"
@@ -142,6 +143,8 @@ def table(races, browser, program):
         own.filter(name="Zuzu"),
     )
     add("drop", "runner import", form(own_page, "bib", {"status": "DNF"}), own.filter(status="DNF"))
+    reported = _page(url("record_drop", race, runner.pk), {"reason": "tired"})
+    add("drop from the board", "runner", reported, Drop.objects.filter(reason="tired"))
     dsq = {"status": "DSQ", "drop_point": lap.pk}
     add("disqualify", "runner lap", unchanged("patch", own_path, dsq), own.filter(status="DSQ"))
     add(

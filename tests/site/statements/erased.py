@@ -14,7 +14,7 @@ from webapp.races.models import Race
 _PAGES = ("runners", "timing", "timing_csv", "review_timing", "clips", "recordings", "race_trail")
 _PAGES += ("deleted_footage", "erased_runners", "board")
 _LISTS = ("runners", "sightings", "splits", "passages", "statements", "clips", "changes")
-_LISTS += ("timing-imports", "deletions")
+_LISTS += ("timing-imports", "deletions", "notes", "drops")
 _COMPLAINT = "an erased runner shows"
 
 

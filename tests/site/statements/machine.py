@@ -20,7 +20,12 @@ from hypothesis.stateful import (
 )
 
 from ml.errors import InputError
-from tests.site.statements import erased, footage_writes, timing_writes  # noqa: F401
+from tests.site.statements import (  # noqa: F401
+    erased,
+    footage_writes,
+    station_writes,
+    timing_writes,
+)
 from tests.site.statements.choosing import WRITES, Chooser, NothingToDo
 from tests.site.statements.filmed import work
 from tests.site.statements.said import GONE, Said

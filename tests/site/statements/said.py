@@ -75,6 +75,10 @@ _READERS = {
     (Runner, "time"): _time,
     (Runner, "own_start"): lambda runner: _on_the_wall(runner.own_start, runner.race),
     (Runner, "link"): lambda runner: hasattr(runner, "link"),
+    (Runner, "has_note"): lambda runner, pk: runner.notes.filter(pk=pk).exists(),
+    (Runner, "has_drop"): lambda runner, pk: bool(
+        runner.drop_reports.filter(pk=pk, is_withdrawn=False)
+    ),
     (RecordingPoint, "wall_cutoff"): _wall_cutoff,
     (Sighting, "report"): attrgetter("place_id", "bib", "side", "clock_time", "elapsed_seconds"),
     (Sighting, "is_set_aside"): lambda sighting: sighting.standing == Sighting.Standing.REJECTED,

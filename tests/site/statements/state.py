@@ -24,6 +24,7 @@ from webapp.races.models import (
     TimingStamp,
     Wave,
 )
+from webapp.stations.models import Drop
 
 _WRONG_INSTANT = datetime(1999, 1, 1, tzinfo=UTC)
 
@@ -122,6 +123,7 @@ def _wipe_timing():
     by_bib = Sighting.objects.exclude(lookup_bib="").exclude(runner=None)
     by_bib.update(runner=None)
     Sighting.objects.exclude(wall_time="").update(clock_time=_WRONG_INSTANT)
+    Drop.objects.exclude(bib="").update(runner=None)
     Runner.objects.update(status="DSQ", drop_point=None, drop_seconds=1)
     Runner.objects.exclude(wall_own_start="").update(own_start=_WRONG_INSTANT)
     for model in (Race, Wave):

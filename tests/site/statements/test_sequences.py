@@ -19,11 +19,19 @@ from django.db import connection
 
 import webapp.actions
 from tests.site.api.steps import program
+from tests.site.statements import station_writes
 from tests.site.statements.choosing import DRIVEN, WRITES, Chooser, NothingToDo
 from tests.site.statements.machine import machine_of, search
 from tests.site.statements.undriven import UNDRIVEN
 from webapp.actions import cameras, erasure, runners
 from webapp.footage.models import Statement
+
+# Among all the writes these would seldom meet, so by default they are searched apart.
+_AT_STATIONS = [name for name, make in WRITES.items() if make.__module__ == station_writes.__name__]
+_ABOUT_RUNNERS = [
+    *("set_status", "drop_at_point", "move_runner", "change_bib", "delete_runner", "add_runner"),
+    *("erase_runner", "import_file", "undo_import", "enter_at_station", "move_start"),
+]
 
 
 def test_every_sequence(races, owner, team):
@@ -36,10 +44,17 @@ def test_every_sequence(races, owner, team):
         examples=int(examples or usual_examples),
         steps=35,
         from_seed=int(os.environ.get("SEQUENCES_SEED", usual_seed)),
+        writes=[name for name in WRITES if examples or name not in _AT_STATIONS],
         shrinks=bool(examples),
     )
     print(dict(counts))
     assert all(counts[kind] for kind in ("stale", "repeats", "undos", "refused"))
+
+
+def test_sequences_of_drops_and_notes(races):
+    writes = [" or ".join(_AT_STATIONS + _ABOUT_RUNNERS)]
+    counts = search(None, None, examples=2, steps=35, from_seed=1, writes=writes)
+    assert counts["undos"] and counts["repeats"]
 
 
 def test_every_action_is_driven_or_listed_with_a_reason():

@@ -292,6 +292,7 @@ def add_runner(choose):
 
 def _deleting_runner(runner, said):
     details = (runner.stated_status, runner.own_start, runner.former_entries)
+    details += (runner.drop_reports.exists(),)
     given = {"bib": runner.bib, "name": runner.name, "wave": runner.wave}
     return Write(
         f"delete runner {runner}",
@@ -333,7 +334,7 @@ def set_status(choose):
         says={own: status},
         based_on=(own,),
         ends=lambda each: status not in Runner.DROPPED and each.is_of(runner, "drop_point"),
-        undo=lambda _: not runner.stated_status and back,
+        undo=lambda _: not runner.stated_status and was != "DNF" and back,
     )
 
 

@@ -39,10 +39,6 @@ UNDRIVEN = {
         subscriptions.send_again teams.create_team teams.create_first_account teams.rename_team
         teams.set_role teams.invite teams.revoke_invitation teams.accept links.link_all_stations
     """,
-    "They need a race under way; see tests/site/stations and tests/site/board.": """
-        drops.report_drop drops.withdraw_drop drops.record_drop drops.cancel_drop notes.add_note
-        notes.delete_note stations.set_closed
-    """,
     "They need an exporter's posts; see tests/site/feeds.": """
         feeds.open_feed feeds.revoke_feed feeds.note_post feeds.store_passings feeds.set_mat
         feeds.set_chips stations.accept_passings

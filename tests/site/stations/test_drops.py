@@ -68,6 +68,12 @@ def test_undoing_an_editors_drop_leaves_a_stations_in_force(race, send, drop, ru
     assert outcome(runner) == ("DNF", "Garañón", 9)
 
 
+def test_a_drop_that_an_editor_records_days_later_has_no_time(send, entry, runner):
+    send(entry("a", 9))
+    record_drop(runner, "other")
+    assert outcome(runner) == ("DNF", "Garañón", None)
+
+
 def test_an_editor_can_correct_one_part_of_it(send, drop, runner):
     send(drop("a", 9))
     edit_runner(runner, {"drop_seconds": 8 * 3600.0})

@@ -29,7 +29,7 @@ from webapp.stations.drops import drops_of
 from webapp.stations.models import NOTE_LENGTH, Drop, Note
 from webapp.timing.review import Doubt
 
-SHORT_LIST_ROWS = 10
+SHORT_LIST_ROWS = 6
 LATEST_DROPS = 5
 
 
@@ -46,6 +46,8 @@ def attention_context(
     only = request.GET.get("reason", "")
     only = only if only in (ACKNOWLEDGED, *Kind.values) else ""
     found = attention(moments, only)
+    # It grows to hold the urgent, up to a point: a silent station can make hundreds overdue.
+    rows = min(max(rows, found.urgent_count), 3 * rows)
     page = head_or_page(request, "attention", found.entries, rows)
     page.object_list = entries = with_clips(list(page))
     may_act = request.can_edit and all(moment.is_live for moment in moments)
