@@ -37,12 +37,11 @@ _NOTICED = np.log([0.88, 0.8])
 
 @dataclass(frozen=True)
 class Clips:
-    """A row for each clip. Each runner's are in the order in which they were filmed.
+    """A row for each clip, in course order. One from no known point has -1 for point and view."""
 
-    A clip of nobody known, or from no known place, has -1 for its runner or its view.
-    """
-
-    runners: np.ndarray
+    # The same number for the same person.
+    people: np.ndarray
+    points: np.ndarray
     # The same number for the same camera at the same place.
     views: np.ndarray
     # On one clock for all the waves. NaN for a clip without a time.
@@ -59,7 +58,7 @@ class Comparison:
     own: np.ndarray
     # The same of the others who moved in the same way. Running is the share of all who ran.
     usual: np.ndarray
-    # The row of the same runner's clip before, or -1.
+    # The row of the same person's last clip from an earlier point, or -1.
     earlier: np.ndarray
     # How far cadence and speed fall short of what the others and the clip before lead one to
     # expect, in standard deviations.
@@ -79,8 +78,9 @@ def compare(clips: Clips) -> Comparison:
     runs = own[:, RUNNING] == 1
     levels, spreads = np.full((2, *logs.shape), np.nan)
     running_shares = np.full(len(own), np.nan)
-    for view in np.unique(clips.views[clips.views >= 0]):
-        rows = np.flatnonzero(clips.views == view)
+    groups = _groups(clips, np.isfinite(own[:, RUNNING]))
+    for group in np.unique(groups[groups >= 0]):
+        rows = np.flatnonzero(groups == group)
         seconds, kinds = clips.clock_seconds[rows], own[rows, RUNNING]
         if np.isfinite(kinds).sum() >= LEAST_CLIPS:
             running_shares[rows] = _nearby(kinds, seconds, mean=True)
@@ -88,7 +88,7 @@ def compare(clips: Clips) -> Comparison:
             levels[rows, column], spreads[rows, column] = _usual(
                 logs[rows, column], kinds, seconds, column
             )
-    differences, earlier = logs - levels, _earlier_rows(clips.runners)
+    differences, earlier = logs - levels, _earlier_rows(clips)
     alone = _shortfall(differences / spreads, runs)
     # Trouble that goes on must not become the runner's own way of moving.
     was_usual = (earlier >= 0) & (runs == runs[earlier]) & ~(np.abs(alone[earlier]) > 2)
@@ -102,10 +102,20 @@ def compare(clips: Clips) -> Comparison:
     return Comparison(own, usual, earlier, shortfall, is_listed)
 
 
+def _groups(clips: Clips, is_clear: np.ndarray) -> np.ndarray:
+    """Each visit to a place stands alone, since one may go uphill and the next back down.
+
+    Visits with too few clips, such as the last laps of a loop, are taken together.
+    """
+    visits = np.unique(np.c_[clips.views, clips.points], axis=0, return_inverse=True)[1]
+    stands_alone = (np.bincount(visits, is_clear)[visits] >= LEAST_CLIPS) & (clips.views >= 0)
+    return np.where(stands_alone, clips.views.max(initial=0) + 1 + visits, clips.views)
+
+
 def _usual(
     logs: np.ndarray, kinds: np.ndarray, seconds: np.ndarray, column: int
 ) -> tuple[np.ndarray, np.ndarray]:
-    """For each clip of one view, the level of its kind at its hour, and the scatter about that."""
+    """For each clip of one group, the level of its kind at its hour, and the scatter about that."""
     by_kind = [np.where(kinds == kind, logs, np.nan) for kind in (0, 1)]
     counts = np.isfinite(by_kind).sum(1)
     if counts.sum() < LEAST_CLIPS:
@@ -153,8 +163,12 @@ def _shortfall(deviations: np.ndarray, runs: np.ndarray) -> np.ndarray:
     )
 
 
-def _earlier_rows(runners: np.ndarray) -> np.ndarray:
-    order, earlier = np.argsort(runners, kind="stable"), np.full(len(runners), -1)
-    follows = (np.diff(runners[order]) == 0) & (runners[order[1:]] >= 0)
-    earlier[order[1:][follows]] = order[:-1][follows]
+def _earlier_rows(clips: Clips) -> np.ndarray:
+    """A second camera at the same point shows the same moment, and no change."""
+    order, earlier = np.lexsort((clips.points, clips.people)), np.full(len(clips.people), -1)
+    people, points = clips.people[order], clips.points[order]
+    is_first = np.r_[True, (np.diff(people) != 0) | (np.diff(points) != 0)][: len(order)]
+    before = np.maximum.accumulate(np.where(is_first, np.arange(len(order)), 0)) - 1
+    follows = (before >= 0) & (people[before] == people) & (points[before] >= 0)
+    earlier[order[follows]] = order[before[follows]]
     return earlier

@@ -101,7 +101,10 @@ def beside_others(doing: Doing) -> str:
     """Empty where too few others were filmed."""
     if doing.speed_difference is None and doing.cadence_difference is None:
         return ""
-    others = gettext("other runners") if doing.own.running else gettext("other walkers")
+    if doing.own.running is None:
+        others = gettext("those who walked")
+    else:
+        others = gettext("other runners") if doing.own.running else gettext("other walkers")
     if not (differences := ", ".join(_differences(doing))):
         return gettext("Much like {others} there at that hour.").format(others=others)
     sentence = gettext("Beside {others} there at that hour: {differences}.")
@@ -126,7 +129,10 @@ def since_last_clip(doing: Doing) -> str:
     """Ground and cameras differ, so each clip is told by how it stood beside the others."""
     if not (earlier := doing.earlier):
         return ""
-    if (before := earlier.own.running) is not None and doing.own.running not in (None, before):
+    # Unclear steps are compared with the walkers', so a run among them would seem a change.
+    if (before := earlier.own.running) is None or doing.own.running is None:
+        return ""
+    if before != doing.own.running:
         if before:
             return gettext("They were running in their last clip.")
         return gettext("They were walking in their last clip.")

@@ -52,6 +52,8 @@ class _Stored(NamedTuple):
 
     clip_ids: np.ndarray
     runner_ids: np.ndarray
+    # The same number for the same runner, or for the same bib that is not on the start list.
+    people: np.ndarray
     point_ids: np.ndarray
     views: np.ndarray
     gaits: np.ndarray
@@ -76,20 +78,20 @@ class RaceGaits:
     @cached_property
     def listed(self) -> list[int]:
         """The clips on the watch list, furthest along the course first."""
-        is_listed = self.comparison.is_listed & (self.runners >= 0)
-        return self.stored.clip_ids[is_listed][::-1].tolist()
+        return self.stored.clip_ids[self.comparison.is_listed][::-1].tolist()
 
     @cached_property
     def current(self) -> list[int]:
-        """Those of `listed` that no later clip of their runner has put right or repeated."""
-        judged = np.flatnonzero(np.isfinite(self.comparison.shortfall))
-        clip_ids = self.stored.clip_ids[judged].tolist()
-        latest = set(dict(zip(self.runners[judged].tolist(), clip_ids, strict=True)).values())
-        return [pk for pk in self.listed if pk in latest]
+        """Those of `listed` that no clip from a later point has put right or repeated."""
+        people, judged = self.stored.people, np.isfinite(self.comparison.shortfall)
+        last_points = np.full(people.max(initial=0) + 1, -1)
+        np.maximum.at(last_points, people[judged], self.points[judged])
+        is_current = self.comparison.is_listed & (self.points == last_points[people])
+        return self.stored.clip_ids[is_current][::-1].tolist()
 
     @property
     def listed_runner_count(self) -> int:
-        return len({self.runners[self.rows[pk]] for pk in self.listed})
+        return len(np.unique(self.stored.people[self.comparison.is_listed]))
 
     @property
     def compared_count(self) -> int:
@@ -127,7 +129,7 @@ class RaceGaits:
             None if point_id == _NONE else int(point_id),
             Measures.of(found.own[row]),
             Measures.of(found.usual[row]),
-            bool(found.is_listed[row] and self.runners[row] >= 0),
+            bool(found.is_listed[row]),
             self.doing(earlier_id, with_earlier=False) if has_earlier else None,
         )
 
@@ -135,12 +137,15 @@ class RaceGaits:
 def _read(race: Race, recipe_id: str | None) -> _Stored:
     embeddings = Embedding.objects.filter(clip__race=race, recipe=recipe_id, gait__isnull=False)
     fields = ("clip__runner", "clip__point", "clip__point__place", "clip__recording__camera")
-    rows = plain_rows(embeddings, "clip", *fields, "gait")
-    ids = np.array([row[:-1] for row in rows], float).reshape(-1, 1 + len(fields))
+    rows = plain_rows(embeddings, "clip", *fields, "clip__bib", "gait")
+    ids = np.array([row[:-2] for row in rows], float).reshape(-1, 1 + len(fields))
     clip_ids, runner_ids, point_ids, places, cameras = np.nan_to_num(ids, nan=_NONE).astype(int).T
     views = np.where(places == _NONE, _NONE, places * (cameras.max(initial=0) + 2) + cameras + 1)
     gaits = np.frombuffer(b"".join(row[-1] for row in rows), GAIT_DTYPE).reshape(-1, gait.MAP)
-    return _Stored(clip_ids, runner_ids, point_ids, views, gaits)
+    # A clip with neither runner nor bib shows someone who may be in no other.
+    names, numbers = [runner or bib or -clip for clip, runner, *_, bib, _ in rows], dict[Any, int]()
+    people = np.array([numbers.setdefault(name, len(numbers)) for name in names], int)
+    return _Stored(clip_ids, runner_ids, people, point_ids, views, gaits)
 
 
 def _compared(stored: _Stored, arrays: RaceArrays) -> RaceGaits:
@@ -152,7 +157,7 @@ def _compared(stored: _Stored, arrays: RaceArrays) -> RaceGaits:
     order = np.lexsort((stored.clip_ids, clock_seconds, points))
     stored = _Stored(*(column[order] for column in stored))
     runners, points = runners[order], points[order]
-    clips = watch.Clips(runners, stored.views, clock_seconds[order], stored.gaits)
+    clips = watch.Clips(stored.people, points, stored.views, clock_seconds[order], stored.gaits)
     return RaceGaits(stored, arrays, runners, points, watch.compare(clips))
 
 

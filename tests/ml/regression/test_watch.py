@@ -17,7 +17,7 @@ def field(runners, points=1, running_share=0.4, seed=0):
     gaits = np.where(rng.random((count, 1)) < running_share, RUN, WALK)
     gaits[:, [gait.CADENCE, gait.SPEED]] *= rng.lognormal(0, [0.03, 0.06], (count, 2))
     views, who = np.divmod(np.arange(count), runners)
-    return Clips(who, views, 60.0 * who + 7200 * views, gaits)
+    return Clips(who, views, views, 60.0 * who + 7200 * views, gaits)
 
 
 def listed(clips):
@@ -34,7 +34,7 @@ def test_a_struggling_walker_is_listed_and_an_ordinary_one_is_not(running_share)
 
 def test_a_steep_place_or_a_hot_hour_slows_everyone_and_lists_nobody():
     clips = field(200, points=2)
-    is_hard = (clips.views == 1) | (clips.runners > 120)
+    is_hard = (clips.views == 1) | (clips.people > 120)
     clips.gaits[is_hard] *= STRUGGLE / np.r_[WALK[:-1], 1] + [0, 0, 0, 0, 1]
     assert not set(listed(clips)) - set(range(115, 130))
     clips.gaits[50] = STRUGGLE
@@ -72,6 +72,25 @@ def test_few_clips_or_clips_from_nowhere_are_not_compared_but_untimed_ones_are()
     assert compare(many).usual[:, RUNNING] == pytest.approx(0.4, abs=0.2)
 
 
+def test_the_way_up_and_the_way_back_down_past_one_camera_are_compared_apart():
+    clips = field(40, points=2, running_share=0)
+    clips = replace(clips, views=0 * clips.views, clock_seconds=np.r_[0:400:10, 3:43] * 60.0)
+    clips.gaits[:40] *= STRUGGLE / np.r_[WALK[:-1], 1]
+    clips.gaits[45] = STRUGGLE
+    assert listed(clips) == [45]
+
+
+def test_laps_with_few_runners_left_are_compared_together():
+    clips = field(3, points=5, running_share=0)
+    clips.gaits[13] = STRUGGLE
+    assert listed(replace(clips, views=0 * clips.views)) == [13]
+
+
+def test_the_last_clip_is_from_an_earlier_point_and_not_from_a_second_camera():
+    clips = replace(field(2, points=4), points=np.repeat([-1, 0, 1, 1], 2))
+    assert compare(clips).earlier.tolist() == [-1, -1, -1, -1, 2, 3, 2, 3]
+
+
 def verdict(seed, runners=40, troubled=(), slowdown=1.0):
     clips, rng = field(runners, points=3, seed=seed), np.random.default_rng(seed + 1)
     legs = np.outer(rng.uniform(8, 13, runners), [3600, 900, 900])
@@ -80,7 +99,7 @@ def verdict(seed, runners=40, troubled=(), slowdown=1.0):
     legs[:, 1:] *= rng.lognormal(0, 0.07, (runners, 2))
     clips.gaits[list(troubled)] = STRUGGLE
     legs[list(troubled), 1] *= slowdown
-    return next_leg(legs.cumsum(1), clips.runners, clips.views, compare(clips))
+    return next_leg(legs.cumsum(1), clips.people, clips.points, compare(clips))
 
 
 def test_the_video_adds_to_the_splits_only_if_those_who_struggle_then_slow():

@@ -76,6 +76,37 @@ def test_a_runner_who_is_still_out_comes_before_one_who_has_finished(viewer, rac
     assert page.index("Runner 5") < page.index("Runner 3") < page.index("Finished")
 
 
+def test_someone_who_is_not_on_the_start_list_is_listed_all_the_same(viewer, race, struggling):
+    earlier, later = struggling
+    race.clips.update(runner=None)
+    labels_changed(race)
+    page = text(viewer.get(url("watch_list", race)))
+    assert later.recording.name in page
+    assert "They were running in their last clip." in page
+    assert "1 runner on the watch list" in text(viewer.get(url("report", race)))
+    (entry,) = program(race.event.team).get(at(race, "watch-list/")).json()["results"]
+    assert (entry["result"]["runner"], entry["earlier_clip"]) == (None, earlier.pk)
+    assert race_signs(race) == []
+
+
+@pytest.mark.parametrize("other_bib", ["1", "8"])
+def test_a_second_clip_from_the_same_point_ends_no_sign(viewer, race, struggling, other_bib):
+    _, later = struggling
+    race.clips.filter(bib=other_bib, point=later.point).update(bib="3", runner=later.runner)
+    labels_changed(race)
+    assert [sign.clip_id for sign in race_signs(race)] == [later.pk]
+    assert "Filmed again since" not in text(viewer.get(url("watch_list", race)))
+
+
+def test_a_run_with_unclear_steps_is_not_called_a_walk_or_a_change(viewer, race, struggling):
+    earlier, later = struggling
+    moves(earlier, [170, 0.05, 1.5, 0.9, 1])
+    moves(later, [0, 0, 1.5, 0.2, 0])
+    page = text(viewer.get(later.get_absolute_url()))
+    assert "Beside those who walked there at that hour" in page
+    assert "Since their last clip" not in page
+
+
 def test_the_api_gives_the_measures_and_the_list(race, struggling):
     api = program(race.event.team)
     earlier, later = struggling

@@ -24,6 +24,5 @@ def watch_list(request: RaceRequest, race: Race) -> HttpResponseBase:
         page=page,
         entries=entries(race, [gaits.doing(pk) for pk in page]),
         least_clips=LEAST_CLIPS,
-        # Entries play videos, which a refresh would start over.
-        is_changing=not gaits.listed,
+        is_changing=True,
     )
