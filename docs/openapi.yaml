@@ -2292,11 +2292,12 @@ paths:
           - preview
           - blur
           - train
+          - train_team_model
           - study
           - switch_weights
           - expire_footage
           type: string
-          x-spec-enum-id: b45cd0d55cb73950
+          x-spec-enum-id: f457dd8b8f09dcc2
           minLength: 1
         description: |-
           * `open_recording` - open_recording
@@ -2310,6 +2311,7 @@ paths:
           * `preview` - preview
           * `blur` - blur
           * `train` - train
+          * `train_team_model` - train_team_model
           * `study` - study
           * `switch_weights` - switch_weights
           * `expire_footage` - expire_footage
@@ -2765,6 +2767,50 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/ModelVersion'
+          description: ''
+        '304':
+          description: It still has the ETag in `If-None-Match`.
+        4XX:
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: Refused. With 429, `Retry-After` gives the seconds to wait.
+  /api/v1/races/{race_id}/models/{model_id}/file/:
+    get:
+      operationId: models_file
+      description: The file that `predict` and `team-models/` take. Only `scene+gait`
+        has one.
+      parameters:
+      - in: path
+        name: model_id
+        schema:
+          type: integer
+        required: true
+      - in: path
+        name: race_id
+        schema:
+          type: integer
+        required: true
+      tags:
+      - models
+      security:
+      - key: []
+      - {}
+      responses:
+        '200':
+          content:
+            '*/*':
+              schema:
+                type: string
+                format: binary
+          description: ''
+        '206':
+          content:
+            '*/*':
+              schema:
+                type: string
+                format: binary
           description: ''
         '304':
           description: It still has the ETag in `If-None-Match`.
@@ -7712,6 +7758,239 @@ paths:
               schema:
                 $ref: '#/components/schemas/Error'
           description: Refused. With 429, `Retry-After` gives the seconds to wait.
+  /api/v1/team-models/:
+    get:
+      operationId: team_models_list
+      description: A race with no model of its own uses the one that fits it. Changes
+        take an owner's key.
+      parameters:
+      - in: query
+        name: cursor
+        schema:
+          type: string
+          minLength: 1
+          pattern: ^-?[0-9]{1,18}(\.[0-9]{1,30})?(_-?[0-9]{1,18}(\.[0-9]{1,30})?)*$
+        description: As given in `next`.
+      - in: query
+        name: limit
+        schema:
+          type: integer
+          maximum: 500
+          minimum: 1
+          default: 100
+      tags:
+      - team-models
+      security:
+      - key: []
+      - {}
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PaginatedTeamModelList'
+          description: ''
+        '304':
+          description: It still has the ETag in `If-None-Match`.
+        4XX:
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: Refused. With 429, `Retry-After` gives the seconds to wait.
+    post:
+      operationId: team_models_create
+      description: Upload a model file. One that is damaged, newer or from another
+        recipe is refused.
+      parameters:
+      - in: header
+        name: Idempotency-Key
+        schema:
+          type: string
+        description: Any unique text. Sending the write again with it gives the first
+          answer again.
+      tags:
+      - team-models
+      requestBody:
+        content:
+          multipart/form-data:
+            schema:
+              $ref: '#/components/schemas/ModelFileRequest'
+        required: true
+      security:
+      - key: []
+      - {}
+      responses:
+        '201':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/TeamModel'
+          description: ''
+        4XX:
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: Refused. With 429, `Retry-After` gives the seconds to wait.
+        '507':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: The server's disk is full.
+        '503':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: The file storage is down.
+  /api/v1/team-models/{team_model_id}/:
+    get:
+      operationId: team_models_retrieve
+      description: A race with no model of its own uses the one that fits it. Changes
+        take an owner's key.
+      parameters:
+      - in: path
+        name: team_model_id
+        schema:
+          type: integer
+        required: true
+      tags:
+      - team-models
+      security:
+      - key: []
+      - {}
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/TeamModel'
+          description: ''
+        '304':
+          description: It still has the ETag in `If-None-Match`.
+        4XX:
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: Refused. With 429, `Retry-After` gives the seconds to wait.
+    delete:
+      operationId: team_models_destroy
+      description: Its predictions go too, and races that used it choose again.
+      parameters:
+      - in: header
+        name: Idempotency-Key
+        schema:
+          type: string
+        description: Any unique text. Sending the write again with it gives the first
+          answer again.
+      - in: header
+        name: If-Match
+        schema:
+          type: string
+        description: The `ETag` of a `GET` of the row. If it has changed since, nothing
+          is written.
+      - in: path
+        name: team_model_id
+        schema:
+          type: integer
+        required: true
+      tags:
+      - team-models
+      security:
+      - key: []
+      - {}
+      responses:
+        '204':
+          description: No response body
+        '412':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Stale'
+          description: It no longer has the ETag in `If-Match`.
+        4XX:
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: Refused. With 429, `Retry-After` gives the seconds to wait.
+  /api/v1/team-models/{team_model_id}/file/:
+    get:
+      operationId: team_models_file
+      description: The file that `predict` and another site take.
+      parameters:
+      - in: path
+        name: team_model_id
+        schema:
+          type: integer
+        required: true
+      tags:
+      - team-models
+      security:
+      - key: []
+      - {}
+      responses:
+        '200':
+          content:
+            '*/*':
+              schema:
+                type: string
+                format: binary
+          description: ''
+        '206':
+          content:
+            '*/*':
+              schema:
+                type: string
+                format: binary
+          description: ''
+        '304':
+          description: It still has the ETag in `If-None-Match`.
+        4XX:
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: Refused. With 429, `Retry-After` gives the seconds to wait.
+  /api/v1/team-models/train/:
+    post:
+      operationId: team_models_train
+      description: Train one model on these races' labelled clips. It is listed once
+        the job is done.
+      parameters:
+      - in: header
+        name: Idempotency-Key
+        schema:
+          type: string
+        description: Any unique text. Sending the write again with it gives the first
+          answer again.
+      tags:
+      - team-models
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/TeamTrainingRequest'
+        required: true
+      security:
+      - key: []
+      - {}
+      responses:
+        '202':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Job'
+          description: ''
+        4XX:
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: Refused. With 429, `Retry-After` gives the seconds to wait.
   /api/v1/webhooks/:
     get:
       operationId: webhooks_list
@@ -9095,6 +9374,19 @@ components:
       - has_arrived
       - over_seconds
       - point
+    ModelFileRequest:
+      type: object
+      properties:
+        file:
+          type: string
+          format: binary
+          description: As `train` writes it, or as it was downloaded.
+        name:
+          type: string
+          minLength: 1
+          maxLength: 200
+      required:
+      - file
     ModelVersion:
       type: object
       properties:
@@ -9940,6 +10232,20 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/Study'
+        next:
+          type: string
+          nullable: true
+          description: The next page's path.
+    PaginatedTeamModelList:
+      type: object
+      required:
+      - results
+      - next
+      properties:
+        results:
+          type: array
+          items:
+            $ref: '#/components/schemas/TeamModel'
         next:
           type: string
           nullable: true
@@ -11274,7 +11580,7 @@ components:
         pinned_model:
           type: integer
           nullable: true
-          description: It may be another race's. Null unpins.
+          description: It may be another race's, or the team's. Null unpins.
         regressor:
           enum:
           - lr
@@ -11597,6 +11903,7 @@ components:
 
         `is_simulated`: the model learnt from a simulated race. `pinned_model` waits while the race has
         other weights than that model's. `lost_pin` says why a pinned model was deleted, or is empty.
+        `borrowed_model` is another race's or the team's, which the race uses unless one is pinned.
       properties:
         model:
           type: integer
@@ -11604,6 +11911,10 @@ components:
           nullable: true
         is_pinned:
           type: boolean
+          readOnly: true
+          nullable: true
+        borrowed_model:
+          type: integer
           readOnly: true
           nullable: true
         is_simulated:
@@ -11646,6 +11957,7 @@ components:
         runners_needed:
           type: integer
       required:
+      - borrowed_model
       - clips_needed
       - is_pinned
       - is_simulated
@@ -11722,6 +12034,58 @@ components:
           type: integer
       required:
       - split_count
+    TeamModel:
+      type: object
+      description: '`card` says what it learnt from, and how it did there on clips
+        that it had not seen.'
+      properties:
+        id:
+          type: integer
+          readOnly: true
+        name:
+          type: string
+          readOnly: true
+        version:
+          type: integer
+          readOnly: true
+        recipe:
+          type: string
+          readOnly: true
+        config:
+          type: string
+          readOnly: true
+        card:
+          readOnly: true
+        is_simulated:
+          type: boolean
+          readOnly: true
+        created_at:
+          type: string
+          format: date-time
+          readOnly: true
+      required:
+      - card
+      - config
+      - created_at
+      - id
+      - is_simulated
+      - name
+      - recipe
+      - version
+    TeamTrainingRequest:
+      type: object
+      properties:
+        races:
+          type: array
+          items:
+            type: integer
+          maxItems: 20
+        name:
+          type: string
+          minLength: 1
+          maxLength: 200
+      required:
+      - races
     TimingFileRequest:
       type: object
       properties:

@@ -23,6 +23,7 @@ urlpatterns = [
     path("", include("webapp.pages.status.urls")),
     path("api/v1/", include("webapp.api.urls")),
     path("teams/<int:team_id>/", include("webapp.pages.keys.views")),
+    path("teams/<int:team_id>/models/", include("webapp.pages.analysis.team_models")),
     path("races/new/", races.new_race, name="new_race"),
     path("races/<int:race_id>/", include(race_pages)),
 ]

@@ -33,6 +33,7 @@ from webapp.analysis.models import (
     GAIT_DTYPE,
     Analysis,
     Embedding,
+    Model,
     Prediction,
     Recipe,
     Study,
@@ -207,10 +208,12 @@ def _predict(race: Race, clips: list[Clip], splits: list[Split]) -> None:
         for context, measures in (("sb", gait.tobytes()), ("bg", None))
     )
     evaluation, study_results = _evaluations(splits)
+    blank = {"recipe": recipe, "regressor": "lr", "point_ids": [], "library_versions": {}}
+    Model.objects.create(
+        team=race.event.team, name="Last year", version=1, card={"races": 1}, **blank
+    )
     for version in (1, 2):
-        model = race.fitted_models.create(
-            version=version, recipe=recipe, regressor="lr", point_ids=[], library_versions={}
-        )
+        model = race.fitted_models.create(version=version, **blank)
         race.reports.create(model=model, evaluation=evaluation)
         actual = np.array([split.in_seconds for split in splits])
         predicted = actual + random.normal(0, 1000, len(clips))

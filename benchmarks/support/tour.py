@@ -16,7 +16,7 @@ from benchmarks.support.stored_race import NOW_SECONDS
 from webapp.accounts.models import Role, User
 from webapp.actions.keys import create_key
 from webapp.actions.publishing import drop_cached_pages
-from webapp.analysis.models import Embedding, Prediction
+from webapp.analysis.models import Embedding, Model, Prediction
 from webapp.api.paging import MAX_PAGE_ROWS
 from webapp.base.paging import ROWS_PER_PAGE
 from webapp.board.leaderboard import SORTS
@@ -27,6 +27,8 @@ from webapp.races.models import Race
 # Each of these takes a secret that is used up, or has nothing to show.
 _NO_PAGES = {"first_account", "new_password", "upload", "volunteer_upload", "api:uploads-detail"}
 _NO_PAGES |= {"api:unknown", "new_team"}
+# The race's models here have no arrays.
+_NO_PAGES |= {"api:models-file", "api:team-models-file"}
 DOWNLOADS = {
     "timing_csv",
     "timing_xlsx",
@@ -189,6 +191,7 @@ def _things(race: Race) -> dict[str, Any]:
         "delivery": webhook.deliveries.latest("pk"),
         "job": race.jobs.exclude(clip=None).latest("pk"),
         "model": race.fitted_models.latest("pk"),
+        "team_model": Model.objects.filter(team=team).latest("pk"),
         "prediction": Prediction.objects.filter(model__race=race).latest("pk"),
         "report": race.reports.latest("pk"),
         "study": race.studies.get(),

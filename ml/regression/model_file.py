@@ -74,12 +74,9 @@ class Model:
         arrays = _checked_arrays(content)
         try:
             header = _Header.model_validate_json(arrays["header"].item())
-            # Trying the estimator out sets aside a row of each width.
-            if arrays["estimate.widths"].max() > MOST_COLUMNS:
-                raise ValueError
         except (LookupError, ValueError, TypeError):
             raise _damaged(gettext("its description cannot be read")) from None
-        return cls(Estimator.from_arrays(arrays), header.card, header.recipe, header.encoders)
+        return cls(estimator_in(arrays), header.card, header.recipe, header.encoders)
 
     @classmethod
     def load(cls, path: Path | str) -> Self:
@@ -113,6 +110,14 @@ class Model:
                 "video; train it on a file that `embed` wrote."
             )
         )
+
+
+def estimator_in(arrays: Mapping[str, np.ndarray]) -> Estimator:
+    """For arrays from outside. Trying the estimator out sets aside a row of each width."""
+    widths = arrays.get("estimate.widths", np.empty(0))
+    if widths.dtype.kind != "i" or (widths > MOST_COLUMNS).any():
+        raise _damaged(gettext("its description cannot be read"))
+    return Estimator.from_arrays(arrays)
 
 
 def _checksum(arrays: Mapping[str, np.ndarray]) -> str:

@@ -109,7 +109,12 @@ def addresses(race):
     values |= {"kind": ["video"], "file_name": ["table1.csv"]}
     names = {}
     for name, parameters in ROUTES.items():
-        if "race_id" in parameters and all(map(values.get, parameters)):
+        # A model of the first recipe is refused a file.
+        if (
+            name != "api:models-file"
+            and "race_id" in parameters
+            and all(map(values.get, parameters))
+        ):
             for last in values[parameters[-1]]:
                 given = {each: values[each][0] for each in parameters} | {parameters[-1]: last}
                 names[reverse(name, kwargs=given)] = name

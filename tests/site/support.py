@@ -2,11 +2,14 @@
 
 import base64
 import hashlib
+from dataclasses import replace
 
 import numpy as np
 from django.urls import reverse
 from django.utils import timezone
 
+from ml.encoders import gait
+from ml.encoders.recipe import BACKBONES, VERSION
 from ml.encoders.recipe import Recipe as RecipeValue
 from tests.ml.regression.races import steady_gait
 from webapp.actions.times import type_time
@@ -62,9 +65,14 @@ def upload(client, race, name, content):
     return race.clips.get(recording__sha256=hashlib.sha256(content).hexdigest())
 
 
-def embedded_clip(race, bib, point, crt_seconds, *, has_split=True):
-    """A clip as the video work would leave it, with made-up features that follow its CRT."""
+def embedded_clip(race, bib, point, crt_seconds, *, has_split=True, scene=None):
+    """A clip as the video work would leave it, with made-up features that follow its CRT.
+
+    With a `scene` it has the latest recipe, and otherwise the first.
+    """
     value = RecipeValue("inflated-resnet18", "dis", "d" * 64, "r" * 64, None, "test", version=1)
+    if scene is not None:
+        value = replace(value, pooling=BACKBONES[value.backbone].pooling, version=VERSION)
     recipe, _ = Recipe.objects.get_or_create(
         fingerprint=value.fingerprint, defaults={"settings": vars(value)}
     )
@@ -86,6 +94,8 @@ def embedded_clip(race, bib, point, crt_seconds, *, has_split=True):
         "sb": {"sb_rgb_512": rgb, "sb_flow_512": flow, "gait": steady_gait(int(crt_seconds))},
         "bg": {"bg_rgb_512": scenery, "bg_flow_512": np.zeros_like(scenery)},
     }
+    if scene is not None:
+        contexts["sb"] |= {"scene": scene, "gait": contexts["sb"]["gait"][: gait.MAP]}
     for context, vectors in contexts.items():
         Embedding.objects.create(clip=clip, recipe=recipe, context=context, vectors=packed(vectors))
     return clip

@@ -110,6 +110,10 @@ RULES = {
     "results_csv": (VIEWER, EDITOR),
     "report": (VIEWER, EDITOR),
     "model_versions": (VIEWER, OWNER),
+    "model_file": (VIEWER, EDITOR),
+    "team_models": (VIEWER, OWNER),
+    "team_model_file": (VIEWER, OWNER),
+    "delete_team_model": (VIEWER, OWNER),
     "watch_list": (VIEWER, EDITOR),
     "study": (VIEWER, EDITOR),
     "study_file": (VIEWER, EDITOR),
@@ -170,7 +174,7 @@ API_RULES = {
         predictions-list predictions-detail leaderboard-list watch-list-list reports-list
         gait-list gait-next-leg
         reports-detail studies-list studies-detail studies-cancel studies-file studies-resume
-        embeddings-list embeddings-detail
+        embeddings-list embeddings-detail models-file
         attention-list stations-list stations-detail
         splits-export recordings-still statements-list statements-detail
         route-line route-upload route-reverse route-remove
@@ -178,7 +182,8 @@ API_RULES = {
     """,
     (VIEWER, OWNER): """
         runners-erase models-configure models-weights privacy-status privacy-publish
-        privacy-unpublish privacy-retention
+        privacy-unpublish privacy-retention team-models-list team-models-detail team-models-file
+        team-models-train
     """,
     (EDITOR, EDITOR): """
         notes-list notes-detail drops-list drops-detail

@@ -29,12 +29,12 @@ def analysis_of(race: Race) -> Analysis:
 
 
 def _named(model_id: int | None, code: Code = codes.PINNED) -> Coded:
-    found = Model.objects.filter(pk=model_id or 0).values_list("version", "race__name").first()
-    return code(version=found[0], race=found[1]) if found else codes.LATEST()
+    found = Model.objects.filter(pk=model_id or 0).defer("arrays").first()
+    return code(version=found.version, race=found.origin) if found else codes.LATEST()
 
 
 def pin(race: Race, model: Model | None, based_on: BasedOn | None = None) -> None:
-    """Use this version, which may be another race's, or with None the latest.
+    """Use this version, which may be another race's or the team's, or with None the latest.
 
     `based_on` may hold the `pinned_model_id` that the caller saw.
     """
@@ -85,10 +85,14 @@ def borrowers(race: Race) -> QuerySet[Race]:
 
 
 def delete_models(race: Race, why: Code) -> None:
+    delete_and_unpin(race.fitted_models.all(), why, race)
+
+
+def delete_and_unpin(doomed: QuerySet[Model], why: Code, race: Race | None = None) -> None:
     """Inside an action. A race that had pinned one falls back to its own, and says `why`."""
-    models = Model.objects.filter(pk__in=locked(race.fitted_models.all()))
-    users = Analysis.objects.filter(Q(race=race) | Q(pinned_model__in=models)).order_by("pk")
-    affected = list(users.select_related("race__event"))
+    models = Model.objects.filter(pk__in=locked(doomed))
+    is_user = Q(race=race) | Q(pinned_model__in=models) | Q(borrowed_model__in=models)
+    affected = list(Analysis.objects.filter(is_user).order_by("pk").select_related("race__event"))
     for analysis in affected:
         # A training under way has read those models, or their clips, already.
         cancel(analysis.race.jobs.filter(kind="train"))

@@ -29,3 +29,10 @@ PIN_LOST_TO_ERASURE = Code(
         "may have learnt from was erased."
     ),
 )
+PIN_LOST_BY_OWNER = Code(
+    "analysis.pin_lost_by_owner",
+    gettext_lazy("Version {version} of {race} was pinned here, and an owner has deleted it."),
+)
+TEAM_MODEL = Code("analysis.team_model", gettext_lazy("Team model {name}, version {version}"))
+TEAM_MODEL_ADDED = Code("analysis.team_model_added", gettext_lazy("Added"))
+TEAM_MODEL_DELETED = Code("analysis.team_model_deleted", gettext_lazy("Deleted"))

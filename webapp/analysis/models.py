@@ -13,7 +13,7 @@ from ml.regression.fitting import DEFAULT, REGRESSORS, is_estimate
 from ml.regression.protocols import PROTOCOLS
 from webapp.base.codes import WordsField
 from webapp.footage.models import Clip
-from webapp.races.models import Race
+from webapp.races.models import NAME_LENGTH, Race
 
 GAIT_DTYPE = "<f4"
 
@@ -66,9 +66,16 @@ class Embedding(models.Model):
 
 
 class Model(models.Model):
-    """One version of a race's regressor. Its training clips have out-of-fold predictions."""
+    """One version of a race's regressor, or of a model that belongs to the team.
 
-    race = models.ForeignKey(Race, models.CASCADE, related_name="fitted_models")
+    A race's own training clips have out-of-fold predictions. A team's model knows no clip.
+    """
+
+    race = models.ForeignKey(Race, models.CASCADE, null=True, related_name="fitted_models")
+    # A model has a race, or else these three. `card` is a `ml.regression.model_file.Card`.
+    team = models.ForeignKey("accounts.Team", models.CASCADE, null=True, related_name="+")
+    name = models.CharField(max_length=NAME_LENGTH, blank=True)
+    card = models.JSONField(default=dict)
     version = models.PositiveIntegerField()
     recipe = models.ForeignKey(Recipe, models.PROTECT, related_name="+")
     config = models.CharField(max_length=40)
@@ -86,6 +93,11 @@ class Model(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["race", "version"], name="one_per_version")]
+
+    @property
+    def origin(self) -> str:
+        """What it is a version of."""
+        return self.race.name if self.race else self.name
 
     @property
     def regressor_name(self) -> str:
@@ -175,6 +187,8 @@ class Analysis(models.Model):
     pinned_model = models.ForeignKey(Model, models.SET_NULL, null=True, related_name="+")
     # Why the pinned model is gone, until an owner has read that or pinned another.
     lost_pin = WordsField(blank=True)
+    # Another race's model or the team's, which the `train` job found to serve better than its own.
+    borrowed_model = models.ForeignKey(Model, models.SET_NULL, null=True, related_name="+")
     # These two are derived, by `webapp.analysis.versions.choose_model`.
     model = models.ForeignKey(Model, models.SET_NULL, null=True, related_name="+")
     is_pinned = models.BooleanField(default=False)

@@ -9,6 +9,7 @@ from django.utils.translation import gettext
 from ml.encoders.recipe import Recipe, recipe_on_disk
 from ml.regression.baselines import BASELINES
 from ml.regression.evaluation import LEAST_CLIPS, LEAST_RUNNERS
+from webapp.analysis import team_models
 from webapp.analysis.models import Analysis, Model
 from webapp.analysis.results import training_clips
 from webapp.analysis.scores import Scores, reports_of, scores_of
@@ -43,6 +44,15 @@ class ModelStatus:
         return scores_of(self.race, report) if report else None
 
     @property
+    def is_borrowing(self) -> bool:
+        own = self.analysis
+        return bool(own and self.model and not own.is_pinned and self.model.race_id != self.race.pk)
+
+    @property
+    def starts_at_another_hour(self) -> bool:
+        return self.model is not None and team_models.starts_at_another_hour(self.model, self.race)
+
+    @property
     def waiting_pin(self) -> Model | None:
         """A pinned model that has another recipe than the race's now."""
         own = self.analysis
@@ -74,8 +84,8 @@ def model_status(race: Race) -> ModelStatus:
     rows = Analysis.objects.select_related("recipe", "model__race").defer("model__arrays")
     analysis = rows.filter(race=race).first()
     needed = shortfall(race, analysis)
-    # A pinned model predicts in the training job too, however few clips are labelled.
-    has_work = not any(needed) or (analysis and analysis.is_pinned)
+    # A pinned or borrowed model predicts in the training job too, however few clips are labelled.
+    has_work = not any(needed) or (analysis and analysis.model_id)
     outlook, failure = job_state(race, "train") if has_work else (None, "")
     return ModelStatus(race, analysis, *needed, outlook, failure)
 

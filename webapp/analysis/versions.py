@@ -50,7 +50,8 @@ def other_races_reports(race: Race) -> QuerySet[Report]:
 
 
 def usable_model(race: Race, model_id: str) -> Model:
-    models = Model.objects.filter(race__event__team=race.event.team_id).defer("arrays")
+    team_id = race.event.team_id
+    models = Model.objects.filter(Q(race__event__team=team_id) | Q(team=team_id)).defer("arrays")
     model = models.filter(pk=model_id[:18]).first() if model_id.isdecimal() else None
     if model is None:
         raise InputError(gettext("That model no longer exists; choose another."))
@@ -58,11 +59,14 @@ def usable_model(race: Race, model_id: str) -> Model:
 
 
 def choose_model(race: Race) -> None:
-    """Use the pinned model if it has the race's recipe, and else the race's own latest."""
+    """Use the pinned model, or else the borrowed one, or else the race's own latest."""
     rows = Analysis.objects.filter(race=race)
     if rows.filter(pinned_model__recipe=F("recipe")).update(
         model=F("pinned_model"), is_pinned=True
     ):
+        return
+    borrowing = rows.filter(borrowed_model__recipe=F("recipe"))
+    if borrowing.update(model=F("borrowed_model"), is_pinned=False):
         return
     has_enough = not any(shortfall(race, rows.first()))
     latest = race.fitted_models.order_by("version").values_list("pk", flat=True).last()

@@ -22,6 +22,7 @@ from webapp.api.resources import (
     sharing,
     stations,
     studies,
+    team_models,
     times,
     timing_files,
     uploads,
@@ -31,6 +32,7 @@ from webapp.api.resources import (
 OF_A_TEAM: dict[str, type[Resource]] = {
     "events": races.Events,
     "races": races.Races,
+    "team-models": team_models.TeamModels,
     "webhooks": webhooks.Webhooks,
     "deliveries": webhooks.Deliveries,
 }

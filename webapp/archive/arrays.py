@@ -10,6 +10,8 @@ from zipfile import BadZipFile, ZipFile
 import numpy as np
 
 from ml.encoders import gait, scene
+from ml.errors import InputError
+from ml.regression.model_file import estimator_in
 from ml.tracking.appearance import colours
 from webapp.analysis.models import unpacked
 from webapp.archive.container import MAX_BINARY_BYTES
@@ -72,9 +74,13 @@ def _check_vectors(content: bytes) -> None:
 
 
 def _check_model(content: bytes) -> None:
-    names = _arrays(content).keys()
-    is_fitted = "model.scaling" in names or "estimate.format" in names
-    require(is_fitted and {"regressor", "config", "known"} <= names, "it is not a fitted model")
+    arrays = _arrays(content)
+    is_races = {"regressor", "config", "known"} <= arrays.keys()
+    if not (is_races and "model.scaling" in arrays):
+        try:
+            estimator_in(arrays)
+        except InputError as error:
+            raise ValueError("it is not a fitted model") from error
 
 
 def _check_study_file(content: bytes) -> None:

@@ -15,7 +15,7 @@ from ml.progress import Progress, no_progress
 from webapp.accounts.first_account import first_team
 from webapp.accounts.models import Team
 from webapp.analysis import scores
-from webapp.analysis.models import Analysis, Embedding, Recipe, gait_of
+from webapp.analysis.models import Analysis, Embedding, Model, Recipe, gait_of
 from webapp.archive import container, format_2
 from webapp.archive.container import Reader, Refused
 from webapp.archive.reading import Inward, Keys, check_rows, row_count, rows_in, tables_of
@@ -115,6 +115,9 @@ def _store_rows(archive: Reader, team: Team, file_names: dict[int, str]) -> Race
             _ask_again(rows, keys[Race][0])
         elif table.model is Event:
             _insert(table, (row | {"team": team.pk} for row in rows), keys[Event])
+        elif table.model is Model:
+            owned = (row | {"team": None if row.get("race") else team.pk} for row in rows)
+            _insert(table, owned, keys[Model])
         elif table.model is Runner:
             named = (row | {"folded_name": folded(row.get("name", ""))} for row in rows)
             _insert(table, named, keys[Runner], "folded_name")

@@ -1,12 +1,15 @@
 """Which rows are a race's, and which of its event's rows it needs."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from typing import Any
 
 from django.db.models import Max, Model, Q, QuerySet
 
+from ml.errors import InputError
 from webapp.analysis import models as analysis
+from webapp.analysis import team_models
 from webapp.analysis.studies import OTHER_RACE
 from webapp.archive.tables import JOB_ARGUMENTS, Row
 from webapp.footage.models import (
@@ -141,10 +144,10 @@ def _footage(race: Race, left_behind: set[int]) -> Rows:
 
 
 def _analysis(race: Race, jobs: QuerySet[Job]) -> Rows:
-    """With the model that it has pinned, which may be another race's."""
+    """With the model that it has pinned or borrowed, which may be another race's or the team's."""
     current = analysis.Analysis.objects.filter(race=race)
-    is_used = Q(pk__in=current.values("model")) | Q(pk__in=current.values("pinned_model"))
-    models = analysis.Model.objects.filter(Q(race=race) | is_used)
+    used = current.values_list("model", "pinned_model", "borrowed_model").first() or ()
+    models = analysis.Model.objects.filter(Q(race=race) | Q(pk__in=list(filter(None, used))))
     embeddings = analysis.Embedding.objects.filter(clip__race=race)
     study = analysis.Study.objects.filter(race=race)
     due = jobs.filter(race=race, kind="embed_context").values_list("arguments", flat=True)
@@ -198,8 +201,13 @@ def adoptions(race: Race, with_shared: bool = False) -> dict[type[Model], Callab
         return row | {"race": race.pk}
 
     def own_model(row: Row) -> Row:
-        if row["race"] == race.pk:
+        """Another race's estimate comes as a team's model, which knows no clip."""
+        if row["race"] in (race.pk, None):
             return row
+        lent = analysis.Model.objects.defer("arrays").get(race=row["race"], version=row["version"])
+        with suppress(InputError):
+            fields = team_models.as_fields(team_models.travelling(lent))
+            return row | fields | {"race": None, "name": lent.origin}
         last = race.fitted_models.aggregate(last=Max("version", default=0))["last"]
         return own(row) | {"version": last + 1}
 

@@ -22,6 +22,7 @@ from typing_extensions import TypedDict
 from ml.encoders import gait, recipe
 from ml.errors import InputError
 from ml.regression.fitting import REGRESSORS
+from ml.regression.model_file import Card
 from ml.regression.protocols import PROTOCOLS
 from ml.route import gpx, joining, line
 from ml.scanning.rules import checked_rules
@@ -245,6 +246,7 @@ RECIPES = _carried_ids(Recipe)
 # A point that is gone keeps its place in the list.
 POINT_IDS = listed(reference(RecordingPoint) | None)
 VERSIONS = mapped(text(), text())
+CARD = checked(mapped(text(), Any), lambda card: card and Card.model_validate(card, strict=True))
 RIVALS = mapped(text(), Estimate)
 GAIT = listed(Estimate, gait.MAP, gait.MAP)
 

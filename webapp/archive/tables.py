@@ -91,6 +91,11 @@ def _check_recipe(row: Row) -> None:
     require(Recipe(**row["settings"]).fingerprint == row["fingerprint"], "its fingerprint is wrong")
 
 
+def _check_model(row: Row) -> None:
+    is_teams = {row.get("race") is None, bool(row.get("name")), bool(row.get("card"))}
+    require(len(is_teams) == 1, "a model has either a race, or a name and a card")
+
+
 def _check_prediction(row: Row) -> None:
     low, high = row.get("combined_low_seconds"), row.get("combined_high_seconds")
     require((low is None) == (high is None), "it has half an interval")
@@ -238,7 +243,9 @@ TABLES = [
     Table(
         "models",
         analysis.Model,
-        "race version recipe config training_digest is_simulated created_at",
+        "race name version recipe config training_digest is_simulated created_at",
+        _check_model,
+        card=shapes.CARD,
         regressor=shapes.REGRESSOR,
         arrays=arrays.MODEL,
         point_ids=shapes.POINT_IDS,
@@ -258,7 +265,7 @@ TABLES = [
     Table(
         "analysis",
         analysis.Analysis,
-        "race recipe pinned_model model is_pinned timing",
+        "race recipe pinned_model borrowed_model model is_pinned timing",
         chosen_weights=shapes.WEIGHT_SET | shapes.one_of(""),
         lost_pin=WORDS,
         regressor=shapes.REGRESSOR,
@@ -296,8 +303,8 @@ TABLES = [
 # Under each reason, apps, models and fields.
 LEFT_OUT = {
     "Who may see a race is for the team that imports it to say.": """
-        accounts api auth axes sessions webhooks races.Event.team sharing.Publication
-        sharing.RunnerLink sharing.VolunteerLink footage.CameraSetup.is_public
+        accounts api auth axes sessions webhooks races.Event.team analysis.Model.team
+        sharing.Publication sharing.RunnerLink sharing.VolunteerLink footage.CameraSetup.is_public
     """,
     "A feed serves the whole event, and its reads travel as sightings.": "feeds",
     "Accounts stay behind.": """
@@ -326,5 +333,6 @@ LEFT_OUT = {
 }
 JOBS_LEFT_OUT = {
     "blur": "A runner's link asks for it, and links stay behind.",
+    "train_team_model": "It is about other races too.",
     "expire_footage": "Workers ask for it once the day has passed.",
 }

@@ -21,7 +21,7 @@ def leaderboard_lines(race: Race) -> Iterator[str]:
 
 
 def report_lines(model: Model) -> Iterator[str]:
-    scores = model_status(model.race).scores
+    scores = model_status(model.race).scores if model.race else None
     assert scores, "the demo prints its report once it has a model"
     report, evaluation, main = scores.report, scores.evaluation, scores.main
     own, baseline = main["model"], main["baselines"]["point_median"]

@@ -58,6 +58,7 @@ KINDS = {
     "blur": Kind("sharing.blur_clip", _VIDEO, 20),
     # From vectors to a model and its predictions.
     "train": Kind("training.train_model", _DEFAULT, 10, "embed_context train", patience=6),
+    "train_team_model": Kind("team_models.train_team_model", _DEFAULT, 30, "train", patience=6),
     "study": Kind("study.run_study", _DEFAULT, 40, "embed_context study", patience=12),
     "switch_weights": Kind(
         "weights.switch_weights", _VIDEO, URGENT, "embed embed_context train switch_weights"

@@ -15,6 +15,7 @@ _LISTED_A_RACE = 10
 _WORK = {
     "match_camera": gettext_noop("Matching passages to runners"),
     "train": gettext_noop("Training the model"),
+    "train_team_model": gettext_noop("Training a team model"),
     "study": gettext_noop("A study"),
     "switch_weights": gettext_noop("Switching weights"),
     "expire_footage": gettext_noop("Deleting footage"),

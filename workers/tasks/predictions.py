@@ -1,6 +1,7 @@
 """Storing what a model says of a race's clips."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +11,7 @@ from ml.regression.race_model import Estimates, Vectors
 from webapp.analysis.embeddings import embedding_ids, stored_vectors
 from webapp.analysis.models import Model, Prediction, unpacked
 from webapp.analysis.scores import renew_stamp
+from webapp.analysis.team_models import starts_at_another_hour
 from webapp.analysis.timing import clip_timing
 from webapp.races.arrays import race_arrays
 from webapp.races.models import Race
@@ -59,7 +61,7 @@ def save_predictions(race: Race, model: Model, batch: Batch, is_news: bool = Tru
         predictions,
         update_conflicts=True,
         unique_fields=["model", "clip"],
-        update_fields=["rivals", *_with_interval("combined_", np.nan, np.nan)],
+        update_fields=["rivals", "is_out_of_range", *_with_interval("combined_", np.nan, np.nan)],
     )
     renew_stamp(race.pk)
 
@@ -80,4 +82,6 @@ def new_predictions(race: Race, model: Model, again: bool) -> Batch | None:
     if arrays is None:
         return None
     estimates = race_model.predict(unpacked(arrays), vectors, timing.points, timing.previous)
+    if starts_at_another_hour(model, race):
+        estimates = replace(estimates, out_of_range=np.ones(len(visits), bool))
     return Batch([(pk, embedded[pk]) for pk in visits], estimates, vectors)

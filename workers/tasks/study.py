@@ -12,15 +12,14 @@ from ml.errors import InputError
 from ml.language import gettext
 from ml.progress import Progress
 from ml.study import dataset as files
-from ml.study.labelling import Row, labels_csv
+from ml.study.labelling import labels_csv
 from ml.study.plan import Plan, Settings, plan_study
 from ml.study.summary import summarise
 from ml.study.work import pieces, work
 from ml.versions import library_versions
 from webapp.actions.core import event_action
-from webapp.analysis.embeddings import request_context, stored_vectors
+from webapp.analysis.embeddings import request_context
 from webapp.analysis.models import Recipe, Study, StudyFile
-from webapp.analysis.results import training_clips
 from webapp.analysis.studies import (
     EMBEDDING_PRIORITY,
     EMBEDDINGS,
@@ -33,48 +32,11 @@ from webapp.jobs.clock import database_now
 from webapp.jobs.models import Job
 from webapp.jobs.queue import enqueue
 from webapp.jobs.turns import should_give_way
-from webapp.races.arrays import race_arrays
-from webapp.races.models import Race
 from workers.claims import saving_results
+from workers.tasks.datasets import labelled_rows, stored_dataset
 from workers.tasks.weights import stored_recipe
 
 _LOOK_AGAIN_SECONDS = 5
-
-
-def _rows(race: Race, recipe: Recipe) -> dict[int, Row]:
-    """By clip. Bibs can be blank and names repeat, so ids stand in where they must."""
-    arrays, points = race_arrays(race), list(race.points.values_list("name", flat=True))
-    waves = dict(zip(arrays.runner_ids.tolist(), arrays.race.start_offset_seconds, strict=True))
-    clips = training_clips(race, recipe).values_list(
-        "pk", "runner", "runner__bib", "point__name", "point__order", "actual_seconds"
-    )
-    return {
-        pk: Row(
-            f"clip-{pk}",
-            bib or f"runner-{runner}",
-            point if points.count(point) == 1 else f"{point} ({order})",
-            seconds,
-            float(waves.get(runner, 0)),
-        )
-        for pk, runner, bib, point, order, seconds in clips
-    }
-
-
-def _dataset(
-    race: Race, rows: dict[int, Row], recipe: Recipe, contexts: list[str]
-) -> files.Dataset:
-    """Without the clips whose embedding failed, which the study then lists as left out."""
-    vectors = stored_vectors(race, recipe.pk, contexts, list(rows))
-    whole = np.all([np.isfinite(array).all(1) for array in vectors.values()], axis=0)
-    if not vectors or not whole.any():
-        raise InputError(
-            gettext("No clip of {race} could be embedded with {backbone}.").format(
-                race=race, backbone=recipe.value.backbone
-            )
-        )
-    kept = [row for row, is_whole in zip(rows.values(), whole, strict=True) if is_whole]
-    vectors = {key: array[whole] for key, array in vectors.items()}
-    return files.Dataset(kept, vectors, recipe.value.described(), is_simulated=race.is_simulated)
 
 
 def _other_backbones(study: Study, progress: Progress) -> list[Recipe]:
@@ -99,7 +61,7 @@ def _store_inputs(job: Job, study: Study, progress: Progress) -> bool:
     if study.other_race:
         wanted[OTHER_RACE[0]] = study.other_race, study.recipe, study.contexts
         tables[OTHER_RACE[1]] = study.other_race
-    rows = {race: _rows(race, study.recipe) for race in tables.values()}
+    rows = {race: labelled_rows(race, study.recipe) for race in tables.values()}
     with saving_results(job):
         due = [
             request_context(race, recipe.pk, context, rows[race], EMBEDDING_PRIORITY)
@@ -112,7 +74,9 @@ def _store_inputs(job: Job, study: Study, progress: Progress) -> bool:
     source = {"seed": study.settings["seed"], "versions": library_versions()}
     contents = {name: labels_csv([*rows[race].values()]).encode() for name, race in tables.items()}
     for name, (race, recipe, contexts) in wanted.items():
-        contents[name] = files.embeddings_npz(_dataset(race, rows[race], recipe, contexts), source)
+        contents[name] = files.embeddings_npz(
+            stored_dataset(race, rows[race], recipe, contexts), source
+        )
     with saving_results(job):
         StudyFile.objects.bulk_create(
             StudyFile(study=study, name=name, content=content) for name, content in contents.items()

@@ -19,6 +19,7 @@ from webapp.analysis.models import Analysis, Model, Report, ResultsStamp, packed
 from webapp.analysis.results import training_clips
 from webapp.analysis.scores import read_rows, reports_of, scores_of
 from webapp.analysis.status import shortfall
+from webapp.analysis.team_models import offer
 from webapp.analysis.timing import clip_timing, is_live
 from webapp.analysis.versions import choose_model, prune
 from webapp.jobs.clock import database_now
@@ -28,6 +29,7 @@ from webapp.races.arrays import RaceArrays, race_arrays
 from webapp.webhooks.news import report_created
 from workers.claims import saving_results
 from workers.tasks.predictions import Batch, new_predictions, save_predictions
+from workers.tasks.team_models import fitting_model, settle_borrowing
 
 # While a batch of clips is coming in, training after each one would take the cores from them.
 _BATCH_SECONDS = 90
@@ -164,21 +166,28 @@ def train_model(job: Job, progress: Progress) -> None:
     analysis = Analysis.objects.filter(race=race).first()
     if analysis is None:
         return
-    in_use = {analysis.pinned_model_id}
+    own = None
     if not any(shortfall(race, analysis)):
         arrays = race_arrays(race)
-        in_use.add(_latest_version(job, analysis, _labelled(analysis, arrays), arrays, progress).pk)
+        own = _latest_version(job, analysis, _labelled(analysis, arrays), arrays, progress)
+    fitting = fitting_model(analysis, own)
+    from_elsewhere = {analysis.pinned_model_id or 0, fitting.pk if fitting else 0}
+    in_use = {*from_elsewhere, own.pk if own else 0}
     # Every version predicts every clip, so that any can be pinned or compared on the same rows.
-    wanted = Q(race=race) | Q(pk=analysis.pinned_model_id or 0) | Q(reports__race=race)
+    wanted = Q(race=race) | Q(pk__in=from_elsewhere) | Q(reports__race=race)
     for model in Model.objects.filter(wanted, recipe=analysis.recipe).defer("arrays").distinct():
         if batch := new_predictions(race, model, again=model.pk in in_use):
             with saving_results(job):
                 # Its own race may have deleted it meanwhile.
                 if Model.objects.filter(pk=model.pk).exists():
                     save_predictions(race, model, batch, is_news=model.pk in in_use)
-        if model.pk == analysis.pinned_model_id:
+        if model.pk in from_elsewhere:
             _test_borrowed(job, model)
     with event_action(race.event_id), saving_results(job):
+        settle_borrowing(race, fitting, own)
         choose_model(race)
         prune(race)
+    # Only as its own new version comes into use, or two races would wake each other for ever.
+    if own and own.pk != analysis.model_id and Analysis.objects.filter(race=race, model=own):
+        offer(race.event.team_id, analysis.recipe_id)
     _store_scores(job, progress)

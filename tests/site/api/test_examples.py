@@ -3,11 +3,14 @@
 import re
 from ipaddress import ip_network
 
+import numpy as np
 from django.db import transaction
 from drf_spectacular.generators import SchemaGenerator
 
-from tests.site.analysis.steps import film_runners
+from ml.regression.evaluation import LEAST_CLIPS
+from tests.site.analysis.steps import film_runners, later_edition
 from tests.site.api.receiver import receiving
+from tests.site.support import embedded_clip
 from tests.site.test_access import things  # noqa: F401
 from webapp.api.examples import add_examples
 from webapp.footage.models import Passage
@@ -30,7 +33,9 @@ def test_every_example_is_accepted(api, race, things, settings):  # noqa: F811
     recordings.filter(file="").update(file=recordings.exclude(file="").first().file.name)
     sibling = race.event.races.create(name="Short course")
     ids = {name.removesuffix("_id"): value for name, value in things.items()}
-    ids |= {"race": sibling.pk, "edition": sibling.pk}
+    ids |= {"race": sibling.pk, "edition": sibling.pk, "races": (later := later_edition(race)).pk}
+    for bib in range(LEAST_CLIPS):
+        embedded_clip(later, str(bib), later.points.first(), 30000 + bib, scene=np.zeros(1))
     document, refused, count = SchemaGenerator().get_schema(public=True), {}, 0
     add_examples(document)
     with receiving() as receiver:

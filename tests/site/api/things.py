@@ -8,7 +8,7 @@ from webapp.actions.feeds import open_feed
 from webapp.actions.keys import create_key
 from webapp.actions.links import link_runner
 from webapp.actions.verdicts import mark_not_a_runner
-from webapp.analysis.models import Study
+from webapp.analysis.models import Model, Study
 from webapp.jobs.queue import enqueue
 from webapp.webhooks.models import Topic
 from webapp.webhooks.news import report_created
@@ -23,8 +23,10 @@ def said_of(race):
 def api_things(clip):
     """By the name of its parameter in a URL. No worker runs, so the webhook is never called."""
     race, team, recipe = clip.race, clip.race.event.team, clip.embeddings.first().recipe
-    model = race.fitted_models.create(
-        version=1, recipe=recipe, regressor="lr", arrays=b"", point_ids=[], library_versions={}
+    blank = {"recipe": recipe, "regressor": "lr", "point_ids": [], "library_versions": {}}
+    model = race.fitted_models.create(version=1, **blank)
+    team_model = Model.objects.create(
+        team=team, name="Last year", version=1, card={"races": 1}, **blank
     )
     prediction = model.predictions.create(
         clip=clip, crt_seconds=2, low_seconds=1, high_seconds=3, is_out_of_fold=False
@@ -56,6 +58,7 @@ def api_things(clip):
         "recording_id": clip.recording_id,
         "job_id": enqueue("embed", race.pk, clip_id=clip.pk).pk,
         "model_id": model.pk,
+        "team_model_id": team_model.pk,
         "prediction_id": prediction.pk,
         "report_id": report.pk,
         "study_id": study.pk,

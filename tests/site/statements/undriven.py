@@ -16,6 +16,7 @@ UNDRIVEN = {
         teams.open_invitations verdicts.camera_of weights.awaiting_better_weights
     """,
     "Steps of a driven action, of a job that the machine runs, or of its rebuild.": """
+        models.delete_and_unpin
         deletion.replace_damaged models.delete_models publishing.drop_cached_pages
         rebuilding.rebuild_footage rebuilding.save_opinion rebuilding.apply_statements
         cameras.clocks_kept studies.forget_other_race studies.redo_studies times.set_video_time
@@ -50,5 +51,8 @@ UNDRIVEN = {
     "They need real embeddings; see tests/site/analysis.": """
         studies.start_study studies.resume_study studies.cancel_study studies.discard_study
         weights.choose_weights weights.begin_analysis weights.move_up weights.advance_move
+        team_models.trainings team_models.add_model team_models.upload_model
+        team_models.teaching_recipe team_models.train_team_model team_models.drop_training
+        team_models.delete_team_model
     """,
 }

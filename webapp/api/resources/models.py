@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from rest_framework import serializers
 from rest_framework.response import Response
 
@@ -12,11 +12,11 @@ from webapp.accounts.models import Role
 from webapp.actions import models
 from webapp.actions.core import event_action
 from webapp.actions.weights import choose_weights
-from webapp.analysis import versions
+from webapp.analysis import team_models, versions
 from webapp.analysis.models import Analysis, Model, Report
 from webapp.analysis.scores import reports_of, scores_of
 from webapp.analysis.status import shortfall
-from webapp.api.base import Readable, operation
+from webapp.api.base import FILE, Readable, operation
 from webapp.api.errors import blamed_on
 from webapp.api.fields import Id, Row, Visible, maybe
 from webapp.api.resources.jobs import JobSerializer, accepted
@@ -24,11 +24,13 @@ from webapp.races.access import races_of
 
 
 def _model_field(**options: Any) -> Visible:
-    """Of any race that the key can see."""
-    return Visible(
-        lambda view: Model.objects.filter(race__in=races_of(view.request)).defer("arrays"),
-        **options,
-    )
+    """Of any race that the key can see, or the team's if the key is for every race."""
+
+    def visible(view: Any) -> QuerySet[Model]:
+        is_teams = Q(team=0 if view.key.race_id else view.key.team_id)
+        return Model.objects.filter(Q(race__in=races_of(view.request)) | is_teams).defer("arrays")
+
+    return Visible(visible, **options)
 
 
 class ModelVersionSerializer(Row):
@@ -52,10 +54,12 @@ class StatusSerializer(serializers.Serializer):
 
     `is_simulated`: the model learnt from a simulated race. `pinned_model` waits while the race has
     other weights than that model's. `lost_pin` says why a pinned model was deleted, or is empty.
+    `borrowed_model` is another race's or the team's, which the race uses unless one is pinned.
     """
 
     model = maybe(serializers.IntegerField, source="analysis.model_id")
     is_pinned = maybe(serializers.BooleanField, source="analysis.is_pinned")
+    borrowed_model = maybe(serializers.IntegerField, source="analysis.borrowed_model_id")
     is_simulated = maybe(serializers.BooleanField, source="analysis.model.is_simulated")
     pinned_model = maybe(serializers.IntegerField, source="analysis.pinned_model_id")
     lost_pin = maybe(serializers.CharField, source="analysis.lost_pin")
@@ -74,7 +78,9 @@ class StatusSerializer(serializers.Serializer):
 
 class SettingsSerializer(serializers.Serializer):
     pinned_model = _model_field(
-        required=False, allow_null=True, help_text="It may be another race's. Null unpins."
+        required=False,
+        allow_null=True,
+        help_text="It may be another race's, or the team's. Null unpins.",
     )
     regressor = serializers.ChoiceField(list(REGRESSORS), required=False)
     timing = serializers.ChoiceField(Analysis.Timing.choices, required=False)
@@ -104,6 +110,11 @@ class Models(Readable):
 
     def get_queryset(self) -> QuerySet[Model]:
         return self.race.fitted_models.defer("arrays")
+
+    @operation("get", None, FILE)
+    def file(self, request: Any, **_: int) -> Any:
+        """The file that `predict` and `team-models/` take. Only `scene+gait` has one."""
+        return team_models.attachment(self.get_object())
 
     @operation("get", None, StatusSerializer, detail=False)
     def status(self, request: Any, **_: int) -> Response:

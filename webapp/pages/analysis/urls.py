@@ -8,6 +8,7 @@ urlpatterns = [
     path("results.csv", leaderboard.results_csv, name="results_csv"),
     path("report/", report.report, name="report"),
     path("report/models/", versions.versions, name="model_versions"),
+    path("report/models/<int:model_id>/file/", versions.download, name="model_file"),
     path("report/watch/", watch.watch_list, name="watch_list"),
     path("report/study/", study.study, name="study"),
     path("report/study/<str:file_name>", study.study_file, name="study_file"),

@@ -3,12 +3,13 @@ from typing import Any
 
 from django.contrib import messages
 from django.http import HttpResponseBase
-from django.shortcuts import redirect
+from django.shortcuts import get_object_or_404, redirect
 from django.utils.translation import gettext
 
 from ml.errors import InputError
 from webapp.accounts.models import Role
 from webapp.actions import models
+from webapp.analysis import team_models
 from webapp.analysis import versions as model_versions
 from webapp.analysis.scores import Scores, mean_errors, reports_of
 from webapp.analysis.status import model_status
@@ -58,8 +59,19 @@ def versions(request: RaceRequest, race: Race) -> HttpResponseBase:
         is_changing=status.outlook and not form.is_bound,
         versions=[(report, *errors.get(report.model_id, (0, None))) for report in reports],
         elsewhere=[Scores(each, None) for each in model_versions.other_races_reports(race)],
+        of_team=team_models.of_team(race.event.team_id),
         chosen=chosen,
         comparison=comparison,
         kept_versions=model_versions.KEPT_VERSIONS,
         form=form,
     )
+
+
+@race_view()
+def download(request: RaceRequest, race: Race, model_id: int) -> HttpResponseBase:
+    model = get_object_or_404(race.fitted_models.defer("arrays"), pk=model_id)
+    try:
+        return team_models.attachment(model)
+    except InputError as error:
+        messages.error(request, str(error))
+        return redirect("model_versions", race.pk)

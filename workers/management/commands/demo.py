@@ -65,7 +65,7 @@ class Command(BaseCommand):
 
     def _print_results(self, race: Race) -> None:
         model = model_status(race).model
-        if model is None:
+        if model is None or model.race != race:
             failed = race.jobs.filter(status=Job.Status.FAILED).first()
             raise CommandError(failed.reason if failed else "Too few clips could be embedded.")
         self.stdout.write("\n".join([*leaderboard_lines(race), "", *report_lines(model)]))
