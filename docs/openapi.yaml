@@ -8212,7 +8212,15 @@ components:
           nullable: true
           description: Before the cut-off, and negative if over it. It shrinks while
             a runner is late.
+        cutoff_chance:
+          type: number
+          format: double
+          readOnly: true
+          nullable: true
+          description: 'From 0 to 1: of arriving after this point''s cut-off, if they
+            carry on.'
       required:
+      - cutoff_chance
       - early_seconds
       - expected_seconds
       - late_seconds
@@ -9088,6 +9096,13 @@ components:
           readOnly: true
           nullable: true
           description: Where on the race's route they are expected to be.
+        drop_chance:
+          type: number
+          format: double
+          readOnly: true
+          nullable: true
+          description: 'From 0 to 1: of not finishing, as of their last split. Null
+            unless on course.'
         arrivals:
           type: array
           items:
@@ -9095,6 +9110,7 @@ components:
       required:
       - arrivals
       - bib
+      - drop_chance
       - has_dropped
       - has_finished
       - has_skipped_stations

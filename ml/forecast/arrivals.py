@@ -1,47 +1,36 @@
-"""When each runner will reach each later point, with an 80% interval."""
+"""When each runner will reach each later point, with an 80% interval, and whether they will."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import compress
 
 import numpy as np
-from threadpoolctl import ThreadpoolController
 
-from ml.forecast.course import median, typical_seconds
-from ml.forecast.editions import FittedEdition, fit_edition
-from ml.forecast.leg_model import FORM_LEGS, LEVEL_SD, MOST_RUNNERS, Entrants, LegModel, fit_leg
-from ml.forecast.plausibility import Standard, field_standard, trusted
-from ml.forecast.race import (
-    Floats,
-    Ints,
-    Mask,
-    Race,
-    after_start,
-    last_point,
-    latest_point,
-    missed_points,
-    rows_of,
+from ml.forecast.features import (
+    Setting,
+    drop_features,
+    dropped_share_of_alike,
+    moving_seconds,
+    runner_features,
+    way_features,
 )
+from ml.forecast.field import Field, one_thread, so_far_of, study, walk_of
+from ml.forecast.learnt import Features, Learnt, Linear, committed
+from ml.forecast.plausibility import trusted
+from ml.forecast.race import Floats, Ints, Race
+from ml.forecast.walk import Walk
 
-# Added to both sides of a ratio of times, since a leg written to the minute may take none.
-PADDING_SECONDS = 60.0
-# The ends of the interval in standard deviations. A normal error would give 1.28 on each side, but
-# runners lose time more easily than they gain it, and the model is less sure than it believes.
+# The ends of the interval in the walk's standard deviations, before what was learnt moves them. A
+# normal error would give 1.28 on each side, but runners lose time more easily than they gain it.
 EARLY_SDS = 1.2
 LATE_SDS = 1.5
-# Between the error on a leg and that built up before it: a bad patch or a hot day lasts.
-ERROR_CORRELATION = 0.3
-# A runner who begins a leg hours after those who have run it meets another light and heat. That
-# holds on leg after leg, so these errors in pace add up in full. Past half a day they grow no more.
-PACE_SD_PER_HOUR_BEHIND = 0.02
-MOST_HOURS_BEHIND = 12.0
-# A point that has sent no time for this long may have stopped reporting.
-QUIET_SECONDS = 20 * 60.0
-# The doubt in a leg's pace where earlier editions timed only a longer stretch around it.
-UNTIMED_LEG_SD = 0.1
-
-# The matrices are small, and on a busy machine BLAS threads make them ten times slower.
-_THREAD_POOLS = ThreadpoolController()
+LEAST_SDS = 0.5
+# The share of starters who do not finish.
+USUAL_DROP_CHANCE = 0.22
+# Races differ in how many drop by more than the fit can tell from so few. So the chance moves this
+# far towards the share that dropped in the race's own earlier editions.
+EARLIER_DROP_WEIGHT = 0.4
+# Tables of this many forecasts stay in the processor's cache.
+_BATCH = 16_384
 
 
 @dataclass(frozen=True)
@@ -60,27 +49,6 @@ class Forecast:
     drop_chance: Floats  # per runner: of not reaching the finish, as of their last point
 
 
-@dataclass(frozen=True)
-class Field:
-    """What the whole field has shown about the course."""
-
-    standard: Standard
-    stop_seconds: Floats  # per point: the usual time from in to out
-    points: Ints  # those that can be forecast; each ends a leg
-    typical_seconds: Floats  # at the start, then at each of `points`
-    legs: list[LegModel]
-    changed: list[Mask]  # per earlier edition and point: the way there is not what it was then
-
-
-@dataclass(frozen=True)
-class _SoFar:
-    """The runners' trusted times."""
-
-    arrival_seconds: Floats
-    out_seconds: Floats
-    filled_seconds: Floats  # at the start and the field's points; see `_filled`
-
-
 def forecast_arrivals(
     race: Race, seconds_after_gun: float, history: Sequence[Race] = ()
 ) -> Forecast:
@@ -97,185 +65,53 @@ def forecast_field(
     race: Race, seconds_after_gun: float, trusted_history: Sequence[Race]
 ) -> tuple[Field, Forecast]:
     """`forecast_arrivals`, for a caller that keeps the editions' trusted splits between calls."""
-    field, so_far = _study(race, seconds_after_gun, trusted_history)
-    return field, _forecast(field, so_far)
+    field, so_far = study(race, seconds_after_gun, trusted_history)
+    return field, corrected(field.setting, *walk_of(field, so_far), committed())
 
 
 def study_field(race: Race, seconds_after_gun: float, trusted_history: Sequence[Race]) -> Field:
-    return _study(race, seconds_after_gun, trusted_history)[0]
+    return study(race, seconds_after_gun, trusted_history)[0]
 
 
 def forecast_runners(field: Field, known: Race) -> Forecast:
-    known = trusted(known, field.standard)
-    arrivals = _arrival_seconds(known, field.stop_seconds)
-    times = _filled(arrivals[:, field.points], field.typical_seconds)
-    return _forecast(field, _SoFar(arrivals, known.out_seconds, times))
+    return corrected(field.setting, *walk_of(field, so_far_of(field, known)), committed())
 
 
-@_THREAD_POOLS.wrap(limits=1, user_api="blas")
-def _study(
-    race: Race, seconds_after_gun: float, trusted_history: Sequence[Race]
-) -> tuple[Field, _SoFar]:
-    known = race.known_at(seconds_after_gun)
-    fitted = [fit_edition(edition, known) for edition in trusted_history]
-    trusted_history = [each.race for each in fitted]
-    reached = _stacked([edition.reached_seconds for edition in (known, *trusted_history)])
-    standard = field_standard(reached, race.km)
-    editions = [trusted(known, standard), *trusted_history]
-    stop_seconds = _usual_stop_seconds(editions)
-    arrivals = _stacked([_arrival_seconds(edition, stop_seconds) for edition in editions])
+@one_thread
+def corrected(setting: Setting, last: Ints, walk: Walk, learnt: Learnt) -> Forecast:
+    """The walk, moved and widened by what other races have taught."""
+    runners = runner_features(setting, walk)
+    runner_sums = learnt.arrival.sums(runners)
+    tables = np.full((3, setting.point_count, len(last)), np.nan)
+    all_targets, all_rows = np.nonzero(np.arange(len(setting.typical))[:, None] > walk.origin)
+    for first in range(0, len(all_rows), _BATCH):
+        rows, target = all_rows[first : first + _BATCH], all_targets[first : first + _BATCH]
+        origin, to_go = walk.origin[rows], moving_seconds(walk, rows, target)
+        way_sums = learnt.arrival.sums(way_features(setting, walk, rows, target))
+        # Only runners who had a split were learnt from.
+        shift, early, late = (runner_sums[:, rows] + way_sums) * (origin > 0)
+        early, late = np.maximum([EARLY_SDS + early, LATE_SDS + late], LEAST_SDS)
+        sds = np.array([shift, shift - early, shift + late])
+        stretch = np.exp(np.clip(sds * walk.sd_seconds[rows, target] / to_go, -2, 2))
+        began = walk.seconds[rows, origin] + walk.rest_seconds[rows]
+        began = np.maximum(began, walk.seconds[rows, origin] - to_go * stretch + 1)
+        tables[:, setting.points[target - 1], rows] = began + to_go * stretch
+    # Each point is corrected by itself, and two close together could change places.
+    order = np.arange(setting.point_count)[:, None]
+    tables[:, order <= last] = np.nan
+    tables = np.where(np.isnan(tables), np.nan, np.fmax.accumulate(tables - order, axis=1) + order)
 
-    typical = typical_seconds(arrivals, race.km, least_runners=1)
-    points = np.flatnonzero(~np.isnan(typical))
-    typical = np.r_[0.0, typical[points]]
-    # Nobody is still out on the course of an earlier edition.
-    elapsed_now = np.full(len(arrivals), np.nan)
-    elapsed_now[: len(race.in_seconds)] = seconds_after_gun - race.start_offset_seconds
-    times = _filled(arrivals[:, points], typical)
-    legs = _fit_legs(times, typical, elapsed_now, points, fitted)
-    own = slice(len(race.in_seconds))
-    so_far = _SoFar(arrivals[own], editions[0].out_seconds, times[own])
-    changed = [each.changed for each in fitted]
-    return Field(standard, stop_seconds, points, typical, legs, changed), so_far
+    drop_chance = _drop_chance(setting, walk, runners, learnt.drop)
+    drop_chance[last == setting.point_count - 1] = 0
+    return Forecast(last, tables[0].T, tables[1].T, tables[2].T, drop_chance)
 
 
-@_THREAD_POOLS.wrap(limits=1, user_api="blas")
-def _forecast(field: Field, so_far: _SoFar) -> Forecast:
-    """Walk each runner down the rest of the course; each forecast leg feeds the next."""
-    arrivals, typical = so_far.arrival_seconds, field.typical_seconds
-    times = so_far.filled_seconds.copy(order="F")
-    last_seconds, last = np.nanmax(times, axis=1), last_point(~np.isnan(arrivals))
-    form = np.zeros((len(times), len(field.legs)), order="F")
-    # Built up over the legs so far, and 0 until the first that is forecast.
-    sd_seconds, conditions_sd_seconds = np.zeros((2, len(times)))
-    expected, early, late = (np.full(arrivals.shape, np.nan, order="F") for _ in range(3))
-
-    for leg, (point, model) in enumerate(zip(field.points, field.legs, strict=True)):
-        typical_leg, began = typical[leg + 1] - typical[leg], times[:, leg]
-        slowness = _log_ratio(began, typical[leg])
-        pace = _log_ratio(times[:, leg + 1] - began, typical_leg)
-        due = np.flatnonzero(np.isnan(pace))
-        if len(due):
-            recent_form = rows_of(form[:, max(leg - FORM_LEGS, 0) : leg], due)
-            pace[due], pace_sd = model.predict(slowness[due], recent_form)
-        form[:, leg] = model.form(slowness, pace)
-        if not len(due):
-            continue
-
-        began = began[due]
-        seconds = np.exp(pace[due]) * (typical_leg + PADDING_SECONDS)
-        own_sd = seconds * pace_sd
-        hours_behind = began * model.share_behind(slowness[due]) / 3600
-        conditions_sd_seconds[due] += (
-            seconds * PACE_SD_PER_HOUR_BEHIND * np.minimum(hours_behind, MOST_HOURS_BEHIND)
+def _drop_chance(setting: Setting, walk: Walk, runners: Features, model: Linear) -> Floats:
+    (log_odds,) = model.sums(drop_features(setting, walk, runners))
+    chance, at_start = (1 + np.tanh(log_odds / 2)) / 2, USUAL_DROP_CHANCE
+    if earlier := setting.evidence.earlier:
+        chance += EARLIER_DROP_WEIGHT * np.nan_to_num(
+            dropped_share_of_alike(earlier, walk) - chance
         )
-        seconds = np.maximum(seconds - PADDING_SECONDS, 1)
-        if leg:
-            before = field.points[leg - 1]
-            stops = so_far.out_seconds[due, before] - arrivals[due, before]
-            seconds = _after_known_stop(seconds, stops, field.stop_seconds[before])
-        times[due, leg + 1] = ended = began + seconds
-        # An error in the time so far is an error in slowness too, so it grows with the time.
-        carried = sd_seconds[due] * ended / np.maximum(began, 1)
-        sd_seconds[due] = sd = np.sqrt(
-            carried**2 + own_sd**2 + 2 * ERROR_CORRELATION * carried * own_sd
-        )
-
-        to_go = np.where(point > last[due], ended - last_seconds[due], np.nan)
-        relative_sd = np.sqrt(sd**2 + conditions_sd_seconds[due] ** 2) / to_go
-        for table, sds in ((expected, 0), (early, -EARLY_SDS), (late, LATE_SDS)):
-            stretch = np.exp(np.minimum(np.maximum(sds * relative_sd, -2), 2))
-            table[due, point] = last_seconds[due] + to_go * stretch
-    return Forecast(last, expected, early, late, _drop_chance(so_far.filled_seconds, typical))
-
-
-def _drop_chance(times: Floats, typical: Floats) -> Floats:
-    """Higher for those who are slow, who are slowing, and who have far to go."""
-    rows, last = np.arange(len(times)), last_point(~np.isnan(times))
-    slowness, before = (
-        np.log((times[rows, point] + PADDING_SECONDS) / (typical[point] + PADDING_SECONDS))
-        for point in (last, np.maximum(last - 2, np.minimum(last, 1)))
-    )
-    share_to_go = 1 - typical[last] / max(typical[-1], 1)
-    odds = 0.3 * share_to_go * np.exp(np.clip(3 * slowness + 12 * (slowness - before), -4, 4))
-    return odds / (1 + odds)
-
-
-def _fit_legs(
-    times: Floats, typical: Floats, elapsed_now: Floats, points: Ints, fitted: list[FittedEdition]
-) -> list[LegModel]:
-    this_edition = ~np.isnan(elapsed_now)
-    sizes = [int(this_edition.sum()), *(len(each.race.in_seconds) for each in fitted)]
-    form = np.zeros((len(times), len(typical) - 1), order="F")
-    models = []
-    for leg, typical_leg in enumerate(np.diff(typical)):
-        arrived = ~np.isnan(times[:, leg + 1])
-        slowness = _log_ratio(times[:, leg], typical[leg])
-        # Else a silent station, or a file that is not fresh, would make the whole field look slow,
-        # and every range would recede with the clock.
-        quiet_seconds = np.fmin.reduce(elapsed_now - times[:, leg + 1], initial=np.nan)
-        if np.isnan(quiet_seconds):
-            due_by = times[:, leg] + typical_leg * np.exp(slowness + LATE_SDS * LEVEL_SD)
-            quiet_seconds = np.fmax.reduce(elapsed_now - due_by, initial=np.nan)
-        unheard_seconds = np.fmax(quiet_seconds - QUIET_SECONDS, 0)
-        taken = np.where(arrived, times[:, leg + 1], elapsed_now - unheard_seconds) - times[:, leg]
-        pace = _log_ratio(taken, typical_leg)
-        usable = arrived | (taken > 0)
-        rows = np.r_[_sample(usable & this_edition), _sample(usable & ~this_edition)]
-        entrants = Entrants(slowness[rows], form[rows, :leg])
-        if fitted:
-            ends = points[max(leg - 1, 0) : leg + 1]
-            timed_it = [each.has_point[ends].all() for each in fitted]
-            shift_sds = [each.shift_sd[ends[-1]] for each in compress(fitted, timed_it)]
-            entrants = entrants.with_history(
-                this_edition[rows],
-                interpolated=~np.repeat([True, *timed_it], sizes)[rows],
-                shift_sd=min(shift_sds, default=UNTIMED_LEG_SD),
-            )
-        model = fit_leg(entrants, pace[rows], arrived[rows])
-        form[:, leg] = model.form(slowness, pace, this_edition if fitted else None)
-        models.append(model)
-    return models
-
-
-def _sample(marked: Mask) -> Ints:
-    rows = np.flatnonzero(marked)
-    return rows[np.linspace(0, len(rows) - 1, min(len(rows), MOST_RUNNERS)).astype(int)]
-
-
-def _stacked(tables: list[Floats]) -> Floats:
-    return np.vstack(tables) if tables[1:] else tables[0]
-
-
-def _log_ratio(seconds: Floats, typical: float) -> Floats:
-    return np.log((np.maximum(seconds, 0) + PADDING_SECONDS) / (typical + PADDING_SECONDS))
-
-
-def _filled(arrivals: Floats, typical: Floats) -> Floats:
-    """With the start as column 0, and each missed point placed between the times around it."""
-    filled = after_start(arrivals, 0)
-    gapped = np.flatnonzero(missed_points(filled).any(axis=1))
-    times, width = filled[gapped], filled.shape[1]
-    following = width - 1 - latest_point(times[:, ::-1])[:, ::-1]
-    rows, missed = np.nonzero(np.isnan(times) & (following < width))
-    before, after = latest_point(times)[rows, missed], following[rows, missed]
-    share = (typical[missed] - typical[before]) / (typical[after] - typical[before])
-    gap_seconds = times[rows, after] - times[rows, before]
-    filled[gapped[rows], missed] = times[rows, before] + share * gap_seconds
-    return filled
-
-
-def _usual_stop_seconds(editions: Sequence[Race]) -> Floats:
-    stops = _stacked([edition.out_seconds - edition.in_seconds for edition in editions])
-    timed = [column[column >= 0] for column in stops.T]
-    return np.array([median(column) if len(column) else 0.0 for column in timed])
-
-
-def _arrival_seconds(race: Race, stop_seconds: Floats) -> Floats:
-    return np.where(np.isnan(race.in_seconds), race.out_seconds - stop_seconds, race.in_seconds)
-
-
-def _after_known_stop(leg_seconds: Floats, stop_seconds: Floats, usual_stop: float) -> Floats:
-    """Legs run from in to in, so each holds a usual stop, which an out time replaces."""
-    moving = np.maximum(leg_seconds - usual_stop, leg_seconds / 2)
-    return np.where(stop_seconds >= 0, stop_seconds + moving, leg_seconds)
+        at_start += EARLIER_DROP_WEIGHT * (earlier.dropped_share[0, 0] - at_start)
+    return np.where(walk.origin > 0, chance, at_start)

@@ -1,20 +1,29 @@
 """Replays a race in time order, and scores our forecasts beside OpenSplitTime's rule."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from ml.errors import InputError
 from ml.forecast import baseline
-from ml.forecast.arrivals import Forecast, forecast_runners, study_field
+from ml.forecast.arrivals import Forecast, corrected, study_field
+from ml.forecast.features import Setting
+from ml.forecast.field import so_far_of, walk_of
+from ml.forecast.learnt import Learnt, committed
 from ml.forecast.plausibility import trusted
-from ml.forecast.race import Floats, Ints, Race
+from ml.forecast.race import Floats, Ints, Race, first_point
+from ml.forecast.walk import Walk
 
 # The field is studied again once the race clock has grown by this share, and when one of these
 # arrivals at a point makes a large difference to what is known of it.
 RESTUDY_CLOCK_GROWTH = 0.02
 RESTUDY_AT_ARRIVALS = (1, 3, 10)
+# A point counts towards the AUC if this many who reached it dropped, and this many finished.
+LEAST_FOR_AUC = 10
+
+# What one study of the field gave for the splits up to the next: the arguments of `corrected`.
+Step = tuple[Setting, Ints, Walk]
 
 
 @dataclass(frozen=True)
@@ -37,51 +46,99 @@ class Score:
     forecasts: int
 
 
+@dataclass(frozen=True)
+class DropScore:
+    """Over every split short of the finish. A runner with no time at the finish has dropped."""
+
+    auc: float | None  # the mean over points; None if none has enough of both kinds of runner
+    mean_chance: float
+    dropped_share: float
+
+
+@dataclass(frozen=True)
+class Target:
+    """A point to score for each row of a replay, and the rule's forecast there."""
+
+    point: Ints
+    baseline_seconds: Floats
+
+
 def backtest(race: Race, history: Sequence[Race] = ()) -> dict[str, Score]:
     """Scores at the next point and at the finish. History is aligned, with the latest first."""
+    return scores_of(race, targets_of(race, history), replay(race, history))
+
+
+def targets_of(race: Race, history: Sequence[Race]) -> dict[str, Target]:
     timed = race.in_seconds > 0
     if not (timed.sum(axis=1) > 1).any():
         raise InputError(
             "No runner has times at two points after the start, so there is nothing to forecast; "
             "use a file with intermediate splits."
         )
-    made = replay(race, history)
-    timed_later = timed[made.runner] & (np.arange(timed.shape[1]) > made.point[:, None])
-    next_point = np.where(timed_later.any(axis=1), timed_later.argmax(axis=1), made.point)
-    finish = np.full_like(next_point, np.flatnonzero(timed.any(axis=0))[-1])
+    runner, point, _ = splits = splits_in_order(race)
+    following = first_point(timed[runner] & (np.arange(timed.shape[1]) > point[:, None]))
+    ends = {
+        "next": np.maximum(following, point),
+        "finish": np.full_like(point, np.flatnonzero(timed.any(axis=0))[-1]),
+    }
     editions = [trusted(edition) for edition in history[: baseline.EDITIONS]]
     return {
-        "next": _score(race, editions, made, next_point),
-        "finish": _score(race, editions, made, finish),
+        name: Target(end, _baseline_seconds(race, editions, *splits, end))
+        for name, end in ends.items()
     }
 
 
-def replay(race: Race, history: Sequence[Race] = ()) -> Replay:
-    """A runner's own splits are known to the second; the field's, as of the last study of it."""
-    clock = np.where(race.in_seconds > 0, race.in_seconds, np.nan)
-    clock += race.start_offset_seconds[:, None]
+def scores_of(race: Race, targets: dict[str, Target], made: Replay) -> dict[str, Score]:
+    return {name: _score(race, made, target) for name, target in targets.items()}
+
+
+def drop_score(race: Race, made: Replay) -> DropScore:
+    finish = np.flatnonzero((race.in_seconds > 0).any(axis=0))[-1]
+    rows = made.point < finish
+    chance, point = made.forecast.drop_chance[rows], made.point[rows]
+    dropped = np.isnan(race.in_seconds[made.runner[rows], finish])
+    aucs = []
+    for each in np.unique(point):
+        stopped, went_on = (np.sort(chance[(point == each) & kind]) for kind in (dropped, ~dropped))
+        if min(len(stopped), len(went_on)) >= LEAST_FOR_AUC:
+            below = went_on.searchsorted(stopped) + went_on.searchsorted(stopped, "right")
+            aucs.append(below.mean() / 2 / len(went_on))
+    auc = float(np.mean(aucs)) if aucs else None
+    return DropScore(auc, float(chance.mean()), float(dropped.mean()))
+
+
+def splits_in_order(race: Race) -> tuple[Ints, Ints, Floats]:
+    """The runner, the point and the seconds after the gun of each."""
+    clock = _clock(race)
     runner, point = np.nonzero(~np.isnan(clock))
     order = np.argsort(clock[runner, point], kind="stable")
-    runner, point = runner[order], point[order]
-    now = clock[runner, point]
+    return runner[order], point[order], clock[runner, point][order]
 
-    studies = study_rows(now, clock)
-    editions = [trusted(edition) for edition in history]
-    parts = [
-        forecast_runners(
-            study_field(race, now[first], editions),
-            race.runners(runner[first:end]).known_at(now[first:end]),
-        )
-        for first, end in zip(studies, [*studies[1:], len(now)], strict=True)
-    ]
-    forecast = Forecast(
-        np.concatenate([part.last_point for part in parts]),
-        np.vstack([part.seconds for part in parts]),
-        np.vstack([part.early_seconds for part in parts]),
-        np.vstack([part.late_seconds for part in parts]),
-        np.concatenate([part.drop_chance for part in parts]),
+
+def _clock(race: Race) -> Floats:
+    return (
+        np.where(race.in_seconds > 0, race.in_seconds, np.nan) + race.start_offset_seconds[:, None]
     )
-    return Replay(runner, point, now, forecast)
+
+
+def replay(race: Race, history: Sequence[Race] = ()) -> Replay:
+    return replay_of(race, steps_of(race, history), committed())
+
+
+def steps_of(race: Race, history: Sequence[Race]) -> Iterator[Step]:
+    """A runner's own splits are known to the second; the field's, as of the last study of it."""
+    runner, _, now = splits_in_order(race)
+    studies = study_rows(now, _clock(race))
+    editions = [trusted(edition) for edition in history]
+    for first, end in zip(studies, [*studies[1:], len(now)], strict=True):
+        field = study_field(race, now[first], editions)
+        known = race.runners(runner[first:end]).known_at(now[first:end])
+        yield field.setting, *walk_of(field, so_far_of(field, known))
+
+
+def replay_of(race: Race, steps: Iterable[Step], learnt: Learnt) -> Replay:
+    parts = [vars(corrected(*step, learnt)).values() for step in steps]
+    return Replay(*splits_in_order(race), Forecast(*map(np.concatenate, zip(*parts, strict=True))))
 
 
 def study_rows(now: Floats, clock: Floats) -> list[int]:
@@ -92,11 +149,11 @@ def study_rows(now: Floats, clock: Floats) -> list[int]:
     return np.unique(np.searchsorted(now, now[due])).tolist()
 
 
-def _score(race: Race, editions: Sequence[Race], made: Replay, end: Ints) -> Score:
+def _score(race: Race, made: Replay, target: Target) -> Score:
+    end, theirs = target.point, target.baseline_seconds
     rows = np.arange(len(end))
     actual = race.in_seconds[made.runner, end]
     ours = made.forecast.seconds[rows, end]
-    theirs = _baseline_seconds(race, editions, made, end)
     scored = (
         (actual > race.in_seconds[made.runner, made.point])
         & (made.forecast.last_point == made.point)  # else the split was doubted as it came in
@@ -113,19 +170,21 @@ def _score(race: Race, editions: Sequence[Race], made: Replay, end: Ints) -> Sco
     )
 
 
-def _baseline_seconds(race: Race, editions: Sequence[Race], made: Replay, end: Ints) -> Floats:
+def _baseline_seconds(
+    race: Race, editions: Sequence[Race], runner: Ints, point: Ints, now: Floats, end: Ints
+) -> Floats:
     """From earlier editions, and from this race where they hold no similar runner."""
     sources = [(race.in_seconds, race.in_seconds + race.start_offset_seconds[:, None])]
     if editions:
         earlier = np.vstack([edition.in_seconds for edition in editions])
         sources.insert(0, (earlier, np.full_like(earlier, -np.inf)))
     projected = np.full(len(end), np.nan)
-    for origin, target in np.unique(np.c_[made.point, end][end > made.point], axis=0):
+    for origin, target in np.unique(np.c_[point, end][end > point], axis=0):
         for seconds, known_seconds in sources:
-            rows = (made.point == origin) & (end == target) & np.isnan(projected)
+            rows = (point == origin) & (end == target) & np.isnan(projected)
             projected[rows] = baseline.project_seconds(
-                race.in_seconds[made.runner[rows], origin],
-                made.seconds_after_gun[rows],
+                race.in_seconds[runner[rows], origin],
+                now[rows],
                 seconds[:, origin],
                 seconds[:, target],
                 known_seconds[:, target],

@@ -38,7 +38,12 @@ def typical_seconds(reached_seconds: Floats, km: Floats, least_runners: int) -> 
             continue
         timed = seconds > 0
         votes = seconds[timed] / slowness[timed]
-        votes = seconds[timed] if np.isnan(votes).all() else votes[~np.isnan(votes)]
+        is_linked = not np.isnan(votes).all()
+        votes = votes[~np.isnan(votes)] if is_linked else seconds[timed]
+        if not is_linked and len(votes) >= least_runners and km[point] > 0:
+            # Only an earlier edition got here, and only this year's front was timed before here.
+            # The two are not alike, so distance places those points better.
+            typical[:point][km[:point] > 0] = np.nan
         impossible = votes < _soonest_seconds(typical, km, before, point)
         if impossible.sum() < STRAY_SHARE * np.count_nonzero(~np.isnan(slowness)):
             votes = votes[~impossible]

@@ -8,13 +8,16 @@ from itertools import pairwise
 
 import numpy as np
 
-from ml.forecast.course import START_LINE_SECONDS, median
-from ml.forecast.race import Floats, Mask, Race, after_start
+from ml.forecast.course import FATIGUE_EXPONENT, START_LINE_SECONDS, median, typical_seconds
+from ml.forecast.effort import effort_km
+from ml.forecast.race import Floats, Ints, Mask, Race, after_start
 from ml.timing.wording import phrase
 
 # Names are alike if this share of the shorter one's letters are in the other, in order.
 LEAST_LIKENESS = 0.85
 LEAST_LETTERS = 4
+# Points with other names are one if they lie this close, once the courses are lined up.
+MOST_KM_APART = 0.5
 
 # These are logarithms of this year's time for a stretch over the edition's.
 # Weather and the field stay within this, so a larger shift means another course.
@@ -23,8 +26,42 @@ MOST_USUAL_SHIFT = 0.12
 RUNNER_SD = 0.1
 # How far this year may lie from the editions on a leg that has changed, even once it is rescaled.
 CHANGED_LEG_SD = 0.2
+# A course list tells a stretch's time only roughly, so only a shift beyond this is a change.
+MOST_EFFORT_SHIFT = 0.55
+# On a shorter stretch, one stop for a meal outweighs the ground.
+LEAST_EFFORT_SECONDS = 2 * 3600.0
 LEAST_ARRIVALS = 3
 LEAST_COMPARED = 10
+
+
+def match_points(
+    our_names: Sequence[str], our_km: Floats, their_names: Sequence[str], their_km: Floats
+) -> list[int | None]:
+    """`match_names`, and then by distance from the nearest match before or after."""
+    matches = match_names(our_names, their_names)
+    named = [(our, its) for our, its in enumerate(matches) if its is not None]
+    for our in [our for our, its in enumerate(matches) if its is None]:
+        # A moved start, or a detour, shifts every later point by the same distance.
+        before = [pair for pair in named if pair[0] < our][-1:]
+        after = [pair for pair in named if pair[0] > our][:1]
+        shifts = [our_km[mine] - their_km[its] for mine, its in before + after]
+        shifts += [0.0] * (not before)
+        lowest = max((its for its in matches[:our] if its is not None), default=-1) + 1
+        apart = [
+            (abs(our_km[our] - shift - their_km[its]), its)
+            for its in range(lowest, after[0][1] if after else len(their_km))
+            for shift in shifts
+            if its not in matches
+        ]
+        if near := [pair for pair in apart if pair[0] <= MOST_KM_APART]:
+            matches[our] = min(near)[1]
+    return matches
+
+
+def is_in_course_order(matches: Sequence[int | None]) -> bool:
+    """A course that is run the other way round has the same names, and times that do not carry."""
+    order = [each for each in matches if each is not None]
+    return order == sorted(set(order))
 
 
 def match_names(ours: Sequence[str], theirs: Sequence[str]) -> list[int | None]:
@@ -52,8 +89,7 @@ def match_names(ours: Sequence[str], theirs: Sequence[str]) -> list[int | None]:
     for unlikeness, _, our, its in sorted(alike):
         if -unlikeness >= LEAST_LIKENESS and matches[our] is None:
             tried = [*matches[:our], its, *matches[our + 1 :]]
-            order = [each for each in tried if each is not None]
-            if order == sorted(set(order)):
+            if is_in_course_order(tried):
                 matches = tried
     return matches
 
@@ -94,25 +130,33 @@ def fit_edition(edition: Race, known: Race) -> FittedEdition:
     changed, shift_sd = np.zeros_like(has_point), np.zeros(len(has_point))
     # Column 0 is the start, so the stretch to a point ends in column `point + 1`.
     ours, theirs = after_start(ours, 0), after_start(theirs, 0)
-    our_km, their_km = np.r_[0, known.km], np.r_[0, edition.km]
+    listed_shifts = _listed_shifts(edition, known, np.flatnonzero(has_point))
     latest = np.fmax.accumulate(theirs, axis=1)
     added = np.zeros_like(theirs)
     measured: list[float] = []
+    saved = np.zeros(len(theirs))
     for begin, end in pairwise([0, *(np.flatnonzero(has_point) + 1).tolist()]):
         point, so_far = end - 1, added[:, begin]
         shift, doubt = _shift(
             ours[:, begin], ours[:, end], theirs[:, begin] + so_far, theirs[:, end] + so_far
         )
         is_measured = not np.isnan(shift)
+        taken = np.nan_to_num(theirs[:, end] - latest[:, begin])
         if not is_measured:
-            shift = _log_ratio(our_km[end] - our_km[begin], their_km[end] - their_km[begin])
+            shift = listed_shifts[point]
+            if np.isnan(shift) and end - begin > 1 and taken.any():
+                # Points that are new this year, after a changed stretch: the place between the two
+                # has more likely moved along the course than the whole has changed its length.
+                ran = taken > 0
+                shift = _log_ratio(max(median(1 + saved[ran] / taken[ran]), 0.5), 1)
         changed[point] = abs(shift) > MOST_USUAL_SHIFT + doubt
         added[:, end] = so_far
         if changed[point]:
-            added[:, end] += np.nan_to_num(theirs[:, end] - latest[:, begin]) * np.expm1(shift)
+            added[:, end] += taken * np.expm1(shift)
             shift_sd[point] = CHANGED_LEG_SD
         elif not is_measured:
             shift_sd[point] = np.sqrt(np.sum(np.square(measured)) / (len(measured) + 1))
+        saved = so_far - added[:, end] if is_measured and begin else np.zeros(len(theirs))
         if is_measured:
             measured.append(min(abs(shift), CHANGED_LEG_SD) if changed[point] else 0.0)
     race = replace(
@@ -121,6 +165,32 @@ def fit_edition(edition: Race, known: Race) -> FittedEdition:
         out_seconds=edition.out_seconds + added[:, 1:],
     )
     return FittedEdition(race, has_point, changed, shift_sd)
+
+
+def _listed_shifts(edition: Race, known: Race, ends: Ints) -> Floats:
+    """Per point: how much longer the course lists make the stretch to it, or else NaN."""
+
+    def stretches(so_far: Floats) -> Floats:
+        lengths = np.diff(so_far[ends], prepend=0)
+        return np.log(np.where(lengths > 0, lengths, np.nan))
+
+    by_km = stretches(known.km) - stretches(edition.km)
+    # An organiser who lengthens a stretch allows more time for it. Else a distance is wrong.
+    by_cutoff = stretches(known.course.cutoff_seconds) - stretches(edition.course.cutoff_seconds)
+    by_km[np.abs(by_cutoff) < np.abs(by_km) / 4] = 0
+
+    # Without the edition's own distances, its times are held against this year's ground.
+    by_effort = stretches(effort_km(known.km, known.course) ** FATIGUE_EXPONENT)
+    if (np.isnan(by_km) & ~np.isnan(by_effort)).any():
+        taken = stretches(typical_seconds(edition.reached_seconds, edition.km, LEAST_ARRIVALS))
+        by_effort -= taken
+        told = ~np.isnan(by_effort)
+        by_effort -= median(by_effort[told]) if told.any() else 0
+        is_long = taken + np.maximum(by_effort, 0) > np.log(LEAST_EFFORT_SECONDS)
+        by_effort[told & ~(is_long & (np.abs(by_effort) > MOST_EFFORT_SHIFT))] = 0
+    shifts = np.full(len(known.km), np.nan)
+    shifts[ends] = np.where(np.isnan(by_km), by_effort, by_km)
+    return shifts
 
 
 def _shift(

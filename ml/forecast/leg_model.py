@@ -13,6 +13,9 @@ import numpy as np
 from ml.forecast.course import median
 from ml.forecast.race import Floats, Ints, Mask
 
+# Added to both sides of a ratio of times, since a leg written to the minute may take none.
+PADDING_SECONDS = 60.0
+
 # Pace is a curve over slowness. After a mass start slowness is also the time of day, so the curve
 # bends with night and heat.
 KNOT_STEP = 0.05
@@ -135,6 +138,10 @@ class LegModel:
         # A leg that varies much, such as one with a meal in it, says little about the runner.
         weight = min(1.0, USUAL_SCALE / self.scale)
         return weight * np.clip(pace - _prior_pace(slowness) - par, -limit, limit)
+
+
+def log_ratio(seconds: Floats, typical: float | Floats) -> Floats:
+    return np.log((np.maximum(seconds, 0) + PADDING_SECONDS) / (typical + PADDING_SECONDS))
 
 
 def fit_leg(entrants: Entrants, pace: Floats, arrived: Mask) -> LegModel:

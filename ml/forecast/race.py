@@ -1,6 +1,7 @@
 """A race as arrays, and the part of it that was known at an instant."""
 
 from dataclasses import dataclass, replace
+from datetime import datetime
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,22 @@ from numpy.typing import NDArray
 Floats = NDArray[np.float64]
 Ints = NDArray[np.intp]
 Mask = NDArray[np.bool_]
+
+
+@dataclass(frozen=True)
+class Course:
+    """What is known of the way besides its distances. Arrays are per point, NaN where unknown."""
+
+    climb_m: Floats  # from the start
+    altitude_m: Floats
+    cutoff_seconds: Floats
+    cutoff_is_from_gun: Mask  # and not from each runner's own start
+    start_hour: float = np.nan  # of the gun, on the local clock
+
+    @classmethod
+    def unknown(cls, points: int) -> "Course":
+        nothing = np.full(points, np.nan)
+        return cls(nothing, nothing, nothing, np.zeros(points, dtype=bool))
 
 
 @dataclass(frozen=True)
@@ -24,6 +41,7 @@ class Race:
     km: Floats  # per point, from the start
     start_offset_seconds: Floats  # per runner, after the gun
     confirmed: Mask  # runners by points: a person has vouched for the split
+    given_course: Course | None = None
 
     @classmethod
     def of(
@@ -33,6 +51,7 @@ class Race:
         km: Floats | None = None,
         start_offset_seconds: Floats | None = None,
         confirmed: Mask | None = None,
+        course: Course | None = None,
     ) -> "Race":
         """By default a mass start with no out times, no distances and nothing confirmed."""
         runners, points = shape = in_seconds.shape
@@ -42,7 +61,12 @@ class Race:
             np.full(points, np.nan) if km is None else km,
             np.zeros(runners) if start_offset_seconds is None else start_offset_seconds,
             np.zeros(shape, dtype=bool) if confirmed is None else confirmed,
+            course,
         )
+
+    @property
+    def course(self) -> Course:
+        return self.given_course or Course.unknown(len(self.km))
 
     @property
     def reached_seconds(self) -> Floats:
@@ -56,6 +80,29 @@ class Race:
             self.km,
             self.start_offset_seconds[rows],
             rows_of(self.confirmed, rows),
+            self.given_course,
+        )
+
+    def at_points(self, columns: Ints) -> "Race":
+        """The race at these of its points. A column of -1 has no times and no distance."""
+
+        def picked(table: NDArray[Any], missing: float) -> NDArray[Any]:
+            return np.where(columns >= 0, table[..., columns], missing)
+
+        course = self.course
+        return Race(
+            picked(self.in_seconds, np.nan),
+            picked(self.out_seconds, np.nan),
+            picked(self.km, np.nan),
+            self.start_offset_seconds,
+            picked(self.confirmed, False),
+            Course(
+                picked(course.climb_m, np.nan),
+                picked(course.altitude_m, np.nan),
+                picked(course.cutoff_seconds, np.nan),
+                picked(course.cutoff_is_from_gun, False),
+                course.start_hour,
+            ),
         )
 
     def only(self, kept: Mask) -> "Race":
@@ -75,6 +122,10 @@ class Race:
             in_seconds=np.where(self.in_seconds + offsets <= now, self.in_seconds, np.nan),
             out_seconds=np.where(self.out_seconds + offsets <= now, self.out_seconds, np.nan),
         )
+
+
+def hour_of(local: datetime) -> float:
+    return local.hour + local.minute / 60
 
 
 def rows_of(table: NDArray[Any], rows: Ints) -> NDArray[Any]:

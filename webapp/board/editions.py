@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 
+import numpy as np
 from django.db.models import QuerySet
 
-from ml.forecast.editions import match_names
+from ml.forecast.editions import match_points
+from ml.forecast.race import Floats
 from webapp.races.models import Race, RecordingPoint
 
 MOST_EDITIONS = 5
@@ -19,14 +21,18 @@ def possible_editions(race: Race) -> QuerySet[Race]:
 
 
 def matched_points(race: Race, edition: Race) -> Matches:
-    """As an editor matched them, or else by name."""
-    ours, theirs = race.points.all(), list(edition.points.all())
+    """As an editor matched them, or else by name and by distance."""
+    ours, theirs = list(race.points.all()), list(edition.points.all())
     links = point_links(race, edition)
     if chosen := dict(links.values_list("from_recordingpoint", "to_recordingpoint")):
         by_id = {point.pk: point for point in theirs}
         return [by_id.get(chosen.get(point.pk, 0)) for point in ours]
-    indexes = match_names([point.name for point in ours], [point.name for point in theirs])
+    indexes = match_points(*_names_and_km(ours), *_names_and_km(theirs))
     return [None if index is None else theirs[index] for index in indexes]
+
+
+def _names_and_km(points: Sequence[RecordingPoint]) -> tuple[list[str], Floats]:
+    return [point.name for point in points], np.array([point.km for point in points], dtype=float)
 
 
 def is_in_course_order(matches: Sequence[RecordingPoint | None]) -> bool:

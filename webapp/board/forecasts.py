@@ -4,12 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ml.forecast.arrivals import Field, Forecast, forecast_field
+from ml.forecast.arrivals import Forecast, forecast_field
 from ml.forecast.chances import chance_later_than
+from ml.forecast.field import Field
 from ml.forecast.race import Floats
 from webapp.base.cache import RaceCache
 from webapp.board.snapshot import Snapshot
-from webapp.board.standing import Standing
+from webapp.board.standing import NOWHERE, Standing
 
 # The live forecast, and a few of replays.
 _forecasts = RaceCache[tuple[Field, Forecast]](per_race=3)
@@ -36,11 +37,20 @@ def forecast_at(snapshot: Snapshot, now: float, *, live: bool) -> tuple[Field, F
     return _forecasts.get(snapshot.race_id, (snapshot.identity, instant, live), make)
 
 
-def chances_of(standing: Standing) -> Chances:
-    snapshot, on_course = standing.snapshot, standing.on_course
-    _, forecast = forecast_at(snapshot, standing.now, live=standing.is_live)
+def chances_of(standing: Standing, runners: slice = slice(None)) -> Chances:
+    snapshot, on_course = standing.snapshot, standing.on_course[runners]
     # Time that a runner has lost by not having come yet is lost at every later point too.
-    limit = snapshot.cutoff_seconds_after_gun - standing.lost_seconds[:, None]
-    cutoff = chance_later_than(limit, standing.expected, standing.early, standing.late)
+    limit = snapshot.cutoff_seconds_after_gun[runners] - standing.lost_seconds[runners, None]
+    cutoff = chance_later_than(
+        limit, standing.expected[runners], standing.early[runners], standing.late[runners]
+    )
     cutoff[~on_course] = np.nan
-    return Chances(np.where(on_course, forecast.drop_chance, np.nan), cutoff)
+    # On a course that goes on past its last point, nothing is known of the rest of the way.
+    has_way_ahead = on_course & (standing.next_point[runners] != NOWHERE)
+    return Chances(np.where(has_way_ahead, standing.drop_chance[runners], np.nan), cutoff)
+
+
+def as_percent(chance: float) -> str:
+    """To the nearest 5, since a chance is known no better, and never 0% or 100%."""
+    percent = 5 * round(20 * chance)
+    return {0: "<5%", 100: ">95%"}.get(percent, f"{percent}%")

@@ -104,6 +104,7 @@ def standing_at(
         expected=expected,
         early=early,
         late=late,
+        drop_chance=forecast.drop_chance,
         last_point=last,
         last_is_doubted=last != forecast.last_point,
         last_seen=last_seen,

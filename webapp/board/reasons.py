@@ -5,6 +5,7 @@ from django.utils.translation import gettext
 from webapp.base.formats import roughly
 from webapp.board import rows
 from webapp.board.flags import URGENT, Flags, Kind
+from webapp.board.forecasts import as_percent
 from webapp.board.rows import Row
 from webapp.board.standing import Reason
 
@@ -17,11 +18,6 @@ def reason_row(flags: Flags, kind: Kind, row: int) -> Row:
         "is_urgent": kind in URGENT,
         "token": flags.token(kind, row),
     } | _DESCRIPTIONS[kind](flags, row)
-
-
-def _percent(chance: float) -> str:
-    """No forecast is finer than this, or ever certain."""
-    return f"{min(max(round(chance * 20) * 5, 5), 95)}%"
 
 
 def _answer(flags: Flags, row: int) -> Row:
@@ -120,13 +116,13 @@ def _cutoff_at_risk(flags: Flags, row: int) -> Row:
             "Expected at {point} with {time} to spare. Chance of missing it: {chance}."
         )
     time, chance = roughly(arrival["cutoff_gap_seconds"]), flags.chances.cutoff[row, column]
-    text = sentence.format(point=arrival["point"].name, time=time, chance=_percent(chance))
+    text = sentence.format(point=arrival["point"].name, time=time, chance=as_percent(chance))
     return arrival | {"text": text}
 
 
 def _drop_chance(flags: Flags, row: int) -> Row:
     sentence = gettext("Chance of not finishing, going by their times: {chance}.")
-    return {"text": sentence.format(chance=_percent(flags.chances.drop[row]))}
+    return {"text": sentence.format(chance=as_percent(flags.chances.drop[row]))}
 
 
 _DESCRIPTIONS = {

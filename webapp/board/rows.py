@@ -3,11 +3,13 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import compress
+from math import isnan
 from typing import Any
 
 import numpy as np
 
 from ml.forecast.race import Floats, Ints, Mask
+from webapp.board.forecasts import chances_of
 from webapp.board.moments import Moment
 from webapp.board.standing import NOWHERE, Reason, Standing, State
 
@@ -120,6 +122,22 @@ def runner_forecast(standing: Standing, runner: int) -> Row:
     columns = np.flatnonzero(~np.isnan(standing.expected[runner]))
     arrivals = [arrival(standing, runner, column) for column in columns.tolist()]
     return runner_row(standing, runner) | {"arrivals": arrivals}
+
+
+def forecast_with_chances(standing: Standing, runner: int) -> Row:
+    """For the race's team alone. A chance is None where there is none to give."""
+    row, chances = (
+        runner_forecast(standing, runner),
+        chances_of(standing, slice(runner, runner + 1)),
+    )
+    of_cutoffs = chances.cutoff[0, ~np.isnan(standing.expected[runner])].tolist()
+    for arrival, chance in zip(row["arrivals"], of_cutoffs, strict=True):
+        arrival["cutoff_chance"] = _rounded(chance)
+    return row | {"drop_chance": _rounded(chances.drop.item())}
+
+
+def _rounded(chance: float) -> float | None:
+    return None if isnan(chance) else round(chance, 3)
 
 
 def runner_row(standing: Standing, runner: int) -> Row:

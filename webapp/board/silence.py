@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ml.forecast.arrivals import QUIET_SECONDS
+from ml.forecast.field import QUIET_SECONDS
 from ml.forecast.race import Floats, Mask
 from webapp.board.snapshot import Snapshot
 

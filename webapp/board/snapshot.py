@@ -113,10 +113,9 @@ class Snapshot:
 
     @cached_property
     def cutoff_seconds_after_gun(self) -> Floats:
-        cutoffs = np.array([point.cutoff_seconds for point in self.points], dtype=float)
-        # One that was given by the clock is the same instant for every wave.
-        from_own_start = np.array([not point.wall_cutoff for point in self.points])
-        return (cutoffs[:, None] + np.outer(from_own_start, self.arrays.start_offset_seconds)).T
+        course = self.arrays.course
+        delays = np.outer(~course.cutoff_is_from_gun, self.arrays.start_offset_seconds)
+        return (course.cutoff_seconds[:, None] + delays).T
 
     @cached_property
     def drop_seconds_after_gun(self) -> Floats:
@@ -199,7 +198,7 @@ def _editions(race: Race, points: list[RecordingPoint], stamps: frozenset[UUID])
         ordered = editions.order_by("name", "pk")
         return [Edition(each.name, _on_this_course(race, each)) for each in ordered]
 
-    course = tuple((point.pk, point.name) for point in points)
+    course = tuple((point.pk, point.name, point.km) for point in points)
     return _histories.get(race.pk, (course, frozenset(saved_matches(race)), stamps), read)
 
 
@@ -210,12 +209,4 @@ def _on_this_course(race: Race, edition: Race) -> forecast.Race | None:
         return None
     column = {pk: column for column, pk in enumerate(stored.point_ids.tolist())}
     columns = np.array([column[point.pk] if point else -1 for point in matches])
-    times = stored.trusted
-    aligned = forecast.Race(
-        times.in_seconds[:, columns],
-        times.out_seconds[:, columns],
-        np.where(columns >= 0, times.km[columns], np.nan),
-        times.start_offset_seconds,
-        times.confirmed[:, columns],
-    )
-    return trusted(aligned.only(columns >= 0))
+    return trusted(stored.trusted.at_points(columns))

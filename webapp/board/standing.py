@@ -50,6 +50,7 @@ class Standing:
     expected: Floats  # with `early` and `late`, its 80% interval; NaN unless still to come
     early: Floats
     late: Floats
+    drop_chance: Floats  # per runner, as the forecast gave it; read it through `chances_of`
     last_point: Ints  # NOWHERE for a runner not seen yet
     last_is_doubted: Mask
     last_seen: Floats  # at that point, or else the runner's start

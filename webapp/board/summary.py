@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ml.forecast.arrivals import QUIET_SECONDS
+from ml.forecast.field import QUIET_SECONDS
 from ml.forecast.race import Floats, Ints, first_point
 from webapp.board import rows
 from webapp.board.moments import Moment
@@ -149,6 +149,6 @@ def _entrant_rows(moment: Moment, entrants: list[int]) -> Rows:
         entrant = snapshot.entrants.runners[index]
         if (row := snapshot.row_of(entrant.pk)) is None:
             return {"runner": entrant, "did_not_start": True}
-        return rows.runner_forecast(moment.standing, row) | {"moment": moment}
+        return rows.forecast_with_chances(moment.standing, row) | {"moment": moment}
 
     return Rows(np.array(entrants, dtype=int), build)

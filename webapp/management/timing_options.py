@@ -64,7 +64,7 @@ def add_answer_options(parser: ArgumentParser, renamed: Renamed = _USUAL) -> Non
 
 def read_timing_file(path: Path, options: dict[str, Any], renamed: Renamed = _USUAL) -> TimingFile:
     """Raises InputError with the first open question and the option that answers it."""
-    answers = _answers(options | {field: options[name] for field, name in renamed.items()})
+    answers = answers_of(options | {field: options[name] for field, name in renamed.items()})
     timing = read_timing(read_bytes(path, MAX_BYTES), answers, path.name)
     if timing.questions:
         question = timing.questions[0]
@@ -94,7 +94,7 @@ def _with_option(question: Question, renamed: Renamed) -> str:
     return f"{question.sentence.removesuffix('?')} (answer with {option} {value})?"
 
 
-def _answers(options: dict[str, Any]) -> Answers:
+def answers_of(options: dict[str, Any]) -> Answers:
     given = {field: options[field] for field in _OPTIONS if options.get(field)}
     for field in given.keys() & _REPEATABLE:
         if not all("=" in entry for entry in given[field]):

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any
+from zoneinfo import ZoneInfo
 
 import numpy as np
 from django.db.models import QuerySet
@@ -39,12 +40,19 @@ _kept = RaceCache[RaceArrays](per_race=2)
 
 def race_arrays(race: Race) -> RaceArrays:
     """Three queries, and no model object for any runner or split."""
-    points = list(race.points.values_list("pk", "km"))
-    point_ids = np.array([pk for pk, _ in points], dtype=np.intp)
+    fields = ("km", "climb_m", "altitude_m", "cutoff_seconds")
+    points = list(race.points.values_list("pk", "wall_cutoff", "race__event__time_zone", *fields))
+    point_ids = np.array([point[0] for point in points], dtype=np.intp)
     runner_ids, offsets_seconds, gun = _starts(race)
     no_times = np.full((len(runner_ids), len(point_ids)), np.nan, order="F")
-    km = np.array([km for _, km in points], dtype=float)
-    arrays = forecast.Race(no_times, no_times, km, offsets_seconds, no_times > 0)
+    km, climb_m, altitude_m, cutoffs = (
+        np.array([point[3:] for point in points], dtype=float).reshape(-1, len(fields)).T
+    )
+    # A cut-off that was given by the clock is the same instant for every wave.
+    is_from_gun = np.array([bool(point[1]) for point in points], dtype=bool)
+    hour = forecast.hour_of(gun.astimezone(ZoneInfo(points[0][2]))) if gun and points else np.nan
+    course = forecast.Course(climb_m, altitude_m, cutoffs, is_from_gun, hour)
+    arrays = forecast.Race(no_times, no_times, km, offsets_seconds, no_times > 0, course)
     empty = RaceArrays(arrays, runner_ids, point_ids, np.zeros_like(no_times, np.int8), gun)
     return _with_splits(empty, Split.objects.filter(point__in=point_ids.tolist()), [])
 

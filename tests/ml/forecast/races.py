@@ -1,11 +1,18 @@
 import numpy as np
 
-from ml.forecast.race import Race
+from ml.forecast.race import Course, Race
 
 HOUR = 3600.0
 KM = np.array([10.0, 22, 30, 45, 55, 70, 82, 100])
 # The fourth leg is a climb, which distance alone does not show.
 LEG_SECONDS = HOUR * np.array([1.2, 1.6, 1.1, 3.5, 1.5, 2.4, 1.9, 2.8])
+COURSE = Course(
+    climb_m=np.array([100.0, 250, 350, 1700, 1850, 2200, 2450, 2800]),
+    altitude_m=np.full(8, np.nan),
+    cutoff_seconds=np.r_[np.full(7, np.nan), 21 * HOUR],
+    cutoff_is_from_gun=np.ones(8, dtype=bool),
+    start_hour=6.0,
+)
 
 
 def simulated_seconds(runners=200, seed=0):

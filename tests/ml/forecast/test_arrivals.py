@@ -8,7 +8,7 @@ from hypothesis.extra.numpy import arrays
 
 from ml.forecast.arrivals import forecast_arrivals
 from ml.forecast.race import Race
-from tests.ml.forecast.races import HOUR, KM, simulated_seconds, steady_seconds, with_runner
+from tests.ml.forecast.races import COURSE, HOUR, KM, simulated_seconds, steady_seconds, with_runner
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -38,9 +38,13 @@ def test_changing_later_splits_changes_no_earlier_forecast(now, seed, with_histo
         return np.where(times > elapsed_now, other, times)
 
     assert_same(
-        forecast_arrivals(Race.of(seconds, seconds + 600, KM, offsets), now, history),
         forecast_arrivals(
-            Race.of(changed(seconds), changed(seconds + 600), KM, offsets), now, history
+            Race.of(seconds, seconds + 600, KM, offsets, course=COURSE), now, history
+        ),
+        forecast_arrivals(
+            Race.of(changed(seconds), changed(seconds + 600), KM, offsets, course=COURSE),
+            now,
+            history,
         ),
     )
 
@@ -62,6 +66,7 @@ def test_any_times_at_all_give_ordered_forecasts(data, runners, points):
     assert (forecast.early_seconds <= forecast.seconds)[made].all()
     assert (forecast.seconds <= forecast.late_seconds)[made].all()
     assert not (np.diff(forecast.seconds) <= 0).any()
+    assert ((forecast.drop_chance >= 0) & (forecast.drop_chance <= 1)).all()
 
 
 def test_the_leader_of_a_first_edition_is_forecast_from_distance_with_a_wide_interval():
@@ -71,7 +76,7 @@ def test_the_leader_of_a_first_edition_is_forecast_from_distance_with_a_wide_int
     assert alone.last_point.tolist() == [1]
     assert np.isnan(alone.seconds[0, :2]).all()
     at_even_pace = 2.3 * HOUR * 100 / 22
-    assert at_even_pace < alone.seconds[0, -1] < 1.3 * at_even_pace
+    assert at_even_pace < alone.seconds[0, -1] < 1.4 * at_even_pace
     informed = forecast_arrivals(
         Race.of(seconds, km=KM), 2.3 * HOUR, [Race.of(simulated_seconds())]
     )

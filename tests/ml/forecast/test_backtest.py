@@ -6,18 +6,21 @@ from hypothesis import strategies as st
 from ml.forecast.arrivals import forecast_arrivals
 from ml.forecast.backtest import backtest, replay
 from ml.forecast.race import Race
-from tests.ml.forecast.races import HOUR, KM, simulated_seconds
+from tests.ml.forecast.races import COURSE, HOUR, KM, simulated_seconds
 
 
 @settings(max_examples=15)
-@given(st.integers(0, 7), st.integers(0, 3), st.floats(-0.5, 10))
+@given(st.integers(0, 7), st.integers(0, 3), st.floats(-0.5, 10) | st.just(np.nan))
 def test_changing_a_later_split_changes_no_earlier_forecast(runner, point, change_hours):
-    seconds = simulated_seconds(8)[:, :4]
+    seconds = simulated_seconds(8)
     changed = seconds.copy()
     changed[runner, point] += change_hours * HOUR
-    before, after = replay(Race.of(seconds, km=KM[:4])), replay(Race.of(changed, km=KM[:4]))
-    earlier = np.searchsorted(before.seconds_after_gun, np.minimum(seconds, changed)[runner, point])
-    for name in ("seconds", "early_seconds", "late_seconds"):
+    before, after = (
+        replay(Race.of(each, km=KM, course=COURSE).at_points(np.arange(4)))
+        for each in (seconds, changed)
+    )
+    earlier = np.searchsorted(before.seconds_after_gun, np.fmin(seconds, changed)[runner, point])
+    for name in ("seconds", "early_seconds", "late_seconds", "drop_chance"):
         np.testing.assert_allclose(
             getattr(before.forecast, name)[:earlier], getattr(after.forecast, name)[:earlier], 1e-12
         )

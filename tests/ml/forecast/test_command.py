@@ -1,3 +1,4 @@
+import csv
 import json
 from functools import cache
 from io import StringIO
@@ -74,6 +75,52 @@ def test_the_table_shows_a_dash_where_nothing_could_be_scored(tmp_path):
     assert "OpenSplitTime" in header
     assert next_point.count(" min") == 2
     assert finish.split() == ["Finish", "0", "-", "-", "-"]
+
+
+def forecasts_of(race, *options):
+    run(race, "--forecasts", out := race.with_name("out.csv"), *options)
+    return list(csv.DictReader(out.read_text("utf-8").splitlines()))
+
+
+def test_the_csv_has_every_split_of_those_who_stop_too_and_a_course_reaches_the_finish(tmp_path):
+    race, course = write(tmp_path / "race.csv", POINTS, 4), tmp_path / "course.csv"
+    race.write_text(race.read_text() + "\n99,1:30:00,3:20:00,,")
+    course.write_text(
+        "Point,km,Climb so far (m),Cut-off\nMill,10,100,5:00:00\nDevil's Thumb,22,250,\n"
+        "Ford,30,350,\nFinish,45,1700,11:00:00"
+    )
+    rows = forecasts_of(race, "--course", course, "--start", "2024-06-29T06:00")
+    assert ",".join(rows[0]) == "bib,from,to,predicted_seconds,low_seconds,high_seconds,drop_chance"
+    assert [(row["from"], row["to"]) for row in rows if row["bib"] == "99"] == [
+        ("Mill", "Devil's Thumb"),
+        ("Mill", "Finish"),
+        ("Devil's Thumb", "Ford"),
+        ("Devil's Thumb", "Finish"),
+    ]
+    for row in rows:
+        assert int(row["low_seconds"]) < int(row["predicted_seconds"]) < int(row["high_seconds"])
+        assert 0 < float(row["drop_chance"]) < 1
+    splits = [{(row["bib"], row["from"]) for row in each} for each in (rows, forecasts_of(race))]
+    assert splits[0] == splits[1] and len(splits[0]) == 4 * 3 + 2
+
+
+@pytest.mark.parametrize(
+    ("option", "text", "message"),
+    [
+        ("--course", "Point,km\nLake,5\nHut,9", "names no point of this race"),
+        ("--course", "Bib,Mill,Ford\n1,1:00:00,2:00:00", "not a course list"),
+        ("--history-course", "Point,km\nMill,5", "more files than --history"),
+    ],
+)
+def test_a_wrong_course_file_is_refused(option, text, message, tmp_path):
+    (course := tmp_path / "course.csv").write_text(text)
+    with pytest.raises(CommandError, match=message):
+        run(write(tmp_path / "race.csv", POINTS), option, course)
+
+
+def test_the_forecasts_never_overwrite_an_input(tmp_path):
+    with pytest.raises(CommandError, match="would overwrite"):
+        run(race := write(tmp_path / "race.csv", POINTS), "--forecasts", race)
 
 
 def test_a_finish_list_is_refused(tmp_path):

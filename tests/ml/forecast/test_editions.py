@@ -3,7 +3,7 @@ import pytest
 
 from ml.forecast.arrivals import forecast_arrivals
 from ml.forecast.backtest import replay
-from ml.forecast.editions import fit_edition, match_names
+from ml.forecast.editions import fit_edition, match_names, match_points
 from ml.forecast.race import Race
 from tests.ml.forecast.races import HOUR, KM, simulated_seconds
 
@@ -23,6 +23,29 @@ pytestmark = pytest.mark.filterwarnings("error")
 )
 def test_similar_names_match_where_that_keeps_the_order(ours, theirs, matches):
     assert match_names(ours, theirs) == matches
+
+
+@pytest.mark.parametrize(
+    ("their_names", "their_km", "matches"),
+    [
+        (["P7", "Mill", "Col", "End"], [8.2, 20, 31.3, 40], [0, 1, 2, 3]),
+        (["P7", "Mill", "Col", "End"], [8.2, 23, 34, 43], [0, 1, 2, 3]),  # a detour before Mill
+        (["P7", "Mill", "Col", "End"], [5, 20, 28, 40], [None, 1, None, 3]),
+        (["P7", "Mill", "Col", "End"], [np.nan] * 4, [None, 1, None, None]),
+    ],
+)
+def test_points_with_other_names_match_by_distance(their_names, their_km, matches):
+    ours = ["Gate", "Mill", "Hut", "Finish"], np.array([8.0, 20, 31, 40])
+    assert match_points(*ours, their_names, np.array(their_km)) == matches
+
+
+def test_an_edition_that_lacks_the_first_point_does_not_make_the_leaders_look_slow():
+    seconds, earlier = simulated_seconds(), simulated_seconds(seed=1)
+    earlier[:, 0] = np.nan
+    now = np.quantile(seconds[:, 0], 0.2)
+    forecast = forecast_arrivals(Race.of(seconds, km=KM), now, [Race.of(earlier)])
+    seen = forecast.last_point == 0
+    assert np.median((forecast.seconds / seconds)[seen, 1]) == pytest.approx(1, abs=0.06)
 
 
 def with_leg(seconds, leg, factor):

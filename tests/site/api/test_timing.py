@@ -219,6 +219,7 @@ def test_forecasts_replay_an_instant(api, race):
     assert forecast["last_seen_seconds"] == 11 * 3600
     assert arrival["early_seconds"] <= arrival["expected_seconds"] <= arrival["late_seconds"]
     assert abs(arrival["expected_seconds"] - 13 * 3600) < 3600
+    assert 0 < forecast["drop_chance"] < 1 and arrival["cutoff_chance"] is None
     points = api.get(at(race, "forecasts/points/?at_seconds=43200")).json()["points"]
     assert [point["passed"] for point in points] == [24, 13]
 

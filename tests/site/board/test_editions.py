@@ -18,7 +18,7 @@ def today(make_race, times):
 def last_year(make_race, today, editor):
     edition = make_race(simulated_seconds(seed=1), name="Last year")
     edition.points.filter(order=2).update(name="POINT-2")
-    edition.points.filter(order=8).update(name="Old finish")
+    edition.points.filter(order=8).update(name="Old finish", km=103)
     editor.post(url("editions", today), {"add": "", "edition": edition.pk})
     return edition
 
@@ -41,6 +41,11 @@ def test_points_are_matched_by_name_until_an_editor_says_otherwise(today, last_y
     assert matched_points(today, last_year) == theirs
     save(editor, today, last_year, theirs[:3])
     assert matched_points(today, last_year) == theirs[:3] + [None] * 5
+
+
+def test_a_point_with_another_name_is_matched_by_its_distance(today, last_year):
+    last_year.points.filter(order=8).update(km=100.3)
+    assert matched_points(today, last_year) == list(last_year.points.all())
 
 
 def test_an_edition_shows_a_climb_that_nobody_has_run_yet(today, last_year, times, editor):

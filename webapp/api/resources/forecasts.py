@@ -39,6 +39,10 @@ class ArrivalSerializer(serializers.Serializer):
         WholeSeconds,
         help_text="Before the cut-off, and negative if over it. It shrinks while a runner is late.",
     )
+    cutoff_chance = maybe(
+        serializers.FloatField,
+        help_text="From 0 to 1: of arriving after this point's cut-off, if they carry on.",
+    )
 
     def to_representation(self, instance: Any) -> dict[str, Any]:
         # A page has thousands of these, and going field by field would take most of its time.
@@ -48,6 +52,7 @@ class ArrivalSerializer(serializers.Serializer):
             **times,
             "may_miss_cutoff": instance["may_miss_cutoff"],
             "spare_seconds": round(spare) if isfinite(spare := instance["spare_seconds"]) else None,
+            "cutoff_chance": instance["cutoff_chance"],
         }
 
 
@@ -94,10 +99,14 @@ class ForecastSerializer(serializers.Serializer):
     route_km = maybe(
         serializers.FloatField, help_text="Where on the race's route they are expected to be."
     )
+    drop_chance = maybe(
+        serializers.FloatField,
+        help_text="From 0 to 1: of not finishing, as of their last split. Null unless on course.",
+    )
     arrivals = ArrivalSerializer(many=True)
 
     def to_representation(self, instance: _Place) -> dict[str, Any]:
-        row = rows.runner_forecast(instance.standing, instance.row)
+        row = rows.forecast_with_chances(instance.standing, instance.row)
         route_km = round(instance.route_km, 2) if isfinite(instance.route_km) else None
         return super().to_representation(row | {"route_km": route_km})
 

@@ -1,93 +1,142 @@
+import csv
 import json
 from argparse import ArgumentParser
 from dataclasses import asdict
+from itertools import zip_longest
+from math import isnan
 from pathlib import Path
 from typing import Any
+from zoneinfo import ZoneInfo
 
 import numpy as np
 
 from ml.errors import InputError
-from ml.forecast.backtest import Score, backtest
-from ml.forecast.editions import match_names
-from ml.forecast.race import Floats, Race
-from ml.timing import Runner, TimingFile
-from webapp.base.commands import BaseCommand
-from webapp.management.timing_options import add_answer_options, read_timing_file
+from ml.files import read_bytes, written_whole
+from ml.forecast.backtest import Replay, Score, drop_score, replay, scores_of, targets_of
+from ml.forecast.files import NamedRace, as_history, race_of, starting_at, with_course
+from ml.forecast.race import Race, first_point, hour_of
+from ml.timing import Answers
+from ml.timing.limits import MAX_BYTES
+from ml.timing.spreadsheet_text import as_text
+from webapp.base.commands import BaseCommand, output_path
+from webapp.management.timing_options import (
+    add_answer_options,
+    answers_of,
+    read_timing_file,
+)
 
 # These answers describe one day's file. The others describe a format, and hold for history too.
 ONE_EDITION_OPTIONS = ("start", "wave_starts", "days_later", "sheet")
+HEADER = ("bib", "from", "to", "predicted_seconds", "low_seconds", "high_seconds", "drop_chance")
 
 
 class Command(BaseCommand):
     help = "Replay a race in time order, and score its forecasts beside OpenSplitTime's rule."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
+        files: dict[str, Any] = {"type": Path, "nargs": "+", "action": "extend", "metavar": "FILE"}
         parser.add_argument("file", type=Path, help="the race's timing file")
         parser.add_argument(
-            "--history",
+            "--course",
             type=Path,
-            nargs="+",
-            action="extend",
             metavar="FILE",
-            help="earlier editions, latest first; their points are matched by name",
+            help="a list of the points, with any of km, climb so far, altitude and cut-off",
+        )
+        parser.add_argument("--history", **files, help="earlier editions, latest first")
+        parser.add_argument(
+            "--history-course", **files, help="the earlier editions' course lists, in that order"
+        )
+        parser.add_argument(
+            "--forecasts",
+            type=output_path,
+            metavar="OUT.csv",
+            help="write the forecasts to this file",
         )
         parser.add_argument("--json", action="store_true", help="print JSON and not a table")
         add_answer_options(parser)
 
     def handle(self, *args: Any, **options: Any) -> None:
-        timing = read_timing_file(options["file"], options)
-        names = [point.name for point in timing.points]
-        history = [_edition(path, names, options) for path in options["history"] or []]
-        scores = backtest(_race(timing, names), history)
+        paths, courses = options["history"] or [], options["history_course"] or []
+        if len(courses) > len(paths):
+            raise InputError("--history-course has more files than --history; give one for each.")
+        out, inputs = options["forecasts"], [options["file"], options["course"], *paths, *courses]
+        if out and out.resolve() in [path.resolve() for path in inputs if path]:
+            raise InputError(f"--forecasts would overwrite {out.name}; give another name.")
+        named = self._read(options["file"], options["course"], options)
+        answers = answers_of(options)
+        if start := answers.start:
+            zone = answers.time_zone
+            local = start.astimezone(ZoneInfo(zone)) if zone and start.tzinfo else start
+            named = starting_at(named, hour_of(local))
+        history = [self._edition(*pair, named, options) for pair in zip_longest(paths, courses)]
+
+        targets = targets_of(named.race, history)
+        made = replay(named.race, history)
+        scores = scores_of(named.race, targets, made)
+        if out:
+            _write_forecasts(out, named, made)
         if options["json"]:
             self.stdout.write(json.dumps({name: asdict(score) for name, score in scores.items()}))
-        else:
-            self.stdout.write(_table(scores))
+            return
+        self.stdout.write(_table(scores))
+        if (drops := drop_score(named.race, made)).auc is not None:
+            self.stdout.write(
+                f"Chance of dropping: AUC {drops.auc:.2f} within a point; "
+                f"{drops.mean_chance:.0%} on average, where {drops.dropped_share:.0%} dropped."
+            )
 
-
-def _edition(path: Path, names: list[str], options: dict[str, Any]) -> Race:
-    try:
-        timing = read_timing_file(path, options | dict.fromkeys(ONE_EDITION_OPTIONS))
-    except InputError as error:
-        raise InputError(f"In the history file {path.name}: {error}") from None
-    edition = _race(timing, names)
-    if not (edition.in_seconds > 0).any():
-        raise InputError(
-            f"{path.name} has no times at any point of this race; give an earlier edition, "
-            "or match its points with --point-name OLD=NEW."
+    def _read(self, path: Path, course: Path | None, options: dict[str, Any]) -> NamedRace:
+        named = race_of(read_timing_file(path, options))
+        if not course:
+            return named
+        given = answers_of(options)
+        answers = Answers(
+            start=given.start,
+            time_zone=given.time_zone,
+            distance_unit=given.distance_unit,
+            point_names=given.point_names,
         )
-    return edition
+        try:
+            named, notes = with_course(named, read_bytes(course, MAX_BYTES), answers)
+        except InputError as error:
+            raise InputError(f"In the course file {course.name}: {error}") from None
+        for note in notes:
+            self.stderr.write(f"In the course file {course.name}: {note}")
+        return named
+
+    def _edition(
+        self, path: Path, course: Path | None, named: NamedRace, options: dict[str, Any]
+    ) -> Race:
+        try:
+            read = self._read(path, course, options | dict.fromkeys(ONE_EDITION_OPTIONS))
+        except InputError as error:
+            raise InputError(f"In the history file {path.name}: {error}") from None
+        edition = as_history(read, named)
+        if not (edition.in_seconds > 0).any():
+            raise InputError(
+                f"{path.name} has no times at any point of this race; give an earlier edition, "
+                "or match its points with --point-name OLD=NEW."
+            )
+        return edition
 
 
-def _race(timing: TimingFile, names: list[str]) -> Race:
-    """The file's times at the named points, and at no others."""
-    own = [point.name for point in timing.points]
-    columns = {
-        own[its]: column for column, its in enumerate(match_names(names, own)) if its is not None
-    }
-    km = np.full(len(names), np.nan)
-    for point in timing.points:
-        if (column := columns.get(point.name)) is not None:
-            km[column] = np.nan if point.km is None else point.km
-    in_seconds, out_seconds = np.full((2, len(timing.runners), len(names)), np.nan)
-    for row, runner in enumerate(timing.runners):
-        for split in runner.splits:
-            if (column := columns.get(split.point)) is not None:
-                in_seconds[row, column] = split.in_seconds
-                out_seconds[row, column] = split.out_seconds
-    return Race.of(in_seconds, out_seconds, km, _start_offset_seconds(timing.runners))
-
-
-def _start_offset_seconds(runners: list[Runner]) -> Floats:
-    gun = min((runner.start_at for runner in runners if runner.start_at), default=None)
-    return np.array(
-        [
-            runner.start_at.timestamp() - gun.timestamp()
-            if runner.start_at and gun
-            else runner.start_offset_seconds or 0.0
-            for runner in runners
-        ]
-    )
+def _write_forecasts(path: Path, named: NamedRace, made: Replay) -> None:
+    """For each split short of the finish, a row for the next point, and the finish if forecast."""
+    forecast, names = made.forecast, [as_text(name) for name in named.point_names]
+    finish = len(names) - 1
+    is_ahead = np.arange(len(names)) > made.point[:, None]
+    following = np.maximum(first_point(is_ahead & ~np.isnan(forecast.seconds)), made.point + 1)
+    tables = np.stack([forecast.seconds, forecast.early_seconds, forecast.late_seconds], axis=-1)
+    with written_whole(path) as partial, partial.open("w", encoding="utf-8", newline="") as file:
+        writer = csv.writer(file)
+        writer.writerow(HEADER)
+        for row in np.flatnonzero(made.point < finish).tolist():
+            bib, origin = as_text(named.bibs[made.runner[row]]), names[made.point[row]]
+            chance = f"{forecast.drop_chance[row]:.4f}"
+            ends = {following[row]} if isnan(tables[row, finish, 0]) else {following[row], finish}
+            for end in sorted(ends):
+                times = ("" if isnan(at) else round(at) for at in tables[row, end].tolist())
+                writer.writerow([bib, origin, names[end], *times, chance])
 
 
 def _table(scores: dict[str, Score]) -> str:

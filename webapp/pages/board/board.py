@@ -78,7 +78,7 @@ def runner_forecast(request: RaceRequest, race: Race, runner_id: int) -> HttpRes
     context: dict[str, Any] = {}
     moment = next(iter(_moments(request, [race])), None)
     if moment and (row := moment.standing.snapshot.row_of(runner_id)) is not None:
-        context = _instant(moment) | {"row": rows.runner_forecast(moment.standing, row)}
+        context = _instant(moment) | {"row": rows.forecast_with_chances(moment.standing, row)}
     return race_page(request, "board/runner_card.html", "runners", **context)
 
 
