@@ -52,7 +52,7 @@ def _measured(
 
 
 def run() -> dict[str, Any]:
-    plan = plan_recording(31, datetime(2024, 3, 2, tzinfo=UTC), seconds=50, runners=16)
+    plan = plan_recording(2005, datetime(2024, 3, 2, tzinfo=UTC), seconds=50, runners=16)
     path = camera_file(plan, Encoding())
     stretch = Stretch([(path, video.probe(path))])
     scanned, _ = scan_stretch(stretch, load_detector(obtain_detector(None, no_progress)), Rules())

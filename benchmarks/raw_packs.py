@@ -16,7 +16,7 @@ from ml.tracking.detection import load_detector
 from webapp.footage.weight_folders import obtain_detector
 
 CPU_MINUTES = 4
-_SEED = 1003
+_SEED = 2004
 
 
 def planned(seed: int) -> RawRecording:
