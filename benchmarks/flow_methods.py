@@ -7,23 +7,21 @@ from typing import Any
 
 import numpy as np
 
-from benchmarks.support.embedded_races import Race, embedded_by_flow
+from benchmarks.support.embedded_races import EXAGGERATED, Way, embedded
 from ml.regression.baselines import point_median
 from ml.regression.evaluation import errors, lead
 from ml.regression.fitting import DEFAULT, Learner, inputs_for
 from ml.regression.protocols import folds_of
 from ml.study.dataset import Dataset, labels_of
 
-CPU_MINUTES = 10
-_RACE = Race(205, 50, fatigue=True, daylight=False)
+CPU_MINUTES = 5
 _REPEATS = 3
-# Regressor, config, and whether the gait, which neither method changes, is among the features.
+# Regressor and config. The estimate is not among them, since it reads neither stream.
 _MODELS = {
-    "flow alone, mlp": ("mlp", "1024-flow-sb", False),
-    "flow alone, default": (DEFAULT, "1024-flow-sb", False),
-    "both streams, mlp": ("mlp", "2048-concat-sb", False),
-    "both streams, default": (DEFAULT, "2048-concat-sb", False),
-    "both streams and the gait, as a race uses": (DEFAULT, "2048-concat-sb", True),
+    "flow alone, mlp": ("mlp", "1024-flow-sb"),
+    "flow alone, kernel ensemble": (DEFAULT, "1024-flow-sb"),
+    "both streams, mlp": ("mlp", "2048-concat-sb"),
+    "both streams, kernel ensemble": (DEFAULT, "2048-concat-sb"),
 }
 
 
@@ -31,9 +29,8 @@ def compare(dis: Dataset, tvl1: Dataset) -> dict[str, Any]:
     labels = labels_of(dis.rows)
     repeats = [folds_of("by_runner", labels, repeat=repeat) for repeat in range(_REPEATS)]
 
-    def predicted(dataset: Dataset, regressor: str, config: str, gait: bool) -> np.ndarray:
-        vectors = {key: rows for key, rows in dataset.vectors.items() if gait or key != "gait"}
-        inputs = inputs_for(regressor, config, vectors)
+    def predicted(dataset: Dataset, regressor: str, config: str) -> np.ndarray:
+        inputs = inputs_for(regressor, config, dataset.vectors)
         return np.array(
             [Learner(regressor, seed).held_out(inputs, labels, f) for seed, f in enumerate(repeats)]
         )
@@ -62,4 +59,4 @@ def compare(dis: Dataset, tvl1: Dataset) -> dict[str, Any]:
 
 
 def run() -> dict[str, Any]:
-    return compare(**embedded_by_flow(_RACE, ["dis", "tvl1"], ["sb"]))
+    return compare(*(embedded(EXAGGERATED, Way(("sb",), flow=each)) for each in ("dis", "tvl1")))

@@ -19,14 +19,14 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVR
 from threadpoolctl import threadpool_limits
 
-from benchmarks.support.embedded_races import REPORTED, TUNED_ON, Race, embedded
+from benchmarks.support.embedded_races import Race, embedded
 from ml.regression.fitting import DEFAULT, Inputs, Learner, inputs_for
 from ml.regression.labels import Labels, target_scaling
 from ml.regression.protocols import FOLDS, Fold, folds_of
 from ml.study.dataset import labels_of
 
 CPU_MINUTES = 20
-_RACES = (*TUNED_ON, *REPORTED.values(), Race(204, 10, True, False))
+_RACES = [Race(seed, 38, trouble_share=0) for seed in range(2011, 2015)]
 _DEFAULTS: dict[str, Callable[[], Any]] = {
     "lr": LinearRegression,
     "rf": lambda: RandomForestRegressor(random_state=0),

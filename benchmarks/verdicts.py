@@ -1,90 +1,40 @@
-"""Verdicts, errors, intervals and cadence on simulated races that nothing was tuned on."""
+"""The verdict on simulated races where it is known what tells the race time."""
 
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from benchmarks.support.embedded_races import REPORTED, Race, embedded
-from ml.encoders import gait
-from ml.regression import race_model
-from ml.regression.fitting import DEFAULT
+from benchmarks.support.embedded_races import ESTIMATE, EXAGGERATED, REALISTIC, Race, embedded
+from ml.regression import configs, race_model
 from ml.study.dataset import Dataset, labels_of
-from ml.study.plan import Settings, plan_study
-from ml.study.summary import Study, summarise
-from ml.study.work import work
 
-CPU_MINUTES = 11
-_CONFIG = "2048-concat-sb"
-_PROTOCOLS = ("by_runner", "paper", "forward", "by_point")
+CPU_MINUTES = 7
+_UNCHANGING = Race(2004, 15, fatigue=False, daylight=False, trouble_share=0)
 
 
-def _study(dataset: Dataset, **settings: Any) -> Study:
-    plan = plan_study(dataset, Settings([_CONFIG], repeats=2, **settings))
-    return summarise(plan, dict(work(plan, cores=1)))
-
-
-def _in_short(study: Study) -> dict[str, Any]:
-    table = {row["protocol"]: {"verdict": row["kind"]} for row in study["verdicts"]}
-    for row in study["results"] + study["baselines"]:
-        table[row["protocol"]][row.get("regressor") or row["name"]] = round(row["mae_minutes"], 1)
-    return table
-
-
-def _new_runners_coverage(dataset: Dataset) -> float:
-    """A whole model, margin and all, is made without a fifth of the runners and tried on them."""
-    labels, held = labels_of(dataset.rows), []
-    fifths = np.unique(labels.runners, return_inverse=True)[1] % 5
-    for fifth in range(5):
-        known, new = (
-            {k: a[(fifths == fifth) == side] for k, a in dataset.vectors.items()}
-            for side in (False, True)
-        )
-        arrays = race_model.train(known, labels[fifths != fifth], _CONFIG).arrays
-        theirs = labels[fifths == fifth]
-        said = race_model.predict(arrays, new, theirs.points, np.full((len(theirs), 2), np.nan))
-        held += list(np.abs(said.video - theirs.crt_seconds) <= said.video_margin)
-    return float(np.mean(held))
-
-
-def _race(race: Race) -> dict[str, Any]:
-    dataset = embedded(race)
-    reports = race_model.train(dataset.vectors, labels_of(dataset.rows), _CONFIG, live=True)
-    by_runner, live = reports.evaluation["protocols"].values()
-    without_gait = replace(
-        dataset, vectors={k: a for k, a in dataset.vectors.items() if k != "gait"}
-    )
-    cadences = np.array([passage.cadence_spm for passage in race.plan().passages])
+def _judged(dataset: Dataset) -> dict[str, Any]:
+    trained = race_model.train(dataset.vectors, labels_of(dataset.rows), configs.ESTIMATE)
+    report = trained.evaluation["protocols"]["by_runner"]
+    scores = {"default": report["model"]} | report["baselines"]
     return {
         "clips": len(dataset.rows),
-        "mae_minutes": _in_short(_study(dataset))["by_runner"],
-        "default_without_gait": _in_short(_study(without_gait, regressors=[DEFAULT]))["by_runner"][
-            DEFAULT
-        ],
-        "combined_minutes": by_runner["combined"]["mae_minutes"],
-        "coverage": by_runner["coverage"],
-        "coverage_on_new_runners": _new_runners_coverage(dataset),
-        "live_mae_minutes": live["model"]["mae_minutes"],
-        "live_coverage": live["coverage"],
-        "live_out_of_range": live["out_of_range"],
-        "worst_cadence_miss_spm": float(
-            np.abs(dataset.vectors["gait"][:, gait.CADENCE] - cadences).max()
-        ),
+        "verdict": report["verdict"]["kind"],
+        **{name: round(each["mae_minutes"], 1) for name, each in scores.items()},
     }
 
 
-def _controls(dataset: Dataset) -> dict[str, Any]:
-    rng = np.random.default_rng(0)
-    times = rng.permutation([row.crt_seconds for row in dataset.rows])
-    shuffled = [replace(row, crt_seconds=t) for row, t in zip(dataset.rows, times, strict=True)]
-    who = np.unique([row.bib for row in dataset.rows], return_inverse=True)[1]
-    identity = {f"sb_{s}_1024": rng.normal(size=(len(who), 1024))[who] for s in ("rgb", "flow")}
-    return {
-        "shuffled labels": _in_short(_study(replace(dataset, rows=shuffled), protocols=_PROTOCOLS)),
-        "identity alone": _in_short(_study(replace(dataset, vectors=identity))),
-    }
+def _shuffled(dataset: Dataset) -> Dataset:
+    times = np.random.default_rng(0).permutation([row.crt_seconds for row in dataset.rows])
+    rows = [replace(row, crt_seconds=t) for row, t in zip(dataset.rows, times, strict=True)]
+    return replace(dataset, rows=rows)
 
 
 def run() -> dict[str, Any]:
-    races = {name: _race(race) for name, race in REPORTED.items()}
-    return {"footage": "simulated", **races, **_controls(embedded(REPORTED["fatigue"]))}
+    return {
+        "footage": "simulated; errors are in minutes",
+        "light and published fatigue": _judged(embedded(REALISTIC)),
+        "the same with shuffled labels": _judged(_shuffled(embedded(REALISTIC))),
+        "exaggerated fatigue alone": _judged(embedded(EXAGGERATED)),
+        "neither": _judged(embedded(_UNCHANGING, ESTIMATE)),
+    }

@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 import pytest
 
-from ml.regression import race_model
+from ml.regression import estimate, race_model
 from ml.regression.estimate import Estimator
 from ml.regression.labels import Labels, joined, with_previous_splits
 from tests.ml.regression.scenes import made_up_scenes
@@ -40,3 +40,41 @@ def test_the_estimator_alone_predicts_as_the_races_model_does():
     assert part.video == pytest.approx(whole.video)
     assert part.video_margin == pytest.approx(whole.video_margin)
     assert np.isnan(part.combined).all()
+
+
+def minutes_off(seconds, labels):
+    return np.abs(seconds - labels.crt_seconds).mean() / 60
+
+
+def on_new_runners(**conditions):
+    new = field(1)
+    scenes = made_up_scenes(new, **conditions)
+    return Estimator.from_arrays(trained().arrays).predict({"scene": scenes}), new
+
+
+def test_a_nudge_and_another_exposure_hardly_move_it():
+    said, new = on_new_runners()
+    model = Estimator.from_arrays(trained().arrays)
+    moved = model.predict({"scene": 1.1 * made_up_scenes(new, aim=(1, 1))})
+    assert np.abs(moved.seconds - said.seconds).mean() < 10 * 60
+
+
+def test_an_unknown_camera_is_out_of_range_and_a_known_one_is_not():
+    said, new = on_new_runners()
+    elsewhere = made_up_scenes(Labels(new.runners, new.points + 2, new.crt_seconds))
+    assert said.out_of_range.mean() < 0.15
+    assert Estimator.from_arrays(trained().arrays).predict({"scene": elsewhere}).out_of_range.all()
+
+
+@pytest.mark.parametrize("noise_minutes", [3, 3000])
+def test_the_blend_is_as_good_as_its_best_part(noise_minutes):
+    def arrays(labels, seed):
+        noise = np.random.default_rng(seed).normal(0, 60 * noise_minutes, (len(labels), 2))
+        return {"scene": made_up_scenes(labels), "own": labels.crt_seconds[:, None] + noise}
+
+    def error(*names):
+        model = estimate.fit({name: known[name] for name in names}, field())
+        return minutes_off(model.read(new).seconds, field(1))
+
+    known, new = arrays(field(), 0), arrays(field(1), 1)
+    assert error("scene", "own") <= 1.02 * min(error("scene"), error("own"))
