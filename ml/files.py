@@ -3,6 +3,7 @@
 import io
 import math
 import os
+import re
 import uuid
 import zipfile
 from collections.abc import Iterator, Mapping
@@ -18,6 +19,7 @@ from ml.errors import InputError
 MOST_NPZ_BYTES = 12 * 10**9
 # A model has some twenty for each camera.
 _MOST_ARRAYS = 10_000
+VIDEO_NAME = re.compile(r"\.(mp4|mov|m4v|mts|m2ts|ts|mkv|webm|avi|mxf|mpg|h?26[45]|hevc)$", re.I)
 
 
 class TooLarge(ValueError):
@@ -31,6 +33,12 @@ def read_bytes(path: Path, most_bytes: int) -> bytes:
             return file.read(most_bytes + 1)
     except OSError as error:
         raise InputError(f"{path} cannot be read: {error.strerror}.") from error
+
+
+def require_not_footage(out: Path) -> None:
+    """`--out clips/*.mp4`, with the output's own name forgotten, names the first clip."""
+    if VIDEO_NAME.search(out.name) and out.exists():
+        raise InputError(f"The output would replace the video {out}; give it another name.")
 
 
 @contextmanager

@@ -86,12 +86,12 @@ class Embeddings:
 
     @classmethod
     def load(cls, path: Path | str) -> "Embeddings":
-        """Arrays that are not tables of numbers are passed over."""
+        """Beside tables, a lone column is passed over: it may be the bibs, or the very labels."""
         arrays = read_npz(path := Path(path))
         files = _files(arrays, path)
         recipe = _recipe(arrays.pop("recipe"), path) if "recipe" in arrays else None
         encoders = _encoders(arrays.pop("encoders"), path) if "encoders" in arrays else {}
-        tables = {name: a for name, a in arrays.items() if a.ndim == 2 and _is_numeric(a)}
+        tables = _tables(arrays, least_axes=2) or _tables(arrays, least_axes=1)
         try:
             return cls(files, tables, recipe, encoders, "simulated" in arrays)
         except InputError as error:
@@ -139,18 +139,22 @@ class Embeddings:
 
 
 def own_arrays(path: Path) -> Embeddings:
-    """A user's npz file. Each clip's values may have any shape, and are flattened."""
+    """A user's npz file, whose every array of numbers is meant to be read."""
     arrays = read_npz(path)
     files = _files(arrays, path)
     encoders = _encoders(arrays["encoders"], path) if "encoders" in arrays else {}
-    tables = {
-        name: array.reshape(len(array), -1)
-        for name, array in arrays.items()
-        if array.ndim and array.size and _is_numeric(array)
-    }
-    if not tables:
+    if not (tables := _tables(arrays, least_axes=1)):
         raise InputError(f"{path.name} holds no array of numbers with a row for each file.")
     return Embeddings(files, tables, encoders=encoders)
+
+
+def _tables(arrays: Mapping[str, np.ndarray], least_axes: int) -> dict[str, np.ndarray]:
+    """Each clip's values may have any shape, and are flattened."""
+    return {
+        name: array.reshape(len(array), -1)
+        for name, array in arrays.items()
+        if array.ndim >= least_axes and array.size and _is_numeric(array)
+    }
 
 
 def require_same_encoders(

@@ -5,7 +5,7 @@ import runpy
 import sys
 import threading
 import traceback
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from pkgutil import resolve_name
@@ -21,6 +21,7 @@ from ml.weights import sha256
 
 # A function of a `Shot`, the path of an ONNX file, "FILE.py:NAME" or "MODULE:NAME".
 GivenEncoder = Callable[[Shot], Any] | Path | str
+GivenEncoders = GivenEncoder | Sequence[GivenEncoder]
 
 
 class OwnEncoder:
@@ -66,6 +67,12 @@ class OwnEncoder:
             raise InputError(f"{subject} that is not finite, or absurdly large.")
         # A copy, since the function may use its buffer again.
         return array.astype(np.float32)
+
+
+def own_encoders(given: GivenEncoders) -> list[OwnEncoder]:
+    if callable(given) or isinstance(given, Path | str):
+        return [OwnEncoder(given)]
+    return [OwnEncoder(each) for each in given]
 
 
 def require_same_shapes(first_clip: str, first: Arrays, clip: str, arrays: Arrays) -> None:

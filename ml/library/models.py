@@ -8,13 +8,13 @@ from typing import Any, NamedTuple
 
 from ml.encoders import pipeline as stages
 from ml.encoders.embeddings import Embeddings, is_built_in, require_same_encoders
-from ml.encoders.own import GivenEncoder, OwnEncoder
+from ml.encoders.own import GivenEncoders, own_encoders
 from ml.encoders.recipe import CONTEXTS, Recipe
 from ml.errors import InputError
 from ml.library.embedding import Embedder, Wanted
 from ml.library.networks import Networks
 from ml.library.runners import TrackId, Tracks
-from ml.library.videos import Targets, Videos, clips_in, warn
+from ml.library.videos import Targets, Videos, clips_in, names_of, warn
 from ml.progress import Progress, Say, no_progress
 from ml.regression.configs import GAIT, SCENE
 from ml.regression.model_file import Model
@@ -81,7 +81,7 @@ def predict(
     model: Model | Path | str,
     clips: Videos | Embeddings,
     *,
-    encoders: Sequence[GivenEncoder] = (),
+    encoders: GivenEncoders = (),
     arrays: Sequence[GivenEmbeddings] = (),
     tracks: Tracks | None = None,
     track_id: TrackId = None,
@@ -92,8 +92,9 @@ def predict(
 ) -> Predictions:
     """Videos are embedded by the model's own recipe, and only as far as the model reads them."""
     model = model if isinstance(model, Model) else Model.load(model)
+    clips = clips if isinstance(clips, Embeddings) else _videos_or_embeddings(names_of(clips))
+    own = [name for name in model.estimator.reads if not is_built_in(name)]
     if not isinstance(clips, Embeddings):
-        own = [name for name in model.estimator.reads if not is_built_in(name)]
         if own and not encoders and not arrays:
             raise InputError(
                 f"The model reads your own {', '.join(own)}; give the encoder with --encoder, or "
@@ -107,7 +108,9 @@ def predict(
         return Predictions([], dict(clips.failures))
     clips = reduce(Embeddings.joined, arrays, clips)
     theirs, ours = ((each.recipe or {}).get("fingerprint", "none") for each in (model, clips))
-    if model.recipe and theirs != ours:
+    # Arrays that were made elsewhere have no recipe, and need none.
+    is_elsewhere = not clips.recipe and len(own) == len(model.estimator.reads)
+    if model.recipe and theirs != ours and not is_elsewhere:
         raise InputError(
             f"The model is from another recipe, {theirs}, than the embeddings, {ours}; give the "
             "videos themselves, which are then embedded by the model's."
@@ -117,7 +120,15 @@ def predict(
     return Predictions(list(map(Prediction, clips.files, *columns)), dict(clips.failures))
 
 
-def _wanted(model: Model, recipe: Recipe, encoders: Sequence[GivenEncoder]) -> Wanted:
+def _videos_or_embeddings(names: list[str]) -> list[str] | Embeddings:
+    if not any(name.lower().endswith(".npz") for name in names):
+        return names
+    if len(names) > 1:
+        raise InputError("Give videos or one npz file; add your own arrays with --arrays.")
+    return Embeddings.load(names[0])
+
+
+def _wanted(model: Model, recipe: Recipe, encoders: GivenEncoders) -> Wanted:
     """The scene and the gait need no backbone, which is most of the time that `embed` takes."""
     reads = model.estimator.reads
     prefixes = {name.partition("_")[0] for name in reads if is_built_in(name)}
@@ -126,6 +137,6 @@ def _wanted(model: Model, recipe: Recipe, encoders: Sequence[GivenEncoder]) -> W
     measures = {} if "sb" in prefixes else {SCENE: stages.scene_encoder, GAIT: stages.gait_encoder}
     return Wanted(
         [context for context in CONTEXTS if context in prefixes],
-        [OwnEncoder(each) for each in encoders],
+        own_encoders(encoders),
         measures=[encoder for name, encoder in measures.items() if name in reads],
     )

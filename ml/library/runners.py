@@ -160,6 +160,8 @@ def clips_of(
         if track_id is not None:
             raise InputError("A track's id needs the tracks; give them with --tracks.")
         return [Clip(name, Video(name), None, targets.get(name)) for name in names]
+    if isinstance(track_id, str) and track_id != "all":
+        raise InputError(f'The track\'s id must be a number or "all", and is {track_id!r}.')
     if track_id is not None and targets:
         raise InputError("--track-id and --targets both say who the runner is; give one of them.")
     by_video, clips = _by_video(tracks, names), []

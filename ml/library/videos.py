@@ -9,9 +9,10 @@ import numpy as np
 from ml import video as decoding
 from ml.encoders import pipeline as stages
 from ml.encoders.embeddings import Embeddings
-from ml.encoders.own import GivenEncoder, OwnEncoder
+from ml.encoders.own import GivenEncoders, own_encoders
 from ml.encoders.recipe import CONTEXTS, obtain_detector
 from ml.errors import InputError
+from ml.files import require_not_footage
 from ml.library.embedding import Embedder, Wanted
 from ml.library.networks import Networks
 from ml.library.runners import Clip, GivenTracks, TrackId, Tracks, clips_of
@@ -62,7 +63,7 @@ def embed(
     videos: Videos,
     *,
     contexts: Sequence[str] = USUAL_CONTEXTS,
-    encoders: Sequence[GivenEncoder] = (),
+    encoders: GivenEncoders = (),
     tracks: Tracks | None = None,
     track_id: TrackId = None,
     targets: Targets | None = None,
@@ -79,10 +80,12 @@ def embed(
     _require_contexts(contexts)
     if not contexts and not encoders:
         raise InputError("There is nothing to make; name a context, or give your own encoder.")
+    if out:
+        require_not_footage(Path(out))
     clips = clips_in(videos, tracks, track_id, targets)
     wanted = Wanted(
         list(dict.fromkeys(contexts)),
-        [OwnEncoder(each) for each in encoders],
+        own_encoders(encoders),
         Path(save_masked) if save_masked else None,
     )
     networks = networks or Networks()
@@ -90,12 +93,17 @@ def embed(
     return embedder.run(Path(out) if out else None, say)
 
 
-def clips_in(
-    videos: Videos, tracks: Tracks | None, track_id: TrackId, targets: Targets | None
-) -> list[Clip]:
+def names_of(videos: Videos) -> list[str]:
     given = [videos] if isinstance(videos, Path | str) else videos
     if not (names := list(dict.fromkeys(map(str, given)))):
         raise InputError("There are no videos to embed.")
+    return names
+
+
+def clips_in(
+    videos: Videos, tracks: Tracks | None, track_id: TrackId, targets: Targets | None
+) -> list[Clip]:
+    names = names_of(videos)
     if isinstance(targets, Path | str):
         targets = read_targets(Path(targets), names)
     return clips_of(names, tracks, track_id, {str(k): v for k, v in (targets or {}).items()})

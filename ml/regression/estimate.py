@@ -18,7 +18,7 @@ from ml.progress import Progress, no_progress
 from ml.regression import curve, light
 from ml.regression.algebra import Arrays, batches, standardiser
 from ml.regression.configs import GAIT, SCENE
-from ml.regression.labels import Labels
+from ml.regression.labels import Labels, without_lone_clips
 from ml.regression.protocols import Fold
 
 # Raise this when the stored arrays change their meaning.
@@ -29,6 +29,8 @@ Vectors = Mapping[str, np.ndarray]
 _MOST_CLIPS = 2000
 # With fewer clips, what is usual at a point is taken from the other points.
 _CLIPS_TO_KNOW_A_VIEW = 8
+# The average and the main axes of fewer clips than this would give each of them back.
+_LEAST_VIEW_CLIPS = 4
 # A view that is a tenth further from a clip than another has under half its say.
 _VIEW_SHARPNESS = 8
 # In times the distance within which nearly every held-out clip lies.
@@ -273,7 +275,9 @@ def fit(vectors: Vectors, labels: Labels) -> Estimator:
     widths = {name: scene.LENGTH if name == SCENE else vectors[name].shape[1] for name in names}
     _require(vectors, widths)
     rows = np.lexsort((labels.crt_seconds, labels.points))[curve.evenly(len(labels), _MOST_CLIPS)]
-    labels, waves = labels[rows], curve.random_waves()
+    kept, labels = without_lone_clips(labels[rows], _LEAST_VIEW_CLIPS if SCENE in names else 1)
+    kept = kept[np.argsort(labels.points[kept], kind="stable")]
+    rows, labels, waves = rows[kept], labels[kept], curve.random_waves()
     fitted, parts, places = {}, [], []
     own: dict[str, Any]
     for index, name in enumerate(names):

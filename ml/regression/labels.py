@@ -50,6 +50,18 @@ def with_previous_splits(labels: Labels) -> Labels:
     return replace(labels, previous=previous)
 
 
+def without_lone_clips(labels: Labels, least_clips: int) -> tuple[np.ndarray, Labels]:
+    """The rows to keep, and the labels with one point standing for all that have too few clips.
+
+    If those are too few even together, they are left out.
+    """
+    _, points, counts = np.unique(labels.points, return_inverse=True, return_counts=True)
+    is_lone = counts[points] < least_clips
+    shared = replace(labels, points=np.where(is_lone, labels.points.max() + 1, labels.points))
+    is_kept = ~is_lone | (is_lone.sum() >= min(least_clips, len(labels)))
+    return np.flatnonzero(is_kept), shared
+
+
 def joined(races: Sequence[Labels]) -> Labels:
     """Several races as one. A bib or a point of one race is never taken for another's."""
     columns, first_runner, first_point = [], 0, 0

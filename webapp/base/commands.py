@@ -6,6 +6,7 @@ from typing import Any
 from django.core.management import base
 
 from ml.errors import InputError
+from ml.files import require_not_footage
 
 
 class BaseCommand(base.BaseCommand):
@@ -39,4 +40,8 @@ def output_path(text: str) -> Path:
     is_writable = os.access(path if path.exists() else path.parent, os.W_OK)
     if path.is_dir() or not path.parent.is_dir() or not is_writable:
         raise argparse.ArgumentTypeError(f"{text} is not a file that can be written")
+    try:
+        require_not_footage(path)
+    except InputError as error:
+        raise argparse.ArgumentTypeError(str(error)) from None
     return path

@@ -1,6 +1,5 @@
 """Noticing the files in a folder that a camera or a copy has finished writing."""
 
-import re
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -10,6 +9,7 @@ from django.core.files import File
 from django.db import Error as DatabaseFailure
 from django.db import close_old_connections
 
+from ml.files import VIDEO_NAME
 from ml.video.source import looks_whole
 from webapp.footage import uploads
 from webapp.footage.card_files import NotFootage, require_original
@@ -19,7 +19,6 @@ from webapp.races.models import Race
 from webapp.storage.errors import StorageUnavailable
 
 # Nobody chose the files of a folder, and a copy may be called take.mp4.part until it is whole.
-_VIDEO_NAME = re.compile(r"\.(mp4|mov|m4v|mts|m2ts|ts|mkv|webm|avi|mxf|mpg|h?26[45]|hevc)$", re.I)
 # A file that is still and not whole may be a copy that has stalled, so it gets longer.
 _PATIENCE = 30
 _COMPARED_BYTES = 1024**2
@@ -30,7 +29,7 @@ def _is_footage(name: str) -> bool:
         require_original(name)
     except NotFootage:
         return False
-    return bool(_VIDEO_NAME.search(name))
+    return bool(VIDEO_NAME.search(name))
 
 
 def _begins_alike(recording: Recording, path: Path) -> bool:

@@ -73,6 +73,15 @@ def read_timing_file(path: Path, options: dict[str, Any], renamed: Renamed = _US
     return timing
 
 
+def start_seconds(options: dict[str, Any]) -> list[int]:
+    """The time of day of --start by the race's own clocks, if it is given."""
+    answers = answers_of({name: options[name] for name in ("start", "time_zone")})
+    if (start := answers.start) is None:
+        return []
+    start = start.astimezone(answers.zone) if start.tzinfo else start
+    return [start.hour * 3600 + start.minute * 60 + start.second]
+
+
 def _first_rows(timing: TimingFile) -> str:
     """A line for each column, so that a wide file fits a terminal."""
     headers, *rows = timing.first_rows

@@ -1,5 +1,6 @@
 import io
 import json
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -156,3 +157,44 @@ def test_own_arrays_work_alone_and_with_ours(tmp_path):
     assert library.Model.load(tmp_path / "m").estimator.reads == {"clock": 2}
     with pytest.raises(CommandError, match="reads your own clock; give the encoder"):
         run("predict", "a.mp4", "--model", tmp_path / "m")
+
+
+@pytest.mark.parametrize("lone_points", [1, 4])
+def test_a_point_with_one_clip_gives_neither_its_picture_nor_its_time_away(lone_points):
+    embeddings, rows = race(0, runners=14)
+    lone = [race(5 + point, point, runners=1) for point in range(1, lone_points + 1)]
+    rows += [replace(row, file=f"{n}.mp4", point=str(n)) for n, (_, (row,)) in enumerate(lone)]
+    scenes = np.vstack([embeddings.arrays["scene"], *(each.arrays["scene"] for each, _ in lone)])
+    model = library.fit((library.Embeddings([row.file for row in rows], {"scene": scenes}), rows))
+    for name, array in model.estimator.to_arrays().items():
+        if name.endswith("template"):
+            assert np.corrcoef(array.ravel(), scenes[14:, : array.size])[0, 1:].max() < 0.9
+        elif name.endswith("seconds_bounds"):
+            assert np.ptp(array) > 0
+
+
+def test_train_keeps_the_start_and_replaces_a_model_but_no_embeddings(tmp_path):
+    files, labels = saved(tmp_path, "a", *race(0, runners=12))
+    other = saved(tmp_path, "b", *race(1, runners=1))[0]
+    with pytest.raises(CommandError, match="would replace"):
+        run("train", "--out", other, files, "--labels", labels)
+    library.fit(race(0, runners=12), config="gait").save(out := tmp_path / "model.npz")
+    start = ["--start", "2024-06-29T03:00Z", "--time-zone", "Europe/Paris"]
+    run("train", "--out", out, files, "--labels", labels, *start)
+    assert library.Model.load(out).card.start_seconds == [5 * 3600]
+    assert len(library.predict(out, other).rows) == 1
+    assert re.match(r"A/bib0.mp4: \d+:\d\d:\d\d \(80%", run("predict", other, "--model", out))
+    with pytest.raises(InputError, match="videos or one npz file"):
+        library.predict(out, [files, other])
+
+
+@pytest.mark.parametrize("shape", [(), (2, 3)])
+def test_own_arrays_of_any_shape_need_no_file_of_embed(tmp_path, shape):
+    embeddings, rows = race(0, runners=12)
+    own = np.array([np.full(shape, row.crt_seconds) for row in rows])
+    np.savez(path := tmp_path / "own.npz", files=embeddings.files, x3d=own)
+    alone, named = (
+        library.fit((path, rows)),
+        library.fit((embeddings.joined(path), rows), config="x3d"),
+    )
+    assert library.predict(alone, path) == library.predict(named, path)

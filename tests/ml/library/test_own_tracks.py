@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from django.core.management import CommandError, call_command
 
 from ml import library, video
 from ml.errors import InputError
@@ -81,3 +82,25 @@ def test_a_folder_of_tracks_is_matched_by_name_and_never_by_guess(tmp_path):
     }
     with pytest.raises(InputError, match="could be the tracks of"):
         track_files(tmp_path, ["RP1/9.mp4", "RP2/9.mp4"])
+
+
+@pytest.mark.parametrize("command", ["track", "embed"])
+def test_a_forgotten_output_name_costs_no_video(clips, command):
+    before = clips[0].read_bytes()
+    with pytest.raises(CommandError, match="would replace the video"):
+        call_command(command, "--out", clips[0], clips[1])
+    with pytest.raises(InputError, match="would replace the video"):
+        library.embed(clips[1], out=clips[0])
+    assert clips[0].read_bytes() == before
+
+
+def test_one_encoder_needs_no_list_and_an_id_is_a_number(clips, networks):
+    given = {
+        "contexts": [],
+        "encoders": brightness,
+        "tracks": clips[0].parent,
+        "networks": networks,
+    }
+    assert list(library.embed(clips[0], **given).arrays) == ["brightness"]
+    with pytest.raises(InputError, match='a number or "all"'):
+        library.embed(clips[0], track_id="7", **given)

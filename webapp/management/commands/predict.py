@@ -22,11 +22,10 @@ class Command(BaseCommand):
         add_video_options(parser)
 
     def handle(self, *args: Any, **options: Any) -> None:
-        model, videos = library.Model.load(options["model"]), options["videos"]
-        is_embedded = len(videos) == 1 and videos[0].lower().endswith(".npz")
+        model = library.Model.load(options["model"])
         predictions = library.predict(
             model,
-            library.Embeddings.load(videos[0]) if is_embedded else videos,
+            options["videos"],
             arrays=options["arrays"],
             progress=self.show_progress,
             say=self.note,
@@ -45,5 +44,6 @@ class Command(BaseCommand):
 
 
 def _line(row: library.Prediction) -> str:
-    time, low, high = map(format_duration, (row.crt_seconds, row.low_seconds, row.high_seconds))
+    seconds = (row.crt_seconds, row.low_seconds, row.high_seconds)
+    time, low, high = (format_duration(round(each)) for each in seconds)
     return f"{row.file}: {time} (80% interval {low} to {high}){', out of range' * row.out_of_range}"

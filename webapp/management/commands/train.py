@@ -1,5 +1,7 @@
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
+from zipfile import BadZipFile, ZipFile
 
 from django.core.management.base import CommandParser
 
@@ -7,6 +9,7 @@ from ml.errors import InputError
 from ml.study.training import each_left_out, fit_races
 from webapp.base.commands import BaseCommand, output_path
 from webapp.management.label_options import LABELS_HELP, add_timing_options, dataset_of
+from webapp.management.timing_options import start_seconds
 
 
 class Command(BaseCommand):
@@ -46,8 +49,11 @@ class Command(BaseCommand):
                 f"--labels, and --arrays if it is given, need one file for each of the "
                 f"{len(paths)} files of embeddings, in the same order."
             )
-        if options["out"].resolve() in {p.resolve() for each in (paths, *columns) for p in each}:
-            raise InputError(f"--out would replace {options['out']}; give the model another name.")
+        out = options["out"]
+        inputs = {path.resolve() for each in (paths, *columns) for path in each}
+        if out.resolve() in inputs or _holds_embeddings(out):
+            raise InputError(f"--out would replace {out}; give the model another name.")
+        start = start_seconds(options)
         races = [
             dataset_of(path, labels, options, arrays)
             for path, labels, *arrays in zip(paths, *columns, strict=True)
@@ -55,8 +61,8 @@ class Command(BaseCommand):
         for path, race in zip(paths, races, strict=True):
             for note in race.notes:
                 self.note(f"{path}: {note}")
-        model = fit_races(races, options["config"], progress=self.show_progress)
-        model.save(options["out"])
+        model = fit_races(races, options["config"], start, self.show_progress)
+        model.save(out)
         card = model.card
         self.stdout.write(card.verdict)
         self.stdout.write(
@@ -71,4 +77,10 @@ class Command(BaseCommand):
             )
         if card.is_simulated:
             self.stdout.write("It learnt from a simulated race, so it says nothing of real ones.")
-        self.note(f"The model is in {options['out']}.")
+        self.note(f"The model is in {out}.")
+
+
+def _holds_embeddings(path: Path) -> bool:
+    with suppress(OSError, BadZipFile), ZipFile(path) as archive:
+        return "files.npy" in archive.namelist()
+    return False
