@@ -80,8 +80,9 @@ def train_again(race: Race) -> Job:
 
 
 def borrowers(race: Race) -> QuerySet[Race]:
-    """The other races that have pinned one of this race's models."""
-    return Race.objects.filter(analysis__pinned_model__race=race).exclude(pk=race.pk).order_by("pk")
+    """The other races that use one of this race's models, or have pinned one."""
+    has_one = Q(analysis__model__race=race) | Q(analysis__pinned_model__race=race)
+    return Race.objects.filter(has_one).exclude(pk=race.pk).order_by("pk")
 
 
 def delete_models(race: Race, why: Code) -> None:

@@ -1,10 +1,9 @@
 """Giving a team a model, from a file or from several of its races, and deleting one."""
 
-import hashlib
 from collections.abc import Sequence
 from dataclasses import asdict
 
-from django.db.models import Max, QuerySet
+from django.db.models import QuerySet
 from django.utils.text import Truncator
 from django.utils.translation import gettext
 
@@ -48,10 +47,8 @@ def add_model(team_id: int, name: str, given: model_file.Model) -> Model:
     """A name that the team has already gets its next version. Adding it again changes nothing."""
     recipe, fields = given.own_recipe(), team_models.as_fields(given)
     name = _tidy(name) or recipe.fingerprint
-    digest = hashlib.sha256(fields["arrays"]).hexdigest()
     with team_action(team_id):
-        kept = team_models.of_team(team_id)
-        if same := kept.filter(training_digest=digest, recipe=recipe.fingerprint).first():
+        if same := team_models.twin(team_id, recipe.fingerprint, fields["training_digest"]):
             if same.name == name:
                 return same
             sentence = gettext("The team has this very model already, as “{name}”.")
@@ -60,13 +57,11 @@ def add_model(team_id: int, name: str, given: model_file.Model) -> Model:
         stored, _ = models.Recipe.objects.get_or_create(
             fingerprint=recipe.fingerprint, defaults={"settings": asdict(recipe)}
         )
-        last = kept.filter(name=name).aggregate(last=Max("version", default=0))["last"]
         model = Model.objects.create(
             team_id=team_id,
             name=name,
-            version=last + 1,
+            version=team_models.next_version(team_id, name),
             recipe=stored,
-            training_digest=digest,
             **fields,
         )
         _record(team_id, model, codes.TEAM_MODEL_ADDED())
@@ -113,7 +108,7 @@ def _usable_recipes(team: Team, flow: str) -> set[Recipe]:
 def teaching_recipe(races: Sequence[Race]) -> models.Recipe:
     """The one recipe of races that a model can learn from. Raises with what stands in the way."""
     recipes: dict[str, models.Recipe] = {}
-    for race in races:
+    for index, race in enumerate(races):
         analysis = Analysis.objects.filter(race=race).select_related("recipe").first()
         if analysis is None or any(shortfall(race, analysis)):
             problem = gettext("{race} has too few labelled clips to learn from.")
@@ -121,6 +116,11 @@ def teaching_recipe(races: Sequence[Race]) -> models.Recipe:
             problem = gettext("{race} has an earlier recipe; switch it in its settings first.")
         elif recipes and analysis.recipe_id not in recipes:
             problem = gettext("{race} has other weights than the rest; switch them first.")
+        elif team_models.start_apart(race, races[:index]):
+            problem = gettext(
+                "{race} starts at another time of day than the rest, and the estimate reads the "
+                "light; train a model for each start."
+            )
         else:
             recipes[analysis.recipe_id] = analysis.recipe
             continue

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from webapp.analysis.versions import follow_labels, follow_splits
+from webapp.analysis.versions import follow_labels, follow_splits, follow_start
 from webapp.feeds.reads import place_mats
 from webapp.footage.derived import follow_timing
 from webapp.races import derived
@@ -98,6 +98,8 @@ class Touched:
                 follow_labels(race.pk, _SETTLE_SECONDS)
             else:
                 follow_splits(race, _SETTLE_SECONDS)
+            if own.starts or own.zone:
+                follow_start(race, _SETTLE_SECONDS)
 
 
 def _derive_timing(race: Race, touched: _OfRace) -> None:

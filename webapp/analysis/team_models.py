@@ -1,10 +1,11 @@
 """The models that any race of a team can use, and each as the file of `train` and `predict`."""
 
 from collections.abc import Sequence
+from hashlib import sha256
 from io import BytesIO
 from typing import Any
 
-from django.db.models import F, QuerySet
+from django.db.models import F, Max, QuerySet
 from django.http import FileResponse
 from django.utils.text import slugify
 from django.utils.translation import gettext
@@ -26,6 +27,15 @@ _DAY_SECONDS = 86400
 
 def of_team(team_id: int) -> QuerySet[Model]:
     return Model.objects.filter(team=team_id).defer("arrays").order_by("-pk")
+
+
+def twin(team_id: int, recipe_id: str, digest: str) -> Model | None:
+    """The very same model, if the team has it."""
+    return of_team(team_id).filter(recipe=recipe_id, training_digest=digest).first()
+
+
+def next_version(team_id: int, name: str) -> int:
+    return of_team(team_id).filter(name=name).aggregate(last=Max("version", default=0))["last"] + 1
 
 
 def candidates(race: Race, recipe_id: str) -> list[Model]:
@@ -59,7 +69,16 @@ def starts_at_another_hour(model: Model, race: Race) -> bool:
     if model.race_id == race.pk or not model.is_estimate:
         return False
     theirs = start_seconds([model.race]) if model.race else model.card["start_seconds"]
-    gaps = [abs(own - other) for own in start_seconds([race]) for other in theirs]
+    return _are_apart(start_seconds([race]), theirs)
+
+
+def start_apart(race: Race, others: Sequence[Race]) -> bool:
+    """One light would then stand for two race times."""
+    return any(_are_apart(start_seconds([race]), [other]) for other in start_seconds(others))
+
+
+def _are_apart(ours: Sequence[int], theirs: Sequence[int]) -> bool:
+    gaps = [abs(own - other) for own in ours for other in theirs]
     return bool(gaps) and all(min(gap, _DAY_SECONDS - gap) > _SAME_START_SECONDS for gap in gaps)
 
 
@@ -99,10 +118,12 @@ def _card(model: Model) -> Card | None:
 
 def as_fields(given: model_file.Model) -> dict[str, Any]:
     """What a team's `Model` keeps of a model file."""
+    arrays = packed(given.estimator.to_arrays())
     return {
         "config": configs.joined(given.estimator.reads),
         "regressor": DEFAULT,
-        "arrays": packed(given.estimator.to_arrays()),
+        "arrays": arrays,
+        "training_digest": sha256(arrays).hexdigest(),
         "card": given.card.model_dump(),
         "point_ids": [],
         "library_versions": given.card.versions,

@@ -42,6 +42,13 @@ def follow_splits(race: Race, delay_seconds: float = 0) -> None:
             renew_stamp(race.pk, digest.hexdigest())
 
 
+def follow_start(race: Race, delay_seconds: float = 0) -> None:
+    """Whether a race's model is in range elsewhere depends on when the two races start."""
+    users = Analysis.objects.filter(model__race=race).exclude(race=race).order_by("race")
+    for race_id in users.values_list("race", flat=True):
+        follow_labels(race_id, delay_seconds)
+
+
 def other_races_reports(race: Race) -> QuerySet[Report]:
     """The models that the team's other races trained and use, each with its report from there."""
     others = Analysis.objects.filter(race__event__team=race.event.team_id).exclude(race=race)

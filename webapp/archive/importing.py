@@ -3,6 +3,7 @@
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
+from hashlib import sha256
 from itertools import count, islice
 from pathlib import Path
 from typing import Any
@@ -14,7 +15,7 @@ from django.db.models import F, Q
 from ml.progress import Progress, no_progress
 from webapp.accounts.first_account import first_team
 from webapp.accounts.models import Team
-from webapp.analysis import scores
+from webapp.analysis import scores, team_models
 from webapp.analysis.models import Analysis, Embedding, Model, Recipe, gait_of
 from webapp.archive import container, format_2
 from webapp.archive.container import Reader, Refused
@@ -116,8 +117,7 @@ def _store_rows(archive: Reader, team: Team, file_names: dict[int, str]) -> Race
         elif table.model is Event:
             _insert(table, (row | {"team": team.pk} for row in rows), keys[Event])
         elif table.model is Model:
-            owned = (row | {"team": None if row.get("race") else team.pk} for row in rows)
-            _insert(table, owned, keys[Model])
+            keys[Model] = _insert_models(table, rows, keys[Model], team)
         elif table.model is Runner:
             named = (row | {"folded_name": folded(row.get("name", ""))} for row in rows)
             _insert(table, named, keys[Runner], "folded_name")
@@ -163,6 +163,22 @@ def _insert(table: Table, rows: Iterable[Row], keys: Sequence[Any], *added: str)
     remaining = prepared()
     while batch := list(islice(remaining, 1 if table.has_bytes else _ROWS_AT_ONCE)):
         insert_rows(table.model, columns, batch)
+
+
+def _insert_models(table: Table, rows: Iterable[Row], ids: Sequence[int], team: Team) -> list[int]:
+    """The id of each. A team keeps one copy of a model, however many archives bring it."""
+    taken: list[int] = []
+    for row, key in zip(rows, ids, strict=True):
+        if not row.get("race"):
+            digest = sha256(row["arrays"]).hexdigest()
+            if (twin := team_models.twin(team.pk, row["recipe"], digest)) and twin.pk not in taken:
+                taken.append(twin.pk)
+                continue
+            version = max(row["version"], team_models.next_version(team.pk, row["name"]))
+            row = row | {"team": team.pk, "version": version, "training_digest": digest}
+        _insert(table, [row], [key])
+        taken.append(key)
+    return taken
 
 
 def _recipe_id(row: Row) -> str:

@@ -29,7 +29,7 @@ def model_of(race):
 
 def later_edition(race):
     """The same course in the same team, with no clips."""
-    event = race.event.team.events.create(name="Next year")
+    event = race.event.team.events.create(name="Next year", time_zone=race.event.time_zone)
     later = event.races.create(name="Next year")
     for point in race.points.all():
         place = event.places.create(name=point.name)

@@ -15,7 +15,7 @@ from tests.site.api.steps import at, listed, program, send
 from tests.site.direct_writes import labels_changed
 from tests.site.support import embedded_clip, run_jobs, text, url
 from webapp.accounts.models import Role, Team
-from webapp.actions.races import delete_race
+from webapp.actions.races import delete_race, edit_race
 from webapp.analysis import team_models
 from webapp.analysis.models import Analysis, Model, unpacked
 from webapp.archive.exporting import archive_chunks
@@ -136,7 +136,9 @@ def test_a_model_of_several_races_outlives_them_and_comes_along_in_an_archive(
 def test_a_model_borrowed_from_a_race_is_archived_without_its_clips(last_year, tmp_path):
     film(later := later_edition(last_year), [12], weather=1, has_split=False)
     (tmp_path / "race.zip").write_bytes(b"".join(archive_chunks(later)))
-    model = model_of(import_race(tmp_path / "race.zip", Team.objects.create(name="Away")))
+    away = Team.objects.create(name="Away")
+    model, again = (model_of(import_race(tmp_path / "race.zip", away)) for _ in range(2))
+    assert list(team_models.of_team(away.pk)) == [model] == [again]
     assert (model.race, model.name, model.card["clips"]) == (None, "Ultra", len(HOURS))
     assert all(name.startswith("estimate.") for name in unpacked(model.arrays))
 
@@ -171,3 +173,22 @@ def test_a_file_that_no_race_could_use_is_refused_with_the_cause(content, last_y
         assert cause in text(uploaded(owner, reverse("team_models", args=[team.pk]), bad))
         assert cause in uploaded(program(team), TEAM_MODELS, bad).json()["problems"]["file"][0]
     assert not team_models.of_team(team.pk)
+
+
+def test_races_that_start_at_other_hours_cannot_teach_one_model(last_year, team):
+    film(short := later_edition(last_year), HOURS[:13], weather=1)
+    asked = (program(team), "post", f"{TEAM_MODELS}train/", {"races": [last_year.pk, short.pk]})
+    edit_race(short, {"start": last_year.start + timedelta(days=365, hours=8)})
+    assert "starts at another time of day" in send(*asked, 400)["problems"]["races"][0]
+    edit_race(short, {"start": last_year.start + timedelta(days=365, minutes=10)})
+    send(*asked, 202)
+
+
+def test_a_borrower_follows_either_start_and_is_named_before_its_lender_goes(last_year, owner):
+    (clip,) = film(later := later_edition(last_year), [13.3], weather=1, has_split=False)
+    start = last_year.start + timedelta(hours=2)
+    for race, is_out_of_range in ((later, True), (last_year, False)):
+        edit_race(race, {"start": start})
+        run_jobs()
+        assert prediction(clip).is_out_of_range == is_out_of_range
+    assert "Next year uses a model of this race" in text(owner.get(url("race_settings", last_year)))

@@ -156,7 +156,7 @@ def test_a_race_that_loses_a_borrowed_model_falls_back_and_says_why(owner, train
     own = model_of(later)
     post(owner, later, pin=model_of(trained).pk)
     warning = text(owner.get(url("race_settings", trained)))
-    assert "Next year has pinned a model of this race" in warning
+    assert "Next year uses a model of this race" in warning
     owner.post(url("remove_race", trained), {"name": "Ultra"})
     assert model_of(later) == own
     run_jobs()
