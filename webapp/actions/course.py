@@ -9,14 +9,19 @@ from django.utils.translation import gettext
 
 from ml.errors import InputError
 from ml.timing.limits import MAX_POINTS
-from ml.timing.model import Point
 from ml.timing.wording import tidy
 from webapp.actions.core import BadField, BasedOn, Stale, Versions, differing, event_action, fresh
+from webapp.actions.places import (
+    follow_point,
+    hand_on_links,
+    place_after_edit,
+    stays_when_renamed,
+)
 from webapp.audit import codes as common
 from webapp.audit.trail import Kind, record
 from webapp.races import codes
 from webapp.races.audit import record_edits
-from webapp.races.course import distances_out_of_order, out_of_order_sentence, place_named
+from webapp.races.course import distances_out_of_order, out_of_order_sentence
 from webapp.races.models import Place, Race, RecordingPoint
 from webapp.races.wall_time import instant_of, on_the_wall, wall_text
 
@@ -71,6 +76,7 @@ def edit_course(
         race = fresh(race)
         stored = {point.pk: point for point in race.points.select_related("place")}
         before = {pk: shown_point(race, point) for pk, point in stored.items()}
+        places = {pk: point.place for pk, point in stored.items()}
         edited = [_compared(race, stored, edit) for edit in edits if edit.wanted]
         removed = [stored.pop(pk) for pk, wanted, _ in edits if wanted is None and pk in stored]
         for point in removed:
@@ -89,10 +95,13 @@ def edit_course(
             if changes or point.order != order:
                 point.order = order
                 if changes.keys() & {"name", "place_name"}:
-                    kept = before[point.pk]["place_name"] if point.pk else ""
-                    named = changes["place_name"].new if "place_name" in changes else kept
-                    point.place = _place(race, point, named)
+                    shown = before[point.pk]["place_name"] if point.pk else ""
+                    point.place = _place(race, point, shown, changes)
                 point.save()
+        for pk, point in stored.items():
+            if point.place != places[pk]:
+                follow_point(race, places[pk], point.place)
+        hand_on_links(race.volunteer_links.exclude(place__in=race.points.values("place")))
         for point, changes in () if is_new else changed:
             _record(race, point, before.get(point.pk), changes)
         # Which lap a reported bib is of turns on the rest, but on neither of these.
@@ -217,13 +226,13 @@ def _next(wanted: TimeOfDay, earliest: datetime) -> datetime:
     )
 
 
-def _place(race: Race, point: RecordingPoint, place_name: str) -> Place:
-    name = place_name or Point(point.name).place
-    # Renaming a place's only point renames the place, so its cameras and sightings stay with it.
-    if point.pk and point.place.points.count() == 1 and not race.event.places.filter(name=name):
-        point.place.name = name
-        point.place.save()
-    return place_named(race, name)
+def _place(race: Race, point: RecordingPoint, shown: str, changes: Mapping[str, Versions]) -> Place:
+    """`shown` is the place's name before the edit, or empty if that was the point's own."""
+    if "place_name" in changes:
+        return place_after_edit(race, point, changes["place_name"].new)
+    if point.pk and not shown and stays_when_renamed(race, point):
+        return point.place
+    return place_after_edit(race, point, shown)
 
 
 def _record(

@@ -9,6 +9,7 @@ from webapp.accounts.models import Team
 from webapp.actions.core import BasedOn, differing, edit, event_action, fresh, team_action
 from webapp.actions.course import PointEdit, edit_course
 from webapp.actions.models import delete_models
+from webapp.actions.places import hand_on_links
 from webapp.actions.studies import forget_other_race
 from webapp.analysis.codes import PIN_LOST_WITH_RACE
 from webapp.audit import codes as common
@@ -129,7 +130,7 @@ def delete_race(race: Race) -> None:
         subject = codes.RACE(name=race.name)
         record_for_team(race.event.team_id, subject, new=common.DELETED(), kind=Kind.DELETION)
         Sighting.objects.filter(runner=None, point__race=race).delete()
-        _hand_on_links(race)
+        hand_on_links(race.volunteer_links.all())
         race.delete()
         # A bib that two races shared now has one runner.
         for other in race.event.races.all():
@@ -137,10 +138,3 @@ def delete_race(race: Race) -> None:
         emptied = Event.objects.filter(pk=race.event_id, races=None)
         delete_recordings(Recording.objects.filter(event__in=emptied))
         emptied.delete()
-
-
-def _hand_on_links(race: Race) -> None:
-    """A station's printed code serves every race there, and must outlive the one that made it."""
-    for link in race.volunteer_links.all():
-        if point := link.place.points.exclude(race=race).order_by("race").first():
-            edit(link, {"race": point.race})

@@ -9,14 +9,14 @@ UNDRIVEN = {
         course.shown_point credentials.credentials_beyond deletion.due erasure.own_clips
         erasure.still_shown erasure.races_that_filmed footage.uploaded_clip
         footage.unplaced_folders impact.of_deleting_runner impact.of_moving_runner
-        keys.require_still_owner
+        keys.require_still_owner places.stays_when_renamed
         impact.of_removing_point impact.of_deleting_race links.shared_clips models.analysis_of
         models.borrowers publishing.published_states races.shown_like retention.races_due
         retention.failed_deletions runners.counterparts teams.check_role_change
         teams.open_invitations verdicts.camera_of weights.awaiting_better_weights
     """,
     "Steps of a driven action, of a job that the machine runs, or of its rebuild.": """
-        models.delete_and_unpin
+        models.delete_and_unpin places.place_after_edit places.follow_point places.hand_on_links
         deletion.replace_damaged models.delete_models publishing.drop_cached_pages
         rebuilding.rebuild_footage rebuilding.save_opinion rebuilding.apply_statements
         cameras.clocks_kept studies.forget_other_race studies.redo_studies times.set_video_time
