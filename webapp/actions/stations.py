@@ -83,8 +83,8 @@ def _problem(race: Race, place: Place, typed: Typed) -> str:
         typed.side == ANSWER and typed.answer not in Note.Answer.values
     ):
         return gettext("Its reason or answer is not one of those on the page.")
-    if len(typed.note) > NOTE_LENGTH or not typed.note.isprintable():
-        return gettext("A note has up to {most} printable characters.").format(most=NOTE_LENGTH)
+    if len(typed.note) > NOTE_LENGTH:
+        return gettext("Use at most {most} characters.").format(most=NOTE_LENGTH)
     is_time = typed.side not in (DROP, ANSWER)
     try:
         _sighting(race, place, typed if is_time else replace(typed, side=Side.IN), None)
@@ -119,12 +119,15 @@ def receive(race: Race, place: Place, entries: Sequence[Typed], user_id: int | N
 
 
 def _take_back(race: Race, entry: Entry) -> None:
-    if entry.sighting:
-        take_back(entry.sighting)
-    if entry.drop:
-        withdraw_drop(race, entry.drop)
-    if entry.note:
-        delete_note(entry.note)
+    """Entries that say the same share what they made, and it holds while any of them does."""
+    sighting, drop, note = entry.sighting, entry.drop, entry.note
+    Entry.objects.filter(pk=entry.pk).update(sighting=None, drop=None, note=None)
+    if sighting and not Entry.objects.filter(sighting=sighting).exists():
+        take_back(sighting)
+    if drop and not Entry.objects.filter(drop=drop).exists():
+        withdraw_drop(race, drop)
+    if note:
+        delete_note(note)
 
 
 def _store(

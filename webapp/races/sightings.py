@@ -58,6 +58,8 @@ def add_reports(race: Race, reports: Sequence[Sighting]) -> tuple[list[int], dic
     here = Sighting.objects.filter(place__in={each.place_id for each in reports})
     if all(each.source != Sighting.Source.FILE for each in reports):
         here = here.exclude(source=Sighting.Source.FILE.value)
+    # A volunteer who types a time again, after taking it back, means it. A program may be retrying.
+    here = here.exclude(source=Sighting.Source.TYPED.value, is_withdrawn=True)
     stored = {_report(each): each for batch in batches(bibs) for each in here.filter(bib__in=batch)}
     new = [each for each in reports if stored.setdefault(_report(each), each) is each]
     wearers, runner_ids = Wearers(race.event_id, bibs), defaultdict(set)

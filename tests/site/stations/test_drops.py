@@ -121,9 +121,15 @@ def test_erasure_takes_drops_and_notes(race, send, entry, drop, runner):
 
 @pytest.mark.parametrize(
     "fault",
-    [{"reason": "bored"}, {"note": "x" * 501}, {"note": "\0"}, {"side": "answer"}, {"bib": ""}],
+    [{"reason": "bored"}, {"note": "x" * 501}, {"side": "answer"}, {"bib": ""}],
 )
 def test_a_bad_one_is_refused_alone(fault, send, entry, drop, runner):
     bad, good = send(drop("bad", 9, **fault), entry("good", 9)).json()["receipts"]
     assert bad["problem"] and not good["problem"]
     assert outcome(runner)[0] == ""
+
+
+def test_no_drop_is_refused_for_the_characters_in_its_note(send, drop, runner):
+    running = "\N{RUNNER}\N{ZERO WIDTH JOINER}\N{FEMALE SIGN}"
+    send(drop("a", 9, note=f"By\0bus {running}\ud83c"))
+    assert runner.drop_reports.get().note == f"By bus {running}"

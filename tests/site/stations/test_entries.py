@@ -95,3 +95,23 @@ def test_the_roster_holds_every_race_that_passes_here(race, place, editor):
 def test_a_loops_place_is_offered_once(race, editor):
     add_point(race, Point("Garañón (lap 2)", 116), 3)
     assert text(editor.get(url("stations", race))).count("Garañón") == 1
+
+
+@pytest.mark.parametrize("side", ["in", "drop"])
+def test_a_paper_time_holds_while_any_entry_of_it_does(race, send, entry, side):
+    """It has no seconds, so typing it again gives the very same instant."""
+
+    def holds():
+        runner = race.runners.get()
+        return runner.status == "DNF" or runner.splits.exists()
+
+    send(entry("a", 9, side=side))
+    send(entry("a", 9, side=side, taken_back=True))
+    send(entry("again", 9, side=side))
+    assert holds()
+    send(entry("twice", 9, side=side))
+    for _ in range(2):
+        send(entry("twice", 9, side=side, taken_back=True))
+    assert holds()
+    send(entry("again", 9, side=side, taken_back=True))
+    assert not holds()

@@ -1,4 +1,5 @@
 import json
+import re
 from datetime import UTC, datetime
 
 from django import forms
@@ -11,6 +12,8 @@ from webapp.stations.models import KEY_LENGTH
 MOST_ENTRIES = 50
 _LARGEST_ID = 2**53
 _YEAR_3000_MS = 32_503_680_000_000
+# Control characters, and half an emoji. No drop is refused for what a keyboard put in its note.
+_UNSTORABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
 class _EntryForm(forms.Form):
@@ -59,5 +62,5 @@ def _typed(entry: object) -> Typed:
         taken_back=fields["taken_back"],
         race_id=fields["race"],
         point_ids=tuple(int(pk) for pk in fields["points"].split(",") if pk),
-        **texts | {"note": " ".join(texts["note"].split())},
+        **texts | {"note": " ".join(_UNSTORABLE.sub(" ", texts["note"]).split())},
     )
