@@ -133,7 +133,8 @@ def steps_of(race: Race, history: Sequence[Race]) -> Iterator[Step]:
     for first, end in zip(studies, [*studies[1:], len(now)], strict=True):
         field = study_field(race, now[first], editions)
         known = race.runners(runner[first:end]).known_at(now[first:end])
-        yield field.setting, *walk_of(field, so_far_of(field, known))
+        last, walk = walk_of(field, so_far_of(field, known))
+        yield field.setting, last, walk
 
 
 def replay_of(race: Race, steps: Iterable[Step], learnt: Learnt) -> Replay:

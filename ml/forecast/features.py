@@ -6,6 +6,7 @@ the start or a point that can be forecast.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -277,7 +278,7 @@ def _daily_waves(setting: Setting, began: Floats, ended: Floats) -> dict[str, Fl
     # In single precision a sine takes a tenth of the time.
     middle = RADIANS_PER_SECOND * (3600 * setting.start_hour + (began + ended) / 2)
     middle, days = middle.astype(np.float32), ((ended - began) / 86_400).astype(np.float32)
-    waves = {}
+    waves: dict[str, Any] = {}
     for count in range(1, DAILY_WAVES + 1):
         kept = np.sinc(count * days)
         waves[f"clock_sin_{count}"] = kept * np.sin(count * middle)

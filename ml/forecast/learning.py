@@ -62,15 +62,10 @@ def lesson_of(
     def was_reached(end: Ints) -> Mask:
         return race.in_seconds[runner, end] > race.in_seconds[runner, point]
 
-    kinds = [
-        (end, sample(was_reached(end) & wanted))
-        for end, wanted in [
-            (targets["next"].point, True),
-            (finish.point, ~np.isnan(finish.baseline_seconds)),
-            (anywhere, True),
-        ]
-    ]
-    ends, chosen = map(np.array, zip(*kinds, strict=True))
+    ends = np.array([targets["next"].point, finish.point, anywhere])
+    wanted = np.array([was_reached(end) for end in ends])
+    wanted[1] &= ~np.isnan(finish.baseline_seconds)
+    chosen = np.array([sample(each) for each in wanted])
     may_drop = sample(point < finish.point)
     has_dropped = np.isnan(race.in_seconds[runner, finish.point])
 
