@@ -57,7 +57,7 @@ def _totals(races: list[simulator.SimulatedRace], measure: Measure) -> dict[str,
 def _accuracy(pairs: list[tuple[np.ndarray, np.ndarray]]) -> dict[str, Any]:
     found, true = (gait.shown(rows) for rows in zip(*pairs, strict=True))
     cadence_misses_spm = np.abs(found - true)[:, watch.CADENCE]
-    speed_misses = np.abs(found / true - 1)[:, watch.SPEED]
+    speed_misses = np.abs(found[:, watch.SPEED] / true[:, watch.SPEED] - 1)
     return {
         "clips": len(found),
         "cadence_shown": int(np.isfinite(cadence_misses_spm).sum()),

@@ -9152,6 +9152,10 @@ components:
           $ref: '#/components/schemas/GaitMeasures'
         others:
           $ref: '#/components/schemas/GaitMeasures'
+        others_are_assumed:
+          type: boolean
+          description: Hardly anyone moved in the same way, so `others` is worked
+            out from the rest.
         others_running_share:
           type: number
           format: double
@@ -9169,6 +9173,7 @@ components:
       - is_on_watch_list
       - is_running
       - others
+      - others_are_assumed
       - others_running_share
       - own
       - point

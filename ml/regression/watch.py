@@ -15,6 +15,8 @@ from ml.encoders import gait
 CADENCE, SPEED, STEP, RUNNING = range(4)
 # With fewer clips from a camera, what is usual there is not known.
 LEAST_CLIPS = 6
+# Fewer walkers than this, or fewer runners, would only be compared with themselves.
+_LEAST_ALIKE = 3
 # A clip is compared with this many that are nearest in time.
 _NEIGHBOURS = 31
 
@@ -58,6 +60,8 @@ class Comparison:
     own: np.ndarray
     # The same of the others who moved in the same way. Running is the share of all who ran.
     usual: np.ndarray
+    # Hardly anyone moved in the same way, so `usual` is worked out from those who did not.
+    is_assumed: np.ndarray
     # The row of the same person's last clip from an earlier point, or -1.
     earlier: np.ndarray
     # How far cadence and speed fall short of what the others and the clip before lead one to
@@ -76,18 +80,22 @@ def compare(clips: Clips) -> Comparison:
     logs = np.log(own[:, :STEP])
     # Steps that cannot be counted are held to the walkers' lower standard.
     runs = own[:, RUNNING] == 1
-    levels, spreads = np.full((2, *logs.shape), np.nan)
-    running_shares = np.full(len(own), np.nan)
+    # Each holds a table for a walk and one for a run.
+    both_levels, both_spreads = np.full((2, 2, *logs.shape), np.nan)
+    running_shares, is_assumed = np.full(len(own), np.nan), np.zeros(len(own), bool)
     groups = _groups(clips, np.isfinite(own[:, RUNNING]))
     for group in np.unique(groups[groups >= 0]):
         rows = np.flatnonzero(groups == group)
         seconds, kinds = clips.clock_seconds[rows], own[rows, RUNNING]
         if np.isfinite(kinds).sum() >= LEAST_CLIPS:
             running_shares[rows] = _nearby(kinds, seconds, mean=True)
+            alike = np.where(runs[rows], (kinds == 1).sum(), (kinds == 0).sum())
+            is_assumed[rows] = alike < _LEAST_ALIKE
         for column in (CADENCE, SPEED):
-            levels[rows, column], spreads[rows, column] = _usual(
+            both_levels[:, rows, column], both_spreads[:, rows, column] = _usual(
                 logs[rows, column], kinds, seconds, column
             )
+    levels, spreads = (np.choose(runs[:, None], both) for both in (both_levels, both_spreads))
     differences, earlier = logs - levels, _earlier_rows(clips)
     alone = _shortfall(differences / spreads, runs)
     # Trouble that goes on must not become the runner's own way of moving.
@@ -97,9 +105,11 @@ def compare(clips: Clips) -> Comparison:
     spreads *= np.sqrt(1 - is_known * _OWN_SHARE**2)
     shortfall = _shortfall((differences - expected) / spreads, runs)
     is_listed = (shortfall > _LISTED_SHORTFALL) & (differences < _NOTICED).any(1)
+    # Walking is no reason to be listed, so neither is a jog that keeps up with the walkers.
+    is_listed &= ~runs | (logs[:, SPEED] < both_levels[0, :, SPEED])
     cadence_spm, speed = np.exp(levels).T
     usual = np.c_[cadence_spm, speed, 60 * speed / cadence_spm, running_shares]
-    return Comparison(own, usual, earlier, shortfall, is_listed)
+    return Comparison(own, usual, is_assumed, earlier, shortfall, is_listed)
 
 
 def _groups(clips: Clips, is_clear: np.ndarray) -> np.ndarray:
@@ -115,17 +125,16 @@ def _groups(clips: Clips, is_clear: np.ndarray) -> np.ndarray:
 def _usual(
     logs: np.ndarray, kinds: np.ndarray, seconds: np.ndarray, column: int
 ) -> tuple[np.ndarray, np.ndarray]:
-    """For each clip of one group, the level of its kind at its hour, and the scatter about that."""
+    """The level of a walk and of a run at the hour of each clip of a group, and their scatter."""
+    levels, spreads = np.full((2, 2, len(logs)), np.nan)
     by_kind = [np.where(kinds == kind, logs, np.nan) for kind in (0, 1)]
     counts = np.isfinite(by_kind).sum(1)
     if counts.sum() < LEAST_CLIPS:
-        return np.full(len(logs), np.nan), np.full(len(logs), np.nan)
+        return levels, spreads
     medians = np.nan_to_num([_nearby(values, seconds) for values in by_kind])
-    levels, spreads = np.empty((2, len(logs)))
-    for kind, rows in enumerate([kinds != 1, kinds == 1]):
-        # One or two of a kind would only be compared with themselves.
-        alike = min(counts[kind], _NEIGHBOURS) * (counts[kind] > 2)
-        unlike = _OTHER_KIND_CLIPS * (counts[1 - kind] > 2)
+    for kind in (0, 1):
+        alike = min(counts[kind], _NEIGHBOURS) * (counts[kind] >= _LEAST_ALIKE)
+        unlike = _OTHER_KIND_CLIPS * (counts[1 - kind] >= _LEAST_ALIKE)
         converted = medians[1 - kind] + (1 if kind else -1) * _RUN_OVER_WALK[column]
         level = (alike * medians[kind] + unlike * converted) / (alike + unlike)
         misses = np.abs(by_kind[kind] - level)
@@ -135,7 +144,7 @@ def _usual(
             weights=[counts[kind] * bool(alike), _USUAL_SPREAD_CLIPS],
         )
         # The level is itself in doubt where it rests on few clips.
-        levels[rows], spreads[rows] = level[rows], np.sqrt(variance * (1 + 1 / (alike + unlike)))
+        levels[kind], spreads[kind] = level, np.sqrt(variance * (1 + 1 / (alike + unlike)))
     return levels, spreads
 
 

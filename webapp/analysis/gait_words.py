@@ -37,6 +37,8 @@ class Doing(NamedTuple):
     own: Measures
     # Those who moved in the same way, at the same place and hour.
     others: Measures
+    # Hardly anyone did, so `others` is worked out from those who moved in the other way.
+    is_assumed: bool
     is_listed: bool
     # The same runner's clip before this one.
     earlier: "Doing | None"
@@ -101,7 +103,9 @@ def beside_others(doing: Doing) -> str:
     """Empty where too few others were filmed."""
     if doing.speed_difference is None and doing.cadence_difference is None:
         return ""
-    if doing.own.running is None:
+    if doing.is_assumed:
+        others = gettext("an ordinary run") if doing.own.running else gettext("an ordinary walk")
+    elif doing.own.running is None:
         others = gettext("those who walked")
     else:
         others = gettext("other runners") if doing.own.running else gettext("other walkers")

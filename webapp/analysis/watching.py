@@ -129,6 +129,7 @@ class RaceGaits:
             None if point_id == _NONE else int(point_id),
             Measures.of(found.own[row]),
             Measures.of(found.usual[row]),
+            bool(found.is_assumed[row]),
             bool(found.is_listed[row]),
             self.doing(earlier_id, with_earlier=False) if has_earlier else None,
         )

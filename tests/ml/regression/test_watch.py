@@ -32,6 +32,20 @@ def test_a_struggling_walker_is_listed_and_an_ordinary_one_is_not(running_share)
     assert compare(clips).ratios[3, SPEED] == pytest.approx(0.6, abs=0.05)
 
 
+@pytest.mark.parametrize("running_share", [0, 0.4, 1])
+def test_a_jog_is_listed_only_if_it_is_slower_than_the_walkers(running_share):
+    clips = field(40, running_share=running_share)
+    clips.gaits[[3, 4, 5]] = [[150, 0.04, speed, 0.9, 1] for speed in (0.86, 0.55, 0)]
+    clips.gaits[5, gait.CADENCE] = 135
+    assert listed(clips) == [4]
+
+
+def test_what_is_usual_is_marked_as_assumed_where_hardly_anyone_moves_alike():
+    clips = field(20, points=2, running_share=1)
+    clips.gaits[[0, 1, 20, 21, 22]] = WALK
+    assert np.flatnonzero(compare(clips).is_assumed).tolist() == [0, 1]
+
+
 def test_a_steep_place_or_a_hot_hour_slows_everyone_and_lists_nobody():
     clips = field(200, points=2)
     is_hard = (clips.views == 1) | (clips.people > 120)

@@ -34,7 +34,7 @@ def test_the_pages_name_a_struggling_runner_without_a_model(viewer, race, strugg
     (sign,) = race_signs(race)
     assert sign[:3] == (later.runner_id, later.pk, later.point_id)
     assert sign.reason == (
-        "Beside other walkers there at that hour: 49% slower, 26% fewer steps a minute, "
+        "Beside an ordinary walk there at that hour: 49% slower, 26% fewer steps a minute, "
         "31% shorter steps. They were running in their last clip."
     )
     for address in (
@@ -102,6 +102,9 @@ def test_a_run_with_unclear_steps_is_not_called_a_walk_or_a_change(viewer, race,
     earlier, later = struggling
     moves(earlier, [170, 0.05, 1.5, 0.9, 1])
     moves(later, [0, 0, 1.5, 0.2, 0])
+    for clip in race.clips.filter(bib__in="124", point=later.point):
+        moves(clip, [115, 0.02, 0.8, 0.9, 0])
+    assert "Much like other walkers" in text(viewer.get(clip.get_absolute_url()))
     page = text(viewer.get(later.get_absolute_url()))
     assert "Beside those who walked there at that hour" in page
     assert "Since their last clip" not in page
@@ -114,6 +117,7 @@ def test_the_api_gives_the_measures_and_the_list(race, struggling):
     assert (first["is_running"], second["is_running"]) == (True, False)
     assert second["own"] == {"cadence_spm": 84, "speed_mps": 0.774, "step_m": 0.553}
     assert (second["earlier_clip"], second["others_running_share"]) == (earlier.pk, 0.875)
+    assert (first["others_are_assumed"], second["others_are_assumed"]) == (False, True)
     (entry,) = api.get(at(race, "watch-list/")).json()["results"]
     assert (entry["gait"], entry["result"]["predicted_seconds"]) == (second, None)
     assert api.get(at(race, "gait/next-leg/")).json()["verdict"] == "too_few"

@@ -33,6 +33,10 @@ class GaitSerializer(serializers.Serializer):
     is_running = maybe(serializers.BooleanField, source="own.running")
     own = GaitMeasuresSerializer()
     others = GaitMeasuresSerializer()
+    others_are_assumed = serializers.BooleanField(
+        source="is_assumed",
+        help_text="Hardly anyone moved in the same way, so `others` is worked out from the rest.",
+    )
     others_running_share = maybe(serializers.FloatField, source="others.running")
     earlier_clip = maybe(serializers.IntegerField, source="earlier.clip_id")
     is_on_watch_list = serializers.BooleanField(source="is_listed")
