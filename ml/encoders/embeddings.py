@@ -66,7 +66,8 @@ class Embeddings:
     arrays: Mapping[str, np.ndarray]
     # As `Recipe.described` gives it. None for arrays that were made elsewhere.
     recipe: dict[str, Any] | None = None
-    # For each array that a user's encoder made: that encoder's `name`, `kind` and `sha256`.
+    # For each array that a user's encoder made: that encoder's `name`, `kind` and `sha256`,
+    # and the `context` "full" if it saw the whole frame and not the runner.
     encoders: Mapping[str, dict[str, str]] = field(default_factory=dict)
     is_simulated: bool = False
     # Why each video that has no row was left out. This is not saved.
@@ -163,6 +164,11 @@ def require_same_encoders(
     """An ONNX file is known by its hash. A Python file may be edited and still do the same."""
     for name in sorted(used.keys() & given.keys()):
         first, second = used[name], given[name]
+        if first.get("context") != second.get("context"):
+            raise InputError(
+                f"The array {name} was made once of the runner, and once of the whole frame with "
+                "--context full; embed both in the same way."
+            )
         if first["sha256"] == second["sha256"]:
             continue
         if first["kind"] == second["kind"] == "onnx":
@@ -198,7 +204,7 @@ def _recipe(array: np.ndarray, path: Path) -> dict[str, Any] | None:
 def _encoders(array: np.ndarray, path: Path) -> dict[str, dict[str, str]]:
     try:
         return {
-            name: {key: str(encoder[key]) for key in ("name", "kind", "sha256")}
+            name: {key: str(encoder[key]) for key in ("name", "kind", "sha256", *encoder)}
             for name, encoder in json.loads(array.item()).items()
         }
     except (ValueError, TypeError, KeyError, AttributeError):

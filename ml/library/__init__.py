@@ -8,7 +8,7 @@ from ml.library.models import Prediction, Predictions, fit, predict, study
 from ml.library.networks import Networks
 from ml.library.videos import embed, mask, track
 from ml.regression.model_file import Model
-from ml.study.labelling import Row
+from ml.study.labelling import Row, read_timing
 from ml.tracking.targets import Target
 
 __all__ = [
@@ -26,6 +26,7 @@ __all__ = [
     "fit",
     "mask",
     "predict",
+    "read_timing",
     "study",
     "track",
 ]

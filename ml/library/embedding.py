@@ -4,6 +4,7 @@ import os
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -39,6 +40,8 @@ class Wanted:
     masked_folder: Path | None = None
     # Built-in encoders that are wanted without the context that brings them.
     measures: Sequence[Encoder] = ()
+    # Whether the user's encoders get the context `full` in place of the runner.
+    own_see_whole_frame: bool = False
 
 
 class Embedder:
@@ -77,6 +80,9 @@ class Embedder:
             else:
                 rows[clip.name], reused = result, reused + is_reused
                 require_same_shapes(*next(iter(rows.items())), clip.name, result)
+                # Only now, or a clip of the wrong shape would stop the mended encoder too.
+                if saved and not is_reused:
+                    saved.put(_identity(clip), self._masked_files(clip), result)
             self._progress("Embedding", (len(rows) + len(failures)) / len(self._clips))
         if reused:
             say(f"{reused} of {len(self._clips)} clips were done by an earlier run.")
@@ -108,7 +114,9 @@ class Embedder:
             return False
         try:
             footage = clip.footage(self._pipeline)
-            now = encode(self._runner_shot(clip, footage), self._wanted.own)
+            now = encode(
+                self._shot(clip, footage, self._wanted.own_see_whole_frame), self._wanted.own
+            )
         except InputError:
             return False
         return now.keys() == {name for name in before if not is_built_in(name)} and all(
@@ -119,39 +127,34 @@ class Embedder:
 
     def _attempt(self, clip: Clip, saved: SavedWork | None) -> tuple[Arrays | InputError, bool]:
         """The clip's arrays or its fault, and whether an earlier run made them."""
-        files = self._masked_files(clip)
         try:
-            identity = _identity(clip) if saved else None
-            if saved and (arrays := saved.get(identity, files)):
+            if saved and (arrays := saved.get(_identity(clip), self._masked_files(clip))):
                 return arrays, True
-            arrays = self._embedded(clip)
+            return self._embedded(clip), False
         except InputError as error:
             return error, False
-        if saved:
-            saved.put(identity, files, arrays)
-        return arrays, False
 
-    def _runner_shot(self, clip: Clip, footage: stages.Footage) -> Shot:
-        """With the context `full` alone nobody is tracked, for the user's encoders either."""
-        if list(self._wanted.contexts) == ["full"] and not self._wanted.measures:
-            return stages.shot_of(footage, stages.whole_frame(footage))
-        return stages.shot_of(footage, clip.passage(footage, self._pipeline))
+    def _shot(self, clip: Clip, footage: stages.Footage, is_whole: bool) -> Shot:
+        passage = stages.whole_frame(footage) if is_whole else clip.passage(footage, self._pipeline)
+        return stages.shot_of(footage, passage)
 
     def _embedded(self, clip: Clip) -> Arrays:
+        """Nobody is tracked unless something needs the runner."""
         wanted, pipeline = self._wanted, self._pipeline
-        footage = clip.footage(pipeline)
-        shot = self._runner_shot(clip, footage)
-        shots = dict.fromkeys([*wanted.contexts, *self._masked.get(clip.name, ())], shot)
-        if "full" in wanted.contexts and len(wanted.contexts) > 1:
-            shots["full"] = stages.shot_of(footage, stages.whole_frame(footage))
-        together = [context for context in wanted.contexts if shots[context] is shot]
-        built_in = [*wanted.measures, *stages.encoders_for(together, pipeline)]
-        arrays = encode(shot, [*wanted.own, *built_in])
-        if len(together) < len(wanted.contexts):
-            arrays |= encode(shots["full"], stages.encoders_for(["full"], pipeline))
+        shot = cache(partial(self._shot, clip, clip.footage(pipeline)))
+        arrays: Arrays = {}
+        for is_whole in (False, True):
+            contexts = [context for context in wanted.contexts if (context == "full") == is_whole]
+            if encoders := [
+                *(wanted.own if wanted.own_see_whole_frame == is_whole else ()),
+                *(() if is_whole else wanted.measures),
+                *stages.encoders_for(contexts, pipeline),
+            ]:
+                arrays |= encode(shot(is_whole), encoders)
         for context, path in self._masked.get(clip.name, {}).items():
-            with written_whole(path) as partial:
-                h264.write(shots[context].masked(context), (SIDE, SIDE), partial, _MASKED_QUALITY)
+            with written_whole(path) as unfinished:
+                frames = shot(context == "full").masked(context)
+                h264.write(frames, (SIDE, SIDE), unfinished, _MASKED_QUALITY)
         return arrays
 
     def _masked_files(self, clip: Clip) -> list[Path]:
@@ -159,12 +162,13 @@ class Embedder:
 
     def _stacked(self, rows: dict[str, Arrays], failures: dict[str, str]) -> Embeddings:
         names = sorted(next(iter(rows.values()), ()))
+        seen = {"context": "full"} if self._wanted.own_see_whole_frame else {}
         return Embeddings(
             list(rows),
             {name: np.stack([row[name].ravel() for row in rows.values()]) for name in names},
             self._pipeline.recipe.described(),
             {
-                name: encoder.described
+                name: encoder.described | seen
                 for encoder in self._wanted.own
                 for name in sorted(encoder.array_names)
             },

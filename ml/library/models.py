@@ -18,7 +18,7 @@ from ml.library.videos import Targets, Videos, clips_in, names_of, warn
 from ml.progress import Progress, Say, no_progress
 from ml.regression.configs import GAIT, SCENE
 from ml.regression.model_file import Model
-from ml.study.dataset import read_dataset
+from ml.study.dataset import doubts_about_units, read_dataset
 from ml.study.labelling import GivenLabels
 from ml.study.outcome import Outcome, carry_out
 from ml.study.plan import Settings, plan_study
@@ -53,8 +53,9 @@ def fit(
     if not races or not all(isinstance(race, tuple) and len(race) == 2 for race in races):
         raise InputError("Give each race as a pair: fit((embeddings, labels), ...).")
     datasets = [read_dataset(*race) for race in races]
-    for note in (note for dataset in datasets for note in dataset.notes):
-        say(note)
+    for dataset in datasets:
+        for note in (*dataset.notes, *doubts_about_units(dataset)):
+            say(note)
     return fit_races(datasets, config, progress=progress)
 
 
@@ -63,16 +64,16 @@ def study(
     labels: GivenLabels,
     *,
     other_race: Race | None = None,
-    backbones: Sequence[GivenEmbeddings] = (),
+    backbones: GivenEmbeddings | Sequence[GivenEmbeddings] = (),
     progress: Progress = no_progress,
     **settings: Any,
 ) -> Outcome:
     """`settings` may give `configs`, `regressors`, `protocols`, `repeats` and `seed`."""
     plan = plan_study(
         read_dataset(embeddings, labels),
-        Settings(**settings),
+        Settings(**{name: _several(value) for name, value in settings.items()}),
         read_dataset(*other_race) if other_race else None,
-        [read_dataset(each, labels) for each in backbones],
+        [read_dataset(each, labels) for each in _several(backbones)],
     )
     return carry_out(plan, progress)
 
@@ -82,7 +83,7 @@ def predict(
     clips: Videos | Embeddings,
     *,
     encoders: GivenEncoders = (),
-    arrays: Sequence[GivenEmbeddings] = (),
+    arrays: GivenEmbeddings | Sequence[GivenEmbeddings] = (),
     tracks: Tracks | None = None,
     track_id: TrackId = None,
     targets: Targets | None = None,
@@ -106,7 +107,7 @@ def predict(
         clips = Embedder(found, wanted, recipe, networks, progress).run(None, say)
     if not clips.files:
         return Predictions([], dict(clips.failures))
-    clips = reduce(Embeddings.joined, arrays, clips)
+    clips = reduce(Embeddings.joined, _several(arrays), clips)
     theirs, ours = ((each.recipe or {}).get("fingerprint", "none") for each in (model, clips))
     # Arrays that were made elsewhere have no recipe, and need none.
     is_elsewhere = not clips.recipe and len(own) == len(model.estimator.reads)
@@ -118,6 +119,11 @@ def predict(
     require_same_encoders(model.encoders, clips.encoders)
     columns = (column.tolist() for column in model.estimator.predict(clips.arrays))
     return Predictions(list(map(Prediction, clips.files, *columns)), dict(clips.failures))
+
+
+def _several(given: Any) -> Any:
+    """One name or file needs no list around it."""
+    return [given] if isinstance(given, Embeddings | Path | str) else given
 
 
 def _videos_or_embeddings(names: list[str]) -> list[str] | Embeddings:
@@ -139,4 +145,5 @@ def _wanted(model: Model, recipe: Recipe, encoders: GivenEncoders) -> Wanted:
         [context for context in CONTEXTS if context in prefixes],
         own_encoders(encoders),
         measures=[encoder for name, encoder in measures.items() if name in reads],
+        own_see_whole_frame=any(each.get("context") == "full" for each in model.encoders.values()),
     )

@@ -87,6 +87,7 @@ def embed(
         list(dict.fromkeys(contexts)),
         own_encoders(encoders),
         Path(save_masked) if save_masked else None,
+        own_see_whole_frame=set(contexts) == {"full"},
     )
     networks = networks or Networks()
     embedder = Embedder(clips, wanted, networks.recipe(progress), networks, progress)

@@ -2,7 +2,7 @@
 
 import hashlib
 import io
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Annotated, Any, Self
@@ -22,6 +22,8 @@ FORMAT = 1
 # A camera takes about 0.2 MB.
 MOST_BYTES = 64 * 10**6
 _FORMAT_KEY = "splitsight_model"
+_SAME_START_SECONDS = 15 * 60
+_DAY_SECONDS = 86400
 
 _Text = Annotated[str, Field(max_length=2000, pattern=r"^[^\x00]*$")]
 _Count = Annotated[int, Field(gt=0, lt=10**9)]
@@ -38,9 +40,17 @@ class Card(BaseModel):
     mae_minutes: Annotated[float, Field(ge=0)]
     verdict: _Text
     # The time of day at which each race started, in seconds after midnight, where that is known.
-    start_seconds: Annotated[list[Annotated[int, Field(ge=0, lt=86400)]], Field(max_length=100)]
+    start_seconds: Annotated[
+        list[Annotated[int, Field(ge=0, lt=_DAY_SECONDS)]], Field(max_length=100)
+    ]
     is_simulated: bool
     versions: Annotated[dict[_Text, _Text], Field(max_length=100)]
+
+
+def starts_apart(ours: Sequence[int], theirs: Sequence[int]) -> bool:
+    """Whether both have a time of day, and none of ours is near one of theirs."""
+    gaps = [abs(own - other) for own in ours for other in theirs]
+    return bool(gaps) and all(min(gap, _DAY_SECONDS - gap) > _SAME_START_SECONDS for gap in gaps)
 
 
 class _Header(BaseModel):

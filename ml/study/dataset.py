@@ -20,6 +20,8 @@ from ml.regression.configs import GAIT, SCENE, estimate_config, joined
 from ml.regression.labels import Labels, with_previous_splits
 from ml.study.labelling import GivenLabels, Row, labelled
 
+_SUSPICIOUS_SECONDS = 1800
+
 
 @dataclass(frozen=True)
 class Dataset:
@@ -47,6 +49,17 @@ class Dataset:
             width = self.vectors[key].shape[1]
             if (key == GAIT and width < gait.MAP) or (key == SCENE and width != scene.LENGTH):
                 raise InputError(f"The array {key} is not the one that `embed` writes; rename it.")
+
+
+def doubts_about_units(dataset: Dataset) -> list[str]:
+    if max(row.crt_seconds for row in dataset.rows) >= _SUSPICIOUS_SECONDS:
+        return []
+    return [
+        gettext(
+            "No race time is over half an hour; check that crt_seconds is in seconds,"
+            " with no separator for thousands."
+        )
+    ]
 
 
 def config_of_all(keys: Collection[str]) -> str | None:

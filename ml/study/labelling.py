@@ -2,18 +2,22 @@
 
 import csv
 import io
+import re
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import filterfalse
 from pathlib import Path, PureWindowsPath
+from typing import Any
 from unicodedata import normalize
 
+from ml import timing as timing_files
 from ml.encoders.embeddings import FileNames, is_one_of_many
 from ml.errors import InputError, listed
 from ml.files import read_bytes
 from ml.matching.names import NameReader
-from ml.timing import Answers, Runner, TimingFile, read_timing
+from ml.timing import Answers, Runner, TimingFile
+from ml.timing.entrants import bib_in
 from ml.timing.limits import MAX_BYTES
 from ml.timing.small_tables import Record, column_names, read_records, read_rows
 from ml.timing.spreadsheet_text import as_text
@@ -47,12 +51,14 @@ class _Point:
     folder_names: Sequence[str] = ()
 
 
-def _timing_without_answers(path: Path) -> TimingFile:
-    return read_timing(read_bytes(path, MAX_BYTES), Answers(), path.name)
+def read_timing(path: Path | str, **answers: Any) -> TimingFile:
+    """A timing file as labels. `answers` are fields of `Answers`, such as time_kind="elapsed"."""
+    path = Path(path)
+    return timing_files.read_timing(read_bytes(path, MAX_BYTES), Answers(**answers), path.name)
 
 
 def read_labels(
-    path: Path, timing_reader: Callable[[Path], TimingFile] = _timing_without_answers
+    path: Path, timing_reader: Callable[[Path], TimingFile] = read_timing
 ) -> TimingFile | Path:
     """A table with a column `file` or `crt_seconds` holds labels, and is read with its clips."""
     names = {name for row in read_rows(path)[:_HEADER_ROWS] for name in column_names(row)}
@@ -74,9 +80,17 @@ def labelled(files: Sequence[str], labels: GivenLabels) -> tuple[dict[str, Row],
     if isinstance(labels, TimingFile):
         return _from_timing(files, labels), []
     if isinstance(labels, Path):
-        return _from_records(files, read_records(labels, COLUMNS))
+        return _from_records(files, _label_records(labels))
     cells = ({name: str(value) for name, value in vars(row).items()} for row in labels)
     return _from_records(files, [Record(f"Label {n}", c, False) for n, c in enumerate(cells, 1)])
+
+
+def _label_records(path: Path) -> list[Record]:
+    """Unless a time has four digits in a row, the point in 29.626 may mark thousands."""
+    records = read_records(path, COLUMNS)
+    if any(re.match(r"\d{4}", each.cells["crt_seconds"]) for each in records):
+        return records
+    return [replace(each, has_decimal_commas=True) for each in records]
 
 
 def _from_records(files: Sequence[str], records: list[Record]) -> tuple[dict[str, Row], list[str]]:
@@ -100,20 +114,29 @@ def _from_records(files: Sequence[str], records: list[Record]) -> tuple[dict[str
 
 
 def _row(record: Record, file: str) -> Row:
-    for column in ("bib", "point"):
-        if not record.cells[column]:
-            raise InputError(f"{record.where}: {column} is empty; fill it in or remove the row.")
+    # 557 and 557.0 must be one runner, or folds by runner would test on whom they trained.
+    cell = record.cells["bib"]
+    bib = bib_in(cell) or (cell if " " in cell else "")
+    for column, value in (("bib", bib), ("point", record.cells["point"])):
+        if not value:
+            shown = record.cells[column] or "empty"
+            raise InputError(f"{record.where}: {column} is {shown}; fill it in or remove the row.")
     seconds = record.number("crt_seconds")
     if not 0 <= seconds <= _MOST_SECONDS:
         raise InputError(f"{record.where}: crt_seconds must be the seconds since the start.")
     wave = record.number(WAVE_COLUMN) if record.cells.get(WAVE_COLUMN) else 0.0
-    return Row(file, record.cells["bib"], normalize("NFC", record.cells["point"]), seconds, wave)
+    return Row(file, bib, normalize("NFC", record.cells["point"]), seconds, wave)
 
 
 def _from_timing(files: Sequence[str], timing: TimingFile) -> dict[str, Row]:
     """A clip's name gives its bib and point, as an upload's does."""
     if timing.questions:
-        raise InputError(f"The timing file needs an answer: {timing.questions[0].sentence}")
+        question = timing.questions[0]
+        choices = f" ({', '.join(question.choices)})" if question.choices else ""
+        raise InputError(
+            f"The timing file needs an answer: {question.sentence} Give it as "
+            f"library.read_timing(path, {question.field}=...){choices}."
+        )
     bibs = Counter(runner.bib for runner in timing.runners)
     waves, points = _wave_seconds(timing.runners), [_Point(each.name) for each in timing.points]
     labels = {
@@ -133,9 +156,9 @@ def _from_timing(files: Sequence[str], timing: TimingFile) -> dict[str, Row]:
             rows[file] = Row(file, bib, point.name, *label)
     if not rows:
         raise InputError(
-            f"No clip has a split in the timing file: the clips are {listed(files)}, and its points"
-            f" are {listed([each.name for each in points]) or 'none'}; name each clip "
-            "POINT/BIB.mp4."
+            f"No clip has a split in the timing file: the clips are {listed(files)}, its bibs are "
+            f"{listed(list(filter(None, bibs))) or 'none'}, and its points are "
+            f"{listed([each.name for each in points]) or 'none'}; name each clip POINT/BIB.mp4."
         )
     return rows
 

@@ -14,9 +14,7 @@ from ml.regression.evaluation import require_learnable
 from ml.regression.fitting import DEFAULT, REGRESSORS
 from ml.regression.labels import Labels
 from ml.regression.protocols import FOLDS, PROTOCOLS, SHUFFLED, Fold, folds_of
-from ml.study.dataset import Dataset, config_of_all, labels_of, pooled
-
-_SUSPICIOUS_SECONDS = 1800
+from ml.study.dataset import Dataset, config_of_all, doubts_about_units, labels_of, pooled
 
 
 @dataclass(frozen=True)
@@ -168,13 +166,7 @@ def _cautions(dataset: Dataset) -> Iterator[str]:
                 "and there are no earlier splits."
             )
         )
-    if max(row.crt_seconds for row in dataset.rows) < _SUSPICIOUS_SECONDS:
-        yield (
-            gettext(
-                "No race time is over half an hour; check that crt_seconds is in seconds,"
-                " with no separator for thousands."
-            )
-        )
+    yield from doubts_about_units(dataset)
 
 
 def plan_study(

@@ -1,6 +1,7 @@
 """Fitting the site's estimate on one race or several, as a model that travels."""
 
 from collections.abc import Sequence
+from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +13,7 @@ from ml.regression import configs, estimate, race_model
 from ml.regression.evaluation import LEAST_CLIPS
 from ml.regression.fitting import one_thread
 from ml.regression.labels import Labels, joined
-from ml.regression.model_file import Card, Model
+from ml.regression.model_file import Card, Model, starts_apart
 from ml.study.dataset import Dataset, config_of_all, labels_of, pooled
 from ml.versions import library_versions
 
@@ -54,6 +55,13 @@ def fit_races(
 ) -> Model:
     """By default it reads the scene, the gait and each array of the user's own."""
     keys, every = _keys(races, config), pooled(races)
+    if configs.SCENE in keys and any(
+        starts_apart([a], [b]) for a, b in combinations(start_seconds, 2)
+    ):
+        raise InputError(
+            "The races start at different times of day, and the estimate reads the light; train a "
+            "model for each start."
+        )
     vectors = {key: every.vectors[key] for key in keys}
     labels = _labels(races)
     trained = race_model.train(vectors, labels, configs.joined(keys), progress=progress)

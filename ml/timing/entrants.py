@@ -43,7 +43,7 @@ def read_entrants(
     time_meanings = (Meaning.TIME_IN, Meaning.TIME_OUT, Meaning.TOTAL)
     times = [column.number - 1 for column in columns if column.meaning in time_meanings]
     bibs, waves = (cells_of(section, columns, each) for each in (Meaning.BIB, Meaning.WAVE))
-    read_bib, read_name = cache(_bib), cache(_name)
+    read_bib, read_name = cache(bib_in), cache(_name)
     if section.is_own_export:
         read_bib, read_name = cache(wording.tidy), cache(lambda parts: wording.tidy(parts[1]))
     needs_bib = bib_column is not None and not section.is_own_export
@@ -93,7 +93,7 @@ def _ask_about_leading_zeros(runners: list[Runner], findings: Findings) -> None:
             findings.ask("leading_zeros", sentence.format(bib=other.bib, other=runner.bib))
 
 
-def _bib(cell: str) -> str:
+def bib_in(cell: str) -> str:
     if match := _DRESSED_BIB.fullmatch(cell):
         return match[1] or match[2]
     if cell.isdigit():

@@ -59,8 +59,10 @@ def _header(row: list[str], where: str) -> list[str] | None:
         return None
     words = [re.sub(r"[\W_]", "", cell.casefold()) for cell in row]
     names = [next((n for n, p in _COLUMNS.items() if re.fullmatch(p, word)), "") for word in words]
-    # MOTChallenge's last columns, x, y and z, are places in the world.
-    names = [name if name not in names[:index] else "" for index, name in enumerate(names)]
+    # Beside bb_left and bb_top, MOTChallenge's x and y are places in the world.
+    order = sorted(range(len(row)), key=lambda index: words[index] in ("x", "y"))
+    places = {names[index]: index for index in reversed(order)}
+    names = [name if places[name] == index else "" for index, name in enumerate(names)]
     lacking = [name for name in list(_COLUMNS)[:_BOX_COLUMNS] if name not in names]
     if "frame" in lacking or len(lacking) == _BOX_COLUMNS - 1:
         return None

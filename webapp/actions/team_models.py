@@ -116,7 +116,7 @@ def teaching_recipe(races: Sequence[Race]) -> models.Recipe:
             problem = gettext("{race} has an earlier recipe; switch it in its settings first.")
         elif recipes and analysis.recipe_id not in recipes:
             problem = gettext("{race} has other weights than the rest; switch them first.")
-        elif team_models.start_apart(race, races[:index]):
+        elif team_models.starts_unlike(race, races[:index]):
             problem = gettext(
                 "{race} starts at another time of day than the rest, and the estimate reads the "
                 "light; train a model for each start."

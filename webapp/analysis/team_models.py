@@ -1,6 +1,6 @@
 """The models that any race of a team can use, and each as the file of `train` and `predict`."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from hashlib import sha256
 from io import BytesIO
 from typing import Any
@@ -14,19 +14,22 @@ from ml.errors import InputError
 from ml.regression import configs, model_file
 from ml.regression.estimate import Estimator
 from ml.regression.fitting import DEFAULT
-from ml.regression.model_file import Card
+from ml.regression.model_file import Card, starts_apart
 from webapp.analysis.models import Analysis, Model, packed, unpacked
 from webapp.jobs.queue import enqueue
 from webapp.races.models import Race
 
 # Of the team's own models, and again of its other races', the latest so many are tried on a race.
 _MOST_TRIED = 12
-_SAME_START_SECONDS = 15 * 60
-_DAY_SECONDS = 86400
 
 
 def of_team(team_id: int) -> QuerySet[Model]:
     return Model.objects.filter(team=team_id).defer("arrays").order_by("-pk")
+
+
+def digest_of(arrays: bytes, card: Mapping[str, Any]) -> str:
+    """With a corrected start, the same arrays are another model: they hold for another hour."""
+    return sha256(arrays + repr(card["start_seconds"]).encode()).hexdigest()
 
 
 def twin(team_id: int, recipe_id: str, digest: str) -> Model | None:
@@ -69,17 +72,12 @@ def starts_at_another_hour(model: Model, race: Race) -> bool:
     if model.race_id == race.pk or not model.is_estimate:
         return False
     theirs = start_seconds([model.race]) if model.race else model.card["start_seconds"]
-    return _are_apart(start_seconds([race]), theirs)
+    return starts_apart(start_seconds([race]), theirs)
 
 
-def start_apart(race: Race, others: Sequence[Race]) -> bool:
+def starts_unlike(race: Race, others: Sequence[Race]) -> bool:
     """One light would then stand for two race times."""
-    return any(_are_apart(start_seconds([race]), [other]) for other in start_seconds(others))
-
-
-def _are_apart(ours: Sequence[int], theirs: Sequence[int]) -> bool:
-    gaps = [abs(own - other) for own in ours for other in theirs]
-    return bool(gaps) and all(min(gap, _DAY_SECONDS - gap) > _SAME_START_SECONDS for gap in gaps)
+    return any(starts_apart(start_seconds([race]), [other]) for other in start_seconds(others))
 
 
 def travelling(model: Model) -> model_file.Model:
@@ -118,13 +116,13 @@ def _card(model: Model) -> Card | None:
 
 def as_fields(given: model_file.Model) -> dict[str, Any]:
     """What a team's `Model` keeps of a model file."""
-    arrays = packed(given.estimator.to_arrays())
+    arrays, card = packed(given.estimator.to_arrays()), given.card.model_dump()
     return {
         "config": configs.joined(given.estimator.reads),
         "regressor": DEFAULT,
         "arrays": arrays,
-        "training_digest": sha256(arrays).hexdigest(),
-        "card": given.card.model_dump(),
+        "training_digest": digest_of(arrays, card),
+        "card": card,
         "point_ids": [],
         "library_versions": given.card.versions,
         "is_simulated": given.card.is_simulated,

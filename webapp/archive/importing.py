@@ -3,7 +3,6 @@
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
-from hashlib import sha256
 from itertools import count, islice
 from pathlib import Path
 from typing import Any
@@ -170,7 +169,7 @@ def _insert_models(table: Table, rows: Iterable[Row], ids: Sequence[int], team: 
     taken: list[int] = []
     for row, key in zip(rows, ids, strict=True):
         if not row.get("race"):
-            digest = sha256(row["arrays"]).hexdigest()
+            digest = team_models.digest_of(row["arrays"], row["card"])
             if (twin := team_models.twin(team.pk, row["recipe"], digest)) and twin.pk not in taken:
                 taken.append(twin.pk)
                 continue

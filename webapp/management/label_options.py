@@ -16,8 +16,8 @@ LABELS_HELP = "columns file, bib, point and crt_seconds; or a timing file, for P
 _RENAMED = {"repeats": "repeated_bibs"}
 
 
-def add_timing_options(parser: ArgumentParser) -> None:
-    add_answer_options(parser, _RENAMED)
+def add_timing_options(parser: ArgumentParser, for_each_file: Sequence[str] = ()) -> None:
+    add_answer_options(parser, _RENAMED, for_each_file)
 
 
 def add_arrays_option(parser: ArgumentParser) -> None:

@@ -2,7 +2,7 @@
 
 import re
 from argparse import ArgumentParser
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -48,13 +48,16 @@ def option_for(field: str, renamed: Renamed = _USUAL) -> str:
     return "--" + name.replace("_", "-")
 
 
-def add_answer_options(parser: ArgumentParser, renamed: Renamed = _USUAL) -> None:
+def add_answer_options(
+    parser: ArgumentParser, renamed: Renamed = _USUAL, for_each_file: Collection[str] = ()
+) -> None:
     group = parser.add_argument_group("answers about the timing file")
     for field, (value, description) in _OPTIONS.items():
         group.add_argument(
             option_for(field, renamed),
             dest=renamed.get(field, field),
             action="append" if field in _REPEATABLE else "store",
+            nargs="+" if field in for_each_file else None,
             type=int if field == "days_later" else str,
             choices=CHOICES.get(field),
             metavar=value or None,

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from importlib.resources import files
 from io import StringIO
 
@@ -6,6 +7,7 @@ import pytest
 from django.core.management import CommandError, call_command
 
 from ml import library
+from ml.encoders import pipeline
 from ml.errors import InputError
 from tests.ml.library.conftest import brightness
 
@@ -36,12 +38,14 @@ def test_the_command_takes_a_python_file_and_an_onnx_file(settings, paper_models
         call_command("embed", *clips, *options, f"{tmp_path}/mine.py:width")
 
 
-def test_an_encoder_whose_output_changes_shape_is_refused(embed, tmp_path):
+def test_an_encoder_whose_output_changes_shape_is_refused_until_it_is_mended(embed, tmp_path):
+    out = tmp_path / "out.npz"
     with pytest.raises(
         InputError, match=r"changes shape: boxes has the shape \(30, 4\) for .*0.mp4"
     ):
-        embed(lambda shot: {"boxes": shot.pixel_boxes}, out=tmp_path / "out.npz")
-    assert not (tmp_path / "out.npz").exists()
+        embed(lambda shot: {"boxes": shot.pixel_boxes}, out=out)
+    assert not out.exists()
+    assert len(embed(lambda shot: {"boxes": shot.pixel_boxes[:30]}, out=out).files) == 3
 
 
 @pytest.mark.parametrize(
@@ -82,3 +86,19 @@ def test_an_interrupted_run_goes_on_where_it_stopped(embed, tmp_path):
     assert seen == [30, 40]
     assert [path.name for path in tmp_path.glob("out*")] == ["out.npz"]
     assert resumed(2) == pytest.approx([500, 400, 300], abs=8)
+
+
+@pytest.mark.parametrize("contexts", [["full"], []])
+def test_an_encoder_sees_in_predict_what_it_saw_in_embed(clips, networks, monkeypatch, contexts):
+    monkeypatch.setattr(pipeline, "_streams", lambda *_: {})
+    given = {"encoders": brightness, "tracks": clips[0].parent, "networks": networks}
+    made = library.embed(clips, contexts=contexts, **given)
+    values = np.linspace(0.5, 1.5, 14)[:, None] * made.arrays["brightness"][0]
+    rows = [library.Row(f"{n}.mp4", str(n), "A", 3600 * (n + 1)) for n in range(14)]
+    race = replace(made, files=[row.file for row in rows], arrays={"brightness": values})
+    model = library.Model.from_bytes(library.fit((race, rows)).to_bytes())
+    assert library.predict(model, clips, **given) == library.predict(model, made)
+    other = library.embed(clips[0], contexts=[] if contexts else ["full"], **given)
+    other.save(path := clips[0].with_suffix(".npz"))
+    with pytest.raises(InputError, match="once of the whole frame"):
+        library.predict(model, path)

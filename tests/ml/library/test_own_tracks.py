@@ -63,6 +63,7 @@ def test_masked_clips_are_saved_as_the_backbone_sees_them(clips, networks, tmp_p
         "1,7,10.5,20,30,90,1,-1,-1,-1\n2,7,12,20,30,90,1,-1,-1,-1\n2,8,1,1,5,5,0,-1,-1,-1\n",
         "2 7 12 20 30 90\n1 7 10.5 20 30 90\n",
         "Tracks\n\nid;frame;bb_left;bb_top;bb_width;bb_height\r\n7;1;10,5;20;30;90\r\n7;2;12;20;30;90",
+        "y,x,bb_height,bb_width,bb_top,bb_left,id,frame\n-1,-1,90,30,20,10.5,7,1\n0,0,90,30,20,12,7,2",
     ],
 )
 def test_tracks_are_read_as_trackers_write_them(tmp_path, text):

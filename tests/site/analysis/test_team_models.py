@@ -192,3 +192,12 @@ def test_a_borrower_follows_either_start_and_is_named_before_its_lender_goes(las
         run_jobs()
         assert prediction(clip).is_out_of_range == is_out_of_range
     assert "Next year uses a model of this race" in text(owner.get(url("race_settings", last_year)))
+
+
+def test_a_corrected_start_makes_another_version(content, team):
+    given = model_file.Model.from_bytes(content)
+    later = replace(given, card=given.card.model_copy(update={"start_seconds": [3600]}))
+    for each in (given, later, later):
+        uploaded(program(team), TEAM_MODELS, each.to_bytes())
+    found = [(each.version, each.card["start_seconds"]) for each in team_models.of_team(team.pk)]
+    assert found == [(2, [3600]), (1, given.card.start_seconds)]

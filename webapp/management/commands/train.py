@@ -1,4 +1,5 @@
 from contextlib import suppress
+from itertools import cycle, islice
 from pathlib import Path
 from typing import Any
 from zipfile import BadZipFile, ZipFile
@@ -6,6 +7,7 @@ from zipfile import BadZipFile, ZipFile
 from django.core.management.base import CommandParser
 
 from ml.errors import InputError
+from ml.study.dataset import doubts_about_units
 from ml.study.training import each_left_out, fit_races
 from webapp.base.commands import BaseCommand, output_path
 from webapp.management.label_options import LABELS_HELP, add_timing_options, dataset_of
@@ -40,7 +42,7 @@ class Command(BaseCommand):
             metavar="NAME+NAME",
             help="the arrays to read; default: scene, gait and all of your own",
         )
-        add_timing_options(parser)
+        add_timing_options(parser, for_each_file=["start"])
 
     def handle(self, *args: Any, **options: Any) -> None:
         paths, columns = options["embeddings"], [options["labels"], *options["arrays"]]
@@ -53,15 +55,19 @@ class Command(BaseCommand):
         inputs = {path.resolve() for each in (paths, *columns) for path in each}
         if out.resolve() in inputs or _holds_embeddings(out):
             raise InputError(f"--out would replace {out}; give the model another name.")
-        start = start_seconds(options)
+        starts = options["start"] or [None]
+        if len(starts) not in (1, len(paths)):
+            raise InputError(f"Give --start once, or once for each of the {len(paths)} races.")
+        answers = [options | {"start": start} for start in islice(cycle(starts), len(paths))]
         races = [
-            dataset_of(path, labels, options, arrays)
-            for path, labels, *arrays in zip(paths, *columns, strict=True)
+            dataset_of(path, labels, own, arrays)
+            for path, own, labels, *arrays in zip(paths, answers, *columns, strict=True)
         ]
         for path, race in zip(paths, races, strict=True):
-            for note in race.notes:
+            for note in (*race.notes, *doubts_about_units(race)):
                 self.note(f"{path}: {note}")
-        model = fit_races(races, options["config"], start, self.show_progress)
+        known = [seconds for own in answers for seconds in start_seconds(own)]
+        model = fit_races(races, options["config"], known, self.show_progress)
         model.save(out)
         card = model.card
         self.stdout.write(card.verdict)
