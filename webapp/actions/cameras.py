@@ -165,7 +165,7 @@ def place_recording(scan: Scan, place: Place, name: str, based_on: BasedOn | Non
 
 
 def give_camera(scan: Scan, camera: Camera) -> None:
-    with event_action(camera.place.event_id):
+    with event_action(camera.place.event_id) as touched:
         scan, camera = fresh(scan), fresh(camera)
         recording = scan.recording
         if recording.camera != camera:
@@ -174,3 +174,6 @@ def give_camera(scan: Scan, camera: Camera) -> None:
             )
             scans.give_camera([scan], camera)
             record(scan.race, Kind.MATCH, codes.CAMERA_OF(name=recording.name), old, new)
+            # Its clips may keep their runners, and still have others to be compared with.
+            for race_id in set(recording.clips.values_list("race", flat=True)):
+                touched.labels(race_id)

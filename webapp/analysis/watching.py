@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property, partial
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -29,6 +30,8 @@ class Sign(NamedTuple):
     clip_id: int
     point_id: int
     reason: str
+    # The point whose clip has put it right or repeated it.
+    ended_point_id: int | None = None
 
 
 class Entry(NamedTuple):
@@ -81,13 +84,20 @@ class RaceGaits:
         return self.stored.clip_ids[self.comparison.is_listed][::-1].tolist()
 
     @cached_property
-    def current(self) -> list[int]:
-        """Those of `listed` that no clip from a later point has put right or repeated."""
-        people, judged = self.stored.people, np.isfinite(self.comparison.shortfall)
-        last_points = np.full(people.max(initial=0) + 1, -1)
-        np.maximum.at(last_points, people[judged], self.points[judged])
-        is_current = self.comparison.is_listed & (self.points == last_points[people])
-        return self.stored.clip_ids[is_current][::-1].tolist()
+    def filmed_again(self) -> dict[int, int]:
+        """By a listed clip's id, that of the next point whose clip puts it right or repeats it."""
+        width, is_listed = len(self.arrays.point_ids), self.comparison.is_listed
+        visits = self.stored.people * width + self.points
+        judged = np.unique(visits[np.isfinite(self.comparison.shortfall)]).tolist()
+        following = {
+            one: other for one, other in pairwise(judged) if one // width == other // width
+        }
+        listed = zip(self.stored.clip_ids[is_listed].tolist(), visits[is_listed], strict=True)
+        return {
+            pk: int(self.arrays.point_ids[following[visit] % width])
+            for pk, visit in listed
+            if visit in following
+        }
 
     @property
     def listed_runner_count(self) -> int:
@@ -158,7 +168,9 @@ def _compared(stored: _Stored, arrays: RaceArrays) -> RaceGaits:
     order = np.lexsort((stored.clip_ids, clock_seconds, points))
     stored = _Stored(*(column[order] for column in stored))
     runners, points = runners[order], points[order]
-    clips = watch.Clips(stored.people, points, stored.views, clock_seconds[order], stored.gaits)
+    # The course may have lost a point since the clips were read.
+    views = np.where(points < 0, _NONE, stored.views)
+    clips = watch.Clips(stored.people, points, views, clock_seconds[order], stored.gaits)
     return RaceGaits(stored, arrays, runners, points, watch.compare(clips))
 
 
@@ -185,25 +197,27 @@ def doing_in(race: Race, clip_id: int) -> Doing | None:
     return gaits.doing(clip_id) if clip_id in gaits.rows else None
 
 
-def race_signs(race: Race) -> list[Sign]:
-    """The runners whose latest clip is on the watch list, furthest along the course first."""
+def race_signs(race: Race, with_ended: bool = False) -> list[Sign]:
+    """The runners whose latest clip is on the watch list, furthest along the course first.
+
+    A replay needs the signs that a later clip has ended too.
+    """
     gaits = race_gaits(race)
+    ended = gaits.filmed_again
+    listed = {pk: gaits.doing(pk) for pk in gaits.listed if with_ended or pk not in ended}
     return [
-        Sign(doing.runner_id, doing.clip_id, doing.point_id, " ".join(reasons(doing)))
-        for doing in map(gaits.doing, gaits.current)
+        Sign(doing.runner_id, pk, doing.point_id, " ".join(reasons(doing)), ended.get(pk))
+        for pk, doing in listed.items()
         if doing.runner_id and doing.point_id
     ]
 
 
 def most_pressing_first(race: Race, gaits: RaceGaits) -> list[int]:
     """The listed clips: of runners on course before the others, and the latest of each first."""
-    ended, current = (
-        set(race.runners.exclude(status="").values_list("pk", flat=True)),
-        {*gaits.current},
-    )
+    ended = set(race.runners.exclude(status="").values_list("pk", flat=True))
     runner_ids = gaits.stored.runner_ids
     return sorted(
-        gaits.listed, key=lambda pk: (runner_ids[gaits.rows[pk]] in ended, pk not in current)
+        gaits.listed, key=lambda pk: (runner_ids[gaits.rows[pk]] in ended, pk in gaits.filmed_again)
     )
 
 

@@ -80,7 +80,7 @@ def _flags(moment: Moment, notes: list[Note]) -> Flags:
         gun = standing.snapshot.gun
         timestamp = gun.timestamp() + standing.now if gun else -np.inf
         notes = [note for note in notes if note.at.timestamp() <= timestamp]
-    signs = race_signs(moment.race) if moment.race.clips.exists() else []
+    signs = race_signs(moment.race, not moment.is_live) if moment.race.clips.exists() else []
     return Flags(standing, notes, signs, timestamp)
 
 

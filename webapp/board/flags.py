@@ -79,6 +79,7 @@ class Flags:
             row: sign
             for row, sign in found
             if row is not None and self.is_known(row, sign.point_id) and standing.on_course[row]
+            if not (sign.ended_point_id and self.is_known(row, sign.ended_point_id))
         }
         self._last_arrival = self._arrival_seconds(standing.last_point)
         self.legs, self.chances = latest_legs(standing), chances_of(standing)

@@ -1,3 +1,4 @@
+from ml.encoders import gait
 from tests.site.direct_writes import labels_changed
 from tests.site.support import embedded_clip, run_jobs
 from webapp.analysis.models import Analysis, packed, unpacked
@@ -21,6 +22,11 @@ def alter(clip, change):
     change(vectors)
     embedding.vectors = packed(vectors)
     embedding.save()
+
+
+def moves(clip, measures):
+    alter(clip, lambda vectors: vectors["gait"].put(range(gait.MAP), measures))
+    labels_changed(clip.race)
 
 
 def model_of(race):

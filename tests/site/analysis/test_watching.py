@@ -1,20 +1,16 @@
 import pytest
 
-from ml.encoders import gait
-from tests.site.analysis.steps import alter, film_runners
+from tests.site.analysis.steps import alter, film_runners, moves
 from tests.site.api.steps import at, program
 from tests.site.direct_writes import labels_changed
 from tests.site.support import embedded_clip, text, url
+from webapp.actions.cameras import place_recording
 from webapp.actions.deletion import delete_clip
 from webapp.actions.times import type_time
 from webapp.analysis.watching import race_signs
+from webapp.footage.models import Scan
 from webapp.races.models import Event
 from webapp.races.stamps import renew_stamp
-
-
-def moves(clip, measures):
-    alter(clip, lambda vectors: vectors["gait"].put(range(gait.MAP), measures))
-    labels_changed(clip.race)
 
 
 @pytest.fixture
@@ -108,6 +104,20 @@ def test_a_run_with_unclear_steps_is_not_called_a_walk_or_a_change(viewer, race,
     page = text(viewer.get(later.get_absolute_url()))
     assert "Beside those who walked there at that hour" in page
     assert "Since their last clip" not in page
+
+
+def test_a_recording_that_goes_to_another_camera_is_compared_with_that_ones(race, struggling):
+    _, later = struggling
+    assert len(race_signs(race)) == 1
+    scan = Scan.objects.create(recording=later.recording, race=race)
+    place_recording(scan, later.point.place, "Up the hill")
+    assert race_signs(race) == []
+
+
+def test_the_list_says_how_many_clips_it_has_not_seen(viewer, race, struggling):
+    race.clips.filter(bib="8").first().embeddings.all().delete()
+    labels_changed(race)
+    assert "15 of the 16 clips could be compared" in text(viewer.get(url("watch_list", race)))
 
 
 def test_the_api_gives_the_measures_and_the_list(race, struggling):

@@ -9,6 +9,7 @@ import pytest
 from django.utils import timezone
 
 from tests.ml.forecast.races import HOUR
+from tests.site.analysis.steps import moves
 from tests.site.api import steps
 from tests.site.board.support import flagged, listed
 from tests.site.support import embedded_clip, text, url
@@ -108,11 +109,21 @@ def test_a_sign_from_video_comes_with_the_latest_clip(make_race, times, monkeypa
     points = list(race.points.all())
     clips = [embedded_clip(race, "1", points[n], 1, has_split=False) for n in (1, 4)]
     sign = Sign(clips[0].runner_id, clips[0].pk, points[1].pk, "Shorter steps.")
-    monkeypatch.setattr("webapp.board.attention.race_signs", lambda race: [sign])
+    monkeypatch.setattr("webapp.board.attention.race_signs", lambda *_: [sign])
     assert "1" not in entries(race, "video", times[0, 1] - 60)
     [entry] = with_clips([entries(race, seconds=times[0, 1] + 60)["1"]])
     assert (entry["reasons"][0]["text"], entry["clip"]) == ("Point 2: Shorter steps.", clips[0])
     assert "1" not in entries(race, seconds=times[0, 4] + 60)
+
+
+def test_a_replay_shows_a_sign_until_the_clip_that_ended_it(make_race, times):
+    race = make_race(times[:20])
+    for point in race.points.all()[1:3]:
+        for bib in range(1, 8):
+            embedded_clip(race, str(bib), point, bib, has_split=False)
+    moves(race.clips.exclude(point=point).get(bib="1"), [84, 0.01, 0.45, 0.8, 0])
+    assert "1" in entries(race, "video", times[0, 2] - 60)
+    assert "1" not in entries(race, "video", times[0, 2] + 60)
 
 
 def test_an_acknowledged_entry_goes_last_until_that_is_undone(race, runner, editor):
