@@ -7,11 +7,12 @@ from playwright.sync_api import expect
 
 from tests.live.servers import eventually, site
 from tests.live.steps import make_first_account, make_race, open_tab
-from tests.live.test_station import record, tap
+from tests.live.test_station import tap
 
 PATIENCE_MS = 30_000
 PHONE = {"width": 390, "height": 740}
-LAST_YEAR = """Race,Bib,Name,Hut,Finish
+# Whether the import asks about unmarked times depends on the hour of the start.
+LAST_YEAR = """Race,Bib,Name,Hut (elapsed in),Finish (elapsed in)
 Long,1,Runner V,1:00:00,3:30:00
 Long,2,Runner W,1:10:00,3:50:00
 Short,1,Runner X,0:30:00,1:30:00
@@ -57,8 +58,11 @@ def run_last_year(page, start):
     press(page, "Make the race")
     open_tab(page, "Timing")
     choose_file(page, LAST_YEAR)
-    page.get_by_label("or the time since the start?").select_option("elapsed")
     finish_import(page)
+    open_tab(page, "Course")
+    page.get_by_label("Distances").get_by_role("link", name="Long").click()
+    page.locator("[name=form-0-cutoff_seconds]").fill("1:12:00")
+    press(page, "Save the course")
 
 
 def set_up_this_year(page, day):
@@ -85,7 +89,8 @@ def open_without_signal(phone, address):
 
 def record_earlier(phone, bib, at, distance=None):
     phone.get_by_label("Earlier time").fill(f"{at:%H:%M}")
-    record(phone, bib)
+    tap(phone, bib)
+    phone.locator("#record").click()
     if distance:
         phone.locator("#wearers").get_by_role("button", name=distance).click()
     expect(phone.get_by_label("Earlier time")).to_have_value("")
@@ -100,15 +105,23 @@ def record_drop(phone, bib):
 
 
 def work_the_hut(phone, address, start):
-    """Everyone passes. 34 drops, and 56 is dropped by mistake."""
+    """Everyone comes. 34 drops, and 56 is late, and dropped by mistake."""
     open_without_signal(phone, address)
     passages = [("12", 60, "Long"), ("34", 70), ("56", 75), ("12", 90, "Short"), ("78", 95)]
     for bib, minutes, *distance in passages:
         record_earlier(phone, bib, start + timedelta(minutes=minutes), *distance)
+        is_late = "cut-off" in phone.locator("#feedback").inner_text()
+        assert is_late == (bib == "56")
+    expect(phone.locator("#awaited-count")).to_have_text("0")
+    phone.get_by_text("Out", exact=True).click()
+    for bib, minutes, *distance in [("12", 62, "Long"), ("34", 72)]:
+        record_earlier(phone, bib, start + timedelta(minutes=minutes), *distance)
     for bib in ("56", "34"):
         record_drop(phone, bib)
     phone.get_by_role("button", name="Take back").nth(1).click()
-    expect(phone.locator("#link")).to_have_text("No signal · 7 unsent")
+    # Most of the long race were seen to leave, and 56 was not.
+    expect(phone.locator("#awaited li")).to_have_text([re.compile(r"56.*not seen to leave")])
+    expect(phone.locator("#link")).to_have_text("No signal · 9 unsent")
     phone.unroute_all(behavior="wait")
     phone.evaluate("dispatchEvent(new Event('online'))")
     see(phone.locator("#link"), "All sent")
@@ -144,12 +157,15 @@ def wait_for(page, address, selector, words):
 
 def account_for_the_missing(page):
     entry = page.locator("#attention li.look")
-    expect(entry).to_have_count(1)
-    see(entry, "Runner C")
-    entry.get_by_text("Drop", exact=True).click()
-    entry.get_by_role("button", name="Injury").click()
-    see(page.locator("main"), "The drop of 56 Runner C is recorded")
-    expect(page.get_by_text("Under way")).to_be_hidden()
+    for is_a_slip in (True, False):
+        expect(entry).to_have_count(1)
+        see(entry, "Runner C")
+        entry.get_by_text("Drop", exact=True).click()
+        entry.get_by_role("button", name="Injury").click()
+        see(page.locator("main"), "The drop of 56 Runner C is recorded")
+        expect(page.get_by_text("Under way")).to_be_hidden()
+        if is_a_slip:
+            press(page, "Undo")
 
 
 def publish(page):

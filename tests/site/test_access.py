@@ -51,6 +51,7 @@ RULES = {
     "board": (VIEWER, EDITOR),
     "runner_forecast": (VIEWER, EDITOR),
     "record_drop": (VIEWER, EDITOR),
+    "record_non_start": (VIEWER, EDITOR),
     "withdraw_drop": (VIEWER, EDITOR),
     "add_note": (VIEWER, EDITOR),
     "delete_note": (VIEWER, EDITOR),

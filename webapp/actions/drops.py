@@ -6,6 +6,7 @@ from django.utils import timezone
 from django.utils.translation import gettext
 
 from webapp.actions.core import Stale, edit, event_action, fresh
+from webapp.actions.runners import edit_runner
 from webapp.actions.touched import Touched
 from webapp.audit.trail import About, Kind, record
 from webapp.base.codes import Text
@@ -61,6 +62,21 @@ def record_drop(
         )
         _note_change(touched, runner.race, drop, codes.REPORTED())
     return drop
+
+
+def set_non_starter(runner: Runner, is_non_starter: bool) -> None:
+    """Between entered and DNS alone, and never for someone who has been seen since the page was."""
+    with event_action(runner.race.event_id) as touched:
+        touched.settle()
+        runner = fresh(runner)
+        if runner.status not in (Runner.Status.ENTERED, Runner.Status.DNS):
+            sentence = gettext("{runner} is now “{status}”, so nothing was changed.")
+            raise Stale({}, sentence.format(runner=runner, status=runner.get_status_display()))
+        if is_non_starter and (split := runner.splits.order_by("point__order").last()):
+            sentence = gettext("{runner} has been seen at {point}, so nothing was changed.")
+            raise Stale({}, sentence.format(runner=runner, point=split.point))
+        status = Runner.Status.DNS if is_non_starter else Runner.Status.ENTERED
+        edit_runner(runner, {"status": status.value})
 
 
 def withdraw_drop(race: Race, drop: Drop) -> None:

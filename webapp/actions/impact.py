@@ -78,9 +78,10 @@ def of_deleting_runner(runner: Runner) -> Impact:
     # With no bib, nothing could find its runner again.
     lost = 0 if runner.bib else counting.filter(bib="").count()
     details = (runner.stated_status, runner.wave_id, runner.own_start)
+    said = (runner.notes.all(), runner.drop_reports.filter(place=None, is_withdrawn=False))
     return Impact(
         times_removed=lost,
-        details_removed=sum(map(bool, details)),
+        details_removed=sum(map(bool, details)) + sum(rows.count() for rows in said),
         links_closed=RunnerLink.objects.filter(runner=runner).count(),
         sightings_waiting=counting.count() - lost,
         clips_relabelled=runner.clips.count(),

@@ -11,6 +11,7 @@ import numpy as np
 
 from webapp.board.moments import Moment, event_moments
 from webapp.board.standing import NOWHERE, Standing
+from webapp.races.course import finish_of
 from webapp.races.models import Place
 from webapp.stations.checks import open_checks
 from webapp.stations.models import Closure, Note
@@ -22,6 +23,7 @@ def station_list(place: Place) -> dict[str, Any]:
     closures = Closure.objects.filter(point__place=place, is_closed=True)
     closed = dict(closures.values_list("point", "at"))
     moments = event_moments(list(dict.fromkeys(point.race for point in points)), live=True)
+    progress = {pk: own for moment in moments for pk, own in _progress(moment.standing, place)}
     return {
         "points": [
             {
@@ -29,6 +31,7 @@ def station_list(place: Place) -> dict[str, Any]:
                 "race": point.race_id,
                 "name": point.name,
                 "closed_ms": round(at.timestamp() * 1000) if (at := closed.get(point.pk)) else None,
+                **progress.get(point.pk, {}),
             }
             for point in points
         ],
@@ -39,6 +42,21 @@ def station_list(place: Place) -> dict[str, Any]:
 
 def _columns(standing: Standing, place: Place) -> list[int]:
     return [n for n, point in enumerate(standing.snapshot.points) if point.place_id == place.pk]
+
+
+def _progress(standing: Standing, place: Place) -> Iterator[tuple[int, dict[str, Any]]]:
+    """By point. The phone adds its own entries, to tell whether departures are timed there."""
+    points, gun = standing.snapshot.points, standing.snapshot.gun
+    for column in _columns(standing, place):
+        yield (
+            points[column].pk,
+            {
+                "start_ms": gun and round(gun.timestamp() * 1000),
+                "is_finish": points[column] == finish_of(points),
+                "came": int(np.isfinite(standing.reached[:, column]).sum()),
+                "left": int(np.isfinite(standing.left[:, column]).sum()),
+            },
+        )
 
 
 def _still_to_come(moment: Moment, place: Place) -> Iterator[dict[str, Any]]:

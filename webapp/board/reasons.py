@@ -9,6 +9,12 @@ from webapp.board.forecasts import as_percent
 from webapp.board.rows import Row
 from webapp.board.standing import Reason
 
+# A runner's forecast says these too, so a page that shows it does not repeat them.
+_IN_FORECAST = {
+    *(Kind.OVERDUE, Kind.OVERDUE_IN_DOUBT, Kind.SEEN_AFTER_DROP, Kind.DROP_CHANCE),
+    *(Kind.PAST_CUTOFF, Kind.ARRIVED_LATE, Kind.CUTOFF_AT_RISK),
+}
+
 
 def reason_row(flags: Flags, kind: Kind, row: int) -> Row:
     """It has a `point` where it is about one, and a `cutoff` where it is about that."""
@@ -16,6 +22,7 @@ def reason_row(flags: Flags, kind: Kind, row: int) -> Row:
         "kind": kind.value,
         "label": kind.label,
         "is_urgent": kind in URGENT,
+        "is_in_forecast": kind in _IN_FORECAST,
         "token": flags.token(kind, row),
     } | _DESCRIPTIONS[kind](flags, row)
 
@@ -69,7 +76,7 @@ def _missed_cutoff(flags: Flags, row: int) -> Row:
     if missed["has_arrived"]:
         sentence = gettext("Reached {point} {time} late.")
     else:
-        sentence = gettext("Not in at {point}, {time} after its cut-off.")
+        sentence = gettext("Not in at {point}, and {time} late.")
     time = roughly(max(missed["over_seconds"], 60))
     return missed | {"text": sentence.format(point=missed["point"].name, time=time)}
 

@@ -1,6 +1,7 @@
 """Whose drop a station has reported. `webapp.races.statuses` then derives the runner's status."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 
 from django.db.models import Q, QuerySet
 
@@ -31,3 +32,9 @@ def drops_of(race: Race) -> QuerySet[Drop]:
     waiting = Q(runner=None, place__in=race.points.values("place"))
     waiting &= Q(reported_in=None) | Q(reported_in=race)
     return Drop.objects.filter(Q(runner__race=race) | waiting)
+
+
+def drops_of_runners(runner_ids: Iterable[int]) -> QuerySet[Drop]:
+    """Those that nobody has taken back, oldest first."""
+    reported = Drop.objects.filter(runner__in=runner_ids, is_withdrawn=False)
+    return reported.select_related("place", "runner__drop_point").order_by("at", "pk")

@@ -2,7 +2,7 @@
 import { entryMs } from "./clock.js";
 import { ask } from "./link.js";
 import { wearersOf } from "./roster.js";
-import { load, save } from "./store.js";
+import { forgetOldest, load, save } from "./store.js";
 
 const address = document.body.dataset.expected;
 // Two times closer than this are one visit, even on a loop.
@@ -19,6 +19,8 @@ export async function readList() {
   const askedAtMs = Date.now();
   list = { ...(await ask(address)), askedAtMs };
   save(address, list, { isSpare: true });
+  // Until the list has them, those entries are all that says who has passed.
+  forgetOldest((entry) => entry.sent && !entry.problem && !isNews(entry));
 }
 
 const isNews = (entry) => !entry.problem && (!entry.sent || entry.sentAtMs + STORING_MS > (list?.askedAtMs ?? 0));
@@ -40,17 +42,21 @@ export function points(entries) {
   });
 }
 
-function visitsLeft(runner, news) {
-  if (news.some((entry) => entry.side === "drop")) return [];
+// `count` is called with each visit that an entry begins ("came") or ends ("left").
+function visitsLeft(runner, news, count) {
   let [visits, lastMs] = [runner.visits, runner.seen_ms ?? -Infinity];
-  let isIn = visits[0].is_in;
   for (const entry of news.filter(isTime).sort((a, b) => entryMs(a) - entryMs(b))) {
-    const isLeaving = isIn && entry.side === "out";
-    if (isLeaving && visits[0]?.is_in) visits = visits.slice(1);
-    else if (!isLeaving && entryMs(entry) > lastMs + SAME_VISIT_MS) visits = visits.slice(visits[0]?.is_in ? 2 : 1);
-    [isIn, lastMs] = [entry.side === "in", Math.max(lastMs, entryMs(entry))];
+    const isLeaving = visits[0]?.is_in && entry.side === "out";
+    const isComing = !isLeaving && entryMs(entry) > lastMs + SAME_VISIT_MS;
+    const [visit, ...later] = visits.slice(isComing && visits[0]?.is_in ? 1 : 0);
+    if (visit && isComing) count(visit, "came");
+    if (visit && (isLeaving || isComing)) {
+      if (entry.side === "out") count(visit, "left");
+      visits = entry.side === "out" ? later : [{ ...visit, is_in: true }, ...later];
+    }
+    lastMs = Math.max(lastMs, entryMs(entry));
   }
-  return visits;
+  return news.some((entry) => entry.side === "drop") ? [] : visits;
 }
 
 // Each with the `visits` to this place that they have left.
@@ -60,7 +66,14 @@ export function stillToCome(entries) {
     news.set(runnerKey(entry), [...(news.get(runnerKey(entry)) ?? []), entry]);
   }
   const listed = list?.runners ?? [];
-  const runners = listed.map((runner) => ({ ...runner, visits: visitsLeft(runner, news.get(runnerKey(runner)) ?? []) }));
+  const counts = new Map(list?.points.map((point) => [point.id, { came: 0, left: 0, ...point }]));
+  const count = (visit, name) => counts.has(visit.point) && counts.get(visit.point)[name]++;
+  const runners = listed.map((runner) => ({ ...runner, visits: visitsLeft(runner, news.get(runnerKey(runner)) ?? [], count) }));
+  // As on the board: where most who came were seen to leave, the others may still be here.
+  const timesDepartures = (point) => point && !point.is_finish && 2 * point.left > point.came;
+  for (const runner of runners) {
+    runner.visits = runner.visits.filter((visit) => !visit.is_in || timesDepartures(counts.get(visit.point)));
+  }
   // The list may lack a runner because of an entry that has since been taken back.
   const isAboutPassing = (entry) => isTime(entry) || entry.side === "drop";
   const accounted = new Set([...listed, ...entries.filter((each) => isAboutPassing(each) && !each.takenBack)].map(runnerKey));
@@ -70,6 +83,13 @@ export function stillToCome(entries) {
     runners.push({ bib: entry.bib, race: entry.race, isTakenBack: true, visits: [{}] });
   }
   return runners.filter((runner) => runner.visits.length);
+}
+
+// The cut-off that a runner has missed by coming in at the time of this new entry, if they have.
+export function missedCutoffMs(entries, entry) {
+  const runner = isTime(entry) && stillToCome(entries).find((each) => runnerKey(each) === runnerKey(entry));
+  const visit = runner?.visits?.[0];
+  return visit && !visit.is_in && visit.cutoff_ms && visit.cutoff_ms < entryMs(entry) ? visit.cutoff_ms : null;
 }
 
 // Each with the `answer` "not_seen" if this phone has given it. Any other answer settles a check.

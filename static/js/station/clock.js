@@ -13,7 +13,8 @@ const weekday = new Intl.DateTimeFormat(document.documentElement.lang, { timeZon
 export const nowMs = () => Date.now() + (load("offsetMs") ?? 0);
 export const entryMs = (entry) => entry.typedAtMs + (entry.offsetMs ?? load("offsetMs") ?? 0);
 export const clockTime = (entry) => seconds.format(entryMs(entry));
-export const dayClock = (ms) => `${weekday.format(ms)} ${seconds.format(ms).slice(0, 5)}`;
+export const hourClock = (ms) => seconds.format(ms).slice(0, 5);
+export const dayClock = (ms) => `${weekday.format(ms)} ${hourClock(ms)}`;
 
 function msOfDay(time) {
   const [hours, minutes, secs = 0] = time.split(":").map(Number);

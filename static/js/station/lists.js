@@ -11,6 +11,9 @@ const part = (id) => document.getElementById(id);
 const copyOf = (id) => part(id).content.firstElementChild.cloneNode(true);
 const joined = (...words) => words.filter(Boolean).join(" · ");
 
+// Closing before a distance has started would leave its whole field unaccounted for.
+const canClose = (point) => !point.closed_ms && !(point.start_ms > nowMs());
+
 let showsAll = false;
 
 function runnerItem({ runner, visit, standing }) {
@@ -67,7 +70,7 @@ export function drawAwaited(entries) {
   const shown = showsAll ? rows : rows.slice(0, Math.max(SHOWN_RUNNERS, missing));
   part("awaited").replaceChildren(...shown.map(runnerItem));
   part("show-all").hidden = shown.length === rows.length;
-  part("close").hidden = closed.length === all.length;
+  part("close").hidden = !all.some(canClose);
   part("closed").hidden = !closed.length;
   if (!closed.length) return;
   const time = dayClock(Math.max(...closed.map((point) => point.closed_ms)));
@@ -91,12 +94,17 @@ export function drawChecks(entries) {
   part("check-list").replaceChildren(...items);
 }
 
-const pointName = (point) => joined(point.name, distanceOf(point.race));
+// The page is named for the place already.
+function pointName({ name, race }) {
+  return joined(name !== document.body.dataset.placeName && name, distanceOf(race)) || name || "";
+}
 
-function pointChoice(point) {
+function pointChoice(point, runners) {
   const label = copyOf("point-choice");
   label.querySelector("input").value = point.id ?? "";
-  label.append(pointName(point));
+  const count = runners.filter(({ visits }) => visits.some((visit) => visit.point === point.id)).length;
+  label.querySelector("strong").textContent = pointName(point);
+  label.querySelector("small").textContent = text("count_to_come", { count });
   return label;
 }
 
@@ -112,9 +120,10 @@ export function offerClosing(ownEntries, record) {
     record({ side: "answer", bib, race: Number(race), answer: target.value });
   });
   part("close").addEventListener("click", () => {
-    const open = points(ownEntries()).filter((point) => !point.closed_ms);
-    part("closing-points").replaceChildren(...open.map(pointChoice));
-    part("closing-points").hidden = open.length < 2;
+    const [all, runners] = [points(ownEntries()), stillToCome(ownEntries())];
+    part("closing-points").replaceChildren(...all.filter(canClose).map((point) => pointChoice(point, runners)));
+    part("closing-points").hidden = all.length < 2;
+    part("closing-count").hidden = all.length > 1;
     part("closing-count").textContent = text("count_to_come", { count: part("awaited-count").textContent });
     part("closing").showModal();
   });

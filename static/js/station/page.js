@@ -1,7 +1,7 @@
 // The volunteer's keypad and list of entries.
 import { text } from "../text.js";
-import { checks, readList } from "./awaited.js";
-import { clockTime, dayClock, entryMs, lastInstantOf, nowMs } from "./clock.js";
+import { checks, missedCutoffMs, readList } from "./awaited.js";
+import { clockTime, dayClock, entryMs, hourClock, lastInstantOf, nowMs } from "./clock.js";
 import { offerHandover, showStranded } from "./handover.js";
 import { Refused, ServerFault, clockOffsetMs, measureClock, sendAll } from "./link.js";
 import { drawAwaited, drawChecks, offerClosing } from "./lists.js";
@@ -33,6 +33,13 @@ const ownEntries = () => entries().filter(isOwn);
 const typedBib = () => knownBib(bibField.value.trim());
 const isToCheck = (bib) => checks(ownEntries()).some((check) => check.bib === bib);
 
+// What the volunteer has to act on while the runner stands there, or else nothing.
+function alertFor(entry) {
+  const cutoffMs = missedCutoffMs(ownEntries(), entry);
+  const missed = cutoffMs && text("missed_cutoff", { time: hourClock(cutoffMs) });
+  return [missed, isToCheck(entry.bib) && text("check_on", { bibs: entry.bib })].filter(Boolean).join(" · ");
+}
+
 function say(words, tone = "") {
   feedback.textContent = words;
   feedback.className = tone;
@@ -44,7 +51,8 @@ function preview() {
   const isRepeat = (entry) =>
     entry.bib === bib && entry.side === form.side.value && !entry.takenBack && Date.now() - entry.typedAtMs < REPEAT_MS;
   const name = nameOf({ bib });
-  if (isToCheck(bib)) say(text("check_on", { bibs: bib }), "warn");
+  const alert = alertFor({ bib, side: form.side.value, ...typedTime() });
+  if (alert) say(alert, "warn");
   else if (wearersOf(bib).length < 2 && ownEntries().some(isRepeat)) say(text("repeat", { name }), "warn");
   else say(name, wearersOf(bib).length === 1 ? "" : "warn");
 }
@@ -77,6 +85,8 @@ function draw() {
   part("link").textContent = trouble || text(link === "working" ? "all_sent" : "connecting");
   part("link").classList.toggle("warn", Boolean(trouble));
   part("link").classList.toggle("good", !trouble && link === "working");
+  // It needs signal, and the station's name needs its room.
+  if (part("video")) part("video").hidden = link === "no_signal";
   part("no-storage").hidden = isAllSaved();
   part("signed-out").hidden = link !== "refused";
   part("not-saved").hidden = !refused.length;
@@ -123,6 +133,7 @@ async function send() {
 }
 
 const timedNow = () => ({ typedAtMs: Date.now(), offsetMs: clockOffsetMs() });
+const typedTime = () => (form.earlier.value ? { typedAtMs: lastInstantOf(form.earlier.value), offsetMs: 0 } : timedNow());
 
 function record(fields) {
   addEntry({ station, place, placeName, takenBack: false, ...timedNow(), ...fields });
@@ -131,9 +142,10 @@ function record(fields) {
 
 function recordTyped(entry) {
   const { bib, side } = entry;
-  const isPlain = Boolean(entry.race || wearersOf(bib).length === 1) && !isToCheck(bib);
+  const alert = alertFor(entry);
+  const isPlain = Boolean(entry.race || wearersOf(bib).length === 1) && !alert;
   const time = form.earlier.value && ` ${dayClock(entryMs(entry))}`;
-  const who = isToCheck(bib) ? text("check_on", { bibs: bib }) : nameOf(entry);
+  const who = alert || nameOf(entry);
   say(`✓ ${bib} ${text(`side:${side}`)}${time}: ${who}`, isPlain ? "good" : "warn");
   navigator.vibrate?.(isPlain ? 30 : [80, 60, 80]);
   // Neither a drop nor an earlier time may carry over to the next runner.
@@ -155,14 +167,11 @@ function askWhich(entry) {
 
 form.addEventListener("submit", (event) => {
   event.preventDefault();
-  const entry = { bib: typedBib(), side: form.side.value, ...timedNow() };
+  const entry = { bib: typedBib(), side: form.side.value, ...typedTime() };
   if (!entry.bib) return;
   if (entry.side === "drop") Object.assign(entry, { reason: form.reason.value, note: form.note.value });
-  if (form.earlier.value) {
-    Object.assign(entry, { typedAtMs: lastInstantOf(form.earlier.value), offsetMs: 0 });
-    const isLongAgo = nowMs() - entry.typedAtMs > LONG_AGO_MS;
-    if (isLongAgo && !confirm(text("long_ago", { time: dayClock(entry.typedAtMs) }))) return;
-  }
+  const isLongAgo = form.earlier.value && nowMs() - entry.typedAtMs > LONG_AGO_MS;
+  if (isLongAgo && !confirm(text("long_ago", { time: dayClock(entry.typedAtMs) }))) return;
   if (wearersOf(entry.bib).length > 1) askWhich(entry);
   else recordTyped(entry);
 });
@@ -201,7 +210,10 @@ function restoreSide() {
   form.side.value = load(`side:${station}`) ?? "in";
   showSide();
 }
-form.addEventListener("change", showSide);
+form.addEventListener("change", () => {
+  showSide();
+  if (bibField.value) preview();
+});
 restoreSide();
 
 part("closed-text").addEventListener("click", () => (part("to-come").checked = true));

@@ -52,11 +52,11 @@ export function removeEntry(key) {
 export function addEntry(fields) {
   // crypto.randomUUID needs HTTPS, and getRandomValues does not.
   const key = fields.key ?? [...crypto.getRandomValues(new Uint32Array(4))].map((n) => n.toString(36)).join("-");
-  const all = entries();
-  save(ENTRY + key, { ...fields, key, number: (all.at(-1)?.number ?? 0) + 1 });
-  for (const old of all.filter((entry) => entry.sent && !entry.problem).slice(0, -SENT_KEPT)) {
-    removeEntry(old.key);
-  }
+  save(ENTRY + key, { ...fields, key, number: (entries().at(-1)?.number ?? 0) + 1 });
+}
+
+export function forgetOldest(isSpare) {
+  for (const old of entries().filter(isSpare).slice(0, -SENT_KEPT)) removeEntry(old.key);
 }
 
 // What only some entries have. An entry's `side` is "in", "out", "drop", "answer", "close" or "reopen".

@@ -15,9 +15,10 @@ from tests.site.board.support import flagged, listed
 from tests.site.support import embedded_clip, text, url
 from webapp.accounts.models import Role
 from webapp.actions.erasure import erase_runner
+from webapp.actions.impact import of_deleting_runner
 from webapp.actions.links import link_volunteer
 from webapp.actions.notes import add_note
-from webapp.actions.runners import edit_runner
+from webapp.actions.runners import add_runner, edit_runner
 from webapp.actions.stations import receive, set_closed
 from webapp.actions.times import type_time
 from webapp.analysis.watching import Sign
@@ -214,6 +215,37 @@ def test_undoing_a_drop_says_when_the_runner_is_still_out(race, runner, editor):
     edit_runner(runner, {"status": "DSQ"})
     page = editor.post(url("withdraw_drop", race, runner.drop_reports.get().pk), follow=True)
     assert "is still out of the race" in text(page)
+
+
+def test_a_drop_and_a_note_are_shown_with_their_runner_to_editors(race, runner, editor, viewer):
+    typed = Typed("a", "1", "drop", timezone.now(), reason="injured", note="Took the bus")
+    receive(race, race.points.all()[2].place, [typed], None)
+    add_note(runner, "note", text="Rang home")
+    for address in (url("board", race) + "?q=1", runner.get_absolute_url()):
+        for words in ("Drop reported", "Point 3 · Injury · Took the bus", "Rang home"):
+            assert words in text(editor.get(address)) and words not in text(viewer.get(address))
+    assert "Took the bus" not in text(editor.get(url("board", race), {"q": 1, "at": 3600}))
+    assert of_deleting_runner(runner).details_removed == 1
+
+
+def test_a_search_gives_the_reasons_that_the_forecast_does_not(race, viewer):
+    set_closed(race.points.all()[2], True)
+    found = text(viewer.get(url("board", race), {"q": 1})).partition('id="found-')[2]
+    card = found.partition("</section>")[0]
+    assert "Point 3 has closed without seeing them" in card and "Due at" not in card
+
+
+def test_someone_who_never_came_is_marked_as_a_non_starter_unless_seen_since(race, editor):
+    absent, first = add_runner(race, {"bib": "99"}), race.points.first()
+    request = pressing(editor.get(url("board", race)), absent, "Did not start")
+    page = editor.post(*request, follow=True)
+    assert "99" not in listed(page) and race.runners.get(bib="99").status == "DNS"
+    undo = re.search(r'formaction="([^"]+)">Undo', text(page))[1]
+    assert "99" in listed(editor.post(undo, follow=True))
+    type_time(absent, first, "in", 2 * HOUR, None)
+    assert "has been seen at Point 1" in text(editor.post(*request, follow=True))
+    edit_runner(absent, {"status": "DSQ"})
+    assert "so nothing was changed" in text(editor.post(undo, follow=True))
 
 
 def test_a_drop_of_an_unknown_bib_is_listed(race, editor):

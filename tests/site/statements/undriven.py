@@ -26,7 +26,7 @@ UNDRIVEN = {
     "Another way into a driven action.": """
         deletion.purge_deleted links.link_all_runners links.revoke_all_runners races.create_event
         races.create_race_and_event stations.apply_all_inboxes times.type_time
-        uploads.store_upload uploads.store_if_quick uploads.store_uploads
+        uploads.store_upload uploads.store_if_quick uploads.store_uploads drops.set_non_starter
     """,
     "It makes another event, and changes nothing in this one.": "next_year.copy_event",
     "They start or stop jobs, and say nothing about a race.": """

@@ -25,7 +25,7 @@ from webapp.pages.board.forms import DropForm, NoteForm
 from webapp.races.access import RaceRequest, race_view
 from webapp.races.models import Race, Runner, Split
 from webapp.stations.checks import unreceived
-from webapp.stations.drops import drops_of
+from webapp.stations.drops import drops_of, drops_of_runners
 from webapp.stations.models import NOTE_LENGTH, Drop, Note
 from webapp.timing.review import Doubt
 
@@ -41,7 +41,7 @@ def attention_context(
 ) -> dict[str, Any]:
     """What `board/attention.html` needs. `?reason=` narrows the list and `?all=` opens it.
 
-    For an editor, each of the `searched` runners' rows gets its `entry`, for `board/acts.html`.
+    Each of the `searched` runners' rows gets its `entry`, for `board/acts.html`.
     """
     only = request.GET.get("reason", "")
     only = only if only in (ACKNOWLEDGED, *Kind.values) else ""
@@ -51,11 +51,12 @@ def attention_context(
     page = head_or_page(request, "attention", found.entries, rows)
     page.object_list = entries = with_clips(list(page))
     may_act = request.can_edit and all(moment.is_live for moment in moments)
+    for row in searched:
+        row["entry"] = found.entry_of(row["runner"].pk)
     if request.can_edit:
-        for row in searched:
-            row["entry"] = found.entry_of(row["runner"].pk)
         entries = [*entries, *filter(None, (row["entry"] for row in searched))]
         _add_phones(entries)
+        _add_drops(entries, is_live=may_act)
     if may_act:
         _offer_to_confirm(entries)
         _mark_checks(entries)
@@ -89,6 +90,14 @@ def _add_phones(entries: list[Row]) -> None:
         entry["emergency_phone"] = phones.get(entry["runner"].pk)
 
 
+def _add_drops(entries: list[Row], *, is_live: bool) -> None:
+    """A replay shows a drop only once the runner has made it."""
+    reported = list(drops_of_runners([entry["runner"].pk for entry in entries]))
+    for entry in entries:
+        is_known = is_live or entry["has_dropped"] or entry["is_seen_after_drop"]
+        entry["drops"] = [d for d in reported if is_known and d.runner_id == entry["runner"].pk]
+
+
 def _offer_to_confirm(entries: list[Row]) -> None:
     """Gives each entry that rests on a doubtful time the split that an editor can confirm."""
     doubtful = [e for e in entries if any(r.get("doubts_last_time") for r in e["reasons"])]
@@ -116,6 +125,12 @@ def _refuse(request: RaceRequest, race: Race, problem: Any) -> HttpResponseBase:
     return _back(request, race)
 
 
+def _done(request: RaceRequest, race: Race, sentence: str, undo_at: str) -> HttpResponseBase:
+    button = '{} <button class="small" form="undoing" formaction="{}">{}</button>'
+    messages.success(request, format_html(button, sentence, undo_at, gettext("Undo")))
+    return _back(request, race)
+
+
 def _errors(form: Any) -> str:
     return " ".join(message for own in form.errors.values() for message in own)
 
@@ -130,14 +145,24 @@ def record_drop(request: RaceRequest, race: Race, runner_id: int) -> HttpRespons
         drop = drops.record_drop(runner, **form.cleaned_data)
     except InputError as error:
         return _refuse(request, race, error)
-    message = format_html(
-        '{} <button class="small" form="undoing" formaction="{}">{}</button>',
-        gettext("The drop of {runner} is recorded.").format(runner=runner),
-        reverse("withdraw_drop", args=[race.pk, drop.pk]),
-        gettext("Undo"),
-    )
-    messages.success(request, message)
-    return _back(request, race)
+    sentence = gettext("The drop of {runner} is recorded.").format(runner=runner)
+    return _done(request, race, sentence, reverse("withdraw_drop", args=[race.pk, drop.pk]))
+
+
+@race_view()
+@require_POST
+def record_non_start(request: RaceRequest, race: Race, runner_id: int) -> HttpResponseBase:
+    """`?undo` makes them an entrant again."""
+    runner, is_undoing = get_object_or_404(race.runners, pk=runner_id), "undo" in request.GET
+    try:
+        drops.set_non_starter(runner, not is_undoing)
+    except InputError as error:
+        return _refuse(request, race, error)
+    if is_undoing:
+        messages.success(request, gettext("{runner} is followed again.").format(runner=runner))
+        return _back(request, race)
+    sentence = gettext("{runner} is marked as not having started.").format(runner=runner)
+    return _done(request, race, sentence, f"{request.path}?undo")
 
 
 @race_view()

@@ -16,7 +16,7 @@ class ElapsedField(forms.Field):
     """A time since the start, typed as 13:07:45, 13:07 or 13h07, and cleaned to seconds."""
 
     def widget_attrs(self, widget: forms.Widget) -> dict[str, Any]:
-        return {"placeholder": "h:mm:ss", "size": 7, "autocomplete": "off"}
+        return {"placeholder": "h:mm:ss", "size": 10, "autocomplete": "off"}
 
     def prepare_value(self, value: Any) -> Any:
         return format_duration(value) if isinstance(value, int | float) else value

@@ -20,6 +20,7 @@ from webapp.pages.races.forms import MoveForm, RunnerDetailsForm, RunnerForm, Sp
 from webapp.races.access import RaceRequest, race_page, race_view
 from webapp.races.models import Race, Runner, Sighting, Split
 from webapp.races.search import runners_matching
+from webapp.stations.drops import drops_of_runners
 
 
 @race_view()
@@ -92,6 +93,8 @@ def runner_page(request: RaceRequest, race: Race, runner_id: int) -> HttpRespons
         deletion=of_deleting_runner(runner),
         rows=rows,
         sightings=_sightings(runner, times.splits.values()),
+        notes=runner.notes.select_related("place") if request.can_edit else [],
+        drops=drops_of_runners([runner.pk]) if request.can_edit else [],
     )
 
 
