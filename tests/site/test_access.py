@@ -30,6 +30,7 @@ from webapp.actions.teams import invite
 from webapp.base.lan import may_be_plain
 from webapp.feeds.models import Feed
 from webapp.sharing.models import Publication, RunnerLink, VolunteerLink
+from webapp.stations.models import Note
 
 ANYONE, SIGNED_IN, VIEWER, EDITOR, OWNER = range(5)
 READS, WRITES = ("GET", "HEAD", "OPTIONS"), ("POST", "PUT", "PATCH", "DELETE")
@@ -385,7 +386,10 @@ def test_one_teams_things_cannot_be_reached_through_anothers_race(things, outsid
         is_public = RULES[name][0] == ANYONE
         if not is_public and any(parameter.endswith("_id") for parameter in ROUTES[name][1:]):
             client = key if is_api(name) else outsider
-            assert outcome(client, "POST", path_to(name, values)) == "not found", name
+            # Deleting a note that is not in the race is taken for a repeat, and does nothing.
+            expected = "let in" if name == "delete_note" else "not found"
+            assert outcome(client, "POST", path_to(name, values)) == expected, name
+    assert Note.objects.filter(pk=things["note_id"]).exists()
 
 
 @pytest.mark.parametrize("link", LINKS)

@@ -23,7 +23,8 @@ def wanted(clip: Clip) -> Wanted:
     """In no language, since the link's readers differ."""
     runner, point = clip.runner, clip.point
     split = Split.objects.filter(runner=runner, point=point, doubt=Split.Doubt.NONE).first()
-    seconds = split and (split.out_seconds if split.in_seconds is None else split.in_seconds)
+    times = (split.in_seconds, split.out_seconds) if split else ()
+    seconds = next((each for each in times if each is not None), None)
     is_public = CameraSetup.objects.filter(camera__recordings=clip.recording_id, is_public=True)
     return Wanted(
         (runner.bib, runner.name) if runner else (),

@@ -82,7 +82,8 @@ def test_unused_columns_never_reach_the_runners():
         1,Runner A,1 Some Road,1980-05-04,2024-01-02 10:00,85.50,50K
     """)
     assert (timing.layout, timing.races, timing.points) == (Layout.ENTRANTS, ["50K"], [])
-    assert not any(text in repr(timing.runners) for text in ("Road", "1980", "2024", "85"))
+    # Of a date of birth only the year is kept, for the category.
+    assert not any(text in repr(timing.runners) for text in ("Road", "05", "2024", "85"))
     assert (timing.columns[2].sample, timing.columns[2].meaning) == (("1 Some Road",), "ignored")
 
 

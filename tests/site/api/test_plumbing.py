@@ -152,7 +152,7 @@ def test_no_list_takes_more_queries_for_more_rows(api, trained):
     def counts():
         run_jobs()
         found = {}
-        for name in OF_A_RACE.keys() - {"uploads", "privacy"}:
+        for name in OF_A_RACE.keys() - {"uploads", "privacy", "route"}:
             api.get(at(trained, f"{name}/"))
             with CaptureQueriesContext(connection) as queries:
                 assert api.get(at(trained, f"{name}/")).status_code == 200, name

@@ -54,7 +54,7 @@ def api_things(clip):
         "statement_id": said_of(race).pk,
         "deletion_id": race.deletions.create(recording=clip.recording).pk,
         "note_id": clip.runner.notes.create(kind="note", text="Crew called").pk,
-        "drop_id": clip.runner.drop_reports.create(at=timezone.now(), is_withdrawn=True).pk,
+        "drop_id": clip.runner.drop_reports.create(at=timezone.now()).pk,
         "recording_id": clip.recording_id,
         "job_id": enqueue("embed", race.pk, clip_id=clip.pk).pk,
         "model_id": model.pk,

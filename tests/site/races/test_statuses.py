@@ -180,7 +180,8 @@ def test_the_board_watches_those_at_the_end_of_a_mid_race_file(editor, bare_race
         assert standing.overdue[0] == is_overdue
     edit_race(bare_race, {"start": timezone.now() - timedelta(hours=31)})
     board = text(editor.get(url("board", bare_race)))
-    assert "known only as far as Lake" in board and "after Lake" in board
+    assert "known only as far as Lake" in board
+    assert "Last seen Lake" in board and "Unseen for" in board and "Due at Lake" not in board
     assert "Overdue by" in text(editor.get(url("board", bare_race), {"q": "7"}))
 
 
