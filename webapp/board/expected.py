@@ -4,6 +4,7 @@ Instants are milliseconds since 1970, as a phone keeps them, and None while a ra
 """
 
 from collections.abc import Iterator, Sequence
+from datetime import datetime
 from math import isfinite
 from typing import Any
 
@@ -30,7 +31,8 @@ def station_list(place: Place) -> dict[str, Any]:
                 "id": point.pk,
                 "race": point.race_id,
                 "name": point.name,
-                "closed_ms": round(at.timestamp() * 1000) if (at := closed.get(point.pk)) else None,
+                "start_ms": _ms(point.race.start),
+                "closed_ms": _ms(closed.get(point.pk)),
                 **progress.get(point.pk, {}),
             }
             for point in points
@@ -40,18 +42,21 @@ def station_list(place: Place) -> dict[str, Any]:
     }
 
 
+def _ms(instant: datetime | None) -> int | None:
+    return round(instant.timestamp() * 1000) if instant else None
+
+
 def _columns(standing: Standing, place: Place) -> list[int]:
     return [n for n, point in enumerate(standing.snapshot.points) if point.place_id == place.pk]
 
 
 def _progress(standing: Standing, place: Place) -> Iterator[tuple[int, dict[str, Any]]]:
     """By point. The phone adds its own entries, to tell whether departures are timed there."""
-    points, gun = standing.snapshot.points, standing.snapshot.gun
+    points = standing.snapshot.points
     for column in _columns(standing, place):
         yield (
             points[column].pk,
             {
-                "start_ms": gun and round(gun.timestamp() * 1000),
                 "is_finish": points[column] == finish_of(points),
                 "came": int(np.isfinite(standing.reached[:, column]).sum()),
                 "left": int(np.isfinite(standing.left[:, column]).sum()),
@@ -96,5 +101,5 @@ def _checks(moments: Sequence[Moment], place: Place) -> Iterator[dict[str, Any]]
                 yield {
                     "bib": standing.snapshot.runners[row].bib,
                     "race": standing.snapshot.race_id,
-                    "asked_ms": round(check.at.timestamp() * 1000),
+                    "asked_ms": _ms(check.at),
                 }

@@ -44,6 +44,15 @@ def test_the_list_covers_every_distance_with_its_own_cutoff(race, send, entry, l
     assert found == [(race.pk, "2", None), (short.pk, "2", (start.timestamp() + 3600) * 1000)]
 
 
+def test_the_list_has_what_a_phone_needs_to_close_without_signal(race, send, entry, listed):
+    start = race.start + timedelta(days=1)
+    create_race(race.event, "Tomorrow", start, [Point("Garañón", 9)])
+    send(entry("a", 9), entry("b", 9.1, side="out"), entry("c", 9, bib="2"))
+    own, tomorrow = listed()["points"]
+    assert (own["came"], own["left"], own["is_finish"]) == (2, 1, False)
+    assert tomorrow["start_ms"] == start.timestamp() * 1000
+
+
 def test_closing_leaves_the_missing_unaccounted_for_until_they_turn_up(race, send, entry, listed):
     send(entry("a", 9), entry("close", 11, bib="", side="close"))
     assert unaccounted(race) == ["2", "3"] and listed()["points"][0]["closed_ms"]
