@@ -32,7 +32,8 @@ class Chart:
 def _origin(study: Study) -> tuple[list[str], str]:
     # Studies that were stored without caveats have them among their notes.
     caveats = list(study["caveats" if "caveats" in study else "notes"])
-    return caveats, " ".join([provenance_line(study), *study["notes"]])
+    # Not the notes, which name clips: nobody looks at a figure's metadata before publishing it.
+    return caveats, " ".join([provenance_line(study), *caveats])
 
 
 def _cell(row: dict[str, Any]) -> tuple[str, str]:

@@ -5,10 +5,10 @@ from dataclasses import asdict
 
 from django.db.models import QuerySet
 from django.utils.text import Truncator
-from django.utils.translation import gettext
 
 from ml.encoders.recipe import BACKBONES, Recipe, recipe_on_disk
 from ml.errors import InputError
+from ml.language import gettext
 from ml.regression import configs, model_file
 from webapp.accounts.models import Team
 from webapp.actions.core import BadField, fresh, team_action

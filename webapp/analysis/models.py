@@ -97,7 +97,7 @@ class Model(models.Model):
     @property
     def origin(self) -> str:
         """What it is a version of."""
-        return self.race.name if self.race else self.name
+        return self.race.full_name if self.race else self.name
 
     @property
     def regressor_name(self) -> str:

@@ -81,7 +81,7 @@ def job_state(race: Race, kind: str) -> tuple[Outlook | None, str]:
 
 
 def model_status(race: Race) -> ModelStatus:
-    rows = Analysis.objects.select_related("recipe", "model__race").defer("model__arrays")
+    rows = Analysis.objects.select_related("recipe", "model__race__event").defer("model__arrays")
     analysis = rows.filter(race=race).first()
     needed = shortfall(race, analysis)
     # A pinned or borrowed model predicts in the training job too, however few clips are labelled.

@@ -53,7 +53,7 @@ def other_races_reports(race: Race) -> QuerySet[Report]:
     """The models that the team's other races trained and use, each with its report from there."""
     others = Analysis.objects.filter(race__event__team=race.event.team_id).exclude(race=race)
     reports = Report.objects.filter(race=F("model__race"), model__in=others.values("model"))
-    return reports.exclude(race=race).select_related("model", "race").defer("model__arrays")
+    return reports.exclude(race=race).select_related("model", "race__event").defer("model__arrays")
 
 
 def usable_model(race: Race, model_id: str) -> Model:

@@ -27,7 +27,7 @@ from webapp.footage.models import (
 from webapp.footage.scans import race_scans
 from webapp.jobs.models import Job
 from webapp.races import models as races
-from webapp.races.models import Race
+from webapp.races.models import NAME_LENGTH, Race
 from webapp.sharing.models import Retention
 from webapp.stations.drops import drops_of
 from webapp.stations.models import Closure, Drop, Note
@@ -207,7 +207,7 @@ def adoptions(race: Race, with_shared: bool = False) -> dict[type[Model], Callab
         lent = analysis.Model.objects.defer("arrays").get(race=row["race"], version=row["version"])
         with suppress(InputError):
             fields = team_models.as_fields(team_models.travelling(lent))
-            return row | fields | {"race": None, "name": lent.origin}
+            return row | fields | {"race": None, "name": lent.origin[:NAME_LENGTH]}
         last = race.fitted_models.aggregate(last=Max("version", default=0))["last"]
         return own(row) | {"version": last + 1}
 

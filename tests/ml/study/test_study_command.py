@@ -147,14 +147,16 @@ def test_other_files_add_a_race_and_a_backbone(save, tmp_path, monkeypatch):
             ElementTree.fromstring(text)
 
 
-def test_figures_for_print_carry_the_versions(save):
-    files = exports.study_files(study(save(), "--configs", CONFIG, "--regressors", "lr"))
+def test_figures_for_print_carry_the_versions_and_name_no_clip(save):
+    labelled = save(rows=[*ROWS, ["Ana.mp4", "1", "P9", 30000]])
+    files = exports.study_files(study(labelled, "--configs", CONFIG, "--regressors", "lr"))
     pdf = files["predicted-by_runner.pdf"]()
     assert pdf.startswith(b"%PDF") and b"/Type3" not in pdf
     assert f"numpy {np.__version__}".encode() in pdf
     with Image.open(io.BytesIO(files["growth-alone-by_runner.png"]())) as picture:
         assert picture.width == 1050
         assert f"splitsight {__version__}" in picture.info["Description"]
+        assert "Ana" not in str(picture.info)
 
 
 def test_each_clips_fold_and_prediction_give_the_stated_error(save):

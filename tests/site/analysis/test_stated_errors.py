@@ -145,7 +145,7 @@ def test_when_the_pinned_version_never_saw_the_last_point(owner, race):
     rows = assert_everything_agrees(owner, race)
     assert any(row["previous_split_predicted"] and not row["combined_with_splits"] for row in rows)
     for page in ("race", "leaderboard", "report", "model_versions"):
-        assert "Version 1 of Ultra is pinned: newer" in text(owner.get(url(page, race)))
+        assert "Version 1 of Ultra (2024) is pinned: newer" in text(owner.get(url(page, race)))
 
 
 def test_with_a_doubted_split(editor, race):

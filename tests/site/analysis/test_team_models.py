@@ -67,6 +67,7 @@ def test_a_new_race_is_estimated_from_its_first_clip_by_a_model_that_fits(last_y
     assert prediction(first).crt_seconds == pytest.approx(13.3 * 3600, abs=3600)
     assert not prediction(first).is_out_of_range
     assert "Estimates come from Ultra (2024) until" in text(owner.get(url("report", later)))
+    assert "Ultra (2024), version 1" in text(owner.get(url("model_versions", later)))
     (moved,) = film(later, [14], weather=1, view=7, has_split=False)
     assert prediction(moved).is_out_of_range
 
@@ -139,7 +140,7 @@ def test_a_model_borrowed_from_a_race_is_archived_without_its_clips(last_year, t
     away = Team.objects.create(name="Away")
     model, again = (model_of(import_race(tmp_path / "race.zip", away)) for _ in range(2))
     assert list(team_models.of_team(away.pk)) == [model] == [again]
-    assert (model.race, model.name, model.card["clips"]) == (None, "Ultra", len(HOURS))
+    assert (model.race, model.name, model.card["clips"]) == (None, "Ultra (2024)", len(HOURS))
     assert all(name.startswith("estimate.") for name in unpacked(model.arrays))
 
 
@@ -201,3 +202,15 @@ def test_a_corrected_start_makes_another_version(content, team):
         uploaded(program(team), TEAM_MODELS, each.to_bytes())
     found = [(each.version, each.card["start_seconds"]) for each in team_models.of_team(team.pk)]
     assert found == [(2, [3600]), (1, given.card.start_seconds)]
+
+
+def test_the_page_gives_a_models_start_and_each_refusal_in_plain_words(last_year, team, owner):
+    page = reverse("team_models", args=[team.pk])
+    for name in ("First", "Second"):
+        owner.post(page, {"train": "", "races": [last_year.pk], "name": name})
+        run_jobs()
+    assert "It is for a start at 06:00." in text(owner.get(page))
+    stale = owner.post(page, {"train": "", "races": [last_year.pk + 1]})
+    assert "One of the races has been deleted." in text(stale)
+    spanish = owner.get(page, headers={"Accept-Language": "es"})
+    assert "ya tiene este mismo modelo, con el nombre «First»" in text(spanish)

@@ -56,7 +56,7 @@ def test_last_years_model_predicts_at_once_and_is_tested_later(owner, trained):
     report = later.reports.get(model=model_of(trained))
     assert report.evaluation["protocol"] == "other_race"
     assert report.main["model"]["mae"] < report.main["baselines"]["background"]["mae"]
-    assert "Trained on Ultra and tested on this race" in text(owner.get(url("report", later)))
+    assert "Trained on Ultra (2024) and tested on this" in text(owner.get(url("report", later)))
 
 
 def test_a_race_without_labels_shows_that_a_borrowed_model_is_at_work(owner, trained):
@@ -123,7 +123,7 @@ def test_a_stale_page_undoes_neither_a_pin_nor_a_setting(owner, trained):
     for _ in range(2):
         assert "Someone" not in post(owner, trained, pin=first.pk, pinned="")
     refused = post(owner, trained, pin=second.pk, pinned="")
-    assert "to “Version 1 of Ultra, pinned”, so it was not changed to “Version 2" in refused
+    assert "to “Version 1 of Ultra (2024), pinned”, so it was not changed to “Version 2" in refused
     assert model_of(trained) == first
     assert Change.objects.filter(kind=Change.Kind.MODEL).count() == 1
     shown = {"initial-regressor": "default", "initial-timing": "clock"}
@@ -143,7 +143,7 @@ def test_a_pin_waits_while_the_race_has_other_weights(owner, trained):
     post(owner, trained, pin=first.pk)
     switch_to(Recipe.objects.create(pk="0" * 16, settings=first.recipe.settings))
     for page in ("race", "leaderboard", "report", "model_versions"):
-        assert "Version 1 of Ultra is pinned, but" in text(owner.get(url(page, trained)))
+        assert "Version 1 of Ultra (2024) is pinned, but" in text(owner.get(url(page, trained)))
     switch_to(first.recipe)
     film_runners(trained, [8])
     assert model_of(trained) == first
@@ -162,5 +162,5 @@ def test_a_race_that_loses_a_borrowed_model_falls_back_and_says_why(owner, train
     run_jobs()
     for page in ("race", "leaderboard", "report", "model_versions"):
         said = text(owner.get(url(page, later)))
-        assert "Version 1 of Ultra was pinned here, and was deleted with that race." in said
+        assert "Version 1 of Ultra (2024) was pinned here, and was deleted with that race." in said
     assert "was pinned here" not in post(owner, later, unpin="", pinned="")

@@ -113,7 +113,7 @@ def test_losing_a_pinned_model_is_in_the_trail(trained):
     models.pin(trained, model_of(trained))
     erase_runner(trained.runners.get(bib="3"))
     entry = trained.changes.filter(kind="model").first()
-    assert (entry.old, entry.new) == ("Version 1 of Ultra, pinned", "The latest")
+    assert (entry.old, entry.new) == ("Version 1 of Ultra (2024), pinned", "The latest")
 
 
 def test_a_passage_that_is_more_likely_anothers_stays(race):

@@ -16,7 +16,7 @@ from webapp.accounts.access import require_role
 from webapp.accounts.models import Role, Team
 from webapp.actions import team_models as actions
 from webapp.analysis import team_models
-from webapp.analysis.models import Analysis
+from webapp.analysis.models import Analysis, Model
 from webapp.jobs.outlook import outlooks
 from webapp.races.access import role_needed
 from webapp.races.models import NAME_LENGTH, Race
@@ -31,7 +31,10 @@ class TrainingForm(forms.Form):
     races = _Races(
         Race.objects.none(),
         widget=forms.CheckboxSelectMultiple,
-        error_messages={"required": gettext_lazy("Tick the races to learn from.")},
+        error_messages={
+            "required": gettext_lazy("Tick the races to learn from."),
+            "invalid_choice": gettext_lazy("One of the races has been deleted."),
+        },
     )
     name = forms.CharField(max_length=NAME_LENGTH, required=False)
 
@@ -64,6 +67,10 @@ def _change(request: HttpRequest, team: Team, form: TrainingForm) -> bool:
     return True
 
 
+def _starts(model: Model) -> str:
+    return ", ".join(f"{s // 3600:02}:{s // 60 % 60:02}" for s in model.card["start_seconds"])
+
+
 def model_list(request: HttpRequest, team_id: int) -> HttpResponseBase:
     team, role = _team(request, team_id)
     form = TrainingForm(team, request.POST if "train" in request.POST else None)
@@ -83,7 +90,7 @@ def model_list(request: HttpRequest, team_id: int) -> HttpResponseBase:
         "is_owner": role == Role.OWNER,
         "form": form,
         "models": [
-            (model, [each.race for each in users if each.model_id == model.pk])
+            (model, _starts(model), [each.race for each in users if each.model_id == model.pk])
             for model in team_models.of_team(team.pk).select_related("recipe")
         ],
         "trainings": [(job, pending.get(job.pk)) for job in jobs],

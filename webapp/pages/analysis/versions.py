@@ -47,7 +47,7 @@ def versions(request: RaceRequest, race: Race) -> HttpResponseBase:
         messages.error(request, str(error))
     if is_pinning or form.saved_by(partial(models.choose_training, race)):
         return redirect("model_versions", race.pk)
-    own = reports_of(race).select_related("model__race").defer("model__arrays")
+    own = reports_of(race).select_related("model__race__event").defer("model__arrays")
     reports = list(own.order_by("-model__pk"))
     errors = mean_errors(race, reports)
     return race_page(
