@@ -145,11 +145,12 @@ class Embedder:
         arrays: Arrays = {}
         for is_whole in (False, True):
             contexts = [context for context in wanted.contexts if (context == "full") == is_whole]
-            if encoders := [
+            encoders: list[Encoder] = [
                 *(wanted.own if wanted.own_see_whole_frame == is_whole else ()),
                 *(() if is_whole else wanted.measures),
                 *stages.encoders_for(contexts, pipeline),
-            ]:
+            ]
+            if encoders:
                 arrays |= encode(shot(is_whole), encoders)
         for context, path in self._masked.get(clip.name, {}).items():
             with written_whole(path) as unfinished:

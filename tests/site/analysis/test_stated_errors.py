@@ -19,7 +19,7 @@ from tests.site.api.steps import at, listed, program
 from tests.site.support import run_jobs, text, url
 from webapp.actions import models
 from webapp.actions.links import link_runner
-from webapp.actions.publishing import publish
+from webapp.actions.publishing import drop_cached_pages, publish
 from webapp.actions.times import type_time
 from webapp.analysis.models import Prediction, Report, ResultsStamp
 from webapp.demo.printout import report_lines
@@ -219,6 +219,7 @@ def test_a_simulated_races_model_is_named_wherever_it_predicts(owner, client, ra
     for is_borrowed in (False, True):
         models.pin(real, model_of(race) if is_borrowed else None)
         run_jobs()
+        drop_cached_pages(real)
         for visitor, page in [*((owner, p) for p in pages), *((client, p) for p in public)]:
             assert ("a model of a simulated race" in text(visitor.get(page))) == is_borrowed, page
         name = owner.get(url("leaderboard_csv", real))["Content-Disposition"]
