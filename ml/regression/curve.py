@@ -27,6 +27,8 @@ _MEAN_VARIANCE, _LEAST_NOISE = 10.0, 1e-4
 # The size of an error is so noisy a target that its fit needs a ridge this large.
 _SPREAD_RIDGE = 2.0
 _LEAST_SPREAD_SECONDS = 1.0
+# In times the mean error.
+_SPREAD_BOUNDS = np.array([0.4, 4])
 
 
 def random_waves() -> np.ndarray:
@@ -109,22 +111,23 @@ def fit(
     )
     joined = np.hstack([f * np.sqrt(weight) for f, weight in zip(features, weights, strict=True)])
     kernel, ones = joined @ joined.T, np.ones(len(target))
-    duals, held_out = _solved(kernel, noise * ones, target, runners)
-
-    misses = np.abs(held_out - target)
+    misses = np.abs(_solved(kernel, noise * ones, target, runners)[1] - target)
     ridge = _SPREAD_RIDGE * max(kernel.trace() / len(target) - kernel.mean(), _LEAST_NOISE)
     spread_duals, spreads = _solved(kernel, ridge * ones, misses, runners)
+    # A clip without shadows tells little, and must not bend the curve for those that have them.
+    usual = max(scale * misses.mean(), _LEAST_SPREAD_SECONDS)
+    variances = (scale * spreads).clip(*usual * _SPREAD_BOUNDS) ** 2
+    duals, held_out = _solved(kernel, noise * variances / variances.mean(), target, runners)
 
     both = scale * np.c_[duals, spread_duals]
     roots = np.repeat(np.sqrt(weights), [f.shape[1] for f in features])
-    usual = max(scale * misses.mean(), _LEAST_SPREAD_SECONDS)
     reach = np.ptp(seconds) / 2
     curve = {
         "spaces": {str(index): space for index, space in enumerate(spaces)},
         "weights": (roots[:, None] * (joined.T @ both)).astype(np.float32),
         "bias": _MEAN_VARIANCE * both.sum(0) + [middle, 0],
         "seconds_bounds": np.array([max(0, seconds.min() - reach), seconds.max() + reach]),
-        "spread_bounds": usual * np.array([0.4, 4]),
+        "spread_bounds": usual * _SPREAD_BOUNDS,
     }
     return curve, _bounded(curve, np.array([middle + scale * held_out, scale * spreads]))
 

@@ -11,6 +11,8 @@ _BLACK = 8.0
 _GRID, _COLOUR_GRID, _EDGE_SHARE = (32, 18), (8, 5), 0.03
 # Shading that is wider than this is taken for cloud, in the grid's cells.
 _WIDE_CELLS = 2.0
+# The sky, the distance and the near ground each have shadows of their own strength.
+_BANDS = 3
 # The nudges that are looked for, in the scene's cells.
 _SHIFTS = np.arange(-5, 5.01, 0.25)
 # Shifts whose correlations differ by less than this are averaged, so the answer never jumps.
@@ -97,8 +99,9 @@ def in_view(scenes: np.ndarray, template: np.ndarray) -> list[np.ndarray]:
     shading -= shading.mean((1, 2), keepdims=True)
     # A cloud's own shadow is wide and soft, and those that turn with the sun are narrow.
     narrow = shading - gaussian_filter(shading, _WIDE_CELLS, axes=(1, 2))
+    bands = [_shapes(b - b.mean(2, keepdims=True), 0.01) for b in np.split(narrow, _BANDS, axis=1)]
     tints = np.hstack([_resampled(colours[:, each], nudges, _COLOUR_GRID) for each in (0, 1)])
-    blocks = [shading, _shapes(shading, 0.02), _shapes(narrow, 0.01), tints]
+    blocks = [shading, _shapes(shading, 0.02), *bands, tints]
     return [*(block.reshape(len(scenes), -1) for block in blocks), _overall(pictures, colours)]
 
 
