@@ -16,7 +16,10 @@ from ml.study.dataset import Dataset, labels_of
 
 CPU_MINUTES = 15
 _SECOND_COURSE = REALISTIC._replace(seed=2002)
-_NEXT_EDITION = REALISTIC._replace(edition=1, cloud=0.7, runners=20)
+_NEXT_EDITIONS = {
+    "cloudy": REALISTIC._replace(edition=1, cloud=0.7, runners=20),
+    "clear": REALISTIC._replace(edition=2, cloud=0.15, runners=20),
+}
 
 
 def _minutes(labels: Labels, predicted: np.ndarray) -> float:
@@ -48,7 +51,7 @@ def _on_new_runners(dataset: Dataset) -> float:
     fifths = np.unique(labels.runners, return_inverse=True)[1] % 5
     for fifth in range(5):
         model = Estimator.from_arrays(_trained(dataset, fifths != fifth).arrays)
-        said = model.predict(dataset.vectors)
+        said = model.predict(dataset.vectors, same_race=True)
         held += list(_is_held(said, labels)[fifths == fifth])
     return round(float(np.mean(held)), 2)
 
@@ -70,6 +73,7 @@ def within_race(dataset: Dataset, protocol: str = "by_runner") -> dict[str, Any]
         "its median miss": round(float(np.median(misses)), 1),
         **_rivals(dataset, labels, folds_of(protocol, labels)),
         "intervals held": round(report["coverage"], 2),
+        "their half-width": round(float(trained.held_out.video_margin[is_tested].mean()) / 60),
         "out of range": report["out_of_range"],
     }
     if report["combined"]:
@@ -83,18 +87,19 @@ def by_runner(dataset: Dataset) -> dict[str, Any]:
 
 
 def next_edition(first: Dataset, second: Dataset) -> dict[str, Any]:
-    said = Estimator.from_arrays(_trained(first).arrays).predict(second.vectors)
+    model = Estimator.from_arrays(_trained(first).arrays)
+    said, narrow = (model.predict(second.vectors, same_race=each) for each in (False, True))
     labels, both = labels_of(second.rows), labels_of(first.rows, second.rows)
     folds = [(np.arange(len(first.rows)), np.arange(len(first.rows), len(both)))]
     vectors = {key: np.vstack([first.vectors[key], second.vectors[key]]) for key in second.vectors}
-    in_range = np.where(said.out_of_range, np.nan, said.seconds)
     return {
         "clips": len(labels),
         "default": _minutes(labels, said.seconds),
         **_rivals(Dataset(first.rows + second.rows, vectors), both, folds),
         "intervals held": round(float(_is_held(said, labels).mean()), 2),
+        "their half-width": round(float(np.mean(said.high_seconds - said.seconds)) / 60),
+        "held without the margin for weather": round(float(_is_held(narrow, labels).mean()), 2),
         "out of range": int(said.out_of_range.sum()),
-        "default, in range": _minutes(labels, in_range),
         "default, on its own clips by runner": within_race(second)["default"],
     }
 
@@ -113,6 +118,9 @@ def run() -> dict[str, Any]:
         "by runner": by_runner(first),
         "by runner, on a second course": by_runner(embedded(_SECOND_COURSE)),
         "forward in time": within_race(first, "forward"),
-        "next edition": next_edition(first, embedded(_NEXT_EDITION, ESTIMATE)),
+        **{
+            f"next edition, {weather}": next_edition(first, embedded(race, ESTIMATE))
+            for weather, race in _NEXT_EDITIONS.items()
+        },
         **{f"first point, {name} weights": on_weights(name) for name in ("paper", "hub")},
     }

@@ -82,6 +82,7 @@ def predict(
     model: Model | Path | str,
     clips: Videos | Embeddings,
     *,
+    same_race: bool = False,
     encoders: GivenEncoders = (),
     arrays: GivenEmbeddings | Sequence[GivenEmbeddings] = (),
     tracks: Tracks | None = None,
@@ -91,7 +92,10 @@ def predict(
     progress: Progress = no_progress,
     say: Say = warn,
 ) -> Predictions:
-    """Videos are embedded by the model's own recipe, and only as far as the model reads them."""
+    """Videos are embedded by the model's own recipe, and only as far as the model reads them.
+
+    Intervals allow for another day's weather, unless the clips are of the race that it learnt from.
+    """
     model = model if isinstance(model, Model) else Model.load(model)
     clips = clips if isinstance(clips, Embeddings) else _videos_or_embeddings(names_of(clips))
     own = [name for name in model.estimator.reads if not is_built_in(name)]
@@ -117,7 +121,8 @@ def predict(
             "videos themselves, which are then embedded by the model's."
         )
     require_same_encoders(model.encoders, clips.encoders)
-    columns = (column.tolist() for column in model.estimator.predict(clips.arrays))
+    estimate = model.estimator.predict(clips.arrays, same_race=same_race)
+    columns = (column.tolist() for column in estimate)
     return Predictions(list(map(Prediction, clips.files, *columns)), dict(clips.failures))
 
 

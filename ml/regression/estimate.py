@@ -17,6 +17,7 @@ from ml.language import gettext
 from ml.progress import Progress, no_progress
 from ml.regression import curve, light
 from ml.regression.algebra import Arrays, batches, standardiser
+from ml.regression.calibration import COVERAGE
 from ml.regression.configs import GAIT, SCENE
 from ml.regression.labels import Labels, without_lone_clips
 from ml.regression.protocols import Fold
@@ -39,6 +40,9 @@ _NOVEL_DISTANCES = 1.25
 _ODDS = np.array([0.1, 0.3, 1, 3])
 # A part joins the blend only if its gain is this many standard errors, and this share of the error.
 _LEAST_GAIN_ERRORS, _LEAST_GAIN_SHARE = 2.0, 0.03
+# One race cannot show how another day's weather will mislead its model, and at worst cloud leaves
+# only a guess. This share of a guess's margin held 80% of the times on other simulated days.
+_WEATHER_SHARE = 2 / 3
 
 
 class Reading(NamedTuple):
@@ -211,16 +215,18 @@ class Estimator:
             pass
         raise InputError(gettext("The model is damaged: its arrays do not fit together."))
 
-    def predict(self, vectors: Vectors) -> Estimate:
+    def predict(self, vectors: Vectors, *, same_race: bool = False) -> Estimate:
         """`vectors` has a row for each clip in each array that the model `reads`."""
         reading = self.read(vectors)
-        margins = self.margins(reading)
+        margins = self.margins(reading, same_race)
         low, high = (reading.seconds - margins).clip(min=0), reading.seconds + margins
         return Estimate(reading.seconds, low, high, reading.out_of_range)
 
-    def margins(self, reading: Reading) -> np.ndarray:
+    def margins(self, reading: Reading, same_race: bool) -> np.ndarray:
         """Half the width of each clip's interval."""
-        return self.fitted["margin_spreads"] * reading.spread
+        margins = self.fitted["margin_spreads"] * reading.spread
+        weather = 0 if same_race else _WEATHER_SHARE * self.fitted["guess_margin"]
+        return np.hypot(margins, weather)
 
     def read(self, vectors: Vectors) -> Reading:
         _require(vectors, self.reads)
@@ -268,6 +274,13 @@ def _require(vectors: Vectors, widths: Mapping[str, int]) -> None:
         raise InputError(problem.format(name=name, width=width))
 
 
+def _guess_margin(labels: Labels) -> np.ndarray:
+    """Half the width of an interval about each point's median."""
+    times = (labels.crt_seconds[labels.points == point] for point in np.unique(labels.points))
+    misses = np.concatenate([np.abs(own - np.median(own)) for own in times])
+    return np.array(np.quantile(misses, COVERAGE))
+
+
 def fit(vectors: Vectors, labels: Labels) -> Estimator:
     """On every array of `vectors`. Its interval is not calibrated."""
     # The scene comes first, since it tells the other parts at which point a clip is.
@@ -301,6 +314,7 @@ def fit(vectors: Vectors, labels: Labels) -> Estimator:
             "waves": waves,
             "parts": fitted,
             "odds": _odds(np.array(parts), labels.crt_seconds),
+            "guess_margin": _guess_margin(labels),
         }
     )
 

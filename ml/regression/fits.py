@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from hashlib import blake2b
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -16,6 +16,13 @@ from ml.regression.protocols import Fold
 
 # A rival that knew far fewer clips than the model would win or lose for that reason alone.
 LEAST_RIVAL_SHARE = 0.9
+
+
+class Answers(NamedTuple):
+    reading: Reading
+    margins: np.ndarray
+    # Each clip's row among the training clips, or -1.
+    known: np.ndarray
 
 
 def staged(progress: Progress, stage: str) -> Progress:
@@ -42,12 +49,13 @@ class EstimateFit:
         return {"known": _digests(self.inputs), **estimator.to_arrays()}
 
     @staticmethod
-    def read(arrays: Vectors, vectors: Vectors) -> tuple[Reading, np.ndarray]:
-        """Also each clip's row among the training clips, or -1."""
+    def read(arrays: Vectors, vectors: Vectors, same_race: bool) -> Answers:
         rows = {digest: row for row, digest in enumerate(arrays["known"].tolist())}
         inputs = inputs_for(str(arrays["regressor"]), str(arrays["config"]), vectors)
         known = np.array([rows.get(digest, -1) for digest in _digests(inputs).tolist()])
-        return Estimator.from_arrays(arrays).read(vectors), known
+        estimator = Estimator.from_arrays(arrays)
+        reading = estimator.read(vectors)
+        return Answers(reading, estimator.margins(reading, same_race), known)
 
 
 def _scenery(regressor: str, config: str, vectors: Vectors) -> tuple[Inputs, np.ndarray] | None:
@@ -104,8 +112,7 @@ class EmbeddingFit:
         return arrays
 
     @staticmethod
-    def read(arrays: Vectors, vectors: Vectors) -> tuple[Reading, np.ndarray]:
-        """Also each clip's row among the training clips, or -1."""
+    def read(arrays: Vectors, vectors: Vectors, same_race: bool) -> Answers:
         regressor, config = str(arrays["regressor"]), str(arrays["config"])
         usable = {key: a for key, a in vectors.items() if key != "gait" or arrays["reads_gait"]}
         inputs, limit = inputs_for(regressor, config, usable), arrays["novelty_limit"]
@@ -118,4 +125,5 @@ class EmbeddingFit:
                 fitted = Fitted.restored(regressor, arrays, "control")
                 background[has_it] = fitted.predict_seconds(control[has_it])
         known = np.where(distance < calibration.SAME_CLIP_SHARE * limit, nearest, -1)
-        return Reading(seconds, np.ones(len(seconds)), distance > limit, background), known
+        reading = Reading(seconds, np.ones(len(seconds)), distance > limit, background)
+        return Answers(reading, arrays["video_margin"] * reading.spread, known)

@@ -173,13 +173,13 @@ def train(
     return Trained(stored, shown, evaluation(protocol, reports, labels))
 
 
-def _from_estimator_alone(estimator: Estimator, vectors: Vectors) -> Estimates:
+def _from_estimator_alone(estimator: Estimator, vectors: Vectors, same_race: bool) -> Estimates:
     """A model from a file knows no clip and no course."""
     reading = estimator.read(vectors)
     unknown, never = np.full(len(reading.seconds), np.nan), np.zeros(len(reading.seconds), bool)
     return Estimates(
         reading.seconds,
-        estimator.margins(reading),
+        estimator.margins(reading, same_race),
         reading.out_of_range,
         unknown,
         unknown,
@@ -190,24 +190,28 @@ def _from_estimator_alone(estimator: Estimator, vectors: Vectors) -> Estimates:
 
 
 def predict(
-    arrays: Vectors, vectors: Vectors, points: np.ndarray, previous: np.ndarray
+    arrays: Vectors,
+    vectors: Vectors,
+    points: np.ndarray,
+    previous: np.ndarray,
+    same_race: bool = True,
 ) -> Estimates:
     """`points` and `previous` are as in `Labels`, and only the combined estimate reads them.
 
     A training clip can come back, uploaded again or to another race. It gets its held-out value.
     """
     if "known" not in arrays:
-        return _from_estimator_alone(Estimator.from_arrays(arrays), vectors)
+        return _from_estimator_alone(Estimator.from_arrays(arrays), vectors, same_race)
     regressor, config = str(arrays["regressor"]), str(arrays["config"])
     read = EstimateFit.read if is_estimate(regressor, config) else EmbeddingFit.read
-    reading, known = read(arrays, vectors)
+    reading, margins, known = read(arrays, vectors, same_race)
     is_known = known >= 0
     video = np.where(is_known, arrays["known_video"][known], reading.seconds)
     from_split = baselines.scaled_by_field(arrays["field_ratios"], points, previous)
     blended = combined.blend(arrays["video_weight"], video, from_split)
     return Estimates(
         video,
-        np.where(is_known, arrays["known_margin"][known], arrays["video_margin"] * reading.spread),
+        np.where(is_known, arrays["known_margin"][known], margins),
         np.where(is_known, arrays["known_out_of_range"][known], reading.out_of_range),
         blended,
         np.where(np.isnan(blended), np.nan, arrays["combined_margin"]),

@@ -81,7 +81,9 @@ def new_predictions(race: Race, model: Model, again: bool) -> Batch | None:
     arrays = Model.objects.filter(pk=model.pk).values_list("arrays", flat=True).first()
     if arrays is None:
         return None
-    estimates = race_model.predict(unpacked(arrays), vectors, timing.points, timing.previous)
+    estimates = race_model.predict(
+        unpacked(arrays), vectors, timing.points, timing.previous, model.race_id == race.pk
+    )
     if starts_at_another_hour(model, race):
         estimates = replace(estimates, out_of_range=np.ones(len(visits), bool))
     return Batch([(pk, embedded[pk]) for pk in visits], estimates, vectors)

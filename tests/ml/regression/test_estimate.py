@@ -5,6 +5,7 @@ from functools import cache
 import numpy as np
 import pytest
 
+from benchmarks.support import thumbnail_ridge
 from ml.regression import estimate, race_model
 from ml.regression.estimate import Estimator
 from ml.regression.labels import Labels, joined, with_previous_splits
@@ -50,6 +51,26 @@ def on_new_runners(**conditions):
     new = field(1)
     scenes = made_up_scenes(new, **conditions)
     return Estimator.from_arrays(trained().arrays).predict({"scene": scenes}), new
+
+
+def test_on_another_day_it_beats_a_kernel_ridge_on_a_thumbnail():
+    said, new = on_new_runners(weather=1)
+    scenes = np.vstack([made_up_scenes(field()), made_up_scenes(new, weather=1)])
+    both, fold = joined([field(), new]), tuple(np.split(np.arange(len(scenes)), 2))
+    yardstick = thumbnail_ridge.held_out(scenes, both, [fold])[fold[1]]
+    assert minutes_off(said.seconds, new) < minutes_off(yardstick, new)
+
+
+def test_intervals_allow_for_the_weather_of_another_race():
+    new = field(1)
+    scenes = {"scene": made_up_scenes(new, weather=1)}
+
+    def held(arrays, same_race):
+        said = race_model.predict(arrays, scenes, new.points, new.previous, same_race)
+        return np.mean(np.abs(said.video - new.crt_seconds) <= said.video_margin)
+
+    for arrays in (trained().arrays, Estimator.from_arrays(trained().arrays).to_arrays()):
+        assert held(arrays, same_race=True) < 0.75 <= held(arrays, same_race=False)
 
 
 def test_a_nudge_and_another_exposure_hardly_move_it():

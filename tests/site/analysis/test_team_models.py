@@ -214,3 +214,11 @@ def test_the_page_gives_a_models_start_and_each_refusal_in_plain_words(last_year
     assert "One of the races has been deleted." in text(stale)
     spanish = owner.get(page, headers={"Accept-Language": "es"})
     assert "ya tiene este mismo modelo, con el nombre «First»" in text(spanish)
+
+
+def test_a_borrowed_models_interval_allows_for_other_weather(last_year):
+    (own,) = film(last_year, [13.3], has_split=False)
+    (borrowed,) = film(later_edition(last_year), [13.3], has_split=False)
+    own, borrowed = prediction(own), prediction(borrowed)
+    assert borrowed.crt_seconds == pytest.approx(own.crt_seconds)
+    assert borrowed.high_seconds > own.high_seconds + 15 * 60

@@ -18,6 +18,11 @@ class Command(BaseCommand):
         parser.add_argument("videos", nargs="+", metavar="VIDEO", help="or one FILE.npz of `embed`")
         parser.add_argument("--model", type=Path, required=True)
         parser.add_argument("--json", action="store_true")
+        parser.add_argument(
+            "--same-race",
+            action="store_true",
+            help="the model learnt from this very race, so intervals need not allow for weather",
+        )
         add_arrays_option(parser)
         add_video_options(parser)
 
@@ -26,6 +31,7 @@ class Command(BaseCommand):
         predictions = library.predict(
             model,
             options["videos"],
+            same_race=options["same_race"],
             arrays=options["arrays"],
             progress=self.show_progress,
             say=self.note,
