@@ -8,6 +8,7 @@ import numpy as np
 from django.db.models import Q
 
 from ml.timing.spreadsheet_text import as_text
+from ml.timing.wording import KM_PER_UNIT
 from webapp.analysis.results import clip_results
 from webapp.base.formats import duration
 from webapp.board.ranking import Ranking, Result, Selection
@@ -106,7 +107,7 @@ def leaderboard_of(race: Race, ranking: Ranking) -> Leaderboard:
 
 _HEADER = (
     *("position", "bib", "name", "sex", "sex_position", "category", "category_position"),
-    *("club", "country", "status", "point", "race_time", "gap", "pace_per_km"),
+    *("club", "country", "status", "point", "race_time", "gap", "pace_per_km", "pace_per_mile"),
     *("video_point", "video_actual", "video_predicted", "video_difference_minutes"),
 )
 
@@ -119,12 +120,14 @@ def csv_rows(ranking: Ranking, entries: Iterable[Entry]) -> Iterator[Sequence[An
         if not result:
             continue
         difference = clip and clip.difference_seconds
+        pace = result.pace_seconds_per_km
         yield [
             *(result.position, as_text(result.bib), as_text(result.name)),
             *(result.sex, result.sex_position, as_text(result.category), result.category_position),
             *(as_text(result.club), as_text(result.country), result.outcome.value),
             result.point and names[result.point.pk],
-            *map(duration, (result.seconds, result.gap_seconds, result.pace_seconds_per_km)),
+            *map(duration, (result.seconds, result.gap_seconds, pace)),
+            duration(pace and pace * KM_PER_UNIT["miles"]),
             clip and clip.point_id and names.get(clip.point_id),
             duration(clip.actual_seconds if clip else None),
             duration(clip.predicted_seconds if clip else None),

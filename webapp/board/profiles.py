@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -61,18 +61,31 @@ def _read(race: Race, entrants: Entrants) -> Profiles:
     # "SE H" and "se h" are one category, which is written as its first runner's is.
     spellings: dict[str, str] = {}
     categories = {
-        each: spellings.setdefault(re.sub("[ .]", "", folded(each)), each)
+        each: spellings.setdefault(_letters(each), each)
         for each in dict.fromkeys(row[2] for row in stored)
     }
     sex_of = sexes_in_categories(set(categories.values()))
     year = race.local_start.year if race.local_start else None
-    by_id = {}
-    for pk, sex, given, age, birth_year, club, country in stored:
-        if age is None and birth_year and year:
-            age = year - birth_year
-        category = categories[given] or age_group(age)
+
+    @cache
+    def ranked_in(category: str, sex: str) -> str:
         # 40-49 is one category for each sex, where F40 is one already.
         if category and sex and category not in sex_of and not re.match(rf"{sex} ?\d\d", category):
             category = f"{sex} {category}"
+        return spellings.get(_letters(category), category)
+
+    given = [ranked_in(categories[row[2]], row[1]) for row in stored]
+    # Where most have a category, an age group beside those would be a podium for one late entrant.
+    only = set(given) if 2 * sum(map(bool, given)) > len(given) else None
+    by_id = {}
+    for category, (pk, sex, _, age, birth_year, club, country) in zip(given, stored, strict=True):
+        if age is None and birth_year and year:
+            age = year - birth_year
+        if not category and (group := ranked_in(age_group(age), sex)) in (only or [group]):
+            category = group
         by_id[pk] = Profile(sex or sex_of.get(category, ""), category, club, country)
     return Profiles([by_id.get(each.pk, Profile()) for each in entrants.runners])
+
+
+def _letters(category: str) -> str:
+    return re.sub("[ .]", "", folded(category)).replace("–", "-")

@@ -38,6 +38,7 @@ def test_at_a_point_a_later_drop_keeps_their_place_and_a_group_has_its_own_gaps(
         ("4", "1", "2", "0:40:00", "0:07:09"),
         ("5", "4", "3", "1:10:00", "0:07:30"),
     ]
+    assert rows[2]["pace_per_mile"] == "0:12:04"
 
 
 def test_a_runner_is_placed_from_their_first_split_until_the_finish_closes(run):
@@ -118,3 +119,16 @@ def test_a_clip_stands_beside_its_runner_or_else_alone(trained, viewer):
     rows = downloaded(viewer, trained, point=first.pk, sort="-difference")
     misses = [abs(float(row["video_difference_minutes"])) for row in rows[:-1]]
     assert misses == sorted(misses, reverse=True) and rows[-1]["bib"] == "51"
+
+
+def test_a_late_entrant_with_only_an_age_joins_a_category_or_none(race, viewer):
+    content = "Bib,Sex,Age,Category,Roque Nublo\n1,M,44,M40-49,11:00:00\n2,M,45,,12:00:00\n"
+    content += "3,M,41,M40-49,13:00:00\n4,F,33,F30-39,13:10:00\n5,F,61,,13:20:00"
+    imported(race, content, {"time_kind": "elapsed"})
+    assert columns(downloaded(viewer, race), "category", "category_position") == [
+        ("M40-49", "1"),
+        ("M40-49", "2"),
+        ("M40-49", "3"),
+        ("F30-39", "1"),
+        ("", ""),
+    ]
