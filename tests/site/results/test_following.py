@@ -7,6 +7,7 @@ from django.test import Client
 
 from tests.site.accounts.test_sent_twice import hidden
 from tests.site.api.steps import at, program, send
+from tests.site.races.routes import give_route
 from tests.site.support import imported, text, url
 from webapp.actions.erasure import erase_runner
 from webapp.actions.links import link_runner
@@ -125,6 +126,17 @@ def test_a_crew_sees_arrivals_and_none_of_the_boards_warnings(make_race, times):
     edit_runner(late, {"status": "DNF"})
     drop_cached_pages(race)
     assert "Expected" not in public(race, runner=late.pk)
+
+
+def test_favourites_who_run_together_have_their_bibs_one_above_the_other(make_race, times):
+    times[1] = times[0]
+    race = make_race(times[:20], hours_in=5)
+    give_route(race, race.points.last().km)
+    publish(race, **ALL)
+    page = public(
+        race, favourites=",".join(str(each.pk) for each in race.runners.order_by("pk")[:2])
+    )
+    assert re.findall(r'dy="-(\d+)">(\d+)<', page) == [("10", "1"), ("24", "2")]
 
 
 def test_a_favourite_outlasts_a_move_and_goes_with_erasure(run, short):

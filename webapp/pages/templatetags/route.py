@@ -10,6 +10,7 @@ from django.template import Library
 from ml.route.line import Floats, Line
 from webapp.base.cache import RaceCache
 from webapp.board.positions import expected_route_km
+from webapp.board.snapshot import Entrant
 from webapp.board.standing import Standing
 from webapp.races.models import Race, RecordingPoint
 from webapp.races.routes import kept_fit
@@ -25,6 +26,7 @@ _DOTS = 60
 # What a name needs: on the profile in per cent, at a phone's width, and on the map in pixels.
 _NAME_WIDTH, _LETTER_WIDTH, _LINE_HEIGHT = 4.2, 6.2, 12
 _MOST_LETTERS = 16
+_BIB_WIDTH, _BIB_HEIGHT, _BIB_LINES = 15, 14, 4
 
 
 class Mark(NamedTuple):
@@ -67,11 +69,21 @@ def route_picture(
         if not is_public:
             shown["due"] = _dots(sketch, route_km[~standing.overdue])
             shown["overdue"] = _dots(sketch, route_km[standing.overdue])
-        shown["picked"] = [
-            (snapshot.runners[row], sketch.mark(route_km[row]))
-            for row in rows
-            if not np.isnan(route_km[row])
-        ]
+        placed = [row for row in rows if not np.isnan(route_km[row])]
+        shown["picked"] = _stacked(
+            [(snapshot.runners[r], sketch.mark(route_km[r])) for r in placed]
+        )
+    return shown
+
+
+def _stacked(picked: list[tuple[Entrant, Mark]]) -> list[tuple[Entrant, Mark, int]]:
+    """With how far above its dot each bib is written, or 0 for no room. Friends run together."""
+    shown, last_xs = [], [-np.inf] * _BIB_LINES
+    for runner, mark in sorted(picked, key=lambda each: each[1].profile_x):
+        free = (line for line, x in enumerate(last_xs) if mark.profile_x - x >= _BIB_WIDTH)
+        if (line := next(free, None)) is not None:
+            last_xs[line] = mark.profile_x
+        shown.append((runner, mark, 0 if line is None else 10 + _BIB_HEIGHT * line))
     return shown
 
 
