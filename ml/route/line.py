@@ -18,6 +18,8 @@ _EARTH_RADIUS_KM = 6371.009
 # Climb is summed over samples this far apart, and a rise or dip under the threshold is noise.
 _STEP_KM, _CLIMB_THRESHOLD_M = 0.025, 10.0
 _MOST_STEPS = 200_000
+# Between two fixes, a rise of this much more than their distance apart is no slope.
+_CLIFF_M = 30.0
 # The usual rule in trail running: 100 m of climb takes as long as 1 km on the level.
 _CLIMB_M_PER_KM = 100
 
@@ -49,7 +51,7 @@ class Line:
         steps = np.linspace(0, km[-1], int(np.clip(km[-1] / _STEP_KM, 2, _MOST_STEPS)))
         samples = np.linspace(0, km[-1], min(len(steps), MOST_SAMPLES))
         altitude_m = climb_m = np.full(len(samples), np.nan)
-        known = ~np.isnan(fixes[:, 2])
+        known = ~np.isnan(fixes[:, 2]) & ~_false_zeros(km, fixes[:, 2])
         # Planners without a height model write 0 everywhere.
         if known.mean() > 0.5 and fixes[known, 2].any():
             fine = np.interp(steps, km[known], fixes[known, 2])
@@ -119,6 +121,14 @@ class Line:
             repeated(self.altitude_m),
             repeated(self.climb_m, self.climb_m[-1]),
         )
+
+
+def _false_zeros(km: Floats, altitude_m: Floats) -> NDArray[np.bool_]:
+    """A watch writes 0 until it has an altitude. A real stretch at sea level ends in no cliff."""
+    is_zero = altitude_m == 0
+    stretch = np.r_[0, np.cumsum(np.diff(is_zero))]
+    is_cliff = np.abs(np.diff(altitude_m)) > _CLIFF_M + 1000 * np.diff(km)
+    return is_zero & np.isin(stretch, np.r_[stretch[:-1][is_cliff], stretch[1:][is_cliff]])
 
 
 def _climb(altitudes_m: Floats) -> Floats:

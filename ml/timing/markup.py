@@ -117,6 +117,8 @@ def _span(text: str) -> int:
 def _iof_tables(root: "Element") -> dict[str, Rows]:
     """In the form of our own export, since the standard leaves nothing to be inferred."""
     kind = str(root.tag).rpartition("}")[2].removesuffix("List")
+    if kind == "gpx":
+        raise InputError(gettext("This is a GPX file; add it as the route, under Course."))
     if kind not in ("Result", "Start") or not root.get("iofVersion", "").startswith("3"):
         raise InputError(
             gettext(

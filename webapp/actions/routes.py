@@ -1,10 +1,12 @@
 """Giving a race its route from a GPX file, reversing it and removing it."""
 
+import numpy as np
 from django.utils.translation import gettext
 
 from ml.errors import InputError
 from ml.route.gpx import Drawing
 from ml.route.joining import course_line
+from ml.route.line import Line
 from webapp.actions.core import Stale, event_action, fresh
 from webapp.audit import codes as common
 from webapp.audit.trail import Kind, record
@@ -26,27 +28,36 @@ def set_route(race: Race, file_name: str, drawing: Drawing) -> bool:
             line=line.as_json(),
             waypoints=waypoints,
         )
+        if old and old.route.has_stated_direction and _is_same_ground(old.line, line):
+            # Someone has reversed this very line, and sending its file again does not undo that.
+            route.line, route.has_stated_direction = old.route.line, True
         fit = fit_of(route, points)
         if old and old.placing and not fit.placing:
             kept = gettext("The route that you had is kept; remove it to use this one anyway.")
             raise InputError(f"{length_problem(fit, race.event.units)} {kept}")
-        if is_turned := bool(fit.runs_backwards):
-            route.line = line.reversed().as_json()
-        elif old and fit.runs_backwards is None and old.route.line == line.reversed().as_json():
-            # Someone has reversed this very line, and sending its file again does not undo that.
-            route.line = old.route.line
         route.save()
         if not old or (old.route.line, old.route.waypoints) != (route.line, route.waypoints):
             record(race, Kind.DETAILS, codes.ROUTE(), new=route.file_name)
             touched.entries(race.pk)
-        return is_turned
+        return fit.is_turned
+
+
+def _is_same_ground(one: Line, other: Line) -> bool:
+    return any(
+        np.array_equal(
+            np.c_[one.positions, one.altitude_m],
+            np.c_[each.positions, each.altitude_m],
+            equal_nan=True,
+        )
+        for each in (other, other.reversed())
+    )
 
 
 def reverse_route(race: Race, version: str | None = None) -> None:
     with event_action(race.event_id) as touched:
         if not (fit := _as_seen(race, version)):
             raise Stale({}, gettext("This race has no route."))
-        fit.route.line = fit.line.reversed().as_json()
+        fit.route.line, fit.route.has_stated_direction = fit.line.reversed().as_json(), True
         fit.route.save()
         record(race, Kind.DETAILS, codes.ROUTE(), new=codes.REVERSED())
         touched.entries(race.pk)

@@ -130,7 +130,13 @@ TABLES = [
         former_names=shapes.TEXTS,
         corrected_fields=shapes.TEXTS,
     ),
-    Table("route", races.Route, "race file_name", line=shapes.LINE, waypoints=shapes.WAYPOINTS),
+    Table(
+        "route",
+        races.Route,
+        "race file_name has_stated_direction",
+        line=shapes.LINE,
+        waypoints=shapes.WAYPOINTS,
+    ),
     Table(
         "runners",
         races.Runner,

@@ -170,7 +170,7 @@ class RecordingPoint(models.Model):
 
 
 class Route(models.Model):
-    """The course as a GPX file drew it, in running order. The file itself is never stored."""
+    """The course as a GPX file drew it. The file itself is never stored."""
 
     race = models.OneToOneField(Race, models.CASCADE, primary_key=True, related_name="+")
     file_name = models.CharField(max_length=NAME_LENGTH)
@@ -178,6 +178,8 @@ class Route(models.Model):
     line = models.JSONField()
     # [name, latitude, longitude] of each.
     waypoints = models.JSONField(default=list, blank=True)
+    # A person has reversed the line. Otherwise it is run whichever way the points show.
+    has_stated_direction = models.BooleanField(default=False, db_default=False)
 
 
 class Side(models.TextChoices):

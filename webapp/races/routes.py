@@ -25,8 +25,9 @@ class Fit(NamedTuple):
     """A route beside the points as they are now."""
 
     route: Route
-    line: Line  # as drawn, which may be one lap
-    waypoints: list[Waypoint]
+    line: Line  # in running order, and maybe one lap
+    is_turned: bool  # from the stored line, since the points run the other way along that
+    runs_backwards: bool | None  # against the points; None if they fit either direction
     points: Sequence[RecordingPoint]
     course: Course
     placing: Placing | None  # None if the line is not as long as the course
@@ -36,13 +37,9 @@ class Fit(NamedTuple):
         return self.placing.line if self.placing else self.line
 
     @property
-    def runs_backwards(self) -> bool | None:
-        return runs_backwards(self.line, self.waypoints, self.course)
-
-    @property
     def version(self) -> str:
         """Pages send it back, so that a second click on Reverse does not undo the first."""
-        return md5(json.dumps(self.route.line).encode(), usedforsecurity=False).hexdigest()
+        return md5(json.dumps(self.line.as_json()).encode(), usedforsecurity=False).hexdigest()
 
 
 def course_of(points: Sequence[RecordingPoint]) -> Course:
@@ -55,7 +52,10 @@ def course_of(points: Sequence[RecordingPoint]) -> Course:
 def fit_of(route: Route, points: Sequence[RecordingPoint]) -> Fit:
     line, waypoints = Line.from_json(route.line), [Waypoint(*each) for each in route.waypoints]
     course = course_of(points)
-    return Fit(route, line, waypoints, points, course, place(line, waypoints, course))
+    is_backwards = runs_backwards(line, waypoints, course)
+    if is_turned := bool(is_backwards) and not route.has_stated_direction:
+        line, is_backwards = line.reversed(), False
+    return Fit(route, line, is_turned, is_backwards, points, course, place(line, waypoints, course))
 
 
 def stored_fit(race: Race) -> Fit | None:
@@ -111,7 +111,7 @@ def remarks(fit: Fit, units: str) -> list[str]:
     sentences, line, backwards = [], fit.line, fit.runs_backwards
     if backwards:
         sentences.append(gettext("It fits the points better the other way round."))
-    elif backwards is None:
+    elif backwards is None and not fit.route.has_stated_direction:
         sentences.append(gettext("The file does not show which way the course is run."))
         if line.has_heights and not line.is_loop:
             first, last = (height(metres, units) for metres in line.altitude_m[[0, -1]])

@@ -29,6 +29,7 @@ SAME_HILL = {
         b"<trkseg>", b'<trkseg><trkpt lat="0" lon="0"/>'
     ),
     "a lost altitude": gpx(track(HILL)).replace(b"<ele>700.0", b"<ele>-32768"),
+    "0 for lost altitudes": gpx(track(np.r_[HILL[:200], HILL[200:230] * [1, 1, 0], HILL[230:]])),
     "decimal commas": gpx(track(HILL)).replace(b".0</ele>", b",0</ele>"),
     "UTF-16": gpx(track(HILL)).decode().encode("utf-16"),
     "a mark and blank lines": b"\xef\xbb\xbf" + gpx(track(HILL)).replace(b"\n", b"\r\n\r\n"),
@@ -39,6 +40,11 @@ SAME_HILL = {
 @pytest.mark.parametrize("spelling", SAME_HILL)
 def test_one_course_reads_the_same_however_it_was_saved(spelling):
     assert figures(line_of(SAME_HILL[spelling])) == pytest.approx((40, 200, 800, 1000), rel=0.01)
+
+
+def test_a_beach_stays_at_sea_level():
+    beach = np.c_[HILL[:, :2], np.maximum(1000 - HILL[:, 2], 0)]
+    assert line_of(gpx(track(beach))).altitude_m.min() == 0
 
 
 def test_noise_in_the_altitude_is_no_climb():

@@ -4,6 +4,7 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 
+from ml.errors import InputError
 from tests.ml.route.drawn import gpx, hill, track, waypoint
 from tests.site.api.steps import at, listed, program, send
 from tests.site.races.routes import give_route
@@ -138,3 +139,24 @@ def test_a_course_list_gives_heights_and_shows_a_files_direction(editor, race):
     assert points(race, "altitude_m") == [885, 800]
     remove_route(race)
     assert points(race, "altitude_m") == [880, 810]
+
+
+def test_a_course_list_that_comes_later_turns_the_route_until_a_person_decides(editor, race):
+    def direction():
+        return points(race, "altitude_m")[-1], stored_fit(race).line.altitude_m[-1]
+
+    heights = "Point,km,Altitude\nGarañón,84,880\nRoque Nublo,100,810"
+    post(editor, race, gpx(track(HILL[::-1])))
+    record = imported(race, heights)
+    assert direction() == (800, 800)
+    undo_import(record)
+    assert direction() == (200, 200)
+    imported(race, heights)
+    assert "better the other way round" in post(editor, race, reverse="")
+    post(editor, race, gpx(track(HILL[::-1])))
+    assert direction() == (200, 200)
+
+
+def test_a_route_sent_as_a_timing_file_is_pointed_to_its_page(race):
+    with pytest.raises(InputError, match="under Course"):
+        imported(race, gpx(track(HILL)).decode())

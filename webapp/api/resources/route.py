@@ -47,8 +47,9 @@ class Routes(Resource):
     def line(self, request: Any, **_: int) -> Response:
         if not (fit := stored_fit(self.race)):
             raise NotFound("This race has no route.")
-        about = {"file_name": fit.route.file_name, "version": fit.version}
-        return Response(about | {"remarks": remarks(fit, self.race.event.units)} | fit.route.line)
+        about: dict[str, Any] = {"file_name": fit.route.file_name, "version": fit.version}
+        about["remarks"] = remarks(fit, self.race.event.units)
+        return Response(about | fit.line.as_json())
 
     @operation("post", {"multipart/form-data": GpxSerializer}, RouteSerializer, detail=False)
     def upload(self, request: Any, **_: int) -> Response:
