@@ -5,7 +5,7 @@ from typing import Any
 
 from benchmarks.support import gaits
 
-CPU_MINUTES = 10
+CPU_MINUTES = 6
 
 
 def run() -> dict[str, Any]:

@@ -13,7 +13,7 @@ from ml.regression import watch
 from ml.regression.next_leg import next_leg
 from ml.simulator.field import PlannedPass
 
-CPU_MINUTES = 12
+CPU_MINUTES = 7
 _UNFILMED_SEEDS = range(3000, 3200)
 
 Measure = Callable[[simulator.SimulatedRace, PlannedPass], np.ndarray]

@@ -21,8 +21,8 @@ from webapp.footage.weight_folders import weight_folders
 # Nothing was tuned on these seeds. Each has what `plan_race` takes beside its seed.
 UNTUNED_RACES = {
     2001: {"runners": 40},
-    2002: {"runners": 60, "edition": 1, "cloud": 0.8},
-    2003: {"runners": 60},
+    2006: {"runners": 60, "edition": 1, "cloud": 0.8},
+    2007: {"runners": 60, "start_hour": 9},
 }
 
 
@@ -61,7 +61,7 @@ def untuned_races(trouble_share: float = 0.1) -> list[simulator.SimulatedRace]:
 
 
 def filmed(race: simulator.SimulatedRace, passage: PlannedPass) -> Filmed:
-    """About 1.2 CPU seconds."""
+    """About 0.7 CPU seconds."""
     scene = simulator.stage_passage(race, passage)
     with TemporaryDirectory() as folder:
         simulator.write_scene(scene, path := Path(folder, "clip.mp4"))

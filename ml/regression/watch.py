@@ -31,8 +31,8 @@ _OWN_SHARE = np.array([0.7, 0.4])
 _CORRELATION = 0.5
 # The say of each measure. A walker who slows takes fewer steps too, and a runner hardly does.
 _WALKING_WEIGHTS, _RUNNING_WEIGHTS = np.array([0.6, 1]), np.array([0.1, 1])
-# In standard deviations.
-_LISTED_SHORTFALL = 3.2
+# In standard deviations. It lists about 3 in 1,000 ordinary simulated clips.
+_LISTED_SHORTFALL = 2.9
 # Nobody would notice less: these shares of the others' cadence, or of their speed.
 _NOTICED = np.log([0.88, 0.8])
 

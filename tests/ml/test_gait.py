@@ -51,15 +51,24 @@ def test_a_still_picture_has_no_rhythm():
     assert vector[gait.RHYTHM] < gait.LEAST_RHYTHM
 
 
-@pytest.mark.parametrize("name", ["sprint_a3.mp4", "sprint_a6.mp4"])
-def test_a_real_sprinter_has_a_sprinters_cadence(name, paper_models, weights_downloads):
+@pytest.mark.parametrize(
+    ("name", "cadence_spm", "is_running"),
+    [
+        ("treadmill_side.mp4", pytest.approx(168.9, abs=3), True),
+        # Their legs cross at 1.70 s, and six steps later at 4.90 s.
+        ("walking_side.mp4", pytest.approx(112.5, abs=3), False),
+        ("sprint_a3.mp4", pytest.approx(250, abs=30), True),
+        ("sprint_a6.mp4", pytest.approx(250, abs=30), True),
+    ],
+)
+def test_it_counts_real_steps(name, cadence_spm, is_running, paper_models, weights_downloads):
     folders = Folders(weights_downloads, paper_models)
     pipeline = load_pipeline(obtain_recipe(folders), folders)
     footage = open_footage(shared(f"footage/running/{name}"), pipeline)
     passage = find_passages(footage, pipeline)[0]
     frames = footage.window(passage.start_frame, passage.stop_frame)
     vector = gait.measure(frames, passage.boxes * np.tile(footage.size, 2))
-    assert 220 < vector[gait.CADENCE] < 280
+    assert (vector[gait.CADENCE], vector[gait.RUNNING]) == (cadence_spm, is_running)
 
 
 @pytest.mark.parametrize("cadence_spm", [85, 110, 170])
