@@ -15,7 +15,7 @@ from ml.simulator.recording import RawRecording, plan_recording
 from ml.tracking.detection import load_detector
 from webapp.footage.weight_folders import obtain_detector
 
-CPU_MINUTES = 4
+CPU_MINUTES = 2
 _SEED = 2004
 
 

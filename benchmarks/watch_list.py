@@ -81,4 +81,8 @@ def run() -> dict[str, Any]:
         results[name] = _totals(own, lambda _, passage: vectors[passage])
         planned = [simulator.plan_race(s, runners=60, trouble_share=share) for s in _UNFILMED_SEEDS]
         results[f"{name}_by_the_true_gait"] = _totals(planned, _true_gait)
+    # Each further clip is another chance to be listed for nothing.
+    for points in (8, 16):
+        planned = [simulator.plan_race(s, runners=60, points=points) for s in _UNFILMED_SEEDS[:40]]
+        results[f"{points}_points_by_the_true_gait"] = _totals(planned, _true_gait)
     return results
