@@ -389,6 +389,7 @@ def test_one_teams_things_cannot_be_reached_through_anothers_race(things, outsid
             # Deleting a note that is not in the race is taken for a repeat, and does nothing.
             expected = "let in" if name == "delete_note" else "not found"
             assert outcome(client, "POST", path_to(name, values)) == expected, name
+    outsider.post(path_to("delete_note", values))
     assert Note.objects.filter(pk=things["note_id"]).exists()
 
 
