@@ -42,6 +42,13 @@ def test_the_team_sees_both_chances_and_a_runners_link_neither(make_race, times,
     assert "Point 8" in shared and "Chance" not in shared
 
 
+def test_no_chance_of_dropping_reassures_about_an_overdue_runner(make_race, times, viewer):
+    times[0, 2:] = np.nan
+    race = make_race(times[:30], hours_in=12)
+    shown = text(viewer.get(url("runner_forecast", race, race.runners.get(bib="1").pk)))
+    assert "Overdue by" in shown and "Chance of dropping" not in shown
+
+
 def test_the_forecast_is_given_the_climb_the_cutoffs_and_the_local_hour(make_race, times):
     race = make_race(times[:3], cutoff_hours=20)
     race.points.filter(order=4).update(listed_climb_m=1700, climb_m=1700)
