@@ -37,7 +37,8 @@ LOGISTIC_VARIANCE = np.pi**2 / 3
 
 # The prior, as standard deviations on a leg of the usual scale. A noisier leg gets more freedom.
 LEVEL_SD = 0.2
-SLOPE_SD = 0.05
+# A long climb draws the field together and a rough descent spreads it.
+SLOPE_SD = 0.15
 BEND_SD = 0.04
 BEND_LENGTH = 0.3
 EDITION_SD = 0.05
