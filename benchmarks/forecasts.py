@@ -1,4 +1,4 @@
-"""Forecasts on real races, each scored with corrections that were learnt without any of its years.
+"""Forecasts on real races, each scored with corrections that were learnt without its whole event.
 
 `python -m benchmarks.forecasts [FOLDER]` learns from them all, and rewrites the committed file.
 """
@@ -17,6 +17,7 @@ from benchmarks.support.real_races import (
     Edition,
     Trial,
     altered_trials,
+    event_of,
     read_editions,
     whole_trials,
 )
@@ -33,7 +34,7 @@ from ml.forecast.learning import Lesson, learn, lesson_of
 from ml.forecast.learnt import PATH, Learnt
 from ml.forecast.race import Floats
 
-CPU_MINUTES = 10
+CPU_MINUTES = 5
 
 
 @dataclass(frozen=True)
@@ -63,14 +64,14 @@ def run() -> dict[str, Any]:
 
 def _figures(studied: list[_Studied], lessons: list[Lesson]) -> dict[str, Any]:
     without = {
-        name: learn([lesson for lesson in lessons if lesson.race_name != name])
-        for name in {lesson.race_name for lesson in lessons}
+        event: learn([lesson for lesson in lessons if event_of(lesson.race_name) != event])
+        for event in {event_of(lesson.race_name) for lesson in lessons}
     }
     tables: dict[str, dict[str, Any]] = {"alone": {}, "with history": {}}
     errors_alone: dict[str, Floats] = {}
     for each in (each for each in studied if each.is_whole):
         edition = each.trial.edition
-        row, errors = _scored(each, without[edition.race_name])
+        row, errors = _scored(each, without[event_of(edition.race_name)])
         if each.trial.history:
             for name, own in errors.items():
                 both = ~np.isnan(own + errors_alone[name])

@@ -34,6 +34,8 @@ START_HOURS = {
     "utmb_2017": 18.5,
     "western_states": 5.0,
 }
+# Distances of one event share trails and a weekend's weather, so one of them tells of another.
+EVENTS = {"mascareignes": "diagonale", "metis": "diagonale", "causses": "templiers"}
 SMALL_FIELDS = (40, 100, 250)
 
 
@@ -46,6 +48,10 @@ class Edition:
     @property
     def race_name(self) -> str:
         return self.name.rpartition("_")[0]
+
+
+def event_of(race_name: str) -> str:
+    return EVENTS.get(race_name, race_name)
 
 
 @dataclass(frozen=True)
