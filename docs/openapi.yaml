@@ -2283,6 +2283,8 @@ paths:
           enum:
           - open_recording
           - scan_part
+          - scan_live
+          - join_pieces
           - find_passages
           - read_bib
           - cut_passage
@@ -2297,11 +2299,13 @@ paths:
           - switch_weights
           - expire_footage
           type: string
-          x-spec-enum-id: f457dd8b8f09dcc2
+          x-spec-enum-id: 154a90f523104894
           minLength: 1
         description: |-
           * `open_recording` - open_recording
           * `scan_part` - scan_part
+          * `scan_live` - scan_live
+          * `join_pieces` - join_pieces
           * `find_passages` - find_passages
           * `read_bib` - read_bib
           * `cut_passage` - cut_passage
@@ -11678,6 +11682,7 @@ components:
           - api
           - mat
           - video
+          - live
           type: string
           description: |-
             * `file` - File
@@ -11685,7 +11690,8 @@ components:
             * `api` - API
             * `mat` - Chip
             * `video` - Video
-          x-spec-enum-id: 57992dff2db44b01
+            * `live` - Live video
+          x-spec-enum-id: 04052e8d67b50e06
           readOnly: true
         runner:
           type: integer

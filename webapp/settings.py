@@ -143,6 +143,7 @@ INSTALLED_APPS = [
     "webapp.analysis",
     "webapp.stations",
     "webapp.feeds",
+    "webapp.live",
     "webapp.board",
     "webapp.sharing",
     "webapp.webhooks",

@@ -19,6 +19,7 @@ urlpatterns = [
     path("", include("webapp.pages.accounts.urls")),
     path("", include("webapp.pages.audit.urls")),
     path("", include("webapp.pages.feeds.urls")),
+    path("", include("webapp.pages.live.urls")),
     path("", include("webapp.pages.sharing.urls")),
     path("", include("webapp.pages.status.urls")),
     path("api/v1/", include("webapp.api.urls")),

@@ -23,6 +23,10 @@ class ClaimLost(Exception):
     """The job was cancelled, deleted or handed to another worker, or its subject is gone."""
 
 
+class GivingWay(Exception):
+    """The job keeps its place in the line, and goes on after more urgent work."""
+
+
 def claim_next(
     queue: str, worker_id: UUID | None = None, only_kinds: Collection[str] = ()
 ) -> Job | None:

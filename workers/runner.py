@@ -30,6 +30,9 @@ def run(job: Job, on_progress: Callable[[], None] = lambda: None) -> None:
         except claims.ClaimLost:
             logger.info("Stopped: it was cancelled or is no longer this worker's")
             claims.drop(job)
+        except claims.GivingWay:
+            logger.info("Paused for a live camera")
+            claims.release(job)
         except Exception as error:
             _end_with(job, error)
         else:

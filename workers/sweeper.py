@@ -13,6 +13,7 @@ from django.db import transaction
 from django.db.models import F
 
 from webapp.actions.deletion import purge_deleted
+from webapp.actions.live import tidy_takes
 from webapp.actions.retention import queue_due_deletions
 from webapp.jobs import clock, presence
 from webapp.jobs.models import Job, Turn, Worker
@@ -76,6 +77,7 @@ class Sweeper:
             self._deleted_at = monotonic()
             queue_due_deletions()
             purge_deleted(clock.trusted_now())
+            tidy_takes()
 
 
 def keep_sweeping(stopping: threading.Event) -> None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ml.scanning.ground import at_side, course
+from ml.scanning.ground import at_edge, at_side, course
 from ml.scanning.parts import Part
 from ml.tracking.bytetrack import pairs_within
 from ml.tracking.stitching import chains, joined, stitch
@@ -16,6 +16,8 @@ _MAX_HIDDEN_SECONDS = 6.0
 # The detector may find someone afresh before the tracker has let go of them.
 _MAX_DOUBLED_SECONDS = 1.0
 _HEADING_SECONDS = 3.0
+# Someone who was last seen at the edge this long ago has gone out of the picture.
+_LEFT_SECONDS = 0.7
 _COST_LIMIT = 1.4
 # A marshal's track would grow all day.
 _KEPT_FRAMES = 300 * FPS
@@ -33,8 +35,11 @@ class Batch:
     drift: np.ndarray
 
 
-def batches(parts: Iterable[tuple[int, Part]]) -> Iterator[Batch]:
-    """`parts` gives each part in order, with the frame of the stretch at which its file starts."""
+def batches(parts: Iterable[tuple[int, Part]], is_growing: bool = False) -> Iterator[Batch]:
+    """`parts` gives each part in order, with the frame of the stretch at which its file starts.
+
+    While the stretch `is_growing`, someone who may still be in view has not ended.
+    """
     going: list[Track] = []
     gone: list[Track] = []
     origin, drift, size = 0, np.array([[0.0, 0.0, 1.0]]), (0, 0)
@@ -51,7 +56,13 @@ def batches(parts: Iterable[tuple[int, Part]]) -> Iterator[Batch]:
         going = [track for track in tracks if track.frames[-1] >= horizon]
         yield Batch(origin, size, ended, gone + tracks, drift)
         gone = ended
-    yield Batch(origin, size, going, gone + going, drift)
+    ended = [track for track in going if not is_growing or _has_left(track, len(drift), size)]
+    yield Batch(origin, size, ended, gone + going, drift)
+
+
+def _has_left(track: Track, frame_count: int, size: tuple[int, int]) -> bool:
+    is_unseen = track.frames[-1] < frame_count - _LEFT_SECONDS * FPS
+    return bool(is_unseen and at_edge(track.boxes[-1], size))
 
 
 def _continued(drift: np.ndarray, at_frame: int, more: np.ndarray) -> np.ndarray:

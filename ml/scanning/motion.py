@@ -53,6 +53,11 @@ class Motion:
         self._change = np.abs(change - change.mean())
 
     @property
+    def cells(self) -> np.ndarray | None:
+        """The latest frame's brightness on a coarse grid."""
+        return self._recent[-1] if self._recent else None
+
+    @property
     def any(self) -> bool:
         return int(np.sum(self._change > _LEAST_CHANGE_LEVELS)) >= _LEAST_CELLS
 

@@ -6,8 +6,6 @@ from collections import deque
 from collections.abc import Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from dataclasses import dataclass
-from functools import partial
-from typing import NamedTuple
 
 import numpy as np
 
@@ -61,74 +59,85 @@ def scan_part(
     detector: Detector,
     progress: Progress = no_progress,
 ) -> Part:
-    start = index * PART_SECONDS * video.FPS
-    numbers = range(start, min(start + PART_SECONDS * video.FPS, info.frame_count))
-    lookout = _Lookout(path, info, numbers, detector, progress)
-    with ThreadPoolExecutor(core_count()) as pool:
-        detections = list(lookout.detections(pool))
-    pieces = untangled(bytetrack(detections, detector.confident_score), detections)
-    drift = lookout.camera.drift(pieces, numbers.stop, numbers.start)
-    return Part(start, lookout.size, pieces, drift, lookout.lost)
+    scanner = PartScanner(info, index, detector)
+    for share_done in scanner.scanning(path, info):
+        progress(gettext("Scanning"), share_done)
+    return scanner.part()
 
 
-class _Look(NamedTuple):
-    rgb: np.ndarray
+@dataclass
+class _Look:
+    rgb: np.ndarray | None
     seen: Future[Detections]
 
 
-class _Lookout:
-    """Runs the detector while people move, and dozes while they do not."""
+class PartScanner:
+    """Runs the detector while people move, and dozes while they do not.
 
-    def __init__(
-        self,
-        path: Source,
-        info: video.VideoInfo,
-        numbers: range,
-        detector: Detector,
-        progress: Progress,
-    ) -> None:
-        self.size = working_size(info, detector)
-        self.camera = CameraPath()
-        self.lost: list[Span] = []
-        self._numbers, self._detector, self._progress = numbers, detector, progress
-        self._spots, self._awake, self._moved_seconds = Spots(), True, numbers.start / video.FPS
-        self._decoded = partial(video.decoded, path, info, numbers.start / video.FPS)
+    It can be given the same file again once that has grown, and goes on from where it was.
+    """
 
-    def detections(self, pool: Executor) -> Iterator[Detections]:
-        motion = Motion()
-        held: deque[video.Frame] = deque(maxlen=_HELD_SAMPLES)
-        looked_seconds = self._moved_seconds
+    def __init__(self, info: video.VideoInfo, index: int, detector: Detector) -> None:
+        self.motion = Motion()
+        self._size, self._detector = working_size(info, detector), detector
+        self._start = self._stop = index * PART_SECONDS * video.FPS
+        self._camera, self._spots, self._awake = CameraPath(), Spots(), True
+        self._moved_seconds = self._looked_seconds = self._sound_seconds = self._start / video.FPS
+        self._read_seconds, self._sampled_seconds = self._start / video.FPS, -math.inf
+        self._held: deque[video.Frame] = deque(maxlen=_HELD_SAMPLES)
         # While awake, no look depends on the one before, so they run side by side.
-        looks: deque[_Look] = deque()
-        for frame in self._samples():
-            motion.add(frame.raw)
-            while looks and not self._is_awake_at(frame):
-                self._note_movement(looks[0])
-                yield self._followed(looks.popleft())
-            self._awake, waited = self._is_awake_at(frame), frame.seconds - looked_seconds
-            if self._awake:
-                looks.append(self._look(frame, pool))
-            elif (waited >= _UNUSUAL_LOOK_SECONDS and motion.unusual) or (
-                waited >= _USUAL_LOOK_SECONDS and motion.any
-            ):
-                look = self._look(frame, pool)
-                if self._note_movement(look):
-                    yield from map(self._followed, [self._look(each, pool) for each in held])
-                else:
-                    motion.dismiss(frame.seconds)
-                yield self._followed(look)
+        self._looks: deque[_Look] = deque()
+        self._detections: list[Detections] = []
+        self._lost: list[Span] = []
+
+    def scanning(self, path: Source, info: video.VideoInfo) -> Iterator[float]:
+        """To the end of the part or of the file. Yields the share done, and may be paused there."""
+        self._stop = min(self._start + PART_SECONDS * video.FPS, info.frame_count)
+        with ThreadPoolExecutor(core_count()) as pool:
+            for frame in self._samples(path, info):
+                yield (frame.seconds * video.FPS - self._start) / (self._stop - self._start)
+                self._consider(frame, pool)
+        for look in self._looks:
+            self._follow(look)
+        # A little late, so that rounding does not send the next seek a whole keyframe back.
+        self._read_seconds = info.seconds + 0.002
+
+    def part(self) -> Part:
+        detections = self._detections
+        pieces = untangled(bytetrack(detections, self._detector.confident_score), detections)
+        drift = self._camera.drift(pieces, self._stop, self._start)
+        lost = self._lost + _gap(self._sound_seconds, self._stop / video.FPS)
+        return Part(self._start, self._size, pieces, drift, lost)
+
+    def _consider(self, frame: video.Frame, pool: Executor) -> None:
+        self.motion.add(frame.raw)
+        while self._looks and not self._is_awake_at(frame):
+            self._note_movement(self._looks[0])
+            self._follow(self._looks.popleft())
+        self._awake, waited = self._is_awake_at(frame), frame.seconds - self._looked_seconds
+        if self._awake:
+            self._looks.append(self._look(frame, pool))
+        elif (waited >= _UNUSUAL_LOOK_SECONDS and self.motion.unusual) or (
+            waited >= _USUAL_LOOK_SECONDS and self.motion.any
+        ):
+            look = self._look(frame, pool)
+            if self._note_movement(look):
+                for earlier in [self._look(each, pool) for each in self._held]:
+                    self._follow(earlier)
             else:
-                held.append(frame)
-                continue
-            looked_seconds = frame.seconds
-            held.clear()
-        yield from map(self._followed, looks)
+                self.motion.dismiss(frame.seconds)
+            self._follow(look)
+        else:
+            self._held.append(frame)
+            return
+        self._looked_seconds = frame.seconds
+        self._held.clear()
 
     def _is_awake_at(self, frame: video.Frame) -> bool:
         return frame.seconds - self._moved_seconds < _AWAKE_SECONDS
 
     def _look(self, frame: video.Frame, pool: Executor) -> _Look:
-        rgb, number = frame.rgb(self.size), round(frame.seconds * video.FPS)
+        rgb, number = frame.rgb(self._size), round(frame.seconds * video.FPS)
         return _Look(rgb, pool.submit(detect, number, frame.seconds, rgb, self._detector))
 
     def _note_movement(self, look: _Look) -> bool:
@@ -137,36 +146,33 @@ class _Lookout:
             self._moved_seconds = seen.seconds
         return moved
 
-    def _followed(self, look: _Look) -> Detections:
-        seen = look.seen.result()
-        self.camera.add(seen.frame, look.rgb)
-        return seen
+    def _follow(self, look: _Look) -> None:
+        """Once for each look, which then has no more use for its picture."""
+        if look.rgb is not None:
+            self._detections.append(seen := look.seen.result())
+            self._camera.add(seen.frame, look.rgb)
+            look.rgb = None
 
-    def _samples(self) -> Iterator[video.Frame]:
+    def _samples(self, path: Source, info: video.VideoInfo) -> Iterator[video.Frame]:
         """The part's sound frames at the detector's rate, noting where there are none."""
         # A little short, so that 30 fps gives every third frame and 10 fps every one.
         step_seconds = 0.8 * self._detector.frame_step / video.FPS
-        sound_seconds, sampled_seconds = self._numbers.start / video.FPS, -math.inf
         # Kept on `self`, the decoder would be in a cycle, and hold its frames into later jobs.
-        for frame in self._decoded(lambda: not self._awake):
+        for frame in video.decoded(path, info, self._read_seconds, lambda: not self._awake):
             number = round(frame.seconds * video.FPS)
-            if frame.damaged or number < self._numbers.start:
+            if frame.damaged or number < self._start:
                 continue
-            if number >= self._numbers.stop:
+            if number >= self._stop:
                 break
-            self._note_gap(sound_seconds, frame.seconds)
-            sound_seconds = max(sound_seconds, frame.seconds)
-            if frame.seconds - sampled_seconds >= step_seconds:
-                sampled_seconds = frame.seconds
-                self._progress(
-                    gettext("Scanning"), (number - self._numbers.start) / len(self._numbers)
-                )
+            self._lost += _gap(self._sound_seconds, frame.seconds)
+            self._sound_seconds = max(self._sound_seconds, frame.seconds)
+            if frame.seconds - self._sampled_seconds >= step_seconds:
+                self._sampled_seconds = frame.seconds
                 yield frame
-        self._note_gap(sound_seconds, self._numbers.stop / video.FPS)
 
-    def _note_gap(self, from_seconds: float, to_seconds: float) -> None:
-        if to_seconds - from_seconds >= _LEAST_LOST_SECONDS:
-            self.lost.append((from_seconds, to_seconds))
+
+def _gap(from_seconds: float, to_seconds: float) -> list[Span]:
+    return [(from_seconds, to_seconds)] if to_seconds - from_seconds >= _LEAST_LOST_SECONDS else []
 
 
 def lost_spans(spans: list[Span]) -> list[Span]:

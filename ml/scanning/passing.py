@@ -28,13 +28,16 @@ _MAX_UNSEEN_SECONDS = 4.0
 
 
 def find_passages(
-    parts: Iterable[tuple[int, Part]], file_frames: Sequence[range], rules: Rules
+    parts: Iterable[tuple[int, Part]],
+    file_frames: Sequence[range],
+    rules: Rules,
+    is_growing: bool = False,
 ) -> Iterator[Passage]:
-    """See `batches` for `parts`. `file_frames` says which frames of the stretch each file holds.
+    """`file_frames` says which frames of the stretch each file holds; `batches` has the rest.
 
     Times and frames count from the start of the stretch. A window never spans two files.
     """
-    for batch in batches(parts):
+    for batch in batches(parts, is_growing):
         origin_seconds = batch.origin_frame / FPS
         for track in batch.ended:
             seconds = _passing_seconds(track, batch, rules)

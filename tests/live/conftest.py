@@ -7,7 +7,12 @@ from tests.live.servers import program
 
 
 @pytest.fixture
-def new_page():
+def chromium_arguments():
+    return []
+
+
+@pytest.fixture
+def new_page(chromium_arguments):
     """Opens a page with storage of its own, as on another device.
 
     Fails the test on a script error, a blocked inline script or a request to another host.
@@ -23,7 +28,9 @@ def new_page():
         return page
 
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=program("chromium"))
+        browser = playwright.chromium.launch(
+            executable_path=program("chromium"), args=chromium_arguments
+        )
         yield open_page
         browser.close()
     assert faults == []

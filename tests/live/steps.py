@@ -36,3 +36,9 @@ def import_timing(page, path):
     page.get_by_label("or the time since the start?").select_option("elapsed")
     page.get_by_role("button", name="Import", exact=True).click()
     page.get_by_text("is imported").wait_for()
+
+
+def new_link(page, sharing):
+    page.goto(sharing)
+    page.get_by_role("button", name="Make a link").click()
+    return page.locator("input[value*='/volunteer/']").last.input_value()

@@ -8,7 +8,7 @@ from datetime import UTC, datetime, timedelta
 from playwright.sync_api import expect
 
 from tests.live.servers import eventually, free_port, site
-from tests.live.steps import make_first_account, make_race, open_tab
+from tests.live.steps import make_first_account, make_race, new_link, open_tab
 
 # Loopback is a secure context and a LAN is not, so take away what a phone there would lack.
 PHONE = """
@@ -133,12 +133,6 @@ def test_entries_outlast_lost_signal_and_reach_the_board_once(page, tmp_path):
         record(page, "56")
         expect(page.get_by_role("link", name="sign in again")).to_be_visible()
         expect(status).to_have_text("1 unsent")
-
-
-def new_link(page, sharing):
-    page.goto(sharing)
-    page.get_by_role("button", name="Make a link").click()
-    return page.locator("input[value*='/volunteer/']").last.input_value()
 
 
 def test_unsent_bibs_outlast_a_revoked_link_and_a_new_address(page, tmp_path):

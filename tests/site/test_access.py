@@ -29,6 +29,7 @@ from webapp.actions.publishing import publish
 from webapp.actions.teams import invite
 from webapp.base.lan import may_be_plain
 from webapp.feeds.models import Feed
+from webapp.live.models import LiveCamera
 from webapp.sharing.models import Publication, RunnerLink, VolunteerLink
 from webapp.stations.models import Note
 
@@ -65,6 +66,8 @@ RULES = {
     "move_runner": (VIEWER, EDITOR),
     "save_waves": (VIEWER, EDITOR),
     "timing": (VIEWER, EDITOR),
+    "live_card": (VIEWER, EDITOR),
+    "change_live": (VIEWER, EDITOR),
     "feeds": (EDITOR, EDITOR),
     "revoke_feed": (VIEWER, EDITOR),
     "place_mats": (VIEWER, EDITOR),
@@ -151,7 +154,8 @@ LINKS = {
     "runner_token": ["own_race", "own_clip", "own_poster"],
     "volunteer_token": [
         *("volunteer", "volunteer_roster", "volunteer_expected", "volunteer_entries"),
-        *("volunteer_video", "volunteer_uploads"),
+        *("volunteer_video", "volunteer_uploads", "volunteer_camera"),
+        *("volunteer_camera_state", "volunteer_camera_piece"),
     ],
     "feed_token": ["feed"],
     "publication": ["results"],
@@ -313,6 +317,7 @@ def things(race):
     clip.track.shared_video.save(
         "shared", ContentFile(mp4([np.zeros((16, 16, 3), np.uint8)], (16, 16)))
     )
+    LiveCamera.objects.create(camera=passage.scan.recording.camera, noted_at=race.start)
     publish(race)
     give_route(race)
     team = race.event.team
@@ -421,7 +426,9 @@ def test_what_plain_http_serves_holds_no_name_footage_or_cookie(things, race):
     client, token = Client(), things["volunteer_token"]
     for name in (*LINKS["volunteer_token"], "results"):
         response = client.get(path_to(name, things), headers=TUS)
-        assert not re.search(b"Secreta|<video|/runner/|/clips/", response.content), name
+        # The phone's viewfinder is a video with no source.
+        content = response.content.replace(b'<video id="view" class="viewfinder" muted', b"")
+        assert not re.search(b"Secreta|<video|/runner/|/clips/", content), name
     assert not client.cookies
     client = Client(headers={"Authorization": f"Bearer {token}"})
     client.cookies["sessionid"] = token

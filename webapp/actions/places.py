@@ -50,7 +50,8 @@ def follow_point(race: Race, left: Place, joined: Place) -> None:
 
 def _of_runners(race: Race, place: Place) -> list[QuerySet]:
     """The cameras and mats stay for the other races, and what they saw stays with them."""
-    reported = Sighting.objects.exclude(source__in=(Sighting.Source.VIDEO, Sighting.Source.MAT))
+    by_machines = (Sighting.Source.VIDEO, Sighting.Source.LIVE, Sighting.Source.MAT)
+    reported = Sighting.objects.exclude(source__in=by_machines)
     theirs = Q(place=place, runner__race=race)
     return [reported.filter(theirs), Drop.objects.filter(theirs), Note.objects.filter(theirs)]
 

@@ -5,7 +5,9 @@ from operator import attrgetter
 
 from django.db.models import Q
 
+from ml.doubts import Doubt
 from webapp.actions.core import event_action
+from webapp.actions.live_times import follow_live_matches
 from webapp.actions.times import set_video_time, suspend_video_time
 from webapp.actions.touched import Touched
 from webapp.footage import clocks
@@ -19,6 +21,7 @@ from webapp.races.models import Camera, Race, Runner
 
 Verdict, Kind, Wait = Passage.Verdict, Statement.Kind, Statement.Wait
 _EVERY_PASSAGE = Q()
+_NEARLY_SURE = (Doubt.WEAK.code, Doubt.CLOSE_CALL.code)
 _reported = attrgetter("runner_id", "point_id", "side", "clock_time", "elapsed_seconds")
 
 
@@ -51,8 +54,9 @@ def save_opinion(camera: Camera, opinion: Opinion) -> None:
             else:
                 clocks.save_clock(camera, CameraSetup.Clock.UNCHECKED)
         scans = Scan.objects.filter(recording__camera=camera)
-        for pk, seconds in opinion.start_seconds.items():
-            scans.filter(pk=pk).update(start_seconds=seconds)
+        for pk, own_seconds in scans.values_list("pk", "start_seconds"):
+            if (seconds := opinion.start_seconds.get(pk, own_seconds)) != own_seconds:
+                scans.filter(pk=pk).update(start_seconds=seconds)
         stored = Passage.objects.filter(scan__in=scans).order_by()
         for pk, *own in stored.values_list("pk", "doubt", "candidates"):
             if (new := opinion.suggestions.get(pk)) and new != tuple(own):
@@ -71,12 +75,14 @@ def apply_statements(event_id: int, camera: Camera | None, only: Q = _EVERY_PASS
         scans = Scan.objects.select_related("recording__camera__setup").in_bulk(
             {passage.scan_id for passage in passages.values()}
         )
+        for passage in passages.values():
+            passage.scan = scans[passage.scan_id]
         visits = {pk: _visit(passage, said) for pk, passage in passages.items()}
         runners = Runner.objects.select_related("race", "wave").in_bulk(
             {visit[0] for visit in visits.values() if visit}
         )
         for pk, passage in passages.items():
-            passage.scan, visit = scans[passage.scan_id], visits[pk]
+            visit = visits[pk]
             runner = runners.get(visit[0]) if visit else None
             if not (visit and runner and visit[1] in said.laps[runner.race_id]):
                 runner = visits[pk] = None
@@ -93,6 +99,8 @@ def apply_statements(event_id: int, camera: Camera | None, only: Q = _EVERY_PASS
                     wait = _video_split(statement, passages.get(statement.passage_id), wait)
                 if wait != statement.waits_for:
                     Statement.objects.filter(pk=statement.pk).update(waits_for=wait)
+        if camera:
+            follow_live_matches(camera)
 
 
 def _visit(passage: Passage, said: Said) -> VisitIds | None:
@@ -104,6 +112,9 @@ def _visit(passage: Passage, said: Said) -> VisitIds | None:
     visit = runner_id, point_id
     # Whoever took its time as a split has accepted the match, so mere doubt does not undo it.
     is_accepted = (passage.pk, visit) in said.splits and chance > 0.5
+    # A live match's own split moves the forecasts a little, and must not make it come and go.
+    if passage.scan.recording.is_live and passage.doubt in _NEARLY_SURE and passage.clip:
+        is_accepted |= chance > 0.9 and visit == (passage.clip.runner_id, passage.clip.point_id)
     return visit if visit not in said.holders and (is_accepted or not passage.doubt) else None
 
 

@@ -72,6 +72,7 @@ def set_video_time(
     clock_time: datetime | None = None,
     elapsed_seconds: float | None = None,
     user_id: int | None = None,
+    source: str = Source.VIDEO,
 ) -> Sighting:
     """Makes a passage's sighting, or brings the one that it has up to date. It then counts.
 
@@ -84,7 +85,7 @@ def set_video_time(
         said |= {"clock_time": clock_time, "elapsed_seconds": elapsed_seconds}
         row = sighting and Sighting.objects.filter(pk=sighting.pk).first()
         if row and (row.runner_id, row.point_id, row.side) != (runner.pk, point_id, side):
-            ruled = Sighting.objects.filter(source=Source.VIDEO, is_suspended=True, **visit)
+            ruled = Sighting.objects.filter(source=source, is_suspended=True, **visit)
             earlier = ruled.exclude(ruling=Ruling.NONE).first()
             if earlier or row.ruling:
                 _restate(touched, row, is_suspended=True)
@@ -93,7 +94,7 @@ def set_video_time(
             _restate(touched, row, **said)
             return row
         touched.times(runner.race_id, [runner.pk])
-        return Sighting.objects.create(source=Source.VIDEO, created_by_id=user_id, **said)
+        return Sighting.objects.create(source=source, created_by_id=user_id, **said)
 
 
 def suspend_video_time(sighting: Sighting) -> None:

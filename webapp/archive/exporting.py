@@ -156,6 +156,8 @@ def _chunks(
             if race is None:
                 raise InputError(gettext("That race has just been deleted."))
             rows, adopt = rows_of(race, with_shared), adoptions(race, with_shared)
+            if rows[Recording].exclude(grows_until=None).exists():
+                raise InputError(gettext("A live camera is filming; stop it, and try again."))
             outward = _Outward(rows, skips_missing)
             for table in TABLES:
                 lines = spool(container.rows_member(table.name))

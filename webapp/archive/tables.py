@@ -189,7 +189,7 @@ TABLES = [
     Table(
         "recordings",
         footage.Recording,
-        "event camera name file size_bytes created_at",
+        "event camera name file size_bytes created_at is_live",
         sha256=shapes.SHA256,
         measured=shapes.MEASURED,
     ),
@@ -313,6 +313,9 @@ LEFT_OUT = {
         sharing.Publication sharing.RunnerLink sharing.VolunteerLink footage.CameraSetup.is_public
     """,
     "A feed serves the whole event, and its reads travel as sightings.": "feeds",
+    "A camera is live only here. Its times travel as sightings.": """
+        live footage.Piece footage.Recording.grows_until
+    """,
     "Accounts stay behind.": """
         races.TimingImport.created_by races.Sighting.created_by footage.Statement.created_by
         stations.Note.who
@@ -339,6 +342,8 @@ LEFT_OUT = {
 }
 JOBS_LEFT_OUT = {
     "blur": "A runner's link asks for it, and links stay behind.",
+    "scan_live": "Nothing is exported while a file grows, and `scan_part` scans a whole one.",
+    "join_pieces": "Nothing is exported while a file grows.",
     "train_team_model": "It is about other races too.",
     "expire_footage": "Workers ask for it once the day has passed.",
 }

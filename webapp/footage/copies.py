@@ -35,11 +35,14 @@ def _share_bytes(first: Recording, second: Recording) -> bool:
 def worse_and_better(scan: Scan) -> tuple[Scan, Scan] | None:
     """This recording and a copy of it, if the event has one with more or less that can be read."""
     own = scan.recording
+    if own.is_live:
+        return None
     alike = Q(recording__name__endswith=PurePosixPath(own.name).name) | ~Q(lost=[])
     alike |= Q(recording__recovered_index__isnull=False)
     if scan.camera_time:
         alike |= Q(camera_time=scan.camera_time)
-    others = Scan.objects.filter(recording__event=own.event_id).exclude(pk=scan.pk)
+    others = Scan.objects.filter(recording__event=own.event_id, recording__is_live=False)
+    others = others.exclude(pk=scan.pk)
     # A file that was never closed has no time to go by.
     others = others if hasattr(own, "recovered_index") else others.filter(alike)
     for other in scanned(list(others.exclude(recording__file="").select_related("recording"))):

@@ -7,7 +7,7 @@ from webapp.footage.matching import match_clips
 from webapp.footage.models import Clip, Deletion, Recording, Scan, Track
 from webapp.footage.removal import delete_pictures, delete_scan
 from webapp.footage.scans import begin_scan, find_again, match_again, race_cameras
-from webapp.footage.stretches import same_camera
+from webapp.footage.stretches import same_camera, with_neighbours
 from webapp.jobs.queue import enqueue
 from webapp.races.models import Race
 
@@ -27,7 +27,8 @@ def put_clip_away(clip: Clip) -> None:
 
 
 def put_scan_away(scan: Scan, replaced_by: Recording | None = None) -> None:
-    others = [each for each in same_camera(scan) if each != scan]
+    near = with_neighbours(scan) if scan.recording.is_live and scan.part_count else None
+    others = [each for each in near or same_camera(scan) if each != scan]
     Deletion.objects.create(
         recording_id=scan.pk,
         race_id=scan.race_id,

@@ -13,6 +13,7 @@ from ml.doubts import Doubt
 from ml.tracking import passages
 from ml.tracking.trails import Trail, trail_of_window
 from ml.video import VideoInfo
+from ml.video.joined import Joined
 from ml.video.recovery import Indexed
 from ml.video.source import Source
 from webapp.races.models import (
@@ -38,6 +39,9 @@ def packed_floats(array: np.ndarray) -> bytes:
     return array.astype("<f8").tobytes()
 
 
+_IS_GROWING = models.Q(grows_until__isnull=False)
+
+
 class Recording(models.Model):
     """One uploaded video. The original is never altered."""
 
@@ -51,6 +55,11 @@ class Recording(models.Model):
     created_at = models.DateTimeField(auto_now_add=True)
     # An `ml.video.VideoInfo`, since measuring reads the whole file. None until that is done.
     measured = models.JSONField(null=True)
+    # It came from a live camera, and the server's clock gave its time.
+    is_live = models.BooleanField(default=False, db_default=False)
+    # Set while `pieces` follow the file, whose hash and size these still are. After this instant
+    # no more are expected, and a job joins them into one file.
+    grows_until = models.DateTimeField(null=True)
 
     class Meta:
         constraints = [
@@ -58,7 +67,11 @@ class Recording(models.Model):
                 fields=["event", "sha256"], condition=~models.Q(size_bytes=0), name="stored_once"
             )
         ]
-        indexes = [models.Index(fields=["sha256"], name="recording_by_hash")]
+        indexes = [
+            models.Index(fields=["sha256"], name="recording_by_hash"),
+            models.Index(fields=["name"], name="recording_by_name"),
+            models.Index(fields=["grows_until"], name="growing", condition=_IS_GROWING),
+        ]
 
     @property
     def folder(self) -> str:
@@ -69,8 +82,18 @@ class Recording(models.Model):
         return StoredVideo(self.file.name or "")
 
     @property
+    def end_offset(self) -> int:
+        """Where its next piece would go."""
+        last = self.pieces.last()
+        return max(self.size_bytes, last.offset + last.size_bytes if last else 0)
+
+    @property
     def source(self) -> Source:
-        """What is decoded: the original, after the index that it may have been given."""
+        """What is decoded: the original, with the index or the pieces that it may have."""
+        if self.grows_until:
+            pieces = list(self.pieces.filter(offset__gte=self.size_bytes))
+            files = [self.original, *(StoredVideo(each.file.name or "") for each in pieces)]
+            return Joined(files, [0, *(each.offset for each in pieces)])
         index = self.recovered_index.content if hasattr(self, "recovered_index") else b""
         return Indexed(bytes(index), self.original) if index else self.original
 
@@ -81,6 +104,20 @@ class Recording(models.Model):
     @property
     def is_raw(self) -> bool:
         return hasattr(self, "scan")
+
+
+class Piece(models.Model):
+    """Some seconds of a live recording, as they arrived."""
+
+    recording = models.ForeignKey(Recording, models.CASCADE, related_name="pieces")
+    offset = models.PositiveBigIntegerField()
+    size_bytes = models.PositiveIntegerField()
+    file = models.FileField(max_length=200)
+    # When the recording's own file took it in. It stays a while, since a job may be reading it.
+    joined_at = models.DateTimeField(null=True)
+
+    class Meta:
+        ordering = ["offset"]
 
 
 class RecoveredIndex(models.Model):

@@ -1,6 +1,7 @@
 """Clips that come to a race, or pass to another with their runner."""
 
 from webapp.footage.models import Clip, Deletion
+from webapp.footage.scans import live_priority
 from webapp.jobs.kinds import FROM_A_RECORDING
 from webapp.jobs.queue import enqueue
 from webapp.races.models import Race, Runner
@@ -10,7 +11,8 @@ def embed_for_its_race(clip: Clip) -> None:
     """Video work is repeated only if that race has another recipe."""
     clip.jobs.all().delete()
     clip.predictions.all().delete()
-    enqueue("embed", clip.race_id, clip_id=clip.pk, priority=FROM_A_RECORDING)
+    priority = live_priority("embed", clip.recording) or FROM_A_RECORDING
+    enqueue("embed", clip.race_id, clip_id=clip.pk, priority=priority)
 
 
 def move_clips(runner: Runner, target: Race, counterparts: dict[int, int]) -> None:

@@ -15,6 +15,7 @@ from webapp.races.models import Camera, Race
 _STAGES = {
     "open_recording": gettext_noop("Measuring"),
     "scan_part": gettext_noop("Scanning"),
+    "scan_live": gettext_noop("Scanning"),
     "find_passages": gettext_noop("Finding passages"),
     "read_bib": gettext_noop("Reading bibs"),
     "cut_passage": gettext_noop("Cutting previews"),

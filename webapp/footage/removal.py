@@ -5,13 +5,19 @@ from collections.abc import Iterable
 from django.db import transaction
 from django.db.models import QuerySet
 
-from webapp.footage.models import Clip, Deletion, Passage, Recording, Scan, Statement, Track
+from webapp.footage.models import Clip, Deletion, Passage, Piece, Recording, Scan, Statement, Track
 from webapp.jobs.models import Job
 from webapp.storage.files import release
 
 
 def _delete_files(rows: Iterable[tuple[str, ...]]) -> None:
     release(name for row in rows for name in row)
+
+
+@transaction.atomic
+def delete_pieces(pieces: QuerySet[Piece]) -> None:
+    _delete_files(pieces.values_list("file"))
+    pieces.delete()
 
 
 @transaction.atomic
@@ -27,6 +33,7 @@ def delete_tracks(tracks: QuerySet[Track]) -> None:
 def delete_recordings(recordings: QuerySet[Recording]) -> None:
     ids = list(recordings.values_list("pk", flat=True))
     _delete_files(recordings.values_list("file", "scan__still"))
+    delete_pieces(Piece.objects.filter(recording__in=ids))
     delete_tracks(Track.objects.filter(recording__in=ids))
     Job.objects.filter(arguments__scan__in=ids).delete()
     Recording.objects.filter(pk__in=ids).delete()
@@ -67,7 +74,8 @@ def delete_videos(recordings: QuerySet[Recording]) -> None:
     ids = list(recordings.values_list("pk", flat=True).distinct())
     recordings, clips = Recording.objects.filter(pk__in=ids), Clip.objects.filter(recording__in=ids)
     _delete_files(recordings.values_list("file", "scan__still"))
-    recordings.update(file="")
+    delete_pieces(Piece.objects.filter(recording__in=ids))
+    recordings.update(file="", grows_until=None)
     delete_pictures(Track.objects.filter(recording__in=ids))
     Job.objects.filter(arguments__scan__in=ids).delete()
     Job.objects.filter(clip__in=clips).delete()

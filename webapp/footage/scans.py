@@ -12,7 +12,8 @@ from ml.tracking.passages import MAX_CLIP_SECONDS
 from webapp.footage.models import CameraSetup, Clip, Passage, Recording, Scan, Statement
 from webapp.footage.removal import delete_recordings, delete_tracks, delete_unused
 from webapp.footage.stretches import filmed_alike, same_camera
-from webapp.jobs.kinds import scan_priority
+from webapp.jobs.clock import database_now
+from webapp.jobs.kinds import LIVE, URGENT, scan_priority
 from webapp.jobs.models import Job
 from webapp.jobs.queue import enqueue
 from webapp.races.models import NAME_LENGTH, Camera, Place, Race, RecordingPoint, Runner
@@ -20,6 +21,7 @@ from webapp.races.models import NAME_LENGTH, Camera, Place, Race, RecordingPoint
 # A video over 30 s is one runner's clip only if its name has a bib, and one over 120 s only if a
 # person typed the bib.
 _SURELY_RAW_SECONDS, LIKELY_RAW_SECONDS = 120, 30
+_LIVE_FOR = timedelta(minutes=15)
 
 
 def looks_raw(clip: Clip, seconds: float) -> bool:
@@ -54,12 +56,21 @@ def to_review(race: Race) -> QuerySet[Passage]:
     return race_passages(race).filter(verdict=Passage.Verdict.OPEN).exclude(doubt="")
 
 
+def live_priority(kind: str, recording: Recording) -> int | None:
+    """None for old footage, so that a new line on a camera does not hold up its live picture."""
+    if recording.is_live and recording.created_at > database_now() - _LIVE_FOR:
+        return LIVE.get(kind, URGENT)
+    return None
+
+
 def enqueue_for(kind: str, scan: Scan, priority: int | None = None, **which: int) -> None:
     """A job on a scan, or on one `part` or `passage` of it."""
     arguments: dict[str, Any] = {"scan": scan.pk, **which}
     key = "/".join(map(str, arguments.values()))
     if kind == "scan_part" and priority is None:
         priority = scan_priority(scan.part_count or 0)
+    if priority is None:
+        priority = live_priority(kind, scan.recording)
     enqueue(kind, scan.race_id, key=key, arguments=arguments, priority=priority)
 
 
@@ -143,7 +154,9 @@ def find_again(scans: list[Scan]) -> None:
         enqueue_for("find_passages", scan)
 
 
-def match_again(camera: Camera | None, delay_seconds: float = 0) -> None:
+def match_again(
+    camera: Camera | None, delay_seconds: float = 0, priority: int | None = None
+) -> None:
     # Always under one race, so that two jobs never match a camera at once.
     first = camera and Scan.objects.filter(recording__camera=camera).order_by("pk").first()
     if camera and first:
@@ -154,6 +167,7 @@ def match_again(camera: Camera | None, delay_seconds: float = 0) -> None:
             key=str(camera.pk),
             arguments=arguments,
             delay_seconds=delay_seconds,
+            priority=priority,
         )
 
 

@@ -1,7 +1,10 @@
 """Which raw recordings are consecutive files from one camera."""
 
+import math
 import re
 from collections.abc import Iterable
+from dataclasses import replace
+from datetime import timedelta
 from itertools import accumulate
 from pathlib import PurePosixPath
 
@@ -11,6 +14,7 @@ from ml.scanning.camera_time import follows
 from ml.video import FPS
 from webapp.footage.models import Scan
 
+LONGEST_TAKE = timedelta(minutes=10)
 _COPY_SUFFIX = re.compile(r"(?: \(\d+\)|(?: -)? copy(?: \d+)?)(?=\.\w+$)", re.IGNORECASE)
 
 
@@ -43,16 +47,19 @@ def stretches(scans: Iterable[Scan]) -> list[list[Scan]]:
     found: list[list[Scan]] = []
     for scan in sorted(firsts.values(), key=lambda s: (stamp_seconds(s), s.recording.name)):
         last = found[-1][-1] if found else None
-        timed = last and last.camera_time and scan.camera_time
-        if (
-            last
-            and timed
-            and follows(stamp_seconds(scan) - stamp_seconds(last), last.info, scan.info)
-        ):
+        if last and _follows(last, scan):
             found[-1].append(scan)
         else:
             found.append([scan])
     return found + copies
+
+
+def _follows(first: Scan, second: Scan) -> bool:
+    if not (first.camera_time and second.camera_time):
+        return False
+    # A live file is stamped at its start, and its length so far says nothing.
+    info = replace(second.info, seconds=math.inf) if second.recording.is_live else second.info
+    return follows(stamp_seconds(second) - stamp_seconds(first), first.info, info)
 
 
 def _original_name(scan: Scan) -> str:
@@ -65,21 +72,24 @@ def stamp_seconds(scan: Scan) -> float:
 
 
 def camera_starts(stretch: list[Scan]) -> dict[int, float]:
-    """Each file's first frame by the camera's clock. Lengths are exact, and stamps are not."""
+    """Each file's first frame by the camera's clock. Lengths are exact, and stamps are not.
+
+    The server stamps a live file, and over hours a camera's lengths would drift from its clock.
+    """
     starts, seconds = {}, stamp_seconds(stretch[0])
     for scan in stretch:
-        starts[scan.pk] = seconds
+        starts[scan.pk] = seconds = stamp_seconds(scan) if scan.recording.is_live else seconds
         seconds += scan.info.seconds
     return starts
 
 
-def stretch_of(scan: Scan) -> list[Scan]:
-    return next(each for each in stretches(same_camera(scan)) if scan in each)
-
-
 def with_neighbours(scan: Scan) -> list[Scan]:
     """A measured file with those just before and after it in its stretch, in order."""
-    stretch = stretch_of(scan)
+    scans = filmed_alike(scan).exclude(part_count=None)
+    if scan.recording.is_live and (start := scan.camera_time):
+        # A live camera makes hundreds of files, and this is asked every few seconds.
+        scans = scans.filter(camera_time__range=(start - LONGEST_TAKE, start + LONGEST_TAKE))
+    stretch = next(each for each in stretches(scans) if scan in each)
     index = stretch.index(scan)
     return stretch[max(0, index - 1) : index + 2]
 

@@ -103,8 +103,9 @@ def _race_due(
     starts = trusted.start_offset_seconds + (arrays.gun.timestamp() if arrays.gun else unknown_gun)
     here = list(race.points.filter(place=camera.place_id).values_list("pk", flat=True))
     # A split that came from video would only agree with itself.
+    sources = (Sighting.Source.VIDEO, Sighting.Source.LIVE)
     from_video = Split.objects.filter(
-        point__in=here, **{f"{camera.side}_sighting__source": Sighting.Source.VIDEO}
+        point__in=here, **{f"{camera.side}_sighting__source__in": sources}
     )
     filmed = list(from_video.values_list("runner", "point"))
     sides = (trusted.in_seconds, trusted.out_seconds)

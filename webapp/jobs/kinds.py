@@ -21,10 +21,13 @@ class Kind(NamedTuple):
 
 # For work that someone is looking at a page and waiting for.
 URGENT = 0
+# Work on a live camera's last minutes goes before any other, and before other teams' turns. Naming
+# goes before scanning on, so that runners still come out of a machine that has fallen behind.
+LIVE = {"match_camera": -5, "read_bib": -4, "find_passages": -3, "scan_live": -2, "embed": -1}
 # A recording may bring thousands of clips, which a clip that was uploaded alone does not wait for.
 FROM_A_RECORDING = 12
 # Nobody asks for these: they are the thousands of small steps of other work.
-STEPS = ("scan_part", "read_bib", "cut_passage", "embed_context", "preview")
+STEPS = ("scan_part", "join_pieces", "read_bib", "cut_passage", "embed_context", "preview")
 # These run even on a full disk.
 MAKING_ROOM = ("expire_footage",)
 _MOST_PARTS_OF_A_SHORT_RECORDING = 5
@@ -40,6 +43,8 @@ KINDS = {
         "scan_part find_passages match_camera open_recording",
     ),
     "scan_part": Kind("recordings.scan_one_part", _VIDEO, 15, "find_passages"),
+    "scan_live": Kind("live.scan_live", _VIDEO, LIVE["scan_live"], "find_passages"),
+    "join_pieces": Kind("live.join_pieces", _DEFAULT, 5, "scan_live join_pieces"),
     "find_passages": Kind(
         "passages.find_passages",
         _VIDEO,

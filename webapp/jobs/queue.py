@@ -12,7 +12,7 @@ from webapp.base.database import waiting_at_most
 from webapp.jobs.broker import wake
 from webapp.jobs.clock import database_now
 from webapp.jobs.kinds import KINDS, URGENT
-from webapp.jobs.models import PENDING, Job
+from webapp.jobs.models import PENDING, Job, Queue
 
 WAITING_AGAIN: dict[str, Any] = {
     "status": Job.Status.WAITING,
@@ -24,6 +24,11 @@ WAITING_AGAIN: dict[str, Any] = {
 }
 FRESH = WAITING_AGAIN | {"attempts": 0, "crashes": 0}
 _FIRST_PAUSE, _LONGEST_PAUSE = timedelta(minutes=1), timedelta(hours=1)
+
+
+def _queue(kind: str, wanted: dict[str, Any]) -> Queue:
+    """Live work never waits behind a training, and long video jobs give way to it."""
+    return Queue.VIDEO if wanted["priority"] < URGENT else KINDS[kind].queue
 
 
 @transaction.atomic
@@ -40,14 +45,13 @@ def enqueue(
     """Make sure that this work runs, from its start, after this call's transaction commits."""
     wanted: dict[str, Any] = {
         "arguments": arguments or {},
-        "queue": KINDS[kind].queue,
         "priority": KINDS[kind].priority if priority is None else priority,
         "due_at": database_now() + timedelta(seconds=delay_seconds),
     }
     job, created = Job.objects.select_for_update().get_or_create(
         kind=kind,
         key=f"{race_id}/{clip_id or ''}/{key}",
-        defaults={"race_id": race_id, "clip_id": clip_id, **wanted},
+        defaults={"race_id": race_id, "clip_id": clip_id, "queue": _queue(kind, wanted), **wanted},
     )
     if not created:
         if job.status == Job.Status.WAITING or job.run_again:
@@ -56,7 +60,7 @@ def enqueue(
                 name: min(getattr(job, name), wanted[name]) for name in ("due_at", "priority")
             }
         wanted |= {"run_again": True} if job.status == Job.Status.RUNNING else FRESH
-        Job.objects.filter(pk=job.pk).update(**wanted)
+        Job.objects.filter(pk=job.pk).update(**wanted, queue=_queue(kind, wanted))
         job.refresh_from_db()
     if not delay_seconds:
         transaction.on_commit(partial(wake, job.queue))

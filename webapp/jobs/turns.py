@@ -1,9 +1,11 @@
-"""Which job is next: teams take turns, and within a team the lowest priority goes first."""
+"""Which job is next: live work, and then the teams in turn, each by its lowest priority."""
 
 from datetime import datetime, timedelta
 
 from django.db.models import F, OuterRef, QuerySet, Subquery
+from django.db.models.functions import Least
 
+from webapp.jobs.kinds import URGENT
 from webapp.jobs.models import Job, Turn
 from webapp.races.models import Race
 
@@ -11,6 +13,8 @@ LINE_ORDER = ("priority", "due_at", "pk")
 _LONGEST_STEP_BACK = timedelta(minutes=10)
 # Stopping and going on has its cost, so two long jobs do not swap more often than this.
 _TURN = timedelta(seconds=30)
+# An idle worker would have taken a job by then.
+_UNTAKEN = timedelta(seconds=0.4)
 
 
 def due_jobs(queue: str, now: datetime) -> QuerySet[Job]:
@@ -26,7 +30,9 @@ def first_of_each_race(due: QuerySet[Job]) -> QuerySet[Job]:
 def next_in_turn(due: QuerySet[Job]) -> Job | None:
     turns = Turn.objects.filter(team=OuterRef("race__event__team"), queue=OuterRef("queue"))
     firsts = first_of_each_race(due).annotate(turn_at=Subquery(turns.values("next_at")))
-    in_turn = firsts.order_by(F("turn_at").asc(nulls_first=True), *LINE_ORDER)
+    in_turn = firsts.order_by(
+        Least("priority", URGENT), F("turn_at").asc(nulls_first=True), *LINE_ORDER
+    )
     return in_turn.select_related("race__event").first()
 
 
@@ -52,3 +58,7 @@ def should_give_way(job: Job, now: datetime) -> bool:
         if others.exists():
             return True
     return waiting.filter(priority__lt=job.priority).exists()
+
+
+def is_live_work_waiting(job: Job, now: datetime) -> bool:
+    return due_jobs(job.queue, now - _UNTAKEN).filter(priority__lt=URGENT).exists()

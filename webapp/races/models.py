@@ -317,6 +317,8 @@ class Sighting(models.Model):
         API = "api", "API"
         MAT = "mat", gettext_lazy("Chip")
         VIDEO = "video", gettext_lazy("Video")
+        # Nobody has looked at it.
+        LIVE = "live", gettext_lazy("Live video")
 
     class Standing(models.IntegerChoices):
         OPEN = 0, ""

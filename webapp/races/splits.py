@@ -27,7 +27,7 @@ STATED = ("ruling", "is_withdrawn", "is_superseded", "is_suspended", "point_is_i
 
 Standing, Ruling, Source = Sighting.Standing, Sighting.Ruling, Sighting.Source
 # Of sightings that agree, the one from the most exact kind of source is the split.
-_EXACT_FIRST = [s.value for s in (Source.FILE, Source.MAT, Source.API, Source.VIDEO, Source.TYPED)]
+_EXACT_FIRST = [Source.FILE, Source.MAT, Source.API, Source.VIDEO, Source.TYPED, Source.LIVE]
 _MAT = Source.MAT.value
 # How long a large field takes to cross the start line.
 _START_SECONDS = 900
@@ -197,6 +197,8 @@ def _accepted(own: list[_Report]) -> _Report | None:
         return next(iter(counting), None)
     if chosen := [each for each in counting if each.standing == Standing.CHOSEN]:
         return chosen[-1]
+    # A live camera is nearly always first, and still gives way to anything else.
+    counting = [each for each in counting if each.row["source"] != Source.LIVE] or counting
     first = counting[0]
     # A newer file's time takes the turn of the one that it replaced.
     replaced = [each.row["pk"] for each in own if each.standing == Standing.SUPERSEDED]

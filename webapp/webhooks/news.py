@@ -6,7 +6,7 @@ from typing import Any
 from django.db.models import Q
 
 from webapp.jobs.clock import database_now
-from webapp.jobs.kinds import STEPS
+from webapp.jobs.kinds import STEPS, URGENT
 from webapp.jobs.models import Job
 from webapp.webhooks.models import Delivery, Topic, Webhook
 
@@ -39,7 +39,7 @@ def announce(race_id: int, topic: Topic, news: News, is_step: bool = False) -> N
 
 def job_finished(job: Job, status: str) -> None:
     payload = {"job": job.pk, "kind": job.kind, "status": status, "clip": job.clip_id}
-    is_step = job.kind in STEPS and status == Job.Status.DONE
+    is_step = (job.kind in STEPS or job.priority < URGENT) and status == Job.Status.DONE
     announce(job.race_id, Topic.JOB_FINISHED, {None: payload}, is_step)
 
 

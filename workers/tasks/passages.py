@@ -24,7 +24,7 @@ from webapp.footage.copies import worse_and_better
 from webapp.footage.identifying import identify
 from webapp.footage.models import CameraSetup, Passage, Scan, Track, packed_floats
 from webapp.footage.removal import delete_tracks
-from webapp.footage.scans import enqueue_for, match_again, scanned
+from webapp.footage.scans import enqueue_for, live_priority, match_again, scanned
 from webapp.footage.statements import anchor
 from webapp.footage.stretches import with_neighbours
 from webapp.jobs.models import PENDING, Job
@@ -73,7 +73,8 @@ def _found(scan: Scan, rules: Rules, progress: Progress) -> Iterator[passages.Pa
                 progress(gettext("Finding passages"), share_done)
                 yield frames.start, part
 
-    for found in passing.find_passages(parts(), file_frames, rules):
+    is_growing = bool(scans[-1].recording.grows_until)
+    for found in passing.find_passages(parts(), file_frames, rules, is_growing):
         yield replace(
             found,
             start_frame=found.start_frame - first_frame,
@@ -103,11 +104,21 @@ def find_passages(job: Job, progress: Progress) -> None:
         _identity(start, np.frombuffer(boxes, "<f8").reshape(-1, 4)): track_id
         for start, boxes, track_id in tracks.iterator()
     }
+    # A live camera asks for this every few seconds, and mostly nothing has changed.
+    is_growing = any(each.recording.grows_until for each in with_neighbours(scan))
+    is_news = not is_growing
     for found in _found(scan, rules, progress):
         if 0 <= found.start_frame < scan.info.frame_count:
+            identity = _identity(found.start_frame, found.boxes)
+            if is_growing and identity in earlier:
+                del earlier[identity]
+                continue
+            is_news = True
             with event_action(event_id), saving_results(job):
                 if not erased.hide_if_erased(scan, found):
-                    _save(scan, found, earlier.pop(_identity(found.start_frame, found.boxes), None))
+                    _save(scan, found, earlier.pop(identity, None))
+    if not (is_news or earlier):
+        return
     with event_action(event_id) as touched, saving_results(job):
         gone = Track.objects.filter(pk__in=earlier.values())
         for race in Race.objects.filter(clips__track__in=gone).distinct():
@@ -143,7 +154,9 @@ def _save(scan: Scan, found: passages.Passage, track_id: int | None) -> None:
 def _match_soon(job: Job, scan: Scan) -> None:
     reading = Job.objects.filter(kind="read_bib", status__in=PENDING, arguments__scan=scan.pk)
     is_last = not reading.exclude(pk=job.pk).exists()
-    match_again(job_scan(job).recording.camera, 0 if is_last else _BATCH_SECONDS)
+    recording = job_scan(job).recording
+    priority = live_priority("match_camera", recording)
+    match_again(recording.camera, 0 if is_last or priority else _BATCH_SECONDS, priority)
 
 
 def _job_passage(job: Job) -> Passage:

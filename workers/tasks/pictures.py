@@ -1,6 +1,6 @@
 """Saving a job's pictures and small videos together with its other results."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import NamedTuple
 
@@ -19,11 +19,13 @@ class Picture(NamedTuple):
 
 
 @contextmanager
-def saving_with(job: Job, pictures: Sequence[Picture]) -> Iterator[None]:
+def saving_with(
+    job: Job, pictures: Sequence[Picture], lock_first: Callable[[], object] = lambda: None
+) -> Iterator[None]:
     """`saving_results`, after the files are stored: nobody should wait in line behind a storage."""
     with ExitStack() as stack:
         names = [stack.enter_context(new_file(_name(p), ContentFile(p.content))) for p in pictures]
-        with saving_results(job):
+        with saving_results(job, lock_first):
             for picture, name in zip(pictures, names, strict=True):
                 attach(picture.row, picture.field, name)
             yield

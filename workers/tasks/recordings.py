@@ -1,9 +1,11 @@
 """Measuring a recording, and scanning a raw one in parts that any worker may take."""
 
-from collections.abc import Callable
+import time
+from collections.abc import Callable, Iterator
 from dataclasses import asdict, replace
 from datetime import datetime, timedelta
 from functools import partial
+from typing import Any
 
 from ml import video
 from ml.errors import InputError
@@ -17,14 +19,20 @@ from webapp.footage.erased import hidden_in
 from webapp.footage.models import Recording, Scan
 from webapp.footage.scans import enqueue_for, find_again, recover_again, scanned
 from webapp.footage.stretches import same_camera, with_neighbours
+from webapp.jobs.clock import database_now
 from webapp.jobs.models import Job
-from workers.claims import ClaimLost, saving_results
+from webapp.jobs.turns import is_live_work_waiting
+from workers.claims import ClaimLost, GivingWay, saving_results
 from workers.tasks.pictures import Picture, saving_with
 from workers.tasks.recovery import needs_recovery, recover_recording
 from workers.tasks.weights import race_pipeline
 
 # A camera that puts the race further off than this has had its clock reset.
 _PLAUSIBLE_DISTANCE = timedelta(days=14)
+_LOOK_SECONDS = 0.3
+# Scans that gave way to a live camera. Each holds its decoder, and so goes on exactly where it was.
+_paused: dict[object, tuple[parts.PartScanner, Iterator[float]]] = {}
+_MOST_PAUSED = 3
 
 
 def job_scan(job: Job) -> Scan:
@@ -95,8 +103,21 @@ def _believable(stamp: datetime | None, job: Job) -> datetime | None:
 
 def scan_one_part(job: Job, progress: Progress) -> None:
     scan, index = job_scan(job), job.arguments["part"]
-    detector = race_pipeline(job.race, progress).detector
-    part = parts.scan_part(scan.recording.source, scan.info, index, detector, progress)
+    pipeline = race_pipeline(job.race, progress)
+    key = scan.recording.file.name, index, pipeline.recipe.fingerprint
+    if not (paused := _paused.pop(key, None)):
+        scanner = parts.PartScanner(scan.info, index, pipeline.detector)
+        paused = scanner, scanner.scanning(scan.recording.source, scan.info)
+    scanner, steps = paused
+    looked_at = time.monotonic()
+    for share_done in steps:
+        progress(gettext("Scanning"), share_done)
+        if time.monotonic() - looked_at > _LOOK_SECONDS:
+            looked_at = time.monotonic()
+            if is_live_work_waiting(job, database_now()):
+                keep(_paused, key, paused, _MOST_PAUSED)
+                raise GivingWay
+    part = scanner.part()
     with saving_results(job):
         # Locked, so that of two workers who finish the last parts one sees that all are in.
         scan = Scan.objects.select_for_update(no_key=True).get(pk=scan.pk)
@@ -105,3 +126,10 @@ def scan_one_part(job: Job, progress: Progress) -> None:
         scan.save(update_fields=["lost"])
         if scanned([scan]):
             find_again(with_neighbours(scan))
+
+
+def keep(kept: dict[Any, Any], key: object, value: object, most: int) -> None:
+    """In this process, in place of the oldest. What is not kept is worked out again."""
+    kept[key] = value
+    if len(kept) > most:
+        del kept[next(iter(kept))]

@@ -10,7 +10,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import islice
-from typing import IO, Any, Literal
+from typing import IO, Literal
 
 import av
 
@@ -19,6 +19,7 @@ from ml.language import gettext
 from ml.progress import Progress, no_progress
 from ml.video import tags
 from ml.video.decoding import MAX_HOURS
+from ml.video.joined import InMemory, Joined
 from ml.video.recovery import boxes
 from ml.video.recovery.pictures import Habits, Picture, display_ranks, find_pictures, habits
 from ml.video.recovery.slices import H264, Hevc, Syntax, Unreadable
@@ -39,36 +40,7 @@ class Indexed:
     original: Source
 
     def open(self, mode: Literal["rb"] = "rb", /) -> IO[bytes]:
-        return io.BufferedReader(_Joined(self.index, self.original.open(mode)))
-
-
-class _Joined(io.RawIOBase):
-    def __init__(self, head: bytes, rest: IO[bytes]) -> None:
-        self._head, self._rest, self._position = head, rest, 0
-
-    def readable(self) -> bool:
-        return True
-
-    def seekable(self) -> bool:
-        return True
-
-    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
-        if whence == io.SEEK_END:
-            offset += len(self._head) + self._rest.seek(0, io.SEEK_END)
-        self._position = offset + self._position * (whence == io.SEEK_CUR)
-        return self._position
-
-    def readinto(self, buffer: Any) -> int:
-        if not (piece := self._head[self._position : self._position + len(buffer)]):
-            self._rest.seek(self._position - len(self._head))
-            piece = self._rest.read(len(buffer))
-        buffer[: len(piece)] = piece
-        self._position += len(piece)
-        return len(piece)
-
-    def close(self) -> None:
-        self._rest.close()
-        super().close()
+        return Joined((InMemory(self.index), self.original), (0, len(self.index))).open(mode)
 
 
 @dataclass(frozen=True)

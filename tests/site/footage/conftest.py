@@ -51,11 +51,11 @@ def pair(race, scan):
 @pytest.fixture
 def by_colour(monkeypatch):
     """For `painted` videos. Every job runs as it is, except for the networks."""
-    monkeypatch.setattr("ml.scanning.parts.scan_part", painted.scan_part)
+    monkeypatch.setattr("ml.scanning.parts.PartScanner", painted.Scanner)
     monkeypatch.setattr("ml.scanning.stretch.read_views", painted.read_views)
     monkeypatch.setattr("workers.tasks.clips.working_size", lambda *_: painted.SIZE)
     monkeypatch.setattr("workers.tasks.clips.stages.embed", lambda *_: None)
     pipeline = SimpleNamespace(detector=None, recipe=SimpleNamespace(fingerprint=""))
-    for module in ("recordings", "clips"):
+    for module in ("recordings", "clips", "live"):
         monkeypatch.setattr(f"workers.tasks.{module}.race_pipeline", lambda *_: pipeline)
     monkeypatch.setitem(TASKS, "train", "tests.site.footage.painted.skip")

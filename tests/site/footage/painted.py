@@ -8,6 +8,7 @@ import numpy as np
 
 from ml import video
 from ml.bibs.reading import Reading
+from ml.scanning.motion import Motion
 from ml.scanning.parts import Part
 from ml.tracking.appearance import unit
 from ml.tracking.tracks import Track
@@ -22,6 +23,7 @@ COLOURS = {"101": (255, 0, 0), "102": (0, 255, 0), "103": (0, 0, 255), "104": (2
 # When each is in the middle. They take four seconds to cross, so each is seen with the next.
 MIDDLE_SECONDS = {"101": 1, "102": 2.5, "103": 4, "104": 5.5}
 SECONDS = 8
+_X264 = {"preset": "ultrafast", "g": "25"}
 
 
 def write(path, race, start_seconds=0, stop_seconds=SECONDS):
@@ -36,7 +38,7 @@ def write(path, race, start_seconds=0, stop_seconds=SECONDS):
             yield rgb
 
     stamp = race.start + timedelta(seconds=CRT + start_seconds)
-    h264.write(frames(), SIZE, path, {"preset": "ultrafast"}, {"creation_time": stamp.isoformat()})
+    h264.write(frames(), SIZE, path, _X264, {"creation_time": stamp.isoformat()})
     return path.read_bytes()
 
 
@@ -67,10 +69,23 @@ def bibs_in(file):
     return {bib for bib in COLOURS for rgb in pictures if _pixels_of(bib, rgb).sum() > 10}
 
 
-def scan_part(source, info, index, detector, progress):
+class Scanner:
+    def __init__(self, info, index, detector):
+        self.motion = Motion()
+
+    def scanning(self, source, info):
+        yield 0
+        self._part = _scanned(source, info, self.motion)
+
+    def part(self):
+        return self._part
+
+
+def _scanned(source, info, motion):
     found, seconds = {bib: [] for bib in COLOURS}, 0
     for frame in video.decoded(source, info):
         rgb, seconds = frame.rgb(SIZE), frame.seconds
+        motion.add(frame.raw)
         for bib, rows in found.items() if round(seconds * video.FPS) % 3 == 0 else ():
             if len(columns := np.flatnonzero(_pixels_of(bib, rgb[70]))) > 4:
                 rows.append([seconds, columns[0], 50, columns[-1] + 1, 90])

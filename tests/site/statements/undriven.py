@@ -44,6 +44,10 @@ UNDRIVEN = {
         feeds.open_feed feeds.revoke_feed feeds.note_post feeds.store_passings feeds.set_mat
         feeds.set_chips stations.accept_passings
     """,
+    "They need a camera's stream; see tests/site/live.": """
+        live.live_camera live.report_trouble live.dismiss live.accept_view live.add_piece
+        live.join_later live.tidy_takes live_times.follow_live_matches
+    """,
     "They need days to pass; see tests/site/sharing/test_deleting_footage.py.": """
         operations.confirm_date retention.keep_footage_until retention.queue_due_deletions
         retention.delete_expired_footage

@@ -6,6 +6,7 @@ from typing import Any
 
 from django import forms
 from django.contrib import messages
+from django.db.models import Max, Q, QuerySet
 from django.http import HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
 from django.utils.translation import gettext
@@ -20,6 +21,7 @@ from webapp.footage.models import Scan
 from webapp.footage.progress import scan_progress, unfinished_jobs
 from webapp.jobs import queue
 from webapp.jobs.models import PENDING, Job
+from webapp.live.state import filming_of
 from webapp.pages.based_on import BasedOnForm
 from webapp.pages.footage.frame import footage_page, refusal_as_message, say_deleted
 from webapp.races.access import RaceRequest, race_view
@@ -35,10 +37,25 @@ def recording_list(request: RaceRequest, race: Race) -> HttpResponseBase:
     return _show(request)
 
 
+def _listed(race: Race, opened: str) -> QuerySet[Scan]:
+    """A live camera makes hundreds of files. Unless it is opened, few are worth a row."""
+    own = scans.race_scans(race)
+    live = own.filter(recording__is_live=True)
+    newest = live.order_by().values("recording__camera").annotate(last=Max("pk")).values("last")
+    failed = Job.objects.filter(race__event=race.event_id, status=Job.Status.FAILED)
+    failed_ids = {each.get("scan") for each in failed.values_list("arguments", flat=True)}
+    return own.filter(
+        Q(recording__is_live=False)
+        | Q(pk__in=newest)
+        | Q(pk__in=failed_ids - {None})
+        | Q(recording__camera=int(opened) if opened.isdecimal() and len(opened) < 10 else 0)
+    )
+
+
 def _show(request: RaceRequest, refused_id: int | None = None) -> HttpResponseBase:
     """The form of the recording `refused_id` keeps what was typed."""
     race = request.race
-    own = scans.race_scans(race).select_related(
+    own = _listed(race, request.GET.get("files_of", "")).select_related(
         "recording__camera__place", "recording__camera__setup"
     )
     rows = scan_progress(list(own.order_by("recording__camera", "camera_time", "recording__name")))
@@ -50,7 +67,10 @@ def _show(request: RaceRequest, refused_id: int | None = None) -> HttpResponseBa
     return footage_page(
         request,
         "footage/recordings.html",
-        cameras=[(camera, list(own_rows)) for camera, own_rows in by_camera],
+        cameras=[
+            (camera, list(own_rows), camera and filming_of(camera))
+            for camera, own_rows in by_camera
+        ],
         is_busy=any(row.outlook for row in rows) or matching.exists() or unmeasured.exists(),
         places=_places(race),
         recovered_ids=set(recovered.values_list("pk", flat=True)),

@@ -19,6 +19,9 @@ volunteer_pages = [
     path("expected/", volunteer.expected, name="volunteer_expected"),
     path("entries/", volunteer.entries, name="volunteer_entries"),
     path("video/", volunteer.video, name="volunteer_video"),
+    path("camera/", volunteer.camera, name="volunteer_camera"),
+    path("camera/state/", volunteer.camera_state, name="volunteer_camera_state"),
+    path("camera/pieces/", volunteer.camera_piece, name="volunteer_camera_piece"),
     path("uploads/", volunteer.begin_upload, name="volunteer_uploads"),
     path("uploads/<uuid:upload_id>", volunteer.resume_upload, name="volunteer_upload"),
 ]

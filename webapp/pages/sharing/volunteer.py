@@ -12,6 +12,7 @@ from django.views.decorators.csrf import csrf_exempt
 
 from webapp.accounts.access import Grant
 from webapp.accounts.models import Role
+from webapp.pages.live import phone
 from webapp.pages.stations import views as stations
 from webapp.races.access import View
 from webapp.sharing.models import VolunteerLink
@@ -63,13 +64,32 @@ def entries(request: HttpRequest, link: VolunteerLink) -> HttpResponseBase:
     return stations.entries(request, link.race_id, place_id=link.place_id)
 
 
-@_link_view
-def video(request: HttpRequest, link: VolunteerLink) -> HttpResponseBase:
+def _page(request: HttpRequest, link: VolunteerLink, template: str) -> HttpResponseBase:
     # A phone keeps its bibs, and its copy of the keypad, apart for http:// and https://.
     is_from_plain = request.GET.get("from") == "http"
     keypad_address = link.address(request) if is_from_plain else link.get_absolute_url()
     context = {"race": link.race, "link": link, "keypad_address": keypad_address}
-    return render(request, "sharing/volunteer_video.html", context)
+    return render(request, template, context)
+
+
+@_link_view
+def video(request: HttpRequest, link: VolunteerLink) -> HttpResponseBase:
+    return _page(request, link, "sharing/volunteer_video.html")
+
+
+@_link_view
+def camera(request: HttpRequest, link: VolunteerLink) -> HttpResponseBase:
+    return _page(request, link, "live/phone.html")
+
+
+@_link_view
+def camera_state(request: HttpRequest, link: VolunteerLink) -> HttpResponseBase:
+    return phone.state(request, link.race, link.place)
+
+
+@_link_view
+def camera_piece(request: HttpRequest, link: VolunteerLink) -> HttpResponseBase:
+    return phone.receive(request, link.race, link.place)
 
 
 @_link_view

@@ -12,21 +12,10 @@ from webapp.base.database import migrate
 from webapp.footage.watching import Watcher
 from webapp.jobs.models import Queue
 from webapp.jobs.presence import served_queues
-from webapp.races.models import Race
+from webapp.management.race_option import add_race_option, chosen_race
 from workers.supervisor import running_workers
 
 _LOOK_SECONDS = 2
-
-
-def _race(wanted: str | None) -> Race:
-    races = list(Race.objects.order_by("pk"))
-    if not races:
-        raise InputError("There is no race yet; start the site with ./run and make one.")
-    found = [race for race in races if wanted in (None, str(race.pk), race.name)]
-    if len(found) != 1:
-        choices = ", ".join(f"{race.pk} ({race.name})" for race in races[-10:])
-        raise InputError(f"Say which race with --race: {choices}.")
-    return found[0]
 
 
 class Command(BaseCommand):
@@ -34,7 +23,7 @@ class Command(BaseCommand):
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("folder", type=Path)
-        parser.add_argument("--race", help="its number or name; not needed if there is only one")
+        add_race_option(parser)
         parser.add_argument(
             "--still-seconds",
             type=float,
@@ -46,7 +35,7 @@ class Command(BaseCommand):
         if not options["folder"].is_dir():
             raise InputError(f"There is no folder {options['folder']}; check its name.")
         migrate()
-        race = _race(options["race"])
+        race = chosen_race(options["race"])
         watcher = Watcher(race, options["folder"], options["still_seconds"])
         self.stderr.write(f"Watching for {race}. Ctrl-C stops.", style_func=str)
         # Beside a running site, its workers do the work.

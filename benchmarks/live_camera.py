@@ -1,0 +1,214 @@
+"""A 1080p camera through MediaMTX to the board: how soon runners show, and what faults cost."""
+
+import subprocess
+import time
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+import cv2
+import numpy as np
+import psutil
+from django.test import Client
+from django.urls import reverse
+
+from benchmarks.support import servers
+from benchmarks.support.apart import apart
+from benchmarks.support.streams import Camera, publishing, running_mediamtx
+from ml.progress import no_progress
+from ml.scanning.rules import Rules
+from ml.scanning.stretch import Stretch, scan_stretch
+from ml.simulator.camera import FPS
+from ml.simulator.long_take import film_recording
+from ml.simulator.recording import RawRecording, plan_recording
+from ml.tracking.detection import load_detector
+from ml.video import h264
+from webapp.accounts.models import Role, User
+from webapp.analysis.results import clip_results
+from webapp.base.database import migrate
+from webapp.demo.live_race import CAMERA_POINT, live_race
+from webapp.footage.clocks import measured_stretches
+from webapp.footage.models import Passage, Recording
+from webapp.footage.weight_folders import obtain_detector
+from webapp.jobs.clock import database_now
+from webapp.jobs.models import PENDING, Job
+from webapp.live.models import LiveCamera
+from webapp.live.state import filming_of
+from webapp.races.models import Race
+
+CPU_MINUTES = 20
+_SEED, _SECONDS, _RUNNERS = 2015, 300, 30
+_SIZE = (1920, 1080)
+# As an IP camera sends it.
+_X264 = {"preset": "ultrafast", "b": "4M", "g": "50", "x264-params": "repeat-headers=1"}
+_FOOTAGE = Path.home() / f".cache/splitsight/benchmarks/live-{_SEED}.mp4"
+# The instant at which each fault begins, and how long each lasts.
+_CUT_SECONDS, _KILL_SECONDS, _RESTART_SECONDS, _FAULT_SECONDS = 60, 140, 220, 8
+
+
+def _plan() -> RawRecording:
+    starts_at = datetime(2024, 3, 2, 11, tzinfo=UTC)
+    return plan_recording(
+        _SEED, starts_at, seconds=_SECONDS, runners=_RUNNERS, hidden_share=0, light_hours=(11, 11)
+    )
+
+
+def footage() -> Path:
+    if not _FOOTAGE.exists():
+        _FOOTAGE.parent.mkdir(parents=True, exist_ok=True)
+        frames = (cv2.resize(rgb, _SIZE) for rgb in film_recording(_plan(), range(_SECONDS * FPS)))
+        h264.write(frames, _SIZE, draft := _FOOTAGE.with_suffix(".draft"), _X264)
+        draft.rename(_FOOTAGE)
+    return _FOOTAGE
+
+
+def run() -> dict[str, Any]:
+    footage()
+    return {"simulated": True, "steady": apart(steady), "with_faults": apart(with_faults)}
+
+
+@contextmanager
+def _race_and_address() -> Iterator[tuple[Race, str]]:
+    migrate()
+    with running_mediamtx() as address:
+        yield live_race(_plan()), address
+
+
+def _following(address: str) -> AbstractContextManager[subprocess.Popen[bytes]]:
+    return servers.running([*servers.MANAGE, "camera", address, "--place", CAMERA_POINT])
+
+
+def _wait_until(condition: Callable[[], object]) -> None:
+    while not condition():
+        time.sleep(0.2)
+
+
+def _start(stack: ExitStack, address: str) -> subprocess.Popen[bytes]:
+    follower = stack.enter_context(_following(address))
+    _wait_until(LiveCamera.objects.exclude(trouble="").exists)
+    return follower
+
+
+def _is_settled() -> bool:
+    due = Job.objects.filter(status__in=PENDING, due_at__lte=database_now())
+    return not (due.exists() or Recording.objects.exclude(grows_until=None).exists())
+
+
+def _usage(*roots: subprocess.Popen[bytes]) -> tuple[float, int]:
+    """CPU seconds so far and resident megabytes, of these processes and their children."""
+    own = [psutil.Process(root.pid) for root in roots]
+    own += [child for each in own for child in each.children(recursive=True)]
+    return sum(sum(p.cpu_times()[:2]) for p in own), sum(p.memory_info().rss for p in own) >> 20
+
+
+def steady() -> dict[str, Any]:
+    with _race_and_address() as (race, address), ExitStack() as stack:
+        user = User.objects.create(email="director@example.org")
+        race.event.team.memberships.create(user=user, role=Role.VIEWER)
+        board = Client(headers={"Host": "localhost"})
+        board.force_login(user)
+        site = stack.enter_context(servers.running_site())
+        processes = site.process, _start(stack, address)
+        named: dict[str, float] = {}
+        predicted: dict[str, float] = {}
+        usage = [_usage(*processes)]
+        with publishing(footage(), address) as camera:
+            while not (camera.has_ended.is_set() and _is_settled()):
+                # As often as the board asks.
+                time.sleep(1)
+                shown = board.get(reverse("live_card", args=[race.pk])).content.decode()
+                for clip in clip_results(race).exclude(runner=None):
+                    if f'<span class="bib">{clip.bib}</span>' in shown:
+                        named.setdefault(clip.bib, time.time())
+                    if clip.predicted_seconds is not None:
+                        predicted.setdefault(clip.bib, time.time())
+                usage.append(_usage(*processes))
+    left = {
+        c.runner.bib: camera.began + c.leaves_seconds for c in _plan().crossings if c.runner.bib
+    }
+    # The race has no model until its first runners have passed.
+    with_model = {bib: at for bib, at in left.items() if at > min(predicted.values())}
+    return {
+        "named": _waits(left, named, 10),
+        "predicted": _waits(with_model, predicted, 20),
+        "cores_used": round((usage[-1][0] - usage[0][0]) / _SECONDS, 2),
+        "megabytes_by_fifth": [max(mb for _, mb in part) for part in np.array_split(usage, 5)],
+    }
+
+
+def _waits(left: dict[str, float], shown: dict[str, float], limit_seconds: int) -> dict[str, Any]:
+    waits = sorted(round(shown[bib] - at, 1) for bib, at in left.items() if bib in shown)
+    return {
+        "runners": len(left),
+        "shown": len(waits),
+        f"within_{limit_seconds}_seconds": sum(wait <= limit_seconds for wait in waits),
+        "median_seconds": round(float(np.median(waits)), 1),
+        "longest_seconds": waits[-1],
+    }
+
+
+def with_faults() -> dict[str, Any]:
+    with _race_and_address() as (_, address), ExitStack() as stack:
+        site = stack.enter_context(servers.running_site())
+        follower = _start(stack, address)
+        with publishing(footage(), address) as camera:
+
+            def wait_for(seconds: float) -> None:
+                _wait_until(lambda: camera.began and time.time() > camera.began + seconds)
+
+            wait_for(_CUT_SECONDS)
+            camera.is_cut.set()
+            wait_for(_CUT_SECONDS + _FAULT_SECONDS)
+            camera.is_cut.clear()
+            wait_for(_KILL_SECONDS)
+            follower.kill()
+            wait_for(_KILL_SECONDS + _FAULT_SECONDS)
+            stack.enter_context(_following(address))
+            wait_for(_RESTART_SECONDS)
+            site.process.terminate()
+            site.process.wait()
+            wait_for(_RESTART_SECONDS + _FAULT_SECONDS)
+            stack.enter_context(servers.running_site())
+            _wait_until(lambda: camera.has_ended.is_set() and _is_settled())
+    return _against_the_truth(camera) | _against_an_upload()
+
+
+def _against_the_truth(camera: Camera) -> dict[str, Any]:
+    filming = filming_of(LiveCamera.objects.get().camera)
+    assert filming
+    gaps = [[round(at.timestamp() - camera.began, 1) for at in gap] for gap in filming.gaps]
+    runners = [each for each in _plan().crossings if each.runner.bib]
+    outside = [
+        each.runner.bib
+        for each in runners
+        if not any(each.seconds - 7 < end and start < each.leaves_seconds for start, end in gaps)
+    ]
+    named = Passage.objects.exclude(clip__runner=None).select_related("clip", "scan")
+    seconds = {each.clip.bib: (each.matched_seconds or 0) for each in named if each.clip}
+    errors = [
+        seconds[each.runner.bib] - camera.began - each.seconds
+        for each in runners
+        if each.runner.bib in seconds and each.runner.bib in outside
+    ]
+    return {
+        "gaps_seconds": gaps,
+        "runners_outside_gaps": len(outside),
+        "of_them_named": len(errors),
+        "named_twice": len(named) - len(seconds),
+        "largest_time_error_seconds": round(max(map(abs, errors)), 1),
+    }
+
+
+def _against_an_upload() -> dict[str, Any]:
+    """Each run of files, scanned whole as an upload is."""
+    detector, uploaded, live = load_detector(obtain_detector(None, no_progress)), set(), set()
+    for index, scans in enumerate(measured_stretches(LiveCamera.objects.get().camera)):
+        stretch = Stretch([(each.recording.source, each.info) for each in scans])
+        found, _ = scan_stretch(stretch, detector, Rules())
+        uploaded |= {(index, each.start_frame, round(each.seconds, 2)) for each, _ in found}
+        for scan, frames in zip(scans, stretch.file_frames, strict=True):
+            for start, seconds in scan.passages.values_list("track__start_frame", "seconds"):
+                live.add((index, frames.start + start, round(frames.start / FPS + seconds, 2)))
+    return {"live_passages": len(live), "uploaded": len(uploaded), "equal": len(live & uploaded)}

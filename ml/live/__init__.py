@@ -1,0 +1,1 @@
+"""A camera's stream: reading it, cutting it into files as it comes, and judging its picture."""

@@ -1,0 +1,1 @@
+"""Cameras whose footage comes as it is filmed."""
