@@ -68,6 +68,10 @@ def _changes(runner: Runner, wanted: Mapping[str, Any], based_on: BasedOn | None
     zone = runner.race.event.zone
     stored = {name: shown_like(getattr(runner, name), wanted[name], zone) for name in wanted}
     changes = {name: new for name, (_, new) in differing(stored, wanted, based_on).items()}
+    is_finished_by_time = runner.status == Runner.Status.FINISHED and not runner.stated_status
+    if is_finished_by_time and changes.get("status") == "":
+        # There is no statement to withdraw, and the time goes on finishing them.
+        del changes["status"]
     status = changes.get("status", runner.status)
     drop = [name for name in ("drop_point", "drop_seconds") if changes.get(name) is not None]
     if drop and status not in Runner.DROPPED:

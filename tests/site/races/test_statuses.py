@@ -49,6 +49,13 @@ def test_a_typed_finish_shows_everywhere_and_goes_when_it_is_cleared(editor, rac
     assert outcome(runner) == ("", None, None)
 
 
+def test_an_empty_status_neither_undoes_a_finish_nor_says_so_in_the_history(race, points, runner):
+    type_time(runner, points[-1], "in", 15 * HOUR, None)
+    entry_count = race.changes.count()
+    assert edit_runner(runner, {"status": ""}).status == "finished"
+    assert race.changes.count() == entry_count
+
+
 @pytest.mark.parametrize("is_typed", [False, True])
 def test_clearing_a_wrong_finish_withdraws_finished_whoever_said_it(race, is_typed):
     runner = add_runner(race, {"bib": "7", "status": "finished" * is_typed})
