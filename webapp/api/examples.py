@@ -12,6 +12,7 @@ Schema = dict[str, Any]
 _VALUES: dict[str, Any] = {
     "name": "Example",
     "bib": "417",
+    "text": "Has the spare lamp",
     "time_zone": "Europe/Madrid",
     "url": "https://example.org/splitsight",
     # So that trying the example sends nobody's news to that address.
@@ -36,6 +37,7 @@ _ALSO = {
     "cameras_partial_update": ["clock_offset_seconds"],
     "clips_partial_update": ["bib"],
     "models_configure": ["regressor"],
+    "notes_create": ["text"],
     "points_partial_update": ["cutoff_seconds"],
     "recordings_partial_update": ["camera_time"],
     "runners_create": ["bib", "name"],

@@ -33,6 +33,8 @@ def test_every_example_is_accepted(api, race, things, settings):  # noqa: F811
     recordings.filter(file="").update(file=recordings.exclude(file="").first().file.name)
     sibling = race.event.races.create(name="Short course")
     ids = {name.removesuffix("_id"): value for name, value in things.items()}
+    # That of a preview's address, and no note's.
+    del ids["kind"]
     ids |= {"race": sibling.pk, "edition": sibling.pk, "races": (later := later_edition(race)).pk}
     for bib in range(LEAST_CLIPS):
         embedded_clip(later, str(bib), later.points.first(), 30000 + bib, scene=np.zeros(1))

@@ -50,7 +50,7 @@ class Feeds(OfEvent, SecretLinks):
 
 
 class MatSerializer(Row):
-    place = Visible(lambda view: view.race.event.places, required=False)
+    place = Visible(lambda view: view.race.event.places, required=False, allow_null=True)
     read_count = serializers.IntegerField(read_only=True)
     last_read_at = Instant(read_only=True, allow_null=True)
 
