@@ -59,5 +59,10 @@ def with_allocated_mb(work: Callable[[], T]) -> tuple[T, int]:
 
 def peak_memory_mb(pid: int | str = "self") -> int:
     """The most that a process has had resident, on Linux. `ru_maxrss` counts its parent's too."""
+    return memory_mb("VmHWM", pid)
+
+
+def memory_mb(field: str, pid: int | str = "self") -> int:
+    """One of the sizes that proc_pid_status(5) names."""
     status = Path(f"/proc/{pid}/status").read_text()
-    return int(re.findall(r"VmHWM:\s+(\d+)", status)[0]) * 1024 // 10**6
+    return int(re.findall(rf"{field}:\s+(\d+)", status)[0]) * 1024 // 10**6

@@ -25,3 +25,10 @@ def test_a_traceback_a_hang_a_death_and_greed_are_each_a_fault():
     for ending, cause in zip(ended, ["ZeroDiv", "timer", "ended: 3", "MemoryError"], strict=False):
         assert cause in ending.fault
     assert ended[4][:2] == ("No.", "")
+
+
+def test_a_case_is_charged_its_own_memory_and_not_its_parent_s(monkeypatch):
+    monkeypatch.setattr(capped, "MEMORY_MB", 100)
+    parent_s = b"x" * (120 * 10**6)
+    modest, greedy = capped.endings(lambda mb: str(len(parent_s[:1] * (mb * 10**6))), [50, 150])
+    assert (modest.fault, greedy.fault[:7]) == ("", "It took")

@@ -10,7 +10,7 @@ from multiprocessing import get_context
 from multiprocessing.connection import Connection
 from typing import NamedTuple
 
-from benchmarks.support.timed import peak_memory_mb
+from benchmarks.support.timed import memory_mb, peak_memory_mb
 
 CPU_SECONDS = 30
 MEMORY_MB = 2000
@@ -45,8 +45,10 @@ def endings(attempt: Callable[[int], str], seeds: Iterable[int]) -> Iterator[End
 
 
 def _attempt_each(attempt: Callable[[int], str], seeds: Iterable[int], sender: Connection) -> None:
+    # A forked child begins with all that its parent holds, which is no case's doing.
+    inherited_mb = peak_memory_mb()
     # Higher than the cap, since a decoder that is denied memory reports mere damage.
-    resource.setrlimit(resource.RLIMIT_DATA, (2 * MEMORY_MB << 20,) * 2)
+    resource.setrlimit(resource.RLIMIT_DATA, ((memory_mb("VmData") + 2 * MEMORY_MB) * 10**6,) * 2)
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     for seed in seeds:
         signal.setitimer(signal.ITIMER_PROF, CPU_SECONDS)
@@ -56,7 +58,7 @@ def _attempt_each(attempt: Callable[[int], str], seeds: Iterable[int], sender: C
             refusal = attempt(seed)
         except BaseException:  # A panic in a library written in Rust is no Exception.
             fault = traceback.format_exc()
-        if (peak_mb := peak_memory_mb()) > MEMORY_MB:
+        if (peak_mb := peak_memory_mb() - inherited_mb) > MEMORY_MB:
             fault = f"It took {peak_mb} MB."
         sender.send(Ending(refusal, fault, time.process_time() - began, peak_mb))
         if fault:
