@@ -1,11 +1,38 @@
 """What this version shows otherwise than each fixture's own did, on purpose.
 
-Each entry has a pattern for the end of a path in the record, the recorded value and today's.
+Each entry has a pattern for the end of a path in the record, the recorded value and today's,
+or `Near` in place of the two.
 """
 
 from unittest.mock import ANY
 
 ABSENT = "(absent)"
+
+
+class Near:
+    """Stands for both values: today's is within this share of the recorded one."""
+
+    def __init__(self, share):
+        self.share = share
+
+    def holds(self, recorded, found):
+        is_number = isinstance(found, int | float)
+        return is_number and abs(found - recorded) <= self.share * recorded
+
+
+_STUDY_FILES = [
+    "baselines.csv",
+    "crt-distribution.svg",
+    "embeddings.npz",
+    "growth-alone-by_runner.svg",
+    "growth-cumulative-by_runner.svg",
+    "labels.csv",
+    "study.json",
+    "table1.csv",
+    "table2.csv",
+    "tables-by_runner.tex",
+]
+_FOR_PRINT = {name.replace(".svg", suffix) for name in _STUDY_FILES for suffix in (".pdf", ".png")}
 
 _SINCE_THE_FIRST_RELEASE = {
     "Any time at the last point finishes a runner.": [
@@ -54,6 +81,18 @@ _SINCE_THE_FIRST_RELEASE = {
     "The verdict is worded for a race director.": [
         (r"reports/\d+/evaluation/protocols/\w+/verdict/(finding|text|trust)", ANY, ANY),
     ],
+    "Arrivals are corrected by what was learnt from other races.": [
+        (r"Loop Hundred/forecasts/#\d*/arrivals/\d/(early|expected|late)_seconds", Near(0.05)),
+    ],
+    "A study's figures come as PDF and PNG too.": [
+        (r"studies/\d+/files", _STUDY_FILES, sorted({*_STUDY_FILES, *_FOR_PRINT})),
+    ],
+    "The leaderboard has a row for each runner, and Pine Ridge's times once that is chosen.": [
+        (r"/races/6/leaderboard//times/([89]|1[012]):\d\d:\d\d", True, ABSENT),
+    ],
+    "The public page leaves out a prediction that is out of range.": [
+        (r"/results/6//times/19:34:03", True, ABSENT),
+    ],
     "Tables have come, moved or been filled.": [
         (r"rows/(auth.Permission|contenttypes.ContentType|board.TimingStamp)", ANY, ANY),
         (r"rows/races.Split", 103, 102),
@@ -67,3 +106,11 @@ MATCHED_ANEW = [
     (r"Night .*/cameras/\d+/clock_offset_seconds", 0, ANY),
     (r"Night .*/passages/\d+/(clock_time|doubt|candidates.*)", ANY, ANY),
 ]
+# The matcher weighs a runner without a split by their forecast.
+REBUILT = {
+    "first-release": [
+        (r"Loop .*/passages/(11|30)/candidates/\d/chance", 0.16, 0.17),
+        # Two who have no chance change places.
+        (r"Loop .*/passages/(5|25)/candidates/[12]/runner", ANY, ANY),
+    ]
+}

@@ -41,6 +41,7 @@ from webapp.actions.erasure import erase_runner
 from webapp.actions.feeds import open_feed, set_chips, store_passings
 from webapp.actions.keys import create_key
 from webapp.actions.links import link_runner, link_volunteer
+from webapp.actions.live import live_camera
 from webapp.actions.models import pin
 from webapp.actions.notes import add_note
 from webapp.actions.publishing import publish
@@ -57,6 +58,9 @@ from webapp.footage.scans import camera_at, enqueue_for, match_again
 from webapp.jobs.clock import take_reading
 from webapp.jobs.models import Job, Turn, Worker
 from webapp.jobs.queue import enqueue
+from webapp.live.models import LiveTime
+from webapp.races.models import Race
+from webapp.races.sightings import record_sighting
 from webapp.storage.models import LooseFile
 
 RACE, SIBLING, OWNER = "Night Ultra", "Night Marathon", "director@example.org"
@@ -75,6 +79,7 @@ def populate():
     film = _film()
     _clips(race, film)
     _raw_recording(race, sibling, film, owner)
+    _filmed_live(Race.objects.get(name="Last year"), film)
     _analyse(race)
     _share(race, owner)
     _leave_work_unfinished(race)
@@ -250,6 +255,20 @@ def _erase_and_delete(race, scan, film, worn, owner):
     delete_clip(race.clips.create(recording=track.recording, track=track))
 
 
+def _filmed_live(race, film):
+    """A file that has been joined, and a time whose footage is gone."""
+    runner, point = race.runners.earliest("pk"), race.points.first()
+    camera = live_camera(point.place, "phone", "Phone").camera
+    recording = _recording(race, "Phone/live.mp4", film, is_live=True)
+    piece = recording.pieces.create(offset=recording.size_bytes - 4, size_bytes=4)
+    piece.joined_at = timezone.now()
+    piece.file.save(f"recordings/piece-{piece.pk}", ContentFile(b".mp4"))
+    seconds = runner.splits.get(point=point).in_seconds + 5
+    record_sighting(race, point.place, runner.bib, "in", "live", elapsed_seconds=seconds)
+    LiveTime.objects.create(sighting=runner.sightings.get(source="live"), camera=camera)
+    Job.objects.all().delete()
+
+
 def _analyse(race):
     enqueue("train", race.pk)
     with patch.object(BatchNormMLP.__init__, "__defaults__", (((8, 4),), 5, 0)):
@@ -310,6 +329,7 @@ def _leave_work_unfinished(race):
         enqueue_for("read_bib", scan, passage=passage.pk)
     enqueue_for("scan_part", scan, part=0)
     match_again(scan.recording.camera)
+    enqueue("train", race.pk)
     Job.objects.filter(kind="embed_context").update(status="failed", reason="No weights.")
     Job.objects.filter(kind="preview").update(status="running", heartbeat_at=timezone.now())
 

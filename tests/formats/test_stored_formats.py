@@ -30,7 +30,11 @@ def opened(request, tmp_path_factory):
 
 
 def explains(entry, path, values):
-    return re.search(f"{entry[0]}$", path) and list(entry[1:]) == values
+    pattern, *expected = entry
+    if not re.search(f"{pattern}$", path):
+        return False
+    is_near = isinstance(expected[0], deliberate.Near)
+    return expected[0].holds(*values) if is_near else expected == values
 
 
 def unexplained(found, entries):
@@ -57,7 +61,8 @@ def test_the_site_and_its_archives_show_what_they_did_but_for_the_listed_changes
 def test_rebuilding_changes_nothing_that_a_person_entered(opened):
     name, shown = opened
     exact = [entry for entry in entries_of(name) if entry[0].startswith("splits/#16")]
-    assert unexplained(shown["rebuilt"], [*deliberate.MATCHED_ANEW, *exact]) == {}
+    entries = [*deliberate.MATCHED_ANEW, *deliberate.REBUILT.get(name, []), *exact]
+    assert unexplained(shown["rebuilt"], entries) == {}
 
 
 @pytest.mark.parametrize("fixture", FIXTURES, ids=lambda path: path.name)

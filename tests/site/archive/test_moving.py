@@ -87,6 +87,7 @@ def test_unfinished_work_goes_on_and_failed_work_waits_for_a_retry(moved, team):
         ("embed_context", f"{race.pk}/{clip.pk}/{recipe}/bb", "failed"),
         ("scan_part", f"{race.pk}//{scan.pk}/0", "waiting"),
         ("match_camera", f"{race.pk}//{camera}", "waiting"),
+        ("train", f"{race.pk}//", "waiting"),
         *(("read_bib", f"{race.pk}//{scan.pk}/{p.pk}", "waiting") for p in scan.passages.all()),
     }
     Job.objects.exclude(race=race).delete()
