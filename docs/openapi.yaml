@@ -9339,6 +9339,7 @@ components:
           readOnly: true
         place:
           type: integer
+          nullable: true
         side:
           enum:
           - in
@@ -10488,6 +10489,7 @@ components:
       properties:
         place:
           type: integer
+          nullable: true
         side:
           enum:
           - in

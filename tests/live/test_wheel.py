@@ -21,8 +21,13 @@ def test_an_install_serves_its_pages_and_writes_only_to_the_users_folder(tmp_pat
     pins = re.findall(r"^\S+==\S+", (ROOT / "requirements.txt").read_text(), re.M)
     assert len(installed.requires) == len(pins)
 
-    files = set(install.rglob("*"))
-    variables = {"HOME": user, "PYTHONPATH": install, "PYTHONDONTWRITEBYTECODE": "1"}
+    def files():
+        """Without compiled modules, which Python writes where it can and otherwise does without."""
+        paths = install.rglob("*")
+        return {path for path in paths if path.suffix != ".pyc" and path.name != "__pycache__"}
+
+    as_installed = files()
+    variables = {"HOME": user, "PYTHONPATH": install}
     where = {"cwd": tmp_path, "env": variables, "text": True}
     program = install / "bin" / "splitsight"
 
@@ -52,4 +57,4 @@ def test_an_install_serves_its_pages_and_writes_only_to_the_users_folder(tmp_pat
         finally:
             server.terminate()
     assert len(list(user.rglob("splitsight/splitsight.sqlite3"))) == 1
-    assert set(install.rglob("*")) == files
+    assert files() == as_installed

@@ -66,7 +66,9 @@ def test_the_pipeline_embeds_rgb_alone_and_a_scenery_free_of_the_track(paper_mod
     shutil.copy(paper_models / "yolox_nano.onnx", tmp_path)
     torch.manual_seed(0)
     torch.save(C3D().state_dict(), tmp_path / "c3d.pickle")
-    folders, race = Folders(tmp_path, tmp_path), simulator.plan_race(5, clip_seconds=1.6)
+    # By day: at night the runner's lamp lights the ground, so the scene itself changes.
+    race = simulator.plan_race(5, clip_seconds=1.6, start_hour=4)
+    folders = Folders(tmp_path, tmp_path)
     pipeline = load_pipeline(obtain_recipe(folders, backbone="c3d"), folders, precision="fp32")
     simulator.write_clip(race, race.passages[0], tmp_path / "clip.mp4")
     footage = open_footage(tmp_path / "clip.mp4", pipeline)

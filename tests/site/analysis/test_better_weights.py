@@ -33,8 +33,12 @@ def unreadable(publisher, settings, tmp_path, monkeypatch):  # noqa: F811
             raise InputError("The video is damaged.")
         context = job.arguments["context"]
         old = unpacked(job.clip.embeddings.filter(context=context).earliest("pk").vectors)
-        new = {k.replace("512", "1024"): np.tile(v, 1 + ("512" in k)) for k, v in old.items()}
-        if context == "sb" and Recipe.objects.get(pk=job.arguments["recipe"]).value.has_scene:
+        recipe = Recipe.objects.get(pk=job.arguments["recipe"]).value
+        new = {
+            key.replace("512", str(recipe.width)): np.resize(v, recipe.width) if "512" in key else v
+            for key, v in old.items()
+        }
+        if context == "sb" and recipe.has_scene:
             split = job.clip.runner.splits.get(point=job.clip.point)
             new["scene"] = made_up_scene(job.clip.point.order, split.in_seconds)
             new["gait"] = new["gait"][: gait.MAP]

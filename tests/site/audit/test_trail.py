@@ -82,6 +82,7 @@ def test_model_settings(race, owner):
     owner.post(url("switch_weights", race), {"weights": "paper"})
     assert [(subject, new) for _, subject, _, new in entries(race, "model")] == [
         ("Training", "lr, live"),
+        ("Version of the recipe", "2"),
         ("Weights", "paper"),
     ]
 

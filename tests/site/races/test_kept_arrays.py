@@ -2,6 +2,7 @@
 
 import random
 from contextlib import suppress
+from dataclasses import asdict
 
 import numpy as np
 import pytest
@@ -33,10 +34,6 @@ def field(bare_race):
     return bare_race
 
 
-def plain(stored):
-    return [*vars(stored.race).values(), stored.runner_ids, stored.point_ids, stored.doubts]
-
-
 def change_something(race, chance):
     runner, point = chance.choice(race.runners.all()), chance.choice(race.points.all())
     seconds, side = chance.uniform(100, 30000), chance.choice(["in", "out"])
@@ -65,7 +62,8 @@ def test_kept_arrays_follow_changes_by_any_process_and_forget_those_rolled_back(
             if chance.random() < 0.2:
                 raise InterruptedError
         monkeypatch.setattr(arrays, "_kept", chance.choice(processes))
-        np.testing.assert_equal(plain(arrays.kept_arrays(field)), plain(arrays.race_arrays(field)))
+        kept, afresh = arrays.kept_arrays(field), arrays.race_arrays(field)
+        np.testing.assert_equal(asdict(kept), asdict(afresh))
 
 
 def test_undoing_an_import_reaches_the_race_that_its_runner_has_moved_to(bare_race):

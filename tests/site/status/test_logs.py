@@ -71,7 +71,7 @@ def test_no_url_with_a_token_is_logged_whole(log):
 
 def test_a_server_error_names_the_page_but_not_its_link(log, race, monkeypatch):
     link = link_volunteer(race, race.points.first().place)
-    monkeypatch.setattr("webapp.pages.stations.views.entrants", lambda *_: 1 / 0)
+    monkeypatch.setattr("webapp.pages.stations.views._places", lambda *_: 1 / 0)
     page = Client(raise_request_exception=False).get(reverse("volunteer_roster", args=[link.token]))
     assert page.status_code == 500 and "ZeroDivisionError" in log.text
     assert f"/volunteer/{HIDDEN}/" in log.text and link.pk not in log.text
