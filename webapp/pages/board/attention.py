@@ -78,7 +78,9 @@ def latest_drops(request: RaceRequest, moments: Sequence[Moment]) -> Page:
     for moment in moments:
         own |= drops_of(moment.race)
     holding = own.filter(Q(runner=None) | Q(runner__status=Runner.Status.DNF), is_withdrawn=False)
-    listed = holding.select_related("runner__race__event", "runner__drop_point", "place")
+    listed = holding.select_related("runner__race", "runner__drop_point", "place")
+    # One event for all rows, so that its distances are read once.
+    listed = listed.prefetch_related("runner__race__event")
     listed = listed.alias(has_runner=Q(runner__isnull=False)).order_by("has_runner", "-at", "-pk")
     return head_or_page(request, "drops", listed, LATEST_DROPS)
 

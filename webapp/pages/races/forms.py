@@ -124,6 +124,8 @@ class RunnerDetailsForm(RunnerForm):
             field = self.fields[name]
             assert isinstance(field, forms.ModelChoiceField)
             field.queryset = choices
+            # Left to itself, the widget reads them again.
+            field.choices = [("", field.empty_label), *((each.pk, str(each)) for each in choices)]
             if not choices:
                 del self.fields[name]
 
