@@ -23,9 +23,12 @@ from ml.study.labelling import Row
 from ml.study.plan import Settings, plan_study
 from ml.study.summary import summarise
 from ml.study.work import work
+from ml.tracking.previews import mp4
 from ml.video import VideoInfo
+from tests.site.races.routes import give_route
 from webapp.accounts.models import Role, Team
 from webapp.actions.core import event_action
+from webapp.actions.feeds import open_feed
 from webapp.actions.links import link_all_runners, link_volunteer
 from webapp.actions.publishing import publish
 from webapp.actions.teams import invite
@@ -40,6 +43,7 @@ from webapp.analysis.models import (
     packed,
 )
 from webapp.audit.models import Change
+from webapp.feeds.models import Mat
 from webapp.footage.models import Clip, Passage, Recording, Scan, Statement, Track
 from webapp.footage.scans import camera_at
 from webapp.footage.statements import draft
@@ -48,6 +52,7 @@ from webapp.jobs.models import Job
 from webapp.races.bulk import insert_rows, update_rows
 from webapp.races.codes import OF_BIB, POINT_IN
 from webapp.races.models import Race, RecordingPoint, Sighting, Split
+from webapp.stations.models import Drop, Note
 from webapp.webhooks.models import Delivery, Topic
 
 # The last of them has a raw camera, and the others a clip for each runner.
@@ -70,7 +75,9 @@ def busy_race(team: Team, runners: int) -> Race:
         runner__in=race.runners.order_by("pk")[: int(_FILMED_SHARE * runners)]
     ).select_related("runner", "point")
     *clipped, raw = (list(filmed.filter(point=points[column])) for column in _FILMED_POINTS)
-    file = default_storage.save("footage", ContentFile(b"footage"))
+    file = default_storage.save(
+        "footage", ContentFile(mp4([np.zeros((16, 16, 3), np.uint8)], (16, 16)))
+    )
     splits = [split for at_point in clipped for split in at_point]
     names = [f"{split.point}/{split.runner.bib}.mp4" for split in splits]
     clips = _clips(race, splits, _tracks(_recordings(race, names, file), file))
@@ -78,6 +85,8 @@ def busy_race(team: Team, runners: int) -> Race:
     _predict(race, clips, [*splits, *raw])
     _queue(race, clips)
     _share(race, points[0])
+    _staff(race)
+    give_route(race, points[-1].km)
     with event_action(race.event_id) as touched:
         touched.entries(race.pk)
     if connection.vendor == "postgresql":
@@ -209,9 +218,8 @@ def _predict(race: Race, clips: list[Clip], splits: list[Split]) -> None:
     )
     evaluation, study_results = _evaluations(splits)
     blank = {"recipe": recipe, "regressor": "lr", "point_ids": [], "library_versions": {}}
-    Model.objects.create(
-        team=race.event.team, name="Last year", version=1, card={"races": 1}, **blank
-    )
+    card = {"races": 1, "start_seconds": [5 * 3600]}
+    Model.objects.create(team=race.event.team, name="Last year", version=1, card=card, **blank)
     for version in (1, 2):
         model = race.fitted_models.create(version=version, **blank)
         race.reports.create(model=model, evaluation=evaluation)
@@ -282,6 +290,20 @@ def _queue(race: Race, clips: list[Clip]) -> None:
         for kind, waits_one_in in (("embed", 50), ("preview", 10))
         for index, clip in enumerate(clips)
     )
+
+
+def _staff(race: Race) -> None:
+    """A feed with a mat at each point, a note on one runner in 10, and one in 25 dropped."""
+    runners = list(race.runners.order_by("pk"))
+    open_feed(race, "Timer")
+    Mat.objects.bulk_create(
+        Mat(event=race.event, name=each.name, place_id=each.place_id) for each in race.points.all()
+    )
+    Note.objects.bulk_create(
+        Note(runner=runner, kind=Note.Kind.NOTE, text="Has the spare lamp")
+        for runner in runners[::10]
+    )
+    Drop.objects.bulk_create(Drop(runner=runner, at=timezone.now()) for runner in runners[24::25])
 
 
 def _share(race: Race, point: RecordingPoint) -> None:

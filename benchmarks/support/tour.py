@@ -10,6 +10,7 @@ from django.http import HttpResponseBase
 from django.test import Client
 from django.urls import reverse
 from django.utils.http import urlencode
+from rest_framework.fields import ChoiceField
 
 from benchmarks.support.routes import Route, routes
 from benchmarks.support.stored_race import NOW_SECONDS
@@ -23,6 +24,7 @@ from webapp.board.leaderboard import SORTS
 from webapp.footage.models import Passage, Statement
 from webapp.footage.stages import STATES
 from webapp.races.models import Race
+from webapp.stations.models import Drop, Note
 
 # Each of these takes a secret that is used up, or has nothing to show.
 _NO_PAGES = {"first_account", "new_password", "upload", "volunteer_upload", "api:uploads-detail"}
@@ -134,11 +136,12 @@ class Tour:
             queries.append({"cursor": last - ROWS_PER_PAGE})
         given = {
             **{"name": "Runner 1", "overdue": "true", "unknown_bib": "true", "context": "sb"},
+            **{"category": "Veteran", **_SEARCH},
             **{"at_seconds": NOW_SECONDS // 2, "since": "2000-01-01T00:00:00Z"},
         }
         for name, field in (resource.filters().fields if resource.filters else {}).items():
             value = given.get(name) or self.things.get(f"{name}_id") or self.things.get(name)
-            choices = list(getattr(field, "choices", []))
+            choices = list(field.choices) if isinstance(field, ChoiceField) else []
             queries.append({name: choices[-1] if choices else value})
         return queries
 
@@ -171,6 +174,10 @@ def _things(race: Race) -> dict[str, Any]:
         "member": team.memberships.get(),
         "invitation": invitation,
         "link": volunteer,
+        "feed": (feed := race.event.feeds.get()),
+        "mat": race.event.mats.latest("pk"),
+        "note": Note.objects.filter(runner__race=race).latest("pk"),
+        "drop": Drop.objects.filter(runner__race=race).latest("pk"),
         "scan": passage.scan,
         "camera": passage.scan.recording.camera,
         "passage": passage,
@@ -200,6 +207,7 @@ def _things(race: Race) -> dict[str, Any]:
     return {f"{name}_id": row and row.pk for name, row in rows.items()} | {
         "invitation_token": invitation.token,
         "volunteer_token": volunteer.token,
+        "feed_token": feed.token,
         "runner_token": runner.link.token,
         "kind": "video",
         "file_name": "table1.csv",

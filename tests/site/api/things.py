@@ -26,7 +26,7 @@ def api_things(clip):
     blank = {"recipe": recipe, "regressor": "lr", "point_ids": [], "library_versions": {}}
     model = race.fitted_models.create(version=1, **blank)
     team_model = Model.objects.create(
-        team=team, name="Last year", version=1, card={"races": 1}, **blank
+        team=team, name="Last year", version=1, card={"races": 1, "start_seconds": []}, **blank
     )
     prediction = model.predictions.create(
         clip=clip, crt_seconds=2, low_seconds=1, high_seconds=3, is_out_of_fold=False
