@@ -13,6 +13,7 @@ class Doubt(StrEnum):
     TWO_BIBS = gettext_noop("Two runners' bibs were read, so the box may change runner")
     CLOSE_CALL = gettext_noop("More than one runner fits")
     WEAK = gettext_noop("The bib and the time do not settle it")
+    CYCLIST = gettext_noop("This looks like a cyclist")
     WHICH_LAP = gettext_noop("The lap is unclear")
 
     @property

@@ -66,9 +66,10 @@ def matched_scores(plan: RawRecording, found: Sequence[tuple[Passage, Reading]])
         Visit(int(c.runner.bib), c.runner.bib, np.nan if c.mat_missed else c.mat_seconds)
         for c in runners
     ]
+    ahead = plan.clock_error_seconds
     seen = [
-        Seen(passing.seconds + plan.clock_error_seconds, False, read.confidences, passing.colours)
-        for passing, read in found
+        Seen(p.seconds + ahead, False, read.confidences, p.colours, is_cyclist=p.is_cyclist)
+        for p, read in found
     ]
     estimate = estimate_offset(seen, visits)
     assert estimate, "enough bibs are read to set the clock"

@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 from PIL import Image, ImageOps
 
+from ml.bibs.margins import may_be_fragment
 from ml.bibs.ocr import Line, read_lines
 from ml.bibs.worn import bib_lines, inside, is_worn, off_centre, read_worn, torso
 from ml.errors import InputError
@@ -16,6 +17,7 @@ _CROP_PX, _STARK_CROP_PX = 288, 192
 _LEAST_PERSON_SCORE, _CLEARLY_SEEN_SCORE = 0.25, 0.4
 _LEAST_PERSON_PX = 100
 _LEAST_SCORE = 0.97
+_OUTNUMBERING = 3
 # Smaller digits are read as confidently, and often wrongly.
 _LEAST_LETTER_PX = 12
 
@@ -44,7 +46,8 @@ def read_photo(rgb: np.ndarray, detector: Detector) -> list[str]:
         line
         for line in _one_for_each_spot(lines)
         if line.score >= _LEAST_SCORE and line.letter_height_px >= _LEAST_LETTER_PX
-        if not _is_half_hidden(line, people)
+        if not (_is_half_hidden(line, people) or _is_disputed(line, lines))
+        if not may_be_fragment(rgb, line)
     ]
     return list(dict.fromkeys(line.text for line in sorted(bibs, key=lambda line: line.box[0])))
 
@@ -82,6 +85,12 @@ def _one_for_each_spot(lines: list[Line]) -> list[Line]:
         if support(line) > 1 and not any(inside(line.centre, other.box) for other in kept):
             kept.append(line)
     return kept
+
+
+def _is_disputed(line: Line, lines: list[Line]) -> bool:
+    """Whether another look found one more digit there, and is not well outnumbered."""
+    here = [each.text for each in lines if inside(each.centre, line.box) and line.text in each.text]
+    return here.count(line.text) < _OUTNUMBERING * (len(here) - here.count(line.text))
 
 
 def _is_half_hidden(line: Line, people: np.ndarray) -> bool:

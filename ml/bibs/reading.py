@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ml.bibs.margins import may_be_fragment
 from ml.bibs.ocr import Line
 from ml.bibs.views import View
 from ml.bibs.worn import inside, off_centre, read_worn, torso
@@ -18,6 +19,8 @@ _DOUBT_VOTES = 0.5
 _ONE_DIGIT_SHARE = 0.25
 _MOST_TEXTS = 3
 _LEAST_CONFIDENCE = 0.6
+# What was never seen whole is a hint for the start list, and no bib.
+_MOST_FRAGMENT_CONFIDENCE = 0.5
 
 
 @dataclass(frozen=True)
@@ -40,6 +43,7 @@ def read_views(views: Iterable[tuple[View, np.ndarray]]) -> Reading:
     """`views` gives at least one view with its full-size frame. It stops once readings agree."""
     votes: dict[str, float] = defaultdict(float)
     pictures: dict[str, np.ndarray] = {}
+    whole: set[str] = set()
     for view, rgb in views:
         to_pixels = np.tile(rgb.shape[1::-1], 2)
         box = view.box * to_pixels
@@ -50,9 +54,15 @@ def read_views(views: Iterable[tuple[View, np.ndarray]]) -> Reading:
             votes[line.text] += line.score**4 * (1 if len(line.text) > 1 else _ONE_DIGIT_SHARE)
             around = line.box + 1.2 * line.letter_height_px * np.array([-1, -1, 1, 1])
             pictures.setdefault(line.text, _crop(rgb, around))
-            if votes[line.text] >= _ENOUGH_VOTES and len(line.text) == max(map(len, votes)):
+            if not may_be_fragment(rgb, line):
+                whole.add(line.text)
+            is_longest = len(line.text) == max(map(len, votes))
+            if votes[line.text] >= _ENOUGH_VOTES and is_longest and line.text in whole:
                 break
-    confidences = combined(votes)
+    confidences = {
+        text: share if text in whole else min(share, _MOST_FRAGMENT_CONFIDENCE)
+        for text, share in combined(votes).items()
+    }
     return Reading(confidences, pictures[next(iter(confidences), "")])
 
 

@@ -34,6 +34,7 @@ class Seen:
     colours: np.ndarray
     # The index of the visit that a person says it is.
     settled: int | None = None
+    is_cyclist: bool = False
 
     @property
     def bib(self) -> str | None:

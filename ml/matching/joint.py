@@ -23,6 +23,8 @@ _FIRST_STRANGER_SHARE, _LEAST_STRANGER_SHARE = 0.1, 0.03
 _UNKNOWN_SPREAD_SECONDS = 5.0
 _LEAST_LAP_SECONDS = 20.0
 _RIVAL_CONFIDENCE = 0.3
+# Hardly any runner is taken for a cyclist, and most cyclists are.
+_CYCLIST_LOG_ODDS = 6.0
 
 
 @dataclass(frozen=True)
@@ -55,6 +57,7 @@ def match(
             return {}
         odds = start_list.reading_odds(one.confidences) + clothes_odds
         odds += timetable.odds(one, (1 + strangers) / filmed_seconds)
+        odds -= _CYCLIST_LOG_ODDS * one.is_cyclist
         odds[taken] = -np.inf
         best = np.argsort(-odds)[:_MOST_OPTIONS]
         return {int(index): float(odds[index]) for index in best if odds[index] > _LEAST_LOG_ODDS}
@@ -67,7 +70,8 @@ def match(
         rows = chances([options(one, strangers, odds) for one, odds in dressed])
         matches = [_judged(*pair, visits, start_list) for pair in zip(seen, rows, strict=True)]
         matches = _with_laps_in_order(seen, matches, visits)
-        unmatched = sum(row[NOBODY] for row in rows) - len(taken)
+        on_foot = (row for one, row in zip(seen, rows, strict=True) if not one.is_cyclist)
+        unmatched = sum(row[NOBODY] for row in on_foot) - len(taken)
         strangers = max(unmatched, _LEAST_STRANGER_SHARE * len(seen))
     return matches
 
@@ -98,6 +102,8 @@ def _judged(seen: Seen, row: Options, visits: Sequence[Visit], start_list: Start
     candidates = [option for option in ranked if option[0] != NOBODY][:_MOST_CANDIDATES]
     best = visits[candidates[0][0]] if candidates else Visit(NOBODY, "")
     bib = best.bib.upper()
+    if seen.is_cyclist:
+        return Match(candidates, Doubt.CYCLIST)
     if seen.bib and seen.bib not in start_list.exact and not is_fragment(seen.bib, bib):
         return Match(candidates, Doubt.NOT_LISTED)
     if _shows_two_bibs(seen, start_list):

@@ -11,6 +11,10 @@ import numpy as np
 from ml.tracking.tracks import Track, heights
 
 _EDGE_SHARE = 0.015
+# A limb that swings moves a box's side by about this much.
+SWING_HEIGHTS = 0.1
+# No stride moves the top of a head this far between two looks.
+HEAD_HEIGHTS = 0.25
 _LEAST_BOXES = 4
 _NEAREST_HEIGHTS = 0.3
 
@@ -25,6 +29,23 @@ def at_edge(boxes: np.ndarray, size: tuple[int, int]) -> np.ndarray:
         boxes[..., 3] > (1 - _EDGE_SHARE) * size[1],
     )
     return at_side(boxes, size) | above | below
+
+
+def outward_heights(boxes: np.ndarray, size: tuple[int, int]) -> float:
+    """How far someone goes toward the side that they end nearest to, which may cut their box."""
+    is_left = boxes[-1, 0] < size[0] - boxes[-1, 2]
+    gone_px = boxes[0, 2] - boxes[-1, 2] if is_left else boxes[-1, 0] - boxes[0, 0]
+    return float(gone_px / np.median(heights(boxes)))
+
+
+def uncovers(boxes: np.ndarray, next_box: np.ndarray, size: tuple[int, int]) -> bool:
+    """Whoever is leaving shows less and less, so a box that shows more is the next person's."""
+    back_heights = -outward_heights(np.array([boxes[-1], next_box]), size)
+    return bool(
+        at_side(boxes[-1], size)
+        and back_heights > SWING_HEIGHTS
+        and outward_heights(boxes[-4:], size) > 0
+    )
 
 
 @dataclass(frozen=True)

@@ -195,6 +195,7 @@ def part_bytes(part: Part) -> bytes:
         rows=np.vstack([np.empty((0, 7)), *rows]),
         lengths=np.array([len(piece) for piece in rows], int),
         colours=[piece.colours for piece in part.pieces],
+        bicycles=[piece.bicycle_score for piece in part.pieces],
         drift=part.drift,
         lost=part.lost,
     )
@@ -205,9 +206,11 @@ def part_from_bytes(content: bytes) -> Part:
     arrays = np.load(io.BytesIO(content))
     start_frame, width, height = arrays["header"].tolist()
     blocks = np.split(arrays["rows"], arrays["lengths"].cumsum())
+    # Earlier versions did not look for bicycles.
+    bicycles = arrays.get("bicycles", np.zeros(len(blocks))).tolist()
     pieces = [
-        Track(rows[:, 0].astype(int), rows[:, 1], rows[:, 2:6], rows[:, 6], colours)
-        for rows, colours in zip(blocks, arrays["colours"], strict=False)
+        Track(rows[:, 0].astype(int), rows[:, 1], rows[:, 2:6], rows[:, 6], colours, bicycle)
+        for rows, colours, bicycle in zip(blocks, arrays["colours"], bicycles, strict=False)
     ]
     lost = [(start, end) for start, end in arrays["lost"].tolist()]
     return Part(start_frame, (width, height), pieces, arrays["drift"], lost)

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from ml.bibs.views import best_views
-from ml.scanning.ground import at_edge, at_side, course
+from ml.scanning.ground import at_edge, at_side, course, outward_heights
 from ml.scanning.joining import Batch, batches, is_echo
 from ml.scanning.parts import Part
 from ml.scanning.rules import Rules, feet_shares
@@ -15,14 +15,19 @@ from ml.tracking.tracks import Track, overlaps
 from ml.tracking.trails import later, trail_of_track
 from ml.video import FPS
 
-_LEAST_DETECTIONS = 4
+_LEAST_DETECTIONS = 3
 # Some three metres. In a tight view, crossing half the picture will do.
 _LEAST_TRAVEL_HEIGHTS = 1.8
 _LEAST_TRAVEL_WIDTHS = 0.5
 _LEAST_EXIT_HEIGHTS = 0.55
+_EDGES = (at_side, at_edge)
+# Someone who comes straight at the camera goes sideways only a little before a side cuts them.
+_LEAST_OUTWARD_HEIGHTS, _LEAST_OUTWARD_HEIGHTS_PER_SECOND = 0.09, 0.2
 # Someone who neither enters nor leaves by an edge must keep going, as a marshal does not.
 _LEAST_HEIGHTS_PER_SECOND = 0.35
 _COURSE_SECONDS = 3.5
+# A runner who passes in front of a bicycle has it under them only for a moment.
+_CYCLIST_SCORE = 0.25
 # How long someone who ends up hidden behind another is taken to have gone on.
 _MAX_UNSEEN_SECONDS = 4.0
 
@@ -50,6 +55,7 @@ def find_passages(
                 trail=later(trail_of_track(track, batch.size), origin_seconds),
                 views=[replace(view, seconds=origin_seconds + view.seconds) for view in views],
                 colours=track.colours,
+                is_cyclist=track.bicycle_score >= _CYCLIST_SCORE,
             )
 
 
@@ -68,6 +74,8 @@ def _goes_by(track: Track, batch: Batch) -> bool:
     travel = travel_heights(boxes)
     across_widths = np.ptp(boxes[:, [0, 2]], axis=0).min() / batch.size[0]
     keeps_going = travel >= _LEAST_HEIGHTS_PER_SECOND * np.ptp(track.seconds)
+    if _hurries_out(track, batch):
+        return True
     # A box that the picture's side cuts grows as someone leans in, which is not travel.
     if (~at_side(track.boxes, batch.size)).sum() < _LEAST_DETECTIONS:
         return bool(across_widths >= _LEAST_TRAVEL_WIDTHS)
@@ -76,10 +84,21 @@ def _goes_by(track: Track, batch: Batch) -> bool:
     if travel >= least_heights or across_widths >= _LEAST_TRAVEL_WIDTHS:
         return bool(keeps_going or at_edge(track.boxes[[0, -1]], batch.size).any())
     # In a crowd a runner may show only at the last moment. Each leaves once, so none is doubled.
-    began_at_side, ended_at_side = at_side(track.boxes[[0, -1]], batch.size)
-    return bool(
-        keeps_going and travel >= _LEAST_EXIT_HEIGHTS and ended_at_side and not began_at_side
-    )
+    ends = track.boxes[[0, -1]]
+    leaves = any(last and not first for first, last in (at(ends, batch.size) for at in _EDGES))
+    return bool(keeps_going and travel >= _LEAST_EXIT_HEIGHTS and leaves)
+
+
+def _hurries_out(track: Track, batch: Batch) -> bool:
+    """Whether someone makes for a side of the picture all the time that they are seen."""
+    cut = at_side(track.boxes, batch.size)
+    # The last sliver of someone who has been counted often gets a track of its own.
+    if not cut[-1] or (cut.all() and len(cut) <= _LEAST_DETECTIONS):
+        return False
+    pose = batch.drift[track.frames]
+    boxes = track.boxes + np.tile(pose[:, :2] - pose[-1, :2], 2) / pose[-1, 2]
+    least = max(_LEAST_OUTWARD_HEIGHTS, _LEAST_OUTWARD_HEIGHTS_PER_SECOND * np.ptp(track.seconds))
+    return outward_heights(boxes, batch.size) >= least
 
 
 def _nearest_seconds(track: Track, batch: Batch) -> float | None:

@@ -34,7 +34,7 @@ class Detections:
     frame: int
     seconds: float
     width: int
-    # Rows of left, top, right, bottom and score.
+    # Rows of left, top, right, bottom and score, and perhaps a bicycle's score; see `Detector`.
     boxes: np.ndarray
     colours: np.ndarray
 
@@ -48,7 +48,7 @@ class _Tracklet:
     lost: bool = False
 
     def record(self, seen: Detections, index: int) -> None:
-        self.rows.append((seen.frame, seen.seconds, *seen.boxes[index]))
+        self.rows.append((seen.frame, seen.seconds, *seen.boxes[index, :5]))
         self.colours = self.colours + seen.colours[index] * seen.boxes[index, 4] ** 2
 
     def finished(self) -> Track:

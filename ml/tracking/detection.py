@@ -13,6 +13,8 @@ from ml.language import gettext
 # ByteTrack uses even faint detections to carry a track through an occlusion.
 SCORE_FLOOR = 0.1
 _NMS_IOU = 0.6
+# Columns of YOLOX's output. A bicycle that is seen from ahead often passes for a motorbike.
+_PERSON, _TWO_WHEELERS = [5], [6, 8]
 
 
 class Detector(Protocol):
@@ -26,6 +28,7 @@ class Detector(Protocol):
     def __call__(self, rgb: np.ndarray) -> np.ndarray:
         """Rows of left, top, right, bottom and score, in the frame's pixels.
 
+        A sixth column may give the score of a bicycle that is under the person.
         A call takes one core, and threads may call at once: frames share out better than layers.
         """
 
@@ -36,6 +39,18 @@ def without_overlaps(detections: np.ndarray) -> np.ndarray:
     boxes = np.hstack([corners, sizes]).tolist()
     kept = cv2.dnn.NMSBoxes(boxes, detections[:, 4].tolist(), SCORE_FLOOR, _NMS_IOU)
     return detections[np.asarray(kept, dtype=int)]
+
+
+def with_bicycles(people: np.ndarray, bicycles: np.ndarray) -> np.ndarray:
+    """Each person's row, and then the score of a bicycle that is where theirs would be."""
+    person, bicycle = people[:, None], bicycles[None]
+    width, height = np.moveaxis(person[..., 2:4] - person[..., :2], -1, 0)
+    left, top, right, bottom = np.moveaxis(bicycle[..., :4] - person[..., :4], -1, 0)
+    reach = np.maximum(0.25 * (bicycle[..., 2] - bicycle[..., 0]), 0.3 * width)
+    # Handlebars are at about a rider's waist, and wheels reach below their feet.
+    under = (np.abs(left + right) / 2 < reach) & (np.abs(top / height - 0.45) < 0.3)
+    under &= (bottom > -0.05 * height) & (bottom < 0.5 * height)
+    return np.c_[people, (under * bicycle[..., 4]).max(1, initial=0)]
 
 
 class Yolox:
@@ -68,7 +83,11 @@ class Yolox:
         canvas = np.full((1, 3, self.long_side, self.long_side), 114, np.float32)
         canvas[0, ::-1, :height, :width] = cv2.resize(rgb, (width, height)).transpose(2, 0, 1)
         rows = self._session.run(None, {self._input_name: canvas})[0][0]
-        scores = rows[:, 4] * rows[:, 5]
+        people, bicycles = (self._found(rows, kinds, scale) for kinds in (_PERSON, _TWO_WHEELERS))
+        return with_bicycles(people, bicycles)
+
+    def _found(self, rows: np.ndarray, kinds: list[int], scale: float) -> np.ndarray:
+        scores = rows[:, 4] * rows[:, kinds].max(1)
         found = scores > SCORE_FLOOR
         rows, cells = rows[found], self._cells[found]
         centres = (rows[:, :2] + cells[:, :2]) * cells[:, 2:] / scale

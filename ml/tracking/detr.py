@@ -10,10 +10,10 @@ from transformers import DetrConfig, DetrForObjectDetection, ResNetConfig
 from transformers.utils import logging
 
 from ml.errors import InputError
-from ml.tracking.detection import SCORE_FLOOR, without_overlaps
+from ml.tracking.detection import SCORE_FLOOR, with_bicycles, without_overlaps
 from ml.weights.checkpoints import IMAGENET_MEAN, IMAGENET_STD, read_tensors
 
-_PERSON = 1
+_PERSON, _TWO_WHEELERS = [1], [2, 4]
 _BACKBONE = "model.backbone.conv_encoder.model."
 
 
@@ -56,8 +56,13 @@ class Detr:
         resized = cv2.resize(rgb, None, fx=scale, fy=scale)
         pixels = (torch.from_numpy(resized) / 255 - IMAGENET_MEAN) / IMAGENET_STD
         output = self._model(pixel_values=pixels[None].permute(0, 3, 1, 2).to(self._device))
-        scores = output.logits[0].softmax(-1)[:, _PERSON].cpu().numpy()
+        chances = output.logits[0].softmax(-1).cpu().numpy()
         boxes = output.pred_boxes[0].cpu().numpy() * np.tile(rgb.shape[1::-1], 2)
         centres, halves = boxes[:, :2], boxes[:, 2:] / 2
-        detections = np.c_[centres - halves, centres + halves, scores]
-        return without_overlaps(detections[scores > SCORE_FLOOR])
+
+        def found(kinds: list[int]) -> np.ndarray:
+            scores = chances[:, kinds].max(1)
+            detections = np.c_[centres - halves, centres + halves, scores]
+            return without_overlaps(detections[scores > SCORE_FLOOR])
+
+        return with_bicycles(found(_PERSON), found(_TWO_WHEELERS))

@@ -49,6 +49,7 @@ class Passage:
     trail: Trail = field(default_factory=lambda: np.empty((0, 5)))
     views: list[View] = field(default_factory=list)
     colours: np.ndarray = field(default_factory=lambda: np.empty(0))
+    is_cyclist: bool = False
 
     @property
     def stop_frame(self) -> int:

@@ -30,13 +30,21 @@ def joined(pieces: list[Track]) -> Track:
         for name in ("frames", "seconds", "boxes", "scores")
     )
     colours = np.sum([piece.colours * len(piece.frames) for piece in pieces], axis=0)
-    return Track(frames, seconds, boxes, scores, appearance.unit(colours))
+    areas = [np.sum(heights(piece.boxes) ** 2) for piece in pieces]
+    bicycle_score = float(np.average([piece.bicycle_score for piece in pieces], weights=areas))
+    return Track(frames, seconds, boxes, scores, appearance.unit(colours), bicycle_score)
 
 
 def stitch(tracks: list[Track], frame_width: int) -> list[Track]:
     """Join each track to one that starts soon after, where it was heading, in the same colours."""
     if not tracks:
         return []
+    successors = dict(pairs_within(stitch_costs(tracks, frame_width), _COST_LIMIT))
+    return [joined([tracks[link] for link in chain]) for chain in chains(successors, len(tracks))]
+
+
+def stitch_costs(tracks: list[Track], frame_width: int) -> np.ndarray:
+    """Of joining each row's end to each column's start."""
     ends = np.array([_end_state(track, -1) for track in tracks])[:, None]
     starts = np.array([_end_state(track, 0) for track in tracks])[None]
     gap_seconds = starts[..., 0] - ends[..., 0]
@@ -55,8 +63,7 @@ def stitch(tracks: list[Track], frame_width: int) -> list[Track]:
     cost[(gap_seconds <= 0) | (gap_seconds > MAX_GAP_SECONDS)] = np.inf
     # Whoever is seen next where someone left the picture is someone else.
     cost[leaving(np.array([t.boxes[-1] for t in tracks]), ends[:, 0, 3], frame_width)] = np.inf
-    successors = dict(pairs_within(cost, _COST_LIMIT))
-    return [joined([tracks[link] for link in chain]) for chain in chains(successors, len(tracks))]
+    return cost
 
 
 def chains(successors: dict[int, int], count: int) -> Iterator[list[int]]:

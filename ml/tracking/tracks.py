@@ -17,6 +17,8 @@ class Track:
     scores: np.ndarray
     # See `appearance.colours`.
     colours: np.ndarray
+    # The score of a bicycle under them, as a mean in which the closest looks count most.
+    bicycle_score: float = 0.0
 
     @property
     def span(self) -> np.ndarray:
@@ -33,7 +35,7 @@ class Track:
     def where(self, kept: np.ndarray) -> "Track":
         arrays = (self.frames, self.seconds, self.boxes, self.scores)
         frames, seconds, boxes, scores = (array[kept] for array in arrays)
-        return Track(frames, seconds, boxes, scores, self.colours)
+        return replace(self, frames=frames, seconds=seconds, boxes=boxes, scores=scores)
 
     def boxes_at(self, seconds: np.ndarray, outside: float | None = None) -> np.ndarray:
         """Interpolated boxes. Before and after the track they are `outside`, or its end boxes."""

@@ -217,7 +217,7 @@ TABLES = [
     Table(
         "passages",
         footage.Passage,
-        "scan track clip seconds verdict doubt",
+        "scan track clip seconds is_cyclist verdict doubt",
         views=shapes.VIEWS,
         colours=arrays.COLOURS,
         confidences=shapes.CONFIDENCES,

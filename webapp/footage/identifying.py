@@ -52,6 +52,7 @@ def identify(camera: Camera) -> Opinion:
             p.confidences or {},
             p.colour_array,
             settled.get(p.pk),
+            p.is_cyclist,
         )
         for p in passages
     ]

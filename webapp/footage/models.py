@@ -287,6 +287,7 @@ class Passage(models.Model):
     views = models.JSONField()
     # Little-endian float32; see `ml.tracking.appearance.colours`.
     colours = models.BinaryField()
+    is_cyclist = models.BooleanField(default=False)
     # For each text that was read; None until the bib has been looked for.
     confidences = models.JSONField(null=True)
 

@@ -142,9 +142,10 @@ def _save(scan: Scan, found: passages.Passage, track_id: int | None) -> None:
     views = [_stored_view(view) for view in found.views]
     # The next file may have brought a closer look.
     is_unread = passage.confidences is None or passage.views[0]["box"] != views[0]["box"]
-    passage.seconds, passage.views = found.seconds, views
+    passage.seconds, passage.views, passage.is_cyclist = found.seconds, views, found.is_cyclist
     passage.whole_trail = packed_floats(found.trail)
-    passage.save(update_fields=["seconds", "views", "whole_trail"] if passage.pk else None)
+    fields = ["seconds", "views", "is_cyclist", "whole_trail"]
+    passage.save(update_fields=fields if passage.pk else None)
     if is_unread:
         enqueue_for("read_bib", scan, passage=passage.pk)
     if not passage.track.video:

@@ -4,6 +4,7 @@ import subprocess
 import sys
 from dataclasses import replace
 
+import cv2
 import numpy as np
 import pytest
 from PIL import Image
@@ -59,6 +60,19 @@ def test_a_bib_on_someone_in_front_is_not_taken():
     box = simulator.true_boxes(scene, scene.runners[0])[62] / np.tile(rgb.shape[1::-1], 2)
     assert read_views([(View(0, box, NOBODY, NOBODY), rgb)]).bib == scene.runners[0].bib
     assert read_views([(View(0, box, box[None], NOBODY), rgb)]).bib is None
+
+
+@pytest.mark.parametrize(("paper", "ink"), [(240, 20), (30, 230)])
+def test_two_digits_are_a_bib_only_with_blank_paper_on_both_sides(paper, ink):
+    rgb = np.full((400, 300, 3), (40, 90, 160), np.uint8)
+    rgb[130:200, 95:205] = paper
+    cv2.putText(rgb, "47", (122, 180), cv2.FONT_HERSHEY_DUPLEX, 1.5, (ink,) * 3, 3)
+    views = [(View(0, np.array([0.25, 0.05, 0.75, 0.95]), NOBODY, NOBODY), rgb)] * 3
+    assert read_views(views).bib == "47"
+    written = np.flatnonzero((rgb[130:200, 95:205, 0] == ink).any(0))
+    rgb[100:260, 96 + written[-1] : 220] = (190, 125, 95)
+    behind_an_arm = read_views(views)
+    assert (behind_an_arm.bib, [*behind_an_arm.confidences]) == (None, ["47"])
 
 
 def test_read_bibs_reads_people_and_not_clocks_and_goes_on_past_a_bad_file(paper_models, tmp_path):

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from itertools import product
 
 import numpy as np
@@ -139,3 +140,12 @@ def test_the_offset_survives_laps_misreadings_and_coarse_splits(resolution, tole
 def test_runners_who_disagree_give_no_offset():
     visits = [Visit(number, str(number), 1000.0 * number**2) for number in range(5)]
     assert estimate_offset([seen(0, visit.bib) for visit in visits], visits) is None
+
+
+def test_a_cyclist_at_a_runners_shoulder_is_no_rival_and_never_takes_a_name():
+    visits = [Visit(1, "501", 100), Visit(2, "502", 900)]
+    beside, alone = (replace(seen(seconds), is_cyclist=True) for seconds in (100.0, 900.0))
+    found = matched([seen(100.2), beside, alone], visits)
+    assert [each.visit for each in found] == [0, None, None]
+    assert found[2].doubt == Doubt.CYCLIST
+    assert matched([seen(100.2), seen(100.0)], visits)[0].visit is None

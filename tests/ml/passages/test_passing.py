@@ -1,5 +1,8 @@
 """Which tracks are passages, on boxes that are written down rather than detected."""
 
+import io
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -7,7 +10,9 @@ from ml.errors import InputError
 from ml.scanning.parts import Part, part_bytes, part_from_bytes
 from ml.scanning.passing import find_passages
 from ml.scanning.rules import Rules, checked_rules
+from ml.scanning.untangling import untangled
 from ml.tracking.appearance import unit
+from ml.tracking.bytetrack import Detections, bytetrack
 from ml.tracking.tracks import Track
 
 SIZE = (400, 225)
@@ -103,3 +108,48 @@ def test_an_ignored_area_goes_by_feet():
 def test_rules_that_are_not_shapes_are_refused(drawn):
     with pytest.raises(InputError):
         checked_rules(drawn)
+
+
+def test_someone_who_shows_for_a_quarter_of_a_second_as_they_leave_is_a_passage():
+    glimpse = track(10, 10.3, lambda t: 340 + 200 * (t - 10))
+    leaning_in = track(20, 21, lambda t: 410 - 20 * np.sin(np.pi * (t - 20)), wears=1)
+    assert instants([glimpse, leaning_in]) == [pytest.approx(10.1, abs=0.15)]
+
+
+def test_a_close_runner_whom_the_side_cuts_is_one_passage_though_the_tracker_lost_them():
+    def piece(start, stop):
+        return track(start, stop, lambda t: 200 + 100 * t, lambda _: 190, feet=220)
+
+    (one,) = found([piece(0, 1.7), piece(1.8, 2.3)])
+    assert one.end_seconds > 2.1
+
+
+def test_a_rider_is_a_cyclist_and_a_runner_who_passes_a_bicycle_is_not():
+    rider, runner = replace(crossing(10), bicycle_score=0.6), crossing(30, wears=1)
+    pieces = [runner.cut(0, 740), replace(runner.cut(740, 750), bicycle_score=0.8)]
+    passages = found([rider, *pieces, runner.cut(750, 999)])
+    assert [each.is_cyclist for each in passages] == [True, False]
+
+
+def test_a_part_that_was_stored_without_bicycles_still_opens():
+    stored = part_bytes(Part(0, SIZE, [crossing(10)], np.zeros((1, 3)), []))
+    arrays, file = dict(np.load(io.BytesIO(stored))), io.BytesIO()
+    del arrays["bicycles"]
+    np.savez(file, **arrays)
+    (piece,) = part_from_bytes(file.getvalue()).pieces
+    assert np.array_equal(piece.boxes, crossing(10).boxes)
+    assert piece.bicycle_score == 0
+
+
+@pytest.mark.parametrize("speed_mps", [1.2, 2, 3.5])
+@pytest.mark.parametrize("aside_m", [0, 0.3, 1])
+def test_like_runners_in_single_file_who_show_only_in_turn_are_a_passage_each(speed_mps, aside_m):
+    """Each hides the next until their feet leave the picture, 1.4 s apart."""
+    looks, due = [], np.array([6, 7.4, 8.8])
+    for frame in range(0, 220, 3):
+        away_m = 4 + speed_mps * (due[due >= frame / 25][0] - frame / 25)
+        box = 400 / away_m * np.array([aside_m - 0.3, -0.7, aside_m + 0.3, 1]) + (200, 130) * 2
+        looks.append(
+            Detections(frame, frame / 25, 400, np.r_[box, 0.9][None], unit(np.ones((1, 9))))
+        )
+    assert instants(untangled(bytetrack(looks, 0.45), looks)) == pytest.approx(due, abs=0.2)
