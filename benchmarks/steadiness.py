@@ -6,12 +6,13 @@ from typing import Any
 import numpy as np
 from django.conf import settings
 
+from benchmarks.support import thumbnail_ridge
 from benchmarks.support.embedded_races import ESTIMATE, REALISTIC, Way, arrays_of, embedded
 from ml.regression import configs, estimate
 from ml.regression.protocols import folds_of
 from ml.study.dataset import labels_of
 
-CPU_MINUTES = 8
+CPU_MINUTES = 10
 _CHANGES = ("trimmed", "cropped", "encoded again")
 _REAL_CLIPS = ("treadmill_side", "walking_side", "track_single_pass", "sprint_a3", "sprint_a6")
 
@@ -21,27 +22,31 @@ def _moved_share(scenes: np.ndarray, others: np.ndarray) -> np.ndarray:
     return np.linalg.norm(scenes - others, axis=-1) / np.linalg.norm(scenes, axis=-1)
 
 
-def simulated() -> dict[str, Any]:
+def simulated(seed: int) -> dict[str, Any]:
     """Every fourth clip and its copies are read by a model that never saw their runner."""
-    race = embedded(REALISTIC)
+    plan = REALISTIC._replace(seed=seed)
+    race = embedded(plan)
     labels, rows = labels_of(race.rows), np.arange(0, len(race.rows), 4)
     read = {name: race.vectors[name] for name in configs.keys(configs.ESTIMATE)}
     versions = [{name: array[rows] for name, array in read.items()}]
-    versions += [dict(embedded(REALISTIC, Way(change=each), rows).vectors) for each in _CHANGES]
-    minutes = np.zeros((len(versions), len(rows)))
+    versions += [dict(embedded(plan, Way(change=each), rows).vectors) for each in _CHANGES]
+    scenes = np.array([each[configs.SCENE] for each in versions])
+    minutes, ridges = np.zeros((2, len(versions), len(rows)))
     for train, test in folds_of("by_runner", labels):
         model = estimate.fit({name: array[train] for name, array in read.items()}, labels[train])
         is_new = np.isin(rows, test)
         minutes[:, is_new] = [model.read(each).seconds[is_new] / 60 for each in versions]
-    scenes = np.array([each[configs.SCENE] for each in versions])
+        ridge = thumbnail_ridge.fit(read[configs.SCENE][train], labels[train])
+        ridges[:, is_new] = [ridge(each)[is_new] / 60 for each in scenes]
     moves, shares = np.abs(minutes[1:] - minutes[0]), _moved_share(scenes[0], scenes[1:])
     return {"clips": len(rows)} | {
         change: {
             "mean_minutes": round(float(move.mean()), 1),
             "most_minutes": round(float(move.max()), 1),
+            "thumbnail_ridge_mean_minutes": round(float(np.abs(theirs - ridges[0]).mean()), 1),
             "scene_percent": round(100 * float(share.mean()), 2),
         }
-        for change, move, share in zip(_CHANGES, moves, shares, strict=True)
+        for change, move, theirs, share in zip(_CHANGES, moves, ridges[1:], shares, strict=True)
     }
 
 
@@ -57,4 +62,5 @@ def run() -> dict[str, Any]:
     on_real: dict[str, Any] = {"skipped": "needs ../shared/footage/running"}
     if folder.exists():
         on_real = {name: real(folder / f"{name}.mp4") for name in _REAL_CLIPS}
-    return {"simulated": simulated(), "real, scene_percent": on_real}
+    on_simulated = {f"simulated, seed {seed}": simulated(seed) for seed in (2001, 2002)}
+    return on_simulated | {"real, scene_percent": on_real}

@@ -1,5 +1,7 @@
 """A yardstick for the estimate: scikit-learn's kernel ridge on a thumbnail of the scene."""
 
+from collections.abc import Callable
+
 import numpy as np
 from scipy.spatial.distance import pdist
 from sklearn.kernel_ridge import KernelRidge
@@ -18,15 +20,20 @@ def _thumbnails(scenes: np.ndarray) -> np.ndarray:
     return np.c_[np.log(cells) - np.log(cells).mean(1, keepdims=True), 7 * tints]
 
 
+def fit(scenes: np.ndarray, labels: Labels) -> Callable[[np.ndarray], np.ndarray]:
+    """From scenes to seconds. Width and ridge are chosen on folds by runner."""
+    values, middle = _thumbnails(scenes), labels.crt_seconds.mean()
+    usual = np.median(pdist(values) ** 2)
+    grid = {"gamma": np.array([0.1, 0.3, 1, 3]) / usual, "alpha": [1e-3, 1e-2, 0.1]}
+    search = GridSearchCV(
+        KernelRidge(kernel="rbf"), grid, scoring="neg_mean_absolute_error", cv=GroupKFold(5)
+    )
+    search.fit(values, labels.crt_seconds - middle, groups=labels.runners)
+    return lambda new: middle + search.predict(_thumbnails(new))
+
+
 def held_out(scenes: np.ndarray, labels: Labels, folds: list[Fold]) -> np.ndarray:
-    """Width and ridge are chosen in each fold, on inner folds by runner."""
-    values, predicted = _thumbnails(scenes), np.full(len(labels), np.nan)
+    predicted = np.full(len(labels), np.nan)
     for train, test in folds:
-        usual, middle = np.median(pdist(values[train]) ** 2), labels.crt_seconds[train].mean()
-        grid = {"gamma": np.array([0.1, 0.3, 1, 3]) / usual, "alpha": [1e-3, 1e-2, 0.1]}
-        search = GridSearchCV(
-            KernelRidge(kernel="rbf"), grid, scoring="neg_mean_absolute_error", cv=GroupKFold(5)
-        )
-        search.fit(values[train], labels.crt_seconds[train] - middle, groups=labels.runners[train])
-        predicted[test] = middle + search.predict(values[test])
+        predicted[test] = fit(scenes[train], labels[train])(scenes[test])
     return predicted

@@ -1,4 +1,4 @@
-"""Training the default model on a made-up race of any size, and scikit-learn on the same."""
+"""Training a model on a made-up race of any size, and scikit-learn on the same."""
 
 import warnings
 from typing import Any
@@ -11,8 +11,8 @@ from sklearn.preprocessing import StandardScaler
 
 from benchmarks.support.timed import Stopwatch, with_allocated_mb
 from ml import simulator
-from ml.encoders import gait
-from ml.regression import race_model
+from ml.encoders import gait, scene
+from ml.regression import configs, race_model
 from ml.regression.fitting import DEFAULT, inputs_for, one_thread
 from ml.regression.labels import Labels
 from ml.regression.protocols import folds_of
@@ -60,12 +60,25 @@ def splitsight(race: MadeUpRace) -> dict[str, Any]:
     }
 
 
+def estimate_cost(race: MadeUpRace) -> dict[str, Any]:
+    """On scenes of noise, since the work does not depend on what they show."""
+    (vectors, labels), watch = race, Stopwatch()
+    scenes = np.random.default_rng(0).uniform(0, 255, (len(labels), scene.LENGTH))
+    read = {configs.SCENE: scenes.astype(np.float32), configs.GAIT: vectors[configs.GAIT]}
+    with watch("all"):
+        trained = race_model.train(read, labels, configs.ESTIMATE)
+    return {
+        "cpu_seconds": round(watch.cpu_seconds["all"], 1),
+        "stored_megabytes": round(sum(a.nbytes for a in trained.arrays.values()) / 1e6, 1),
+    }
+
+
 def _mae_minutes(predicted: np.ndarray, labels: Labels) -> float:
     return round(float(np.abs(predicted - labels.crt_seconds).mean() / 60), 1)
 
 
 def _kernel_ridge(X: np.ndarray, labels: Labels, train: np.ndarray, test: np.ndarray) -> np.ndarray:
-    """One Gaussian kernel, with the default model's widths and ridges tried on as many clips."""
+    """One Gaussian kernel, with the kernel ensemble's widths and ridges tried on as many clips."""
     scaler, y = StandardScaler(), labels.crt_seconds[train].astype(np.float32)
     scaled, centred = scaler.fit_transform(X[train]), y - y.mean()
     grid = {"gamma": [1 / (w * X.shape[1]) for w in (2, 32)], "alpha": np.logspace(-4, 2, 7)}

@@ -14,6 +14,7 @@ from ml.regression.algebra import principal_axes
 
 # A tree of plain arrays.
 Curve = Mapping[str, Any]
+Blocks = Sequence[np.ndarray]
 
 _MOST_AXES = 24
 _WAVES = 256
@@ -29,6 +30,9 @@ _SPREAD_RIDGE = 2.0
 _LEAST_SPREAD_SECONDS = 1.0
 # In times the mean error.
 _SPREAD_BOUNDS = np.array([0.4, 4])
+# The deviation that is allowed between the times of a clip and its copy.
+_COPY_SECONDS = 300.0
+_MOST_PAIRS = 300
 
 
 def random_waves() -> np.ndarray:
@@ -96,21 +100,38 @@ def _bounded(curve: Curve, answers: np.ndarray) -> np.ndarray:
 
 
 def fit(
-    blocks: Sequence[np.ndarray], seconds: np.ndarray, runners: np.ndarray, waves: np.ndarray
+    blocks: Blocks,
+    seconds: np.ndarray,
+    runners: np.ndarray,
+    waves: np.ndarray,
+    alike: tuple[Blocks, Blocks] | None = None,
 ) -> tuple[Curve, np.ndarray]:
     """The curve, and what `read` would give for each clip had its runner been left out.
 
     Each block of columns has kernels of its own, so one that says nothing does no harm.
+    `alike` has rows of clips and rows of their copies, to which the curve must give the same times.
     """
     spaces = [subspace(block) for block in blocks]
-    features = [f for pair in zip(spaces, blocks, strict=True) for f in _features(*pair, waves)]
+
+    def features_of(given: Blocks) -> list[np.ndarray]:
+        return [f for pair in zip(spaces, given, strict=True) for f in _features(*pair, waves)]
+
+    features = features_of(blocks)
     middle, scale = seconds.mean(), max(seconds.std(), _LEAST_SPREAD_SECONDS)
     target, rows = (seconds - middle) / scale, evenly(len(seconds), _SEARCH_CLIPS)
     weights, noise = _kernel_weights(
         np.array([f[rows] @ f[rows].T for f in features]), target[rows]
     )
-    joined = np.hstack([f * np.sqrt(weight) for f, weight in zip(features, weights, strict=True)])
-    kernel, ones = joined @ joined.T, np.ones(len(target))
+    roots = np.repeat(np.sqrt(weights), [f.shape[1] for f in features])
+    joined = steadied = roots * np.hstack(features)
+    if alike:
+        # The prior is conditioned on each pair's difference being about zero.
+        pairs = evenly(len(alike[0][0]), _MOST_PAIRS)
+        first, second = (np.hstack(features_of([b[pairs] for b in each])) for each in alike)
+        moves = roots * (first - second)
+        between = moves @ moves.T + (_COPY_SECONDS / scale) ** 2 * np.eye(len(moves))
+        steadied = joined - np.linalg.solve(between, moves @ joined.T).T @ moves
+    kernel, ones = steadied @ joined.T, np.ones(len(target))
     misses = np.abs(_solved(kernel, noise * ones, target, runners)[1] - target)
     ridge = _SPREAD_RIDGE * max(kernel.trace() / len(target) - kernel.mean(), _LEAST_NOISE)
     spread_duals, spreads = _solved(kernel, ridge * ones, misses, runners)
@@ -120,11 +141,10 @@ def fit(
     duals, held_out = _solved(kernel, noise * variances / variances.mean(), target, runners)
 
     both = scale * np.c_[duals, spread_duals]
-    roots = np.repeat(np.sqrt(weights), [f.shape[1] for f in features])
     reach = np.ptp(seconds) / 2
     curve = {
         "spaces": {str(index): space for index, space in enumerate(spaces)},
-        "weights": (roots[:, None] * (joined.T @ both)).astype(np.float32),
+        "weights": (roots[:, None] * (steadied.T @ both)).astype(np.float32),
         "bias": _MEAN_VARIANCE * both.sum(0) + [middle, 0],
         "seconds_bounds": np.array([max(0, seconds.min() - reach), seconds.max() + reach]),
         "spread_bounds": usual * _SPREAD_BOUNDS,
@@ -132,7 +152,7 @@ def fit(
     return curve, _bounded(curve, np.array([middle + scale * held_out, scale * spreads]))
 
 
-def read(curve: Curve, blocks: Sequence[np.ndarray], waves: np.ndarray) -> np.ndarray:
+def read(curve: Curve, blocks: Blocks, waves: np.ndarray) -> np.ndarray:
     """Two rows: each clip's seconds, and the mean error to expect of them."""
     features = [
         each

@@ -32,6 +32,8 @@ _MOST_CLIPS = 2000
 _CLIPS_TO_KNOW_A_VIEW = 8
 # The average and the main axes of fewer clips than this would give each of them back.
 _LEAST_VIEW_CLIPS = 4
+# A view learns what must not move an estimate from made-up copies: so many a clip, and at most.
+_COPIES_A_CLIP, _MOST_COPIES = 3, 120
 # A view that is a tenth further from a clip than another has under half its say.
 _VIEW_SHARPNESS = 8
 # In times the distance within which nearly every held-out clip lies.
@@ -100,9 +102,14 @@ def _fit_scene(scenes: np.ndarray, labels: Labels, waves: np.ndarray) -> tuple[A
     for point in np.unique(labels.points):
         rows = labels.points == point
         template, runners = light.template_of(scenes[rows]), labels.runners[rows]
+        picked = curve.evenly(_COPIES_A_CLIP * rows.sum(), _MOST_COPIES) // _COPIES_A_CLIP
         blocks = light.in_view(scenes[rows], template)
-        fitted, by_view[:, rows] = curve.fit(blocks, labels.crt_seconds[rows], runners, waves)
-        lined_up.append(light.anywhere(blocks, template))
+        originals = [block[picked] for block in blocks]
+        copies = light.in_view(light.copied(scenes[rows][picked]), template)
+        fitted, by_view[:, rows] = curve.fit(
+            blocks, labels.crt_seconds[rows], runners, waves, (originals, copies)
+        )
+        lined_up.append([light.anywhere(each, template) for each in (blocks, originals, copies)])
         distances[rows] = curve.held_out_distances(blocks[0], runners)
         views[point] = {"template": template.astype(np.float32), "curve": fitted}
     for point, view in views.items():
@@ -113,8 +120,13 @@ def _fit_scene(scenes: np.ndarray, labels: Labels, waves: np.ndarray) -> tuple[A
             view["curve"]["spread_bounds"] = bounds.clip(min=by_view[1].mean())
             rows = np.ones(len(rows), bool)
         view["limit"] = np.array(_limit(distances[rows]))
-    pooled = [np.vstack(each) for each in zip(*lined_up, strict=True)]
-    anywhere, by_light = curve.fit(pooled, labels.crt_seconds, labels.runners, waves)
+    pooled, originals, copies = (
+        [np.vstack(block) for block in zip(*each, strict=True)]
+        for each in zip(*lined_up, strict=True)
+    )
+    anywhere, by_light = curve.fit(
+        pooled, labels.crt_seconds, labels.runners, waves, (originals, copies)
+    )
     numbered = {str(index): view for index, view in enumerate(views.values())}
     return {"views": numbered, "anywhere": anywhere}, _blended(np.array([by_view, by_light]))
 

@@ -1,5 +1,6 @@
 """What a scene says of the hour: its light and shadows, whatever the camera's exposure or aim."""
 
+import cv2
 import numpy as np
 from scipy.ndimage import gaussian_filter
 
@@ -19,6 +20,9 @@ _SHIFTS = np.arange(-5, 5.01, 0.25)
 _CORRELATION_STEP = 0.01
 # A scene that matches the view less well than the first is not moved. Night is one.
 _MATCHES = (0.25, 0.5)
+# What copying a clip does to its scene, as deviations: to all levels, to each cell's level, to the
+# colours, and to each edge of the picture as a share of its size.
+_COPY_LEVELS, _COPY_GRAIN, _COPY_TINT, _COPY_CROP = 1.5, 0.5, 0.15, 0.006
 
 
 def _levels(scenes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -71,6 +75,19 @@ def template_of(scenes: np.ndarray) -> np.ndarray:
     """A camera's usual picture, averaged over its clips once they are lined up."""
     pictures = _levels(scenes)[0]
     return _resampled(pictures, _nudges(pictures, pictures.mean(0)), scene.CELLS, 0).mean(0)
+
+
+def copied(scenes: np.ndarray) -> np.ndarray:
+    """Each scene as it might be had its clip been cropped a little and encoded again."""
+    rng, size = np.random.default_rng(0), np.array(scene.CELLS)
+    copies = []
+    for brightness, colour in zip(*scene.planes(scenes), strict=True):
+        near, far = rng.normal(0, _COPY_CROP, (2, 2))
+        crop = np.c_[np.diag(1 - near - far), near * size]
+        moved = cv2.warpAffine(brightness, crop, scene.CELLS, borderMode=cv2.BORDER_REPLICATE)
+        moved += rng.normal(rng.normal(0, _COPY_LEVELS), _COPY_GRAIN, moved.shape)
+        copies.append(np.r_[moved.ravel(), (colour + rng.normal(0, _COPY_TINT, 2)).ravel()])
+    return np.array(copies)
 
 
 def _overall(pictures: np.ndarray, colours: np.ndarray) -> np.ndarray:

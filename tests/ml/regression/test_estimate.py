@@ -6,10 +6,11 @@ import numpy as np
 import pytest
 
 from benchmarks.support import thumbnail_ridge
+from ml.encoders import scene
 from ml.regression import estimate, race_model
 from ml.regression.estimate import Estimator
 from ml.regression.labels import Labels, joined, with_previous_splits
-from tests.ml.regression.scenes import made_up_scenes
+from tests.ml.regression.scenes import made_up_scene, made_up_scenes
 
 
 def field(seed=0, runners=24, points=2):
@@ -80,6 +81,23 @@ def test_a_nudge_and_another_exposure_hardly_move_it():
     assert np.abs(moved.seconds - said.seconds).mean() < 10 * 60
 
 
+def test_it_does_not_lean_on_a_level_that_encoding_again_would_move():
+    def exposed(labels):
+        """Faint shadows, and an automatic exposure that drifts by a level in three hours."""
+        rng = np.random.default_rng(int(labels.crt_seconds[0]))
+        scenes = 0.1 * made_up_scenes(labels) + 0.9 * made_up_scene(0, 12 * 3600)
+        brightness = scene.planes(scenes)[0]
+        levels = rng.normal(120 + labels.crt_seconds / 10_800, 0.3) - brightness.mean((1, 2))
+        brightness += rng.normal(levels[:, None, None], 1, brightness.shape)
+        return scenes
+
+    known, new = field(0, points=1), field(1, points=1)
+    model, scenes = estimate.fit({"scene": exposed(known)}, known), exposed(new)
+    before = model.read({"scene": scenes}).seconds
+    scene.planes(scenes)[0][:] -= 1.5
+    assert np.abs(model.read({"scene": scenes}).seconds - before).mean() < 5 * 60
+
+
 def test_an_unknown_camera_is_out_of_range_and_a_known_one_is_not():
     said, new = on_new_runners()
     elsewhere = made_up_scenes(Labels(new.runners, new.points + 2, new.crt_seconds))
@@ -94,8 +112,12 @@ def test_the_blend_is_as_good_as_its_best_part(noise_minutes):
         return {"scene": made_up_scenes(labels), "own": labels.crt_seconds[:, None] + noise}
 
     def error(*names):
-        model = estimate.fit({name: known[name] for name in names}, field())
-        return minutes_off(model.read(new).seconds, field(1))
+        """Over six fields, since chance moves the ratio on one by several percent."""
+        misses = []
+        for (known, labels), (new, actual) in zip(races[::2], races[1::2], strict=True):
+            model = estimate.fit({name: known[name] for name in names}, labels)
+            misses.append(minutes_off(model.read(new).seconds, actual))
+        return np.mean(misses)
 
-    known, new = arrays(field(), 0), arrays(field(1), 1)
+    races = [(arrays(field(seed), seed), field(seed)) for seed in range(12)]
     assert error("scene", "own") <= 1.02 * min(error("scene"), error("own"))
