@@ -21,6 +21,8 @@ from ml.study.labelling import Row
 
 _CONFIG, _CONTROL = "2048-concat-sb", "2048-concat-bg"
 _SEARCH_CLIPS = 300
+# As on the first recipe, whose motion map the kernel ensemble reads.
+_GAIT_WIDTH = gait.MAP + 8 * 20 * 4
 
 MadeUpRace = tuple[dict[str, np.ndarray], Labels]
 
@@ -45,7 +47,7 @@ def made_up_race(runners: int) -> MadeUpRace:
 
     drifts = {"sb_rgb": 0.2, "sb_flow": 0.2, "bg_rgb": 0.1, "bg_flow": 0.0}
     vectors = {f"{name}_1024": features(1024, drift) for name, drift in drifts.items()}
-    return vectors | {"gait": features(gait.MAP, 0.3)}, labels
+    return vectors | {"gait": features(_GAIT_WIDTH, 0.3)}, labels
 
 
 def splitsight(race: MadeUpRace) -> dict[str, Any]:
@@ -64,7 +66,10 @@ def estimate_cost(race: MadeUpRace) -> dict[str, Any]:
     """On scenes of noise, since the work does not depend on what they show."""
     (vectors, labels), watch = race, Stopwatch()
     scenes = np.random.default_rng(0).uniform(0, 255, (len(labels), scene.LENGTH))
-    read = {configs.SCENE: scenes.astype(np.float32), configs.GAIT: vectors[configs.GAIT]}
+    read = {
+        configs.SCENE: scenes.astype(np.float32),
+        configs.GAIT: vectors[configs.GAIT][:, : gait.MAP],
+    }
     with watch("all"):
         trained = race_model.train(read, labels, configs.ESTIMATE)
     return {
