@@ -5,6 +5,7 @@ import subprocess
 import tempfile
 import time
 from contextlib import contextmanager, suppress
+from functools import cache
 from pathlib import Path
 
 import boto3
@@ -15,6 +16,8 @@ from botocore.exceptions import BotoCoreError, ClientError
 from benchmarks.support import servers
 from benchmarks.support.servers import free_port
 from ml.errors import InputError
+
+_DATABASE = "splitsight.sqlite3"
 
 
 def eventually(condition, seconds=120):
@@ -141,6 +144,18 @@ def environment(home, **variables):
     return servers.clean_environment(**{"SPLITSIGHT_HOME": home} | variables)
 
 
-def site(home, *arguments, port=0, **variables):
+@cache
+def _empty_database():
+    """Migrating takes several times as long as the rest of a start, so it is done once."""
+    with tempfile.TemporaryDirectory() as home:
+        subprocess.run([*servers.MANAGE, "migrate", "-v0"], env=environment(home), check=True)
+        return Path(home, _DATABASE).read_bytes()
+
+
+def site(home, *arguments, port=0, from_nothing=False, **variables):
     """The running product, with its workers. `variables` go into its environment."""
+    database = Path(home, _DATABASE)
+    if not (from_nothing or "DATABASE_URL" in variables or database.exists()):
+        database.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        database.write_bytes(_empty_database())
     return servers.running_site(arguments or ["serve"], port, environment(home, **variables))

@@ -23,7 +23,7 @@ def test_the_demo_goes_from_nothing_to_a_leaderboard_and_report(home):
 
 
 def test_the_secret_is_made_once_and_the_site_is_on_loopback_with_debug_off(home):
-    with servers.site(home) as first:
+    with servers.site(home, from_nothing=True) as first:
         assert first.address.startswith("http://127.0.0.1:")
         assert urlopen(first.first_account_link).status == 200
         busy = manage(home, "serve", f"--port={first.address.rpartition(':')[2]}")
