@@ -11,6 +11,9 @@ from ml.bibs.reading import confident_bib
 
 # Of the people who pass, runners show a legible number three times as often as strangers do.
 _LEGIBLE_ODDS = 3.0
+_OTHER_DIGITS = 9
+# What is left of a bib's odds if a text with all the votes could not have come from it.
+_UNEXPLAINED_SHARE = 0.001
 _FAINT_TO_LEGIBLE = (0.3, 0.6)
 # A runner who is due while the camera runs is this much likelier to be seen than not.
 _SEEN_ODDS = 20.0
@@ -81,17 +84,21 @@ class StartList:
         clearest = max(confidences.values(), default=0)
         misread = (1 - clearest) ** 2
         # What was read may be a neighbour's bib, or a logo, and say nothing of this runner.
-        ratios = np.full(self._count, max(misread, 0.03))
+        unrelated = max(misread, 0.03)
+        ratios, agreement = np.zeros(self._count), np.ones(self._count)
         for text, confidence in confidences.items():
             chances = np.zeros(self._count)
             for pattern in _with_one_unknown(text):
-                chances[self._blurred.get(pattern, [])] = misread / 15
-                chances[self.exact.get(pattern.replace("?", ""), [])] = misread / 15
+                near = self._blurred.get(pattern, []) + self.exact.get(pattern.replace("?", ""), [])
+                chances[near] = misread / (_OTHER_DIGITS * max(len(text), 2))
             chances[self._fragments.get(text, [])] = 0.02 + misread / 4
             chances[self.exact.get(text, [])] = 1 - misread
             # The longer a text, the less a stranger would show it by chance.
             texts_as_long = 10 ** min(len(text), 4)
             ratios += confidence / sum(confidences.values()) * chances * texts_as_long
+            # A crease or an arm spoils each view differently, and the true bib explains them all.
+            agreement[chances == 0] *= _UNEXPLAINED_SHARE**confidence
+        ratios = unrelated + ratios * agreement / agreement.max(initial=_UNEXPLAINED_SHARE)
         # A faint reading is a fold or a strap, and no sign that the person wears a bib at all.
         legible = np.interp(clearest, _FAINT_TO_LEGIBLE, (-1, 1))
         return np.log(_LEGIBLE_ODDS**legible * ratios)

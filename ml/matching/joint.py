@@ -109,7 +109,7 @@ def _judged(seen: Seen, row: Options, visits: Sequence[Visit], start_list: Start
     if _shows_two_bibs(seen, start_list):
         return Match(candidates, Doubt.TWO_BIBS)
     # A forecast, or being the only runner left, never names a passage by itself.
-    if not candidates or not (bib in seen.confidences or (best.is_split and seen.clock_is_set)):
+    if not candidates or not (bib in seen.confidences or _fits_in_time(seen, best)):
         return Match(candidates, Doubt.WEAK if seen.confidences else Doubt.NO_EVIDENCE)
     if candidates[0][1] >= SURE_CHANCE:
         return Match(candidates)
@@ -118,6 +118,13 @@ def _judged(seen: Seen, row: Options, visits: Sequence[Visit], start_list: Start
         return Match(candidates, Doubt.WHICH_LAP)
     is_close_call = 1 - on_any_lap - row[NOBODY] > row[NOBODY]
     return Match(candidates, Doubt.CLOSE_CALL if is_close_call else Doubt.WEAK)
+
+
+def _fits_in_time(seen: Seen, visit: Visit) -> bool:
+    """A split may name a passage alone, and a forecast may complete most of a bib."""
+    bib = visit.bib.upper()
+    is_half_read = any(is_fragment(t, bib) and 2 * len(t) > len(bib) for t in seen.confidences)
+    return seen.clock_is_set and (visit.is_split or (is_half_read and visit.spread_seconds > 0))
 
 
 def _shows_two_bibs(seen: Seen, start_list: StartList) -> bool:

@@ -149,3 +149,20 @@ def test_a_cyclist_at_a_runners_shoulder_is_no_rival_and_never_takes_a_name():
     assert [each.visit for each in found] == [0, None, None]
     assert found[2].doubt == Doubt.CYCLIST
     assert matched([seen(100.2), seen(100.0)], visits)[0].visit is None
+
+
+def test_a_forecast_completes_a_half_hidden_bib_unless_two_runners_fit():
+    half_hidden = replace(seen(5000), confidences={"84": 0.4, "73": 0.3})
+    due, later = Visit(1, "8473", 5100, 120), Visit(2, "8415", 5000, 120)
+    assert matched([half_hidden], [due, later])[0].candidates[0][0] == 0
+    mostly = replace(half_hidden, confidences={"847": 0.8})
+    assert matched([mostly], [due, Visit(2, "8479", 20000, 120)])[0].visit == 0
+    assert matched([mostly], [due, Visit(2, "8479", 5200, 120)])[0].visit is None
+    assert matched([mostly], [Visit(1, "8473")])[0].visit is None
+
+
+def test_of_two_listed_bibs_the_one_that_explains_every_view_is_taken():
+    creased = replace(seen(5000), confidences={"884": 0.33, "804": 0.3, "384": 0.2})
+    [found] = matched([creased], [Visit(1, "804", 5000, 300), Visit(2, "884", 5000, 300)])
+    assert found.candidates[0][0] == 1
+    assert found.candidates[0][1] > 0.75
