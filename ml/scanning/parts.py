@@ -12,12 +12,13 @@ import numpy as np
 from ml import video
 from ml.language import gettext
 from ml.progress import Progress, no_progress
+from ml.scanning.close_ups import ZOOM, CloseUps, detect_closely, small_movements
 from ml.scanning.motion import Motion, Spots
 from ml.scanning.untangling import untangled
 from ml.threads import core_count
 from ml.tracking.bytetrack import Detections, bytetrack
 from ml.tracking.camera import CameraPath
-from ml.tracking.detection import Detector
+from ml.tracking.detection import Detector, Yolox
 from ml.tracking.people import detect, working_size
 from ml.tracking.tracks import Track
 from ml.video.source import Source
@@ -31,6 +32,8 @@ _USUAL_LOOK_SECONDS = 3.0
 # Samples held back, so that a track starts before the look that noticed it.
 _HELD_SAMPLES = 4
 _LEAST_LOST_SECONDS = 1.5
+# Against an older picture, a runner would show as two movements.
+_FRESH_SECONDS = 0.5
 
 Span = tuple[float, float]
 
@@ -89,6 +92,8 @@ class PartScanner:
         self._looks: deque[_Look] = deque()
         self._detections: list[Detections] = []
         self._lost: list[Span] = []
+        self._looks_closely = isinstance(detector, Yolox) and info.width >= ZOOM * self._size[0]
+        self._last_picture = -math.inf, np.empty(0)
 
     def scanning(self, path: Source, info: video.VideoInfo) -> Iterator[float]:
         """To the end of the part or of the file. Yields the share done, and may be paused there."""
@@ -138,7 +143,18 @@ class PartScanner:
 
     def _look(self, frame: video.Frame, pool: Executor) -> _Look:
         rgb, number = frame.rgb(self._size), round(frame.seconds * video.FPS)
-        return _Look(rgb, pool.submit(detect, number, frame.seconds, rgb, self._detector))
+        given = number, frame.seconds, rgb, self._detector
+        if self._looks_closely and (close_ups := self._close_ups(frame, rgb)):
+            return _Look(rgb, pool.submit(detect_closely, *given, close_ups))
+        return _Look(rgb, pool.submit(detect, *given))
+
+    def _close_ups(self, frame: video.Frame, rgb: np.ndarray) -> CloseUps | None:
+        (seconds, other), self._last_picture = self._last_picture, (frame.seconds, rgb)
+        if abs(frame.seconds - seconds) > _FRESH_SECONDS:
+            other = self._held[-1].rgb(self._size) if self._held else rgb
+        areas = small_movements(rgb, other)
+        width, height = self._size
+        return CloseUps(areas, frame.rgb((ZOOM * width, ZOOM * height))) if len(areas) else None
 
     def _note_movement(self, look: _Look) -> bool:
         seen = look.seen.result()
