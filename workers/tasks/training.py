@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from django.db import transaction
-from django.db.models import Q
+from django.db.models import Max, Q
 
 from ml.language import gettext
 from ml.progress import Progress
@@ -26,6 +26,7 @@ from webapp.jobs.clock import database_now
 from webapp.jobs.models import PENDING, Job
 from webapp.jobs.queue import enqueue
 from webapp.races.arrays import RaceArrays, race_arrays
+from webapp.races.models import Race
 from webapp.webhooks.news import report_created
 from workers.claims import saving_results
 from workers.tasks.predictions import Batch, new_predictions, save_predictions
@@ -161,10 +162,21 @@ def _store_scores(job: Job, progress: Progress) -> None:
                 Report.objects.filter(pk=report.pk).update(**stored)
 
 
+def _seconds_left_to_the_cameras(race: Race) -> float:
+    """A live camera labels a clip every few seconds, and needs the cores to name the next."""
+    made_at = race.fitted_models.aggregate(last=Max("created_at"))["last"]
+    if not (made_at and race.event.recordings.exclude(grows_until=None).exists()):
+        return 0
+    return max(0, _BATCH_SECONDS - (database_now() - made_at).total_seconds())
+
+
 def train_model(job: Job, progress: Progress) -> None:
     race = job.race
     analysis = Analysis.objects.filter(race=race).first()
     if analysis is None:
+        return
+    if seconds := _seconds_left_to_the_cameras(race):
+        enqueue("train", race.pk, delay_seconds=seconds)
         return
     own = None
     if not any(shortfall(race, analysis)):

@@ -1,4 +1,7 @@
+from datetime import timedelta
+
 import pytest
+from django.utils import timezone
 
 from tests.site.analysis.steps import film_runners, later_edition, model_of
 from tests.site.support import embedded_clip, run_jobs, text, url
@@ -7,6 +10,8 @@ from webapp.analysis import versions
 from webapp.analysis.models import Analysis, Prediction, Recipe
 from webapp.analysis.results import clip_results
 from webapp.audit.models import Change
+from webapp.jobs.queue import enqueue
+from workers import claims, runner
 
 
 def post(client, race, **fields):
@@ -164,3 +169,17 @@ def test_a_race_that_loses_a_borrowed_model_falls_back_and_says_why(owner, train
         said = text(owner.get(url(page, later)))
         assert "Version 1 of Ultra (2024) was pinned here, and was deleted with that race." in said
     assert "was pinned here" not in post(owner, later, unpin="", pinned="")
+
+
+def test_a_new_version_waits_while_a_live_camera_films(trained):
+    def versions_after_training():
+        enqueue("train", trained.pk)
+        runner.run(claims.claim_next("default", only_kinds=["train"]))
+        return trained.fitted_models.count()
+
+    embedded_clip(trained, "9", trained.points.first(), 40000)
+    trained.event.recordings.update(grows_until=timezone.now())
+    assert versions_after_training() == 1
+    assert trained.jobs.get(kind="train").due_at > timezone.now() + timedelta(seconds=30)
+    trained.fitted_models.update(created_at=timezone.now() - timedelta(seconds=91))
+    assert versions_after_training() == 2
