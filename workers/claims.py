@@ -1,6 +1,6 @@
 """A worker's side of the job table. Each step is a conditional UPDATE, on SQLite and Postgres."""
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from datetime import timedelta
 from typing import Any
@@ -64,14 +64,13 @@ def report(job: Job, **fields: Any) -> None:
 
 
 @contextmanager
-def saving_results(job: Job, lock_first: Callable[[], object] = lambda: None) -> Iterator[None]:
+def saving_results(job: Job) -> Iterator[None]:
     """A transaction that only the job's rightful worker gets into.
 
-    It locks the job's row. `lock_first` takes what others hold as they ask for this job again,
-    since the opposite order would deadlock on Postgres.
+    It locks the job's row. Whatever others hold as they ask for this job again must be locked
+    before, since the opposite order would deadlock on Postgres.
     """
     with transaction.atomic():
-        lock_first()
         report(job)
         yield
 

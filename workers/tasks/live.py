@@ -62,7 +62,7 @@ def scan_live(job: Job, progress: Progress) -> None:
             keep(_scanners, key, scanner, _MOST_SCANNERS)
     first = previews.shown_frames(source, info, 0, 1, hidden_in(recording))
     still = [] if scan.still else [Picture(scan, "still", previews.jpeg(next(first)))]
-    with saving_with(job, still, lock_first=lambda: _lock(recording)):
+    with saving_with(job, still):
         recording.measured, scan.part_count = asdict(info), count
         recording.save(update_fields=["measured"])
         for index, part in found.items():
@@ -76,11 +76,6 @@ def scan_live(job: Job, progress: Progress) -> None:
         if not recording.grows_until or last_seen_seconds > before_seconds - _UNSEEN_SECONDS:
             is_near_join = before_seconds < _OVERLAP_SECONDS or not recording.grows_until
             find_again(with_neighbours(scan) if is_near_join else [scan])
-
-
-def _lock(recording: Recording) -> None:
-    """A new piece holds this row as it asks for the job again."""
-    list(Recording.objects.select_for_update(no_key=True).filter(pk=recording.pk).values("pk"))
 
 
 def _note_view(scan: Scan, cells: np.ndarray | None) -> None:

@@ -180,7 +180,6 @@ def read_bib(job: Job, progress: Progress) -> None:
     confidences = ((hidden and passage.confidences) or {}) | reading.confidences
     picture = Picture(passage.track, "bib_picture", previews.jpeg(reading.picture))
     with pictures.saving_with(job, [picture]):
-        # Matching locks its job and then passages, so the other order could deadlock.
         _match_soon(job, scan)
         Passage.objects.filter(pk=passage.pk).update(confidences=confidences)
 
