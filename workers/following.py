@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 
+import av
 from django.db import connection
 
 from ml.errors import InputError
@@ -36,6 +37,10 @@ def news_from(address: str) -> Iterator[News]:
             yield error.trouble
             is_refused = error.trouble == Trouble.PASSWORD
             time.sleep(_AFTER_REFUSAL_SECONDS if is_refused else _AGAIN_SECONDS)
+        except av.FFmpegError:
+            # The muxer has refused it, as it does a stream whose size is not known yet.
+            yield Trouble.NO_VIDEO
+            time.sleep(_AGAIN_SECONDS)
 
 
 def follow(race: Race, live: LiveCamera, news: Iterable[News], say: Callable[[str], None]) -> None:

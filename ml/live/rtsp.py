@@ -1,6 +1,7 @@
 """Reading an RTSP camera. Its address often holds a password, so no error here repeats it."""
 
 import re
+import time
 from collections.abc import Iterator
 from enum import StrEnum
 from urllib.parse import urlsplit
@@ -57,16 +58,34 @@ def require_address(address: str) -> None:
 def packets(address: str) -> Iterator[av.Packet]:
     """One connection's video, never its sound. Only a change of format ends it without an error."""
     try:
-        with av.open(address, format="rtsp", options=_OPTIONS, timeout=TIMEOUT_SECONDS) as camera:
+        # A camera's name may be in any encoding.
+        with av.open(
+            address,
+            format="rtsp",
+            options=_OPTIONS,
+            timeout=TIMEOUT_SECONDS,
+            metadata_errors="ignore",
+        ) as camera:
             stream = camera.streams.best("video")
             if not (stream and stream.codec_context and stream.codec_context.name in _PARAMETERS):
                 raise StreamError(Trouble.NO_VIDEO)
             try:
-                yield from _of_one_format(camera.demux(stream), stream.codec_context.name)
+                yield from _of_one_format(_video(camera.demux(), stream), stream.codec_context.name)
             except av.FFmpegError:
                 raise StreamError(Trouble.STALLED) from None
     except av.FFmpegError as error:
         raise StreamError(_why_unopened(error)) from None
+
+
+def _video(packets: Iterator[av.Packet], stream: av.stream.Stream) -> Iterator[av.Packet]:
+    """Sound that goes on keeps the connection alive, and must not hide a picture that has stopped."""
+    seen_at = time.monotonic()
+    for packet in packets:
+        if packet.stream_index == stream.index:
+            yield packet
+            seen_at = time.monotonic()
+        elif time.monotonic() - seen_at > TIMEOUT_SECONDS:
+            return
 
 
 def _of_one_format(packets: Iterator[av.Packet], codec: str) -> Iterator[av.Packet]:

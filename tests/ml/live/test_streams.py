@@ -2,6 +2,8 @@
 
 import time
 from concurrent.futures import ThreadPoolExecutor, wait
+from itertools import chain, repeat
+from types import SimpleNamespace
 
 import av
 import numpy as np
@@ -101,3 +103,30 @@ def test_a_change_of_size_ends_the_connection():
         return [packet for frame in (*frames, None) for packet in codec.encode(frame)]
 
     assert len(list(rtsp._of_one_format(iter(encoded(64) + encoded(96)), "h264"))) == 5
+
+
+def test_sound_does_not_hide_that_the_picture_has_stopped(monkeypatch):
+    monkeypatch.setattr(rtsp, "TIMEOUT_SECONDS", -1)
+    picture, sound = (SimpleNamespace(stream_index=index) for index in (0, 1))
+    packets = chain([picture], repeat(sound))
+    assert list(rtsp._video(packets, SimpleNamespace(index=0))) == [picture]
+
+
+@pytest.mark.parametrize(("is_made_up_for", "starts"), [(False, [0, 28]), (True, [0])])
+def test_a_stall_leaves_later_times_right(tmp_path, monkeypatch, is_made_up_for, starts):
+    """A network delivers what it has held up, and a camera that hangs goes on from where it was."""
+    monkeypatch.setattr(takes, "_CLOCK_SECONDS", 10)
+    frames = (np.zeros((48, 64, 3), np.uint8) for _ in range(25 * 30))
+    h264.write(frames, (64, 48), tmp_path / "a.mp4", {"preset": "ultrafast", "g": "25"})
+    clock = SimpleNamespace(seconds=0)
+
+    def stalling(file):
+        for packet in file.demux(video=0):
+            seconds = float((packet.pts or 0) * packet.time_base)
+            late_seconds = max(seconds, 18) if is_made_up_for else seconds + 8
+            clock.seconds = 1000 + (seconds if seconds < 10 else late_seconds)
+            yield packet
+
+    with av.open(tmp_path / "a.mp4") as file:
+        found = list(takes.pieces(stalling(file), lambda: clock.seconds))
+    assert [round(each.starts_at.timestamp()) - 1000 for each in found if not each.offset] == starts
