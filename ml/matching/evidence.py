@@ -108,7 +108,9 @@ class Timetable:
     def __init__(self, visits: Sequence[Visit], split_spread: float, filmed_seconds: float) -> None:
         self._due = np.array([visit.seconds for visit in visits])
         self._spreads = np.array([visit.spread_seconds or split_spread for visit in visits])
-        self._any_time = 1 / filmed_seconds
+        # Someone of whom nothing is known is no likelier to pass now than one who is due now.
+        forecast = [visit.spread_seconds for visit in visits if visit.spread_seconds > 0]
+        self._any_time = 1 / max(filmed_seconds, float(np.median(forecast or [0])) / 0.375)
 
     def odds(self, seen: Seen, strangers_per_second: float) -> np.ndarray:
         late = seen.seconds - self._due if seen.clock_is_set else self._due * np.nan

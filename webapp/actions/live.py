@@ -86,7 +86,7 @@ def add_piece(race: Race, live: LiveCamera, piece: takes.Piece) -> None:
         now = database_now()
         _change(live, noted_at=now, heard_at=now, trouble="", is_dismissed=False)
         own = Recording.objects.filter(event=event_id, name=piece.take, is_live=True)
-        recording = own.first() or _begin_take(fresh(race), live, piece)
+        recording = own.first() or _begin_take(race, live, piece)
         if recording is None or (recording.grows_until is None and not recording.file):
             return
         is_added = _append(recording, piece, stored_name)
@@ -101,6 +101,9 @@ def add_piece(race: Race, live: LiveCamera, piece: takes.Piece) -> None:
 def _begin_take(race: Race, live: LiveCamera, piece: takes.Piece) -> Recording | None:
     if piece.offset or not piece.content:
         return None
+    # The camera serves every distance that passes it, and outlasts the one that it began for.
+    passing = Race.objects.filter(points__place__cameras=live.pk).order_by("pk")
+    race = passing.filter(pk=race.pk).first() or passing.first() or fresh(race)
     sha256 = hashlib.sha256(piece.content).hexdigest()
     if Recording.objects.filter(event=race.event_id, sha256=sha256).exists():
         raise InputError(gettext("That footage has been sent before, under another name."))

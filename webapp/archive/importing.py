@@ -14,6 +14,7 @@ from django.db.models import F, Q
 from ml.progress import Progress, no_progress
 from webapp.accounts.first_account import first_team
 from webapp.accounts.models import Team
+from webapp.actions.live_times import follow_live_matches
 from webapp.analysis import scores, team_models
 from webapp.analysis.models import Analysis, Embedding, Model, Recipe, gait_of
 from webapp.archive import container, format_2
@@ -248,6 +249,9 @@ def _settle_in(race: Race) -> None:
     race.imports.add(*TimingImport.objects.filter(race=race).values_list("pk", flat=True))
     for camera in Camera.objects.filter(recordings__scan__race=race, setup=None).distinct():
         CameraSetup.objects.create(camera=camera)
+    filming = Camera.objects.filter(recordings__scan__race=race, recordings__is_live=True)
+    for camera in filming.distinct():
+        follow_live_matches(camera)
     renew_stamp(race)
     scores.renew_stamp(race.pk)
     subject = codes.RACE(name=race.name)

@@ -8,9 +8,10 @@ import numpy as np
 
 from ml.matching.clock import Offset, estimate_offset
 from ml.matching.evidence import Seen, Visit
-from ml.matching.joint import Match, match
+from ml.matching.joint import Match
 from ml.tracking.appearance import unit
 from webapp.footage.clocks import SetClock, measured_stretches, set_clock_of
+from webapp.footage.live_matches import match_live
 from webapp.footage.models import Passage, Scan
 from webapp.footage.statements import Said
 from webapp.footage.stretches import camera_starts
@@ -65,14 +66,17 @@ def identify(camera: Camera) -> Opinion:
     overall = estimate([scan for each in grouped for scan in each if scan.camera_time])
     offsets: dict[int, float | None] = {}
     for stretch in grouped:
-        seconds = _stretch_offset(stretch[0], clock, overall, estimate(stretch))
+        # A live camera has a stretch for each gap, and no use for their estimates.
+        is_set = stretch[0].camera_time and clock.offset_seconds is not None
+        seconds = _stretch_offset(stretch[0], clock, overall, None if is_set else estimate(stretch))
         offsets |= dict.fromkeys((scan.pk for scan in stretch), seconds)
     for index, passage in enumerate(passages):
         if (offset := offsets[passage.scan_id]) is not None:
             seen[index] = replace(
                 seen[index], seconds=seen[index].seconds + offset, clock_is_set=True
             )
-    matches = match(seen, visits, _clothes_elsewhere(camera))
+    ids = [each.pk for each in passages]
+    matches = match_live(camera, ids, seen, dues, _clothes_elsewhere(camera))
     # An unchecked clock decides no match, but is the only time that there is to show.
     start_seconds = {
         scan.pk: starts[scan.pk] + (offsets[scan.pk] or 0)

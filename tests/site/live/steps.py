@@ -28,14 +28,14 @@ def pieces_of(path, began_at):
         return list(takes.pieces(packets(file), lambda: began_at.timestamp() + seconds))
 
 
-def work():
+def work(*queues):
     """All but the joining of a file that may still grow."""
     for count in itertools.count():
         waiting = Job.objects.filter(status=Job.Status.WAITING)
         waiting.update(due_at=timezone.now())
         if Recording.objects.filter(grows_until__gt=timezone.now()).exists():
             waiting.filter(kind="join_pieces").update(due_at=timezone.now() + timedelta(hours=1))
-        if not (job := next(filter(None, map(claims.claim_next, Queue.values)), None)):
+        if not (job := next(filter(None, map(claims.claim_next, queues or Queue.values)), None)):
             break
         assert count < 200, f"{job.kind} never ends"
         runner.run(job)

@@ -9,10 +9,12 @@ from django.urls import reverse
 from django.utils import timezone
 
 from ml.live.rtsp import Trouble
+from tests.site.footage.raw import CRT
 from tests.site.live.steps import fall_silent, pieces_of, send, work
 from tests.site.support import text, url
 from webapp.actions.links import link_volunteer
 from webapp.actions.live import add_piece, report_trouble
+from webapp.actions.races import edit_race
 from webapp.footage.models import Recording
 from webapp.live.models import LiveCamera
 
@@ -101,6 +103,7 @@ def post(token, piece, **changes):
 
 
 def test_a_phone_is_told_bibs_and_no_names(race, live, token, footage):
+    edit_race(race, {"start": timezone.now() - timedelta(seconds=CRT)})
     for piece in pieces_of(footage, timezone.now() - timedelta(minutes=5)):
         assert post(token, piece) == post(token, piece) == 204
     fall_silent()
