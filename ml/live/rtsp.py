@@ -78,7 +78,7 @@ def packets(address: str) -> Iterator[av.Packet]:
 
 
 def _video(packets: Iterator[av.Packet], stream: av.stream.Stream) -> Iterator[av.Packet]:
-    """Sound that goes on keeps the connection alive, and must not hide a picture that has stopped."""
+    """Sound keeps the connection alive, and must not hide that the picture has stopped."""
     seen_at = time.monotonic()
     for packet in packets:
         if packet.stream_index == stream.index:
