@@ -77,9 +77,9 @@ async function send({ take, startsMs, offset, content, isLast, isFinal }) {
     headers: { "Content-Type": "application/octet-stream" },
     signal: AbortSignal.timeout(SEND_WITHIN_MS),
   });
-  if (response.status === 400) show("failure", await response.text());
+  if ([409, 422].includes(response.status)) show("failure", await response.text());
   // A portal that answers for the whole network says 200.
-  return [204, 400].includes(response.status);
+  return [204, 422].includes(response.status);
 }
 
 async function keepSending() {

@@ -4,6 +4,8 @@ export const PIECE_MS = 2_000;
 const TAKE_MS = 100_000;
 // The first slice may be a few bytes of header, which would be the same in every file.
 const LEAST_FIRST_BYTES = 1_000;
+// A page that has been asleep is handed minutes at once, which a weak signal would never get through.
+const MOST_BYTES = 2_000_000;
 const TYPES = ["video/webm;codecs=h264", "video/webm;codecs=vp8", "video/mp4"];
 
 export const randomHex = () =>
@@ -20,8 +22,13 @@ function beginTake(stream, nowMs, onPiece) {
   const startsMs = Math.round(nowMs());
   let [offset, waiting, isFinal] = [0, new Blob(), false];
   const handOver = (isLast) => {
-    onPiece({ take, startsMs, offset, content: waiting, isLast, isFinal });
-    [offset, waiting] = [offset + waiting.size, new Blob()];
+    do {
+      const content = waiting.slice(0, MOST_BYTES);
+      waiting = waiting.slice(MOST_BYTES);
+      const isAll = !waiting.size;
+      onPiece({ take, startsMs, offset, content, isLast: isLast && isAll, isFinal: isFinal && isAll });
+      offset += content.size;
+    } while (waiting.size);
   };
   recorder.ondataavailable = ({ data }) => {
     waiting = new Blob([waiting, data]);

@@ -115,14 +115,25 @@ def test_a_phone_is_told_bibs_and_no_names(race, live, token, footage):
 @pytest.mark.parametrize(
     ("changes", "status"),
     [
-        ({"take": "../a.mp4"}, 400),
-        ({"phone": ""}, 400),
-        ({"starts_ms": 0}, 400),
-        ({"starts_ms": 10**13}, 400),
-        ({"size": 10**9}, 400),
+        ({"take": "../a.mp4"}, 422),
+        ({"phone": ""}, 422),
+        ({"starts_ms": 0}, 422),
+        ({"starts_ms": 10**13}, 422),
+        ({"size": 10**9}, 422),
         ({"size": 10**7}, 408),
     ],
 )
 def test_a_bad_piece_stores_nothing(token, footage, changes, status):
     assert post(token, pieces_of(footage, timezone.now())[0], **changes) == status
     assert not Recording.objects.exists() and not LiveCamera.objects.exists()
+
+
+def test_a_phone_keeps_what_there_is_no_room_for(token, footage, monkeypatch):
+    piece = pieces_of(footage, timezone.now())[0]
+    with monkeypatch.context() as patch:
+        patch.setattr("webapp.actions.live.MAX_CAMERAS_AT_A_PLACE", 0)
+        assert post(token, piece) == 409
+    monkeypatch.setattr("webapp.storage.disk.free_bytes", lambda: 1024**3)
+    assert post(token, piece) == 507
+    told = Client().get(reverse("volunteer_camera_state", args=[token]), {"phone": PHONE})
+    assert "The disk is full" in told.json()["warnings"][0]

@@ -47,8 +47,8 @@ def _key(phone: str) -> str:
 
 @require_POST
 def receive(request: HttpRequest, race: Race, place: Place) -> HttpResponseBase:
-    """After a 400, sending the piece again is of no use."""
-    form = PieceForm(request.GET)
+    """After a 422 the phone drops the piece. Not 400, which any proxy on the way may answer."""
+    form, status = PieceForm(request.GET), 422
     try:
         if not form.is_valid():
             raise InputError(gettext("That is no piece of live footage."))
@@ -60,12 +60,15 @@ def receive(request: HttpRequest, race: Race, place: Place) -> HttpResponseBase:
         if len(content) != said["size"]:
             # The signal went as it was sent.
             return HttpResponse(status=408)
+        # Nothing is wrong with the footage of a camera that is one too many.
+        status = 409
         live = live_camera(place, _key(said["phone"]), gettext("Phone"))
+        status = 422
         add_piece(
             race, live, Piece(said["take"], starts_at, said["offset"], content, said["is_last"])
         )
     except InputError as error:
-        return HttpResponse(str(error), status=400, content_type="text/plain; charset=utf-8")
+        return HttpResponse(str(error), status=status, content_type="text/plain; charset=utf-8")
     if said["is_final"]:
         report_trouble(live, Trouble.SWITCHED_OFF)
     return HttpResponse(status=204)
@@ -80,12 +83,13 @@ def state(request: HttpRequest, race: Race, place: Place) -> HttpResponseBase:
     height_px = passages[0].scan.info.source_height if passages else 0
     judged = framing([each.track.box_array for each in passages], height_px)
     own = live and state_of(live, now)
+    is_told = own and (own.is_filming or own.live.trouble == Trouble.NO_ROOM)
     return JsonResponse(
         {
             "now_ms": round(now.timestamp() * 1000),
             "framing": judged,
             "advice": _ADVICE[judged],
-            "warnings": own.warnings if own and own.is_filming else [],
+            "warnings": own.warnings if own and is_told else [],
             "bibs": [each.clip.bib for each in passages if each.clip and each.clip.runner_id],
         }
     )
