@@ -171,6 +171,7 @@ API_RULES = {
         runners-detail runners-move sightings-list sightings-bulk sightings-detail
         sightings-choose sightings-settle splits-list splits-bulk splits-detail splits-confirm
         timing-imports-list timing-imports-preview timing-imports-detail forecasts-list
+        live-cameras-list
         forecasts-points cameras-list cameras-detail cameras-take-splits recordings-list
         recordings-detail recordings-original recordings-scan passages-list passages-detail
         passages-confirm passages-not-a-runner passages-reopen passages-set-clock tracks-list

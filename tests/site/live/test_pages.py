@@ -1,6 +1,6 @@
 """What the board says of live cameras, and what a phone may send."""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
 from urllib.parse import urlencode
 
 import pytest
@@ -9,6 +9,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from ml.live.rtsp import Trouble
+from tests.site.api.steps import at, program
 from tests.site.footage.raw import CRT
 from tests.site.live.steps import fall_silent, pieces_of, send, work
 from tests.site.support import text, url
@@ -76,7 +77,7 @@ def test_a_filling_disk_is_announced_and_then_spared(viewer, race, live, pieces,
     assert "The disk is full" in card(viewer, race)
 
 
-def test_recordings_list_the_gaps_and_not_every_file(viewer, race, live, footage):
+def test_recordings_list_the_gaps_and_not_every_file(viewer, team, race, live, footage):
     began = timezone.now() - timedelta(hours=1)
     for seconds in (0, 11, 60):
         for piece in pieces_of(footage, began + timedelta(seconds=seconds)):
@@ -84,10 +85,14 @@ def test_recordings_list_the_gaps_and_not_every_file(viewer, race, live, footage
     fall_silent()
     page = viewer.get(url("recordings", race))
     ((_, rows, filming),) = page.context["cameras"]
-    seconds = [[round((at - began).total_seconds()) for at in gap] for gap in filming.gaps]
+    seconds = [[round((t - began).total_seconds()) for t in gap] for gap in filming.gaps]
     assert (len(rows), seconds) == (1, [[22, 60]]) and "1 gap" in text(page)
     opened = viewer.get(url("recordings", race), {"files_of": live.pk})
     assert len(opened.context["cameras"][0][1]) == 3
+    (listed,) = program(team).get(at(race, "live-cameras/")).json()["results"]
+    (gap,) = listed["gaps"]
+    assert abs(datetime.fromisoformat(gap["ended_at"]) - began).seconds in (59, 60)
+    assert (listed["id"], listed["name"], listed["is_dismissed"]) == (live.pk, "Live", False)
 
 
 @pytest.fixture
