@@ -2562,6 +2562,51 @@ paths:
               schema:
                 $ref: '#/components/schemas/Error'
           description: Refused. With 429, `Retry-After` gives the seconds to wait.
+  /api/v1/races/{race_id}/live-cameras/:
+    get:
+      operationId: live_cameras_list
+      description: The cameras whose footage comes as it is filmed, at the places
+        that the race passes.
+      parameters:
+      - in: query
+        name: cursor
+        schema:
+          type: string
+          minLength: 1
+          pattern: ^-?[0-9]{1,18}(\.[0-9]{1,30})?(_-?[0-9]{1,18}(\.[0-9]{1,30})?)*$
+        description: As given in `next`.
+      - in: query
+        name: limit
+        schema:
+          type: integer
+          maximum: 500
+          minimum: 1
+          default: 100
+      - in: path
+        name: race_id
+        schema:
+          type: integer
+        required: true
+      tags:
+      - live-cameras
+      security:
+      - key: []
+      - {}
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PaginatedLiveCameraList'
+          description: ''
+        '304':
+          description: It still has the ETag in `If-None-Match`.
+        4XX:
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          description: Refused. With 429, `Retry-After` gives the seconds to wait.
   /api/v1/races/{race_id}/mats/:
     get:
       operationId: mats_list
@@ -9209,6 +9254,18 @@ components:
       - cadence_spm
       - speed_mps
       - step_m
+    Gap:
+      type: object
+      properties:
+        began_at:
+          type: string
+          format: date-time
+        ended_at:
+          type: string
+          format: date-time
+      required:
+      - began_at
+      - ended_at
     GpxRequest:
       type: object
       properties:
@@ -9328,6 +9385,52 @@ components:
       - started_at
       - status
       - url
+    LiveCamera:
+      type: object
+      properties:
+        id:
+          type: integer
+          maximum: 9007199254740992
+          minimum: 1
+          format: int64
+          description: The same as in `cameras/`.
+        place:
+          type: integer
+          maximum: 9007199254740992
+          minimum: 1
+          format: int64
+        name:
+          type: string
+        heard_at:
+          type: string
+          format: date-time
+          nullable: true
+          description: When footage last came.
+        is_filming:
+          type: boolean
+          readOnly: true
+        is_dismissed:
+          type: boolean
+        warnings:
+          type: array
+          items:
+            type: string
+          readOnly: true
+          description: As the board has them.
+        gaps:
+          type: array
+          items:
+            $ref: '#/components/schemas/Gap'
+          readOnly: true
+          description: Whoever passed then is missing.
+      required:
+      - gaps
+      - heard_at
+      - id
+      - is_filming
+      - name
+      - place
+      - warnings
     Mat:
       type: object
       properties:
@@ -9992,6 +10095,20 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/Job'
+        next:
+          type: string
+          nullable: true
+          description: The next page's path.
+    PaginatedLiveCameraList:
+      type: object
+      required:
+      - results
+      - next
+      properties:
+        results:
+          type: array
+          items:
+            $ref: '#/components/schemas/LiveCamera'
         next:
           type: string
           nullable: true

@@ -7,6 +7,7 @@ has timed, it is treated as a mat's read would be.
 
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import cached_property
 from math import isfinite
 
 import numpy as np
@@ -35,21 +36,27 @@ def match_live(
     rows = live.order_by().values_list("pk", "clip__runner", "clip__point")
     named = {pk: (runner_id, point_id) for pk, runner_id, point_id in rows}
     own = [i for i, one in enumerate(seen) if ids[i] in named and one.settled is None]
-    matches: dict[int, Match] = {}
+    courses, matches = _Courses(camera), dict[int, Match]()
     # By passage: the visit that it is the one for, and whether it has been named as that.
     firsts: dict[int, tuple[int, bool]] = {}
-    for visit, group in _by_visit(camera, own, seen, dues).items():
+    for visit, group in _by_visit(courses, own, seen, dues).items():
         due = dues[visit]
-        held = [i for i in group if named[ids[i]] == (due.visit.runner, due.point_id)]
-        started = [i for i in group if not seen[i].seconds < due.start_seconds] or group
-        first = (held + started)[0] if camera.side == Side.IN else started[-1]
-        firsts[first] = visit, first in held
-        repeat = Match([(visit, _REPEAT_CHANCE)], Doubt.WHICH_LAP)
-        matches |= {index: repeat for index in group if index != first}
+        matches |= dict.fromkeys(group, Match([(visit, _REPEAT_CHANCE)], Doubt.WHICH_LAP))
+        if started := [i for i in group if not courses.is_at_start(due, seen[i])]:
+            held = [i for i in started if named[ids[i]] == (due.visit.runner, due.point_id)]
+            first = (held + started)[0] if camera.side == Side.IN else started[-1]
+            firsts[first] = visit, first in held
+            del matches[first]
     rest = [index for index in range(len(seen)) if index not in matches]
     found = match([seen[index] for index in rest], [due.visit for due in dues], clothes)
     matches |= zip(rest, found, strict=True)
-    taken = {each.visit for each in found}
+    # A bib that was read less clearly may name a passage too.
+    for index in own:
+        if (sure := matches[index].visit) is not None and courses.is_at_start(
+            dues[sure], seen[index]
+        ):
+            matches[index] = Match([(sure, _REPEAT_CHANCE)], Doubt.WHICH_LAP)
+    taken = {each.visit for each in matches.values()}
     for index, (visit, is_held) in firsts.items():
         is_open = matches[index].doubt in _NOT_OF_THE_BIB and visit not in taken
         if is_open and (is_held or _may_be_that_lap(matches[index], visit)):
@@ -58,7 +65,7 @@ def match_live(
 
 
 def _by_visit(
-    camera: Camera, indices: list[int], seen: list[Seen], dues: list[Due]
+    courses: "_Courses", indices: list[int], seen: list[Seen], dues: list[Due]
 ) -> dict[int, list[int]]:
     """For each visit that nothing else has timed, the passages that show its bib, in order."""
     visits: dict[str | None, list[int]] = defaultdict(list)
@@ -69,13 +76,17 @@ def _by_visit(
         bib = seen[index].bib
         if seen[index].clock_is_set and len({dues[i].visit.runner for i in visits[bib]}) == 1:
             read[bib].append(index)
-    courses = _Courses(camera, any(len(visits[bib]) > 1 for bib in read))
     settled = {one.settled for one in seen}
     groups = defaultdict(list)
     for bib, own in read.items():
-        own_laps = courses.laps_of([dues[i] for i in visits[bib]], [seen[i].seconds for i in own])
-        for index, lap in zip(own, own_laps, strict=True):
-            if (visit := visits[bib][lap]) not in settled and not dues[visit].visit.is_split:
+        own_dues = [dues[visit] for visit in visits[bib]]
+        started = [i for i in own if not courses.is_at_start(own_dues[0], seen[i])]
+        own_laps = courses.laps_of(own_dues, [seen[index].seconds for index in started])
+        lap_of = dict(zip(started, own_laps, strict=True))
+        for index in own:
+            if (visit := visits[bib][lap_of.get(index, 0)]) not in settled and not dues[
+                visit
+            ].visit.is_split:
                 groups[visit].append(index)
     return groups
 
@@ -88,27 +99,38 @@ def _may_be_that_lap(found: Match, visit: int) -> bool:
 
 
 class _Courses:
-    """The points and the splits of runners who pass a camera several times."""
+    """The points and the splits of the races at a camera, read when they are first needed."""
 
-    def __init__(self, camera: Camera, has_laps: bool) -> None:
+    def __init__(self, camera: Camera) -> None:
         self._camera = camera
-        self._points: dict[int, list[RecordingPoint]] = defaultdict(list)
-        self._known: dict[int, list[laps.Seen]] = defaultdict(list)
-        if not has_laps:
-            return
-        for point in RecordingPoint.objects.filter(race__event__places=camera.place_id):
-            self._points[point.race_id].append(point)
+
+    @cached_property
+    def _points(self) -> dict[int, list[RecordingPoint]]:
+        points = defaultdict(list)
+        for point in RecordingPoint.objects.filter(race__event__places=self._camera.place_id):
+            points[point.race_id].append(point)
+        return points
+
+    @cached_property
+    def _known(self) -> dict[int, list[laps.Seen]]:
         at = {p.pk: (p.place_id, n) for own in self._points.values() for n, p in enumerate(own)}
         splits = Split.objects.filter(point__in=at).order_by()
+        known: dict[int, list[laps.Seen]] = defaultdict(list)
         for runner_id, point_id, *sides in splits.values_list(
             "runner", "point", "in_seconds", "out_seconds"
         ):
             place_id, position = at[point_id]
-            self._known[runner_id] += [
+            known[runner_id] += [
                 laps.Seen(seconds, place_id, side, position)
                 for side, seconds in zip((Side.IN, Side.OUT), sides, strict=True)
                 if seconds is not None
             ]
+        return known
+
+    def is_at_start(self, due: Due, one: Seen) -> bool:
+        points, seconds = self._points[due.race_id], one.seconds - due.start_seconds
+        here = laps.visits_by_place(points).get(self._camera.place_id)
+        return not due.visit.is_split and laps.is_at_start(points, here, seconds)
 
     def laps_of(self, dues: list[Due], seconds: Sequence[float]) -> list[int]:
         """For each of one runner's passages, which of their `dues` it is."""

@@ -11,6 +11,8 @@ from webapp.races.models import RecordingPoint, Side
 # Nobody is back sooner than this, so two sightings that are closer are of one passage.
 _FASTEST_SECONDS_PER_KM = 150
 _SHORTEST_LAP_OF_UNKNOWN_LENGTH_SECONDS = 300
+# How long a large field takes to cross the start line.
+_START_SECONDS = 900
 
 
 class Seen(NamedTuple):
@@ -49,6 +51,17 @@ def _can_follow(points: Sequence[RecordingPoint], before: Seen, after: Seen) -> 
 
 def is_too_soon(point: RecordingPoint, crt_seconds: float) -> bool:
     return crt_seconds < (point.km or 0) * _FASTEST_SECONDS_PER_KM
+
+
+def is_at_start(
+    points: list[RecordingPoint], visits: list[int] | None, seconds: float | None
+) -> bool:
+    """A mat or a camera reports whoever comes near, and the finish's often serves the start too."""
+    if seconds is None or not visits:
+        return False
+    if (first := points[visits[0]]).km is None and visits[-1] == len(points) - 1:
+        return seconds < _START_SECONDS
+    return is_too_soon(first, seconds)
 
 
 def infer_positions(points: Sequence[RecordingPoint], seen: Sequence[Seen]) -> list[int]:

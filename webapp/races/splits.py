@@ -8,7 +8,14 @@ from typing import Any, NamedTuple
 
 from webapp.races.audit import ChangedTime, record_times
 from webapp.races.bulk import batches, delete_rows, insert_rows, update_rows
-from webapp.races.laps import Seen, credible, infer_positions, is_too_soon, visits_by_place
+from webapp.races.laps import (
+    Seen,
+    credible,
+    infer_positions,
+    is_at_start,
+    is_too_soon,
+    visits_by_place,
+)
 from webapp.races.models import (
     Race,
     RecordingPoint,
@@ -29,8 +36,6 @@ Standing, Ruling, Source = Sighting.Standing, Sighting.Ruling, Sighting.Source
 # Of sightings that agree, the one from the most exact kind of source is the split.
 _EXACT_FIRST = [Source.FILE, Source.MAT, Source.API, Source.VIDEO, Source.TYPED, Source.LIVE]
 _MAT = Source.MAT.value
-# How long a large field takes to cross the start line.
-_START_SECONDS = 900
 _REPORTED = ("place", "side", "source", "clock_time", "elapsed_seconds", "is_confirmed")
 # Stands in for an unknown start, since clock times can be compared with each other without one.
 _ANY_START = datetime(2000, 1, 1, tzinfo=UTC)
@@ -127,7 +132,7 @@ def _placed(
             crt_seconds(row["clock_time"], None, _ANY_START) if seconds is None else seconds
         )
         report = _Report(row, seconds, comparable or 0.0, stated_standing(row), row["point"])
-        if report.is_open_read and _is_at_start(points, visits.get(row["place"]), seconds):
+        if report.is_open_read and is_at_start(points, visits.get(row["place"]), seconds):
             report.standing = Standing.EXTRA.value
         if report.counts and seconds is not None and seconds < 0:
             report.standing = Standing.EARLY.value
@@ -141,17 +146,6 @@ def _placed(
         _infer_laps(points, on_loops, reports)
     _fold_reads([each for each in reports if each.is_open_read])
     return reports
-
-
-def _is_at_start(
-    points: list[RecordingPoint], visits: list[int] | None, seconds: float | None
-) -> bool:
-    """A mat reads whoever comes near it, and the finish's mat often lies at the start too."""
-    if seconds is None or not visits:
-        return False
-    if (first := points[visits[0]]).km is None and visits[-1] == len(points) - 1:
-        return seconds < _START_SECONDS
-    return is_too_soon(first, seconds)
 
 
 def _fold_reads(reads: list[_Report]) -> None:

@@ -54,6 +54,14 @@ def test_the_first_passage_is_the_arrival_and_the_last_the_leaving(race, live, s
     assert getattr(Split.objects.get(), f"{side}_seconds") == CRT + seconds
 
 
+@pytest.mark.parametrize("crt_seconds", [-60, 0])
+def test_nobody_finishes_by_leaving_the_start(race, live, crt_seconds):
+    filmed(race, live, crt_seconds - CRT, at_5="101")
+    assert splits() == []
+    filmed(race, live, 0, at_5="101")
+    assert splits() == [("101", "Garañón", 5)]
+
+
 def test_a_time_whose_footage_is_deleted_is_not_replaced_by_a_later_passage(race, live):
     deletion.delete_recording(filmed(race, live, 0, at_5="101").recording)
     filmed(race, live, 1000, at_5="101")
@@ -68,6 +76,7 @@ def test_each_lap_gets_its_split_as_it_is_run(race, lap_count):
     assert loop.points.values("place").order_by().distinct().count() == 1
     for bib in ("201", "202"):
         enter(loop, bib, None)
+    filmed(loop, live, -CRT, at_5="201")
     for lap, point in enumerate(points):
         filmed(loop, live, 5000 * lap, at_5="201", at_50="202")
         expected += [("201", point.name, 5000 * lap + 5), ("202", point.name, 5000 * lap + 50)]
