@@ -77,7 +77,9 @@ def is_wholly_erased(event_id: int, sha256: str) -> bool:
 
 
 def erasures_in(recording: Recording) -> QuerySet[Erasure]:
-    own = Erasure.objects.filter(event=recording.event_id, sha256=recording.sha256)
+    # A live file's hash changes when its pieces are joined, perhaps since the caller read it.
+    stored = Recording.objects.filter(pk=recording.pk).values("sha256")
+    own = Erasure.objects.filter(event=recording.event_id, sha256__in=stored)
     return own.exclude(whole_trail=b"").order_by("pk")
 
 

@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 from types import SimpleNamespace
 
 from django.db.models.fields.files import FieldFile
-from django.http import Http404, HttpRequest, HttpResponseBase
+from django.http import FileResponse, Http404, HttpRequest, HttpResponseBase
 from django.shortcuts import get_object_or_404
 from django.utils.http import content_disposition_header
 from whitenoise.middleware import WhiteNoiseFileResponse
@@ -73,7 +73,14 @@ def original(request: RaceRequest, race: Race, clip_id: int) -> HttpResponseBase
 
 def serve_original(request: HttpRequest, recording: Recording) -> HttpResponseBase:
     # Never shown in the browser: an upload could be anything, a page included.
-    response = serve_file(request, recording.file, "application/octet-stream")
+    content_type = "application/octet-stream"
+    response: HttpResponseBase
+    if recording.grows_until:
+        # Its own file is only its first piece so far.
+        response = FileResponse(recording.source.open("rb"), content_type=content_type)
+        response["Cache-Control"] = "private, no-store"
+    else:
+        response = serve_file(request, recording.file, content_type)
     name = PurePosixPath(recording.name).name
     response["Content-Disposition"] = content_disposition_header(True, name) or "attachment"
     return response

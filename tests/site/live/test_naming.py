@@ -17,6 +17,7 @@ from webapp.actions import deletion, erasure, times, verdicts
 from webapp.actions.cameras import rename_camera
 from webapp.actions.live import add_piece, live_camera, tidy_takes
 from webapp.actions.rebuilding import rebuild_footage
+from webapp.footage.erased import hidden_in
 from webapp.footage.intake import take_in
 from webapp.footage.models import Passage, Piece, Recording
 from webapp.jobs.models import Job, Queue
@@ -136,9 +137,11 @@ def test_splits_outlast_footage_that_is_deleted_as_it_grows(race, live, pieces):
 def test_a_runner_who_is_erased_as_the_file_grows_stays_erased(race, live, pieces):
     send(race, live, pieces[:5])
     erasure.erase_runner(race.runners.get(bib="101"))
+    as_a_job_read_it = Recording.objects.get()
     send(race, live, pieces[5:])
     fall_silent()
     assert [each.clip.bib for each in Passage.objects.all()] == ["102", "103", "104"]
+    assert hidden_in(as_a_job_read_it)
     assert "101" not in painted.bibs_in(Passage.objects.first().track.bib_picture)
 
 

@@ -142,3 +142,10 @@ def test_a_phone_keeps_what_there_is_no_room_for(token, footage, monkeypatch):
     assert post(token, piece) == 507
     told = Client().get(reverse("volunteer_camera_state", args=[token]), {"phone": PHONE})
     assert "The disk is full" in told.json()["warnings"][0]
+
+
+def test_a_file_that_grows_is_downloaded_as_far_as_it_has_come(team, race, live, pieces):
+    for piece in pieces[:3]:
+        add_piece(race, live, piece)
+    response = program(team).get(at(race, f"recordings/{Recording.objects.get().pk}/original/"))
+    assert response.getvalue() == b"".join(each.content for each in pieces[:3])
