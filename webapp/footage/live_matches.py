@@ -37,15 +37,17 @@ def match_live(
     named = {pk: (runner_id, point_id) for pk, runner_id, point_id in rows}
     own = [i for i, one in enumerate(seen) if ids[i] in named and one.settled is None]
     courses, matches = _Courses(camera), dict[int, Match]()
-    # By passage: the visit that it is the one for, and whether it has been named as that.
+    # By passage: the visit that it is the one for, and whether that has been named already.
     firsts: dict[int, tuple[int, bool]] = {}
     for visit, group in _by_visit(courses, own, seen, dues).items():
         due = dues[visit]
         matches |= dict.fromkeys(group, Match([(visit, _REPEAT_CHANCE)], Doubt.WHICH_LAP))
         if started := [i for i in group if not courses.is_at_start(due, seen[i])]:
-            held = [i for i in started if named[ids[i]] == (due.visit.runner, due.point_id)]
-            first = (held + started)[0] if camera.side == Side.IN else started[-1]
-            firsts[first] = visit, first in held
+            first = started[0 if camera.side == Side.IN else -1]
+            firsts[first] = (
+                visit,
+                (due.visit.runner, due.point_id) in {named[ids[i]] for i in group},
+            )
             del matches[first]
     rest = [index for index in range(len(seen)) if index not in matches]
     found = match([seen[index] for index in rest], [due.visit for due in dues], clothes)

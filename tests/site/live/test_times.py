@@ -47,6 +47,12 @@ def test_a_runner_who_walks_by_again_keeps_the_first_time(race, live, later_seco
     assert splits() == [("101", "Garañón", -5), ("102", "Garañón", later_seconds + 50)]
 
 
+def test_the_first_time_counts_though_its_file_is_scanned_last(race, live):
+    filmed(race, live, 100, at_5="101")
+    filmed(race, live, 0, at_5="101")
+    assert splits() == [("101", "Garañón", 5)]
+
+
 @pytest.mark.parametrize(("side", "seconds"), [("in", 5), ("out", 90)])
 def test_the_first_passage_is_the_arrival_and_the_last_the_leaving(race, live, side, seconds):
     cameras.set_side(live.camera, side)
