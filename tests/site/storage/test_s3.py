@@ -157,7 +157,7 @@ def write_hour(path, tmp_path):
 
 @pytest.mark.parametrize("suffix", ["mp4", "mts"])
 def test_a_worker_fetches_only_its_part_of_an_hour(race, tmp_path, monkeypatch, suffix):
-    nobody = SimpleNamespace(detector=NoOne())
+    nobody = SimpleNamespace(detector=NoOne(), recipe=SimpleNamespace(fingerprint=""))
     monkeypatch.setattr("workers.tasks.recordings.race_pipeline", lambda *_: nobody)
     path = write_hour(tmp_path / f"hour.{suffix}", tmp_path)
     recording, _ = take_in(race, "Hut/hour", path, is_raw=True)
