@@ -26,6 +26,7 @@ class Found:
     views: Sequence[tuple[float, ArrayLike]]
     # The bib and the lap that it was matched to without review.
     named: tuple[str, int] | None
+    is_cyclist: bool = False
 
 
 def score(recording: RawRecording, found: Sequence[Found], offset_seconds: float) -> dict[str, Any]:
@@ -44,6 +45,7 @@ def score(recording: RawRecording, found: Sequence[Found], offset_seconds: float
         "people": people,
         "cyclists": sum(bool(crossing.runner.look.bicycle) for crossing in recording.crossings),
         "cyclists_found": len(cyclists),
+        "cyclists_told": sum(found[row].is_cyclist for row in cyclists),
         "cyclists_named": sum(row in named for row in cyclists),
         "runners_found": sum(bool(each.runner.bib) for each in truth.values()),
         "runner_passages": runners,
@@ -79,10 +81,40 @@ def matched_scores(plan: RawRecording, found: Sequence[tuple[Passage, Reading]])
         index: (each.runner.bib, each.lap) for index, each in enumerate(runners)
     }
     rows = [
-        Found(passing.seconds, [(v.seconds, v.box) for v in passing.views], names.get(own.visit))
-        for (passing, _), own in zip(found, match(seen, visits, {}), strict=True)
+        Found(p.seconds, [(v.seconds, v.box) for v in p.views], names.get(own.visit), p.is_cyclist)
+        for (p, _), own in zip(found, match(seen, visits, {}), strict=True)
     ]
     return score(plan, rows, offset)
+
+
+def scores_without_a_mat(
+    plan: RawRecording, found: Sequence[tuple[Passage, Reading]], entrants: int = 300
+) -> dict[str, int]:
+    """As a live camera names runners: from a start list, and forecasts that are 10 minutes out."""
+    rng, spread_seconds = np.random.default_rng(plan.point.seed), 600
+    due = {c.runner.bib: c.seconds for c in plan.crossings if c.runner.bib}
+    absent = [str(bib) for bib in rng.permutation(np.arange(1, 1000)) if str(bib) not in due]
+    due |= {bib: rng.uniform(-5400, 5400) for bib in absent[: entrants - len(due)]}
+    visits = [
+        Visit(int(bib), bib, rng.normal(seconds, spread_seconds), spread_seconds)
+        for bib, seconds in due.items()
+    ]
+    seen = [
+        Seen(p.seconds, True, read.confidences, p.colours, is_cyclist=p.is_cyclist)
+        for p, read in found
+    ]
+    rows = [Found(p.seconds, [(v.seconds, v.box) for v in p.views], None) for p, _ in found]
+    true_bibs = {row: each.runner.bib for row, each in identified(plan, rows).items()}
+    verdicts = [
+        visits[own.visit].bib == true_bibs.get(row)
+        for row, own in enumerate(match(seen, visits, {}))
+        if own.visit is not None
+    ]
+    return {
+        "bibs_on_show": sum(bool(c.runner.bib) and not c.bib_hidden for c in plan.crossings),
+        "named": len(verdicts),
+        "wrong": verdicts.count(False),
+    }
 
 
 def identified(recording: RawRecording, found: Sequence[Found]) -> dict[int, Crossing]:

@@ -3,6 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
+from difflib import SequenceMatcher
+from itertools import permutations
 
 import numpy as np
 
@@ -21,6 +23,10 @@ _MOST_TEXTS = 3
 _LEAST_CONFIDENCE = 0.6
 # What was never seen whole is a hint for the start list, and no bib.
 _MOST_FRAGMENT_CONFIDENCE = 0.5
+_LEAST_VIEWS_OF_A_RIVAL = 2
+
+# The seconds of the last view of one bib and of the first of another, and then that view's box.
+BibChange = list[float]
 
 
 @dataclass(frozen=True)
@@ -29,6 +35,7 @@ class Reading:
     confidences: dict[str, float]
     # The bib at its clearest or, if none was read, the place where it should be.
     picture: np.ndarray
+    change: BibChange | None = None
 
     @property
     def bib(self) -> str | None:
@@ -44,6 +51,8 @@ def read_views(views: Iterable[tuple[View, np.ndarray]]) -> Reading:
     votes: dict[str, float] = defaultdict(float)
     pictures: dict[str, np.ndarray] = {}
     whole: set[str] = set()
+    # Where nobody else is near, the bib is surely on the person in the box.
+    alone: dict[str, list[View]] = defaultdict(list)
     for view, rgb in views:
         to_pixels = np.tile(rgb.shape[1::-1], 2)
         box = view.box * to_pixels
@@ -56,14 +65,35 @@ def read_views(views: Iterable[tuple[View, np.ndarray]]) -> Reading:
             pictures.setdefault(line.text, _crop(rgb, around))
             if not may_be_fragment(rgb, line):
                 whole.add(line.text)
+                alone[line.text] += [] if len(view.nearer) or len(view.farther) else [view]
             is_longest = len(line.text) == max(map(len, votes))
-            if votes[line.text] >= _ENOUGH_VOTES and is_longest and line.text in whole:
+            is_settled = line.text in whole and not any(are_unlike(line.text, t) for t in whole)
+            if votes[line.text] >= _ENOUGH_VOTES and is_longest and is_settled:
                 break
     confidences = {
         text: share if text in whole else min(share, _MOST_FRAGMENT_CONFIDENCE)
         for text, share in combined(votes).items()
     }
-    return Reading(confidences, pictures[next(iter(confidences), "")])
+    return Reading(confidences, pictures[next(iter(confidences), "")], _change(alone))
+
+
+def _change(views: dict[str, list[View]]) -> BibChange | None:
+    """Where one bib gives way to another for good."""
+    texts = [text for text, own in views.items() if len(own) >= _LEAST_VIEWS_OF_A_RIVAL]
+    for one, other in permutations(texts, 2):
+        last = max(view.seconds for view in views[one])
+        first = min(views[other], key=lambda view: view.seconds)
+        if last < first.seconds and are_unlike(one, other):
+            return [last, first.seconds, *first.box.tolist()]
+    return None
+
+
+def are_unlike(one: str, other: str) -> bool:
+    """Too unlike to be one bib that was misread or half hidden."""
+    if len(one) == len(other):
+        return sum(a != b for a, b in zip(one, other, strict=True)) > 1
+    is_part = is_fragment(one, other) or is_fragment(other, one)
+    return not is_part and SequenceMatcher(a=one, b=other).ratio() < 0.6
 
 
 def combined(votes: dict[str, float]) -> dict[str, float]:

@@ -23,7 +23,7 @@ class View:
 
 
 def best_views(track: Track, everyone: list[Track], size: tuple[int, int]) -> list[View]:
-    """The largest and clearest first."""
+    """The largest and clearest first. The earliest and the latest follow: their bibs may differ."""
     boxes, to_shares = track.boxes, np.tile(size, 2)
     others = [
         other
@@ -51,4 +51,5 @@ def best_views(track: Track, everyone: list[Track], size: tuple[int, int]) -> li
             )
         if len(views) == _MOST_VIEWS:
             break
-    return views
+    times = [view.seconds for view in views]
+    return views[:1] + sorted(views[1:], key=lambda view: min(times) < view.seconds < max(times))

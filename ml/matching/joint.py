@@ -3,11 +3,10 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from difflib import SequenceMatcher
 
 import numpy as np
 
-from ml.bibs.reading import is_fragment
+from ml.bibs.reading import are_unlike, is_fragment
 from ml.doubts import Doubt
 from ml.matching.assignment import NOBODY, Options, chances
 from ml.matching.clock import estimate_offset
@@ -131,7 +130,7 @@ def _shows_two_bibs(seen: Seen, start_list: StartList) -> bool:
     """Two texts on the start list, too unlike to be one bib that was misread."""
     read = [text for text, share in seen.confidences.items() if share >= _RIVAL_CONFIDENCE]
     listed = [text for text in read if text in start_list.exact]
-    return len(listed) > 1 and SequenceMatcher(a=listed[0], b=listed[1]).ratio() < 0.6
+    return len(listed) > 1 and are_unlike(listed[0], listed[1])
 
 
 def _with_laps_in_order(

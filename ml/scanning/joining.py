@@ -1,10 +1,12 @@
 """Whole tracks from the parts of a stretch, a part at a time, so that memory stays flat."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
+from ml.bibs.reading import BibChange
+from ml.scanning.bib_changes import parted
 from ml.scanning.ground import at_edge
 from ml.scanning.linking import MAX_HIDDEN_SECONDS, linked
 from ml.scanning.parts import Part
@@ -29,7 +31,11 @@ class Batch:
     drift: np.ndarray
 
 
-def batches(parts: Iterable[tuple[int, Part]], is_growing: bool = False) -> Iterator[Batch]:
+def batches(
+    parts: Iterable[tuple[int, Part]],
+    is_growing: bool = False,
+    bib_changes: Sequence[BibChange] = (),
+) -> Iterator[Batch]:
     """`parts` gives each part in order, with the frame of the stretch at which its file starts.
 
     While the stretch `is_growing`, someone who may still be in view has not ended.
@@ -44,7 +50,7 @@ def batches(parts: Iterable[tuple[int, Part]], is_growing: bool = False) -> Iter
         drift = _continued(drift, start - origin, part.drift)
         going, gone = (_from_frame(tracks, drop) for tracks in (going, gone))
         pieces = [piece.shifted(file_frame - origin) for piece in part.pieces]
-        tracks = linked(going + pieces, size)
+        tracks = parted(linked(going + pieces, size), bib_changes, origin / FPS, size)
         horizon = len(drift) - MAX_HIDDEN_SECONDS * FPS
         ended = [track for track in tracks if track.frames[-1] < horizon]
         going = [track for track in tracks if track.frames[-1] >= horizon]

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from ml.bibs.reading import BibChange
 from ml.bibs.views import best_views
 from ml.scanning.ground import at_edge, at_side, course, outward_heights
 from ml.scanning.joining import Batch, batches, is_echo
@@ -37,12 +38,13 @@ def find_passages(
     file_frames: Sequence[range],
     rules: Rules,
     is_growing: bool = False,
+    bib_changes: Sequence[BibChange] = (),
 ) -> Iterator[Passage]:
     """`file_frames` says which frames of the stretch each file holds; `batches` has the rest.
 
     Times and frames count from the start of the stretch. A window never spans two files.
     """
-    for batch in batches(parts, is_growing):
+    for batch in batches(parts, is_growing, bib_changes):
         origin_seconds = batch.origin_frame / FPS
         for track in batch.ended:
             seconds = _passing_seconds(track, batch, rules)

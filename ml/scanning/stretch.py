@@ -7,12 +7,12 @@ from itertools import accumulate
 import numpy as np
 
 from ml import video
-from ml.bibs.reading import Reading, read_views
+from ml.bibs.reading import BibChange, Reading, read_views
 from ml.bibs.views import View
 from ml.errors import InputError
 from ml.language import gettext
 from ml.progress import Progress, no_progress
-from ml.scanning.parts import Part, Span, lost_spans, part_count, scan_part
+from ml.scanning.parts import Span, lost_spans, part_bytes, part_count, part_from_bytes, scan_part
 from ml.scanning.passing import find_passages
 from ml.scanning.rules import Rules
 from ml.tracking.detection import Detector
@@ -74,17 +74,32 @@ def scan_stretch(
     lost: list[Span] = []
     file_frames = stretch.file_frames
 
-    def parts() -> Iterator[tuple[int, Part]]:
-        for (path, info), frames in zip(stretch.files, file_frames, strict=True):
-            for index in range(part_count(info)):
-                part = scan_part(path, info, index, detector)
-                shift = frames.start / video.FPS
-                lost.extend((start + shift, end + shift) for start, end in part.lost)
-                progress(
-                    gettext("Scanning"), (frames.start + part.start_frame) / file_frames[-1].stop
-                )
-                yield frames.start, part
-
-    found = find_passages(parts(), file_frames, rules)
-    read = [(passage, read_bib_at(stretch, passage.views)) for passage in found]
+    parts: list[tuple[int, bytes]] = []
+    for (path, info), frames in zip(stretch.files, file_frames, strict=True):
+        for index in range(part_count(info)):
+            part = scan_part(path, info, index, detector)
+            shift = frames.start / video.FPS
+            lost.extend((start + shift, end + shift) for start, end in part.lost)
+            progress(gettext("Scanning"), (frames.start + part.start_frame) / file_frames[-1].stop)
+            parts.append((frames.start, part_bytes(part)))
+    read = _read_passages(stretch, parts, rules)
     return sorted(read, key=lambda pair: pair[0].seconds), lost_spans(lost)
+
+
+def _read_passages(
+    stretch: Stretch, parts: list[tuple[int, bytes]], rules: Rules
+) -> list[tuple[Passage, Reading]]:
+    """Passages are found again while reading them shows a new change of bib."""
+    changes: list[BibChange] = []
+    readings: dict[bytes, Reading] = {}
+    while True:
+        opened = ((frame, part_from_bytes(content)) for frame, content in parts)
+        read = []
+        for passage in find_passages(opened, stretch.file_frames, rules, bib_changes=changes):
+            key = np.array([[view.seconds, *view.box] for view in passage.views]).tobytes()
+            readings[key] = readings.get(key) or read_bib_at(stretch, passage.views)
+            read.append((passage, readings[key]))
+        new = [each.change for _, each in read if each.change and each.change not in changes]
+        if not new:
+            return read
+        changes += new

@@ -224,6 +224,7 @@ MEASURED = record(
 )
 PART_COUNT = Annotated[StrictInt, Field(gt=0, le=100_000)]
 SPANS = listed(row(Number, Number))
+BIB_CHANGES = listed(listed(Number, 6, 6))
 BOX = listed(Number, 4, 4)
 VIEWS = listed(
     record({"seconds": Number, "box": BOX, "nearer": listed(BOX), "farther": listed(BOX)})

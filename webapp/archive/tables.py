@@ -199,6 +199,7 @@ TABLES = [
         "recording race still camera_time start_seconds",
         part_count=shapes.PART_COUNT,
         lost=shapes.SPANS,
+        bib_changes=shapes.BIB_CHANGES,
     ),
     Table("recovered_indexes", footage.RecoveredIndex, "recording", content=arrays.INDEX),
     Table("scan_parts", footage.ScanPart, "scan index", content=arrays.PART),

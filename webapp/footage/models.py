@@ -218,6 +218,8 @@ class Scan(models.Model):
     start_seconds = models.FloatField(null=True)
     # Pairs of seconds between which the file is damaged.
     lost = models.JSONField(default=list)
+    # Each an `ml.bibs.reading.BibChange`, at which a track is cut.
+    bib_changes = models.JSONField(default=list)
 
     @property
     def info(self) -> VideoInfo:

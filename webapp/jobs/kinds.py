@@ -51,7 +51,7 @@ KINDS = {
         6,
         "read_bib cut_passage match_camera find_passages open_recording embed preview train",
     ),
-    "read_bib": Kind("passages.read_bib", _VIDEO, 11, "match_camera"),
+    "read_bib": Kind("passages.read_bib", _VIDEO, 11, "find_passages match_camera"),
     "cut_passage": Kind("passages.cut_passage", _VIDEO, 25),
     "match_camera": Kind("passages.match_camera", _DEFAULT, 5, "embed train match_camera"),
     # From a clip to its vectors. An upload starts here, and may turn out to be a raw recording.

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from ml.bibs.reading import BibChange
 from ml.bibs.views import View
 from ml.language import gettext
 from ml.progress import Progress
@@ -52,6 +53,15 @@ def _view(stored: dict[str, Any], file_seconds: float) -> View:
     return View(stored["seconds"] + file_seconds, np.array(stored["box"]), nearer, farther)
 
 
+def _boxes(views: list[dict[str, Any]]) -> list[list[float]]:
+    return sorted(view["box"] for view in views)
+
+
+def _moved(change: BibChange, by_seconds: float) -> BibChange:
+    start, stop, *box = change
+    return [round(value, 5) for value in (start + by_seconds, stop + by_seconds, *box)]
+
+
 def _identity(start_frame: int, boxes: np.ndarray) -> tuple[int, int, bytes]:
     return start_frame, len(boxes), boxes[len(boxes) // 2].astype(np.float16).tobytes()
 
@@ -74,7 +84,12 @@ def _found(scan: Scan, rules: Rules, progress: Progress) -> Iterator[passages.Pa
                 yield frames.start, part
 
     is_growing = bool(scans[-1].recording.grows_until)
-    for found in passing.find_passages(parts(), file_frames, rules, is_growing):
+    changes = [
+        _moved(change, frames.start / FPS)
+        for each, frames in zip(scans, file_frames, strict=True)
+        for change in each.bib_changes
+    ]
+    for found in passing.find_passages(parts(), file_frames, rules, is_growing, changes):
         yield replace(
             found,
             start_frame=found.start_frame - first_frame,
@@ -140,8 +155,8 @@ def _save(scan: Scan, found: passages.Passage, track_id: int | None) -> None:
     if not passage.track.pk:
         passage.track.save()
     views = [_stored_view(view) for view in found.views]
-    # The next file may have brought a closer look.
-    is_unread = passage.confidences is None or passage.views[0]["box"] != views[0]["box"]
+    # The next file may have brought a closer look, or a cut taken someone else's views away.
+    is_unread = passage.confidences is None or _boxes(passage.views) != _boxes(views)
     passage.seconds, passage.views, passage.is_cyclist = found.seconds, views, found.is_cyclist
     passage.whole_trail = packed_floats(found.trail)
     fields = ["seconds", "views", "is_cyclist", "whole_trail"]
@@ -182,6 +197,17 @@ def read_bib(job: Job, progress: Progress) -> None:
     with pictures.saving_with(job, [picture]):
         _match_soon(job, scan)
         Passage.objects.filter(pk=passage.pk).update(confidences=confidences)
+        if reading.change:
+            _cut_at(job, _moved(reading.change, -file_seconds))
+
+
+def _cut_at(job: Job, change: BibChange) -> None:
+    scan = job_scan(job)
+    scan.refresh_from_db(fields=["bib_changes"], from_queryset=Scan.objects.select_for_update())
+    if change not in scan.bib_changes:
+        Scan.objects.filter(pk=scan.pk).update(bib_changes=[*scan.bib_changes, change])
+        for each in scanned(with_neighbours(scan)):
+            enqueue_for("find_passages", each)
 
 
 def cut_passage(job: Job, progress: Progress) -> None:

@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 
 from ml import video
+from ml.bibs.ocr import Line
 from ml.bibs.reading import Reading
 from ml.scanning.motion import Motion
 from ml.scanning.parts import Part
@@ -105,6 +106,11 @@ def read_views(views):
     view, rgb = next(iter(views))
     x, y = ((view.box[:2] + view.box[2:]) / 2 * SIZE).astype(int)
     return Reading({bib: 0.85 for bib in COLOURS if _pixels_of(bib, rgb[y, x])}, rgb)
+
+
+def read_worn(rgb, box, crop_px):
+    x, y = ((box[:2] + box[2:]) / 2).astype(int)
+    return [Line(bib, 1, box, 10) for bib in COLOURS if _pixels_of(bib, rgb[y, x])]
 
 
 def skip(job, progress):

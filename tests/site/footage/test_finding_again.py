@@ -5,7 +5,9 @@ from datetime import timedelta
 
 import pytest
 
+from ml.bibs import reading
 from ml.bibs.reading import Reading
+from ml.tracking.stitching import joined
 from tests.site.footage import painted
 from tests.site.footage.derived_state import assert_equals_a_rebuild, footage_state
 from tests.site.footage.painted import bibs_in, take, work
@@ -213,3 +215,22 @@ def test_paint_over_a_neighbours_bib_does_not_unmatch_them(race, whole, tmp_path
     erase_runner(race.runners.get(bib="102"))
     work()
     assert bibs() == ["101", "103", "104"]
+
+
+def test_a_track_on_which_the_bib_changes_is_cut_and_both_runners_are_named(
+    race, tmp_path, monkeypatch
+):
+    """The tracker is made to go from 101, as they leave, to 274 coming in."""
+    monkeypatch.setattr(painted, "MIDDLE_SECONDS", {"101": 1, "274": 5.5})
+    monkeypatch.setattr(painted, "COLOURS", {"101": (255, 0, 0), "274": (0, 255, 0)})
+    monkeypatch.setattr("ml.scanning.joining.linked", lambda pieces, size: [joined(pieces)])
+    monkeypatch.setattr("ml.scanning.stretch.read_views", reading.read_views)
+    monkeypatch.setattr(reading, "read_worn", painted.read_worn)
+    # Both are the same size throughout, so nothing else would spread the views over them.
+    monkeypatch.setattr("ml.bibs.views._MOST_VIEWS", 40)
+    for bib, seconds in painted.MIDDLE_SECONDS.items():
+        enter(race, bib, seconds)
+    take(race, "Garañón/one.mp4", painted.write(tmp_path / "one.mp4", race), tmp_path)
+    assert bibs() == ["101", "274"]
+    assert len(Scan.objects.get().bib_changes) == 1
+    assert_equals_a_rebuild(race)
