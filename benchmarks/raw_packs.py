@@ -17,7 +17,7 @@ from ml.tracking.detection import load_detector
 from webapp.footage.weight_folders import obtain_detector
 
 CPU_MINUTES = 5
-_VIEWS: dict[int, View] = {2004: "oblique", 2006: "oblique", 2007: "head-on"}
+_VIEWS: dict[int, View] = {2004: "oblique", 2006: "oblique", 2008: "head-on"}
 
 
 def planned(seed: int) -> RawRecording:

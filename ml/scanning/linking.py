@@ -1,6 +1,6 @@
 """Which pieces of track are one person. The surest joins come first, and inform the rest."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 import numpy as np
 
@@ -25,6 +25,9 @@ _BLINK_LIMIT, _GAP_LIMIT, _HIDDEN_LIMIT = 1.1, 1.4, 1.4
 # For each second of a gap over the looks on its poorer side, and for each track that starts in it.
 _GLIMPSE_COST, _RIVAL_COST = 1.0, 0.04
 _FURTHER_HEIGHTS = 0.05
+# One less the likeness of colours at which that alone makes a join doubtful.
+_CHANGE, _LONE_CHANGE = 0.2, 0.6
+_TOUCHING_IOU = 0.1
 
 Size = tuple[int, int]
 
@@ -69,12 +72,26 @@ def _blink_costs(tracks: list[Track], size: Size) -> np.ndarray:
         onward = (last + step * gaps[row, column]).clip(0, np.tile(size, 2))
         overlap = overlaps(np.r_[last, onward], first).max()
         if not (uncovers(earlier.boxes, first[0], size) or _are_behind(first, _lately(earlier))[0]):
+            others = (track for track in tracks if track is not earlier and track is not later)
+            # With nobody else there to be taken for, a change of colours is a change of light.
+            doubtful_change = _CHANGE if _is_anyone_at(earlier, others) else _LONE_CHANGE
             cost[row, column] = (
                 (1 - overlap) / 0.8
-                + (1 - earlier.colours @ later.colours) / 0.2
+                + (1 - earlier.colours @ later.colours) / doubtful_change
                 + abs(first[0, 1] - last[0, 1]) / heights(last)[0] / HEAD_HEIGHTS
             )
     return cost
+
+
+def _is_anyone_at(track: Track, others: Iterable[Track]) -> bool:
+    """Whether another is seen on the spot where a track ends, at about that time."""
+    end = track.seconds[-1]
+    near = (
+        other.boxes[np.abs(other.seconds - end) < _BLINK_SECONDS]
+        for other in others
+        if other.seconds[0] - _BLINK_SECONDS < end < other.seconds[-1] + _BLINK_SECONDS
+    )
+    return any((overlaps(track.boxes[-1:], boxes) > _TOUCHING_IOU).any() for boxes in near)
 
 
 def _surcharges(tracks: list[Track], size: Size) -> np.ndarray:

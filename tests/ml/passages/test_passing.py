@@ -153,3 +153,10 @@ def test_like_runners_in_single_file_who_show_only_in_turn_are_a_passage_each(sp
             Detections(frame, frame / 25, 400, np.r_[box, 0.9][None], unit(np.ones((1, 9))))
         )
     assert instants(untangled(bytetrack(looks, 0.45), looks)) == pytest.approx(due, abs=0.2)
+
+
+def test_a_lone_runner_whose_colours_change_under_the_floodlight_is_one_passage():
+    runner = crossing(10)
+    lit = replace(runner, colours=unit(runner.colours + 2 * crossing(10, wears=1).colours))
+    assert 0.5 < runner.colours @ lit.colours < 0.72
+    assert len(found([runner.cut(0, 260), lit.cut(260, 999)])) == 1
