@@ -7,10 +7,12 @@ import av
 import numpy as np
 import pytest
 
+from benchmarks import club_run
 from benchmarks.support.raw_scores import matched_scores
 from ml import video
 from ml.scanning import parts
 from ml.scanning.camera_time import camera_time, follows
+from ml.scanning.passing import find_passages
 from ml.scanning.rules import Rules
 from ml.scanning.stretch import Stretch, scan_stretch
 from ml.simulator.long_take import write_recording
@@ -112,6 +114,15 @@ def test_each_real_single_runner_is_one_passage(name, detector):
     [(passing, reading)], _ = scan(shared(f"footage/running/{name}.mp4"), detector)
     assert passing.start_seconds <= passing.seconds <= passing.end_seconds
     assert reading.bib is None
+
+
+def test_most_of_a_real_crowd_get_a_passage_of_their_own(detector):
+    path = shared("footage/running/club_run_toward_camera.mp4")
+    part = parts.scan_part(path, info := video.probe(path), 0, detector)
+    figures = club_run.scores([*find_passages([(0, part)], [range(info.frame_count)], Rules())])
+    assert figures["missed"] <= 7
+    assert figures["change_person"] <= 2
+    assert figures["doubled"] <= 1
 
 
 def test_a_files_own_time_is_read_and_a_mere_date_is_not(filmed):
