@@ -99,7 +99,7 @@ def _surcharges(tracks: list[Track], size: Size) -> np.ndarray:
     looks = np.array([len(track.frames) for track in tracks])
     extra = _GLIMPSE_COST * _gaps_seconds(tracks).clip(min=0) / np.minimum.outer(looks, looks)
     first, last = np.array([track.seconds[[0, -1]] for track in tracks]).T
-    arrivals = np.searchsorted(first, first) - np.searchsorted(first, last, "right")[:, None]
+    arrivals = np.searchsorted(first, first) - np.searchsorted(first, last[:, None], "right")
     extra += _RIVAL_COST * arrivals.clip(min=0)
     starts = np.array([np.median(track.boxes[:3], axis=0) for track in tracks])
     for row, track in enumerate(tracks):
