@@ -17,6 +17,8 @@ from ml.tracking.trails import later, trail_of_track
 from ml.video import FPS
 
 _LEAST_DETECTIONS = 3
+# Of a track's usual score.
+_FAINT_SHARE = 0.5
 # Some three metres. In a tight view, crossing half the picture will do.
 _LEAST_TRAVEL_HEIGHTS = 1.8
 _LEAST_TRAVEL_WIDTHS = 0.5
@@ -72,7 +74,9 @@ def _passing_seconds(track: Track, batch: Batch, rules: Rules) -> float | None:
 
 
 def _goes_by(track: Track, batch: Batch) -> bool:
-    boxes = steadied_boxes(track, batch.drift)
+    # As the detector loses someone who stands, its last faint boxes may slide onto anything.
+    is_clear = track.scores >= _FAINT_SHARE * np.median(track.scores)
+    boxes = steadied_boxes(track.where(is_clear), batch.drift)
     travel = travel_heights(boxes)
     across_widths = np.ptp(boxes[:, [0, 2]], axis=0).min() / batch.size[0]
     keeps_going = travel >= _LEAST_HEIGHTS_PER_SECOND * np.ptp(track.seconds)

@@ -160,3 +160,12 @@ def test_a_lone_runner_whose_colours_change_under_the_floodlight_is_one_passage(
     lit = replace(runner, colours=unit(runner.colours + 2 * crossing(10, wears=1).colours))
     assert 0.5 < runner.colours @ lit.colours < 0.72
     assert len(found([runner.cut(0, 260), lit.cut(260, 999)])) == 1
+
+
+def test_a_marshal_whose_last_faint_boxes_slide_onto_the_distance_is_not_a_passage():
+    def shrunk(t):
+        return np.interp(t, [6, 7.2], [0, 60])
+
+    marshal = track(0, 7.2, lambda _: 100, lambda t: 90 - shrunk(t))
+    assert len(found([marshal])) == 1
+    assert found([replace(marshal, scores=np.where(marshal.seconds > 6.2, 0.3, 0.9))]) == []
