@@ -11,6 +11,7 @@ from webapp.actions.course import PointEdit, edit_course
 from webapp.actions.models import delete_models
 from webapp.actions.places import hand_on_links
 from webapp.actions.studies import forget_other_race
+from webapp.actions.team_models import hand_on_trainings
 from webapp.analysis.codes import PIN_LOST_WITH_RACE
 from webapp.audit import codes as common
 from webapp.audit.trail import Kind, record_for_team
@@ -124,6 +125,7 @@ def delete_race(race: Race) -> None:
         race = fresh(race)
         delete_models(race, PIN_LOST_WITH_RACE)
         forget_other_race(race)
+        hand_on_trainings(race)
         discard(race.uploads.all())
         release_scans(race)
         delete_clips(race.clips.all())

@@ -20,7 +20,7 @@ from webapp.audit.trail import Kind, record_for_team
 from webapp.base.codes import Coded
 from webapp.footage.weight_folders import weight_folders
 from webapp.jobs.models import Job
-from webapp.jobs.queue import enqueue
+from webapp.jobs.queue import FRESH, enqueue
 from webapp.races.models import NAME_LENGTH, Race
 
 MOST_MODELS = 50
@@ -142,6 +142,17 @@ def train_team_model(team: Team, races: Sequence[Race], name: str = "") -> Job:
         record_for_team(team.pk, name, new=codes.TRAINING(), kind=Kind.MODEL)
         key, arguments = "+".join(map(str, ids)), {"races": ids, "name": name}
         return enqueue("train_team_model", ids[0], key=key, arguments=arguments)
+
+
+def hand_on_trainings(race: Race) -> None:
+    """Before a race is deleted. A training's row hangs on one of its races, and would go with it.
+
+    It passes to another of them, and then fails with its reason as after any other's deletion.
+    """
+    for job in trainings(race.event.team_id).filter(race=race):
+        others = Race.objects.filter(pk__in=job.arguments["races"]).exclude(pk=race.pk)
+        if heir := others.order_by("pk").first():
+            Job.objects.filter(pk=job.pk).update(race=heir, **FRESH if job.is_pending else {})
 
 
 def drop_training(team: Team, job_id: int) -> None:

@@ -216,6 +216,17 @@ def test_the_page_gives_a_models_start_and_each_refusal_in_plain_words(last_year
     assert "ya tiene este mismo modelo, con el nombre «First»" in text(spanish)
 
 
+def test_a_training_says_why_it_failed_when_the_oldest_of_its_races_is_deleted(
+    last_year, team, owner
+):
+    second, page = later_edition(last_year), reverse("team_models", args=[team.pk])
+    film(second, HOURS[:13], weather=1)
+    owner.post(page, {"train": "", "races": [last_year.pk, second.pk], "name": "Sierra"})
+    delete_race(last_year)
+    run_jobs()
+    assert "One of the races has been deleted." in text(owner.get(page))
+
+
 def test_a_borrowed_models_interval_allows_for_other_weather(last_year):
     (own,) = film(last_year, [13.3], has_split=False)
     (borrowed,) = film(later_edition(last_year), [13.3], has_split=False)

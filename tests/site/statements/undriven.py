@@ -57,6 +57,7 @@ UNDRIVEN = {
         weights.choose_weights weights.begin_analysis weights.move_up weights.advance_move
         team_models.trainings team_models.add_model team_models.upload_model
         team_models.teaching_recipe team_models.train_team_model team_models.drop_training
+        team_models.hand_on_trainings
         team_models.delete_team_model
     """,
 }
