@@ -1,8 +1,9 @@
 """What speaks for a passage being a runner's visit, as log odds against its being a stranger."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import combinations
 
 import numpy as np
@@ -21,7 +22,7 @@ _SEEN_ODDS = 20.0
 _STRAY_SHARE, _STRAY_SECONDS = 0.02, 120.0
 # Someone's own clothes are about two deviations more alike than other people's.
 _CLOTHES_DEVIATIONS = 2.0
-_MOST_CLOTHES_ODDS = 3.0
+MOST_CLOTHES_ODDS = 3.0
 _LEAST_WARDROBES = 8
 _PASSAGES_AT_ONCE = 128
 
@@ -63,22 +64,37 @@ def _with_one_unknown(text: str) -> list[str]:
     return [f"{text[:index]}?{text[index + 1 :]}" for index in range(len(text))]
 
 
+def _fragments_of(bib: str) -> set[str]:
+    shorter = range(max(1, len(bib) - 3), len(bib))
+    return {"".join(kept) for n in shorter for kept in combinations(bib, n)}
+
+
+def _as_it_is(bib: str) -> list[str]:
+    return [bib]
+
+
+def _indexed(bibs: Sequence[str], texts_of: Callable[[str], Iterable[str]]) -> dict[str, list[int]]:
+    index_lists = defaultdict(list)
+    for index, bib in enumerate(bibs):
+        for text in texts_of(bib):
+            index_lists[text].append(index)
+    return index_lists
+
+
 class StartList:
     """The visits, indexed by every way in which their bibs may be misread."""
 
     def __init__(self, visits: Sequence[Visit]) -> None:
-        self._count = len(visits)
-        self.exact: dict[str, list[int]] = defaultdict(list)
-        self._fragments: dict[str, list[int]] = defaultdict(list)
-        self._blurred: dict[str, list[int]] = defaultdict(list)
-        for index, visit in enumerate(visits):
-            bib = visit.bib.upper()
-            self.exact[bib].append(index)
-            shorter = range(max(1, len(bib) - 3), len(bib))
-            for fragment in {"".join(kept) for n in shorter for kept in combinations(bib, n)}:
-                self._fragments[fragment].append(index)
-            for pattern in _with_one_unknown(bib):
-                self._blurred[pattern].append(index)
+        self._bibs = tuple(visit.bib.upper() for visit in visits)
+        self._count, self.exact = len(visits), _indexed(self._bibs, _as_it_is)
+
+    @cached_property
+    def _fragments(self) -> dict[str, list[int]]:
+        return _indexed(self._bibs, _fragments_of)
+
+    @cached_property
+    def _blurred(self) -> dict[str, list[int]]:
+        return _indexed(self._bibs, _with_one_unknown)
 
     def reading_odds(self, confidences: dict[str, float]) -> np.ndarray:
         clearest = max(confidences.values(), default=0)
@@ -112,14 +128,16 @@ class Timetable:
         forecast = [visit.spread_seconds for visit in visits if visit.spread_seconds > 0]
         self._any_time = 1 / max(filmed_seconds, float(np.median(forecast or [0])) / 0.375)
 
-    def odds(self, seen: Seen, strangers_per_second: float) -> np.ndarray:
+    def odds(self, seen: Seen) -> np.ndarray:
+        """Against one stranger a second."""
         late = seen.seconds - self._due if seen.clock_is_set else self._due * np.nan
         # Student's t with four degrees of freedom, and Cauchy's density.
-        on_time = 0.375 / self._spreads * (1 + (late / self._spreads) ** 2 / 4) ** -2.5
+        fall = 1 + (late / self._spreads) ** 2 / 4
+        on_time = 0.375 / (self._spreads * fall**2 * np.sqrt(fall))
         stray = _STRAY_SECONDS / np.pi / (_STRAY_SECONDS**2 + late**2)
         density = (1 - _STRAY_SHARE) * on_time + _STRAY_SHARE * stray
         density[np.isnan(late)] = self._any_time
-        return np.log(_SEEN_ODDS * density / strangers_per_second)
+        return np.log(_SEEN_ODDS * density)
 
 
 class Wardrobe:
@@ -141,4 +159,4 @@ class Wardrobe:
                 spreads = likeness.std(1, keepdims=True).clip(min=0.01)
                 deviations = (likeness - likeness.mean(1, keepdims=True)) / spreads
                 odds[:, self._known] = _CLOTHES_DEVIATIONS * (deviations - _CLOTHES_DEVIATIONS / 2)
-            yield from odds.clip(-_MOST_CLOTHES_ODDS, _MOST_CLOTHES_ODDS)
+            yield from odds.clip(-MOST_CLOTHES_ODDS, MOST_CLOTHES_ODDS)

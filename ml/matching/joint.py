@@ -3,6 +3,8 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import starmap
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,11 +12,13 @@ from ml.bibs.reading import are_unlike, is_fragment
 from ml.doubts import Doubt
 from ml.matching.assignment import NOBODY, Options, chances
 from ml.matching.clock import estimate_offset
-from ml.matching.evidence import Seen, StartList, Timetable, Visit, Wardrobe
+from ml.matching.evidence import MOST_CLOTHES_ODDS, Seen, StartList, Timetable, Visit, Wardrobe
 from ml.tracking.appearance import unit
 
 SURE_CHANCE = 0.98
 _MOST_OPTIONS = 20
+# With neither a bib nor a time, every visit is on a shortlist, and keeping those would fill memory.
+_LONGEST_KEPT = 500
 _LEAST_LOG_ODDS = -5.0
 _MOST_CANDIDATES = 4
 # The share of passages that are nobody's visit: a first guess, and the least that is believed.
@@ -38,6 +42,13 @@ class Match:
         return None if self.doubt else self.candidates[0][0]
 
 
+class _Shortlist(NamedTuple):
+    """Visits by index, with a passage's log odds by bib and time against a single stranger."""
+
+    indices: np.ndarray
+    odds: np.ndarray
+
+
 def match(
     seen: Sequence[Seen], visits: Sequence[Visit], clothes: Mapping[int, np.ndarray]
 ) -> list[Match]:
@@ -49,30 +60,50 @@ def match(
     filmed_seconds = max(np.ptp([one.seconds for one in seen]), 60.0)
     spread = offset.spread_seconds if offset else _UNKNOWN_SPREAD_SECONDS
     timetable = Timetable(visits, spread, filmed_seconds)
-    taken = [one.settled for one in seen if one.settled is not None]
+    taken = np.array([one.settled for one in seen if one.settled is not None], dtype=np.intp)
 
-    def options(one: Seen, strangers: float, clothes_odds: np.ndarray) -> Options:
-        if one.settled is not None:
-            return {}
-        odds = start_list.reading_odds(one.confidences) + clothes_odds
-        odds += timetable.odds(one, (1 + strangers) / filmed_seconds)
-        odds -= _CYCLIST_LOG_ODDS * one.is_cyclist
-        odds[taken] = -np.inf
-        best = np.argsort(-odds)[:_MOST_OPTIONS]
-        return {int(index): float(odds[index]) for index in best if odds[index] > _LEAST_LOG_ODDS}
+    kept: dict[int, _Shortlist] = {}
+
+    def shortlist(index: int, one: Seen) -> _Shortlist:
+        if index in kept:
+            return kept[index]
+        odds = start_list.reading_odds(one.confidences) + timetable.odds(one)
+        odds += np.log(filmed_seconds) - _CYCLIST_LOG_ODDS * one.is_cyclist
+        odds[taken if one.settled is None else slice(None)] = -np.inf
+        own = _shortlist(odds, _LEAST_STRANGER_SHARE * len(seen))
+        if len(own.indices) <= _LONGEST_KEPT:
+            kept[index] = own
+        return own
 
     # The first round shows how many strangers go by, and what runners wear on their other laps.
     strangers, matches = _FIRST_STRANGER_SHARE * len(seen), list[Match]()
     for _ in range(2):
         wardrobe = Wardrobe(_worn(seen, matches, visits, clothes))
-        dressed = zip(seen, wardrobe.odds([one.colours for one in seen]), strict=True)
-        rows = chances([options(one, strangers, odds) for one, odds in dressed])
+        shortlists = starmap(shortlist, enumerate(seen))
+        dressed = zip(shortlists, wardrobe.odds([one.colours for one in seen]), strict=True)
+        rows = chances([_options(own, strangers, odds) for own, odds in dressed])
         matches = [_judged(*pair, visits, start_list) for pair in zip(seen, rows, strict=True)]
         matches = _with_laps_in_order(seen, matches, visits)
         on_foot = (row for one, row in zip(seen, rows, strict=True) if not one.is_cyclist)
         unmatched = sum(row[NOBODY] for row in on_foot) - len(taken)
         strangers = max(unmatched, _LEAST_STRANGER_SHARE * len(seen))
     return matches
+
+
+def _shortlist(odds: np.ndarray, least_strangers: float) -> _Shortlist:
+    """Without the visits that no clothes and no count of strangers could make an option."""
+    least = _LEAST_LOG_ODDS + np.log1p(least_strangers)
+    if len(odds) > _MOST_OPTIONS:
+        least = max(least, np.partition(odds, -_MOST_OPTIONS)[-_MOST_OPTIONS] - MOST_CLOTHES_ODDS)
+    indices = np.flatnonzero(odds >= least - MOST_CLOTHES_ODDS)
+    return _Shortlist(indices.astype(np.int32), odds[indices])
+
+
+def _options(own: _Shortlist, strangers: float, clothes_odds: np.ndarray) -> Options:
+    odds = own.odds + clothes_odds[own.indices] - np.log1p(strangers)
+    best = np.argsort(-odds, kind="stable")[:_MOST_OPTIONS]
+    best = best[odds[best] > _LEAST_LOG_ODDS]
+    return dict(zip(own.indices[best].tolist(), odds[best].tolist(), strict=True))
 
 
 def _worn(
