@@ -195,6 +195,10 @@ class Clip(models.Model):
     bib_is_typed = models.BooleanField(default=False)
     point_is_chosen = models.BooleanField(default=False)
 
+    class Meta:
+        # Every new split asks which of the race's points are filmed.
+        indexes = [models.Index(fields=["race", "point"], name="filmed")]
+
     def get_absolute_url(self) -> str:
         return reverse("clip", args=[self.race_id, self.pk])
 
