@@ -12,6 +12,9 @@ _NOT_KEPT = re.compile(r'UPDATE \S+ SET "folder_names" = %s WHERE')
 _DETAILS = re.compile(
     r'UPDATE "races_runner" SET ("(name|folded_name|corrected_fields|last_point_at_drop_id'
     r'|status_stated_at|(stated_)?(status|drop_point_id|drop_seconds))" = (%s|NULL),? )+WHERE'
+    # Each new stamp has the cut-offs read again.
+    r'|UPDATE "races_recordingpoint" SET '
+    r'("(cutoff_seconds|wall_cutoff|corrected_fields)" = (%s|NULL),? )+WHERE'
 )
 _NOTED = re.compile('UPDATE "races_timingstamp"')
 _RENEWED = re.compile(r'INSERT INTO "races_timingstamp".* ON CONFLICT|DELETE FROM "races_race"')

@@ -25,6 +25,9 @@ from webapp.races.course import distances_out_of_order, out_of_order_sentence
 from webapp.races.models import Place, Race, RecordingPoint
 from webapp.races.wall_time import instant_of, on_the_wall, wall_text
 
+_CUTOFFS = {"cutoff_seconds", "cutoff_time"}
+_CUTOFF_COLUMNS = ["cutoff_seconds", "wall_cutoff", "corrected_fields"]
+
 
 class TimeOfDay(NamedTuple):
     """A cut-off without its date. Monday is 0, and no weekday means any."""
@@ -90,6 +93,9 @@ def edit_course(
         moved = [point for point, changes in changed if changes.keys() & {"km", "order"}]
         _check(course, moved, race.event.units)
         _set_clock_cutoffs(race, course, changed)
+        names = {name for _, changes in changed for name in changes}
+        is_renumbered = any(each.order != order for order, each in enumerate(course, start=1))
+        are_cutoffs_alone = names <= _CUTOFFS and not (removed or is_renumbered)
         for order, point in enumerate(course, start=1):
             changes = next((own for each, own in changed if each is point), {})
             if changes or point.order != order:
@@ -97,18 +103,20 @@ def edit_course(
                 if changes.keys() & {"name", "place_name"}:
                     shown = before[point.pk]["place_name"] if point.pk else ""
                     point.place = _place(race, point, shown, changes)
-                point.save()
+                point.save(update_fields=_CUTOFF_COLUMNS if are_cutoffs_alone else None)
         for pk, point in stored.items():
             if point.place != places[pk]:
                 follow_point(race, places[pk], point.place)
         hand_on_links(race.volunteer_links.exclude(place__in=race.points.values("place")))
         for point, changes in () if is_new else changed:
             _record(race, point, before.get(point.pk), changes)
-        # Which lap a reported bib is of turns on the rest, but on neither of these.
-        harmless = {"cutoff_seconds", "cutoff_time", "course_goes_on"}
-        if removed or any(changes.keys() - harmless for _, changes in changed):
+        # Which lap a reported bib is of turns on the rest, but on none of these.
+        if removed or names - {*_CUTOFFS, "course_goes_on"}:
             touched.course(race.pk)
-        touched.entries(race.pk)
+        elif are_cutoffs_alone:
+            touched.cutoffs(race.pk)
+        else:
+            touched.entries(race.pk)
         return [point for point, _ in edited]
 
 
@@ -157,7 +165,7 @@ def _apply(point: RecordingPoint, changes: Mapping[str, Versions]) -> None:
     for name in changes.keys() & {"km", "course_goes_on"}:
         setattr(point, name, changes[name].new)
         typed.add(name)
-    if changes.keys() & {"cutoff_seconds", "cutoff_time"}:
+    if changes.keys() & _CUTOFFS:
         elapsed = changes.get("cutoff_seconds")
         point.cutoff_seconds, point.wall_cutoff = elapsed.new if elapsed else None, ""
         typed.add("cutoff_seconds")

@@ -241,7 +241,7 @@ def settle_waiting(race: Race, sightings: QuerySet[Sighting], runner: Runner | N
 def times_changed(race: Race) -> None:
     """Brings footage and models up to date, after `webapp.races.sightings.store_sightings`."""
     with event_action(race.event_id) as touched:
-        touched.times(race.pk)
+        touched.splits(race.pk, race.points.values_list("pk", flat=True))
 
 
 def rebuild_timing(race: Race) -> None:

@@ -6,11 +6,13 @@ from dataclasses import dataclass, field
 
 from webapp.analysis.versions import follow_labels, follow_splits, follow_start
 from webapp.feeds.reads import place_mats
-from webapp.footage.derived import follow_timing
+from webapp.footage.derived import follow_entries, follow_points
+from webapp.footage.scans import rematch_race
 from webapp.races import derived
 from webapp.races.models import Race
 from webapp.races.routes import follow_route
 from webapp.races.sightings import attach_by_bib
+from webapp.races.stamps import note_changed_splits
 from webapp.stations.drops import attach_drops
 
 # Corrections come in bursts, and each would start the matching and the training over.
@@ -23,10 +25,13 @@ class _OfRace:
     starts: bool = False
     course: bool = False
     entries: bool = False
+    cutoffs: bool = False
     times: bool = False
     labels: bool = False
     runner_ids: set[int] = field(default_factory=set)
     detailed_ids: set[int] = field(default_factory=set)
+    # Where a split, its doubt or a sighting's standing has changed.
+    point_ids: set[int] = field(default_factory=set)
 
 
 class Touched:
@@ -55,6 +60,11 @@ class Touched:
         self._races[race_id].entries = True
         self.times(race_id)
 
+    def cutoffs(self, race_id: int) -> None:
+        """Forecasts depend on them, but no split, doubt or status does."""
+        self._races[race_id].cutoffs = True
+        self.labels(race_id)
+
     def details(self, race_id: int, runner_id: int) -> None:
         """A runner's details, status or drop, on which no time and no other runner depends."""
         self._races[race_id].detailed_ids.add(runner_id)
@@ -65,6 +75,11 @@ class Touched:
         """Something that these runners' splits are derived from."""
         self._races[race_id].times = True
         self._races[race_id].runner_ids.update(runner_ids)
+
+    def splits(self, race_id: int, point_ids: Iterable[int]) -> None:
+        """Splits at these points, which the caller has derived and stored itself."""
+        self._races[race_id].point_ids.update(point_ids)
+        self.times(race_id)
 
     def labels(self, race_id: int) -> None:
         """Which clips the race has, or whose they are. No video work is repeated."""
@@ -88,12 +103,15 @@ class Touched:
                     self.details(race_id, runner_id)
         touched, self._races = self._races, defaultdict(_OfRace)
         for race in (found := list(races.filter(pk__in=touched))):
-            if touched[race.pk].times:
-                _derive_timing(race, touched[race.pk])
+            _derive_timing(race, touched[race.pk])
         for race in found:
             own = touched[race.pk]
-            if own.times:
-                follow_timing(race, own.entries, _SETTLE_SECONDS)
+            if own.entries:
+                follow_entries(race)
+            if own.entries or own.cutoffs:
+                rematch_race(race, _SETTLE_SECONDS)
+            elif own.point_ids:
+                follow_points(race, own.point_ids, _SETTLE_SECONDS)
             if own.labels or own.entries:
                 follow_labels(race.pk, _SETTLE_SECONDS)
             else:
@@ -105,11 +123,17 @@ class Touched:
 def _derive_timing(race: Race, touched: _OfRace) -> None:
     if touched.zone:
         derived.follow_zone(race)
-    if touched.entries:
+    if touched.entries or touched.cutoffs:
         derived.follow_cutoffs(race)
+    if touched.cutoffs:
+        note_changed_splits(race, [], details=True)
+    if touched.entries:
         touched.course |= follow_route(race)
     if touched.starts:
         touched.runner_ids.update(derived.timed_by_the_clock(race))
     if touched.course:
         touched.runner_ids.update(derived.seen_at_places(race))
-    derived.follow_times(race, touched.runner_ids, touched.entries, touched.detailed_ids)
+    if touched.times:
+        touched.point_ids |= derived.follow_times(
+            race, touched.runner_ids, touched.entries, touched.detailed_ids
+        )

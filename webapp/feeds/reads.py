@@ -8,6 +8,7 @@ from django.db.models import Count, Max, Q, QuerySet
 
 from ml.timing.wording import words
 from webapp.feeds.models import Chip, Mat, Read
+from webapp.footage.derived import follow_points
 from webapp.races.bulk import batches, update_rows
 from webapp.races.derived import follow_times
 from webapp.races.models import Event, Race, RecordingPoint, Runner, Side, Sighting
@@ -102,7 +103,7 @@ def _remove(sighting_ids: dict[int, int]) -> RunnerIds:
         # No split may be left standing on a sighting that is deleted.
         unused.update(is_superseded=True)
     for race in Race.objects.filter(pk__in=runner_ids):
-        follow_times(race, runner_ids[race.pk], have_entries_changed=False)
+        follow_points(race, follow_times(race, runner_ids[race.pk], have_entries_changed=False), 0)
     for batch in batches(set(sighting_ids.values())):
         Sighting.objects.filter(pk__in=batch, is_superseded=True).delete()
     return runner_ids

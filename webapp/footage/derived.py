@@ -1,22 +1,43 @@
 """What follows for a race's footage from a change to its timing."""
 
+from collections.abc import Set
+
 from django.db.models import F, Q
 
 from webapp.footage.clocks import save_set_clock
 from webapp.footage.matching import match_clips
 from webapp.footage.models import Statement
-from webapp.footage.scans import race_cameras, rematch_race
-from webapp.races.models import Race
+from webapp.footage.scans import match_again, race_cameras
+from webapp.footage.visits import points_read_by
+from webapp.jobs.clock import database_now
+from webapp.jobs.models import Job
+from webapp.races.models import Camera, Race
+
+# While times stream in, a camera's job rests for this many times as long as it has run.
+_REST_MULTIPLE, _LONGEST_REST_SECONDS = 5, 30
 
 
-def follow_timing(race: Race, have_entries_changed: bool, delay_seconds: float) -> None:
-    """The quick part. Each camera's job then does the rest of `actions.rebuilding`."""
-    if have_entries_changed:
-        follow_entries(race)
-    rematch_race(race, delay_seconds)
+def follow_points(race: Race, point_ids: Set[int], delay_seconds: float) -> None:
+    """After splits or sightings have changed at these points, and nothing else has."""
+    for camera in race_cameras(race):
+        if not point_ids.isdisjoint(points_read_by(camera, race)):
+            match_again(camera, max(delay_seconds, _rest_seconds(camera)))
+
+
+def _rest_seconds(camera: Camera) -> float:
+    """A new passage or a person's word still has the camera matched at once."""
+    jobs = Job.objects.filter(kind="match_camera", arguments__camera=camera.pk)
+    began, ended = jobs.values_list("started_at", "finished_at").first() or (None, None)
+    if not began:
+        return 0
+    now = database_now()
+    ended = ended if ended and ended >= began else now
+    rest_seconds = min(_REST_MULTIPLE * (ended - began).total_seconds(), _LONGEST_REST_SECONDS)
+    return rest_seconds - (now - ended).total_seconds()
 
 
 def follow_entries(race: Race) -> None:
+    """The quick part. Each camera's job then does the rest of `actions.rebuilding`."""
     match_clips(race, race.clips.all())
     # A deleted clip may have to wait under its runner's bib, as any other does.
     renumbered = race.deletions.exclude(runner=None).exclude(bib=F("runner__bib"))

@@ -22,6 +22,8 @@ from webapp.races.models import Camera, Race, Runner, Side, Sighting, Split
 _LEAST_FORECAST_SPREAD_SECONDS = 30.0
 # How little a time on one side of a checkpoint says about the other.
 _STOP_SPREAD_SECONDS = 300.0
+# This many times at a point show when the field passes it, and later points add little.
+_ENOUGH_TIMES = 20
 
 
 @dataclass(frozen=True)
@@ -123,11 +125,34 @@ def _race_due(
         yield DueAtPoint(race.pk, point_id, arrays.runner_ids, starts + seconds, spreads, starts)
 
 
+def points_read_by(camera: Camera, race: Race) -> list[int]:
+    """The race's points whose splits and sightings have a part in matching the camera."""
+    arrays = kept_arrays(race)
+    here = list(race.points.filter(place=camera.place_id).values_list("pk", flat=True))
+    columns = np.flatnonzero(np.isin(arrays.point_ids, here))
+    # On a loop, any of a runner's splits may say which lap a passage is.
+    count = _columns_read(arrays, columns[0]) if len(columns) == 1 else None
+    return arrays.point_ids[:count].tolist()
+
+
+def _columns_read(arrays: RaceArrays, column: int) -> int:
+    """From the start to the first well-timed point at or after this one.
+
+    So the times that stream in further along the course cannot change a camera's matches.
+    """
+    race = arrays.race
+    for last in range(column, len(race.km)):
+        is_timed = ~np.isnan(np.fmin(race.in_seconds[:, last], race.out_seconds[:, last]))
+        if np.count_nonzero(is_timed & (arrays.doubts[:, last] == 0)) >= _ENOUGH_TIMES:
+            return last + 1
+    return len(race.km)
+
+
 def _forecast(arrays: RaceArrays, column: int) -> tuple[np.ndarray, np.ndarray]:
     """Each runner's arrival at a point and its spread, from their earlier splits and the field."""
-    race = arrays.trusted
+    columns = np.broadcast_to(np.arange(len(arrays.point_ids)), arrays.doubts.shape)
+    race = arrays.trusted.only(columns < _columns_read(arrays, column))
     now = float(np.nanmax(race.reached_seconds + race.start_offset_seconds[:, None]))
-    earlier = np.broadcast_to(np.arange(len(race.km)) < column, race.in_seconds.shape)
-    forecast = forecast_runners(study_field(race, now, []), race.only(earlier))
+    forecast = forecast_runners(study_field(race, now, []), race.only(columns < column))
     spreads = (forecast.late_seconds - forecast.early_seconds)[:, column] / (EARLY_SDS + LATE_SDS)
     return forecast.seconds[:, column], np.fmax(spreads, _LEAST_FORECAST_SPREAD_SECONDS)

@@ -39,26 +39,24 @@ _kept = RaceCache[RaceArrays](per_race=2)
 
 
 def race_arrays(race: Race) -> RaceArrays:
-    """Three queries, and no model object for any runner or split."""
-    fields = ("km", "climb_m", "altitude_m", "cutoff_seconds")
-    points = list(race.points.values_list("pk", "wall_cutoff", "race__event__time_zone", *fields))
+    """Four queries, and no model object for any runner or split."""
+    fields = ("km", "climb_m", "altitude_m")
+    points = list(race.points.values_list("pk", "race__event__time_zone", *fields))
     point_ids = np.array([point[0] for point in points], dtype=np.intp)
     runner_ids, offsets_seconds, gun = _starts(race)
     no_times = np.full((len(runner_ids), len(point_ids)), np.nan, order="F")
-    km, climb_m, altitude_m, cutoffs = (
-        np.array([point[3:] for point in points], dtype=float).reshape(-1, len(fields)).T
+    km, climb_m, altitude_m = (
+        np.array([point[2:] for point in points], dtype=float).reshape(-1, len(fields)).T
     )
-    # A cut-off that was given by the clock is the same instant for every wave.
-    is_from_gun = np.array([bool(point[1]) for point in points], dtype=bool)
-    hour = forecast.hour_of(gun.astimezone(ZoneInfo(points[0][2]))) if gun and points else np.nan
-    course = forecast.Course(climb_m, altitude_m, cutoffs, is_from_gun, hour)
+    hour = forecast.hour_of(gun.astimezone(ZoneInfo(points[0][1]))) if gun and points else np.nan
+    course = forecast.Course(climb_m, altitude_m, *_cutoffs(race, point_ids), hour)
     arrays = forecast.Race(no_times, no_times, km, offsets_seconds, no_times > 0, course)
     empty = RaceArrays(arrays, runner_ids, point_ids, np.zeros_like(no_times, np.int8), gun)
     return _with_splits(empty, Split.objects.filter(point__in=point_ids.tolist()), [])
 
 
 def kept_arrays(race: Race, stamp: TimingStamp | None = None) -> RaceArrays:
-    """`race_arrays`, reading only the runners whose splits have changed since the last call.
+    """`race_arrays`, reading only the cut-offs, and the runners whose splits have changed.
 
     The arrays are shared with other threads, and must not be written to.
     """
@@ -69,11 +67,26 @@ def kept_arrays(race: Race, stamp: TimingStamp | None = None) -> RaceArrays:
         if since := stamp.runners_changed_since(held):
             earlier, runner_ids = since
             changed = Split.objects.filter(runner__in=runner_ids)
-            return _with_splits(held[earlier], changed, list(runner_ids))
+            return _with_cutoffs(_with_splits(held[earlier], changed, list(runner_ids)), race)
         # The caller's race may have been read before its start was moved.
         return race_arrays(Race.objects.filter(pk=race.pk).first() or race)
 
     return _kept.get(race.pk, stamp.stamp.hex, read)
+
+
+def _cutoffs(race: Race, point_ids: Ints) -> tuple[forecast.Floats, forecast.Mask]:
+    """With whether each was given by the clock, and so is the same instant for every wave."""
+    rows = race.points.values_list("pk", "cutoff_seconds", "wall_cutoff")
+    stored = {pk: (seconds, bool(wall)) for pk, seconds, wall in rows}
+    own = [stored.get(pk, (None, False)) for pk in point_ids.tolist()]
+    seconds, is_from_gun = np.array(own, dtype=float).reshape(-1, 2).T
+    return seconds, is_from_gun > 0
+
+
+def _with_cutoffs(old: RaceArrays, race: Race) -> RaceArrays:
+    seconds, is_from_gun = _cutoffs(race, old.point_ids)
+    course = replace(old.race.course, cutoff_seconds=seconds, cutoff_is_from_gun=is_from_gun)
+    return replace(old, race=replace(old.race, given_course=course))
 
 
 def _with_splits(old: RaceArrays, stored: QuerySet[Split], cleared_ids: list[int]) -> RaceArrays:

@@ -20,19 +20,22 @@ def follow_times(
     runner_ids: Collection[int],
     have_entries_changed: bool,
     detailed_ids: Collection[int] = (),
-) -> None:
+) -> set[int]:
     """These runners' splits, then everyone's doubts, then the statuses that turn on either.
 
-    `detailed_ids` are the runners whose name or stated status has changed.
+    `detailed_ids` are the runners whose name or stated status has changed. Returns the points at
+    which a split, its doubt or a sighting's standing is now another.
     """
-    with_status = reconcile(race, runner_ids).union(detailed_ids)
+    with_status, point_ids = reconcile(race, runner_ids)
     if have_entries_changed:
         renew_stamp(race)
     elif detailed_ids:
-        note_changed_splits(race, [], statuses=True)
-    with_status.update(flag_doubts(race))
+        note_changed_splits(race, [], details=True)
+    at_finish, judged_ids = flag_doubts(race)
+    with_status.update(detailed_ids, at_finish)
     if have_entries_changed or with_status:
         follow_statuses(race, None if have_entries_changed else with_status)
+    return point_ids | judged_ids
 
 
 def follow_zone(race: Race) -> None:

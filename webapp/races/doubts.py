@@ -6,18 +6,19 @@ from ml.forecast.plausibility import judge_splits
 from webapp.races.arrays import kept_arrays
 from webapp.races.bulk import batches
 from webapp.races.models import Race, Split
+from webapp.races.splits import Changed
 from webapp.races.stamps import note_changed_splits
 
 
-def flag_doubts(race: Race) -> list[int]:
-    """Judge every split again, against the field. Returns whose doubt at the finish changed."""
+def flag_doubts(race: Race) -> Changed:
+    """Judge every split again, against the field."""
     arrays = kept_arrays(race)
     if not arrays.doubts.size:
-        return []
+        return Changed(set(), set())
     verdicts = judge_splits(arrays.race)
     differs = verdicts != arrays.doubts
     if not differs.any():
-        return []
+        return Changed(set(), set())
     for column in differs.any(axis=0).nonzero()[0]:
         at_point = Split.objects.filter(point=int(arrays.point_ids[column]))
         for doubt in Split.Doubt:
@@ -25,7 +26,8 @@ def flag_doubts(race: Race) -> list[int]:
             for runner_ids in batches(arrays.runner_ids[rows].tolist()):
                 at_point.filter(runner__in=runner_ids).update(doubt=doubt)
     note_changed_splits(race, arrays.runner_ids[differs.any(axis=1)].tolist())
-    return arrays.runner_ids[differs[:, -1]].tolist()
+    at_finish, point_ids = arrays.runner_ids[differs[:, -1]], arrays.point_ids[differs.any(axis=0)]
+    return Changed(set(at_finish.tolist()), set(point_ids.tolist()))
 
 
 def doubted_splits(race: Race) -> QuerySet[Split]:

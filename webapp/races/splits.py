@@ -49,6 +49,13 @@ class SplitValues(NamedTuple):
     confirmed: bool
 
 
+class Changed(NamedTuple):
+    # The runners whose status or drop may have to follow.
+    runner_ids: set[int]
+    # The points at which anything was written.
+    point_ids: set[int]
+
+
 @dataclass(slots=True)
 class _Report:
     """A sighting while its point and standing are worked out."""
@@ -80,13 +87,10 @@ def stated_standing(row: Mapping[str, Any]) -> int:
     return Standing.CHOSEN.value if row["ruling"] == Ruling.CHOSEN else Standing.OPEN.value
 
 
-def reconcile(race: Race, runner_ids: Collection[int]) -> set[int]:
-    """Derive these runners' laps, standings and splits afresh, and store what differs.
-
-    Returns those whose status or drop may have changed with them.
-    """
+def reconcile(race: Race, runner_ids: Collection[int]) -> Changed:
+    """Derive these runners' laps, standings and splits afresh, and store what differs."""
     points = list(race.points.all()) if runner_ids else []
-    changed, with_status = list[ChangedTime](), set[int]()
+    changed, with_status, point_ids = list[ChangedTime](), set[int](), set[int]()
     for batch in batches(runner_ids):
         rows = defaultdict(list)
         fields = ("pk", "runner", "point", "standing", *STATED, *_REPORTED)
@@ -101,16 +105,15 @@ def reconcile(race: Race, runner_ids: Collection[int]) -> set[int]:
             splits |= {(runner.pk, point_id): values for point_id, values in _splits(reports)}
             if points and _may_change_status(runner, reports, points[-1].pk):
                 with_status.add(runner.pk)
-            placed += [
-                (each.point_id, each.standing, each.row["pk"])
-                for each in reports
-                if (each.point_id, each.standing) != (each.row["point"], each.row["standing"])
-            ]
+            for each in reports:
+                if (each.point_id, each.standing) != (each.row["point"], each.row["standing"]):
+                    placed.append((each.point_id, each.standing, each.row["pk"]))
+                    point_ids.update(filter(None, (each.point_id, each.row["point"])))
         update_rows(Sighting, ["point_id", "standing"], placed)
-        changed += _store(runners, splits)
+        changed += _store(runners, splits, point_ids)
         note_changed_splits(race, list(runners))
     record_times(race, changed, points)
-    return with_status
+    return Changed(with_status, point_ids)
 
 
 def _may_change_status(runner: Runner, reports: list[_Report], finish_id: int) -> bool:
@@ -227,9 +230,12 @@ def _time_of(report: _Report | None) -> tuple[int | None, float | None]:
 
 
 def _store(
-    runners: dict[int, Runner], splits: dict[tuple[int, int], SplitValues]
+    runners: dict[int, Runner], splits: dict[tuple[int, int], SplitValues], point_ids: set[int]
 ) -> list[ChangedTime]:
-    """A split that stays keeps its id, by which pages and programs know it."""
+    """A split that stays keeps its id, by which pages and programs know it.
+
+    Adds to `point_ids` the points of those that differ.
+    """
     rows = Split.objects.filter(runner__in=runners)
     stored = {
         (runner_id, point_id): (pk, SplitValues(*values))
@@ -241,14 +247,17 @@ def _store(
     added, updated, removed, changed = [], [], [], []
     for key in stored | splits:
         (pk, old), new = stored.get(key, (0, empty)), splits.get(key, empty)
-        if pk and new is empty:
+        if new is empty:
             removed.append(pk)
         elif not pk:
             added.append((*key, Split.Doubt.NONE.value, *new))
         elif old != new:
             updated.append((*new, pk))
+        else:
+            continue
+        point_ids.add(key[1])
         times = ((old.in_seconds, new.in_seconds), (old.out_seconds, new.out_seconds))
-        for side, (before, after) in zip(Side.values, times, strict=True) if old != new else ():
+        for side, (before, after) in zip(Side.values, times, strict=True):
             if before != after:
                 changed.append(ChangedTime(runners[key[0]], key[1], side, before, after))
     for batch in batches(removed):

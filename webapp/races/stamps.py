@@ -28,10 +28,10 @@ def renew_stamp(race: Race) -> None:
 
 
 @transaction.atomic(savepoint=False)
-def note_changed_splits(race: Race, runner_ids: Collection[int], *, statuses: bool = False) -> None:
+def note_changed_splits(race: Race, runner_ids: Collection[int], *, details: bool = False) -> None:
     """Whatever writes a split calls this or `renew_stamp`, afterwards and in its transaction.
 
-    `statuses` says that a runner's name, status or drop has changed too.
+    `details` says that a cut-off, or a runner's details, status or drop, has changed too.
     """
     own, _ = TimingStamp.objects.select_for_update().get_or_create(race=race)
     recent, room = [], MOST_RECENT_RUNNERS
@@ -40,5 +40,5 @@ def note_changed_splits(race: Race, runner_ids: Collection[int], *, statuses: bo
             break
         recent.append((stamp, changed))
     own.stamp, own.recent, own.changed_at = uuid4(), recent, timezone.now()
-    own.base = uuid4() if statuses else own.base
-    own.save(update_fields=["stamp", "recent", "changed_at", *["base"] * statuses])
+    own.base = uuid4() if details else own.base
+    own.save(update_fields=["stamp", "recent", "changed_at", *["base"] * details])

@@ -63,7 +63,7 @@ def follow_statuses(race: Race, runner_ids: Collection[int] | None = None) -> No
             updates.append((*outcome, pk))
     if updates:
         update_rows(Runner, _Outcome._fields, updates)
-        note_changed_splits(race, [], statuses=True)
+        note_changed_splits(race, [], details=True)
 
 
 def reported_drops(runners: QuerySet[Runner], course: list[RecordingPoint]) -> dict[int, _Outcome]:

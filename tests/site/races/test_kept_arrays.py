@@ -12,6 +12,7 @@ from benchmarks.support.stored_race import store_times
 from benchmarks.support.tour import queries_of
 from ml.timing.model import Point
 from tests.site.support import imported
+from webapp.actions.course import PointEdit, edit_course
 from webapp.actions.races import create_race
 from webapp.actions.runners import delete_runner, edit_runner, move_runner
 from webapp.actions.times import confirm_split, type_time
@@ -48,6 +49,8 @@ def change_something(race, chance):
             confirm_split(chance.choice(Split.objects.filter(point__race=race)))
         case 5 | 6:
             record_sighting(race, point.place, runner.bib, side, "api", elapsed_seconds=seconds)
+        case 7:
+            edit_course(race, [PointEdit(point.pk, {"cutoff_seconds": seconds})])
         case _:
             type_time(runner, point, side, chance.choice([seconds, None]), None)
 
@@ -80,6 +83,6 @@ def test_after_a_typed_time_only_that_runner_is_read_again(field, monkeypatch):
     with monkeypatch.context() as another_process:
         another_process.setattr(arrays, "_kept", RaceCache(per_race=2))
         type_time(field.runners.first(), field.points.last(), "in", 16000, None)
-    _stamp, splits = queries_of(lambda: arrays.kept_arrays(field))
+    _stamp, splits, _cutoffs = queries_of(lambda: arrays.kept_arrays(field))
     assert splits.endswith('"runner_id" IN (%s)')
     assert arrays.kept_arrays(field).race.in_seconds[0, -1] == 16000
