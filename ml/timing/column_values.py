@@ -9,6 +9,7 @@ from ml.timing import wording
 from ml.timing.time_cells import LEAP_YEAR, NUMERIC_DATE, Form, parse_time, split_pair, with_year
 
 PROFILED_VALUES = 60
+_MANY_VALUES = 1000
 # A mistyped time, such as 1:75:00, still shows what its column is for.
 _TIME_SHAPE = re.compile(r"\d+(:\d+)+")
 _Item = TypeVar("_Item")
@@ -40,6 +41,12 @@ class Values:
 def spread(items: Sequence[_Item], count: int) -> Sequence[_Item]:
     """Up to about `count` items from the whole length, since files are often sorted."""
     return items[:: max(1, len(items) // count)]
+
+
+def distinct_values(cells: Sequence[str]) -> list[str]:
+    """In order. Of a long column that has many, only the first few and a spread of the rest."""
+    some = dict.fromkeys([*cells[:PROFILED_VALUES], *spread(cells, 2 * _MANY_VALUES)])
+    return list(filter(None, some if len(some) > _MANY_VALUES else dict.fromkeys(cells)))
 
 
 def most(votes: Iterable[object]) -> bool:

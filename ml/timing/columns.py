@@ -7,7 +7,7 @@ from statistics import median
 
 from ml.timing import vocabulary, wording
 from ml.timing.answers import Answers
-from ml.timing.column_values import PROFILED_VALUES, Values, most, profile, spread
+from ml.timing.column_values import PROFILED_VALUES, Values, distinct_values, most, profile, spread
 from ml.timing.details import detail_in
 from ml.timing.model import NAMES, Column, Meaning, unnamed_header
 from ml.timing.number_columns import find_times_in_numbers, looks_like_point, names_a_station
@@ -19,7 +19,7 @@ _SAMPLE_VALUES = 3
 
 
 def understand_columns(section: Section, answers: Answers) -> list[Column]:
-    distinct = [[cell for cell in dict.fromkeys(cells) if cell] for cells in section.columns]
+    distinct = list(map(distinct_values, section.columns))
     values = [
         # Under Altitude, 1500m is metres and not minutes.
         profile([cell.removesuffix("m") for cell in cells] if is_height else cells)
@@ -57,7 +57,8 @@ def understand_columns(section: Section, answers: Answers) -> list[Column]:
         if draft.is_time:
             times = filter(None, map(parse_time, spread(cells, 10)))
             seconds = [each.seconds / (60 if each.form is Form.SHORT else 1) for each in times]
-            draft.variety, draft.usual_seconds = len(cells), median(seconds or [0.0])
+            draft.usual_seconds = median(seconds or [0.0])
+            draft.cells = section.columns[draft.number - 1]
     name_points(drafts, _has_a_row_per_passage(drafts, section))
     return [
         Column(

@@ -58,13 +58,13 @@ def read_drops(table: Table, section: Section, columns: list[Column], findings: 
                 gettext('"{text}" is not an elapsed time.').format(text=cell.text[:60]),
             )
     for runner in () if table.is_own_export else table.runners:
-        if runner.status is Status.DNF and runner.splits and not runner.drop_point:
-            runner.drop_point = runner.splits[-1].point
+        if runner.status is Status.DNF and not runner.drop_point:
+            runner.drop_point = runner.last_point
     if not section.is_own_export and all(
         each.status is not Status.FINISHED for each in table.runners
     ):
         # Until someone has finished, "Not started" may mean not yet.
         absent = {runner.row: runner for runner in table.runners if runner.status is Status.DNS}
-        for number, row in zip(section.row_numbers, section.rows, strict=True):
+        for number, row in zip(section.row_numbers, section.rows, strict=True) if absent else ():
             if number in absent and "notstarted" in map(wording.phrase, row):
                 absent[number].status = Status.UNSTATED

@@ -3,18 +3,19 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
+from math import isnan
 from statistics import median, median_low
+
+import numpy as np
 
 from ml.language import gettext
 from ml.timing.answers import Answers, Findings
+from ml.timing.cells import Cells
 from ml.timing.clock import Clock, Dial, first_after, on_weekday, usual_progress
 from ml.timing.model import Given, Layout
 from ml.timing.starts import Start
-from ml.timing.table import Cells, ReadTime, Station, Table
+from ml.timing.table import ReadTime, Station, Table
 from ml.timing.time_cells import DAY, HOUR, Form, Time, format_duration
-
-# For each column of `Resolver.columns`, the seconds of the runners who have a time in it.
-Seconds = list[dict[int, float]]
 
 
 @dataclass
@@ -31,12 +32,15 @@ class Resolver:
             for cells in (station.ins, station.outs)
             if cells or (cells is station.ins and station.unreadable)
         ]
-        self.seconds: Seconds = [{} for _ in self.columns]
+        # By column and runner, and NaN where there is no time.
+        self.seconds = np.full((len(self.columns), len(self.table.runners)), np.nan)
+        # By runner: the true seconds of the start, where clock times have their dates.
+        self.origins = np.full(len(self.table.runners), np.nan)
 
-    def _times(self, runner: int) -> Iterator[tuple[int, Given, Time]]:
+    def _times(self, runner: int) -> Iterator[tuple[int, Cells, Time]]:
         for position, (_, cells) in enumerate(self.columns):
-            if (cell := cells.get(runner)) and (time := self.read(cell.text)):
-                yield position, cell, time
+            if (text := cells.texts.get(runner)) and (time := self.read(text)):
+                yield position, cells, time
 
     def _leave_out(self, position: int, runner: int, reason: str) -> None:
         station, cells = self.columns[position]
@@ -59,8 +63,10 @@ class Resolver:
         """`delays` are subtracted. If the times wrap, they have lost their whole days."""
         for position, (_, cells) in enumerate(self.columns):
             column = self.seconds[position]
-            for runner, cell in list(cells.items()):
-                time = self.read(cell.text)
+            runners, seconds = cells.plain()
+            column[runners] = seconds
+            for runner, text in cells.others():
+                time = self.read(text)
                 if time and time.form is Form.DURATION:
                     column[runner] = time.seconds
                 else:
@@ -68,13 +74,11 @@ class Resolver:
                     self._leave_out(position, runner, reason)
         if wraps:
             self._restore_days()
-        for runner, delay in delays.items():
-            for position, column in enumerate(self.seconds):
-                if runner in column and (seconds := column.pop(runner) - delay) >= 0:
-                    column[runner] = seconds
-                elif runner in self.columns[position][1]:
-                    reason = gettext('"{text}" at {point} is before the runner\'s start.')
-                    self._leave_out(position, runner, reason)
+        self.seconds[:, list(delays)] -= list(delays.values())
+        for position, runner in np.argwhere(self.seconds < 0).tolist():
+            self.seconds[position, runner] = np.nan
+            reason = gettext('"{text}" at {point} is before the runner\'s start.')
+            self._leave_out(position, runner, reason)
 
     def _restore_days(self) -> None:
         sentence = gettext("Times that fall back to zero are read as passing 24 hours.")
@@ -82,12 +86,13 @@ class Resolver:
         usual = self._usual_progress(dict.fromkeys(self.table.sample, 0.0))
         for runner in range(len(self.table.runners)):
             dial = Dial(0.0, DAY)
-            for column, usual_seconds in zip(self.seconds, usual, strict=True):
-                if runner in column:
-                    column[runner] = first_after(
-                        column[runner], max(dial.earliest(usual_seconds), 0.0)
-                    )
-                    dial.passed(column[runner], usual_seconds)
+            row = self.seconds[:, runner].tolist()
+            for position, usual_seconds in enumerate(usual):
+                if not isnan(row[position]):
+                    earliest = max(dial.earliest(usual_seconds), 0.0)
+                    row[position] = first_after(row[position], earliest)
+                    dial.passed(row[position], usual_seconds)
+            self.seconds[:, runner] = row
 
     def as_legs(self, ends_with_total: bool) -> None:
         """A leg after a missed point covers the gap, unless the runner's total says otherwise.
@@ -111,7 +116,7 @@ class Resolver:
             total = about.total_seconds if finish.first_cell(runner) else None
             if ends_with_total and finish.first_cell(runner):
                 position = max(legs)
-                self.seconds[position][runner] = legs.pop(position)
+                self.seconds[position, runner] = legs.pop(position)
                 total = None
             adds_up = not total or abs(sum(legs.values()) - total) <= 2 * len(legs)
             lost = [
@@ -130,9 +135,9 @@ class Resolver:
             for position, leg in legs.items():
                 elapsed += leg
                 if not lost or position < lost[0]:
-                    self.seconds[position][runner] = elapsed
+                    self.seconds[position, runner] = elapsed
                 elif total and total >= sum(legs.values()) and position > lost[-1]:
-                    self.seconds[position][runner] = total - (sum(legs.values()) - elapsed)
+                    self.seconds[position, runner] = total - (sum(legs.values()) - elapsed)
                 else:
                     self._leave_out(
                         position,
@@ -154,7 +159,9 @@ class Resolver:
             start = starts[runner]
             dial = Dial(start.wall_seconds, self.dial_seconds)
             last_true, last_usual = start.true_seconds, None
-            for position, cell, time in self._times(runner):
+            if start.is_dated:
+                self.origins[runner] = start.true_seconds
+            for position, cells, time in self._times(runner):
                 usual_leg = usual[position] - (last_usual or 0.0)
                 wall = time.seconds
                 if time.form is not Form.DATED:
@@ -178,7 +185,7 @@ class Resolver:
                     moments = clock.true_seconds(wall, time.utc_offset_seconds)
                     true = moments[0]
                     if len(moments) > 1:
-                        true = self._likelier(moments, last_true, usual_leg, cell)
+                        true = self._likelier(moments, last_true, usual_leg, cells[runner])
                 if true < start.true_seconds:
                     self._leave_out(
                         position,
@@ -187,11 +194,8 @@ class Resolver:
                     )
                     continue
                 if start.is_dated:
-                    text, row, column, _ = cell
-                    self.columns[position][1][runner] = Given(
-                        text, row, column, clock.instant(true)
-                    )
-                self.seconds[position][runner] = true - start.true_seconds
+                    cells.instants[runner] = clock.instant(true)
+                self.seconds[position, runner] = true - start.true_seconds
                 if last_usual is None:
                     arrivals = [*arrivals[-2:], wall]
                     if len(self.table.stations) == 1:  # the day is the log's, and not the start's

@@ -43,9 +43,9 @@ def read_entrants(
     time_meanings = (Meaning.TIME_IN, Meaning.TIME_OUT, Meaning.TOTAL)
     times = [column.number - 1 for column in columns if column.meaning in time_meanings]
     bibs, waves = (cells_of(section, columns, each) for each in (Meaning.BIB, Meaning.WAVE))
-    read_bib, read_name = cache(bib_in), cache(_name)
-    if section.is_own_export:
-        read_bib, read_name = cache(wording.tidy), cache(lambda parts: wording.tidy(parts[1]))
+    read_bib, read_name = (wording.tidy, _own_name) if section.is_own_export else (bib_in, _name)
+    if has_a_row_per_passage:
+        read_bib, read_name = cache(read_bib), cache(read_name)
     needs_bib = bib_column is not None and not section.is_own_export
     names = zip(*_name_parts(section, columns), strict=True)
     spellings: dict[tuple[str, str], str] = {}
@@ -67,7 +67,7 @@ def read_entrants(
         if bib or has_a_row_per_passage:
             position = positions.setdefault((race, bib, "" if bib else name), position)
         if position == len(runners):
-            runners.append(Runner(bib, name, race=race, wave=wording.tidy(wave), row=row))
+            runners.append(Runner(bib, name, race=race, wave=wave and wording.tidy(wave), row=row))
         elif name and name != (runner := runners[position]).name:
             if runner.name:
                 sentence = gettext("Bib {bib} is {name} here but {runner} in row {row}.").format(
@@ -85,6 +85,9 @@ def read_entrants(
 
 def _ask_about_leading_zeros(runners: list[Runner], findings: Findings) -> None:
     """Unless their names show that they are two."""
+    bibs = " ".join(runner.bib for runner in runners)
+    if wording.unpadded(bibs) == bibs:
+        return
     first: dict[tuple[str, str], Runner] = {}
     for runner in runners:
         other = first.setdefault((runner.race, wording.unpadded(runner.bib)), runner)
@@ -94,10 +97,10 @@ def _ask_about_leading_zeros(runners: list[Runner], findings: Findings) -> None:
 
 
 def bib_in(cell: str) -> str:
-    if match := _DRESSED_BIB.fullmatch(cell):
-        return match[1] or match[2]
     if cell.isdigit():
         return wording.fold(cell)  # full-width digits are the same bib
+    if match := _DRESSED_BIB.fullmatch(cell):
+        return match[1] or match[2]
     is_note = cell.count(" ") > 1
     is_nothing = wording.is_placeholder(cell) or _SPREADSHEET_ERROR.fullmatch(cell)
     return "" if is_note or is_nothing else wording.tidy(cell)
@@ -105,6 +108,10 @@ def bib_in(cell: str) -> str:
 
 def _name(parts: tuple[str, ...]) -> str:
     return wording.tidy(" ".join(parts)).strip(_SEX_SIGNS)
+
+
+def _own_name(parts: tuple[str, ...]) -> str:
+    return wording.tidy(parts[1])
 
 
 def _name_parts(section: Section, columns: list[Column]) -> list[Sequence[str]]:

@@ -59,8 +59,9 @@ def read_sheets(data: bytes, encoding: str = "") -> list[Sheet]:
     used = encoding or _detected_encoding(data)
     text = data.decode(used, "replace").replace("\0", "").removeprefix("\ufeff")
     # Text pasted from a chat brings its code fence along. The lines stay, to keep their numbers.
-    text = re.sub(r"\A(\s*)```.*", r"\1", text)
-    text = re.sub(r"(?<=[\r\n])```\s*\Z", "", text)
+    if "```" in text:
+        text = re.sub(r"\A(\s*)```.*", r"\1", text)
+        text = re.sub(r"(?<=[\r\n])```\s*\Z", "", text)
     tables: Mapping[str, list[list[str]] | str] = {"": text}
     if start := _JSON_START.match(text):
         tables = json_tables("\n" * start[1].count("\n") + text[start.end(1) :])

@@ -6,6 +6,7 @@ Runners go forward, at a human pace, within reach of the cut-offs, and end at th
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from enum import Enum, auto
+from itertools import compress
 from typing import NamedTuple
 
 from ml.language import gettext
@@ -13,6 +14,7 @@ from ml.timing import wording
 from ml.timing.answers import Answers, Findings
 from ml.timing.model import Point, Runner
 from ml.timing.time_cells import DAY, format_duration
+from ml.timing.times import seconds_of
 
 # From a racing wheelchair to a walk with sleep. The range is narrower than the 60 between units.
 FASTEST_SECONDS_PER_KM, SLOWEST_SECONDS_PER_KM = 80, 45 * 60
@@ -148,7 +150,10 @@ def report_too_fast(runners: list[Runner], course: list[Point], findings: Findin
     """Single times that nobody could run are kept, for the review, and named here."""
     kms = {point.name: point.km for point in course if point.km}
     least = {name: km * FASTEST_SECONDS_PER_KM for name, km in kms.items()}
-    for runner in runners if least else ():
+    if not least:
+        return
+    are_too_fast = seconds_of(runners, list(least)).arrived < list(least.values())
+    for runner in compress(runners, are_too_fast.any(axis=1)):
         for point, seconds, _, cell, _ in runner.splits:
             if seconds and cell and seconds < least.get(point, 0):
                 sentence = gettext(

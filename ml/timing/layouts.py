@@ -1,6 +1,7 @@
 """Brings a section of any layout into a table of runners and stations."""
 
 from collections.abc import Sequence
+from itertools import compress
 
 from ml.language import gettext
 from ml.timing import wording
@@ -12,7 +13,7 @@ from ml.timing.passages import read_labelled, read_long
 from ml.timing.point_columns import SIDES
 from ml.timing.sections import Section
 from ml.timing.table import ReadTime, Recorder, Station, Table
-from ml.timing.time_cells import DAY, Form, parse_time
+from ml.timing.time_cells import DAY, Form, parse_time, split_pair
 
 
 def layout_of(section: Section, columns: list[Column], answers: Answers) -> Layout:
@@ -57,9 +58,19 @@ def read_table(
     table = Table(layout, runners, is_own_export=section.is_own_export)
     recorder = Recorder(runners, answers, findings, has_a_row_per_passage)
 
+    is_kept = [owner is not None for owner in owners]
+    is_each_row_a_runner, rows = sum(is_kept) == len(runners), [each.row for each in runners]
+
     def record_column(station: Station, column: Column) -> None:
         is_out = column.meaning is Meaning.TIME_OUT
-        cells = section.columns[column.number - 1]
+        cells, side = section.columns[column.number - 1], station.outs if is_out else station.ins
+        # Then no two cells can meet, unless one holds both an in and an out.
+        if is_each_row_a_runner and not side:
+            texts = cells if len(cells) == len(rows) else list(compress(cells, is_kept))
+            side.fill(texts, rows, column.number)
+            if not any(split_pair(text) for _, text in side.others()):
+                return
+            side.fill((), rows, column.number)
         for owner, text, row in zip(owners, cells, section.row_numbers, strict=True):
             if text and owner is not None:
                 recorder.record(station, is_out, owner, Given(text, row, column.number))

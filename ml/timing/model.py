@@ -1,6 +1,7 @@
 """What a timing file says, once it has been read."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
@@ -128,13 +129,15 @@ class Runner:
     wave: str = ""
     start_at: datetime | None = None
     start_offset_seconds: float | None = None
-    splits: tuple[Split, ...] = ()
+    splits: Sequence[Split] = ()
     total_seconds: float | None = None
     drop_point: str = ""
     drop_seconds: float | None = None
     row: int = 0
     # By the value of each of `DETAILS` that the file gives. The sex is F, M or X.
     details: dict[str, str | int] = field(default_factory=dict)
+    # That of the last of `splits`, for a runner who was read from a file.
+    last_point: str = ""
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,7 +1,9 @@
 """Groups the columns of times into points, each with an in and perhaps an out."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 
 from ml.timing import vocabulary, wording
@@ -20,8 +22,13 @@ class Draft:
     point: str = ""
     is_own: bool = False  # has the header of our own exports
     is_told: bool = False  # the user gave its meaning
-    variety: int = 0  # how many different cells it has
+    cells: Sequence[str] = ()
     usual_seconds: float = 0.0
+
+    @cached_property
+    def variety(self) -> int:
+        """How many different cells it has."""
+        return len(set(self.cells) - {""})
 
     @property
     def is_time(self) -> bool:

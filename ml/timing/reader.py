@@ -50,6 +50,7 @@ _NO_ANSWERS = Answers()
 _DATED_MEANINGS = (*SIDES, Meaning.TOTAL, Meaning.START_TIME, Meaning.DATE, Meaning.CUTOFF)
 _OF_A_COURSE = {Meaning.CUTOFF, Meaning.CLIMB, Meaning.ALTITUDE}
 _JUDGED_RUNNERS = 100
+_SAMPLED_ROWS = 2000
 _FIRST_ROWS = 5
 
 
@@ -147,7 +148,9 @@ def _judged_reading(
     if not knows_the_runners(section, columns, answers, findings):
         return TimingFile(Layout.WIDE, None, [], [], columns, [], [], [])
     dated = (
-        section.columns[each.number - 1] for each in columns if each.meaning in _DATED_MEANINGS
+        spread(section.columns[each.number - 1], _SAMPLED_ROWS)
+        for each in columns
+        if each.meaning in _DATED_MEANINGS
     )
     about_dates = Findings()
     parse = cell_parser(list(filter(None, dict.fromkeys(chain(*dated)))), answers, about_dates)
@@ -283,7 +286,7 @@ def _without_unused(
 
 def _without_bypassed(points: list[Point], table: Table) -> list[Point]:
     """In a table of several races, a point that all of one race went past is another race's."""
-    visited = {split.point for runner in table.runners for split in runner.splits}
+    visited = {station.name for station in table.stations if station.ins or station.outs}
     last = max((place for place, point in enumerate(points) if point.name in visited), default=0)
     return [each for each in points[:last] if each.name in visited] + points[last:]
 

@@ -4,11 +4,13 @@ An unquoted comma does that, and once a spreadsheet has saved the file, only the
 """
 
 from dataclasses import replace
+from itertools import compress
 from statistics import median
 
 from ml.timing.column_values import spread
 from ml.timing.model import Runner
 from ml.timing.sections import Section
+from ml.timing.times import seconds_of
 
 _SAMPLED_RUNNERS = 300
 # A runner takes about the same multiple of the usual time to every point. This bounds the ratio
@@ -23,6 +25,17 @@ def _seconds_by_column(runner: Runner) -> dict[int, float]:
         for seconds, cell in zip(split[1:3], split[3:5], strict=True)
         if seconds and cell
     }
+
+
+def _lack_the_first_time(runners: list[Runner], column: int) -> list[bool]:
+    point, side = next(
+        (split.point, side)
+        for runner in spread(runners, _SAMPLED_RUNNERS)
+        for split in runner.splits
+        for side, cell in enumerate(split[3:5])
+        if cell and cell.column == column
+    )
+    return (~(seconds_of(runners, [point])[side][:, 0] > 0)).tolist()
 
 
 def shifted_rows(runners: list[Runner]) -> dict[int, int]:
@@ -46,8 +59,8 @@ def shifted_rows(runners: list[Runner]) -> dict[int, int]:
         return max(multiples) / min(multiples) if len(multiples) > 1 else 1.0
 
     found = {}
-    for runner in runners:
-        if runner.splits and min(row := _seconds_by_column(runner), default=0) == columns[0] + 1:
+    for runner in compress(runners, _lack_the_first_time(runners, columns[0])):
+        if min(row := _seconds_by_column(runner), default=0) == columns[0] + 1:
             as_given, moved = unsteadiness(row, 0), unsteadiness(row, 1)
             if as_given > max(_STEADY, moved**2) and moved < _STEADY:
                 found[runner.row] = columns[0]

@@ -4,20 +4,24 @@ from collections import Counter
 from dataclasses import replace
 from datetime import UTC
 
+import numpy as np
+
 from ml.errors import InputError
 from ml.language import gettext
 from ml.timing import notation, short_times, starts, wording
 from ml.timing.answers import Answers, Findings
+from ml.timing.cells import Cells
 from ml.timing.clock import Clock
 from ml.timing.clock_or_elapsed import starts_are_offsets
 from ml.timing.column_values import many, most
 from ml.timing.elapsed import Resolver
 from ml.timing.entrants import set_status
 from ml.timing.evidence import Evidence
-from ml.timing.model import Layout, Point, Runner, Split, Status, TimeKind
+from ml.timing.model import Layout, Point, Runner, Status, TimeKind
 from ml.timing.table import ReadTime, Station, Table
 from ml.timing.time_cells import DAY, Form, format_duration
 from ml.timing.time_kind import ends_with_total, settle_kind
+from ml.timing.times import PointTimes, Splits, Times
 
 # A total within this of the last split is that split again, perhaps from the gun and not the mat.
 _SAME_FINISH_SECONDS = 60
@@ -55,8 +59,8 @@ def read_splits(
         _drop_zeros(table, read)
         if not short_unit:
             short_times.ask_about_short_times(table, parse, findings)
-    for position, cell in table.total.ins.items():
-        if (time := read(cell.text)) and time.form is Form.DURATION:
+    for position, text in table.total.ins.texts.items():
+        if (time := read(text)) and time.form is Form.DURATION:
             table.runners[position].total_seconds = time.seconds or None
 
     lacks_am_and_pm = kind is TimeKind.CLOCK and evidence.fits_a_twelve_hour_dial
@@ -78,8 +82,8 @@ def read_splits(
         delays = _late_starts(table, read, answers, findings) if has_offsets else {}
         resolver.as_elapsed(delays, wraps=evidence.wraps and not table.is_own_export)
     _give_names(table, answers)
-    _set_splits(table, resolver, read, kind)
-    _use_totals(table, is_finish_list, answers, findings)
+    times = _set_splits(table, resolver, read, kind)
+    _use_totals(table, times, is_finish_list, answers, findings)
     return kind
 
 
@@ -110,9 +114,9 @@ def _drop_what_is_no_time(
     keeps_zero = table.is_own_export or wording.is_start(station.name)
     for cells in (station.ins, station.outs):
         timeless = [
-            (runner, cell)
-            for runner, cell in cells.items()
-            if not read(cell.text) or (cell.text == "0" and not keeps_zero)
+            (runner, cells[runner])
+            for runner, text in cells.others()
+            if not read(text) or (text == "0" and not keeps_zero)
         ]
         for runner, cell in timeless:
             del cells[runner]
@@ -134,9 +138,9 @@ def _drop_zeros(table: Table, read: ReadTime) -> None:
     """Timers write 0:00:00 for a point that was not reached."""
     for station in table.stations:
         for cells in (station.ins, station.outs):
-            zeros = [
-                each for each, cell in cells.items() if (t := read(cell.text)) and not t.seconds
-            ]
+            runners, seconds = cells.plain()
+            zeros = runners[seconds == 0].tolist()
+            zeros += [each for each, text in cells.others() if (t := read(text)) and not t.seconds]
             for runner in zeros:
                 del cells[runner]
 
@@ -168,84 +172,87 @@ def _give_names(table: Table, answers: Answers) -> None:
         station.name = name
 
 
-def _set_splits(table: Table, resolver: Resolver, read: ReadTime, kind: TimeKind) -> None:
-    splits: list[list[Split]] = [[] for _ in table.runners]
+def _set_splits(table: Table, resolver: Resolver, read: ReadTime, kind: TimeKind) -> Times:
+    times, nothing = Times(resolver.origins), np.full(len(table.runners), np.nan)
     if start := table.start_point:
-        for runner in start.ins.keys() | start.outs.keys():
+        waits = np.array([nothing, nothing])
+        for runner in {*start.ins, *start.outs}:
             given = [cells.get(runner) for cells in (start.ins, start.outs)]
-            times = [cell and read(cell.text) for cell in given]
-            first = min(time.seconds for time in times if time)
-            waited = [time.seconds - first if time else None for time in times]
+            own = [cell and read(cell.text) for cell in given]
+            first = min(time.seconds for time in own if time)
+            waits[:, runner] = [time.seconds - first if time else np.nan for time in own]
             if kind is TimeKind.CLOCK and given[0]:
-                given[0] = given[0]._replace(instant=table.runners[runner].start_at)
-            splits[runner].append(Split(start.name, waited[0], waited[1], given[0], given[1]))
-    seconds = {
-        id(cells): {runner: round(each, 3) if each % 1 else each for runner, each in column.items()}
-        for (_, cells), column in zip(resolver.columns, resolver.seconds, strict=True)
-    }
-    for station in table.stations:
-        name, ins, outs = station.name, station.ins, station.outs
-        in_seconds, out_seconds = seconds.get(id(ins), {}), seconds.get(id(outs), {})
-        for runner in ins.keys() | outs.keys():
-            splits[runner].append(
-                Split(
-                    name,
-                    in_seconds.get(runner),
-                    out_seconds.get(runner),
-                    ins.get(runner),
-                    outs.get(runner),
-                )
-            )
-    for about, own in zip(table.runners, splits, strict=True):
-        about.splits = tuple(own)
+                start.ins.instants[runner] = table.runners[runner].start_at
+        times.points.append(PointTimes(start.name, waits[0], waits[1], start.ins, start.outs))
+    # NumPy rounds a few halves the other way, so it only finds those that need rounding.
+    is_finer = abs(resolver.seconds.round(3) - resolver.seconds) > 0
+    resolver.seconds[is_finer] = [round(each, 3) for each in resolver.seconds[is_finer].tolist()]
+    seconds = dict(zip((id(cells) for _, cells in resolver.columns), resolver.seconds, strict=True))
+    for each in table.stations:
+        in_seconds, out_seconds = (seconds.get(id(side), nothing) for side in (each.ins, each.outs))
+        times.points.append(PointTimes(each.name, in_seconds, out_seconds, each.ins, each.outs))
+    last = np.zeros(len(table.runners), np.intp)
+    for number, at in enumerate(times.points, start=1):
+        last[at.ins.runners()] = last[at.outs.runners()] = number
+    names = ["", *(at.point for at in times.points)]
+    for position, (about, number) in enumerate(zip(table.runners, last.tolist(), strict=True)):
+        about.splits, about.last_point = Splits(times, position), names[number]
     if start:
         table.stations.insert(0, start)
+    return times
 
 
-def _last_seconds(runner: Runner) -> float:
-    return max((split.in_seconds or split.out_seconds or 0 for split in runner.splits), default=0)
+def _last_seconds(times: Times) -> list[float]:
+    """By runner, the greatest of their splits."""
+    latest = np.zeros(len(times.origins))
+    for at in times.points:
+        latest = np.fmax(latest, np.where(at.in_seconds > 0, at.in_seconds, at.out_seconds))
+    return latest.tolist()
 
 
-def _is_past_last_split(runner: Runner) -> bool:
-    return (runner.total_seconds or 0) > _last_seconds(runner) + _SAME_FINISH_SECONDS
-
-
-def _use_totals(table: Table, is_finish_list: bool, answers: Answers, findings: Findings) -> None:
+def _use_totals(
+    table: Table, times: Times, is_finish_list: bool, answers: Answers, findings: Findings
+) -> None:
     """The total is the finish where no point is, and it shows who finished."""
-    finish = table.stations[-1]
+    finish, last_seconds = table.stations[-1], _last_seconds(times)
+
+    def is_past_last_split(position: int) -> bool:
+        total_seconds = table.runners[position].total_seconds or 0
+        return total_seconds > last_seconds[position] + _SAME_FINISH_SECONDS
+
     totalled = {each: runner for each, runner in enumerate(table.runners) if runner.total_seconds}
     # Someone who stopped earlier may have their last time as their total, which shows nothing.
-    at_last_point = {
-        each: runner
-        for each, runner in totalled.items()
-        if runner.splits and runner.splits[-1].point == finish.name
-    }
-    witnesses = [each for each in (at_last_point or totalled).values() if each.status != Status.DNF]
-    if not wording.is_finish(finish.name) and most(map(_is_past_last_split, witnesses)):
+    at_last_point = {each: r for each, r in totalled.items() if r.last_point == finish.name}
+    witnesses = [each for each, r in (at_last_point or totalled).items() if r.status != Status.DNF]
+    if not wording.is_finish(finish.name) and most(map(is_past_last_split, witnesses)):
         finish = table.total
         finish.name = answers.point_names.get(finish.name, finish.name)
         table.stations.append(finish)
+        in_seconds, out_seconds = np.full((2, len(table.runners)), np.nan)
+        times.points.append(
+            at := PointTimes(finish.name, in_seconds, out_seconds, Cells(), Cells())
+        )
         for position, runner in totalled.items():
             has_stopped = runner.status is Status.DNF and position not in at_last_point
-            if not has_stopped and runner.total_seconds != _last_seconds(runner):
-                cell = finish.ins[position]
-                runner.splits += (Split(finish.name, runner.total_seconds, None, cell),)
+            if not has_stopped and runner.total_seconds != last_seconds[position]:
+                at.ins[position], in_seconds[position] = finish.ins[position], runner.total_seconds
+                runner.last_point = finish.name
+        last_seconds = _last_seconds(times)
     # In live standings, everyone's total is their time at the last point that they have passed.
-    short_of_it = [
-        each
-        for each in table.runners
-        if each.splits and each.splits[-1].point != finish.name and each.status != Status.DNF
-    ]
-    is_live = most(each.total_seconds and not _is_past_last_split(each) for each in short_of_it)
+    is_live = most(
+        runner.total_seconds and not is_past_last_split(position)
+        for position, runner in enumerate(table.runners)
+        if runner.last_point not in ("", finish.name) and runner.status != Status.DNF
+    )
     is_finish = wording.is_finish(finish.name) or "finish" in wording.words(finish.name)[-1:]
     is_finish |= not table.may_be_a_station and (is_finish_list or (bool(totalled) and not is_live))
     if table.is_own_export or not is_finish:
         return
-    for runner in table.runners:
-        if runner.splits and runner.splits[-1].point == finish.name:
+    for position, runner in enumerate(table.runners):
+        if runner.last_point == finish.name:
             if runner.total_seconds or not totalled:
                 set_status(runner, Status.FINISHED)
-        elif runner.total_seconds and not runner.status and _is_past_last_split(runner):
+        elif runner.total_seconds and not runner.status and is_past_last_split(position):
             sentence = gettext(
                 "Bib {bib} has a total of {total_seconds} but no time at {finish}."
             ).format(
@@ -265,12 +272,12 @@ def read_points(
     if kind is None:
         _give_names(table, answers)
     closing = Runner("cut-off")
-    stations = [
-        Station(station.name, station.header, station.km, ins={0: station.cutoff})
-        for station in table.stations
-        if station.cutoff and any(map(str.isdigit, station.cutoff.text))
-        if table.is_own_export or not wording.is_start(station.name)
-    ]
+    stations = []
+    for each in table.stations:
+        may_close = table.is_own_export or not wording.is_start(each.name)
+        if may_close and each.cutoff and any(map(str.isdigit, each.cutoff.text)):
+            stations.append(Station(each.name, each.header, each.km))
+            stations[-1].ins[0] = each.cutoff
     if stations:
         if kind:
             answers = replace(answers, time_kind=kind if kind is TimeKind.CLOCK else "elapsed")

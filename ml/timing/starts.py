@@ -27,10 +27,10 @@ def own_starts(
     table: Table, read: ReadTime, clock: Clock, answers: Answers, findings: Findings
 ) -> dict[int, Start]:
     """The starts that are given for a runner or their wave, which are also set on the runners."""
-    gun = _gun(clock, answers)
+    gun, stations = _gun(clock, answers), filter(None, (table.start_point, table.own_starts))
     times = {
         position: time
-        for position in range(len(table.runners))
+        for position in sorted({each for at in stations for each in (*at.ins, *at.outs)})
         if (cell := table.start_cell(position)) and (time := read(cell.text))
     }
     usual = Counter(time.seconds for time in times.values()).most_common(1)

@@ -6,14 +6,13 @@ from functools import cached_property
 
 from ml.language import gettext
 from ml.timing.answers import Answers, Findings
+from ml.timing.cells import Cells
 from ml.timing.column_values import spread
 from ml.timing.model import Given, Layout, Runner
 from ml.timing.time_cells import Time, parse_time, split_pair
 
 _SAMPLED_RUNNERS = 300
 
-# The cells of one column of times, by the runner's position in `Table.runners`.
-Cells = dict[int, Given]
 ReadTime = Callable[[str], Time | None]
 
 
@@ -27,8 +26,8 @@ class Station:
     cutoff: Given | None = None
     climb_m: float | None = None
     altitude_m: float | None = None
-    ins: Cells = field(default_factory=dict)
-    outs: Cells = field(default_factory=dict)
+    ins: Cells = field(default_factory=Cells)
+    outs: Cells = field(default_factory=Cells)
     unreadable: set[int] = field(default_factory=set)  # runners with a bad cell here
     column: int = 0  # the number of its first column, if it has columns of its own
 
@@ -57,8 +56,9 @@ class Table:
 
     def times(self, station: Station, read: ReadTime) -> dict[int, Time]:
         """The sample's first readable time at a station, by runner."""
-        cells = ((runner, station.first_cell(runner)) for runner in self.sample)
-        return {runner: time for runner, cell in cells if cell and (time := read(cell.text))}
+        ins, outs = station.ins.texts, station.outs.texts
+        texts = ((runner, ins.get(runner) or outs.get(runner)) for runner in self.sample)
+        return {runner: time for runner, text in texts if text and (time := read(text))}
 
     def cells(self) -> Iterator[Given]:
         """Every cell at a point, and every total."""
@@ -90,7 +90,10 @@ class Recorder:
             self._put(station, station.outs if is_out else station.ins, runner, cell)
 
     def _put(self, station: Station, cells: Cells, runner: int, cell: Given) -> None:
-        held = cells.setdefault(runner, cell)
+        if runner not in cells.texts:
+            cells[runner] = cell
+            return
+        held = cells[runner]
         if held.text == cell.text:
             return
         held_time, time = parse_time(held.text), parse_time(cell.text)

@@ -1,9 +1,13 @@
+import math
+import random
+import re
 from datetime import UTC, datetime, timedelta
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from ml.timing.cells import plain_seconds
 from ml.timing.time_cells import Form, format_duration, parse_time, split_pair
 
 ten_days = st.integers(0, 10 * 86400)
@@ -112,3 +116,22 @@ def test_it_splits_a_pair():
     assert split_pair("Sat 8:06AM / --:--") == ("Sat 8:06AM", "--:--")
     assert split_pair("--:---08:11:00") == ("--:--", "08:11:00")
     assert split_pair("2024-06-01T10:00:00-07:00") is None
+
+
+def test_a_column_read_at_once_agrees_with_its_cells_read_one_by_one():
+    chance = random.Random(0)
+
+    def text():
+        parts = [f"{chance.randrange(10 ** chance.randint(1, 5))}", *[""] * 3]
+        parts[1:3] = (f":{chance.randrange(65):02}" for _ in range(2))
+        parts[3] = chance.choice(["", ".", ","]) + "".join(chance.choices("0123456789", k=10))
+        whole = "".join(parts[:3]) + parts[3][: chance.choice([0, chance.randrange(12)])]
+        at = chance.randrange(2 * len(whole))
+        return whole[:at] + chance.choice(["", "", ":", "é", "/", "5", " "]) + whole[at + 1 :]
+
+    texts = ["", ":", "DNF", *(text() for _ in range(3000)), "1:"]
+    for cell, seconds in zip(texts, plain_seconds(texts).tolist(), strict=True):
+        if re.fullmatch(r"\d{1,4}:[0-5]\d:[0-5]\d([.,]\d{1,9})?", cell):
+            assert parse_time(cell) == (Form.DURATION, seconds, None, ())
+        else:
+            assert math.isnan(seconds), cell
