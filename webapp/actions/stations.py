@@ -4,6 +4,7 @@ A request only checks its entries and puts them in the inbox. Another thread sto
 that needs the event's lock, which an import or an erasure may hold for a minute.
 """
 
+import time
 from collections.abc import Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import suppress
@@ -37,7 +38,9 @@ from webapp.stations.models import NOTE_LENGTH, Closure, Contact, Drop, Entry, N
 # A phone's corrected clock is wrong by at most the time that one answer took to reach it.
 CLOCK_TOLERANCE = timedelta(minutes=1)
 # Mostly the entries are stored within this time, and their receipts can then name the lap.
-_WAIT_SECONDS = 0.3
+_WAIT_SECONDS = 0.2
+# By event: since when its thread has been at one round of storing.
+_busy_since: dict[int, float] = {}
 
 
 @dataclass(frozen=True)
@@ -56,7 +59,10 @@ def accept(
     if good or is_contact:
         contact_at = timezone.now() if is_contact else None
         inbox.put(race.event_id, Batch(race.pk, place.pk, good, user_id, caller(), contact_at))
-        wait([_apply_soon(race.event_id)], _WAIT_SECONDS if good else 0)
+        # A thread that has been held up for so long already is waiting for an import or the like.
+        now = time.monotonic()
+        is_held_up = now - _busy_since.get(race.event_id, now) > _WAIT_SECONDS
+        wait([_apply_soon(race.event_id)], _WAIT_SECONDS if good and not is_held_up else 0)
     points = {}
     if good and place.points.filter(race=race).count() > 1:
         stored = Entry.objects.filter(place=place, key__in=[typed.key for typed in good])
@@ -232,7 +238,11 @@ def _apply_soon(event_id: int) -> Future[None]:
 
 
 def _apply_or_leave(event_id: int) -> None:
-    for paths in inbox.waiting(event_id):
-        with outlasting_errors("Storing a station's entries"):
-            _apply(event_id, paths)
+    _busy_since[event_id] = time.monotonic()
+    try:
+        for paths in inbox.waiting(event_id):
+            with outlasting_errors("Storing a station's entries"):
+                _apply(event_id, paths)
+    finally:
+        _busy_since.pop(event_id, None)
     connection.close()

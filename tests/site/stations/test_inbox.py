@@ -1,6 +1,7 @@
 """Entries that have been acknowledged while the database was busy."""
 
 import os
+import time
 from concurrent.futures import Future
 
 import pytest
@@ -47,6 +48,16 @@ def test_an_entry_is_acknowledged_without_a_write_or_a_lock(send, apply, race):
     assert Split.objects.get().in_seconds == 36000 and Contact.objects.exists()
     assert race.changes.get(kind="split").who == "editor@example.org"
     assert inbox.waiting_event_ids() == set()
+
+
+def test_nobody_waits_for_a_thread_that_is_held_up(send, race, monkeypatch):
+    waits = []
+    monkeypatch.setattr(stations, "_WAIT_SECONDS", 60)
+    monkeypatch.setattr(stations, "wait", lambda _, seconds: waits.append(seconds))
+    send()
+    monkeypatch.setitem(stations._busy_since, race.event_id, time.monotonic() - 61)
+    send("b")
+    assert waits == [60, 0]
 
 
 def test_a_bad_entry_is_refused_at_once(send):
