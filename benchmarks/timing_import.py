@@ -26,6 +26,7 @@ from webapp.timing.reading import File
 from webapp.timing.undo import undo_import
 
 POINTS = 25
+NEW_TIMES = 50
 RUNNER_COUNTS = (2_500, 25_000)
 
 
@@ -53,22 +54,46 @@ def timing_file(runners: int, seed: int = 0) -> bytes:
 def measure(runners: int) -> dict[str, Any]:
     event = Team.objects.create(name="Team").events.create(name="Event")
     race, theirs = (event.races.create(name=name) for name in ("Ours", "Theirs"))
-    file = File("splits.csv", timing_file(runners))
-    seconds = {
-        "read": _seconds(lambda: read_timing(file.content)),
-        "preview": _seconds(lambda: preview_file(race, file).fingerprint),
-        "import": _seconds(lambda: import_file(race, file)),
-        "the same file again": _seconds(lambda: import_file(race, file)),
-    }
+    content = timing_file(runners)
+    # The reader loads its libraries at the first file.
+    read_timing(timing_file(10))
+    seconds = {"read": _seconds(lambda: read_timing(content))}
+    first = _previewed_and_imported(race, _without_the_last_times(content))
+    again = _previewed_and_imported(race, content)
+    assert race.imports.latest("pk").sightings.count() == NEW_TIMES
+    seconds |= first | {f"{step} with {NEW_TIMES} new times": again[step] for step in again}
     imported = race_arrays(race).race.in_seconds
+    undo_import(race.imports.latest("pk"))
     seconds["undo"] = _seconds(lambda: undo_import(race.imports.get()))
     peak_mb = peak_memory_mb()
     baseline = {
-        "read": _seconds(lambda: _read_with_pandas(file.content)),
-        "import": _seconds(lambda: _import_with_pandas(theirs, file.content)),
+        "read": _seconds(lambda: _read_with_pandas(content)),
+        "import": _seconds(lambda: _import_with_pandas(theirs, content)),
     }
     np.testing.assert_array_equal(race_arrays(theirs).race.in_seconds, imported)
-    return {"seconds": seconds, "pandas_seconds": baseline, "peak_mb": peak_mb}
+    return {
+        "seconds": seconds,
+        "again_over_first": round(sum(again.values()) / sum(first.values()), 3),
+        "pandas_seconds": baseline,
+        "peak_mb": peak_mb,
+    }
+
+
+def _without_the_last_times(content: bytes) -> bytes:
+    """The timer's export of a few minutes before."""
+    header, *rows = content.split(b"\n")
+    for index in np.linspace(0, len(rows) - 1, NEW_TIMES, dtype=int):
+        rows[index] = rows[index].rpartition(b",")[0] + b","
+    return b"\n".join([header, *rows])
+
+
+def _previewed_and_imported(race: Race, content: bytes) -> dict[str, float]:
+    """As the page does it. The import goes on from the preview's reading of the file."""
+    file, seen = File("splits.csv", content), []
+    return {
+        "preview": _seconds(lambda: seen.append(preview_file(race, file).fingerprint)),
+        "import": _seconds(lambda: import_file(race, file, fingerprint=seen[0])),
+    }
 
 
 def _seconds(work: Callable[[], object]) -> float:

@@ -1,5 +1,6 @@
 """A race's splits as arrays, for judging and forecasting."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any
@@ -16,6 +17,8 @@ from webapp.base.cache import RaceCache
 from webapp.races.bulk import plain_rows
 from webapp.races.models import Race, Split, TimingStamp
 from webapp.races.stamps import stamp_of
+
+_CUTOFF = ("pk", "cutoff_seconds", "wall_cutoff")
 
 
 @dataclass(frozen=True)
@@ -39,17 +42,17 @@ _kept = RaceCache[RaceArrays](per_race=2)
 
 
 def race_arrays(race: Race) -> RaceArrays:
-    """Four queries, and no model object for any runner or split."""
+    """Three queries, and no model object for any runner or split."""
     fields = ("km", "climb_m", "altitude_m")
-    points = list(race.points.values_list("pk", "race__event__time_zone", *fields))
+    points = list(race.points.values_list(*_CUTOFF, "race__event__time_zone", *fields))
     point_ids = np.array([point[0] for point in points], dtype=np.intp)
     runner_ids, offsets_seconds, gun = _starts(race)
     no_times = np.full((len(runner_ids), len(point_ids)), np.nan, order="F")
     km, climb_m, altitude_m = (
-        np.array([point[2:] for point in points], dtype=float).reshape(-1, len(fields)).T
+        np.array([point[4:] for point in points], dtype=float).reshape(-1, len(fields)).T
     )
-    hour = forecast.hour_of(gun.astimezone(ZoneInfo(points[0][1]))) if gun and points else np.nan
-    course = forecast.Course(climb_m, altitude_m, *_cutoffs(race, point_ids), hour)
+    hour = forecast.hour_of(gun.astimezone(ZoneInfo(points[0][3]))) if gun and points else np.nan
+    course = forecast.Course(climb_m, altitude_m, *_cutoffs(points, point_ids), hour)
     arrays = forecast.Race(no_times, no_times, km, offsets_seconds, no_times > 0, course)
     empty = RaceArrays(arrays, runner_ids, point_ids, np.zeros_like(no_times, np.int8), gun)
     return _with_splits(empty, Split.objects.filter(point__in=point_ids.tolist()), [])
@@ -74,17 +77,25 @@ def kept_arrays(race: Race, stamp: TimingStamp | None = None) -> RaceArrays:
     return _kept.get(race.pk, stamp.stamp.hex, read)
 
 
-def _cutoffs(race: Race, point_ids: Ints) -> tuple[forecast.Floats, forecast.Mask]:
+def keep_judged(race: Race, arrays: RaceArrays, doubts: Verdicts) -> None:
+    """For the writer who has just stored these doubts and noted them, and so need not read them."""
+    doubts = np.asfortranarray(doubts)
+    doubts.flags.writeable = False
+    _kept.get(race.pk, stamp_of(race).stamp.hex, lambda: replace(arrays, doubts=doubts))
+
+
+def _cutoffs(
+    rows: Iterable[tuple[Any, ...]], point_ids: Ints
+) -> tuple[forecast.Floats, forecast.Mask]:
     """With whether each was given by the clock, and so is the same instant for every wave."""
-    rows = race.points.values_list("pk", "cutoff_seconds", "wall_cutoff")
-    stored = {pk: (seconds, bool(wall)) for pk, seconds, wall in rows}
+    stored = {pk: (seconds, bool(wall)) for pk, seconds, wall, *_ in rows}
     own = [stored.get(pk, (None, False)) for pk in point_ids.tolist()]
     seconds, is_from_gun = np.array(own, dtype=float).reshape(-1, 2).T
     return seconds, is_from_gun > 0
 
 
 def _with_cutoffs(old: RaceArrays, race: Race) -> RaceArrays:
-    seconds, is_from_gun = _cutoffs(race, old.point_ids)
+    seconds, is_from_gun = _cutoffs(race.points.values_list(*_CUTOFF), old.point_ids)
     course = replace(old.race.course, cutoff_seconds=seconds, cutoff_is_from_gun=is_from_gun)
     return replace(old, race=replace(old.race, given_course=course))
 

@@ -3,7 +3,7 @@
 from django.db.models import QuerySet
 
 from ml.forecast.plausibility import judge_splits
-from webapp.races.arrays import kept_arrays
+from webapp.races.arrays import keep_judged, kept_arrays
 from webapp.races.bulk import batches
 from webapp.races.models import Race, Split
 from webapp.races.splits import Changed
@@ -26,6 +26,7 @@ def flag_doubts(race: Race) -> Changed:
             for runner_ids in batches(arrays.runner_ids[rows].tolist()):
                 at_point.filter(runner__in=runner_ids).update(doubt=doubt)
     note_changed_splits(race, arrays.runner_ids[differs.any(axis=1)].tolist())
+    keep_judged(race, arrays, verdicts)
     at_finish, point_ids = arrays.runner_ids[differs[:, -1]], arrays.point_ids[differs.any(axis=0)]
     return Changed(set(at_finish.tolist()), set(point_ids.tolist()))
 

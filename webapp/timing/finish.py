@@ -31,7 +31,9 @@ def shown_finish(part: Part) -> RecordingPoint | None:
         return last
     meanings = {each.meaning for each in part.timing.columns}
     is_stated = Meaning.STATUS in meanings and not has_vague_statuses(part)
-    finishers = [row for row in part.timing.runners if row.status is Status.FINISHED and row.splits]
-    there = sum(row.splits[-1].point == name for row in finishers)
+    finishers = [
+        row for row in part.timing.runners if row.status is Status.FINISHED and row.last_point
+    ]
+    there = sum(row.last_point == name for row in finishers)
     has_finishers = there and there >= _LEAST_SHARE_OF_FINISHERS * len(finishers)
     return last if has_finishers and (is_stated or Meaning.TOTAL in meanings) else None

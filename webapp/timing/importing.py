@@ -15,6 +15,7 @@ from webapp.base.codes import in_words
 from webapp.races import codes
 from webapp.races.audit import splits_unlisted
 from webapp.races.models import NAME_LENGTH, Race, TimingImport
+from webapp.timing import last_file
 from webapp.timing.choices import Choices, headers_of, worth_remembering
 from webapp.timing.differences import summary
 from webapp.timing.plan import Consent, Plan, as_answered
@@ -90,6 +91,7 @@ def import_file(
             raise PreviewIsStale(sentence)
         if preview.reading.questions:
             raise InputError(preview.reading.questions[0].sentence)
+        last_file.forget()
         plans = [plan for plan in preview.plans if plan.changes_anything]
         if not plans:
             return None
@@ -119,5 +121,6 @@ def _plan(part: Part, choices: Choices, consent: Consent) -> Plan:
     if part.answered_start:
         plan.change_start(plan.race, "start", as_answered(part.answered_start))
     course = plan_course(plan, part, consent)
-    plan_times(plan, part, plan_runners(plan, part, course, choices, consent), consent)
+    pairs, sifted = plan_runners(plan, part, course, choices, consent)
+    plan_times(plan, part, pairs, sifted, consent)
     return plan

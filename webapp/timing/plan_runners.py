@@ -28,32 +28,34 @@ from webapp.timing.finish import has_vague_statuses
 from webapp.timing.plan import Consent, Plan, as_answered, is_same_instant
 from webapp.timing.plan_times import has_own_offset
 from webapp.timing.reading import Part, require_short
+from webapp.timing.settled import Sifted, without_settled
 
 _DETAIL_LENGTHS = {field.name: field.max_length for field in Runner._meta.concrete_fields}
 
 
 def plan_runners(
     plan: Plan, part: Part, course: list[RecordingPoint], choices: Choices, consent: Consent
-) -> list[tuple[Runner, timing.Runner]]:
-    """Returns the runner of each row that is not left out. An empty cell erases nothing."""
+) -> tuple[list[tuple[Runner, timing.Runner]], Sifted]:
+    """With the runner of each open row that is not left out. An empty cell erases nothing."""
     race = plan.race
     waves = {wave.name: wave for wave in race.waves.all()} if race.pk else {}
-    stored = list(race.runners.all()) if race.pk else []
     waves_by_id = {wave.pk: wave for wave in waves.values()}
+    rows = list(_storable(plan, part.timing.runners))
+    _plan_waves(plan, waves, [row.wave for row in rows if row.wave], of_kind(choices, "wave"))
+    sifted = without_settled(plan, part, rows)
+    stored = _stored_runners(race, sifted.runner_ids)
     points_by_id = {point.pk: point for point in part.course}
     for runner in stored:
         runner.wave = waves_by_id.get(runner.wave_id or 0)
         if runner.stated_status:
             for name in ("drop_point", "stated_drop_point", "last_point_at_drop"):
                 setattr(runner, name, points_by_id.get(getattr(runner, f"{name}_id")))
-    rows = list(_storable(plan, part.timing.runners))
-    _plan_waves(plan, waves, [row.wave for row in rows if row.wave], of_kind(choices, "wave"))
 
     def update(runner: Runner, name: str, new: Any) -> None:
         if new and getattr(runner, name) != new and may_change(plan, consent, runner, name, new):
             plan.change(runner, name, new)
 
-    pairs = list(_identify(plan, stored, rows, consent))
+    pairs = list(_identify(plan, stored, sifted.open_rows, consent))
     starts = [each for each in part.timing.columns if each.meaning is timing.Meaning.START_TIME]
     are_instants = any(has_own_offset(text) for column in starts for text in column.sample)
     is_vague = has_vague_statuses(part)
@@ -69,7 +71,7 @@ def plan_runners(
                 if consent.emergency_phones:
                     update(runner, name, _cut_short(plan, row, name, value))
                     plan.taken_phones += value == runner.emergency_phone
-        is_only_a_word = is_vague and row.status is timing.Status.FINISHED and not row.splits
+        is_only_a_word = is_vague and row.status is timing.Status.FINISHED and not row.last_point
         if row.status and not is_only_a_word:
             _plan_status(plan, part, course, runner, row, consent)
         if start := row.start_at:
@@ -82,7 +84,14 @@ def plan_runners(
         elif row.start_offset_seconds is not None:
             plan.change(runner, "start_offset_seconds", row.start_offset_seconds)
     _place_vague_drops(plan, part, course, pairs)
-    return pairs
+    return pairs, sifted
+
+
+def _stored_runners(race: Race, ids: list[int] | None) -> list[Runner]:
+    if ids is None:
+        return list(race.runners.all()) if race.pk else []
+    found = [each for batch in batches(ids) for each in race.runners.filter(pk__in=batch)]
+    return sorted(found, key=lambda runner: (len(runner.bib), runner.bib, runner.pk))
 
 
 def _cut_short(plan: Plan, row: timing.Runner, name: str, value: str | int) -> str | int:
@@ -104,9 +113,9 @@ def _plan_status(
     consent: Consent,
 ) -> None:
     status = stated = str(row.status)
-    if row.status is timing.Status.FINISHED and row.splits:
+    if row.status is timing.Status.FINISHED and row.last_point:
         # Among times, only one at the course's finish says so. It also ends an earlier drop.
-        last = part.points.get(row.splits[-1].point)
+        last = part.points.get(row.last_point)
         if not runner.stated_status or not last or last is not finish_of(course):
             return
         stated = ""

@@ -3,18 +3,22 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from datetime import datetime
-from typing import NamedTuple
+from itertools import chain
+from typing import Any, NamedTuple
 
+from django.db.models import Q
 from django.utils.translation import gettext
 
 from ml import timing
 from ml.timing.time_cells import Form, parse_time
 from webapp.base.formats import duration
+from webapp.races.bulk import batches
 from webapp.races.models import RecordingPoint, Runner, Sighting, Split, crt_seconds
 from webapp.races.wall_time import wall_text
 from webapp.timing.differences import time_label
 from webapp.timing.plan import Action, Conflict, Consent, Plan, TimeChange
 from webapp.timing.reading import Part
+from webapp.timing.settled import WHOLE_LAYOUTS, Sifted
 
 Standing, Ruling = Sighting.Standing, Sighting.Ruling
 # The `id()` of a runner, who may be unsaved, a point's primary key, and a side.
@@ -51,10 +55,14 @@ def has_own_offset(text: str) -> bool:
 
 
 def plan_times(
-    plan: Plan, part: Part, pairs: list[tuple[Runner, timing.Runner]], consent: Consent
+    plan: Plan,
+    part: Part,
+    pairs: list[tuple[Runner, timing.Runner]],
+    sifted: Sifted,
+    consent: Consent,
 ) -> None:
     stored = _stored_sightings(part, [runner for runner, _ in pairs])
-    columns = set()
+    plan.unchanged_times, columns = sifted.unchanged_times, set(sifted.columns)
     for change in _times_in_file(part, pairs):
         if not stored:
             plan.times.append(change)
@@ -62,8 +70,7 @@ def plan_times(
         key = (id(change.runner), change.point.pk, change.side)
         columns.add(key[1:])
         _compare(plan, change, stored.pop(key, []), consent)
-    # In other layouts a file may hold only the latest passages.
-    if part.timing.layout in (timing.Layout.WIDE, timing.Layout.LABELLED):
+    if part.timing.layout in WHOLE_LAYOUTS:
         runners = {id(runner): runner for runner, _ in pairs}
         points = {point.pk: point for point in part.course}
         for (runner_id, point_id, side), own in stored.items():
@@ -76,24 +83,37 @@ def _stored_sightings(part: Part, runners: list[Runner]) -> dict[Key, list[_Stor
 
     A new runner gets the sightings that wait at a point since their bib's runner was deleted.
     """
-    point_ids = [point.pk for point in part.points.values() if point.pk]
+    point_ids = {point.pk for point in part.points.values() if point.pk}
     owners: dict[int | str, tuple[int, datetime | None]] = {
         runner.pk or runner.bib: (id(runner), runner.start) for runner in runners if point_ids
     }
-    splits = Split.objects.filter(point__in=point_ids)
-    accepted = {pk for pair in splits.values_list("in_sighting", "out_sighting") for pk in pair}
-    sightings = Sighting.objects.filter(point__in=point_ids, is_superseded=False)
     fields = ("runner", "lookup_bib", "point", "side", "pk", "source", "standing", "ruling")
-    rows = sightings.values_list(*fields, "clock_time", "elapsed_seconds")
+    accepted, rows = set[int](), list[tuple[Any, ...]]()
+    for some in _selections(part, runners, point_ids):
+        splits = Split.objects.filter(some).values_list("in_sighting", "out_sighting")
+        accepted.update(chain.from_iterable(splits))
+        sightings = Sighting.objects.filter(some, is_superseded=False)
+        rows += sightings.values_list(*fields, "clock_time", "elapsed_seconds")
     stored = defaultdict(list)
     for runner_id, bib, point_id, side, pk, source, standing, ruling, clock, elapsed in rows:
-        if owner := owners.get(runner_id or bib):
+        if point_id in point_ids and (owner := owners.get(runner_id or bib)):
             seconds = crt_seconds(clock, elapsed, owner[1])
             is_accepted = pk in accepted if runner_id else standing in Sighting.IN_PLAY
             stored[owner[0], point_id, side].append(
                 _Stored(pk, source, standing, seconds, is_accepted, ruling >= Ruling.REJECTED)
             )
     return stored
+
+
+def _selections(part: Part, runners: list[Runner], point_ids: set[int]) -> list[Q]:
+    """By runner or by point, whichever reads fewer rows. Both would leave the choice to SQLite."""
+    if not (runners and point_ids):
+        return []
+    ids = [runner.pk for runner in runners if runner.pk]
+    if len(ids) * len(part.course) >= part.race.runners.count() * len(point_ids):
+        return [Q(point__in=point_ids)]
+    waiting = [Q(runner=None)] if len(ids) < len(runners) else []
+    return [*(Q(runner__in=batch) for batch in batches(ids)), *waiting]
 
 
 def _times_in_file(part: Part, pairs: list[tuple[Runner, timing.Runner]]) -> Iterator[TimeChange]:

@@ -4,8 +4,9 @@ from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import datetime
+from itertools import chain
 
-from django.utils.translation import gettext
+from django.utils.translation import get_language, gettext
 
 from ml.errors import InputError
 from ml.timing import (
@@ -20,6 +21,7 @@ from ml.timing import (
 )
 from ml.timing.model import unnamed_header
 from ml.timing.wording import are_different_names, fold, unpadded
+from webapp.races.bulk import plain_rows
 from webapp.races.models import NAME_LENGTH, Race, RecordingPoint
 from webapp.timing.choices import (
     NEW,
@@ -31,6 +33,7 @@ from webapp.timing.choices import (
     is_same_shape,
     remembered,
 )
+from webapp.timing.last_file import kept_reading
 
 
 @dataclass(frozen=True)
@@ -39,7 +42,9 @@ class File:
     content: bytes
 
     def read(self, answers: Answers) -> TimingFile:
-        return read_timing(self.content, answers, "" if self.name == PASTED_NAME else self.name)
+        name = "" if self.name == PASTED_NAME else self.name
+        key = name, answers.to_json(), get_language()
+        return kept_reading(self.content, key, lambda: read_timing(self.content, answers, name))
 
 
 @dataclass
@@ -260,19 +265,25 @@ def _match_padded_bibs(part: Part, reading: Reading) -> None:
     answer = reading.choices.get("leading_zeros")
     if answer == "different" or not part.race.pk:
         return
-    names = dict(part.race.runners.exclude(bib="").values_list("bib", "name"))
-    new = [runner for runner in part.timing.runners if runner.bib and runner.bib not in names]
-    absent = names.keys() - {runner.bib for runner in part.timing.runners} if new else set()
+    wearers = part.race.runners.exclude(bib="").order_by()
+    bibs = set(chain.from_iterable(plain_rows(wearers, "bib")))
+    new = [runner for runner in part.timing.runners if runner.bib and runner.bib not in bibs]
+    absent = bibs - {runner.bib for runner in part.timing.runners} if new else set()
+    names = dict(plain_rows(wearers, "bib", "name")) if absent else {}
     spellings = {unpadded(bib): bib for bib in sorted(absent)}
+    respelled = {}
     for runner in new:
         stored = spellings.get(unpadded(runner.bib))
         if stored and answer:
-            runner.bib = stored
+            respelled[id(runner)] = replace(runner, bib=stored)
         elif stored and not are_different_names(runner.name, names[stored]):
             sentence = gettext("Is bib {bib} in the file the same runner as {stored} in {race}?")
             sentence = sentence.format(bib=runner.bib, stored=stored, race=part.race)
             reading.questions.append(Question(sentence, "leading_zeros", CHOICES["leading_zeros"]))
             return
+    if respelled:
+        runners = [respelled.get(id(each), each) for each in part.timing.runners]
+        part.timing = replace(part.timing, runners=runners)
 
 
 def require_short(name: str, thing: str) -> None:

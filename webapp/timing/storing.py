@@ -24,11 +24,17 @@ from webapp.races.models import (
     Wave,
 )
 from webapp.races.search import folded
+from webapp.races.stamps import MOST_RECENT_RUNNERS
+from webapp.races.statuses import NO_DROP
 from webapp.timing.plan import Action, Edit, Plan, TimeChange
 
 Standing, Ruling = Sighting.Standing, Sighting.Ruling
 
 START_FIELDS = {"start", "own_start", "start_offset_seconds", "wave"}
+_DETAIL_FIELDS = {*Runner.PERSONAL, *NO_DROP, "stated_status"}
+# The splits of up to this many are derived as after any other write, and no process has to read the
+# whole race again.
+_FEW_RUNNERS = MOST_RECENT_RUNNERS // 2
 _SIGHTING_COLUMNS = [
     "runner_id",
     "point_id",
@@ -95,18 +101,33 @@ def store(plans: list[Plan], record: TimingImport, touched: Touched) -> Journal:
         replaced = [(True, Standing.SUPERSEDED.value, pk) for pk, _ in plan.superseded]
         update_rows(Sighting, ["is_superseded", "standing"], replaced)
         journal["superseded"] += plan.superseded
-        _store_times(plan, record)
-        _touch(plan, touched)
+        _store_sightings(plan, record)
+        _derive(plan, record, touched)
     return journal
 
 
-def _touch(plan: Plan, touched: Touched) -> None:
-    race = plan.race
-    touched.entries(race.pk)
+def _derive(plan: Plan, record: TimingImport, touched: Touched) -> None:
+    race, timed_ids = plan.race, {each.runner.pk for each in plan.times}
+    is_about_details = all(
+        isinstance(thing, Runner) and name in _DETAIL_FIELDS for thing, name, _, _ in plan.edits
+    )
+    if is_about_details and not (
+        plan.new_points or plan.new_waves or plan.new_runners or plan.overwritten
+    ):
+        for edit in plan.edits:
+            touched.details(race.pk, edit.thing.pk)
+    else:
+        touched.entries(race.pk)
     if plan.new_points:
         touched.course(race.pk)
     if any(edit.field in START_FIELDS for edit in plan.edits):
         touched.starts(race.pk)
+    if len(timed_ids) <= _FEW_RUNNERS:
+        touched.times(race.pk, timed_ids)
+        return
+    if accepted := [each for each in plan.times if each.action in (Action.ADD, Action.REPLACE)]:
+        _store_splits(accepted, record)
+    touched.entries(race.pk)
     # `_store_splits` has done the rest, which no other sighting bears on.
     touched.times(race.pk, plan.to_reconcile | _with_more_to_derive(plan))
 
@@ -152,7 +173,7 @@ def save_edits(edits: Iterable[Edit]) -> None:
         update_rows(field.model, [field.column], values)
 
 
-def _store_times(plan: Plan, record: TimingImport) -> None:
+def _store_sightings(plan: Plan, record: TimingImport) -> None:
     adapt = connection.ops.adapt_datetimefield_value
     constant = (Sighting.Source.FILE.value, False, record.pk)
     in_play = (Standing.OPEN.value, Ruling.NONE.value)
@@ -169,9 +190,6 @@ def _store_times(plan: Plan, record: TimingImport) -> None:
         if action is not Action.REMOVE
     ]
     insert_rows(Sighting, _SIGHTING_COLUMNS, rows)
-    accepted = [each for each in plan.times if each.action in (Action.ADD, Action.REPLACE)]
-    if accepted:
-        _store_splits(accepted, record)
 
 
 def _store_splits(changes: list[TimeChange], record: TimingImport) -> None:
