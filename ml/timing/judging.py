@@ -153,7 +153,7 @@ def report_too_fast(runners: list[Runner], course: list[Point], findings: Findin
     if not least:
         return
     are_too_fast = seconds_of(runners, list(least)).arrived < list(least.values())
-    for runner in compress(runners, are_too_fast.any(axis=1)):
+    for runner in compress(runners, are_too_fast.sum(axis=1).tolist()):
         for point, seconds, _, cell, _ in runner.splits:
             if seconds and cell and seconds < least.get(point, 0):
                 sentence = gettext(

@@ -36,7 +36,7 @@ class Times:
                 yield Split(
                     point,
                     one if one == one else None,
-                    other if other == other else None,  # type: ignore[arg-type]
+                    other if other == other else None,
                     arrived,
                     left,
                 )

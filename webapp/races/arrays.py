@@ -37,8 +37,8 @@ class RaceArrays:
         return self.race.only(self.doubts == Split.Doubt.NONE)
 
 
-# Two, since readers need the committed one while a writer has its own.
-_kept = RaceCache[RaceArrays](per_race=2)
+# Readers need the committed one while a writer has its own, before and after judging it.
+_kept = RaceCache[RaceArrays](per_race=3)
 
 
 def race_arrays(race: Race) -> RaceArrays:

@@ -16,7 +16,7 @@ from ml.forecast.race import Floats, Ints, Mask
 from ml.timing.times import seconds_of
 from webapp.races.arrays import RaceArrays, kept_arrays
 from webapp.races.bulk import plain_rows
-from webapp.races.models import Race, Side, Split
+from webapp.races.models import Race, Runner, Side, Split
 from webapp.timing.plan import Plan
 from webapp.timing.reading import Part
 
@@ -24,7 +24,10 @@ from webapp.timing.reading import Part
 WHOLE_LAYOUTS = (timing.Layout.WIDE, timing.Layout.LABELLED)
 # Well within what the plan takes for the same instant.
 _SAME_SECONDS = 1e-4
-_FINISHED = timing.Status.FINISHED
+_FIELDS = (
+    *("bib", "pk", "name", "wave__name", "start_offset_seconds"),
+    *("status", "stated_status", "drop_point", "stated_drop_point", "drop_seconds"),
+)
 
 
 @dataclass
@@ -43,19 +46,15 @@ def without_settled(plan: Plan, part: Part, rows: list[timing.Runner]) -> Sifted
     if not plan.race.pk or any(edit.field == "start" for edit in plan.edits):
         return Sifted(rows)
     details = sorted({name for row in rows for name in row.details})
-    fields = ("bib", "pk", "name", "wave__name", "stated_status", "start_offset_seconds", *details)
-    stored = plain_rows(plan.race.runners.order_by(), *fields)
+    stored = plain_rows(plan.race.runners.order_by(), *_FIELDS, *details)
     if not stored:
         return Sifted(rows)
     by_bib = {each[0]: each for each in stored if each[0]}
     found = [by_bib.get(row.bib) for row in rows]
     ids = np.array([own[1] if own else 0 for own in found], dtype=np.intp)
+    pairs = zip(rows, found, strict=True)
     is_settled = np.array(
-        [
-            bool(own and _has_no_news(row, own, details))
-            for row, own in zip(rows, found, strict=True)
-        ],
-        dtype=bool,
+        [own and _has_no_news(part, row, own, details) for row, own in pairs], bool
     )
     result = _by_times(part, rows, ids, is_settled)
     if ids.all():
@@ -66,15 +65,38 @@ def without_settled(plan: Plan, part: Part, rows: list[timing.Runner]) -> Sifted
     return result
 
 
-def _has_no_news(row: timing.Runner, own: tuple[Any, ...], details: Sequence[str]) -> bool:
-    _, _, name, wave, stated_status, offset_seconds = own[:6]
+def _has_no_news(
+    part: Part, row: timing.Runner, own: tuple[Any, ...], details: Sequence[str]
+) -> bool:
     return (
-        row.name in ("", name)
-        and row.wave in ("", wave)
-        and row.start_offset_seconds in (None, offset_seconds)
-        # Beside times, "finished" is left to the times.
-        and (not row.status or (row.status is _FINISHED and row.last_point and not stated_status))
-        and (not details or row.details.items() <= set(zip(details, own[6:], strict=True)))
+        row.name in ("", own[2])
+        and row.wave in ("", own[3])
+        and row.start_offset_seconds in (None, own[4])
+        and (not row.status or _has_same_status(part, row, *own[5 : len(_FIELDS)]))
+        and (
+            not details or row.details.items() <= {*zip(details, own[len(_FIELDS) :], strict=True)}
+        )
+    )
+
+
+def _has_same_status(
+    part: Part,
+    row: timing.Runner,
+    status: str,
+    stated_status: str,
+    drop_point_id: int | None,
+    stated_drop_point_id: int | None,
+    drop_seconds: float | None,
+) -> bool:
+    if row.status is timing.Status.FINISHED and row.last_point:
+        # That is left to the times.
+        return not stated_status
+    if not row.status == status == stated_status:
+        return False
+    point = part.points.get(row.drop_point)
+    return status not in Runner.DROPPED or (
+        bool(point and point.pk and point.pk == drop_point_id == stated_drop_point_id)
+        and row.drop_seconds in (None, drop_seconds)
     )
 
 

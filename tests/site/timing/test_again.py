@@ -35,7 +35,8 @@ def export(chance, kind):
     for bib in range(1, 31):
         about = seldom(str(bib), f"9{bib}"), seldom(f"Runner {bib}", "", "Anon"), seldom("AC", "RC")
         times = (cell(3600 * hours + 90 * bib) for hours in (10, 10.1, 13, 16))
-        lines.append(",".join([*about, seldom("", "DNF", "Finished"), *times]))
+        status = {0: "DNF", 1: "Finished", 2: "DSQ"}.get(bib % 5, "")
+        lines.append(",".join([*about, seldom(status, "", "DNF", "Finished"), *times]))
     return "\n".join(lines)
 
 
