@@ -11,6 +11,7 @@ _NOT_KEPT = re.compile(r'UPDATE \S+ SET "folder_names" = %s WHERE')
 # A runner's columns that only the list of entrants holds, which a new `base` has read again.
 _DETAILS = re.compile(
     r'UPDATE "races_runner" SET ("(name|folded_name|corrected_fields|last_point_at_drop_id'
+    r"|sex|age|birth_year|category|club|country|emergency_phone"
     r'|status_stated_at|(stated_)?(status|drop_point_id|drop_seconds))" = (%s|NULL),? )+WHERE'
     # Each new stamp has the cut-offs read again.
     r'|UPDATE "races_recordingpoint" SET '
