@@ -1,5 +1,6 @@
 import gc
 import os
+import sys
 from importlib import import_module
 
 from django.conf import settings
@@ -13,3 +14,6 @@ import_module(settings.ROOT_URLCONF)
 gc.freeze()
 # A page of rows makes thousands of short-lived objects, and by default 700 start a collection.
 gc.set_threshold(20_000)
+# A request gives the interpreter up at each query and file operation. Beside a busy thread, such as
+# an import's, it gets it back only after this long, which by default is 5 ms.
+sys.setswitchinterval(0.0005)

@@ -98,6 +98,9 @@ def test_writes_that_wait_for_the_database_hold_up_no_station_and_no_reader(serv
         begin(b"POST /blocked HTTP/1.1\r\nContent-Length: 2\r\n\r\n12")
     eventually(lambda: len(server.requests_answered) >= 24, PATIENCE_SECONDS)
     assert ask(server, "/") == b"ok"
+    for _ in range(10):
+        begin(b"GET /blocked HTTP/1.1\r\n\r\n")
+    eventually(lambda: len(server.requests_answered) >= 33, PATIENCE_SECONDS)
     for path in reverse("station_entries", args=[1, 1]), reverse("volunteer_entries", args=["a"]):
         assert ask(server, path, b"12") == b"ok12"
 

@@ -14,7 +14,7 @@ from ml.forecast import race as forecast
 from ml.forecast.plausibility import Verdicts
 from ml.forecast.race import Ints
 from webapp.base.cache import RaceCache
-from webapp.races.bulk import plain_rows
+from webapp.races.bulk import batches, plain_rows
 from webapp.races.models import Race, Split, TimingStamp
 from webapp.races.stamps import stamp_of
 
@@ -103,7 +103,9 @@ def _with_cutoffs(old: RaceArrays, race: Race) -> RaceArrays:
 def _with_splits(old: RaceArrays, stored: QuerySet[Split], cleared_ids: list[int]) -> RaceArrays:
     """A copy, with these splits in place of all that the cleared runners had."""
     fields = ("runner", "point", "in_seconds", "out_seconds", "confirmed", "doubt")
-    splits = np.array(plain_rows(stored, *fields), dtype=float).reshape(-1, len(fields))
+    # In parts, since no other thread runs during one conversion.
+    parts = (np.array(batch, dtype=float) for batch in batches(plain_rows(stored, *fields)))
+    splits = np.concatenate([np.empty((0, len(fields))), *parts])
     # A runner or a point may have been added between the queries.
     splits = splits[np.isin(splits[:, 0], old.runner_ids) & np.isin(splits[:, 1], old.point_ids)]
     by_id = np.argsort(old.point_ids)

@@ -33,6 +33,8 @@ _OPEN_FILES = 10_240
 _PAGES_AT_ONCE = _UPLOADS_AT_ONCE = 32
 # Of the pages. Writes queue for the database during an import, and must leave room for the rest.
 _WRITES_AT_ONCE = 24
+# Beside the pages, so that a typed bib never queues behind visitors who wait for a slow one.
+_ENTRIES_AT_ONCE = 4
 # A body up to this size is read before its request gets a turn. Any other is an upload.
 _SMALL_BODY_BYTES = 64 * 1024
 _TUS_PART = "application/offset+octet-stream"
@@ -57,6 +59,7 @@ class Server(wsgi.Server):
         self.gateway, self._site, self._tls = _Gateway, site, tls
         # These threads last, and so do their connections to the database.
         self._pages = ThreadPoolExecutor(_PAGES_AT_ONCE, "page")
+        self._entries = ThreadPoolExecutor(_ENTRIES_AT_ONCE, "entries")
         self._writes = threading.Semaphore(_WRITES_AT_ONCE)
         self._uploads = threading.Semaphore(_UPLOADS_AT_ONCE)
         self._open: dict[socket.socket, None] = {}
@@ -133,8 +136,9 @@ class Server(wsgi.Server):
         if environ["PATH_INFO"] == "/healthz":
             return self._site(environ, start)
         # A station's entries go to an inbox, and wait for no lock.
-        is_station = environ["PATH_INFO"].endswith("/entries/")
-        may_wait = environ["REQUEST_METHOD"] not in ("GET", "HEAD") and not is_station
+        if environ["PATH_INFO"].endswith("/entries/"):
+            return self._entries.submit(self._site, environ, start).result()
+        may_wait = environ["REQUEST_METHOD"] not in ("GET", "HEAD")
         with self._writes if may_wait else nullcontext():
             return self._pages.submit(self._site, environ, start).result()
 
@@ -158,7 +162,8 @@ class Server(wsgi.Server):
             for link in self._open:
                 _shut_down(link, socket.SHUT_RD)
             self._changed.wait_for(lambda: not self._open, self.shutdown_timeout)
-        self._pages.shutdown(wait=False, cancel_futures=True)
+        for pool in (self._pages, self._entries):
+            pool.shutdown(wait=False, cancel_futures=True)
 
     def error_log(self, msg: str = "", level: int = logging.INFO, traceback: bool = False) -> None:
         """A visitor's broken link is not the operator's business."""

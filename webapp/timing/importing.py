@@ -14,6 +14,7 @@ from webapp.audit import trail
 from webapp.base.codes import in_words
 from webapp.races import codes
 from webapp.races.audit import splits_unlisted
+from webapp.races.bulk import batches
 from webapp.races.models import NAME_LENGTH, Race, TimingImport
 from webapp.timing import last_file
 from webapp.timing.choices import Choices, headers_of, worth_remembering
@@ -55,11 +56,13 @@ class Preview:
         for plan in self.plans:
             outcome = (
                 plan.race.name,
-                [(each.point.name, each.seconds) for each in plan.times],
                 [str(each) for each in (*plan.new_points, *plan.new_runners)],
                 [(each.field, each.old, each.new) for each in plan.edits],
             )
             digest.update(repr(outcome).encode())
+            # In parts, since no other thread runs during one `repr`.
+            for batch in batches(plan.times):
+                digest.update(repr([(each.point.name, each.seconds) for each in batch]).encode())
         return digest.hexdigest()
 
 
