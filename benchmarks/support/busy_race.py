@@ -1,7 +1,8 @@
 """A simulated race a day in, with the rows that its volunteers, cameras and workers would leave.
 
 Everything grows with the field. For each 2,500 runners there are about 42,000 splits with their
-sightings, 3,000 clips of which a third come from raw recordings, and 5,000 audit rows.
+sightings, of which a third are chip reads, 3,000 clips of which a third come from a live camera,
+and 5,000 audit rows. The event has a shorter distance too, with a tenth as many runners.
 """
 
 from dataclasses import asdict
@@ -12,9 +13,10 @@ import numpy as np
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.db import connection, transaction
+from django.db.models import F
 from django.utils import timezone
 
-from benchmarks.support.stored_race import race_under_way
+from benchmarks.support.stored_race import race_under_way, shorter_distance
 from ml.encoders.recipe import Recipe as RecipeValue
 from ml.regression import race_model
 from ml.regression.labels import Labels, with_previous_splits
@@ -43,21 +45,23 @@ from webapp.analysis.models import (
     packed,
 )
 from webapp.audit.models import Change
-from webapp.feeds.models import Mat
+from webapp.feeds.models import Chip, Mat, Read
 from webapp.footage.models import Clip, Passage, Recording, Scan, Statement, Track
 from webapp.footage.scans import camera_at
 from webapp.footage.statements import draft
 from webapp.jobs.kinds import KINDS
 from webapp.jobs.models import Job
+from webapp.live.models import LiveCamera
 from webapp.races.bulk import insert_rows, update_rows
 from webapp.races.codes import OF_BIB, POINT_IN
-from webapp.races.models import Race, RecordingPoint, Sighting, Split
+from webapp.races.models import Race, RecordingPoint, Runner, Sighting, Split
 from webapp.stations.models import Drop, Note
 from webapp.webhooks.models import Delivery, Topic
 
 # The last of them has a raw camera, and the others a clip for each runner.
 _FILMED_POINTS = (2, 5, 8)
 _FILMED_SHARE = 0.4
+_CHIP_TIMED_POINTS = slice(None, None, 3)
 # The cost of a page does not depend on how many clips made the figures of the report.
 _TRAINING_CLIPS, _WIDTH = 150, 24
 _CONFIG = f"{2 * _WIDTH}-concat-sb"
@@ -69,6 +73,7 @@ _BOXES, _COLOURS = bytes(7 * 25 * 4 * 8), bytes(648 * 4)
 @transaction.atomic
 def busy_race(team: Team, runners: int) -> Race:
     race = race_under_way(team, runners)
+    _describe(race)
     _sight(race)
     points = list(race.points.all())
     filmed = Split.objects.filter(
@@ -85,14 +90,23 @@ def busy_race(team: Team, runners: int) -> Race:
     _predict(race, clips, [*splits, *raw])
     _queue(race, clips)
     _share(race, points[0])
-    _staff(race)
+    _staff(race, points[-1])
+    publish(shorter_distance(race), shows_names=True, shows_details=True, allows_following=True)
     give_route(race, points[-1].km)
     with event_action(race.event_id) as touched:
         touched.entries(race.pk)
+    _read_chips(race, points)
     if connection.vendor == "postgresql":
         # As its autovacuum would have done by now.
         connection.cursor().execute("ANALYZE")
     return race
+
+
+def _describe(race: Race) -> None:
+    """Sexes and ages, from which come the categories, and clubs."""
+    runner_ids = enumerate(race.runners.order_by("pk").values_list("pk", flat=True))
+    details = [("FMM"[n % 3], 18 + n % 53, f"Club {n % 97}", "ESP", pk) for n, pk in runner_ids]
+    update_rows(Runner, ["sex", "age", "club", "country"], details)
 
 
 def _sight(race: Race) -> None:
@@ -113,6 +127,7 @@ def _sight(race: Race) -> None:
         [(*row[:4], (row[4] or 0) + 600, Sighting.Standing.DISPUTED.value) for row in given[::301]]
     )
     store([(None, f"X{row[1]}", None, *row[3:], 0) for row in given[::401]])
+    Sighting.objects.filter(place__event=race.event_id, runner=None).update(lookup_bib=F("bib"))
     race.waves.create(name="Elite")
     race.imports.create(
         race=race, file_name="splits.csv", journal={"created": {}, "edits": [], "superseded": []}
@@ -157,7 +172,9 @@ def _scan(race: Race, splits: list[Split], file: str) -> list[Clip]:
     camera = camera_at(splits[0].point.place, "Tripod")
     names = [f"Tripod/{hour}.mp4" for hour in filmed_hours]
     measured = asdict(VideoInfo(1920, 1080, 1920, 1080, _SCAN_SECONDS, 0))
-    stored = _recordings(race, names, file, camera=camera, measured=measured)
+    stored = _recordings(race, names, file, camera=camera, measured=measured, is_live=True)
+    now = timezone.now()
+    LiveCamera.objects.create(camera=camera, key="tripod", noted_at=now, heard_at=now)
     recordings = dict(zip(filmed_hours, stored, strict=True))
     for hour, recording in recordings.items():
         begins = race.start + timedelta(seconds=hour * _SCAN_SECONDS)
@@ -292,16 +309,37 @@ def _queue(race: Race, clips: list[Clip]) -> None:
     )
 
 
-def _staff(race: Race) -> None:
-    """A feed with a mat at each point, a note on one runner in 10, and one in 25 dropped."""
-    runners = list(race.runners.order_by("pk"))
+def _read_chips(race: Race, points: list[RecordingPoint]) -> None:
+    """A feed with a mat at each point, and a read behind each sighting at some of them."""
+    assert race.start
     open_feed(race, "Timer")
-    Mat.objects.bulk_create(
-        Mat(event=race.event, name=each.name, place_id=each.place_id) for each in race.points.all()
+    mats = Mat.objects.bulk_create(
+        Mat(event=race.event, name=each.name, place_id=each.place_id) for each in points
     )
+    bibs = race.runners.values_list("bib", flat=True)
+    Chip.objects.bulk_create(Chip(event=race.event, code=f"C{bib}", bib=bib) for bib in bibs)
+    stored_time, reads = connection.ops.adapt_datetimefield_value, []
+    for mat in mats[_CHIP_TIMED_POINTS]:
+        seen = Sighting.objects.filter(place=mat.place_id).exclude(runner=None)
+        seen.update(source=Sighting.Source.MAT, lookup_bib=F("bib"), point_is_inferred=True)
+        reads += [
+            (mat.pk, stored_time(race.start + timedelta(seconds=seconds or 0)), f"C{bib}", pk)
+            for pk, bib, seconds in seen.values_list("pk", "bib", "elapsed_seconds")
+        ]
+    columns = ["mat_id", "at", "chip", "sighting_id", "bib", "is_invalid"]
+    insert_rows(Read, columns, [(*read, "", False) for read in reads])
+
+
+def _staff(race: Race, finish: RecordingPoint) -> None:
+    """A note on one runner in 10, one in 25 dropped, and one in 100 acknowledged or asked after."""
+    runners = list(race.runners.order_by("pk"))
+    said = {
+        10: {"kind": Note.Kind.NOTE, "text": "Has the spare lamp"},
+        100: {"kind": Note.Kind.ACKNOWLEDGEMENT, "tokens": ["overdue:0:60"]},
+        101: {"kind": Note.Kind.CHECK, "place": finish.place},
+    }
     Note.objects.bulk_create(
-        Note(runner=runner, kind=Note.Kind.NOTE, text="Has the spare lamp")
-        for runner in runners[::10]
+        Note(runner=runner, **fields) for step, fields in said.items() for runner in runners[::step]
     )
     Drop.objects.bulk_create(Drop(runner=runner, at=timezone.now()) for runner in runners[24::25])
 

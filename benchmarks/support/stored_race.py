@@ -11,15 +11,15 @@ from webapp.accounts.models import Team
 from webapp.actions.core import event_action
 from webapp.races.bulk import insert_rows
 from webapp.races.course import add_point
-from webapp.races.models import Race, Runner, Split
+from webapp.races.models import Event, Race, Runner, Split
 
 _POINTS, LEG_KM, _LEG_SECONDS = 25, 7, 5000
 NOW_SECONDS = 24 * 3600
 
 
-def store_times(race: Race, in_seconds: Floats) -> None:
-    """A runner for each row, with bibs from 1. The race has a point for each column."""
-    bibs = range(1, len(in_seconds) + 1)
+def store_times(race: Race, in_seconds: Floats, first_bib: int = 1) -> None:
+    """A runner for each row. The race has a point for each column."""
+    bibs = range(first_bib, first_bib + len(in_seconds))
     runners = Runner.objects.bulk_create(
         Runner(race=race, bib=str(bib), name=f"Runner {bib}") for bib in bibs
     )
@@ -34,12 +34,24 @@ def store_times(race: Race, in_seconds: Floats) -> None:
 
 
 def race_under_way(team: Team, runners: int) -> Race:
-    start = timezone.now() - timedelta(seconds=NOW_SECONDS)
-    race = team.events.create(name="Benchmark").races.create(name="Benchmark", start=start)
-    for order in range(1, _POINTS + 1):
+    event = team.events.create(name="Benchmark")
+    return _under_way(event, "Benchmark", simulated_seconds(runners), NOW_SECONDS)
+
+
+def shorter_distance(race: Race) -> Race:
+    """Over the first half of the same course, with a tenth as many runners and a later start."""
+    runners = race.runners.count()
+    seconds = simulated_seconds(runners // 10)[:, : _POINTS // 2]
+    return _under_way(race.event, "Half", seconds, NOW_SECONDS // 2, first_bib=runners + 1)
+
+
+def _under_way(
+    event: Event, name: str, seconds: Floats, now_seconds: int, first_bib: int = 1
+) -> Race:
+    race = event.races.create(name=name, start=timezone.now() - timedelta(seconds=now_seconds))
+    for order in range(1, seconds.shape[1] + 1):
         add_point(race, Point(f"Point {order}", order * LEG_KM, order * _LEG_SECONDS * 1.3), order)
-    seconds = simulated_seconds(runners)
-    store_times(race, np.where(seconds <= NOW_SECONDS, seconds, np.nan))
+    store_times(race, np.where(seconds <= now_seconds, seconds, np.nan), first_bib)
     return race
 
 

@@ -105,16 +105,20 @@ class Tour:
             return [dict(zip(("first", "second"), versions, strict=True))]
         shown = self.race.clips.order_by("pk").values_list("pk", flat=True)[:ROWS_PER_PAGE]
         by_name: dict[str, list[dict[str, Any]]] = {
-            "runners": [_SEARCH, _LAST_PAGE],
+            "runners": [_SEARCH, _LAST_PAGE, {"sort": "name"}],
             "board": [
                 *(_SEARCH, {"q": things["bib"]}, point, {"at": NOW_SECONDS // 2}),
-                *({"all": kind} | _LAST_PAGE for kind in ("attention", "arrivals")),
+                *({"only": ""}, {"reason": "cutoff_at_risk", "all": "attention"}),
+                *({"all": kind} for kind in ("attention", "arrivals", "drops")),
             ],
             "review_timing": [{"show": kind} for kind in ("doubted", "disputed", "unknown")],
             "clips": [_SEARCH, _LAST_PAGE, *({"state": each} for each in (*STATES, "unmatched"))],
             "clip_progress": [{"ids": ",".join(map(str, shown))}],
             "camera": [_LAST_PAGE],
-            "leaderboard": [_SEARCH, _LAST_PAGE, point, *({"sort": f"-{key}"} for key in SORTS)],
+            "leaderboard": [
+                *(_SEARCH, _LAST_PAGE, point, {"sex": "F"}, {"print": ""}),
+                *({"sort": f"-{key}"} for key in SORTS),
+            ],
             "watch_list": [_LAST_PAGE],
             "model_versions": [{"compare": versions}],
             "race_trail": [{"q": "Bib 1"}, _LAST_PAGE, {"kind": "split"}],
@@ -122,7 +126,9 @@ class Tour:
                 _SEARCH,
                 _LAST_PAGE,
                 point,
-                *({key: things["runner_id"]} for key in ("runner", "favourites")),
+                {"sex": "F"},
+                {"runner": things["runner_id"]},
+                {"favourites": ",".join(str(things["runner_id"] - n) for n in range(5))},
             ],
             "webhook": [_LAST_PAGE],
         }
@@ -136,7 +142,7 @@ class Tour:
             queries.append({"cursor": last - ROWS_PER_PAGE})
         given = {
             **{"name": "Runner 1", "overdue": "true", "unknown_bib": "true", "context": "sb"},
-            **{"category": "Veteran", **_SEARCH},
+            **{"category": "F 40-49", **_SEARCH},
             **{"at_seconds": NOW_SECONDS // 2, "since": "2000-01-01T00:00:00Z"},
         }
         for name, field in (resource.filters().fields if resource.filters else {}).items():

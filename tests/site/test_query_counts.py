@@ -6,6 +6,7 @@ from functools import partial
 from benchmarks.support.busy_race import busy_race
 from benchmarks.support.tour import Tour, queries_of
 from webapp.accounts.models import Team
+from webapp.actions.publishing import drop_cached_pages
 from webapp.races.stamps import renew_stamp
 
 # Well under the 25 points and the rows of any list.
@@ -18,6 +19,7 @@ def queries_by_address(runners):
     tour, found = Tour(busy_race(Team.objects.create(name="Team"), runners)), {}
     for address in tour.addresses():
         renew_stamp(tour.race)
+        drop_cached_pages(tour.race)
         filters = tuple(part.partition("=")[0] for part in address.query.split("&"))
         # Now and then a request also writes down how often its key was used.
         queries = [each for each in queries_of(partial(tour.get, address)) if KEY_USE not in each]
