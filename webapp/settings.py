@@ -176,6 +176,9 @@ TEMPLATES = [
         "BACKEND": "django.template.backends.django.DjangoTemplates",
         "DIRS": [BASE_DIR / "templates"],
         "OPTIONS": {
+            "loaders": [
+                ("webapp.base.templates.Loader", ["django.template.loaders.filesystem.Loader"])
+            ],
             "context_processors": [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
@@ -191,6 +194,8 @@ TEMPLATES = [
         },
     }
 ]
+# Django's own widgets, several times faster. A course has hundreds of them.
+FORM_RENDERER = "django.forms.renderers.Jinja2"
 
 AUTH_USER_MODEL = "accounts.User"
 AUTH_PASSWORD_VALIDATORS = [

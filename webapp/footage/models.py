@@ -6,7 +6,6 @@ import numpy as np
 from django.conf import settings
 from django.db import models
 from django.db.models.functions import Now
-from django.urls import reverse
 from django.utils.translation import gettext_lazy
 
 from ml.doubts import Doubt
@@ -16,6 +15,7 @@ from ml.video import VideoInfo
 from ml.video.joined import Joined
 from ml.video.recovery import Indexed
 from ml.video.source import Source
+from webapp.base.addresses import address_of
 from webapp.races.models import (
     BIB_LENGTH,
     NAME_LENGTH,
@@ -200,7 +200,7 @@ class Clip(models.Model):
         indexes = [models.Index(fields=["race", "point"], name="filmed")]
 
     def get_absolute_url(self) -> str:
-        return reverse("clip", args=[self.race_id, self.pk])
+        return address_of("clip", self.race_id, self.pk)
 
     @property
     def own_tracks(self) -> models.QuerySet[Track]:

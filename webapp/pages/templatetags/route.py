@@ -95,7 +95,7 @@ def _dots(sketch: Sketch, route_km: Floats) -> list[dict[str, Any]]:
         {
             "mark": sketch.mark(sum_km / count),
             "count": count,
-            "radius": round(2.5 + 4.5 * (count / max(counts.max(), 10)) ** 0.5, 1),
+            "radius": round(2.5 + 4.5 * (count / max(int(counts.max()), 10)) ** 0.5, 1),
         }
         for count, sum_km in zip(counts.tolist(), sums_km.tolist(), strict=True)
         if count
