@@ -117,7 +117,8 @@ def _groups(clips: Clips, is_clear: np.ndarray) -> np.ndarray:
 
     Visits with too few clips, such as the last laps of a loop, are taken together.
     """
-    visits = np.unique(np.c_[clips.views, clips.points], axis=0, return_inverse=True)[1]
+    visits = clips.views * (clips.points.max(initial=0) + 2) + clips.points
+    visits = np.unique(visits, return_inverse=True)[1]
     stands_alone = (np.bincount(visits, is_clear)[visits] >= LEAST_CLIPS) & (clips.views >= 0)
     return np.where(stands_alone, clips.views.max(initial=0) + 1 + visits, clips.views)
 

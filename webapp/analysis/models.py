@@ -144,6 +144,8 @@ class ResultsStamp(models.Model):
 
     race = models.OneToOneField(Race, models.CASCADE, primary_key=True, related_name="+")
     stamp = models.UUIDField(default=uuid4)
+    # Stays the same while nothing changes but splits.
+    base = models.UUIDField(default=uuid4)
     # Of the splits that clips can depend on, if nothing but splits has changed since it was taken.
     splits_digest = models.CharField(max_length=40, blank=True)
 

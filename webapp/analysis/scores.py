@@ -4,10 +4,9 @@ Training stores the figures under the race's `ResultsStamp`. Once that has been 
 computed from the rows again, so a page never waits for a worker to agree with its own download.
 """
 
-import json
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any
 from uuid import UUID
 
@@ -23,19 +22,13 @@ from ml.regression.labels import Labels
 from ml.regression.protocols import folds_of
 from ml.regression.race_model import Estimates
 from webapp.analysis.models import Report, ResultsStamp
-from webapp.analysis.results import clip_results, trusted
+from webapp.analysis.predicted import Predicted, kept_predicted, read_predicted
+from webapp.analysis.results import trusted
 from webapp.analysis.timing import clip_timing
 from webapp.base.cache import RaceCache
 from webapp.footage.labels import with_splits
 from webapp.races.arrays import kept_arrays
-from webapp.races.bulk import plain_rows
 from webapp.races.models import Race
-
-_COLUMNS = (
-    *("pk", "runner_id", "point_id", "point__order", "actual_seconds"),
-    *("predicted_seconds", "high_seconds", "combined_seconds"),
-    *("is_out_of_range", "is_out_of_fold", "is_warm_up"),
-)
 
 
 @dataclass(frozen=True)
@@ -111,29 +104,30 @@ class Rows:
 
 def read_rows(race: Race, model_id: int, protocol: str) -> Rows | None:
     """None where they are too few to score."""
-    clips = trusted(clip_results(race, model_id)).filter(predicted_seconds__isnull=False)
-    found = sorted(plain_rows(clips.order_by(), *_COLUMNS, "own__rivals"))
-    table = np.array([row[:-1] for row in found], float).reshape(-1, len(_COLUMNS)).T
-    clip_ids, runners, point_ids, points = table[:4].astype(int)
-    actual, video, high, combined = table[4:8]
-    out_of_range, out_of_fold, warm_up = table[8:].astype(bool)
-    # All at once, which is several times faster than one by one.
-    fits = json.loads(f"[{','.join(row[-1] for row in found)}]")
-    rivals = {
-        name: np.array([each.get(name) for each in fits], float) for name in set().union(*fits)
-    }
-    labels, counted = Labels(runners, points, actual), np.where(warm_up, np.nan, 1)
+    return _rows_of(race, read_predicted(race, model_id), protocol)
+
+
+def _rows_of(race: Race, predicted: Predicted, protocol: str) -> Rows | None:
+    own = predicted.is_trusted
+    video, warm_up = predicted.seconds[own], predicted.is_warm_up[own]
+    rivals = {name: seconds[own] for name, seconds in predicted.rivals.items()}
+    labels = Labels(
+        predicted.runner_ids[own], predicted.point_orders[own], predicted.actual_seconds[own]
+    )
+    counted = np.where(warm_up, np.nan, 1)
     estimates = Estimates(
         video * counted,
-        high - video,
-        out_of_range,
-        combined * counted,
+        predicted.high_seconds[own] - video,
+        predicted.is_out_of_range[own],
+        predicted.combined_seconds[own] * counted,
         np.full(len(video), np.nan),
-        out_of_fold,
+        predicted.is_out_of_fold[own],
         warm_up,
-        rivals,
+        {name: seconds for name, seconds in rivals.items() if not np.isnan(seconds).all()},
     )
-    rows = Rows(race, protocol, clip_ids, point_ids, labels, estimates)
+    rows = Rows(
+        race, protocol, predicted.clip_ids[own], predicted.point_ids[own], labels, estimates
+    )
     try:
         require_learnable(labels)
         return rows if rows.is_scorable else None
@@ -179,11 +173,15 @@ def _minutes(results: dict[str, Any]) -> float:
 
 
 def renew_stamp(race_id: int, splits_digest: str | None = None) -> None:
-    """After any change to a race's predictions or labels, and after asking for its training."""
+    """After any change to a race's predictions or labels, and after asking for its training.
+
+    A digest says that only splits have changed. An empty one forgets the stored digest.
+    """
+    fields = {"stamp": True, "base": not splits_digest, "splits_digest": splits_digest is not None}
     ResultsStamp.objects.bulk_create(
         [ResultsStamp(race_id=race_id, splits_digest=splits_digest or "")],
         update_conflicts=True,
-        update_fields=["stamp"] if splits_digest is None else ["stamp", "splits_digest"],
+        update_fields=[name for name, is_renewed in fields.items() if is_renewed],
         unique_fields=["race"],
     )
 
@@ -206,7 +204,10 @@ def scores_of(race: Race, report: Any) -> Scores | None:
     """Of one of `reports_of`. None while too few of the clips that it predicts have a split."""
     if _is_current(report):
         return Scores(report, None)
-    read = partial(read_rows, race, report.model_id, report.protocol)
+
+    def read() -> Rows | None:
+        return _rows_of(race, kept_predicted(race, report.model_id), report.protocol)
+
     key: tuple[int, UUID | None] = (report.model_id, report.stamp_now)
     rows = _cached_rows.get(race.pk, key, read) if report.stamp_now else read()
     if rows is None:

@@ -1,12 +1,14 @@
 """How a race's runners are doing on video, and the watch list. None of it needs a model."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from itertools import pairwise
+from itertools import count
 from typing import Any, NamedTuple
+from uuid import UUID, uuid4
 
 import numpy as np
 from django.db.models import OuterRef, Subquery
+from django.utils.functional import lazy
 
 from ml.encoders import gait
 from ml.regression import watch
@@ -60,6 +62,7 @@ class _Stored(NamedTuple):
     point_ids: np.ndarray
     views: np.ndarray
     gaits: np.ndarray
+    identity: UUID
 
 
 @dataclass(frozen=True)
@@ -76,28 +79,29 @@ class RaceGaits:
     @cached_property
     def rows(self) -> dict[int, int]:
         """By the clip's id."""
-        return {pk: row for row, pk in enumerate(self.stored.clip_ids.tolist())}
+        return dict(zip(self.stored.clip_ids.tolist(), count()))
+
+    @cached_property
+    def listed_rows(self) -> np.ndarray:
+        """The clips on the watch list, furthest along the course first."""
+        return np.flatnonzero(self.comparison.is_listed)[::-1]
 
     @cached_property
     def listed(self) -> list[int]:
-        """The clips on the watch list, furthest along the course first."""
-        return self.stored.clip_ids[self.comparison.is_listed][::-1].tolist()
+        return self.stored.clip_ids[self.listed_rows].tolist()
 
     @cached_property
     def filmed_again(self) -> dict[int, int]:
         """By a listed clip's id, that of the next point whose clip puts it right or repeats it."""
         width, is_listed = len(self.arrays.point_ids), self.comparison.is_listed
         visits = self.stored.people * width + self.points
-        judged = np.unique(visits[np.isfinite(self.comparison.shortfall)]).tolist()
-        following = {
-            one: other for one, other in pairwise(judged) if one // width == other // width
-        }
-        listed = zip(self.stored.clip_ids[is_listed].tolist(), visits[is_listed], strict=True)
-        return {
-            pk: int(self.arrays.point_ids[following[visit] % width])
-            for pk, visit in listed
-            if visit in following
-        }
+        # The last entry follows every visit, and is nobody's.
+        judged = np.r_[np.sort(visits[np.isfinite(self.comparison.shortfall)]), -width]
+        following = judged[judged[:-1].searchsorted(visits[is_listed], "right")]
+        is_same = following // width == self.stored.people[is_listed]
+        point_ids = self.arrays.point_ids[following[is_same] % width]
+        clip_ids = self.stored.clip_ids[is_listed][is_same]
+        return dict(zip(clip_ids.tolist(), point_ids.tolist(), strict=True))
 
     @property
     def listed_runner_count(self) -> int:
@@ -156,37 +160,42 @@ def _read(race: Race, recipe_id: str | None) -> _Stored:
     # A clip with neither runner nor bib shows someone who may be in no other.
     names, numbers = [runner or bib or -clip for clip, runner, *_, bib, _ in rows], dict[Any, int]()
     people = np.array([numbers.setdefault(name, len(numbers)) for name in names], int)
-    return _Stored(clip_ids, runner_ids, people, point_ids, views, gaits)
+    return _Stored(clip_ids, runner_ids, people, point_ids, views, gaits, uuid4())
 
 
-def _compared(stored: _Stored, arrays: RaceArrays) -> RaceGaits:
+def _compared(race_id: int, stored: _Stored, arrays: RaceArrays) -> RaceGaits:
     points = places_in(arrays.point_ids, stored.point_ids)
     runners = np.where(points < 0, -1, places_in(arrays.runner_ids, stored.runner_ids))
     clock_seconds, is_placed = np.full(len(points), np.nan), runners >= 0
     clock = arrays.trusted.reached_seconds + arrays.race.start_offset_seconds[:, None]
     clock_seconds[is_placed] = clock[runners[is_placed], points[is_placed]]
-    order = np.lexsort((stored.clip_ids, clock_seconds, points))
-    stored = _Stored(*(column[order] for column in stored))
-    runners, points = runners[order], points[order]
-    # The course may have lost a point since the clips were read.
-    views = np.where(points < 0, _NONE, stored.views)
-    clips = watch.Clips(stored.people, points, views, clock_seconds[order], stored.gaits)
-    return RaceGaits(stored, arrays, runners, points, watch.compare(clips))
+
+    def compare() -> RaceGaits:
+        order = np.lexsort((stored.clip_ids, clock_seconds, points))
+        own = _Stored._make([*(column[order] for column in stored[:-1]), stored.identity])
+        # The course may have lost a point since the clips were read.
+        views = np.where(points[order] < 0, _NONE, own.views)
+        clips = watch.Clips(own.people, points[order], views, clock_seconds[order], own.gaits)
+        return RaceGaits(own, arrays, runners[order], points[order], watch.compare(clips))
+
+    # Most new times are of no clip's runner and point, and leave the comparison as it is.
+    key = (stored.identity, *(each.tobytes() for each in (runners, points, clock_seconds)))
+    return replace(_comparisons.get(race_id, key, compare), arrays=arrays)
 
 
 _stored = RaceCache[_Stored]()
-_gaits = RaceCache[RaceGaits]()
+_comparisons, _gaits = RaceCache[RaceGaits](), RaceCache[RaceGaits]()
 
 
 def race_gaits(race: Race) -> RaceGaits:
-    stamps = ResultsStamp.objects.filter(race=OuterRef("race")).values("stamp")
+    stamps = ResultsStamp.objects.filter(race=OuterRef("race")).values("base")
     analysis = Analysis.objects.filter(race=race).annotate(stamp=Subquery(stamps))
     key = recipe_id, stamp = analysis.values_list("recipe", "stamp").first() or (None, None)
     timing, read = stamp_of(race), partial(_read, race, recipe_id)
 
     def make() -> RaceGaits:
         stored = _stored.get(race.pk, key, read) if stamp else read()
-        return _compared(stored, kept_arrays(race, timing))
+        return _compared(race.pk, stored, kept_arrays(race, timing))
 
     return _gaits.get(race.pk, (key, timing.stamp), make) if stamp else make()
 
@@ -204,12 +213,17 @@ def race_signs(race: Race, with_ended: bool = False) -> list[Sign]:
     """
     gaits = race_gaits(race)
     ended = gaits.filmed_again
-    listed = {pk: gaits.doing(pk) for pk in gaits.listed if with_ended or pk not in ended}
+    own, rows = gaits.stored, gaits.listed_rows
+    listed = np.c_[own.runner_ids[rows], own.clip_ids[rows], own.point_ids[rows]].tolist()
     return [
-        Sign(doing.runner_id, pk, doing.point_id, " ".join(reasons(doing)), ended.get(pk))
-        for pk, doing in listed.items()
-        if doing.runner_id and doing.point_id
+        Sign(runner_id, pk, point_id, _lazy_reason(gaits, pk), ended.get(pk))
+        for runner_id, pk, point_id in listed
+        if _NONE not in (runner_id, point_id) and (with_ended or pk not in ended)
     ]
+
+
+# Of hundreds of signs, a page puts only a few into words.
+_lazy_reason = lazy(lambda gaits, clip_id: " ".join(reasons(gaits.doing(clip_id))), str)
 
 
 def most_pressing_first(race: Race, gaits: RaceGaits) -> list[int]:

@@ -1,19 +1,26 @@
 """A race's ranking with the video beside it: each runner's row has at most one clip."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import count
+from math import isnan
 from typing import Any, NamedTuple
 
 import numpy as np
-from django.db.models import Q
+from django.db.models import F, QuerySet
 
+from ml.forecast.race import Floats, Ints
 from ml.timing.spreadsheet_text import as_text
 from ml.timing.wording import KM_PER_UNIT
-from webapp.analysis.results import clip_results
+from webapp.analysis.models import Analysis
+from webapp.analysis.predicted import Predicted, kept_predicted
+from webapp.analysis.timing import places_in
 from webapp.base.formats import duration
 from webapp.board.ranking import Ranking, Result, Selection
 from webapp.board.rows import Rows
-from webapp.races.bulk import plain_rows
+from webapp.footage.labels import with_splits
+from webapp.races.bulk import batches, plain_rows
 from webapp.races.models import Race
 from webapp.races.search import folded
 
@@ -40,69 +47,115 @@ class Entry(NamedTuple):
     clip: ShownClip | None
 
 
-_CLIP_KEYS: dict[str, Callable[[ShownClip], float | None]] = {
-    "predicted": lambda clip: clip.predicted_seconds,
-    "difference": lambda clip: clip.difference_seconds and abs(clip.difference_seconds),
-}
-SORTS = ("position", "bib", "name", *_CLIP_KEYS)
+SORTS = ("position", "bib", "name", "predicted", "difference")
+_NO_CLIP = -1
 
 
 @dataclass(frozen=True)
 class Leaderboard:
+    race: Race
     ranking: Ranking
-    # Those that have a prediction or a picture, at the ranking's point if it has one.
-    clips: list[ShownClip]
+    predicted: Predicted
+    # Those of its rows that are at the ranking's point, if it has one.
+    rows: Ints
+
+    @property
+    def pictured(self) -> QuerySet[Any]:
+        """The clips that have a picture, at the ranking's point if it has one."""
+        clips = self.race.clips.filter(track__still__gt="").order_by()
+        return clips.filter(point=self.ranking.chosen) if self.ranking.chosen else clips
 
     def entries(self, selection: Selection, sort: str = "") -> Rows:
-        """`sort` is one of `SORTS`, and is reversed by a leading minus."""
-        by_runner = self._clip_of_each_runner()
-        results = self.ranking.results(selection, also=by_runner.keys())
-        runner_ids = self.ranking.runner_ids[results.runners].tolist()
-        unmatched = self._unmatched(selection)
-        clips = [*map(by_runner.get, runner_ids), *unmatched]
-        name, order = sort.removeprefix("-"), list(range(len(clips)))
-        keys: Sequence[Any] = order
-        if name in _CLIP_KEYS:
-            keys = [clip and _CLIP_KEYS[name](clip) for clip in clips]
-        elif name in ("bib", "name"):
-            everyone = self.ranking.field.snapshot.entrants.folded
-            texts = [everyone[row] for row in results.runners.tolist()]
-            texts += [(folded(clip.bib), "") for clip in unmatched]
-            keys = [(len(bib), bib) if name == "bib" else words or None for bib, words in texts]
-        known = [index for index in order if keys[index] is not None]
-        known.sort(key=keys.__getitem__, reverse=sort.startswith("-") and name in SORTS)
-        return Rows(
-            np.array([*known, *(index for index in order if keys[index] is None)], dtype=np.intp),
-            lambda index: Entry(results[index] if index < len(results) else None, clips[index]),
+        """With predicted clips alone. `sort` is one of `SORTS`, and a leading minus reverses it."""
+        filmed_ids = self.predicted.runner_ids[self.rows].tolist()
+        if self.ranking.chosen:
+            filmed_ids += [pk or 0 for (pk,) in plain_rows(self.pictured, "runner")]
+        results, unmatched = (
+            self.ranking.results(selection, also=filmed_ids),
+            self._unmatched(selection),
+        )
+        clips = np.r_[self._furthest_of_each_entrant()[results.runners], unmatched]
+
+        def build(index: int) -> Entry:
+            clip = None if clips[index] == _NO_CLIP else self.clip(clips[index])
+            return Entry(results[index] if index < len(results) else None, clip)
+
+        name = sort.removeprefix("-")
+        keys = self._keys(name, results.runners, clips)
+        # NaN is last either way.
+        keys = -keys if sort.startswith("-") and name in SORTS else keys
+        return Rows(np.argsort(keys, kind="stable"), build)
+
+    def with_pictures(self, entries: Sequence[Entry]) -> list[Entry]:
+        """A runner without a predicted clip gets their furthest that has a picture."""
+        runner_ids = [result.runner_id for result, clip in entries if result and not clip]
+        clips = with_splits(self.pictured).order_by(F("point__order").asc(nulls_first=True), "-pk")
+        furthest = {
+            runner_id: ShownClip(pk, runner_id, bib, point_id, None, seconds)
+            for batch in batches(runner_ids)
+            for pk, runner_id, bib, point_id, seconds in plain_rows(
+                clips.filter(runner__in=batch), "pk", "runner", "bib", "point", "actual_seconds"
+            )
+        }
+        return [
+            Entry(result, clip or (furthest.get(result.runner_id) if result else None))
+            for result, clip in entries
+        ]
+
+    def clip(self, row: int) -> ShownClip:
+        own = self.predicted
+        return ShownClip(
+            own.clip_ids.item(row),
+            own.runner_ids.item(row) or None,
+            own.bibs[row],
+            own.point_ids.item(row) or None,
+            own.seconds.item(row),
+            None if isnan(seconds := own.actual_seconds.item(row)) else seconds,
         )
 
-    def _clip_of_each_runner(self) -> dict[int, ShownClip]:
-        """Their furthest with a prediction, or else their furthest."""
-        points = self.ranking.field.snapshot.points
-        column: dict[int | None, int] = {point.pk: index for index, point in enumerate(points)}
-        worst_first = sorted(
-            self.clips,
-            key=lambda c: (c.predicted_seconds is not None, column.get(c.point_id, -1), -c.pk),
-        )
-        return {clip.runner_id: clip for clip in worst_first if clip.runner_id}
+    @cached_property
+    def _entrants(self) -> Ints:
+        """For each of `rows`, or -1. A runner may have been added since the ranking was read."""
+        return places_in(self.ranking.runner_ids, self.predicted.runner_ids[self.rows])
 
-    def _unmatched(self, selection: Selection) -> list[ShownClip]:
-        if selection.sex or selection.category:
-            return []
-        bib = folded(selection.query)
-        predicted = (each for each in self.clips if each.predicted_seconds is not None)
-        # A clip's runner may have been added since the ranking was read.
-        ranked = set(self.ranking.runner_ids.tolist())
-        clips = [c for c in predicted if c.runner_id not in ranked and bib in ("", folded(c.bib))]
-        return sorted(clips, key=lambda clip: (clip.predicted_seconds, clip.pk))
+    def _furthest_of_each_entrant(self) -> Ints:
+        point_ids = np.array([point.pk for point in self.ranking.field.snapshot.points])
+        columns = places_in(point_ids, self.predicted.point_ids[self.rows])
+        best_first = np.argsort(-columns, kind="stable")
+        best_first = best_first[self._entrants[best_first] >= 0]
+        entrants, firsts = np.unique(self._entrants[best_first], return_index=True)
+        furthest = np.full(len(self.ranking.runner_ids), _NO_CLIP)
+        furthest[entrants] = self.rows[best_first[firsts]]
+        return furthest
+
+    def _unmatched(self, selection: Selection) -> Ints:
+        rows = self.rows[(self._entrants < 0) & (not selection.sex and not selection.category)]
+        if bib := folded(selection.query):
+            rows = rows[np.array([folded(self.predicted.bibs[row]) == bib for row in rows], bool)]
+        return rows[np.argsort(self.predicted.seconds[rows], kind="stable")]
+
+    def _keys(self, name: str, entrants: Ints, clips: Ints) -> Floats:
+        """For the rows of the entrants, and then those of the unmatched clips. NaN for none."""
+        own = self.predicted
+        if name in ("predicted", "difference"):
+            seconds = own.seconds if name == "predicted" else abs(own.seconds - own.actual_seconds)
+            return np.r_[seconds, np.nan][clips]
+        if name not in ("bib", "name"):
+            return np.arange(len(clips), dtype=float)
+        everyone = self.ranking.field.snapshot.entrants.folded
+        texts = [everyone[row] for row in entrants.tolist()]
+        texts += [(folded(own.bibs[row]), "") for row in clips[len(entrants) :]]
+        # Shorter bibs first, so that 9 comes before 10.
+        keys = [chr(len(bib)) + bib if name == "bib" else words for bib, words in texts]
+        ranks = dict(zip(sorted(set(keys) - {""}), count()))
+        return np.array([ranks.get(key) for key in keys], float)
 
 
 def leaderboard_of(race: Race, ranking: Ranking) -> Leaderboard:
-    clips = clip_results(race).filter(Q(predicted_seconds__isnull=False) | Q(track__still__gt=""))
-    if ranking.chosen:
-        clips = clips.filter(point=ranking.chosen)
-    rows = plain_rows(clips.order_by(), *ShownClip._fields)
-    return Leaderboard(ranking, list(map(ShownClip._make, rows)))
+    model_id = Analysis.objects.filter(race=race).values_list("model", flat=True).first()
+    predicted, chosen = kept_predicted(race, model_id or 0), ranking.chosen
+    is_shown = predicted.point_ids == (chosen.pk if chosen else predicted.point_ids)
+    return Leaderboard(race, ranking, predicted, np.flatnonzero(is_shown))
 
 
 _HEADER = (

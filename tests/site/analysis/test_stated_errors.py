@@ -170,6 +170,11 @@ def test_only_a_split_that_a_clip_can_depend_on_has_the_errors_computed_again(vi
     assert stamp_after(finish, 44100) == stamp
     assert stamp_after(first, 31500) != stamp
     assert_everything_agrees(viewer, race)
+    # The predictions that the pages have just read are kept, and take the runner's new split.
+    base = ResultsStamp.objects.get().base
+    stamp_after(first, 29000)
+    assert ResultsStamp.objects.get().base == base
+    assert_everything_agrees(viewer, race)
 
 
 def test_in_a_race_in_progress(owner, race):

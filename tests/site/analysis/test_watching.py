@@ -40,7 +40,7 @@ def test_the_pages_name_a_struggling_runner_without_a_model(viewer, race, strugg
     ):
         page = text(viewer.get(address))
         assert "Walking at about 2.8 km/h: 84 steps a minute, each about 55 cm." in page
-        assert sign.reason in page
+        assert str(sign.reason) in page
     report = text(viewer.get(url("report", race)))
     assert "1 runner on the watch list" in report
     assert "too early to say whether the video adds" in report

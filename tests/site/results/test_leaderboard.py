@@ -10,6 +10,7 @@ from webapp.actions.races import edit_race
 from webapp.actions.runners import edit_runner
 from webapp.actions.times import type_time
 from webapp.analysis.results import clip_results
+from webapp.analysis.versions import follow_labels
 from webapp.base.formats import duration
 from webapp.board.ranking import ranking_of
 from webapp.jobs.queue import enqueue
@@ -108,6 +109,7 @@ def test_a_clip_stands_beside_its_runner_or_else_alone(trained, viewer):
     enqueue("train", trained.pk)
     run_jobs()
     trained.clips.filter(pk=unknown.pk).update(runner=None, bib="999")
+    follow_labels(trained.pk)
     predicted = {clip.pk: duration(clip.predicted_seconds) for clip in clip_results(trained)}
 
     page = text(viewer.get(url("leaderboard", trained), {"q": "50"}))

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import numpy as np
 from django.core.paginator import Paginator
 from django.db.models import Avg, Count, F, Q, QuerySet
 from django.db.models.functions import Abs, Coalesce, Length
@@ -69,7 +70,8 @@ def leaderboard(request: RaceRequest, race: Race) -> HttpResponseBase:
     sort = request.GET.get("sort", "")
     sort = sort if sort.removeprefix("-") in SORTS else "position"
     page = page_of(request, board.entries(selection, sort))
-    clips = clip_results(race).select_related("track").order_by()
+    page.object_list = board.with_pictures(list(page))
+    clips = clip_results(race).select_related("track").defer("track__boxes").order_by()
     by_id = clips.in_bulk([clip.pk for _, clip in page if clip])
     is_narrowed = (ranking.chosen or selection.query) and not (selection.sex or selection.category)
     counted = trusted(_predicted_clips(request, race, None)).filter(is_warm_up=False).order_by()
@@ -80,8 +82,8 @@ def leaderboard(request: RaceRequest, race: Race) -> HttpResponseBase:
         **shown,
         page=page,
         rows=[(result, clip and by_id.get(clip.pk)) for result, clip in page],
-        has_video=bool(board.clips or status.model),
-        has_predictions=any(clip.predicted_seconds is not None for clip in board.clips),
+        has_video=bool(status.model) or board.pictured.exists(),
+        has_predictions=len(board.rows) > 0,
         dots=_dots(board),
         error_here=is_narrowed and counted.aggregate(clips=Count("pk"), minutes=_MAE_MINUTES),
         sorts={
@@ -97,10 +99,10 @@ def leaderboard(request: RaceRequest, race: Race) -> HttpResponseBase:
 
 def _dots(board: Leaderboard) -> list[tuple[Any, ...]]:
     names = {point.pk: point.name for point in board.ranking.field.snapshot.points}
-    timed = sorted(clip for clip in board.clips if clip.difference_seconds is not None)
+    timed = board.rows[~np.isnan(board.predicted.actual_seconds[board.rows])]
     return [
         (clip.actual_seconds, clip.predicted_seconds, clip.bib, names.get(clip.point_id or 0))
-        for clip in timed[:: 1 + len(timed) // _MAX_DOTS]
+        for clip in map(board.clip, timed[:: 1 + len(timed) // _MAX_DOTS].tolist())
     ]
 
 
@@ -112,7 +114,8 @@ def _file_name(race: Race, subject: str, is_model_simulated: bool) -> str:
 @race_view()
 def results_csv(request: RaceRequest, race: Race) -> HttpResponseBase:
     ranking, selection = _asked_for(request, race)
-    entries = leaderboard_of(race, ranking).entries(selection, request.GET.get("sort", ""))
+    board = leaderboard_of(race, ranking)
+    entries = board.with_pictures(board.entries(selection, request.GET.get("sort", ""))[:])
     name = _file_name(race, "results", uses_simulated_model(race))
     return csv_download(name, csv_rows(ranking, entries))
 
