@@ -48,6 +48,13 @@ class Forecast:
     late_seconds: Floats
     drop_chance: Floats  # per runner: of not reaching the finish, as of their last point
 
+    def with_rows(self, rows: Ints, newer: "Forecast") -> "Forecast":
+        """A copy in which these runners have the newer forecast."""
+        tables = [each.copy(order="F") for each in vars(self).values()]
+        for table, own in zip(tables, vars(newer).values(), strict=True):
+            table[rows] = own
+        return Forecast(*tables)
+
 
 def forecast_arrivals(
     race: Race, seconds_after_gun: float, history: Sequence[Race] = ()

@@ -225,14 +225,18 @@ class ImpactSerializer(serializers.Serializer):
 
 
 def _etag_of(data: Any) -> str:
-    return quote_etag(md5(JSONRenderer().render(data), usedforsecurity=False).hexdigest())
+    return _etag_of_body(JSONRenderer().render(data))
+
+
+def _etag_of_body(content: bytes) -> str:
+    return quote_etag(md5(content, usedforsecurity=False).hexdigest())
 
 
 def _unless_unchanged(request: Any, response: Response) -> HttpResponseBase:
     if response.status_code != 200:
         return response
     if "ETag" not in response:
-        response["ETag"] = _etag_of(response.data)
+        response["ETag"] = _etag_of_body(response.render().content)
     unchanged = get_conditional_response(request, response["ETag"], response=response)
     return unchanged if unchanged and unchanged.status_code == 304 else response
 

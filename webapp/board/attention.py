@@ -1,13 +1,13 @@
 """Whom to look at: one list of all an event's races, the most urgent first."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from functools import partial
 from itertools import compress
 
 import numpy as np
-from django.db.models import F
 from django.utils import timezone
 
 from ml.forecast.race import Floats, Mask
@@ -46,14 +46,10 @@ class Attention:
 
 def attention(moments: Sequence[Moment], only: str = "") -> Attention:
     """Acknowledged entries come last. With a kind as `only`, it has everyone with that reason."""
-    notes: dict[int, list[Note]] = defaultdict(list)
-    said = Note.objects.filter(runner__race__in=[moment.race for moment in moments])
-    for note in said.select_related("place").annotate(race_id=F("runner__race")):
-        notes[note.race_id].append(note)
     lists, keys = [], []
     totals, counts = np.zeros(3, int), Counter[Kind]()
     for moment in moments:
-        flags = _flags(moment, notes[moment.race.pk])
+        flags = _flags(moment)
         counts.update({kind: int(flags.by_kind[kind].has.sum()) for kind in KINDS})
         shown = np.array([flags.by_kind[kind].is_listed for kind in KINDS])
         is_acknowledged = _acknowledged(flags, shown)
@@ -73,15 +69,18 @@ def attention(moments: Sequence[Moment], only: str = "") -> Attention:
     return Attention(entries, urgent, other, acknowledged, dict(+counts), parts)
 
 
-def _flags(moment: Moment, notes: list[Note]) -> Flags:
+def _flags(moment: Moment) -> Flags:
     standing, timestamp = moment.standing, timezone.now().timestamp()
+    said = Note.objects.filter(runner__race=moment.race)
     if not moment.is_live:
         # Without a start, nothing says when in the race a note was written.
         gun = standing.snapshot.gun
         timestamp = gun.timestamp() + standing.now if gun else -np.inf
-        notes = [note for note in notes if note.at.timestamp() <= timestamp]
+        said = said.filter(at__lte=datetime.fromtimestamp(timestamp, UTC)) if gun else said.none()
+    notes = said.exclude(kind=Note.Kind.NOTE).select_related("place")
+    noted_ids = list(said.order_by().values_list("runner", flat=True))
     signs = race_signs(moment.race, not moment.is_live) if moment.race.clips.exists() else []
-    return Flags(standing, notes, signs, timestamp)
+    return Flags(standing, notes, signs, timestamp, noted_ids)
 
 
 def _acknowledgement(flags: Flags, shown: Mask, row: int) -> Note | None:
@@ -107,7 +106,7 @@ def _entry(flags: Flags, shown: Mask, row: int) -> Row:
     return rows.runner_row(standing, row) | {
         "reasons": [reason_row(flags, kind, row) for kind in kinds],
         "acknowledgement": _acknowledgement(flags, shown, row),
-        "notes": flags.notes.get(row, []),
+        "known_until": np.inf if standing.is_live else flags.timestamp,
         "checks": flags.checks.get(row, []),
         "stations": _stations_to_ask(standing, row),
         "known_points": [pk for pk in flags.columns if flags.is_known(row, pk)],

@@ -1,7 +1,7 @@
 """The reasons for looking at a runner, worked out for a whole race at once."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -11,9 +11,9 @@ from django.utils.translation import gettext_lazy
 
 from ml.forecast.race import Floats, Ints, Mask
 from webapp.analysis.watching import Sign
-from webapp.board.forecasts import chances_of
+from webapp.board.forecasts import cutoff_chances, drop_chances
 from webapp.board.slowing import latest_legs
-from webapp.board.standing import NOWHERE, Standing, at_points, cutoff_risks
+from webapp.board.standing import NOWHERE, Standing, at_points
 from webapp.stations.checks import open_checks
 from webapp.stations.models import Note
 
@@ -62,10 +62,18 @@ class Flag:
 
 
 class Flags:
-    """`notes` are those known at the standing's instant, oldest first."""
+    """`notes` are those known at the standing's instant, oldest first.
+
+    A plain note only keeps its runner in view, so their id among `noted_ids` can stand for it.
+    """
 
     def __init__(
-        self, standing: Standing, notes: Iterable[Note], signs: Iterable[Sign], timestamp: float
+        self,
+        standing: Standing,
+        notes: Iterable[Note],
+        signs: Iterable[Sign],
+        timestamp: float,
+        noted_ids: Sequence[int] = (),
     ) -> None:
         self.standing, self.timestamp = standing, timestamp
         snapshot = standing.snapshot
@@ -73,6 +81,8 @@ class Flags:
         for note in notes:
             if (row := snapshot.row_of(note.runner_id)) is not None:
                 self.notes[row].append(note)
+        self._is_noted = np.isin(snapshot.runner_ids, noted_ids)
+        self._is_noted[list(self.notes)] = True
         self.columns = {point.pk: column for column, point in enumerate(snapshot.points)}
         found = ((snapshot.row_of(sign.runner_id), sign) for sign in signs)
         self.signs = {
@@ -82,8 +92,10 @@ class Flags:
             if not (sign.ended_point_id and self.is_known(row, sign.ended_point_id))
         }
         self._last_arrival = self._arrival_seconds(standing.last_point)
-        self.legs, self.chances = latest_legs(standing), chances_of(standing)
-        self.risk_point, self.is_likely_late = cutoff_risks(standing)
+        self.legs, self.drop_chances = latest_legs(standing), drop_chances(standing)
+        self.risk_point, self.is_likely_late = standing.cutoff_risks
+        everyone = np.arange(len(self.risk_point))
+        self.risk_chances = cutoff_chances(standing, everyone, self.risk_point)
         self.by_kind = self._whereabouts() | self._reported()
         for kind, flag in (self._progress() | self._outlook()).items():
             self.by_kind[kind] = self._worst_few(flag)
@@ -214,11 +226,11 @@ class Flags:
         late_at = np.where(standing.closed_point == NOWHERE, standing.missed_cutoff_point, NOWHERE)
         latest_late = standing.now - at_points(standing.reached, late_at)
         is_late_here = (late_at != NOWHERE) & (late_at == standing.last_point) & standing.on_course
-        risk = at_points(self.chances.cutoff, self.risk_point)
+        risk = self.risk_chances
         # The cut-off that comes soonest, and there the likeliest. Likely misses precede the rest.
         soonest = at_points(cutoffs, self.risk_point) - standing.now - risk
         soonest += np.where(self.is_likely_late, 0, np.nanmax(np.abs(cutoffs), initial=0) * 2)
-        drop = self.chances.drop
+        drop = self.drop_chances
         may_drop = (drop >= LIKELY) & (standing.last_point != NOWHERE)
         return {
             Kind.ARRIVED_LATE: self._flag(
@@ -242,8 +254,7 @@ class Flags:
         is_kept = np.any([each.is_listed for each in self.by_kind.values()], axis=0)
         others = np.flatnonzero(flag.is_listed & ~is_kept)
         is_kept[others[np.argsort(flag.order[others], kind="stable")[:MOST_OF_A_MILD_KIND]]] = True
-        is_kept[list(self.notes)] = True
-        return replace(flag, is_listed=flag.is_listed & is_kept)
+        return replace(flag, is_listed=flag.is_listed & (is_kept | self._is_noted))
 
 
 def _twice_as_long(minutes: int) -> int:

@@ -6,7 +6,7 @@ All times here count from the gun. Arrays have a row per runner and a column per
 import numpy as np
 
 from ml.forecast.arrivals import Forecast
-from ml.forecast.race import Floats, Ints, Mask, Race, first_point, last_point
+from ml.forecast.race import Floats, Ints, Mask, first_point, last_point
 from ml.timing.wording import is_start
 from webapp.board.forecasts import forecast_at
 from webapp.board.silence import judge_silence
@@ -33,16 +33,18 @@ def standing_at(
     """Per point, or NaN: when a volunteer's page was last heard, and when its station closed."""
     arrays = snapshot.arrays
     closures = np.where((closed_at <= now) | live, closed_at, np.full_like(page_contact, np.nan))
-    known, offsets = arrays.known_at(now), arrays.start_offset_seconds[:, None]
-    reached, left = known.reached_seconds + offsets, known.out_seconds + offsets
+    known = arrays if snapshot.latest_seconds_after_gun <= now else arrays.known_at(now)
+    offsets = arrays.start_offset_seconds[:, None]
+    reached_seconds = known.reached_seconds
+    reached, left = reached_seconds + offsets, known.out_seconds + offsets
     seen = np.fmax(reached, left)
     # Comparing with this and transposing gives a table that is stored by column, like the rest.
     columns = np.arange(len(snapshot.points))[:, None]
     field, forecast = forecast_at(snapshot, now, live=live)
-    last = _last_point(known, forecast)
+    last = _last_point(reached_seconds, forecast)
     last_seen = np.fmax(at_points(seen, last), arrays.start_offset_seconds)
     # A runner who turns up so late that the split is doubted will be that much later everywhere.
-    delay = np.fmax(last_seen - at_points(forecast.seconds + offsets, last), 0)[:, None]
+    delay = np.fmax(last_seen - (at_points(forecast.seconds, last) + offsets[:, 0]), 0)[:, None]
     expected, early, late = (
         each + (offsets + delay)
         for each in (forecast.seconds, forecast.early_seconds, forecast.late_seconds)
@@ -69,9 +71,11 @@ def standing_at(
     deadline = np.maximum(late + GRACE_SECONDS, expected + LEAST_OVERDUE_SECONDS)
     to_come = ~np.isnan(expected) & started[:, None]
     is_next = (columns == next_point).T & to_come
-    missing = is_next & (deadline < now)
+    past_due = to_come & (deadline < now)
+    missing = is_next & past_due
     due_at = np.where(to_come, expected, np.nan)
-    silence = judge_silence(snapshot, now, seen, due_at, missing, page_contact, ~np.isnan(closures))
+    is_closed = ~np.isnan(closures)
+    silence = judge_silence(snapshot, now, seen, due_at, past_due, missing, page_contact, is_closed)
     # A few missing at the back of the field look like a silent station, at one point after another.
     witness = first_point(to_come & ~silence.unrecorded & ~(silence.unheard & is_next))
     is_missed = at_points(deadline, witness) < now
@@ -115,15 +119,15 @@ def standing_at(
         overdue_seconds=now - np.select(alarms, since, np.nan),
         overdue_reasons=np.where(overdue & ~started, Reason.NOT_SEEN_TO_START, reasons),
         contact=silence.contact,
-        silent=silence.silent & to_come[~is_missed].any(axis=0),
+        silent=silence.silent & (to_come & ~is_missed[:, None]).any(axis=0),
         closed_at=closures,
         changed=field.changed,
     )
 
 
-def _last_point(known: Race, forecast: Forecast) -> Ints:
+def _last_point(reached_seconds: Floats, forecast: Forecast) -> Ints:
     """A doubted split shows where a runner is if it is late. An early one may be another's bib."""
-    late_enough = known.reached_seconds >= forecast.early_seconds
+    late_enough = reached_seconds >= forecast.early_seconds
     return np.maximum(forecast.last_point, last_point(late_enough))
 
 

@@ -45,12 +45,12 @@ class _Timeline:
     ) -> None:
         self.race, self.snapshot, self.gun = race, snapshot, snapshot.gun
         self.contact = _page_contact(snapshot, heard)
-        times = snapshot.seen_seconds_after_gun
-        self.now = _since(self.gun, timezone.now()) if self.gun else np.nanmax(times, initial=0)
+        latest = snapshot.latest_seconds_after_gun
+        self.now = _since(self.gun, timezone.now()) if self.gun else latest
         # Without a start, a closure cannot be placed in the race, and a replay leaves it out.
         since = {pk: _since(self.gun, at) if self.gun else np.inf for pk, at in closed.items()}
         self.closed_at = np.array([since.get(point.pk, np.nan) for point in snapshot.points])
-        self.latest = float(np.max(times, where=times <= self.now, initial=0))
+        self.latest = snapshot.latest_until(self.now)
         last_closes = np.nanmax(snapshot.cutoff_seconds_after_gun, initial=0)
         self.is_recent = bool(self.now - max(self.latest, last_closes) < OVER_AFTER_SECONDS)
         self.end = self.now if self.is_recent else self.latest

@@ -1,9 +1,10 @@
 """What results say of each entrant besides their times: sex, category, club and country."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -40,7 +41,7 @@ class Profiles:
         return np.array([each.category for each in self.rows], dtype=str)
 
 
-_profiles = RaceCache[Profiles]()
+_profiles, _by_content = RaceCache[Profiles](), RaceCache[Profiles]()
 
 
 def profiles_of(race: Race, entrants: Entrants) -> Profiles:
@@ -56,8 +57,17 @@ def age_group(age: int | None) -> str:
 
 
 def _read(race: Race, entrants: Entrants) -> Profiles:
+    """Every finisher makes new `entrants`, and changes nobody's profile."""
     fields = ("pk", "sex", "category", "age", "birth_year", "club", "country")
-    stored = plain_rows(race.runners.order_by("pk"), *fields)
+    stored = tuple(plain_rows(race.runners.order_by("pk"), *fields))
+    year = race.local_start.year if race.local_start else None
+    given = stored, year, tuple(each.pk for each in entrants.runners)
+    return _by_content.get(race.pk, given, lambda: _worked_out(*given))
+
+
+def _worked_out(
+    stored: Sequence[tuple[Any, ...]], year: int | None, runner_ids: Sequence[int]
+) -> Profiles:
     # "SE H" and "se h" are one category, which is written as its first runner's is.
     spellings: dict[str, str] = {}
     categories = {
@@ -65,7 +75,6 @@ def _read(race: Race, entrants: Entrants) -> Profiles:
         for each in dict.fromkeys(row[2] for row in stored)
     }
     sex_of = sexes_in_categories(set(categories.values()))
-    year = race.local_start.year if race.local_start else None
 
     @cache
     def ranked_in(category: str, sex: str) -> str:
@@ -84,7 +93,7 @@ def _read(race: Race, entrants: Entrants) -> Profiles:
         if not category and (group := ranked_in(age_group(age), sex)) in (only or [group]):
             category = group
         by_id[pk] = Profile(sex or sex_of.get(category, ""), category, club, country)
-    return Profiles([by_id.get(each.pk, Profile()) for each in entrants.runners])
+    return Profiles([by_id.get(pk) or Profile() for pk in runner_ids])
 
 
 def _letters(category: str) -> str:

@@ -115,21 +115,21 @@ def _video(flags: Flags, row: int) -> Row:
 
 
 def _cutoff_at_risk(flags: Flags, row: int) -> Row:
-    arrival = rows.arrival(flags.standing, row, column := flags.risk_point[row])
+    arrival = rows.arrival(flags.standing, row, flags.risk_point[row])
     if arrival["misses_cutoff"]:
         sentence = gettext("Expected at {point} {time} too late. Chance of missing it: {chance}.")
     else:
         sentence = gettext(
             "Expected at {point} with {time} to spare. Chance of missing it: {chance}."
         )
-    time, chance = roughly(arrival["cutoff_gap_seconds"]), flags.chances.cutoff[row, column]
+    time, chance = roughly(arrival["cutoff_gap_seconds"]), flags.risk_chances[row]
     text = sentence.format(point=arrival["point"].name, time=time, chance=as_percent(chance))
     return arrival | {"text": text}
 
 
 def _drop_chance(flags: Flags, row: int) -> Row:
     sentence = gettext("Chance of not finishing, going by their times: {chance}.")
-    return {"text": sentence.format(chance=as_percent(flags.chances.drop[row]))}
+    return {"text": sentence.format(chance=as_percent(flags.drop_chances[row]))}
 
 
 _DESCRIPTIONS = {

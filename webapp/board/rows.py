@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from ml.forecast.race import Floats, Ints, Mask
-from webapp.board.forecasts import chances_of
+from webapp.board.forecasts import cutoff_chances, drop_chances
 from webapp.board.moments import Moment
 from webapp.board.standing import NOWHERE, Reason, Standing, State
 
@@ -120,24 +120,33 @@ def arrival_rows(standing: Standing, columns: Ints) -> Rows:
 
 def runner_forecast(standing: Standing, runner: int) -> Row:
     columns = np.flatnonzero(~np.isnan(standing.expected[runner]))
-    arrivals = [arrival(standing, runner, column) for column in columns.tolist()]
+    arrivals = _arrivals(standing, np.full_like(columns, runner), columns)
     return runner_row(standing, runner) | {"arrivals": arrivals}
 
 
-def forecast_with_chances(standing: Standing, runner: int) -> Row:
+def forecasts_with_chances(standing: Standing, runners: Sequence[int]) -> list[Row]:
     """For the race's team alone. A chance is None where there is none to give."""
-    row, chances = (
-        runner_forecast(standing, runner),
-        chances_of(standing, slice(runner, runner + 1)),
-    )
-    of_cutoffs = chances.cutoff[0, ~np.isnan(standing.expected[runner])].tolist()
-    for arrival, chance in zip(row["arrivals"], of_cutoffs, strict=True):
-        arrival["cutoff_chance"] = _rounded(chance)
-    return row | {"drop_chance": _rounded(chances.drop.item())}
+    rows = np.array(runners, dtype=np.intp)
+    indexes, columns = np.nonzero(~np.isnan(standing.expected[rows]))
+    drops = _rounded(drop_chances(standing)[rows])
+    shown = [
+        runner_row(standing, row) | {"arrivals": [], "drop_chance": chance}
+        for row, chance in zip(runners, drops, strict=True)
+    ]
+    chances = _rounded(cutoff_chances(standing, rows[indexes], columns))
+    ahead = _arrivals(standing, rows[indexes], columns)
+    for index, own, chance in zip(indexes.tolist(), ahead, chances, strict=True):
+        own["cutoff_chance"] = chance
+        shown[index]["arrivals"].append(own)
+    return shown
 
 
-def _rounded(chance: float) -> float | None:
-    return None if isnan(chance) else round(chance, 3)
+def forecast_with_chances(standing: Standing, runner: int) -> Row:
+    return forecasts_with_chances(standing, [runner])[0]
+
+
+def _rounded(chances: Floats) -> list[float | None]:
+    return [None if isnan(each) else each for each in chances.round(3).tolist()]
 
 
 def runner_row(standing: Standing, runner: int) -> Row:
@@ -175,11 +184,6 @@ def _point(standing: Standing, column: int) -> Row:
     return {"point": standing.snapshot.points[column], "is_silent": bool(standing.silent[column])}
 
 
-def _cutoff(standing: Standing, runner: int, seconds: float) -> Row:
-    start = standing.snapshot.arrays.start_offset_seconds.item(runner)
-    return {"cutoff": seconds, "cutoff_race_seconds": seconds - start}
-
-
 def missed_cutoff(standing: Standing, runner: int) -> Row | None:
     if (column := standing.missed_cutoff_point[runner]) == NOWHERE:
         return None
@@ -187,28 +191,37 @@ def missed_cutoff(standing: Standing, runner: int) -> Row | None:
     has_arrived = bool(standing.closed_point[runner] == NOWHERE)
     until = standing.reached.item(runner, column) if has_arrived else standing.now
     return _point(standing, column) | {
-        **_cutoff(standing, runner, cutoff),
+        "cutoff": cutoff,
+        "cutoff_race_seconds": cutoff - standing.snapshot.arrays.start_offset_seconds.item(runner),
         "has_arrived": has_arrived,
         "over_seconds": until - cutoff,
     }
 
 
 def arrival(standing: Standing, runner: int, column: int) -> Row:
-    snapshot, cell, now = standing.snapshot, (runner, column), standing.now
-    expected, late = standing.expected.item(cell), standing.late.item(cell)
-    cutoff, lost = snapshot.cutoff_seconds_after_gun.item(cell), standing.lost_seconds.item(runner)
+    return _arrivals(standing, np.array([runner]), np.array([column]))[0]
+
+
+def _arrivals(standing: Standing, runners: Ints, columns: Ints) -> list[Row]:
+    snapshot, cells, now = standing.snapshot, (runners, columns), standing.now
+    expected, late = standing.expected[cells], standing.late[cells]
+    cutoff, lost = snapshot.cutoff_seconds_after_gun[cells], standing.lost_seconds[runners]
+    start = snapshot.arrays.start_offset_seconds[runners]
     # The forecast stays put while a runner is late. The time that they have left does not.
-    spare = cutoff - max(expected + lost, now)
-    return {
-        "point": snapshot.points[column],
+    spare = cutoff - np.maximum(expected + lost, now)
+    values = {
         "expected": expected,
-        "race_seconds": expected - snapshot.arrays.start_offset_seconds.item(runner),
-        "early": standing.early.item(cell),
+        "race_seconds": expected - start,
+        "early": standing.early[cells],
         "late": late,
-        **_cutoff(standing, runner, cutoff),
+        "cutoff": cutoff,
+        "cutoff_race_seconds": cutoff - start,
         "spare_seconds": spare,
         "is_closed": now > cutoff,
         "misses_cutoff": spare < 0,
-        "may_miss_cutoff": spare < 0 or late + lost > cutoff,
-        "cutoff_gap_seconds": max(abs(spare), 60),
+        "may_miss_cutoff": (spare < 0) | (late + lost > cutoff),
+        "cutoff_gap_seconds": np.maximum(abs(spare), 60),
     }
+    names, points = ("point", *values), [snapshot.points[column] for column in columns.tolist()]
+    table = zip(points, *(each.tolist() for each in values.values()), strict=True)
+    return [dict(zip(names, row, strict=True)) for row in table]

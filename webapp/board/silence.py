@@ -23,7 +23,7 @@ class Silence:
     contact: Floats  # per point; -inf if it was never heard from
     silent: Mask  # per point
     unheard: Mask  # expected at a silent station since its last contact
-    unrecorded: Mask  # the station is known to be at fault, if this runner has no time there
+    unrecorded: Mask  # the station is known to be at fault, if this runner is past due there
 
 
 def judge_silence(
@@ -31,11 +31,12 @@ def judge_silence(
     now: float,
     seen: Floats,
     expected: Floats,
+    past_due: Mask,
     missing: Mask,
     page_contact: Floats,
     is_closed: Mask,
 ) -> Silence:
-    """`missing` marks the next point of each runner who is past due there."""
+    """`missing` marks those of the `past_due` that are a runner's next point."""
     page_contact = np.where(page_contact <= now, page_contact, np.nan)
     contact = _last_contact(snapshot, seen, page_contact)
     passages = _proven_passages(seen, snapshot.arrays.start_offset_seconds)
@@ -51,7 +52,7 @@ def judge_silence(
     silent &= ~is_closed
     unheard = since_contact & silent
     unrecorded = unheard & proven
-    for column, is_due in enumerate(~np.isnan(expected.T)):
+    for column, is_due in enumerate(past_due.T):
         if len(due := np.flatnonzero(is_due)):
             unrecorded[due, column] |= _was_likely_missed(
                 seen[:, column], passages[:, column], expected[due, column], missing[due, column]
@@ -68,18 +69,18 @@ def _last_contact(snapshot: Snapshot, seen: Floats, page_contact: Floats) -> Flo
 
 def _proven_passages(seen: Floats, start_seconds: Floats) -> Floats:
     """When runners passed each point that they were seen beyond; roughly, where it missed them."""
-    before, after = np.empty_like(seen), np.empty_like(seen)
-    before[:, 0], after[:, -1] = start_seconds, np.nan
+    passages, after, before = np.empty_like(seen), np.empty_like(seen), start_seconds
+    after[:, -1] = np.nan
     # A column at a time, which is several times faster than `accumulate` along rows this short.
     for column in range(1, seen.shape[1]):
-        np.fmax(before[:, column - 1], seen[:, column - 1], out=before[:, column])
         np.fmin(after[:, -column], seen[:, -column], out=after[:, -column - 1])
-    # How far between its neighbours each point lies for the field: halfway, if it timed nobody.
-    timed = ~np.isnan(seen + after)
-    share = (np.sum(seen - before, axis=0, where=timed) + 1) / (
-        np.sum(np.abs(after - before), axis=0, where=timed) + 2
-    )
-    return np.where(timed, seen, before + share * (after - before))
+    for own, later, passed in zip(seen.T, after.T, passages.T, strict=True):
+        timed, whole = ~np.isnan(own + later), later - before
+        # How far between its neighbours the point lies for the field: halfway, if it timed nobody.
+        share = ((own - before)[timed].sum() + 1) / (np.abs(whole[timed]).sum() + 2)
+        passed[:] = np.where(timed, own, before + share * whole)
+        before = np.fmax(before, own)
+    return passages
 
 
 def _was_likely_missed(seen: Floats, passages: Floats, expected: Floats, missing: Mask) -> Mask:

@@ -16,6 +16,7 @@ from ml.forecast.race import Floats, Ints, Mask, last_point, rows_of
 from webapp.base.cache import RaceCache
 from webapp.board.editions import is_in_course_order, matched_points, saved_matches
 from webapp.races.arrays import RaceArrays, kept_arrays
+from webapp.races.bulk import plain_rows
 from webapp.races.course import finish_of
 from webapp.races.models import Race, RecordingPoint, Runner, TimingStamp
 from webapp.races.search import folded
@@ -31,10 +32,12 @@ class Entrant(NamedTuple):
     stated_status: str = ""
 
 
-class Edition(NamedTuple):
+@dataclass(frozen=True)
+class Edition:
     name: str
     # At this race's points, without the splits that its own field makes doubtful.
     times: forecast.Race | None  # None if it has nothing to teach
+    identity: UUID = field(default_factory=uuid4)
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,6 +100,8 @@ class Snapshot:
     @cached_property
     def runners(self) -> list[Entrant]:
         everyone = self.entrants.runners
+        if len(self.rows) == len(everyone):
+            return everyone
         return [everyone[row] for row in self.rows.tolist()]
 
     def row_of(self, runner_id: int) -> int | None:
@@ -110,6 +115,17 @@ class Snapshot:
     def seen_seconds_after_gun(self) -> Floats:
         arrays = self.arrays
         return np.fmax(arrays.in_seconds, arrays.out_seconds) + arrays.start_offset_seconds[:, None]
+
+    @cached_property
+    def latest_seconds_after_gun(self) -> float:
+        return float(self._last_seen_seconds.max(initial=0))
+
+    def latest_until(self, now: float) -> float:
+        """The latest time that does not lie in the future, or else 0."""
+        if self.latest_seconds_after_gun <= now:
+            return self.latest_seconds_after_gun
+        seen = self.seen_seconds_after_gun
+        return float(np.where(seen <= now, seen, 0).max(initial=0))
 
     @cached_property
     def cutoff_seconds_after_gun(self) -> Floats:
@@ -167,8 +183,10 @@ def _read(race: Race, stamp: TimingStamp, earlier: frozenset[UUID]) -> Snapshot:
     entrants = _entrants.get(race.pk, lists, lambda: _read_entrants(race, stored))
     editions = _editions(race, entrants.points, earlier) if earlier else []
     # Files give non-starters 0:00 at the start. Any later time there is of someone who set off.
-    was_seen = (stored.race.reached_seconds > 0).any(axis=1)
-    rows = np.flatnonzero(was_seen | (entrants.statuses != Runner.Status.DNS))
+    has_started = entrants.statuses != Runner.Status.DNS
+    absent = np.flatnonzero(~has_started)
+    has_started[absent] = (stored.race.runners(absent).reached_seconds > 0).any(axis=1)
+    rows = np.flatnonzero(has_started)
     return Snapshot(
         race_id=race.pk,
         entrants=entrants,
@@ -184,7 +202,7 @@ def _read(race: Race, stamp: TimingStamp, earlier: frozenset[UUID]) -> Snapshot:
 def _read_entrants(race: Race, stored: RaceArrays) -> Entrants:
     points = race.points.in_bulk()
     fields = ("pk", "bib", "name", "status", "drop_point", "drop_seconds", "stated_status")
-    by_id = {row[0]: Entrant(*row) for row in race.runners.order_by().values_list(*fields)}
+    by_id = {row[0]: Entrant._make(row) for row in plain_rows(race.runners.order_by(), *fields)}
     # A runner who was deleted between the queries counts as one who did not start.
     runners = [by_id.get(pk) or Entrant(pk) for pk in stored.runner_ids.tolist()]
     return Entrants([points[pk] for pk in stored.point_ids.tolist()], runners)

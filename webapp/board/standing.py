@@ -50,7 +50,7 @@ class Standing:
     expected: Floats  # with `early` and `late`, its 80% interval; NaN unless still to come
     early: Floats
     late: Floats
-    drop_chance: Floats  # per runner, as the forecast gave it; read it through `chances_of`
+    drop_chance: Floats  # per runner, as the forecast gave it; read it through `drop_chances`
     last_point: Ints  # NOWHERE for a runner not seen yet
     last_is_doubted: Mask
     last_seen: Floats  # at that point, or else the runner's start
@@ -64,6 +64,15 @@ class Standing:
     silent: Mask  # per point
     closed_at: Floats  # per point: when its station closed, or NaN while it is open
     changed: list[Mask]  # per edition in use and point: the way there is not what it was then
+
+    # These two are stored by column like the times, since mixing the two orders is slow.
+    @cached_property
+    def _is_ahead(self) -> Mask:
+        return (np.arange(len(self.silent))[:, None] > self.last_point).T
+
+    @cached_property
+    def _is_last(self) -> Mask:
+        return (np.arange(len(self.silent))[:, None] == self.last_point).T
 
     @cached_property
     def overdue(self) -> Mask:
@@ -105,7 +114,7 @@ class Standing:
         A mistyped bib looks like that, and would clear the alarm for a runner who is still lost.
         """
         snapshot, last = self.snapshot, self.last_point
-        passed = (np.arange(len(self.silent))[:, None] < last).T
+        passed = ~(self._is_ahead | self._is_last)
         timed = passed & ~np.isnan(self.reached)
         is_watchful = timed.sum(axis=0) >= WATCHFUL_SHARE * passed.sum(axis=0)
         watchful_before = np.r_[0, np.cumsum(is_watchful)]
@@ -122,9 +131,8 @@ class Standing:
     @cached_property
     def awaited(self) -> Mask:
         """Per runner and point: still to come there, or in and not seen to leave as others were."""
-        columns, last = np.arange(len(self.silent)), self.last_point[:, None]
-        may_be_in = (columns == last) & self.times_departures & np.isnan(self.left)
-        return ((columns > last) | may_be_in) & ~(self.finished | self.dropped)[:, None]
+        may_be_in = self._is_last & self.times_departures & np.isnan(self.left)
+        return (self._is_ahead | may_be_in) & ~(self.finished | self.dropped)[:, None]
 
     @cached_property
     def unaccounted_point(self) -> Ints:
@@ -146,31 +154,29 @@ class Standing:
     @cached_property
     def closed_point(self) -> Ints:
         """The first point ahead whose cut-off has gone by, or NOWHERE. It needs no forecast."""
-        ahead = np.arange(len(self.silent)) > self.last_point[:, None]
         is_closed = self.snapshot.cutoff_seconds_after_gun < self.now
-        return first_point(is_closed & ahead & self.on_course[:, None])
+        return first_point(is_closed & self._is_ahead & self.on_course[:, None])
 
     @cached_property
     def missed_cutoff_point(self) -> Ints:
         """That point, or else the latest that the runner reached after its cut-off, or NOWHERE."""
-        columns, last = np.arange(len(self.silent)), self.last_point[:, None]
-        is_believed = (columns <= last) & ~self.dropped[:, None]
+        is_believed = ~self._is_ahead & ~self.dropped[:, None]
         if self.is_live:
-            is_believed &= ~self.snapshot.doubted | (columns == last)
+            is_believed &= ~self.snapshot.doubted | self._is_last
         came_late = is_believed & (self.reached > self.snapshot.cutoff_seconds_after_gun)
         return np.where(self.closed_point != NOWHERE, self.closed_point, last_point(came_late))
 
+    @cached_property
+    def cutoff_risks(self) -> tuple[Ints, Mask]:
+        """Per runner the first cut-off they may miss, or NOWHERE, and whether they likely will.
 
-def cutoff_risks(standing: Standing) -> tuple[Ints, Mask]:
-    """Per runner the first cut-off they may miss, or NOWHERE, and whether they likely will.
-
-    It leaves out those who are overdue, and those for whom a cut-off ahead has gone by already.
-    """
-    cutoffs, lost = standing.snapshot.cutoff_seconds_after_gun, standing.lost_seconds[:, None]
-    racing = (standing.on_course & ~standing.overdue & (standing.closed_point == NOWHERE))[:, None]
-    likely = first_point(racing & (standing.expected + lost > cutoffs))
-    possible = first_point(racing & (standing.late + lost > cutoffs))
-    return np.where(likely != NOWHERE, likely, possible), likely != NOWHERE
+        It leaves out those who are overdue, and those for whom a cut-off ahead has gone by already.
+        """
+        limits = self.snapshot.cutoff_seconds_after_gun - self.lost_seconds[:, None]
+        racing = (self.on_course & ~self.overdue & (self.closed_point == NOWHERE))[:, None]
+        likely = first_point(racing & (self.expected > limits))
+        possible = first_point(racing & (self.late > limits))
+        return np.where(likely != NOWHERE, likely, possible), likely != NOWHERE
 
 
 def at_points(times: Floats, points: Ints) -> Floats:

@@ -11,7 +11,7 @@ from ml.forecast.race import Floats, Ints, first_point
 from webapp.board import rows
 from webapp.board.moments import Moment
 from webapp.board.rows import Row, Rows
-from webapp.board.standing import NOWHERE, State, at_points, cutoff_risks
+from webapp.board.standing import NOWHERE, State, at_points
 from webapp.races.models import RecordingPoint
 from webapp.races.search import folded
 
@@ -35,7 +35,7 @@ def tallies(moments: Sequence[Moment]) -> Tallies:
     for standing in (moment.standing for moment in moments):
         counted = (
             standing.overdue,
-            cutoff_risks(standing)[1],
+            standing.cutoff_risks[1],
             standing.missed_cutoff_point != NOWHERE,
             standing.on_course,
             standing.states == State.NOT_STARTED,

@@ -1,5 +1,7 @@
 """The chances of dropping and of missing a cut-off, as the board has them."""
 
+from types import SimpleNamespace
+
 import numpy as np
 from django.test import Client
 
@@ -7,9 +9,14 @@ from tests.ml.forecast.races import HOUR
 from tests.site.board.support import timing_changed
 from tests.site.support import text, url
 from webapp.actions.links import link_runner
-from webapp.board.forecasts import as_percent, chances_of
+from webapp.board.forecasts import as_percent, cutoff_chances, drop_chances
 from webapp.board.moments import moment_of
 from webapp.board.snapshot import snapshot_of
+
+
+def chances_of(standing):
+    cutoff = cutoff_chances(standing, *np.indices(standing.expected.shape))
+    return SimpleNamespace(drop=drop_chances(standing), cutoff=cutoff)
 
 
 def test_a_runner_who_slows_is_likelier_to_drop_and_to_miss_the_cutoff(make_race, times):

@@ -10,6 +10,8 @@ from django.utils import timezone
 from tests.ml.forecast.races import HOUR
 from tests.site.board.support import timing_changed
 from tests.site.support import text, url
+from webapp.actions.notes import add_note
+from webapp.actions.runners import move_runner
 from webapp.races.sightings import record_sighting
 from webapp.stations.models import Contact
 
@@ -50,6 +52,17 @@ def test_the_search_finds_a_non_starter_and_a_runner_of_the_other_distance(live,
     assert "Did not start" in text(viewer.get(url("board", long), {"q": "inigo"}))
     found = viewer.get(url("board", short), {"q": "40"}).context["found"]
     assert [(row["race"], row["gun"]) for row in found] == [(long, long.start)]
+
+
+def test_a_page_from_before_a_runner_changed_distance_still_reaches_them(live, editor):
+    long, short = live
+    runner = long.runners.get(bib="35")
+    note = add_note(runner, "note", text="Has the spare lamp")
+    moved = move_runner(runner, short).get_absolute_url()
+    assert editor.get(url("runner", long, runner.pk)).url == moved
+    editor.post(url("delete_note", long, note.pk))
+    editor.post(url("record_drop", long, runner.pk), {"reason": "tired"})
+    assert short.runners.get(bib="35").status == "DNF" and not runner.notes.exists()
 
 
 def test_arrivals_at_a_place_are_of_both_distances_in_order_of_the_clock(live, viewer):

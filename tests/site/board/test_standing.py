@@ -14,7 +14,6 @@ from webapp.actions.runners import edit_runner
 from webapp.actions.times import store_sightings
 from webapp.board import rows
 from webapp.board.moments import moment_of
-from webapp.board.standing import cutoff_risks
 from webapp.board.summary import arrivals_per_bar
 from webapp.races.course import add_point
 from webapp.races.models import Split
@@ -273,7 +272,7 @@ def test_a_page_that_stops_reporting_is_silent_before_anyone_is_missed(make_race
 
 
 def test_those_likely_to_miss_a_cutoff_mostly_do(make_race, times):
-    points, likely = cutoff_risks(standing(make_race(times, cutoff_hours=18), 11))
+    points, likely = standing(make_race(times, cutoff_hours=18), 11).cutoff_risks
     missed = times[:, -1] > 18 * HOUR
     assert missed[likely].mean() > 0.85 and likely.sum() > 0.8 * missed.sum()
     assert missed[(points >= 0) & ~likely].mean() < 0.5

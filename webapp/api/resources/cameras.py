@@ -10,7 +10,16 @@ from webapp.accounts.models import Role
 from webapp.actions import cameras, verdicts
 from webapp.api.base import Readable, operation
 from webapp.api.errors import blamed_on
-from webapp.api.fields import Id, Row, Seconds, maybe, place_field, point_field, runner_field
+from webapp.api.fields import (
+    DoubtText,
+    Id,
+    Row,
+    Seconds,
+    maybe,
+    place_field,
+    point_field,
+    runner_field,
+)
 from webapp.footage import scans
 from webapp.footage.comparison import without_split
 from webapp.footage.models import Passage, Statement
@@ -110,7 +119,7 @@ class PassageSerializer(Row):
     verdict = serializers.CharField(
         read_only=True, help_text="Empty while open, else automatic, confirmed or nobody."
     )
-    doubt = serializers.CharField(source="get_doubt_display", read_only=True)
+    doubt = DoubtText(read_only=True)
     runner = maybe(serializers.IntegerField, source="clip.runner_id")
     point = maybe(serializers.IntegerField, source="clip.point_id")
     candidates = CandidateSerializer(many=True, read_only=True)
@@ -142,7 +151,10 @@ class Passages(Readable):
     filters = PassageFilters
 
     def get_queryset(self) -> QuerySet[Passage]:
-        return scans.race_passages(self.race)
+        passages = scans.race_passages(self.race)
+        if self.action == "list":
+            return passages.select_related(None).prefetch_related("scan", "clip")
+        return passages
 
     def _own_passage(self) -> Passage:
         passage = self.get_object()

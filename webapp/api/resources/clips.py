@@ -11,7 +11,7 @@ from webapp.actions.deletion import delete_clip
 from webapp.actions.footage import choose_track, correct_clip
 from webapp.analysis.results import clip_results
 from webapp.api.base import FILE, Readable, operation, takes
-from webapp.api.fields import Id, Row, Visible, maybe, point_field
+from webapp.api.fields import DoubtText, Id, Row, Visible, maybe, point_field
 from webapp.api.resources.jobs import JobSerializer, accepted
 from webapp.api.resources.recordings import TakesVideos, VideoSerializer
 from webapp.footage.models import Clip, Track
@@ -25,7 +25,7 @@ class ClipSerializer(Row):
     name = serializers.CharField(source="recording.name", read_only=True)
     state = serializers.ChoiceField(list(STATES), read_only=True)
     job = maybe(serializers.IntegerField, source="job_id")
-    doubt = serializers.CharField(source="get_doubt_display", read_only=True)
+    doubt = DoubtText(read_only=True)
     point = point_field(required=False, allow_null=True)
     track = Visible(
         lambda view: view.get_object().recording.tracks,
@@ -75,7 +75,7 @@ class Clips(TakesVideos, mixins.UpdateModelMixin, mixins.DestroyModelMixin, Read
     filters = ClipFilters
 
     def get_queryset(self) -> QuerySet[Clip]:
-        return with_state(clip_results(self.race))
+        return with_state(clip_results(self.race)).select_related(None).select_related("recording")
 
     @takes({"multipart/form-data": NewClipSerializer}, {202: JobSerializer})
     def create(self, request: Any, **_: int) -> Response:

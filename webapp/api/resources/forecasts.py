@@ -10,7 +10,7 @@ from rest_framework import mixins, serializers
 from rest_framework.response import Response
 
 from webapp.api.base import Resource, operation
-from webapp.api.fields import Id, Seconds, maybe
+from webapp.api.fields import Id, Seconds, Shown, maybe
 from webapp.board import rows
 from webapp.board.moments import moment_of
 from webapp.board.positions import expected_route_km
@@ -56,7 +56,7 @@ class ArrivalSerializer(serializers.Serializer):
         }
 
 
-class MissedCutoffSerializer(serializers.Serializer):
+class MissedCutoffSerializer(Shown):
     point = serializers.IntegerField(source="point.pk")
     cutoff_seconds = WholeSeconds(source="cutoff", help_text="After the gun.")
     has_arrived = serializers.BooleanField()
@@ -68,11 +68,9 @@ class _Place(NamedTuple):
 
     pk: int
     row: int
-    standing: Standing
-    route_km: float
 
 
-class ForecastSerializer(serializers.Serializer):
+class ForecastSerializer(Shown):
     runner = serializers.IntegerField(source="runner.pk")
     bib = serializers.CharField(source="runner.bib")
     state = serializers.ChoiceField(_names(State))
@@ -104,11 +102,6 @@ class ForecastSerializer(serializers.Serializer):
         help_text="From 0 to 1: of not finishing, as of their last split. Null unless on course.",
     )
     arrivals = ArrivalSerializer(many=True)
-
-    def to_representation(self, instance: _Place) -> dict[str, Any]:
-        row = rows.forecast_with_chances(instance.standing, instance.row)
-        route_km = round(instance.route_km, 2) if isfinite(instance.route_km) else None
-        return super().to_representation(row | {"route_km": route_km})
 
 
 class MomentQuery(serializers.Serializer):
@@ -171,7 +164,8 @@ class Forecasts(mixins.ListModelMixin, Resource):
         return moment.standing if moment else None
 
     def get_queryset(self) -> Any:
-        return self._standing()
+        self.standing = self._standing()
+        return self.standing
 
     def filter_queryset(self, queryset: Any) -> Any:
         wanted = self.query(ForecastFilters)
@@ -185,11 +179,15 @@ class Forecasts(mixins.ListModelMixin, Resource):
             fits &= queryset.states == State[wanted["state"].upper()]
         if "bib" in wanted:
             fits &= [runner.bib == wanted["bib"] for runner in snapshot.runners]
-        route_km = expected_route_km(queryset, self.race)
-        return rows.Rows(
-            np.flatnonzero(fits),
-            lambda row: _Place(int(runner_ids[row]), row, queryset, route_km.item(row)),
-        )
+        return rows.Rows(np.flatnonzero(fits), lambda row: _Place(int(runner_ids[row]), int(row)))
+
+    def paginate_queryset(self, queryset: Any) -> list[Any]:
+        runners = [place.row for place in super().paginate_queryset(queryset) or []]
+        if not (self.standing and runners):
+            return []
+        route_km = expected_route_km(self.standing, self.race)[runners].tolist()
+        found = zip(rows.forecasts_with_chances(self.standing, runners), route_km, strict=True)
+        return [row | {"route_km": round(km, 2) if isfinite(km) else None} for row, km in found]
 
     @operation("get", None, StationsSerializer, detail=False, query=MomentQuery)
     def points(self, request: Any, **_: int) -> Response:

@@ -4,7 +4,6 @@ from functools import cached_property
 from typing import Any
 
 from django.db.models import Prefetch, QuerySet
-from django.urls import reverse
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 from rest_framework.response import Response
@@ -15,6 +14,7 @@ from webapp.analysis.models import Prediction
 from webapp.api.base import Readable, operation
 from webapp.api.fields import Id, Row
 from webapp.api.resources.predictions import PredictionSerializer, model_in_use
+from webapp.base.addresses import address_of
 from webapp.jobs import queue
 from webapp.jobs.kinds import KINDS
 from webapp.jobs.models import Job
@@ -40,7 +40,7 @@ class JobSerializer(Row):
         return outlooks(job.pk for job in shown)
 
     def get_url(self, job: Job) -> str:
-        return reverse("api:jobs-detail", args=[job.race_id, job.pk])
+        return address_of("api:jobs-detail", job.race_id, job.pk)
 
     def get_outlook(self, job: Job) -> str:
         outlook = self._outlooks.get(job.pk) if job.is_pending else None
@@ -50,7 +50,7 @@ class JobSerializer(Row):
     def get_prediction(self, job: Job) -> Any:
         if job.clip is None or job.kind != "embed" or job.status != Job.Status.DONE:
             return None
-        in_use = job.clip.predictions.all()
+        in_use = job.clip.in_use  # type: ignore[attr-defined]
         return self._prediction.to_representation(in_use[0]) if in_use else None
 
     @cached_property
@@ -62,7 +62,7 @@ def jobs_of(race_id: int) -> QuerySet[Job]:
     """Each clip comes with only the prediction of the model in use."""
     in_use = Prediction.objects.filter(model__in=model_in_use(race_id))
     jobs = Job.objects.filter(race=race_id).select_related("clip")
-    return jobs.prefetch_related(Prefetch("clip__predictions", in_use))
+    return jobs.prefetch_related(Prefetch("clip__predictions", in_use, to_attr="in_use"))
 
 
 def accepted(job: Job) -> Response:

@@ -4,13 +4,13 @@ from typing import Any
 
 from django.db.models import QuerySet
 from django.db.models.functions import Coalesce
-from django.urls import reverse
 from rest_framework import mixins, serializers
 
 from webapp.analysis.models import Analysis, Model, Prediction
 from webapp.analysis.results import clip_results, left_out_because
 from webapp.api.base import Readable, Resource
-from webapp.api.fields import Id, Row, maybe
+from webapp.api.fields import Id, Row, Shown, maybe
+from webapp.base.addresses import address_of
 
 _SIMULATED = "The model learnt from a simulated race, so this says nothing about real footage."
 
@@ -42,7 +42,7 @@ class PredictionSerializer(Row):
         return prediction.model_id in self.context["simulated_models"]
 
     def get_url(self, prediction: Prediction) -> str:
-        return reverse("api:predictions-detail", args=[prediction.clip.race_id, prediction.pk])
+        return address_of("api:predictions-detail", prediction.clip.race_id, prediction.pk)
 
 
 class PredictionFilters(serializers.Serializer):
@@ -66,7 +66,7 @@ class Predictions(Readable):
         return own
 
 
-class ResultSerializer(serializers.Serializer):
+class ResultSerializer(Shown):
     clip = serializers.IntegerField(source="pk")
     bib = serializers.CharField()
     runner = maybe(serializers.IntegerField, source="runner_id")
@@ -103,6 +103,8 @@ class Leaderboard(mixins.ListModelMixin, Resource):
     def get_queryset(self) -> QuerySet[Any]:
         return (
             clip_results(self.race)
+            .select_related(None)
+            .prefetch_related("runner")
             .filter(predicted_seconds__isnull=False)
             .annotate(
                 point_order=Coalesce("point__order", 2**30),

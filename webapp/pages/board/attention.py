@@ -56,6 +56,7 @@ def attention_context(
     if request.can_edit:
         entries = [*entries, *filter(None, (row["entry"] for row in searched))]
         _add_phones(entries)
+        _add_notes(entries)
         _add_drops(entries, is_live=may_act)
     if may_act:
         _offer_to_confirm(entries)
@@ -92,6 +93,14 @@ def _add_phones(entries: list[Row]) -> None:
         entry["emergency_phone"] = phones.get(entry["runner"].pk)
 
 
+def _add_notes(entries: list[Row]) -> None:
+    runner_ids = [entry["runner"].pk for entry in entries]
+    said = list(Note.objects.filter(runner__in=runner_ids).select_related("place"))
+    for entry, runner_id in zip(entries, runner_ids, strict=True):
+        own = (note for note in said if note.runner_id == runner_id)
+        entry["notes"] = [note for note in own if note.at.timestamp() <= entry["known_until"]]
+
+
 def _add_drops(entries: list[Row], *, is_live: bool) -> None:
     """A replay shows a drop only once the runner has made it."""
     reported = list(drops_of_runners([entry["runner"].pk for entry in entries]))
@@ -118,6 +127,11 @@ def _mark_checks(entries: list[Row]) -> None:
         entry["unreceived"] = [check for check in entry["checks"] if check in waiting]
 
 
+def runner_of_event(race: Race, runner_id: int) -> Runner:
+    """They may have moved to another distance since the page was shown."""
+    return get_object_or_404(Runner, race__event=race.event_id, pk=runner_id)
+
+
 def _back(request: RaceRequest, race: Race, anchor: str = "") -> HttpResponseBase:
     return go_back(request, reverse("board", args=[race.pk]), anchor)
 
@@ -140,7 +154,7 @@ def _errors(form: Any) -> str:
 @race_view()
 @require_POST
 def record_drop(request: RaceRequest, race: Race, runner_id: int) -> HttpResponseBase:
-    runner, form = get_object_or_404(race.runners, pk=runner_id), DropForm(request.POST)
+    runner, form = runner_of_event(race, runner_id), DropForm(request.POST)
     if not form.is_valid():
         return _refuse(request, race, _errors(form))
     try:
@@ -155,7 +169,7 @@ def record_drop(request: RaceRequest, race: Race, runner_id: int) -> HttpRespons
 @require_POST
 def record_non_start(request: RaceRequest, race: Race, runner_id: int) -> HttpResponseBase:
     """`?undo` makes them an entrant again."""
-    runner, is_undoing = get_object_or_404(race.runners, pk=runner_id), "undo" in request.GET
+    runner, is_undoing = runner_of_event(race, runner_id), "undo" in request.GET
     try:
         drops.set_non_starter(runner, not is_undoing)
     except InputError as error:
@@ -189,7 +203,7 @@ def withdraw_drop(request: RaceRequest, race: Race, drop_id: int) -> HttpRespons
 @race_view()
 @require_POST
 def add_note(request: RaceRequest, race: Race, runner_id: int) -> HttpResponseBase:
-    runner, form = get_object_or_404(race.runners, pk=runner_id), NoteForm(request.POST, race)
+    runner, form = runner_of_event(race, runner_id), NoteForm(request.POST, race)
     if not form.is_valid():
         return _refuse(request, race, _errors(form))
     try:
@@ -205,7 +219,7 @@ def add_note(request: RaceRequest, race: Race, runner_id: int) -> HttpResponseBa
 @require_POST
 def delete_note(request: RaceRequest, race: Race, note_id: int) -> HttpResponseBase:
     """One that someone else has just deleted is no cause for an error."""
-    note = Note.objects.filter(runner__race=race, pk=note_id).first()
+    note = Note.objects.filter(runner__race__event=race.event_id, pk=note_id).first()
     if note:
         notes.delete_note(note)
     return _back(request, race, f"look-{note.runner_id}" if note else "attention")

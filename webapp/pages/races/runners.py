@@ -16,6 +16,7 @@ from webapp.actions.times import type_times
 from webapp.analysis.results import clip_results
 from webapp.base.paging import page_of, search_text
 from webapp.board.ranking import ranking_of
+from webapp.pages.board.attention import runner_of_event
 from webapp.pages.races.forms import MoveForm, RunnerDetailsForm, RunnerForm, SplitsForm
 from webapp.races.access import RaceRequest, race_page, race_view
 from webapp.races.models import Race, Runner, Sighting, Split
@@ -55,7 +56,15 @@ def runner_list(request: RaceRequest, race: Race) -> HttpResponseBase:
 
 @race_view()
 def runner_page(request: RaceRequest, race: Race, runner_id: int) -> HttpResponseBase:
-    runner = get_object_or_404(race.runners, pk=runner_id)
+    runner = runner_of_event(race, runner_id)
+    if runner.race_id != race.pk:
+        if request.method == "POST":
+            sentence = gettext(
+                "Someone changed this while your page was open, so nothing was saved."
+            )
+            messages.error(request, sentence)
+        return redirect(runner)
+    runner.race = race
     saving = request.POST.get("save")
     details = RunnerDetailsForm(runner, request.POST if saving == "details" else None)
     times = SplitsForm(runner, request.POST if saving == "splits" else None)
