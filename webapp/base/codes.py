@@ -8,7 +8,7 @@ rewording the old rows keep the old English.
 """
 
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
@@ -52,26 +52,39 @@ def _all_templates() -> dict[str, Any]:
     return _templates
 
 
-def _filled(template: Any, values: dict[str, Any]) -> str:
-    return str(template).format(**{name: in_words(value) for name, value in values.items()})
+def _code_template(name: str) -> str:
+    return str(_all_templates()[name])
 
 
-def _words(source: Coded) -> str:
+def _words(source: Any, template_of: Callable[[str], str] = _code_template) -> Any:
+    if isinstance(source, list):
+        return ", ".join([_words(item, template_of) for item in source])
+    if not isinstance(source, dict):
+        return source
     if "code" in source:
-        return _filled(_all_templates()[source["code"]], source)
-    if "plural" in source:
+        template, values = template_of(source["code"]), source
+    elif "plural" in source:
         template = translation.ngettext(source["message"], source["plural"], source["count"])
+        values = source.get("values")
     else:
-        template = translation.gettext(source["message"])
-    return _filled(template, source["values"]) if "values" in source else template
+        template, values = translation.gettext(source["message"]), source.get("values")
+    if values is None:
+        return template
+    return template.format_map(
+        {n: v if isinstance(v, str) else _words(v, template_of) for n, v in values.items()}
+    )
 
 
 def in_words(text: Any) -> Any:
     """In the active language. A list reads as its items between commas."""
     source = source_of(text)
-    if isinstance(source, list):
-        return Sentence.of(", ".join(map(in_words, source)), source)
-    return Sentence.of(_words(source), source) if isinstance(source, dict) else source
+    return Sentence.of(_words(source), source) if isinstance(source, list | dict) else source
+
+
+def all_in_words(sources: Iterable[Any]) -> list[str]:
+    """`in_words` of thousands of `parsed` texts, which translates each code once."""
+    template_of = cache(_code_template)
+    return [str(_words(source, template_of)) for source in sources]
 
 
 def parsed(stored: str) -> Any:
@@ -80,6 +93,13 @@ def parsed(stored: str) -> Any:
         return json.loads(stored)
     except ValueError:
         return stored
+
+
+def all_parsed(stored: Sequence[str]) -> list[Any]:
+    """All at once, which is several times faster, unless one was written past the field."""
+    together = parsed(f"[{','.join(stored)}]")
+    is_whole = isinstance(together, list) and len(together) == len(stored)
+    return together if is_whole else list(map(parsed, stored))
 
 
 if TYPE_CHECKING:

@@ -4,7 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from django.db.models import Count, Max, Q, QuerySet
+from django.db.models import Count, OuterRef, Q, QuerySet, Subquery
+from django.db.models.functions import Coalesce
 
 from ml.timing.wording import words
 from webapp.feeds.models import Chip, Mat, Read
@@ -122,7 +123,12 @@ def erase_reads(runner: Runner) -> None:
 
 
 def mats_of(event: Event) -> QuerySet[Mat]:
-    counted = event.mats.annotate(read_count=Count("reads"), last_read_at=Max("reads__at"))
+    # Each of these walks an index. Grouping a join would sort every read.
+    own = Read.objects.filter(mat=OuterRef("pk")).values("mat")
+    counted = event.mats.annotate(
+        read_count=Coalesce(Subquery(own.annotate(count=Count("*")).values("count")), 0),
+        last_read_at=Subquery(own.order_by("-at").values("at")[:1]),
+    )
     return counted.select_related("place").order_by("pk")
 
 

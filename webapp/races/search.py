@@ -16,7 +16,8 @@ _PLAIN = str.maketrans(
 
 def folded(text: str) -> str:
     """`Núñez` and `NUNEZ` both give `nunez`. For searching or sorting names in Python."""
-    return fold(tidy(text)).translate(_PLAIN)
+    plain = fold(tidy(text))
+    return plain if plain.isascii() else plain.translate(_PLAIN)
 
 
 def runners_named(query: str, via: str = "") -> Q:

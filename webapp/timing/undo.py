@@ -4,7 +4,7 @@ from collections import defaultdict
 from typing import Any
 
 from django.apps import apps
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 from django.utils.translation import gettext
 
 from ml.errors import InputError
@@ -76,13 +76,14 @@ def require_latest(record: TimingImport) -> None:
 def undo_impact(record: TimingImport) -> Impact:
     unwanted = _unreferenced_runners(record)
     reported = Sighting.objects.filter(place__event=record.race.event_id, lookup_bib__gt="")
-    reporters = reported.filter(standing__in=Sighting.IN_PLAY).values_list("runner", flat=True)
+    in_play = reported.filter(standing__in=Sighting.IN_PLAY)
+    counts = in_play.values_list("runner").annotate(Count("pk")) if unwanted else []
     timed = _own_sightings(record).filter(runner=OuterRef("runner"), point=OuterRef("point"))
     clips = Clip.objects.filter(Exists(timed), race__event=record.race.event_id)
     return Impact(
         times_removed=_own_sightings(record).count(),
         runners_removed=len(unwanted),
-        sightings_waiting=sum(pk in unwanted for pk in reporters),
+        sightings_waiting=sum(count for pk, count in counts if pk in unwanted),
         clips_relabelled=clips.count(),
     )
 

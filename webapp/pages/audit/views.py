@@ -1,3 +1,4 @@
+from operator import itemgetter
 from typing import Any
 
 from django.conf import settings
@@ -9,22 +10,25 @@ from django.utils import translation
 from webapp.accounts.access import require_role
 from webapp.accounts.models import Role, Team
 from webapp.audit.models import Change
-from webapp.base.codes import in_words, parsed, unparsed
+from webapp.base.codes import all_in_words, all_parsed
 from webapp.base.paging import page_by_ids, search_text
 from webapp.races.access import RaceRequest, race_page, race_view
+from webapp.races.bulk import plain_rows
 from webapp.races.models import Race
 from webapp.races.search import folded
 
 
 def _ids_matching(changes: QuerySet[Change], query: str) -> list[int]:
     """Those with a cell that holds the query in any of the site's languages."""
-    rows = list(changes.values_list("pk", *map(unparsed, ("subject", "old", "new", "who"))))
-    sources = {cell: parsed(cell) for _, *cells in rows for cell in cells if cell}
+    rows = plain_rows(changes.order_by(), "pk", "subject", "old", "new", "who")
+    cells = list(set().union(*(map(itemgetter(column), rows) for column in range(1, 5))) - {""})
+    sources = all_parsed(cells)
     wanted, found = folded(query), set()
     for language, _ in settings.LANGUAGES:
         with translation.override(language):
-            found |= {cell for cell, each in sources.items() if wanted in folded(in_words(each))}
-    return [pk for pk, *cells in rows if not found.isdisjoint(cells)]
+            texts = zip(cells, all_in_words(sources), strict=True)
+        found |= {cell for cell, text in texts if wanted in folded(text)}
+    return sorted((row[0] for row in rows if not found.isdisjoint(row)), reverse=True)
 
 
 def _listing(request: HttpRequest, changes: QuerySet[Change]) -> dict[str, Any]:

@@ -26,6 +26,7 @@ from webapp.pages.based_on import BasedOnForm
 from webapp.pages.footage.clip import show_clip
 from webapp.pages.footage.frame import footage_page, refusal_as_message
 from webapp.races.access import RaceRequest, race_page, race_view
+from webapp.races.bulk import plain_rows
 from webapp.races.models import BIB_LENGTH, Race
 from webapp.races.search import folded, runners_named
 
@@ -52,8 +53,8 @@ class MatchForm(BasedOnForm):
 
 def _named(race: Race, query: str) -> Q:
     """Neither database ignores accents in a file's name, so those are compared here."""
-    names = race.clips.values_list("recording", "recording__name").distinct()
-    return Q(recording__in=[pk for pk, name in names if folded(query) in folded(name)])
+    wanted, names = folded(query), plain_rows(race.event.recordings.all(), "pk", "name")
+    return Q(recording__in=[pk for pk, name in names if wanted in folded(name)])
 
 
 @race_view()
