@@ -61,6 +61,7 @@ def _words(source: Any, template_of: Callable[[str], str] = _code_template) -> A
         return ", ".join([_words(item, template_of) for item in source])
     if not isinstance(source, dict):
         return source
+    values: Any
     if "code" in source:
         template, values = template_of(source["code"]), source
     elif "plural" in source:

@@ -70,6 +70,9 @@ def _in_full(context: Context, *steps: str) -> Any:
 class _Expression(base.FilterExpression):
     """A variable and its filters."""
 
+    _first: str | None
+    _steps: tuple[str, ...]
+
     def __init__(self, token: str, parser: base.Parser) -> None:
         super().__init__(token, parser)
         variable: Any = self.var
@@ -148,14 +151,14 @@ class _Included(IncludeNode):
     def render(self, context: Any) -> SafeString:
         self._template = self._template or context.template.engine.get_template(self.template.var)
         with context.push({name: own.resolve(context) for name, own in self.extra_context.items()}):
-            return self._template.render(context)  # type: ignore[union-attr]
+            return self._template.render(context)
 
 
 class _Address(URLNode):
     """Of ids and constant words alone."""
 
     def render(self, context: Context) -> str:
-        values = [each.resolve(context) for each in self.args]  # type: ignore[attr-defined]
+        values = [each.resolve(context) for each in self.args]
         if not all(type(each) is int or (type(each) is SafeString and each) for each in values):
             return super().render(context)
         address = address_of(self.view_name.resolve(context), *values)
