@@ -8,6 +8,8 @@ The result is that of the plain network; only the work is less.
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import groupby
+from operator import add, le, sub
 
 import numpy as np
 import torch
@@ -34,7 +36,7 @@ class Patchwork:
     # Per step, the low and high (y, x) of what may differ from the background.
     changed: np.ndarray
     # Each patch's (t, y, x) corner and values.
-    patches: list[tuple[np.ndarray, torch.Tensor]]
+    patches: list[tuple[list[int], torch.Tensor]]
     # The background's distinct frames: zero padding makes those near either end differ. None
     # where the patches cover everything.
     backgrounds: torch.Tensor | None
@@ -66,34 +68,36 @@ class Patchwork:
             bounds = _patch_bounds(changed, _DENSE_STEPS)
         else:
             backgrounds, memo = _backgrounds_after(layer, window, inputs, distinct)
+        reaches = window.reach(
+            self.size, *np.reshape(bounds, (-1, 2, 3)).astype(int).swapaxes(0, 1)
+        )
         patches = [
-            (low, layer(*(source.read(*window.reach(self.size, low, high)) for source in inputs)))
-            for low, high in bounds
+            (low.tolist(), layer(*(source.read(*reach) for source in inputs)))
+            for (low, _), *reach in zip(bounds, *reaches, strict=True)
         ]
         return Patchwork(size, changed, patches, backgrounds, background_ids, memo)
 
     def read(self, low: np.ndarray, high: np.ndarray) -> torch.Tensor:
         """The values from `low` to `high`, with zeros beyond the edges."""
+        # Plain numbers: NumPy takes longer over a few of them than the copies take.
+        start, stop, size = low.tolist(), high.tolist(), self.size.tolist()
         for corner, values in self.patches:
-            if (corner == low).all() and (corner + values.shape[:3] == high).all():
+            if corner == start and list(map(add, corner, values.shape)) == stop:
                 return values
         like = self.patches[0][1] if self.backgrounds is None else self.backgrounds
-        block = like.new_empty((*(high - low), like.shape[-1]))
-        inner_low, inner_high = low.clip(min=0), np.minimum(high, self.size)
-        if (inner_low > low).any() or (inner_high < high).any():
-            block.zero_()
+        is_inside = min(start) >= 0 and all(map(le, stop, size))
+        shape = (*map(sub, stop, start), like.shape[-1])
+        block = like.new_empty(shape) if is_inside else like.new_zeros(shape)
         if self.backgrounds is not None:
-            inner = block[slices(inner_low - low, inner_high - low)]
-            area = self.backgrounds[:, *slices(inner_low[1:], inner_high[1:])]
-            ids = self.background_ids[inner_low[0] : inner_high[0]]
-            inner.copy_(area[ids[0]] if (ids == ids[0]).all() else area[ids])
+            step = max(start[0], 0)
+            for index, run in groupby(self.background_ids[step : stop[0]].tolist()):
+                count = len(list(run))
+                _paste(
+                    block, start, self.backgrounds[index].expand(count, -1, -1, -1), [step, 0, 0]
+                )
+                step += count
         for corner, values in self.patches:
-            if corner[0] < high[0] and corner[0] + len(values) > low[0]:
-                start, stop = np.maximum(low, corner), np.minimum(high, corner + values.shape[:3])
-                if (start < stop).all():
-                    block[slices(start - low, stop - low)] = values[
-                        slices(start - corner, stop - corner)
-                    ]
+            _paste(block, start, values, corner)
         return block
 
     def clips(self) -> list[torch.Tensor]:
@@ -109,6 +113,20 @@ class Patchwork:
                 ids[step], : stop[0], : stop[1]
             ]
         return block
+
+
+def _paste(block: torch.Tensor, origin: list[int], values: torch.Tensor, corner: list[int]) -> None:
+    """Copy what overlaps of the values at `corner` into the block at `origin`."""
+    into, taken = [], []
+    for offset, room, length in zip(
+        map(sub, corner, origin), block.shape, values.shape, strict=False
+    ):
+        low, high = max(offset, 0), min(offset + length, room)
+        if low >= high:
+            return
+        into.append(slice(low, high))
+        taken.append(slice(low - offset, high - offset))
+    block[tuple(into)] = values[tuple(taken)]
 
 
 def _patch_bounds(changed: np.ndarray, most_steps: int) -> list[tuple[np.ndarray, np.ndarray]]:
@@ -135,7 +153,7 @@ def patchwork(
     changed = boxes.reshape(-1, 2, 2)[..., ::-1].copy()
     changed[(changed[:, 0] >= changed[:, 1]).any(1)] = _EMPTY_BOX
     bounds = _patch_bounds(changed, _PATCH_STEPS)
-    patches = [(low, to_tensor(frames[slices(low, high)])) for low, high in bounds]
+    patches = [(low.tolist(), to_tensor(frames[slices(low, high)])) for low, high in bounds]
     size, ids = np.array(frames.shape[:3]), np.zeros(len(frames), int)
     return Patchwork(size, changed, patches, to_tensor(background[None]), ids, memo)
 
