@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 import cv2
 import numpy as np
 from scipy.ndimage import rank_filter
 
+from ml.threads import mapped_ahead
 from ml.video import FPS
 
 _CROP_WIDTH, _CROP_HEIGHT, _BODY_PIXELS = 64, 96, 80
@@ -19,6 +20,8 @@ _SWAY_PIXELS = 0.5
 _CENTRE_SECONDS, _HEIGHT_SECONDS = 0.35, 0.6
 # A repeated frame still differs a little once it is encoded: by under this share of a real change.
 _REPEAT_SHARE = 0.05
+# A first prediction waits for the flow, so the cores share it in runs of this length.
+_RUN_FRAMES = 12
 
 
 @dataclass(frozen=True)
@@ -98,12 +101,17 @@ def _shifts(flow: np.ndarray) -> list[float]:
     return [-fall, -(left + right)[1] / 2, *(right - left), sway]
 
 
+def _shifts_along(crops: np.ndarray) -> list[list[float]]:
+    dis = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_FAST)
+    dis.setFinestScale(0)
+    return [_shifts(dis.calc(a, b, None)) for a, b in pairwise(crops)]  # type: ignore[call-overload]
+
+
 def motion_of(greys: Sequence[np.ndarray], boxes: np.ndarray) -> Motion:
     path, fresh = path_of(boxes), _fresh_frames(greys, boxes)
     crops = _stretched(np.array([_crop(greys[n], path.centres[n], path.heights[n]) for n in fresh]))
-    dis = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_FAST)
-    dis.setFinestScale(0)
-    shifts = [_shifts(dis.calc(a, b, None)) for a, b in pairwise(crops)]  # type: ignore[call-overload]
+    runs = (crops[start : start + _RUN_FRAMES + 1] for start in range(0, len(crops), _RUN_FRAMES))
+    shifts = chain.from_iterable(mapped_ahead(_shifts_along, runs))
     # A shift is spread over the frames that repeated the picture before it.
     places = np.cumsum([np.zeros(len(Motion._fields)), *shifts], axis=0) / _BODY_PIXELS
     frames = np.arange(len(boxes))

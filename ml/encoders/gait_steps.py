@@ -43,6 +43,11 @@ def _windows(count: int, frames: float) -> np.ndarray:
     return near / near.sum(0)
 
 
+def _in_windows(values: np.ndarray, windows: np.ndarray) -> np.ndarray:
+    """`values @ windows`. BLAS would wake its threads, which then spin for far longer than this."""
+    return np.einsum("...f,fw->...w", np.ascontiguousarray(values), np.ascontiguousarray(windows))
+
+
 def _ripples(motion: Motion, step_frames: float) -> np.ndarray:
     """Without what is far slower or faster than such steps, and of even strength throughout.
 
@@ -60,7 +65,8 @@ def _ripples(motion: Motion, step_frames: float) -> np.ndarray:
 def _waves(signals: np.ndarray, rates_spm: np.ndarray, windows: np.ndarray) -> np.ndarray:
     """(signals, rates, windows): the amplitude and phase of each rate in each window."""
     turns = np.multiply.outer(rates_spm / (60 * FPS), np.arange(signals.shape[1]))
-    return 2 * (signals[:, None] * np.exp(-2j * np.pi * turns)) @ windows
+    turned = 2 * signals[:, None] * np.exp(-2j * np.pi * turns)
+    return _in_windows(turned.real, windows) + 1j * _in_windows(turned.imag, windows)
 
 
 def _candidates_spm(motion: Motion) -> np.ndarray:
@@ -79,7 +85,7 @@ def _followed(motion: Motion, cadence_spm: float) -> Steps:
     ripples = _ripples(motion, step_frames)
     count = ripples.shape[1]
     narrow, wide = _windows(count, step_frames), _windows(count, 2 * step_frames)
-    energy, lag = ripples**2 @ wide + _TINY, min(round(step_frames), count // 2)
+    energy, lag = _in_windows(ripples**2, wide) + _TINY, min(round(step_frames), count // 2)
     # A wave that is cut off short seems quicker than it is, so its ends fade.
     end_steps = np.minimum(np.arange(count) + 0.5, np.arange(count)[::-1] + 0.5) / step_frames
     faded, clarity = ripples * np.sin(np.pi * end_steps.clip(max=0.5)) ** 2, np.ones(count)
