@@ -1,6 +1,6 @@
 """From a video file to the embeddings of its runner."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -17,7 +17,7 @@ from ml.errors import InputError
 from ml.language import gettext
 from ml.progress import Progress, no_progress
 from ml.tracking.camera import CameraPath
-from ml.tracking.detection import Detector, load_detector
+from ml.tracking.detection import Detector, Yolox, load_detector
 from ml.tracking.passages import (
     MAX_CLIP_SECONDS,
     MAX_FRAMES,
@@ -41,6 +41,8 @@ LEAST_FPS = 4
 class Pipeline:
     recipe: Recipe
     detector: Detector
+    # For finding a clip's runner. It is quicker, and does a little worse in a dense crowd.
+    clip_detector: Detector
     rgb: Stream
     # None for a backbone that was trained on RGB alone.
     flow: Stream | None
@@ -91,9 +93,12 @@ def _loaded(
     recipe: Recipe, detector: Path, rgb_path: Path, flow_path: Path, device: str, precision: str
 ) -> Pipeline:
     where = placement(device, precision)
+    general = load_detector(detector, str(where.device))
+    is_shaped = isinstance(general, Yolox) and not recipe.detects_in_a_square
     return Pipeline(
         recipe,
-        load_detector(detector, str(where.device)),
+        general,
+        Yolox(detector, is_square=False) if is_shaped else general,
         Stream(recipe.backbone, rgb_path, 3, where),
         Stream(recipe.backbone, flow_path, 2, where) if recipe.has_flow_stream else None,
     )
@@ -124,17 +129,18 @@ def find_passages(
 ) -> list[Passage]:
     """Everyone in the footage, the likeliest runner first; or only the target, if one is given."""
     frame_count, camera, kept = footage.info.frame_count, CameraPath(), []
+    detector = pipeline.clip_detector
 
     def sampled() -> Iterator[tuple[int, float, np.ndarray]]:
         for number, rgb in enumerate(_fast_enough(footage.window(0, frame_count))):
             if frame_count <= _KEPT_FRAMES:
                 kept.append(rgb)
-            if number % pipeline.detector.frame_step == 0 or number == frame_count - 1:
+            if number % detector.frame_step == 0 or number == frame_count - 1:
                 progress(gettext("Tracking"), number / frame_count)
                 camera.add(number, rgb)
                 yield number, number / video.FPS, rgb
 
-    tracks = track_people(sampled(), footage.size, pipeline.detector)
+    tracks = track_people(sampled(), footage.size, detector)
     footage.kept = kept
     drift = camera.drift(tracks, frame_count)
     if target:
@@ -200,6 +206,9 @@ def _first_gait_encoder(shot: Shot) -> Arrays:
     return {"gait": gait_v1.measure(shot.frames, shot.pixel_boxes, shot.size[0])}
 
 
+ESTIMATE_ENCODERS: Sequence[Encoder] = (gait_encoder, scene_encoder)
+
+
 def encoders_for(contexts: Sequence[str], pipeline: Pipeline) -> list[Encoder]:
     encoders: list[Encoder] = []
     for context in contexts:
@@ -208,8 +217,7 @@ def encoders_for(contexts: Sequence[str], pipeline: Pipeline) -> list[Encoder]:
         else:
             encoders.append(runner_encoder(pipeline, context))
         if context == "sb":
-            has_scene = pipeline.recipe.has_scene
-            encoders += [gait_encoder, scene_encoder] if has_scene else [_first_gait_encoder]
+            encoders += ESTIMATE_ENCODERS if pipeline.recipe.has_scene else [_first_gait_encoder]
     return encoders
 
 
@@ -219,9 +227,18 @@ def embed(
     contexts: Sequence[str],
     pipeline: Pipeline,
     progress: Progress = no_progress,
+    before_the_backbone: Callable[[Arrays], None] | None = None,
 ) -> Arrays:
-    """Vectors named `{context}_{rgb or flow}_{width}`, and with `sb` also `gait` and `scene`."""
-    return encode(shot_of(footage, passage), encoders_for(contexts, pipeline), progress)
+    """Vectors named `{context}_{rgb or flow}_{width}`, and with `sb` also `gait` and `scene`.
+
+    `before_the_backbone` is given those two as soon as they are known. The estimate needs no more.
+    """
+    shot, encoders = shot_of(footage, passage), encoders_for(contexts, pipeline)
+    first: Arrays = {}
+    if before_the_backbone and scene_encoder in encoders:
+        before_the_backbone(first := encode(shot, ESTIMATE_ENCODERS))
+        encoders = [each for each in encoders if each not in ESTIMATE_ENCODERS]
+    return encode(shot, encoders, progress) | first
 
 
 def _streams(pipeline: Pipeline, clip: masking.Masked, context: str) -> Arrays:

@@ -17,7 +17,8 @@ from ml.progress import Progress, no_progress
 T = TypeVar("T")
 
 # Raise this when a change to decoding, tracking, masking, flow or a backbone moves the values.
-# Version 2 adds the scene and measures the gait anew. Races that have version 1 keep it.
+# Version 2 adds the scene, measures the gait anew, and gives YOLOX a clip in its own shape.
+# Races that have version 1 keep it.
 VERSION = 2
 
 CONTEXTS = ("sb", "bb", "bg", "full")
@@ -94,6 +95,10 @@ class Recipe:
     def has_scene(self) -> bool:
         """Whether it gives the arrays that the estimate reads."""
         return self.version > 1
+
+    @property
+    def detects_in_a_square(self) -> bool:
+        return self.version == 1
 
     @property
     def has_flow_stream(self) -> bool:

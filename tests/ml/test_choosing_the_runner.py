@@ -37,7 +37,7 @@ def passages_of(frame_count, *people, pan=lambda frame: 0):
                 cv2.rectangle(picture, np.round(box).astype(int), colour, -1)
         frames.append(picture[:, pan(number) : pan(number) + SIZE[0]].copy())
     footage = Footage(Path(), VideoInfo(*SIZE, *SIZE, frame_count / 25, 0), SIZE, frames)
-    return find_passages(footage, SimpleNamespace(detector=BlockDetector()))
+    return find_passages(footage, SimpleNamespace(clip_detector=BlockDetector()))
 
 
 def height(passage):

@@ -6,16 +6,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ml.regression import race_model
+from ml.regression import configs, race_model
 from ml.regression.race_model import Estimates, Vectors
 from webapp.analysis.embeddings import embedding_ids, stored_vectors
-from webapp.analysis.models import Model, Prediction, unpacked
+from webapp.analysis.models import Analysis, Model, Prediction, unpacked
 from webapp.analysis.scores import renew_stamp
 from webapp.analysis.team_models import starts_at_another_hour
 from webapp.analysis.timing import clip_timing
+from webapp.footage.models import Clip
+from webapp.jobs.models import Job
 from webapp.races.arrays import race_arrays
 from webapp.races.models import Race
 from webapp.webhooks.news import predictions_created
+from workers.claims import saving_results
 
 
 class Batch(NamedTuple):
@@ -36,14 +39,21 @@ def _with_interval(prefix: str, seconds: float, margin: float) -> dict[str, floa
 
 def save_predictions(race: Race, model: Model, batch: Batch, is_news: bool = True) -> None:
     """Call this inside a transaction. Webhooks hear of the new ones if `is_news`."""
-    embeddings, estimates = batch.ids, batch.estimates
     # A clip may have been deleted, or given another runner, since its embedding was read.
     standing = embedding_ids(race, model.recipe_id, "sb").items()
+    rows = {row: ids[0] for row, ids in enumerate(batch.ids) if ids in standing}
+    _save(race, model, batch.estimates, rows, is_news)
+
+
+def _save(
+    race: Race, model: Model, estimates: Estimates, clip_ids: dict[int, int], is_news: bool
+) -> None:
+    """`clip_ids` are by row of the estimates. Other rows are left out."""
     rivals = {name: seconds.ravel() for name, seconds in estimates.rivals.items()}
     predictions = [
         Prediction(
             model=model,
-            clip_id=ids[0],
+            clip_id=clip_id,
             is_out_of_fold=bool(estimates.out_of_fold[row]),
             is_out_of_range=bool(estimates.out_of_range[row]),
             is_warm_up=bool(estimates.warm_up[row]),
@@ -51,8 +61,7 @@ def save_predictions(race: Race, model: Model, batch: Batch, is_news: bool = Tru
             **_with_interval("", estimates.video[row], estimates.video_margin[row]),
             **_with_interval("combined_", estimates.combined[row], estimates.combined_margin[row]),
         )
-        for row, ids in enumerate(embeddings)
-        if ids in standing
+        for row, clip_id in clip_ids.items()
     ]
     if is_news:
         known = set(model.predictions.values_list("clip", flat=True))
@@ -74,9 +83,16 @@ def new_predictions(race: Race, model: Model, again: bool) -> Batch | None:
     clips = race.clips.exclude(pk__in=done.values("clip")).values_list("pk", "runner", "point")
     visits = {pk: (runner, point) for pk, runner, point in clips if pk in embedded}
     vectors = stored_vectors(race, model.recipe_id, ["sb", "bg"], list(visits))
-    if not vectors:
-        return None
-    timing = clip_timing(race_arrays(race), list(visits.values()), model.point_ids)
+    if vectors and (estimates := _estimates(race, model, vectors, list(visits.values()))):
+        return Batch([(pk, embedded[pk]) for pk in visits], estimates, vectors)
+    return None
+
+
+def _estimates(
+    race: Race, model: Model, vectors: Vectors, visits: list[tuple[int | None, int | None]]
+) -> Estimates | None:
+    """`visits` are each row's runner and point. None if the model has been deleted."""
+    timing = clip_timing(race_arrays(race), visits, model.point_ids)
     # Not through `model`, which would keep its megabytes for as long as the caller keeps it.
     arrays = Model.objects.filter(pk=model.pk).values_list("arrays", flat=True).first()
     if arrays is None:
@@ -86,4 +102,23 @@ def new_predictions(race: Race, model: Model, again: bool) -> Batch | None:
     )
     if starts_at_another_hour(model, race):
         estimates = replace(estimates, out_of_range=np.ones(len(visits), bool))
-    return Batch([(pk, embedded[pk]) for pk in visits], estimates, vectors)
+    return estimates
+
+
+def predict_early(job: Job, clip: Clip, recipe_id: str, arrays: Vectors) -> None:
+    """From the first arrays of a clip's embedding, if the race's model reads no others."""
+    race = job.race
+    in_use = Analysis.objects.filter(race=race, model__recipe=recipe_id)
+    analysis = in_use.select_related("model").defer("model__arrays").first()
+    if not (analysis and (model := analysis.model) and configs.is_possible(model.config, arrays)):
+        return
+    vectors = {name: array[None].astype(np.float32) for name, array in arrays.items()}
+    estimates = _estimates(race, model, vectors, [(clip.runner_id, clip.point_id)])
+    with saving_results(job):
+        # The training's row before the clip's and the predictions, as training itself takes them.
+        race.jobs.select_for_update().filter(kind="train").first()
+        unchanged = race.clips.select_for_update(no_key=True).filter(
+            pk=clip.pk, track=clip.track_id, runner=clip.runner_id, point=clip.point_id
+        )
+        if estimates and unchanged.first() and in_use.filter(model=model).exists():
+            _save(race, model, estimates, {0: clip.pk}, is_news=True)

@@ -38,7 +38,7 @@ def _without_networks() -> Iterator[None]:
     """They see only decoded frames, and would take nearly all of the time."""
     recipe = Recipe("inflated-resnet18", "dis", "d" * 64, "r" * 64, None, "mean colour", version=1)
     stream: Any = mean_colour
-    pipeline = Pipeline(recipe, BrightDetector(), stream, None)
+    pipeline = Pipeline(recipe, BrightDetector(), BrightDetector(), stream, None)
     with patch.multiple(
         weights, obtain_recipe=lambda *_, **__: recipe, load_pipeline=lambda *_, **__: pipeline
     ):
