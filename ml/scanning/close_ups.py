@@ -28,7 +28,7 @@ _SAME_PERSON_IOU = 0.3
 class CloseUps:
     # Left, top, right and bottom of each, in the frame's working pixels.
     areas: np.ndarray
-    # The frame at `ZOOM` times its working size.
+    # The frame at `ZOOM` times its working size, or larger.
     enlarged: np.ndarray
 
 
@@ -63,8 +63,13 @@ def detect_closely(
     square[:height, :width] = rgb
     offsets = np.arange(len(close_ups.areas)) * (len(square) // _TILES)
     corners = np.array([(at, height) if width > height else (width, at) for at in offsets])
-    for (x, y), (left, top, right, bottom) in zip(corners, ZOOM * close_ups.areas, strict=True):
-        tile = close_ups.enlarged[top:bottom, left:right]
+    scale = np.tile(np.divide(close_ups.enlarged.shape[1::-1], (width, height)), 2)
+    for (x, y), area in zip(corners, close_ups.areas, strict=True):
+        left, top, right, bottom = np.round(area * scale).astype(int)
+        sides = (ZOOM * (area[2:] - area[:2])).tolist()
+        tile = cv2.resize(
+            close_ups.enlarged[top:bottom, left:right], sides, interpolation=cv2.INTER_AREA
+        )
         square[y : y + len(tile), x : x + tile.shape[1]] = tile
     seen = detect(number, seconds, square, detector)
     boxes = seen.boxes.copy()

@@ -93,6 +93,7 @@ class PartScanner:
         self._detections: list[Detections] = []
         self._lost: list[Span] = []
         self._looks_closely = isinstance(detector, Yolox) and info.width >= ZOOM * self._size[0]
+        self._full_size = info.width, info.height
         self._last_picture = -math.inf, np.empty(0)
 
     def scanning(self, path: Source, info: video.VideoInfo) -> Iterator[float]:
@@ -153,8 +154,8 @@ class PartScanner:
         if abs(frame.seconds - seconds) > _FRESH_SECONDS:
             other = self._held[-1].rgb(self._size) if self._held else rgb
         areas = small_movements(rgb, other)
-        width, height = self._size
-        return CloseUps(areas, frame.rgb((ZOOM * width, ZOOM * height))) if len(areas) else None
+        # Converting the whole frame as it is takes a seventh of the time that scaling it takes.
+        return CloseUps(areas, frame.rgb(self._full_size)) if len(areas) else None
 
     def _note_movement(self, look: _Look) -> bool:
         seen = look.seen.result()

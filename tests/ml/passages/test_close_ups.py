@@ -34,6 +34,8 @@ def test_a_runner_who_is_too_small_for_the_detector_is_found_in_place(filmed, pa
         return bool((overlaps(true, seen.boxes[seen.boxes[:, 4] > 0.5]) > 0.5).any())
 
     assert not is_found(detect(0, 0, rgb, detector))
-    close_ups = CloseUps(small_movements(rgb, before), enlarged[1])
+    close_ups = CloseUps(
+        small_movements(rgb, before), cv2.resize(enlarged[1], None, fx=1.5, fy=1.5)
+    )
     assert is_found(detect_closely(0, 0, rgb, detector, close_ups))
     assert not len(small_movements(rgb, rgb))
