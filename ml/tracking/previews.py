@@ -3,11 +3,13 @@
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 
 from ml import video
+from ml.encoders.masking import SIDE, framed, mask
 from ml.tracking.passages import Passage
 from ml.tracking.tracks import heights
 from ml.tracking.trails import Trail, covered
@@ -19,11 +21,19 @@ _PORTRAIT_PX = 240
 _HIGHLIGHT_RGB = (255, 196, 0)
 
 
+class Cut(NamedTuple):
+    # A JPEG of the person at their nearest.
+    still: bytes
+    # MP4s: with the track drawn on the picture, and as the backbone sees it.
+    video: bytes
+    masked_video: bytes
+
+
 def shown_frames(
     source: Source, info: video.VideoInfo, start: int, stop: int, hidden: Sequence[Trail]
 ) -> Iterator[np.ndarray]:
     """At the previews' size, with the people in `hidden` painted over."""
-    frames = video.frames(source, info, info.scaled(LONG_SIDE), start, stop)
+    frames = video.frames(source, info, info.scaled(LONG_SIDE), start, stop, quickly=True)
     return (covered(rgb, number / video.FPS, hidden) for number, rgb in enumerate(frames, start))
 
 
@@ -90,9 +100,10 @@ def poster(source: Source) -> bytes:
 
 def cut(
     source: Source, info: video.VideoInfo, passage: Passage, hidden: Sequence[Trail] = ()
-) -> tuple[bytes, bytes]:
-    """An MP4 of a passage with its track drawn on it, and a JPEG of the person at their nearest."""
+) -> Cut:
+    """All of a passage's previews, from one decoding of it."""
     size, nearest, portrait = info.scaled(LONG_SIDE), _clearest(passage.boxes), b""
+    small_size, small = info.scaled(LONG_SIDE // 2, SIDE), []
 
     def boxed() -> Iterator[np.ndarray]:
         nonlocal portrait
@@ -100,6 +111,9 @@ def cut(
         for index, (rgb, box) in enumerate(zip(frames, passage.boxes, strict=True)):
             if index == nearest:
                 portrait = _portrait_jpeg(rgb, box)
+            small.append(cv2.resize(rgb, small_size))
             yield with_box(rgb, box)
 
-    return mp4(boxed(), size), portrait
+    with_track = mp4(boxed(), size)
+    masked = mask(*framed(small, passage.boxes, small_size), "sb")
+    return Cut(portrait, with_track, mp4(masked.frames, (SIDE, SIDE)))

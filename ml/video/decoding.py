@@ -89,8 +89,12 @@ class Frame:
     damaged: bool
     is_mirrored: bool
 
-    def rgb(self, size: tuple[int, int]) -> np.ndarray:
-        return _converted(self.raw, size, self.is_mirrored)
+    def rgb(self, size: tuple[int, int], quickly: bool = False) -> np.ndarray:
+        """`quickly` is for pictures that people look at: it moves colours by about a level.
+
+        The eye does not see that, but the estimate would move by minutes.
+        """
+        return _converted(self.raw, size, self.is_mirrored, quickly)
 
 
 def probe(path: Source, allow_damage: bool = False) -> VideoInfo:
@@ -180,7 +184,12 @@ def source_frame_seconds(path: Source, info: VideoInfo, number: int) -> float:
 
 
 def frames(
-    path: Source, info: VideoInfo, size: tuple[int, int], start: int = 0, stop: int | None = None
+    path: Source,
+    info: VideoInfo,
+    size: tuple[int, int],
+    start: int = 0,
+    stop: int | None = None,
+    quickly: bool = False,
 ) -> Iterator[np.ndarray]:
     """Frames `start` to `stop` of the video at 25 fps, each (height, width, 3) at `size`."""
     stop = info.frame_count if stop is None else stop
@@ -194,7 +203,7 @@ def frames(
         while upcoming and upcoming.seconds <= (index + 0.25) / FPS:
             showing, upcoming, image = upcoming, next(source, None), None
         if image is None:
-            image = showing.rgb(size)
+            image = showing.rgb(size, quickly)
         yield image
 
 
@@ -265,7 +274,9 @@ def _quarter_turns(frame: av.VideoFrame) -> int:
     return round(frame.rotation / 90) % 4
 
 
-def _converted(frame: av.VideoFrame, size: tuple[int, int], is_mirrored: bool) -> np.ndarray:
+def _converted(
+    frame: av.VideoFrame, size: tuple[int, int], is_mirrored: bool, quickly: bool
+) -> np.ndarray:
     turns = _quarter_turns(frame)
     width, height = size[::-1] if turns % 2 else size
     # One field of an interlaced frame still has about as many lines as the networks use.
@@ -274,6 +285,9 @@ def _converted(frame: av.VideoFrame, size: tuple[int, int], is_mirrored: bool) -
     if frame.color_trc in _HDR_TRANSFERS:
         steps.append(("format", "yuv444p10le"))
         steps.append(("scale", "out_transfer=bt709:out_primaries=bt709:intent=perceptual"))
+    elif quickly and frame.format.name == "yuv420p":
+        # FFmpeg converts colours with vector instructions only in a step that does not scale.
+        steps.append(("format", "yuv422p"))
     steps.append(("format", "rgb24"))
     # A mirroring display matrix is a top-bottom flip, followed by the rotation that FFmpeg reports.
     steps += [("vflip", "")] if is_mirrored else []

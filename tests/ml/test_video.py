@@ -97,3 +97,13 @@ def test_real_camera_files_have_their_true_shape_and_length(name, width, height,
     size = info.scaled(160)
     shapes = [(rgb.shape, rgb.dtype) for _, rgb in video.source_frames(path, info, size)]
     assert shapes == [((size[1], size[0], 3), np.uint8)] * frames
+
+
+@pytest.mark.parametrize("colour_range", [1, 2])
+def test_quick_scaling_gives_nearly_the_same_pixels(colour_range):
+    rgb = np.random.default_rng(0).integers(40, 216, (5, 8, 3), np.uint8)
+    raw = av.VideoFrame.from_ndarray(rgb).reformat(1001, 563, "yuv420p")
+    raw.colorspace, raw.color_range = av.video.reformatter.Colorspace.ITU709, colour_range
+    frame = video.Frame(0, raw, damaged=False, is_mirrored=True)
+    difference = frame.rgb((104, 58), quickly=True) - frame.rgb((104, 58)).astype(int)
+    assert 0 < np.abs(difference).mean() < 2

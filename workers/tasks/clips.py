@@ -2,16 +2,14 @@
 
 from functools import partial
 
-from ml import video
 from ml.encoders import pipeline as stages
-from ml.encoders.masking import SIDE, framed, mask
 from ml.errors import InputError
 from ml.language import gettext
 from ml.progress import Progress, no_progress
 from ml.tracking import previews
 from ml.tracking.passages import doubt
 from ml.tracking.people import working_size
-from ml.tracking.trails import covered, trail_of_window
+from ml.tracking.trails import trail_of_window
 from webapp.actions.core import event_action
 from webapp.actions.footage import scan_instead
 from webapp.analysis.models import Embedding, packed
@@ -24,6 +22,7 @@ from webapp.jobs.queue import enqueue
 from workers.claims import saving_results
 from workers.tasks import pictures
 from workers.tasks.pictures import Picture
+from workers.tasks.predictions import predict_early
 from workers.tasks.recordings import measure
 from workers.tasks.recovery import needs_recovery
 from workers.tasks.training import clip_settled
@@ -81,8 +80,9 @@ def _embed(job: Job, progress: Progress) -> None:
     fingerprint = pipeline.recipe.fingerprint
     vectors = None
     if clip.track and not clip.embeddings.filter(recipe=fingerprint, context="sb").exists():
+        predict = partial(predict_early, job, clip, fingerprint)
         vectors = stages.embed(
-            footage, clip.track.window, ["sb"], pipeline, _part(progress, 0.5, 1)
+            footage, clip.track.window, ["sb"], pipeline, _part(progress, 0.5, 1), predict
         )
     with saving_results(job):
         # Someone may have picked another runner meanwhile; then this job is already due again.
@@ -124,23 +124,16 @@ def make_previews(job: Job, progress: Progress) -> None:
     """A still of everyone who could be the runner, and the videos that the runner still lacks."""
     clip = job.clip
     assert clip
-    footage = clip_footage(clip, race_pipeline(job.race, progress))
+    _is_raw_after_all(clip, no_progress)
+    source, info = clip.recording.source, clip.recording.info
     hidden, track = hidden_in(clip.recording), clip.track
     progress(gettext("Making previews"), 0)
-    tracks = list(clip.own_tracks.filter(still=""))
-    stills = previews.stills(footage.path, footage.info, [each.window for each in tracks], hidden)
-    made = [Picture(each, "still", jpeg) for each, jpeg in zip(tracks, stills, strict=True)]
-    if track and not track.video:
-        progress(gettext("Making previews"), 0.3)
-        boxed, _ = previews.cut(footage.path, footage.info, track.window, hidden)
-        made.append(Picture(track, "video", boxed))
-    if track and not track.masked_video:
+    made, tracks = [], list(clip.own_tracks.filter(still=""))
+    if track and not (track.video and track.masked_video):
+        cut = previews.cut(source, info, track.window, hidden)._asdict()
+        made = [Picture(track, name, cut[name]) for name in cut if not getattr(track, name)]
+        tracks = [each for each in tracks if each != track]
         progress(gettext("Making previews"), 0.7)
-        window = track.window
-        numbered = enumerate(
-            footage.window(window.start_frame, window.stop_frame), window.start_frame
-        )
-        frames = (covered(rgb, number / video.FPS, hidden) for number, rgb in numbered)
-        masked = mask(*framed(frames, window.boxes, footage.size), "sb")
-        made.append(Picture(track, "masked_video", previews.mp4(masked.frames, (SIDE, SIDE))))
+    stills = previews.stills(source, info, [each.window for each in tracks], hidden)
+    made += [Picture(each, "still", jpeg) for each, jpeg in zip(tracks, stills, strict=True)]
     pictures.save(job, made)

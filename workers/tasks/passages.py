@@ -214,8 +214,8 @@ def cut_passage(job: Job, progress: Progress) -> None:
     scan, track = job_scan(job), _job_passage(job).track
     progress(gettext("Cutting a passage"), 0)
     hidden = erased.hidden_in(scan.recording)
-    boxed, still = previews.cut(scan.recording.source, scan.info, track.window, hidden)
-    pictures.save(job, [Picture(track, "still", still), Picture(track, "video", boxed)])
+    cut = previews.cut(scan.recording.source, scan.info, track.window, hidden)
+    pictures.save(job, [Picture(track, *each) for each in cut._asdict().items()])
 
 
 def match_camera(job: Job, progress: Progress) -> None:
