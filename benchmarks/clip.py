@@ -8,10 +8,11 @@ import numpy as np
 
 from benchmarks.support.apart import apart
 from benchmarks.support.clips import HEADLINE, Shot, clip_file
+from benchmarks.support.prediction import to_prediction
 from benchmarks.support.timed import Stopwatch, peak_memory_mb
 from benchmarks.support.tuned_baseline import TunedBaseline
 from ml import weights
-from ml.encoders import gait, masking
+from ml.encoders import gait, masking, scene
 from ml.encoders.backbones.streams import stream_threads
 from ml.encoders.flow import flow
 from ml.encoders.pipeline import Pipeline, embed, find_passages, load_pipeline, open_footage
@@ -96,6 +97,8 @@ def _cpu_seconds_by_step(path: Path) -> dict[str, float]:
             threads.submit(pipeline.flow, fields).result()
         with step("gait"):
             gait.measure(frames, passage.boxes * np.tile(footage.size, 2))
+        with step("scene"):
+            scene.measure(frames, passage.boxes)
     return {name: round(seconds, 2) for name, seconds in step.cpu_seconds.items()}
 
 
@@ -115,6 +118,9 @@ def run(videos: Sequence[Path] = ()) -> dict[str, Any]:
         return {path.name: compare(path) for path in videos}
     headline = clip_file(HEADLINE)
     return {name: compare(clip_file(shot)) for name, shot in _SHOTS.items()} | {
+        "7 s, 1080p, on the site": apart(
+            to_prediction, headline, _ROUNDS, SPLITSIGHT_WEIGHTS="paper"
+        ),
         "7 s, 1080p, CPU seconds": _cpu_seconds_by_step(headline),
         "7 s, 1080p, peak memory": {
             "mb": apart(_peak_memory_mb, headline, False),
