@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -89,7 +89,7 @@ def new_predictions(race: Race, model: Model, again: bool) -> Batch | None:
 
 
 def _estimates(
-    race: Race, model: Model, vectors: Vectors, visits: list[tuple[int | None, int | None]]
+    race: Race, model: Model, vectors: Vectors, visits: list[tuple[Any, Any]]
 ) -> Estimates | None:
     """`visits` are each row's runner and point. None if the model has been deleted."""
     timing = clip_timing(race_arrays(race), visits, model.point_ids)
