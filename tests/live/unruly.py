@@ -26,7 +26,7 @@ def misbehave(job, progress):
 
 
 class Unruly(AppConfig):
-    name = "tests.live"
+    name, label = "tests.live", "unruly"
 
     def ready(self):
         from workers.tasks import TASKS
