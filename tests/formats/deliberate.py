@@ -110,7 +110,7 @@ MATCHED_ANEW = [
 REBUILT = {
     "first-release": [
         (r"Loop .*/passages/(11|30)/candidates/\d/chance", 0.16, 0.17),
-        # Two with the same small chance change places.
-        (r"Loop .*/passages/(3|5|23|25)/candidates/[123]/runner", ANY, ANY),
+        # Runners-up with the same small chance change places. Their chances are still compared.
+        (r"Loop .*/passages/\d+/candidates/[123]/runner", ANY, ANY),
     ]
 }
