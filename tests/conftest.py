@@ -6,7 +6,7 @@ from filelock import FileLock
 from hypothesis import settings
 from hypothesis.internal.conjecture import providers
 
-from tests.shared_data import CACHE, shared
+from tests.shared_data import CACHE, SHARED, shared
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -20,8 +20,19 @@ def paper_models():
     folder = CACHE / "models"
     stage = shared("models/stage")
     with FileLock(CACHE / "models.lock"):
-        subprocess.run([sys.executable, stage, folder], check=True)
+        # It comes last. Staging again would rewrite the detector under another process's tests.
+        if not (folder / "rgb_imagenet.pt").exists():
+            subprocess.run([sys.executable, stage, folder], check=True)
     return folder
+
+
+@pytest.fixture(scope="session")
+def quickest_weights(request):
+    """Variables for a site whose weights do not matter. The hub's detector is much the slower."""
+    if not (SHARED / "models/stage").exists():
+        return {"SPLITSIGHT_WEIGHTS": "hub"}
+    folder = request.getfixturevalue("paper_models")
+    return {"SPLITSIGHT_WEIGHTS": "paper", "SPLITSIGHT_MODELS": str(folder)}
 
 
 @pytest.fixture(scope="session")

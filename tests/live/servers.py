@@ -136,9 +136,7 @@ def seaweed():
 
 def environment(home, **variables):
     # Named, so that no test tries the publishers of the paper's weights.
-    variables.setdefault(
-        "SPLITSIGHT_WEIGHTS", "paper" if "SPLITSIGHT_MODELS" in variables else "hub"
-    )
+    variables.setdefault("SPLITSIGHT_WEIGHTS", "hub")
     # Or how many there are would depend on the machine.
     variables.setdefault("SPLITSIGHT_VIDEO_PROCESSES", 1)
     return servers.clean_environment(**{"SPLITSIGHT_HOME": home} | variables)

@@ -65,11 +65,11 @@ def follow_example(language, *, folder, home, site):
         )
 
 
-def test_each_example_goes_from_an_empty_team_to_a_prediction(folder, home):
+def test_each_example_goes_from_an_empty_team_to_a_prediction(folder, home, quickest_weights):
     """Side by side on one server, which loads its networks once and is never left idle."""
     servers.program("curl"), servers.program("jq")
     with (
-        servers.site(home, SPLITSIGHT_WEBHOOK_NETWORKS="127.0.0.1") as site,
+        servers.site(home, SPLITSIGHT_WEBHOOK_NETWORKS="127.0.0.1", **quickest_weights) as site,
         ThreadPoolExecutor() as pool,
     ):
         list(pool.map(partial(follow_example, folder=folder, home=home, site=site), SHELLS))

@@ -8,7 +8,7 @@ from tests.live import servers
 
 
 def test_under_each_fault_every_upload_ends_with_the_calm_result(
-    settings, tmp_path, weights_downloads
+    settings, tmp_path, weights_downloads, quickest_weights
 ):
     for name in ("unshare", "initdb", "redis-server"):
         servers.program(name)
@@ -19,7 +19,7 @@ def test_under_each_fault_every_upload_ends_with_the_calm_result(
         "full": Plan(is_full_stack=True, faults=faults.FULL_STACK),
         "embedded": Plan(is_full_stack=False, faults=faults.EMBEDDED),
     }
-    calm, *drilled = side_by_side(tmp_path, card, plans, 1, {"SPLITSIGHT_WEIGHTS": "hub"})
+    calm, *drilled = side_by_side(tmp_path, card, plans, 1, quickest_weights)
     assert all(result["embeddings"] for (result,) in calm.results.values())
     for run in drilled:
         assert faults_found(card, calm, run) == []

@@ -52,9 +52,11 @@ def a_race_that_is_on(page, site, bib):
     page.get_by_role("button", name="Add", exact=True).click()
 
 
-def test_from_a_volunteers_link_through_no_signal_to_a_named_clip(page, new_page, home, filmed):
+def test_from_a_volunteers_link_through_no_signal_to_a_named_clip(
+    page, new_page, home, filmed, quickest_weights
+):
     bib, phone = filmed[0], new_page({"width": 390, "height": 800})
-    with servers.site(home) as site:
+    with servers.site(home, **quickest_weights) as site:
         a_race_that_is_on(page, site, bib)
         board = page.get_by_role("link", name="Board", exact=True).get_attribute("href")
         phone.goto(new_link(page, f"{site.address}/races/1/settings/sharing/"))
@@ -82,17 +84,19 @@ def test_from_a_volunteers_link_through_no_signal_to_a_named_clip(page, new_page
         expect(page.locator("video").first).to_be_visible(timeout=SLOW_MILLISECONDS)
 
 
-def test_an_rtsp_camera_reaches_the_leaderboard_with_no_reload(page, home, filmed, tmp_path):
+def test_an_rtsp_camera_reaches_the_leaderboard_with_no_reload(
+    page, home, filmed, tmp_path, quickest_weights
+):
     bib, folder = filmed
     servers.program("mediamtx")
     with (
-        servers.site(home) as site,
+        servers.site(home, **quickest_weights) as site,
         running_mediamtx() as address,
         (tmp_path / "log").open("w") as log,
     ):
         a_race_that_is_on(page, site, bib)
         command = [*MANAGE, "camera", address, "--place", "hut"]
-        variables = servers.environment(home)
+        variables = servers.environment(home, **quickest_weights)
         with running(command, env=variables, stdout=log, stderr=log):
             servers.eventually(lambda: "no stream" in (tmp_path / "log").read_text())
             open_tab(page, "Leaderboard")

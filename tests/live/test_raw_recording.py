@@ -13,7 +13,9 @@ SLOW_MILLISECONDS = 300_000
 CRT_SECONDS = 9 * 3600
 
 
-def test_from_a_raw_recording_and_a_timing_file_to_the_leaderboard(page, home, tmp_path):
+def test_from_a_raw_recording_and_a_timing_file_to_the_leaderboard(
+    page, home, tmp_path, quickest_weights
+):
     plan = plan_recording(
         3,
         datetime(2024, 3, 2, 18, tzinfo=UTC),
@@ -38,7 +40,7 @@ def test_from_a_raw_recording_and_a_timing_file_to_the_leaderboard(page, home, t
     ]
     (tmp_path / "times.csv").write_text("\n".join(["Bib,Name,Hut", *rows]))
 
-    with servers.site(home) as site:
+    with servers.site(home, **quickest_weights) as site:
         make_first_account(page, site)
         make_race(page, "Night Ultra", "Hut, 80")
         import_timing(page, tmp_path / "times.csv")
