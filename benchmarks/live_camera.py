@@ -2,8 +2,8 @@
 
 import subprocess
 import time
-from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, ExitStack, contextmanager
+from collections.abc import Callable
+from contextlib import AbstractContextManager, ExitStack
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -16,36 +16,35 @@ from django.urls import reverse
 
 from benchmarks.support import servers
 from benchmarks.support.apart import apart
+from benchmarks.support.live_passages import against_an_upload
 from benchmarks.support.streams import Camera, publishing, running_mediamtx
-from ml.progress import no_progress
-from ml.scanning.rules import Rules
-from ml.scanning.stretch import Stretch, scan_stretch
 from ml.simulator.camera import FPS
 from ml.simulator.long_take import film_recording
 from ml.simulator.recording import RawRecording, plan_recording
-from ml.tracking.detection import load_detector
 from ml.video import h264
 from webapp.accounts.models import Role, User
 from webapp.analysis.results import clip_results
 from webapp.base.database import migrate
 from webapp.demo.live_race import CAMERA_POINT, live_race
-from webapp.footage.clocks import measured_stretches
 from webapp.footage.models import Passage, Recording
-from webapp.footage.weight_folders import obtain_detector
 from webapp.jobs.clock import database_now
 from webapp.jobs.models import PENDING, Job
 from webapp.live.models import LiveCamera
 from webapp.live.state import filming_of
 from webapp.races.models import Race
 
-CPU_MINUTES = 20
+CPU_MINUTES = 30
 _SEED, _SECONDS, _RUNNERS = 2015, 300, 30
+_CAMERA_COUNTS, _STAGGER_SECONDS = (1, 2, 4), 4
 _SIZE = (1920, 1080)
 # As an IP camera sends it.
 _X264 = {"preset": "ultrafast", "b": "4M", "g": "50", "x264-params": "repeat-headers=1"}
 _FOOTAGE = Path.home() / f".cache/splitsight/benchmarks/live-{_SEED}.mp4"
 # The instant at which each fault begins, and how long each lasts.
 _CUT_SECONDS, _KILL_SECONDS, _RESTART_SECONDS, _FAULT_SECONDS = 60, 140, 220, 8
+
+# A race's id and a bib.
+_Entrant = tuple[int, str]
 
 
 def _plan() -> RawRecording:
@@ -66,18 +65,13 @@ def footage() -> Path:
 
 def run() -> dict[str, Any]:
     footage()
-    return {"simulated": True, "steady": apart(steady), "with_faults": apart(with_faults)}
+    steadily = {f"cameras_{count}": apart(steady, count) for count in _CAMERA_COUNTS}
+    return {"simulated": True, **steadily, "with_faults": apart(with_faults)}
 
 
-@contextmanager
-def _race_and_address() -> Iterator[tuple[Race, str]]:
-    migrate()
-    with running_mediamtx() as address:
-        yield live_race(_plan()), address
-
-
-def _following(address: str) -> AbstractContextManager[subprocess.Popen[bytes]]:
-    return servers.running([*servers.MANAGE, "camera", address, "--place", CAMERA_POINT])
+def _following(race: Race, address: str) -> AbstractContextManager[subprocess.Popen[bytes]]:
+    arguments = ["camera", address, "--place", CAMERA_POINT, f"--race={race.pk}"]
+    return servers.running([*servers.MANAGE, *arguments])
 
 
 def _wait_until(condition: Callable[[], object]) -> None:
@@ -85,10 +79,15 @@ def _wait_until(condition: Callable[[], object]) -> None:
         time.sleep(0.2)
 
 
-def _start(stack: ExitStack, address: str) -> subprocess.Popen[bytes]:
-    follower = stack.enter_context(_following(address))
-    _wait_until(LiveCamera.objects.exclude(trouble="").exists)
-    return follower
+def _start(stack: ExitStack) -> tuple[Race, str, subprocess.Popen[bytes]]:
+    """A race, the address of its camera, and the process that waits for the stream."""
+    race, address = live_race(_plan()), stack.enter_context(running_mediamtx())
+    follower = stack.enter_context(_following(race, address))
+    waiting = LiveCamera.objects.filter(camera__place__event=race.event).exclude(trouble="")
+    _wait_until(lambda: waiting.exists() or follower.poll() is not None)
+    if follower.returncode is not None:
+        raise RuntimeError("The camera's follower has ended.")
+    return race, address, follower
 
 
 def _is_settled() -> bool:
@@ -103,33 +102,43 @@ def _usage(*roots: subprocess.Popen[bytes]) -> tuple[float, int]:
     return sum(sum(p.cpu_times()[:2]) for p in own), sum(p.memory_info().rss for p in own) >> 20
 
 
-def steady() -> dict[str, Any]:
-    with _race_and_address() as (race, address), ExitStack() as stack:
+def steady(camera_count: int) -> dict[str, Any]:
+    """Each camera plays the same footage to a race of its own, a little later than the last."""
+    migrate()
+    named: dict[_Entrant, float] = {}
+    predicted: dict[_Entrant, float] = {}
+    with ExitStack() as stack:
+        site = stack.enter_context(servers.running_site())
+        races, addresses, followers = zip(
+            *(_start(stack) for _ in range(camera_count)), strict=True
+        )
         user = User.objects.create(email="director@example.org")
-        race.event.team.memberships.create(user=user, role=Role.VIEWER)
+        races[0].event.team.memberships.create(user=user, role=Role.VIEWER)
         board = Client(headers={"Host": "localhost"})
         board.force_login(user)
-        site = stack.enter_context(servers.running_site())
-        processes = site.process, _start(stack, address)
-        named: dict[str, float] = {}
-        predicted: dict[str, float] = {}
-        usage = [_usage(*processes)]
-        with publishing(footage(), address) as camera:
-            while not (camera.has_ended.is_set() and _is_settled()):
-                # As often as the board asks.
-                time.sleep(1)
+        usage, cameras = [_usage(site.process, *followers)], []
+        for address in addresses:
+            time.sleep(_STAGGER_SECONDS)
+            cameras.append(stack.enter_context(publishing(footage(), address)))
+        while not (cameras[-1].has_ended.is_set() and _is_settled()):
+            # As often as the board asks.
+            time.sleep(1)
+            for race in races:
                 shown = board.get(reverse("live_card", args=[race.pk])).content.decode()
                 for clip in clip_results(race).exclude(runner=None):
                     if f'<span class="bib">{clip.bib}</span>' in shown:
-                        named.setdefault(clip.bib, time.time())
+                        named.setdefault((race.pk, clip.bib), time.time())
                     if clip.predicted_seconds is not None:
-                        predicted.setdefault(clip.bib, time.time())
-                usage.append(_usage(*processes))
+                        predicted.setdefault((race.pk, clip.bib), time.time())
+            usage.append(_usage(site.process, *followers))
     left = {
-        c.runner.bib: camera.began + c.leaves_seconds for c in _plan().crossings if c.runner.bib
+        (race.pk, each.runner.bib): camera.began + each.leaves_seconds
+        for race, camera in zip(races, cameras, strict=True)
+        for each in _plan().crossings
+        if each.runner.bib
     }
-    # The race has no model until its first runners have passed.
-    with_model = {bib: at for bib, at in left.items() if at > min(predicted.values())}
+    # The team has no model until its first runners have passed.
+    with_model = {entrant: at for entrant, at in left.items() if at > min(predicted.values())}
     return {
         "named": _waits(left, named, 10),
         "predicted": _waits(with_model, predicted, 20),
@@ -138,8 +147,10 @@ def steady() -> dict[str, Any]:
     }
 
 
-def _waits(left: dict[str, float], shown: dict[str, float], limit_seconds: int) -> dict[str, Any]:
-    waits = sorted(round(shown[bib] - at, 1) for bib, at in left.items() if bib in shown)
+def _waits(
+    left: dict[_Entrant, float], shown: dict[_Entrant, float], limit_seconds: int
+) -> dict[str, Any]:
+    waits = sorted(round(shown[each] - at, 1) for each, at in left.items() if each in shown)
     return {
         "runners": len(left),
         "shown": len(waits),
@@ -150,9 +161,10 @@ def _waits(left: dict[str, float], shown: dict[str, float], limit_seconds: int) 
 
 
 def with_faults() -> dict[str, Any]:
-    with _race_and_address() as (_, address), ExitStack() as stack:
+    migrate()
+    with ExitStack() as stack:
         site = stack.enter_context(servers.running_site())
-        follower = _start(stack, address)
+        race, address, follower = _start(stack)
         with publishing(footage(), address) as camera:
 
             def wait_for(seconds: float) -> None:
@@ -165,14 +177,14 @@ def with_faults() -> dict[str, Any]:
             wait_for(_KILL_SECONDS)
             follower.kill()
             wait_for(_KILL_SECONDS + _FAULT_SECONDS)
-            stack.enter_context(_following(address))
+            stack.enter_context(_following(race, address))
             wait_for(_RESTART_SECONDS)
             site.process.terminate()
             site.process.wait()
             wait_for(_RESTART_SECONDS + _FAULT_SECONDS)
             stack.enter_context(servers.running_site())
             _wait_until(lambda: camera.has_ended.is_set() and _is_settled())
-    return _against_the_truth(camera) | _against_an_upload()
+    return _against_the_truth(camera) | against_an_upload()
 
 
 def _against_the_truth(camera: Camera) -> dict[str, Any]:
@@ -199,16 +211,3 @@ def _against_the_truth(camera: Camera) -> dict[str, Any]:
         "named_twice": len(named) - len(seconds),
         "largest_time_error_seconds": round(max(map(abs, errors)), 1),
     }
-
-
-def _against_an_upload() -> dict[str, Any]:
-    """Each run of files, scanned whole as an upload is."""
-    detector, uploaded, live = load_detector(obtain_detector(None, no_progress)), set(), set()
-    for index, scans in enumerate(measured_stretches(LiveCamera.objects.get().camera)):
-        stretch = Stretch([(each.recording.source, each.info) for each in scans])
-        found, _ = scan_stretch(stretch, detector, Rules())
-        uploaded |= {(index, each.start_frame, round(each.seconds, 2)) for each, _ in found}
-        for scan, frames in zip(scans, stretch.file_frames, strict=True):
-            for start, seconds in scan.passages.values_list("track__start_frame", "seconds"):
-                live.add((index, frames.start + start, round(frames.start / FPS + seconds, 2)))
-    return {"live_passages": len(live), "uploaded": len(uploaded), "equal": len(live & uploaded)}
