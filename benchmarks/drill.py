@@ -9,9 +9,12 @@ from typing import Any
 from django.conf import settings
 
 from benchmarks.support.drill import faults
+from benchmarks.support.drill.race_day import film_camera
 from benchmarks.support.drill.run import Plan, faults_found, film, side_by_side
 
-CPU_MINUTES = 15
+CPU_MINUTES = 25
+# So that the live camera films for about as long as the faults go on.
+_SECONDS_A_FAULT = 12
 
 
 def run() -> dict[str, Any]:
@@ -27,7 +30,11 @@ def run() -> dict[str, Any]:
     }
     card = film(folder / "card", clip_count, seed)
     schedule = faults.schedule(faults.FULL_STACK, fault_count, seed)
-    plans = {"calm": Plan(is_full_stack=True), "drilled": Plan(is_full_stack=True, faults=schedule)}
+    live = film_camera(folder / "camera.mp4", seed, _SECONDS_A_FAULT * fault_count)
+    plans = {
+        "calm": Plan(is_full_stack=True),
+        "drilled": Plan(is_full_stack=True, faults=schedule, live=live),
+    }
     calm, drilled = side_by_side(folder, card, plans, seed, variables)
     if found := faults_found(card, calm, drilled):
         raise RuntimeError("\n".join([f"The drill failed; its logs are in {folder}.", *found]))

@@ -11,7 +11,8 @@ from pathlib import Path
 from benchmarks.support.servers import program
 from ml.errors import InputError
 
-_SIZE = "768m"
+# Live footage is refused when under 1 GB is free.
+_SIZE = "1800m"
 _MOUNT_AND_WAIT = f'mount -t tmpfs -o size={_SIZE} tmpfs "$0" && echo mounted && read -r _'
 
 

@@ -42,7 +42,7 @@ def results() -> dict[str, list[dict[str, Any]]]:
     from webapp.footage.models import Clip
 
     found = defaultdict(list)
-    for clip in Clip.objects.all():
+    for clip in Clip.objects.filter(recording__is_live=False):
         found[clip.recording.name].append(_result(clip))
     return found
 

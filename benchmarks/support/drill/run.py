@@ -7,6 +7,7 @@ import time
 from collections import Counter
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -19,6 +20,7 @@ import redis
 from benchmarks.support.drill import outcome
 from benchmarks.support.drill.faults import Fault, messages_doubled
 from benchmarks.support.drill.organiser import Organiser
+from benchmarks.support.drill.race_day import Filmed, Findings, race_day
 from benchmarks.support.drill.stack import Stack, running_stack
 from ml import simulator
 from webapp.jobs.models import Queue
@@ -44,6 +46,8 @@ class Card:
 class Plan:
     is_full_stack: bool
     faults: Sequence[Fault] = ()
+    # With this footage, another race is on at the same time.
+    live: Filmed | None = None
 
 
 @dataclass(frozen=True)
@@ -95,21 +99,22 @@ def side_by_side(
 
     def follow(name: str, plan: Plan) -> Run:
         with running_stack(folder / name, plan.is_full_stack, variables) as stack:
-            return _put_through(stack, card, plan.faults, Random(seed))
+            return _put_through(stack, card, plan, Random(seed))
 
     with ThreadPoolExecutor(len(plans)) as pool:
         return list(pool.map(follow, plans, plans.values()))
 
 
-def _put_through(stack: Stack, card: Card, faults: Sequence[Fault], random: Random) -> Run:
-    started = time.monotonic()
+def _put_through(stack: Stack, card: Card, plan: Plan, random: Random) -> Run:
+    started, faults = time.monotonic(), plan.faults
     key = stack.run("manage.py", "create_key", "drill").stdout.strip()
     stack.check_alive()
     organiser = Organiser(stack.address, key, card.timing_csv)
     organiser.requests_repeated, amid_uploads, amid_jobs = 0, 0, 0
     # Each fault has its share of the clips, which set off just before it.
     shares = np.array_split(list(card.clips), max(1, len(faults)))
-    with ThreadPoolExecutor(1) as link:
+    other_race = race_day(stack, organiser, plan.live) if plan.live else nullcontext(Findings())
+    with other_race as live, ThreadPoolExecutor(1) as link:
         for number, names in enumerate(shares):
             uploads = [link.submit(organiser.upload, name, card.clips[name]) for name in names]
             if faults:
@@ -128,6 +133,7 @@ def _put_through(stack: Stack, card: Card, faults: Sequence[Fault], random: Rand
 
     _wait(stack, organiser, is_over)
     failures = [f"A job failed: {job['reason']}" for job in organiser.jobs("failed")]
+    failures += live.failures
     if stack.is_full and not _workers_take_messages(stack):
         failures.append("The workers did not come back to Redis.")
     if (verified := stack.run("manage.py", "verify")).returncode:
@@ -141,6 +147,7 @@ def _put_through(stack: Stack, card: Card, faults: Sequence[Fault], random: Rand
         "requests_repeated": organiser.requests_repeated,
         "jobs_brought_back": log.count("Its worker "),
         "jobs_paused": sum(" job=" in line and ": Waiting for" in line for line in log.split("\n")),
+        **live.figures,
     }
     return Run(json.loads(stack.run("-m", outcome.__name__).stdout), failures, figures)
 

@@ -2,7 +2,7 @@
 
 import subprocess
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
@@ -52,9 +52,10 @@ class Stack:
                 command, env=self._variables, stdout=subprocess.PIPE, stderr=log, text=True
             )
 
-    def start(self, machine: str) -> None:
+    def start(self, machine: str, arguments: Sequence[str] = ()) -> None:
+        """With `arguments`, it is a machine that no fault picks."""
         with self.log.open("a") as log:
-            command = self._python("manage.py", *self.commands[machine])
+            command = self._python("manage.py", *(arguments or self.commands[machine]))
             self._machines[machine] = self._closing.enter_context(
                 servers.running(command, env=self._variables, stdout=log, stderr=log)
             )
