@@ -1,26 +1,14 @@
 """Which language a request is answered in."""
 
-from functools import cache, lru_cache
-
 from django.conf import settings
 from django.http import HttpRequest, HttpResponseBase, HttpResponseRedirect
 from django.utils import translation
 from django.utils.cache import get_max_age, has_vary_header, patch_vary_headers
-from django.utils.translation import trans_real
 
 from ml.language import translate_with
 from webapp.base.middleware import View
 
 _YEAR_SECONDS = 365 * 24 * 3600
-_MOST_MESSAGES = 4096
-
-
-@cache
-def _remember_translations() -> None:
-    """Django looks for a message in every app's catalogue, and for an English one in vain."""
-    for language, _ in settings.LANGUAGES:
-        catalogue = trans_real.translation(language)
-        catalogue.gettext = lru_cache(_MOST_MESSAGES)(catalogue.gettext)  # type: ignore[method-assign]
 
 
 def readers_language(get_response: View) -> View:
@@ -29,7 +17,6 @@ def readers_language(get_response: View) -> View:
     Django's own switch is a form, which an embedded or cached page has no token for.
     """
     translate_with(translation)
-    _remember_translations()
 
     def middleware(request: HttpRequest) -> HttpResponseBase:
         if request.path.startswith("/api/"):
