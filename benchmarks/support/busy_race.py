@@ -333,7 +333,7 @@ def _read_chips(race: Race, points: list[RecordingPoint]) -> None:
 def _staff(race: Race, finish: RecordingPoint) -> None:
     """A note on one runner in 10, one in 25 dropped, and one in 100 acknowledged or asked after."""
     runners = list(race.runners.order_by("pk"))
-    said = {
+    said: dict[int, dict[str, object]] = {
         10: {"kind": Note.Kind.NOTE, "text": "Has the spare lamp"},
         100: {"kind": Note.Kind.ACKNOWLEDGEMENT, "tokens": ["overdue:0:60"]},
         101: {"kind": Note.Kind.CHECK, "place": finish.place},

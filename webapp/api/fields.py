@@ -99,13 +99,13 @@ class DoubtText(serializers.CharField):
 class Shown(serializers.Serializer):
     @cached_property
     def _readers(self) -> list[tuple[Any, Any, Callable[[Any], Any], Callable[[Any], Any]]]:
-        found = []
+        found: list[Any] = []
         for field in self._readable_fields:
             if isinstance(field, serializers.PrimaryKeyRelatedField):
                 found.append((field, None, attrgetter(f"{field.source}_id"), lambda pk: pk))
             else:
                 key = field.source if len(field.source_attrs) == 1 else None
-                found.append((field, key, attrgetter(field.source), field.to_representation))
+                found.append((field, key, attrgetter(str(field.source)), field.to_representation))
         return found
 
     def to_representation(self, instance: Any) -> dict[str, Any]:

@@ -129,7 +129,7 @@ def forecasts_with_chances(standing: Standing, runners: Sequence[int]) -> list[R
     rows = np.array(runners, dtype=np.intp)
     indexes, columns = np.nonzero(~np.isnan(standing.expected[rows]))
     drops = _rounded(drop_chances(standing)[rows])
-    shown = [
+    shown: list[Row] = [
         runner_row(standing, row) | {"arrivals": [], "drop_chance": chance}
         for row, chance in zip(runners, drops, strict=True)
     ]
