@@ -4,17 +4,16 @@ import numpy as np
 
 from ml.forecast.race import Floats
 from webapp.board.standing import NOWHERE, Standing, at_points
-from webapp.races.models import Race
-from webapp.races.routes import kept_fit
+from webapp.races.routes import Fit
 
 
-def expected_route_km(standing: Standing, race: Race) -> Floats:
+def expected_route_km(standing: Standing, fit: Fit | None) -> Floats:
     """NaN for those who are not on course. An overdue runner stays where they were last seen.
 
     Others are between there and their next point, by the share of the leg's forecast time that has
     gone. A leg's climbs take more of that time than its level parts.
     """
-    if not ((fit := kept_fit(race)) and fit.placing):
+    if not (fit and fit.placing):
         return np.full(len(standing.on_course), np.nan)
     line = fit.placing.line
     route_km = np.array([point.route_km for point in standing.snapshot.points], float)

@@ -16,6 +16,7 @@ from webapp.board.moments import moment_of
 from webapp.board.positions import expected_route_km
 from webapp.board.standing import Reason, Standing, State
 from webapp.races.models import TimingStamp
+from webapp.races.routes import kept_fit
 
 
 def _names(choices: type[Enum]) -> list[str]:
@@ -185,7 +186,7 @@ class Forecasts(mixins.ListModelMixin, Resource):
         runners = [place.row for place in super().paginate_queryset(queryset) or []]
         if not (self.standing and runners):
             return []
-        route_km = expected_route_km(self.standing, self.race)[runners].tolist()
+        route_km = expected_route_km(self.standing, kept_fit(self.race))[runners].tolist()
         found = zip(rows.forecasts_with_chances(self.standing, runners), route_km, strict=True)
         return [row | {"route_km": round(km, 2) if isfinite(km) else None} for row, km in found]
 

@@ -2,7 +2,7 @@ from collections.abc import Collection
 from functools import partial
 
 from django.contrib import messages
-from django.db.models import F
+from django.db.models import F, prefetch_related_objects
 from django.http import HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
 from django.utils.translation import gettext
@@ -65,6 +65,9 @@ def runner_page(request: RaceRequest, race: Race, runner_id: int) -> HttpRespons
             messages.error(request, sentence)
         return redirect(runner)
     runner.race = race
+    if request.method != "POST":
+        # Several parts of the page list them. A write reads its own, under the lock.
+        prefetch_related_objects([race], "points")
     saving = request.POST.get("save")
     details = RunnerDetailsForm(runner, request.POST if saving == "details" else None)
     times = SplitsForm(runner, request.POST if saving == "splits" else None)

@@ -32,7 +32,7 @@ def gait_of_clip(context: Context, clip: Clip) -> dict[str, Any]:
 def gait_of_runner(context: Context, runner: Runner) -> dict[str, Any]:
     race = context["race"]
     clips = race_gaits(race).of_runner(runner.pk)
-    points = race.points.in_bulk() if clips else {}
+    points = {point.pk: point for point in race.points.all()} if clips else {}
     return _part(race, rows=[(points.get(doing.point_id), doing) for doing in clips])
 
 

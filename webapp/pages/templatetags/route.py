@@ -13,7 +13,7 @@ from webapp.board.positions import expected_route_km
 from webapp.board.snapshot import Entrant
 from webapp.board.standing import Standing
 from webapp.races.models import Race, RecordingPoint
-from webapp.races.routes import kept_fit
+from webapp.races.routes import Fit, kept_fit
 from webapp.races.stamps import stamp_of
 
 register = Library()
@@ -38,6 +38,7 @@ class Mark(NamedTuple):
 
 @dataclass(frozen=True)
 class Sketch:
+    fit: Fit
     line: Line
     coordinates: Floats  # a `Mark` for each of the line's samples
     shown: dict[str, Any]  # all that stays the same while runners move
@@ -64,7 +65,7 @@ def route_picture(
         return {}
     shown = sketch.shown | {"race": race, "units": race.event.units}
     if standing and shown["points"]:
-        route_km, snapshot = expected_route_km(standing, race), standing.snapshot
+        route_km, snapshot = expected_route_km(standing, sketch.fit), standing.snapshot
         rows = [row for pk in runner_ids if (row := snapshot.row_of(pk)) is not None]
         if not is_public:
             shown["due"] = _dots(sketch, route_km[~standing.overdue])
@@ -110,7 +111,7 @@ def _sketch(race: Race) -> Sketch | None:
     # A flat course must not look like a mountain range.
     heights = (altitude_m - altitude_m.min()) / max(np.ptp(altitude_m), 200)
     profile = np.column_stack([100 * line.km / line.length_km, 94 - 88 * heights])
-    sketch = Sketch(line, np.column_stack([profile, _projected(line)]), {})
+    sketch = Sketch(fit, line, np.column_stack([profile, _projected(line)]), {})
     sketch.shown.update(
         line=line,
         climb_m=line.climb_m[-1],
