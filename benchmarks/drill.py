@@ -13,6 +13,8 @@ from benchmarks.support.drill.race_day import film_camera
 from benchmarks.support.drill.run import Plan, faults_found, film, side_by_side
 
 CPU_MINUTES = 25
+# The product needs a runner for a second, and the detector may miss them in a first or last look.
+_CLIP_SECONDS = 1.4
 # So that the live camera films for about as long as the faults go on.
 _SECONDS_A_FAULT = 12
 
@@ -28,7 +30,7 @@ def run() -> dict[str, Any]:
         "SPLITSIGHT_MODELS": str(settings.WEIGHTS_SUPPLIED_DIR or ""),
         "SPLITSIGHT_WEIGHTS": settings.NEW_RACE_WEIGHT_SET or "",
     }
-    card = film(folder / "card", clip_count, seed)
+    card = film(folder / "card", clip_count, seed, _CLIP_SECONDS)
     schedule = faults.schedule(faults.FULL_STACK, fault_count, seed)
     live = film_camera(folder / "camera.mp4", seed, _SECONDS_A_FAULT * fault_count)
     plans = {

@@ -12,7 +12,7 @@ def test_under_each_fault_every_upload_ends_with_the_calm_result(
 ):
     for name in ("unshare", "initdb", "redis-server"):
         servers.program(name)
-    card = film(tmp_path / "card", clip_count=4, seed=11)
+    card = film(tmp_path / "card", clip_count=4, seed=11, clip_seconds=1.08)
     settings.WEIGHTS_DOWNLOAD_DIR = weights_downloads
     plans = {
         "calm": Plan(is_full_stack=False),

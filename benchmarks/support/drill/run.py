@@ -25,8 +25,6 @@ from benchmarks.support.drill.stack import Stack, running_stack
 from ml import simulator
 from webapp.jobs.models import Queue
 
-# Just over the shortest that the product takes.
-_CLIP_SECONDS = 1.08
 _POINTS = 2
 # About what one upload takes.
 _UPLOAD_SECONDS = 0.5
@@ -57,9 +55,9 @@ class Run:
     figures: dict[str, Any]
 
 
-def film(folder: Path, clip_count: int, seed: int) -> Card:
+def film(folder: Path, clip_count: int, seed: int, clip_seconds: float) -> Card:
     runners = math.ceil(clip_count / _POINTS)
-    plan = simulator.plan_race(seed, runners=runners, points=_POINTS, clip_seconds=_CLIP_SECONDS)
+    plan = simulator.plan_race(seed, runners=runners, points=_POINTS, clip_seconds=clip_seconds)
     passages = plan.passages[:clip_count]
     paths = [folder / passage.file for passage in passages]
     with ThreadPoolExecutor(2) as pool:
