@@ -11,18 +11,17 @@ from typing import Any
 import cv2
 import numpy as np
 import psutil
-from django.test import Client
 from django.urls import reverse
 
 from benchmarks.support import servers
 from benchmarks.support.apart import apart
 from benchmarks.support.live_passages import against_an_upload
 from benchmarks.support.streams import Camera, publishing, running_mediamtx
+from benchmarks.support.viewer import signed_in_viewer
 from ml.simulator.camera import FPS
 from ml.simulator.long_take import film_recording
 from ml.simulator.recording import RawRecording, plan_recording
 from ml.video import h264
-from webapp.accounts.models import Role, User
 from webapp.analysis.results import clip_results
 from webapp.base.database import migrate
 from webapp.demo.live_race import CAMERA_POINT, live_race
@@ -112,10 +111,7 @@ def steady(camera_count: int) -> dict[str, Any]:
         races, addresses, followers = zip(
             *(_start(stack) for _ in range(camera_count)), strict=True
         )
-        user = User.objects.create(email="director@example.org")
-        races[0].event.team.memberships.create(user=user, role=Role.VIEWER)
-        board = Client(headers={"Host": "localhost"})
-        board.force_login(user)
+        board = signed_in_viewer(races[0])
         usage, cameras = [_usage(site.process, *followers)], []
         for address in addresses:
             time.sleep(_STAGGER_SECONDS)

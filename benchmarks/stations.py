@@ -11,15 +11,15 @@ from typing import Any
 
 import numpy as np
 from django.conf import settings
-from django.test import Client
 from django.urls import reverse
 from django.utils import timezone
 
 from benchmarks.support.phones import statuses_of_visitors, waits_of_phones
 from benchmarks.support.scratch import databases, measured_apart
 from benchmarks.support.timed import timed
+from benchmarks.support.viewer import signed_in_viewer
 from benchmarks.timing_import import timing_file
-from webapp.accounts.models import Role, Team, User
+from webapp.accounts.models import Team
 from webapp.actions.erasure import erase_runner
 from webapp.actions.links import link_volunteer
 from webapp.actions.publishing import publish
@@ -89,9 +89,7 @@ def measure(runners: int) -> dict[str, Any]:
 
 def _visits(race: Race) -> list[tuple[str, str]]:
     """Each visitor's page and cookie."""
-    user, client = User.objects.create(email="viewer@example.org"), Client()
-    race.event.team.memberships.create(user=user, role=Role.VIEWER)
-    client.force_login(user)
+    client = signed_in_viewer(race)
     cookie = "; ".join(f"{name}={each.value}" for name, each in client.cookies.items())
     public, board = publish(race).get_absolute_url(), reverse("board", args=[race.pk])
     return [(public, "")] * _PUBLIC_VISITORS + [(board, cookie)] * _VISITORS_OF_THE_BOARD
