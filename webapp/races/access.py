@@ -10,7 +10,7 @@ from django_htmx.middleware import HtmxDetails
 
 from webapp.accounts.access import grant_of, require_role, teams_of
 from webapp.accounts.models import Role, User
-from webapp.races.models import Race
+from webapp.races.models import Race, Runner
 
 View = Callable[..., HttpResponseBase]
 
@@ -41,6 +41,11 @@ def open_race(request: HttpRequest, race_id: int, least_role: Role) -> tuple[Rac
     """The race, and the caller's role in it, for pages and the API alike."""
     race = get_object_or_404(Race.objects.select_related("event"), pk=race_id)
     return race, require_role(request, race.event.team_id, least_role, race.pk)
+
+
+def runner_of_event(race: Race, runner_id: int) -> Runner:
+    """They may have moved to another distance since the page was shown."""
+    return get_object_or_404(Runner, race__event=race.event_id, pk=runner_id)
 
 
 def race_view(read: Role = Role.VIEWER, write: Role = Role.EDITOR) -> Callable[[View], View]:

@@ -22,7 +22,7 @@ from webapp.board.moments import Moment
 from webapp.board.rows import Row
 from webapp.pages.back import go_back
 from webapp.pages.board.forms import DropForm, NoteForm
-from webapp.races.access import RaceRequest, race_view
+from webapp.races.access import RaceRequest, race_view, runner_of_event
 from webapp.races.models import Race, Runner, Split
 from webapp.stations.checks import unreceived
 from webapp.stations.drops import drops_of, drops_of_runners
@@ -125,11 +125,6 @@ def _mark_checks(entries: list[Row]) -> None:
         asked = {check.place_id for check in entry["checks"]}
         entry["stations"] = [point for point in entry["stations"] if point.place_id not in asked]
         entry["unreceived"] = [check for check in entry["checks"] if check in waiting]
-
-
-def runner_of_event(race: Race, runner_id: int) -> Runner:
-    """They may have moved to another distance since the page was shown."""
-    return get_object_or_404(Runner, race__event=race.event_id, pk=runner_id)
 
 
 def _back(request: RaceRequest, race: Race, anchor: str = "") -> HttpResponseBase:

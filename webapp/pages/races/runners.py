@@ -16,9 +16,8 @@ from webapp.actions.times import type_times
 from webapp.analysis.results import clip_results
 from webapp.base.paging import page_of, search_text
 from webapp.board.ranking import ranking_of
-from webapp.pages.board.attention import runner_of_event
 from webapp.pages.races.forms import MoveForm, RunnerDetailsForm, RunnerForm, SplitsForm
-from webapp.races.access import RaceRequest, race_page, race_view
+from webapp.races.access import RaceRequest, race_page, race_view, runner_of_event
 from webapp.races.models import Race, Runner, Sighting, Split
 from webapp.races.search import runners_matching
 from webapp.stations.drops import drops_of_runners
