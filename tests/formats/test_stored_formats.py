@@ -24,7 +24,7 @@ def opened(request, tmp_path_factory):
     name, database = request.param
     home = unpack(FOLDER / name, tmp_path_factory.mktemp("home"))
     script = f"from tests.formats.opening import open_fixture; open_fixture({name!r})"
-    with postgres() if database == "postgres" else nullcontext() as url:
+    with postgres(from_nothing=True) if database == "postgres" else nullcontext() as url:
         variables = {"DATABASE_URL": url} if url else {}
         return name, answer_of(script, home, SPLITSIGHT_API_RATE=100_000, **variables)
 

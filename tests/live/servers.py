@@ -5,7 +5,6 @@ import subprocess
 import tempfile
 import time
 from contextlib import contextmanager, suppress
-from functools import cache
 from pathlib import Path
 
 import boto3
@@ -16,8 +15,7 @@ from botocore.exceptions import BotoCoreError, ClientError
 from benchmarks.support import servers
 from benchmarks.support.servers import free_port
 from ml.errors import InputError
-
-_DATABASE = "splitsight.sqlite3"
+from tests.live import databases
 
 
 def eventually(condition, seconds=120):
@@ -37,10 +35,12 @@ def program(name):
 
 
 @contextmanager
-def postgres():
-    """Yields a DATABASE_URL."""
+def postgres(from_nothing=False):
+    """Yields a DATABASE_URL, whose database has every table unless it is `from_nothing`."""
     program("initdb")
     with servers.running_postgres() as server:
+        if not from_nothing:
+            databases.fill_postgres(server.url)
         yield server.url
 
 
@@ -142,18 +142,13 @@ def environment(home, **variables):
     return servers.clean_environment(**{"SPLITSIGHT_HOME": home} | variables)
 
 
-@cache
-def _empty_database():
-    """Migrating takes several times as long as the rest of a start, so it is done once."""
-    with tempfile.TemporaryDirectory() as home:
-        subprocess.run([*servers.MANAGE, "migrate", "-v0"], env=environment(home), check=True)
-        return Path(home, _DATABASE).read_bytes()
-
-
 def site(home, *arguments, port=0, from_nothing=False, **variables):
-    """The running product, with its workers. `variables` go into its environment."""
-    database = Path(home, _DATABASE)
-    if not (from_nothing or "DATABASE_URL" in variables or database.exists()):
-        database.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        database.write_bytes(_empty_database())
+    """The running product, by default with its workers. `variables` go into its environment."""
+    if not (from_nothing or "DATABASE_URL" in variables):
+        databases.give_sqlite(home)
     return servers.running_site(arguments or ["serve"], port, environment(home, **variables))
+
+
+def site_alone(home, **options):
+    """With no workers, for a test that needs no job done."""
+    return site(home, "serve", "--no-workers", **options)

@@ -5,7 +5,7 @@ from tests.live.steps import make_first_account
 
 
 def test_a_new_key_makes_a_call_in_the_browsable_reference(page, home):
-    with servers.site(home) as site:
+    with servers.site_alone(home) as site:
         make_first_account(page, site)
         page.goto(f"{site.address}/teams/")
         page.get_by_role("link", name="API keys").click()

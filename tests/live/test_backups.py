@@ -73,13 +73,17 @@ def test_the_embedded_default_is_backed_up_while_it_runs_and_restored(follow, tm
         tmp_path / "Anna's backup",
     )
     with (
-        servers.site(home, "serve", "--no-workers"),
+        servers.site_alone(home),
         closing(sqlite3.connect(home / "splitsight.sqlite3", isolation_level=None)) as database,
     ):
+        # The site's sweep deletes a file before it writes, so no lock would hold that back.
+        released = "SELECT name FROM storage_loosefile WHERE is_released"
+        servers.eventually(lambda: not database.execute(released).fetchall())
         # The first change is only in the log as yet, and the second is never committed.
         database.execute("UPDATE races_event SET name = 'Saved a moment ago'")
-        rows, files = list(database.iterdump()), contents(home)
+        # From here on the site's upkeep can change no row.
         database.execute("BEGIN IMMEDIATE")
+        rows, files = list(database.iterdump()), contents(home)
         database.execute("DELETE FROM races_split")
         assert "whole" in follow(["Files in the data", "Back up SQLite"], home, BACKUP=backup)
 

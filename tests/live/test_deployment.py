@@ -69,7 +69,7 @@ def stack(tmp_path):
         def start(name, command, **options):
             return started.enter_context(running(command, folder / f"{name}.log", **options))
 
-        database_url = started.enter_context(servers.postgres())
+        database_url = started.enter_context(servers.postgres(from_nothing=True))
         redis = [servers.program("redis-server"), *services["redis"]["command"][1:]]
         start("redis", [*redis, "--bind", "127.0.0.1", "--port", str(redis_port)], cwd=folder)
         variables = services["web"]["environment"] | {"DATABASE_URL": database_url}

@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 
 from playwright.sync_api import expect
 
-from tests.live.servers import eventually, site
+from tests.live.servers import eventually, site_alone
 from tests.live.steps import make_first_account, make_race, open_tab
 from tests.live.test_station import tap
 
@@ -207,7 +207,7 @@ def check_it_follows_the_server(page, public):
 def test_two_distances_go_from_last_years_copy_to_published_results(page, new_page, tmp_path):
     start = datetime.now(UTC).replace(second=0, microsecond=0) - timedelta(hours=4)
     page.add_init_script(COUNT_CLICKS)
-    with site(tmp_path / "home") as running:
+    with site_alone(tmp_path / "home") as running:
         make_first_account(page, running)
         run_last_year(page, start - timedelta(weeks=52))
 

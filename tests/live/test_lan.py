@@ -10,7 +10,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from benchmarks.support.servers import MANAGE, running
-from tests.live.servers import environment, eventually, free_port, program, site
+from tests.live.servers import environment, eventually, free_port, program, site_alone
 from tests.live.steps import sign_in
 from tests.live.test_station import open_a_station, record
 
@@ -36,7 +36,7 @@ def phone(profile, laptop_address):
 def test_bibs_typed_before_the_site_was_encrypted_still_arrive(home, tmp_path):
     port, profile = free_port(), tmp_path / "phone"
     with phone(profile, "127.0.0.1") as page:
-        with site(home, "serve", "--no-workers", port=port, SPLITSIGHT_HOSTS=NAME) as plain:
+        with site_alone(home, port=port, SPLITSIGHT_HOSTS=NAME) as plain:
             link = plain.first_account_link.replace("127.0.0.1", NAME)
             open_a_station(page, replace(plain, first_account_link=link))
             expect(page.locator("#link")).to_have_text("All sent")

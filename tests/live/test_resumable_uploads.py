@@ -74,7 +74,7 @@ def test_two_gigabytes_from_a_stock_client_arrive_whole_after_three_cuts(page, h
     path = tmp_path / "GX010001.MP4"
     sha256 = write_file(path, 2048)
     port = servers.free_port()
-    with servers.site(home, port=port) as site:
+    with servers.site_alone(home, port=port) as site:
         open_recordings(page, site)
         cookies = "; ".join(f"{each['name']}={each['value']}" for each in page.context.cookies())
         zone = page.locator("#upload")
@@ -90,7 +90,7 @@ def test_two_gigabytes_from_a_stock_client_arrive_whole_after_three_cuts(page, h
         with closing(send_without_finishing(uploader, path, 400)):
             site.process.kill()
             site.process.wait()
-    with servers.site(home, port=port) as site:
+    with servers.site_alone(home, port=port) as site:
         uploader = client.uploader(str(path), url=uploader.url, **settings)
         assert 928 * MEGABYTE < uploader.offset <= 1328 * MEGABYTE
         before = peak_megabytes(site)
@@ -123,7 +123,7 @@ def test_the_page_goes_on_after_a_dropped_link_a_reload_and_a_full_disk(page, ho
         offsets.extend([offset // MEGABYTE] * (offset >= 0))
         route.continue_()
 
-    with servers.site(home) as site:
+    with servers.site_alone(home) as site:
         open_recordings(page, site)
         page.route("**/uploads/*-*", carry)
         page.get_by_label("Choose files").set_input_files(path)
@@ -146,7 +146,7 @@ def test_an_old_browser_sends_a_cards_takes_and_leaves_out_the_proxies(page, hom
     for name in ("GL010001.LRV", "GL010002.LRV", "GX010001.THM"):
         (card / name).write_text(name)
     page.add_init_script("delete Promise.withResolvers")
-    with servers.site(home) as site:
+    with servers.site_alone(home) as site:
         open_recordings(page, site)
         page.locator("input[webkitdirectory]").set_input_files(card)
         expect(page.get_by_text("1 of 1 uploaded")).to_be_visible(timeout=30_000)

@@ -15,8 +15,8 @@ def manage(home, *arguments, **variables):
     return subprocess.run(command, env=environment, capture_output=True, text=True)
 
 
-def test_the_demo_goes_from_nothing_to_a_leaderboard_and_report(home):
-    result = manage(home, "demo", "--no-serve", "--runners=5")
+def test_the_demo_goes_from_nothing_to_a_leaderboard_and_report(home, quickest_weights):
+    result = manage(home, "demo", "--no-serve", "--runners=5", **quickest_weights)
     assert result.returncode == 0, result.stderr
     assert len(re.findall(r"\d+:\d\d:\d\d +\d+:\d\d:\d\d", result.stdout)) >= 15
     assert all(words in result.stdout for words in ("simulated", "Q4", "oint median"))

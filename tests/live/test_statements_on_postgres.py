@@ -22,7 +22,7 @@ def test_on_postgres(tests):
     command = [sys.executable, "-m", "pytest", "-q", "--ds=tests.live.postgres_settings"]
     with postgres() as database:
         done = subprocess.run(
-            [*command, "-p", "no:cacheprovider", f"tests/site/{tests}"],
+            [*command, "--reuse-db", "-p", "no:cacheprovider", f"tests/site/{tests}"],
             env=clean_environment(TEST_DATABASE_URL=database),
             cwd=ROOT,
             capture_output=True,

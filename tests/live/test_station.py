@@ -7,7 +7,7 @@ from datetime import UTC, datetime, timedelta
 
 from playwright.sync_api import expect
 
-from tests.live.servers import eventually, free_port, site
+from tests.live.servers import eventually, free_port, site_alone
 from tests.live.steps import make_first_account, make_race, new_link, open_tab
 
 # Loopback is a secure context and a LAN is not, so take away what a phone there would lack.
@@ -88,7 +88,7 @@ def test_entries_outlast_lost_signal_and_reach_the_board_once(page, tmp_path):
     page.add_init_script(PHONE)
     page.set_viewport_size({"width": 390, "height": 740})
     status, feedback = page.locator("#link"), page.locator("#feedback")
-    with site(folder, port=port) as running:
+    with site_alone(folder, port=port) as running:
         board = open_a_station(page, running)
         expect(status).to_have_text("All sent")
         station = page.url
@@ -111,7 +111,7 @@ def test_entries_outlast_lost_signal_and_reach_the_board_once(page, tmp_path):
     expect(status).to_have_text("No signal · 3 unsent")
 
     page.route("**/entries/?here", lose_the_answer)
-    with site(folder, port=port):
+    with site_alone(folder, port=port):
         page.reload()
         expect(status).to_have_text("No signal · 3 unsent")
         assert len(stored(folder)) == 2
@@ -138,7 +138,7 @@ def test_entries_outlast_lost_signal_and_reach_the_board_once(page, tmp_path):
 def test_unsent_bibs_outlast_a_revoked_link_and_a_new_address(page, tmp_path):
     folder, status = tmp_path / "home", page.locator("#link")
     page.set_viewport_size({"width": 390, "height": 740})
-    with site(folder) as running:
+    with site_alone(folder) as running:
         sharing = open_a_station(page, running).replace("board", "settings/sharing")
         old_link = new_link(page, sharing)
         page.goto(old_link)
@@ -164,7 +164,7 @@ def test_unsent_bibs_outlast_a_revoked_link_and_a_new_address(page, tmp_path):
     expect(status).to_have_text("No signal · 1 unsent")
     lines = page.locator("#stranded-text").input_value()
     # Another port is another address to the browser, with storage of its own.
-    with site(folder) as moved:
+    with site_alone(folder) as moved:
         page.get_by_label("new link or address").fill(link.replace(running.address, moved.address))
         page.get_by_role("button", name="Take them there").click()
         page.get_by_role("button", name="Take them in").click()
@@ -191,7 +191,7 @@ def test_unsent_bibs_outlast_a_revoked_link_and_a_new_address(page, tmp_path):
 
 def test_an_entry_is_acknowledged_under_a_write_lock_and_outlasts_a_kill(page, tmp_path):
     folder, status = tmp_path / "home", page.locator("#link")
-    with site(folder) as running:
+    with site_alone(folder) as running:
         open_a_station(page, running)
         expect(status).to_have_text("All sent")
         with closing(sqlite3.connect(folder / "splitsight.sqlite3", timeout=30)) as database:
@@ -202,5 +202,5 @@ def test_an_entry_is_acknowledged_under_a_write_lock_and_outlasts_a_kill(page, t
             running.process.kill()
             running.process.wait()
     assert stored(folder) == []
-    with site(folder):
+    with site_alone(folder):
         assert [bib for bib, _ in eventually(lambda: stored(folder), 20)] == ["12"]

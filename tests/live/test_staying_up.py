@@ -9,7 +9,8 @@ from urllib.request import Request, urlopen
 
 import pytest
 
-from tests.live.servers import environment, eventually, site
+from tests.live.databases import give_sqlite
+from tests.live.servers import environment, eventually, site_alone
 from tests.shared_data import ROOT
 
 OPENING = """
@@ -20,14 +21,14 @@ django.setup()
 from django.conf import settings
 from django.db import connection, transaction
 from webapp.accounts.first_account import first_team
-from webapp.base.database import migrate
-migrate()
 def die(): os.kill(os.getpid(), 9)
 """
 
 
 @pytest.fixture
 def run(home):
+    give_sqlite(home)
+
     def script(code, ending=0):
         command = [sys.executable, "-c", OPENING + code]
         done = subprocess.run(
@@ -97,7 +98,7 @@ importing.import_race(settings.HOME_DIR / "whole.zip")
     )
     assert holds_the_name(home) and set((home / "files").rglob("*")) > files
 
-    with site(home, "serve", "--no-workers") as running:
+    with site_alone(home) as running:
         eventually(lambda: set((home / "files").rglob("*")) == files, 30)
         eventually(lambda: not holds_the_name(home), 30)
         asking = Request(

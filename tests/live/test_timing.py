@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.live.servers import postgres, site
+from tests.live.servers import postgres, site_alone
 from tests.live.steps import make_first_account, make_race, open_tab
 from tests.shared_data import shared
 
@@ -13,7 +13,7 @@ CELLS = "Bib\tName\tHut\tLake\n7\tRunner A\t10:00:00\t26:00:00\n7\tRunner A\t10:
 
 @pytest.fixture
 def timing_tab(page, tmp_path):
-    with postgres() as database, site(tmp_path / "home", DATABASE_URL=database) as started:
+    with postgres() as database, site_alone(tmp_path / "home", DATABASE_URL=database) as started:
         make_first_account(page, started)
         make_race(page, "Ultra")
         page.get_by_role("link", name="Import a timing file").click()

@@ -7,7 +7,7 @@ import pytest
 import requests
 
 from tests.formats.stored import answer_of
-from tests.live.servers import postgres, site
+from tests.live.servers import postgres, site_alone
 
 ROUNDS = 5
 NEW_KEY = """
@@ -21,7 +21,7 @@ print(json.dumps(create_key(Team.objects.create(name="Team"), "Test", Role.OWNER
 @pytest.fixture(scope="module")
 def api(tmp_path_factory):
     home = tmp_path_factory.mktemp("at_once") / "home"
-    with postgres() as database, site(home, DATABASE_URL=database) as started:
+    with postgres() as database, site_alone(home, DATABASE_URL=database) as started:
         key = answer_of(NEW_KEY, home, DATABASE_URL=database)
 
         def call(method, path, body=None, headers=None, **options):

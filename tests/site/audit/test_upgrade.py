@@ -12,7 +12,11 @@ from tests.site.audit.upgrading import ROWS, TEXTS
 
 @pytest.fixture(scope="module", params=["sqlite", "postgres"])
 def upgraded(request, tmp_path_factory):
-    with postgres() if request.param == "postgres" else nullcontext() as database_url:
+    with (
+        postgres(from_nothing=True)
+        if request.param == "postgres"
+        else nullcontext() as database_url
+    ):
         variables = {"DATABASE_URL": database_url} if database_url else {}
         script = "from tests.site.audit.upgrading import upgrade; upgrade()"
         return answer_of(script, tmp_path_factory.mktemp("home"), **variables)

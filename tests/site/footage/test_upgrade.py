@@ -8,7 +8,7 @@ from tests.live.servers import postgres
 
 @pytest.mark.parametrize("database", ["sqlite", "postgres"])
 def test_released_verdicts_clocks_and_video_splits_become_statements(database, tmp_path):
-    with postgres() if database == "postgres" else nullcontext() as database_url:
+    with postgres(from_nothing=True) if database == "postgres" else nullcontext() as database_url:
         variables = {"DATABASE_URL": database_url} if database_url else {}
         script = "from tests.site.footage.upgrading import upgrade; upgrade()"
         assert answer_of(script, tmp_path, **variables) == {

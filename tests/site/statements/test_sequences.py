@@ -35,8 +35,8 @@ _ABOUT_RUNNERS = [
 
 
 def test_every_sequence(races, owner, team):
-    # Each database gets sequences of its own, and about 45 s of CPU for them.
-    usual_seed, usual_examples = {"sqlite": (1, 9), "postgresql": (2, 6)}[connection.vendor]
+    # Each database gets sequences of its own, and about 30 s of CPU for them.
+    usual_seed, usual_examples = {"sqlite": (1, 6), "postgresql": (2, 4)}[connection.vendor]
     examples = os.environ.get("SEQUENCES_EXAMPLES")
     counts = search(
         owner,

@@ -30,7 +30,6 @@ def die_at_line(number):
 
 def main():
     from django.conf import settings
-    from django.core.management import call_command
     from django.db import connection
 
     from tests.site.conftest import signed_in
@@ -42,7 +41,6 @@ def main():
     from webapp.footage.models import Recording
 
     settings.ALLOWED_HOSTS = ["testserver"]
-    call_command("migrate", verbosity=0)
     team = Team.objects.create(name="Team")
     race = team.events.create(name="Ultra").races.create(name="Ultra")
     client = signed_in("editor@example.org", team, Role.EDITOR)

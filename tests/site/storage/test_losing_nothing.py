@@ -14,6 +14,7 @@ from django.db import connection, transaction
 from django.utils import timezone
 
 from ml.errors import InputError
+from tests.live.databases import give_sqlite
 from tests.live.servers import environment
 from tests.shared_data import ROOT
 from tests.site.support import TUS, begin_upload, send_part, upload
@@ -47,6 +48,7 @@ def free(monkeypatch):
 
 
 def test_kills_all_through_the_finishing_of_an_upload_end_in_one_recording(tmp_path):
+    give_sqlite(tmp_path / "home")
     command = [sys.executable, "-m", "tests.site.storage.killing", "4"]
     printed = subprocess.check_output(command, cwd=ROOT, env=environment(tmp_path / "home"))
     lines, last_status = map(int, printed.split())
