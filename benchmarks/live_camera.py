@@ -2,7 +2,7 @@
 
 import subprocess
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, ExitStack
 from datetime import UTC, datetime
 from pathlib import Path
@@ -22,6 +22,7 @@ from ml.simulator.camera import FPS
 from ml.simulator.long_take import film_recording
 from ml.simulator.recording import RawRecording, plan_recording
 from ml.video import h264
+from webapp.analysis.models import Model
 from webapp.analysis.results import clip_results
 from webapp.base.database import migrate
 from webapp.demo.live_race import CAMERA_POINT, live_race
@@ -64,8 +65,7 @@ def footage() -> Path:
 
 def run() -> dict[str, Any]:
     footage()
-    steadily = {f"cameras_{count}": apart(steady, count) for count in _CAMERA_COUNTS}
-    return {"simulated": True, **steadily, "with_faults": apart(with_faults)}
+    return {"simulated": True, **apart(steadily), "with_faults": apart(with_faults)}
 
 
 def _following(race: Race, address: str) -> AbstractContextManager[subprocess.Popen[bytes]]:
@@ -101,9 +101,15 @@ def _usage(*roots: subprocess.Popen[bytes]) -> tuple[float, int]:
     return sum(sum(p.cpu_times()[:2]) for p in own), sum(p.memory_info().rss for p in own) >> 20
 
 
-def steady(camera_count: int) -> dict[str, Any]:
-    """Each camera plays the same footage to a race of its own, a little later than the last."""
+def steadily(camera_counts: Sequence[int] = _CAMERA_COUNTS) -> dict[str, Any]:
+    """The first run starts from nothing, and leaves the team a model for the others."""
     migrate()
+    return {f"cameras_{count}": _steady(count) for count in camera_counts}
+
+
+def _steady(camera_count: int) -> dict[str, Any]:
+    """Each camera plays the same footage to a race of its own, a little later than the last."""
+    had_model = Model.objects.exists()
     named: dict[_Entrant, float] = {}
     predicted: dict[_Entrant, float] = {}
     with ExitStack() as stack:
@@ -126,18 +132,22 @@ def steady(camera_count: int) -> dict[str, Any]:
                         named.setdefault((race.pk, clip.bib), time.time())
                     if clip.predicted_seconds is not None:
                         predicted.setdefault((race.pk, clip.bib), time.time())
-            usage.append(_usage(site.process, *followers))
+            if not cameras[-1].has_ended.is_set():
+                usage.append(_usage(site.process, *followers))
+                ended = time.time()
+        backlog_seconds = time.time() - ended
     left = {
         (race.pk, each.runner.bib): camera.began + each.leaves_seconds
         for race, camera in zip(races, cameras, strict=True)
         for each in _plan().crossings
         if each.runner.bib
     }
-    # The team has no model until its first runners have passed.
-    with_model = {entrant: at for entrant, at in left.items() if at > min(predicted.values())}
+    since = 0 if had_model else min(predicted.values())
+    with_model = {entrant: at for entrant, at in left.items() if at > since}
     return {
         "named": _waits(left, named, 10),
         "predicted": _waits(with_model, predicted, 20),
+        "seconds_to_finish_afterwards": round(backlog_seconds),
         "cores_used": round((usage[-1][0] - usage[0][0]) / _SECONDS, 2),
         "megabytes_by_fifth": [max(mb for _, mb in part) for part in np.array_split(usage, 5)],
     }

@@ -24,7 +24,7 @@ class ClaimLost(Exception):
 
 
 class GivingWay(Exception):
-    """The job keeps its place in the line, and goes on after more urgent work."""
+    """The job goes back in the line as it was, and goes on after more urgent work."""
 
 
 def claim_next(

@@ -7,8 +7,8 @@ from webapp.races.models import Race
 
 
 def signed_in_viewer(race: Race) -> Client:
-    user = User.objects.create(email="viewer@example.org")
-    race.event.team.memberships.create(user=user, role=Role.VIEWER)
+    user, _ = User.objects.get_or_create(email="viewer@example.org")
+    race.event.team.memberships.get_or_create(user=user, role=Role.VIEWER)
     client = Client(headers={"Host": "localhost"})
     client.force_login(user)
     return client

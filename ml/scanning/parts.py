@@ -16,7 +16,7 @@ from ml.scanning.close_ups import ZOOM, CloseUps, detect_closely, small_movement
 from ml.scanning.motion import Motion, Spots
 from ml.scanning.untangling import untangled
 from ml.threads import core_count
-from ml.tracking.bytetrack import Detections, bytetrack
+from ml.tracking.bytetrack import ByteTracker, Detections
 from ml.tracking.camera import CameraPath
 from ml.tracking.detection import Detector, Yolox
 from ml.tracking.people import detect, working_size
@@ -91,6 +91,7 @@ class PartScanner:
         # While awake, no look depends on the one before, so they run side by side.
         self._looks: deque[_Look] = deque()
         self._detections: list[Detections] = []
+        self._tracker = ByteTracker(detector.confident_score)
         self._lost: list[Span] = []
         self._looks_closely = isinstance(detector, Yolox) and info.width >= ZOOM * self._size[0]
         self._full_size = info.width, info.height
@@ -109,8 +110,7 @@ class PartScanner:
         self._read_seconds = info.seconds + 0.002
 
     def part(self) -> Part:
-        detections = self._detections
-        pieces = untangled(bytetrack(detections, self._detector.confident_score), detections)
+        pieces = untangled(self._tracker.tracks(), self._detections)
         drift = self._camera.drift(pieces, self._stop, self._start)
         lost = self._lost + _gap(self._sound_seconds, self._stop / video.FPS)
         return Part(self._start, self._size, pieces, drift, lost)
@@ -167,6 +167,7 @@ class PartScanner:
         """Once for each look, which then has no more use for its picture."""
         if look.rgb is not None:
             self._detections.append(seen := look.seen.result())
+            self._tracker.add(seen)
             self._camera.add(seen.frame, look.rgb)
             look.rgb = None
 

@@ -99,19 +99,23 @@ def _widened(boxes: np.ndarray, by_heights: float) -> np.ndarray:
     return boxes[:, :4] + np.outer(heights(boxes), [-by_heights, 0, by_heights, 0])
 
 
-def bytetrack(detections: Iterable[Detections], confident_score: float) -> list[Track]:
-    live: list[_Tracklet] = []
-    ended: list[Track] = []
-    previous_seconds = 0.0
-    for seen in detections:
-        step_seconds, previous_seconds = max(0, seen.seconds - previous_seconds), seen.seconds
-        for tracklet in live:
+class ByteTracker:
+    """It can be asked for its tracks at any time, and then go on."""
+
+    def __init__(self, confident_score: float) -> None:
+        self._confident_score, self._seconds = confident_score, 0.0
+        self._live: list[_Tracklet] = []
+        self._ended: list[Track] = []
+
+    def add(self, seen: Detections) -> None:
+        step_seconds, self._seconds = max(0, seen.seconds - self._seconds), seen.seconds
+        for tracklet in self._live:
             if tracklet.lost:
                 tracklet.filter.velocity[3] = 0
             tracklet.filter.predict(step_seconds * FPS)
-        confirmed = [tracklet for tracklet in live if len(tracklet.rows) > 1]
-        new = [tracklet for tracklet in live if len(tracklet.rows) == 1]
-        is_confident = seen.boxes[:, 4] > confident_score
+        confirmed = [tracklet for tracklet in self._live if len(tracklet.rows) > 1]
+        new = [tracklet for tracklet in self._live if len(tracklet.rows) == 1]
+        is_confident = seen.boxes[:, 4] > self._confident_score
         confident, faint = (np.flatnonzero(mask).tolist() for mask in (is_confident, ~is_confident))
 
         unmatched, confident = _match(confirmed, seen, confident, _CONFIDENT_LIMIT)
@@ -122,12 +126,21 @@ def bytetrack(detections: Iterable[Detections], confident_score: float) -> list[
         unconfirmed, confident = _match(new, seen, confident, _CONFIDENT_LIMIT, reach_heights)
 
         expired = [t for t in confirmed if seen.seconds - t.rows[-1][1] > LOST_SECONDS]
-        ended += [tracklet.finished() for tracklet in expired]
-        live = [t for t in live if t not in expired and t not in unconfirmed]
+        self._ended += [tracklet.finished() for tracklet in expired]
+        self._live = [t for t in self._live if t not in expired and t not in unconfirmed]
         for index in confident:
-            if seen.boxes[index, 4] > confident_score + _START_MARGIN:
+            if seen.boxes[index, 4] > self._confident_score + _START_MARGIN:
                 box, colours = seen.boxes[index], seen.colours[index]
-                live.append(_Tracklet(BoxFilter(box), np.zeros_like(colours)))
-                live[-1].record(seen, index)
-    ended += [tracklet.finished() for tracklet in live if len(tracklet.rows) > 1]
-    return sorted(ended, key=lambda track: track.frames[0])
+                self._live.append(_Tracklet(BoxFilter(box), np.zeros_like(colours)))
+                self._live[-1].record(seen, index)
+
+    def tracks(self) -> list[Track]:
+        going = [tracklet.finished() for tracklet in self._live if len(tracklet.rows) > 1]
+        return sorted(self._ended + going, key=lambda track: track.frames[0])
+
+
+def bytetrack(detections: Iterable[Detections], confident_score: float) -> list[Track]:
+    tracker = ByteTracker(confident_score)
+    for seen in detections:
+        tracker.add(seen)
+    return tracker.tracks()

@@ -3,6 +3,7 @@
 from functools import partial
 
 from ml.encoders import pipeline as stages
+from ml.encoders.interface import Arrays
 from ml.errors import InputError
 from ml.language import gettext
 from ml.progress import Progress, no_progress
@@ -17,9 +18,12 @@ from webapp.analysis.scores import renew_stamp
 from webapp.footage.erased import erasure_of, hidden_in
 from webapp.footage.models import Clip, Track
 from webapp.footage.scans import looks_raw
+from webapp.jobs.clock import database_now
+from webapp.jobs.kinds import URGENT
 from webapp.jobs.models import Job
 from webapp.jobs.queue import enqueue
-from workers.claims import saving_results
+from webapp.jobs.turns import is_live_work_waiting
+from workers.claims import GivingWay, report, saving_results
 from workers.tasks import pictures
 from workers.tasks.pictures import Picture
 from workers.tasks.predictions import predict_early
@@ -80,7 +84,7 @@ def _embed(job: Job, progress: Progress) -> None:
     fingerprint = pipeline.recipe.fingerprint
     vectors = None
     if clip.track and not clip.embeddings.filter(recipe=fingerprint, context="sb").exists():
-        predict = partial(predict_early, job, clip, fingerprint)
+        predict = partial(_predict_first, job, clip, fingerprint)
         vectors = stages.embed(
             footage, clip.track.window, ["sb"], pipeline, _part(progress, 0.5, 1), predict
         )
@@ -96,6 +100,14 @@ def _embed(job: Job, progress: Progress) -> None:
         enqueue("preview", job.race_id, clip_id=clip.pk)
         # The watch list reads the embedding itself, with or without a model.
         renew_stamp(job.race_id)
+
+
+def _predict_first(job: Job, clip: Clip, recipe_id: str, arrays: Arrays) -> None:
+    """The backbone is most of a clip's work, so a live clip's waits while other runners do."""
+    is_predicted = predict_early(job, clip, recipe_id, arrays)
+    if is_predicted and job.priority < URGENT and is_live_work_waiting(job, database_now()):
+        report(job, priority=URGENT)
+        raise GivingWay
 
 
 def _find_the_runner(

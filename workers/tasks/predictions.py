@@ -105,13 +105,13 @@ def _estimates(
     return estimates
 
 
-def predict_early(job: Job, clip: Clip, recipe_id: str, arrays: Vectors) -> None:
-    """From the first arrays of a clip's embedding, if the race's model reads no others."""
+def predict_early(job: Job, clip: Clip, recipe_id: str, arrays: Vectors) -> bool:
+    """From the first arrays of a clip's embedding. False if the race has no model that can."""
     race = job.race
     in_use = Analysis.objects.filter(race=race, model__recipe=recipe_id)
     analysis = in_use.select_related("model").defer("model__arrays").first()
     if not (analysis and (model := analysis.model) and configs.is_possible(model.config, arrays)):
-        return
+        return False
     vectors = {name: array[None].astype(np.float32) for name, array in arrays.items()}
     estimates = _estimates(race, model, vectors, [(clip.runner_id, clip.point_id)])
     with saving_results(job):
@@ -122,3 +122,5 @@ def predict_early(job: Job, clip: Clip, recipe_id: str, arrays: Vectors) -> None
         )
         if estimates and unchanged.first() and in_use.filter(model=model).exists():
             _save(race, model, estimates, {0: clip.pk}, is_news=True)
+            return True
+    return False
