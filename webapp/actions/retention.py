@@ -10,7 +10,7 @@ from ml.errors import InputError
 from webapp.actions.core import BasedOn, differing, event_action, fresh
 from webapp.audit import codes as common
 from webapp.audit.trail import Kind, record
-from webapp.footage.models import Recording, Track
+from webapp.footage.models import Piece, Recording, Track
 from webapp.footage.removal import delete_pictures, delete_videos
 from webapp.footage.scans import race_scans
 from webapp.footage.uploads import discard
@@ -67,10 +67,15 @@ def _keepers(race: Race, expired: QuerySet[Retention]) -> list[Race]:
 
 
 def _just_uploaded(retention: Retention, now: datetime) -> QuerySet[Recording]:
-    """Not those that a clock which was far ahead has stamped: they would stay for as long."""
+    """Not those that a clock which was far ahead has stamped: they would stay for as long.
+
+    A live file that began before the day ended counts too, until its pieces have been cleared away.
+    """
     since = max(_end_of(retention), now - LATE_FOOTAGE_KEPT_FOR)
     span = (since, database_now() + LATE_FOOTAGE_KEPT_FOR)
-    return Recording.objects.filter(event=retention.race.event_id, created_at__range=span)
+    is_filming = Q(grows_until__isnull=False) | Q(pk__in=Piece.objects.values("recording"))
+    of_event = Recording.objects.filter(event=retention.race.event_id)
+    return of_event.filter(Q(created_at__range=span) | is_filming)
 
 
 def _due_videos(retention: Retention, keepers: list[Race], now: datetime) -> QuerySet[Recording]:

@@ -69,6 +69,7 @@ JOB_ARGUMENTS = {
     "embed_context": ("recipe", "context"),
     "open_recording": ("scan",),
     "scan_part": ("scan", "part"),
+    "scan_live": ("scan",),
     "find_passages": ("scan",),
     "read_bib": ("scan", "passage"),
     "cut_passage": ("scan", "passage"),

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from webapp.footage.models import Clip, Deletion, Passage, Piece, Recording, Scan, Statement, Track
 from webapp.jobs.models import Job
@@ -12,6 +12,11 @@ from webapp.storage.files import release
 
 def _delete_files(rows: Iterable[tuple[str, ...]]) -> None:
     release(name for row in rows for name in row)
+
+
+def _delete_jobs(recording_ids: list[int]) -> None:
+    on_them = Q(arguments__scan__in=recording_ids) | Q(arguments__recording__in=recording_ids)
+    Job.objects.filter(on_them).delete()
 
 
 @transaction.atomic
@@ -35,7 +40,7 @@ def delete_recordings(recordings: QuerySet[Recording]) -> None:
     _delete_files(recordings.values_list("file", "scan__still"))
     delete_pieces(Piece.objects.filter(recording__in=ids))
     delete_tracks(Track.objects.filter(recording__in=ids))
-    Job.objects.filter(arguments__scan__in=ids).delete()
+    _delete_jobs(ids)
     Recording.objects.filter(pk__in=ids).delete()
 
 
@@ -77,7 +82,7 @@ def delete_videos(recordings: QuerySet[Recording]) -> None:
     delete_pieces(Piece.objects.filter(recording__in=ids))
     recordings.update(file="", grows_until=None)
     delete_pictures(Track.objects.filter(recording__in=ids))
-    Job.objects.filter(arguments__scan__in=ids).delete()
+    _delete_jobs(ids)
     Job.objects.filter(clip__in=clips).delete()
     Deletion.objects.filter(recording__in=ids).delete()
     Statement.objects.filter(recording__in=ids).delete()

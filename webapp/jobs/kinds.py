@@ -40,7 +40,7 @@ KINDS = {
         "recordings.open_recording",
         _VIDEO,
         5,
-        "scan_part find_passages match_camera open_recording",
+        "scan_part scan_live find_passages match_camera open_recording",
     ),
     "scan_part": Kind("recordings.scan_one_part", _VIDEO, 15, "find_passages"),
     "scan_live": Kind("live.scan_live", _VIDEO, LIVE["scan_live"], "find_passages"),

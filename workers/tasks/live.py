@@ -49,7 +49,7 @@ def scan_live(job: Job, progress: Progress) -> None:
             return
         raise
     pipeline = race_pipeline(job.race, progress)
-    before_seconds = scan.info.seconds if recording.measured else 0
+    before_seconds = scan.info.seconds if scan.part_count else 0
     found: dict[int, parts.Part] = {}
     count = parts.part_count(info)
     for index in range(min(int(before_seconds // parts.PART_SECONDS), count - 1), count):
@@ -122,9 +122,7 @@ def join_pieces(job: Job, progress: Progress) -> None:
         own.update(sha256=whole.sha256, size_bytes=whole.size_bytes)
         if recording.grows_until > now or recording.pieces.filter(joined_at=None).exists():
             join_later(recording, max(recording.grows_until - now, timedelta()))
-        elif recording.is_raw:
-            own.update(grows_until=None)
-            enqueue_for("scan_live", recording.scan)
         else:
-            # It was deleted as it grew, and is measured anew if it is restored.
-            own.update(grows_until=None, measured=None)
+            own.update(grows_until=None)
+            if recording.is_raw:
+                enqueue_for("scan_live", recording.scan)

@@ -72,6 +72,9 @@ def measure(recording: Recording, progress: Progress, is_raw: Callable[[float], 
 def open_recording(job: Job, progress: Progress) -> None:
     scan = job_scan(job)
     recording, zone = scan.recording, job.race.event.zone
+    if recording.is_live and _outgrows_its_measure(recording):
+        with saving_results(job):
+            return enqueue_for("scan_live", scan)
     if needs_recovery(recording):
         recover_recording(job, scan, progress)
     measure(recording, progress, lambda seconds: True)
@@ -94,6 +97,13 @@ def open_recording(job: Job, progress: Progress) -> None:
         done = set(scan.parts.values_list("index", flat=True))
         for index in sorted(set(range(scan.part_count)) - done):
             enqueue_for("scan_part", scan, part=index)
+
+
+def _outgrows_its_measure(recording: Recording) -> bool:
+    """A live file is measured as far as it is scanned, and that job may have been deleted since."""
+    if recording.grows_until or not recording.measured:
+        return bool(recording.grows_until)
+    return video.probe(recording.source, allow_damage=True).seconds > recording.info.seconds
 
 
 def _believable(stamp: datetime | None, job: Job) -> datetime | None:
