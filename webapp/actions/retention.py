@@ -12,7 +12,7 @@ from webapp.audit import codes as common
 from webapp.audit.trail import Kind, record
 from webapp.footage.models import Piece, Recording, Track
 from webapp.footage.removal import delete_pictures, delete_videos
-from webapp.footage.scans import race_scans
+from webapp.footage.scans import race_scans, rematch_race
 from webapp.footage.uploads import discard
 from webapp.jobs.clock import database_now, trusted_now
 from webapp.jobs.models import Job
@@ -122,5 +122,6 @@ def delete_expired_footage(race: Race) -> None:
         tracks = Track.objects.filter(clips__race=race).exclude(clips__race__in=keepers)
         delete_pictures(tracks.exclude(recording__in=_just_uploaded(retention, now)))
         delete_videos(_due_videos(retention, keepers, now))
+        rematch_race(race, 0)
         Retention.objects.filter(race=race).update(deleted_at=database_now())
         record(race, Kind.DELETION, codes.FOOTAGE(), codes.KEPT(), common.DELETED())

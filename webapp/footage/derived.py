@@ -7,33 +7,16 @@ from django.db.models import F, Q
 from webapp.footage.clocks import save_set_clock
 from webapp.footage.matching import match_clips
 from webapp.footage.models import Statement
-from webapp.footage.scans import match_again, race_cameras
+from webapp.footage.scans import match_after_rest, race_cameras
 from webapp.footage.visits import points_read_by
-from webapp.jobs.clock import database_now
-from webapp.jobs.models import Job
-from webapp.races.models import Camera, Race
-
-# While times stream in, a camera's job rests for this many times as long as it has run.
-_REST_MULTIPLE, _LONGEST_REST_SECONDS = 5, 30
+from webapp.races.models import Race
 
 
 def follow_points(race: Race, point_ids: Set[int], delay_seconds: float) -> None:
     """After splits or sightings have changed at these points, and nothing else has."""
     for camera in race_cameras(race):
         if not point_ids.isdisjoint(points_read_by(camera, race)):
-            match_again(camera, max(delay_seconds, _rest_seconds(camera)))
-
-
-def _rest_seconds(camera: Camera) -> float:
-    """A new passage or a person's word still has the camera matched at once."""
-    jobs = Job.objects.filter(kind="match_camera", arguments__camera=camera.pk)
-    began, ended = jobs.values_list("started_at", "finished_at").first() or (None, None)
-    if not began:
-        return 0
-    now = database_now()
-    ended = ended if ended and ended >= began else now
-    rest_seconds = min(_REST_MULTIPLE * (ended - began).total_seconds(), _LONGEST_REST_SECONDS)
-    return rest_seconds - (now - ended).total_seconds()
+            match_after_rest(camera, delay_seconds)
 
 
 def follow_entries(race: Race) -> None:

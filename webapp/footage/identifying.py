@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from ml.bibs.reading import confident_bib
 from ml.matching.clock import Offset, estimate_offset
 from ml.matching.evidence import Seen, Visit
 from ml.matching.joint import Match
@@ -13,10 +14,11 @@ from ml.tracking.appearance import unit
 from webapp.footage.clocks import SetClock, measured_stretches, set_clock_of
 from webapp.footage.live_matches import match_live
 from webapp.footage.models import Passage, Scan
+from webapp.footage.scans import filming_cameras
 from webapp.footage.statements import Said
 from webapp.footage.stretches import camera_starts
 from webapp.footage.visits import Due, due_at
-from webapp.races.models import Camera
+from webapp.races.models import Camera, Runner
 
 # Fewer may agree on another offset than their camera's by chance.
 _LEAST_FOR_OWN_OFFSET = 4
@@ -106,12 +108,33 @@ def _stretch_offset(
 
 
 def _clothes_elsewhere(camera: Camera) -> dict[int, np.ndarray]:
-    others = Passage.objects.filter(clip__runner__race__points__place=camera.place_id)
-    rows = others.exclude(scan__recording__camera=camera).order_by()
+    """By a person's verdict or a clearly read bib, and never by another camera's match.
+
+    Two cameras would otherwise vouch for each other, and the order of their jobs would count.
+    """
+    event_id = camera.place.event_id
     totals: dict[int, np.ndarray | float] = defaultdict(float)
-    for runner_id, colours in rows.values_list("clip__runner", "colours").iterator():
-        totals[runner_id] = totals[runner_id] + np.frombuffer(colours, "<f4")
+    for other in filming_cameras(event_id).exclude(pk=camera.pk).select_related("place"):
+        said, wearers = Said(event_id, other), _sole_wearers(other)
+        passages = Passage.objects.filter(scan__recording__camera=other).order_by("pk")
+        rows = passages.values_list("pk", "confidences", "is_cyclist", "colours")
+        for pk, confidences, is_cyclist, colours in rows.iterator():
+            if pk in said.verdicts or is_cyclist:
+                runner_id = said.confirmed[pk][0] if pk in said.confirmed else None
+            else:
+                runner_id = wearers.get(confident_bib(confidences or {}))
+            if runner_id:
+                totals[runner_id] = totals[runner_id] + np.frombuffer(colours, "<f4")
     return {runner_id: unit(np.asarray(total)) for runner_id, total in totals.items()}
+
+
+def _sole_wearers(camera: Camera) -> dict[str | None, int | None]:
+    """By bib, the runner who passes the camera with it, or None if several do."""
+    passing = Runner.objects.filter(race__in=camera.place.points.values("race")).order_by()
+    wearers: dict[str | None, int | None] = {}
+    for pk, bib in passing.values_list("pk", "bib"):
+        wearers[bib.upper()] = None if bib.upper() in wearers else pk
+    return wearers
 
 
 def _suggestion(seen: Seen, own: Match, dues: list[Due]) -> tuple[str, list[Any]]:

@@ -5,7 +5,7 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Count, F, Q, QuerySet
+from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet
 
 from ml.matching.names import NameReader
 from ml.tracking.passages import MAX_CLIP_SECONDS
@@ -22,6 +22,8 @@ from webapp.races.models import NAME_LENGTH, Camera, Place, Race, RecordingPoint
 # person typed the bib.
 _SURELY_RAW_SECONDS, LIKELY_RAW_SECONDS = 120, 30
 _LIVE_FOR = timedelta(minutes=15)
+# While news from elsewhere streams in, a camera's job rests this many times as long as it has run.
+_REST_MULTIPLE, _LONGEST_REST_SECONDS = 5, 30
 
 
 def looks_raw(clip: Clip, seconds: float) -> bool:
@@ -105,7 +107,9 @@ def place_scans(race: Race) -> None:
 
 
 def camera_at(place: Place, name: str) -> Camera:
-    camera, _ = place.cameras.get_or_create(name=name[:NAME_LENGTH] or place.name)
+    name = name[:NAME_LENGTH] or place.name
+    # Two places that have become one may each have had a camera of that name.
+    camera = place.cameras.filter(name=name).first() or place.cameras.create(name=name)
     CameraSetup.objects.get_or_create(camera=camera)
     return camera
 
@@ -157,24 +161,53 @@ def find_again(scans: list[Scan]) -> None:
 def match_again(
     camera: Camera | None, delay_seconds: float = 0, priority: int | None = None
 ) -> None:
+    """After its passages have changed. The other cameras go by the clothes that it has seen."""
+    if camera:
+        _ask_to_match(camera, delay_seconds, priority)
+        for other in filming_cameras(camera.place.event_id).exclude(pk=camera.pk):
+            match_after_rest(other, max(delay_seconds, 1))
+
+
+def filming_cameras(event_id: int) -> QuerySet[Camera]:
+    """Those that have raw recordings."""
+    filmed = Scan.objects.filter(recording__camera=OuterRef("pk"))
+    return Camera.objects.filter(Exists(filmed), place__event=event_id).order_by("pk")
+
+
+def match_after_rest(camera: Camera, delay_seconds: float) -> None:
+    _ask_to_match(camera, max(delay_seconds, _rest_seconds(camera)))
+
+
+def _rest_seconds(camera: Camera) -> float:
+    """A new passage or a person's word still has the camera matched at once."""
+    jobs = Job.objects.filter(kind="match_camera", arguments__camera=camera.pk)
+    began, ended = jobs.values_list("started_at", "finished_at").first() or (None, None)
+    if not began:
+        return 0
+    now = database_now()
+    ended = ended if ended and ended >= began else now
+    rest_seconds = min(_REST_MULTIPLE * (ended - began).total_seconds(), _LONGEST_REST_SECONDS)
+    return rest_seconds - (now - ended).total_seconds()
+
+
+def _ask_to_match(camera: Camera, delay_seconds: float, priority: int | None = None) -> None:
     # Always under one race, so that two jobs never match a camera at once.
-    first = camera and Scan.objects.filter(recording__camera=camera).order_by("pk").first()
-    if camera and first:
-        arguments = {"camera": camera.pk}
+    if first := Scan.objects.filter(recording__camera=camera).order_by("pk").first():
         enqueue(
             "match_camera",
             first.race_id,
             key=str(camera.pk),
-            arguments=arguments,
+            arguments={"camera": camera.pk},
             delay_seconds=delay_seconds,
             priority=priority,
         )
 
 
 def rematch_race(race: Race, delay_seconds: float) -> None:
+    """With the event's other cameras, since a bib that two races share tells nobody's clothes."""
     place_scans(race)
-    for camera in race_cameras(race):
-        match_again(camera, delay_seconds)
+    for camera in filming_cameras(race.event_id):
+        _ask_to_match(camera, delay_seconds)
 
 
 def release_scans(race: Race) -> None:

@@ -68,7 +68,7 @@ KINDS = {
     "switch_weights": Kind(
         "weights.switch_weights", _VIDEO, URGENT, "embed embed_context train switch_weights"
     ),
-    "expire_footage": Kind("sharing.expire_footage", _DEFAULT, 20),
+    "expire_footage": Kind("sharing.expire_footage", _DEFAULT, 20, "find_passages match_camera"),
 }
 
 

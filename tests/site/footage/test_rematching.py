@@ -1,12 +1,16 @@
-"""Which changes of timing have a camera matched again, and when."""
+"""Which changes have a camera matched again, and when."""
 
 from datetime import timedelta
 
+import numpy as np
 import pytest
 from django.utils import timezone
 
-from tests.site.footage.raw import CRT, enter, read_passage
+from ml.tracking.appearance import unit
+from tests.site.footage.derived_state import assert_equals_a_rebuild
+from tests.site.footage.raw import CRT, enter, matched, read_passage, stored_scan
 from tests.site.support import run_jobs
+from webapp.actions import deletion, verdicts
 from webapp.actions.course import PointEdit, edit_course
 from webapp.footage import visits
 from webapp.footage.identifying import identify
@@ -46,3 +50,26 @@ def test_a_stream_of_splits_lets_a_slow_match_rest_but_holds_up_no_passage(race,
     assert job.get().due_at >= now + timedelta(seconds=19)
     read_passage(scan, 200)
     assert job.get().due_at <= timezone.now()
+
+
+def test_what_is_learnt_of_clothes_at_one_camera_reaches_the_others(race, scan, pair):
+    def dress(passage, bib):
+        passage.colours = unit(np.random.default_rng(bib).random(648) ** 6).astype("<f4").tobytes()
+        passage.save()
+        return passage
+
+    for passage, bib in zip(pair, (501, 502), strict=True):
+        dress(passage, bib)
+    later = stored_scan(race, "Roque Nublo/a.mp4")
+    for bib in range(101, 111):
+        enter(race, str(bib), None)
+        dress(read_passage(later, bib * 10, str(bib)), bib)
+    first, second = (dress(read_passage(later, bib, str(bib)), bib) for bib in (501, 502))
+    assert matched(*pair) == ["501", "502"]
+
+    for passage, bib in ((first, "502"), (second, "501")):
+        verdicts.confirm(passage, race.runners.get(bib=bib).pk, race.points.last().pk, None)
+    assert matched(*pair) == ["502", "501"]
+    assert_equals_a_rebuild(race)
+    deletion.delete_recording(later.recording)
+    assert matched(*pair) == ["", ""]

@@ -1,6 +1,6 @@
 """What is done to a live file while it grows, or while its scanning is behind."""
 
-from datetime import date, timedelta
+from datetime import timedelta
 
 import pytest
 from django.utils import timezone
@@ -77,7 +77,7 @@ def test_the_rest_of_a_file_that_is_deleted_for_good_is_not_stored(
 def test_the_last_day_ends_as_a_file_grows_and_nobody_is_lost(race, live, pieces):
     send(race, live, pieces[:2])
     Recording.objects.update(created_at=timezone.now() - timedelta(days=4))
-    Retention.objects.create(race=race, last_day=date.today() - timedelta(days=2))
+    Retention.objects.create(race=race, last_day=timezone.localdate() - timedelta(days=2))
     retention.queue_due_deletions()
     work()
     send(race, live, pieces[2:])
