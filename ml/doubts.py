@@ -15,6 +15,8 @@ class Doubt(StrEnum):
     WEAK = gettext_noop("The bib and the time do not settle it")
     CYCLIST = gettext_noop("This looks like a cyclist")
     WHICH_LAP = gettext_noop("The lap is unclear")
+    REPEAT = gettext_noop("Another passage here counts for this bib")
+    AT_START = gettext_noop("It is too soon after the start to count here")
 
     @property
     def code(self) -> str:

@@ -28,6 +28,8 @@ _LEAST_LAP_SECONDS = 20.0
 _RIVAL_CONFIDENCE = 0.3
 # Hardly any runner is taken for a cyclist, and most cyclists are.
 _CYCLIST_LOG_ODDS = 6.0
+# The doubts that find no fault with the bib that was read.
+NOT_OF_THE_BIB = (Doubt.WEAK, Doubt.CLOSE_CALL, Doubt.WHICH_LAP)
 
 
 @dataclass(frozen=True)
@@ -87,7 +89,7 @@ def match(
         on_foot = (row for one, row in zip(seen, rows, strict=True) if not one.is_cyclist)
         unmatched = sum(row[NOBODY] for row in on_foot) - len(taken)
         strangers = max(unmatched, _LEAST_STRANGER_SHARE * len(seen))
-    return matches
+    return _with_repeats(seen, matches, start_list)
 
 
 def _shortlist(odds: np.ndarray, least_strangers: float) -> _Shortlist:
@@ -189,3 +191,17 @@ def _with_laps_in_order(
                 if seen[index].settled is None:
                     ordered[index] = replace(matches[index], doubt=Doubt.WHICH_LAP)
     return ordered
+
+
+def _with_repeats(seen: Sequence[Seen], matches: list[Match], start_list: StartList) -> list[Match]:
+    """A clearly read bib whose every visit is taken is mostly a runner who has walked by again."""
+    taken = {each.visit for each in matches}
+
+    def is_repeat(one: Seen, found: Match) -> bool:
+        own = start_list.exact.get(one.bib, []) if one.bib else []
+        return found.doubt in NOT_OF_THE_BIB and bool(own) and taken.issuperset(own)
+
+    return [
+        replace(found, doubt=Doubt.REPEAT) if is_repeat(one, found) else found
+        for one, found in zip(seen, matches, strict=True)
+    ]

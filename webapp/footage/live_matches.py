@@ -14,13 +14,12 @@ import numpy as np
 
 from ml.doubts import Doubt
 from ml.matching.evidence import Seen
-from ml.matching.joint import SURE_CHANCE, Match, match
+from ml.matching.joint import NOT_OF_THE_BIB, SURE_CHANCE, Match, match
 from webapp.footage.models import Passage
 from webapp.footage.visits import Due
 from webapp.races import laps
 from webapp.races.models import Camera, RecordingPoint, Side, Split
 
-_NOT_OF_THE_BIB = (Doubt.WEAK, Doubt.CLOSE_CALL, Doubt.WHICH_LAP)
 _REPEAT_CHANCE = 0.5
 
 
@@ -41,8 +40,11 @@ def match_live(
     firsts: dict[int, tuple[int, bool]] = {}
     for visit, group in _by_visit(courses, own, seen, dues).items():
         due = dues[visit]
-        matches |= dict.fromkeys(group, Match([(visit, _REPEAT_CHANCE)], Doubt.WHICH_LAP))
-        if started := [i for i in group if not courses.is_at_start(due, seen[i])]:
+        started = [i for i in group if not courses.is_at_start(due, seen[i])]
+        for index in group:
+            doubt = Doubt.REPEAT if index in started else Doubt.AT_START
+            matches[index] = Match([(visit, _REPEAT_CHANCE)], doubt)
+        if started:
             first = started[0 if camera.side == Side.IN else -1]
             firsts[first] = (
                 visit,
@@ -57,10 +59,10 @@ def match_live(
         if (sure := matches[index].visit) is not None and courses.is_at_start(
             dues[sure], seen[index]
         ):
-            matches[index] = Match([(sure, _REPEAT_CHANCE)], Doubt.WHICH_LAP)
+            matches[index] = Match(matches[index].candidates, Doubt.AT_START)
     taken = {each.visit for each in matches.values()}
     for index, (visit, is_held) in firsts.items():
-        is_open = matches[index].doubt in _NOT_OF_THE_BIB and visit not in taken
+        is_open = matches[index].doubt in NOT_OF_THE_BIB and visit not in taken
         if is_open and (is_held or _may_be_that_lap(matches[index], visit)):
             matches[index] = Match([(visit, SURE_CHANCE)])
     return [matches[index] for index in range(len(seen))]

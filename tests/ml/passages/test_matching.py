@@ -118,6 +118,11 @@ def test_untimed_laps_follow_in_order_once_all_of_them_are_seen():
     assert all(m.doubt for m in matched([seen(100, "501"), seen(103, "501")], laps))
 
 
+def test_a_runner_who_walks_by_again_is_a_repeat():
+    found = matched([seen(100, "501"), seen(400, "501")], [Visit(1, "501", 100)])
+    assert [each.doubt for each in found] == [None, Doubt.REPEAT]
+
+
 def test_an_unchecked_clock_names_nobody():
     (found,) = match([seen(100, clock_is_set=False)], [Visit(1, "501", 100)], {})
     assert found.doubt == Doubt.NO_EVIDENCE

@@ -4,9 +4,11 @@ from datetime import timedelta
 
 import pytest
 
+from ml.doubts import Doubt
 from ml.timing.model import Point
 from tests.site.footage.raw import CRT, enter, read_passage, stored_scan
 from tests.site.live.steps import work
+from tests.site.support import text, url
 from webapp.actions import cameras, deletion, races, runners, verdicts
 from webapp.actions.course import PointEdit, edit_course
 from webapp.actions.live import add_piece, live_camera
@@ -41,10 +43,12 @@ def counting():
 
 
 @pytest.mark.parametrize("later_seconds", [100, 1000])
-def test_a_runner_who_walks_by_again_keeps_the_first_time(race, live, later_seconds):
+def test_a_runner_who_walks_by_again_keeps_the_first_time(race, live, editor, later_seconds):
     filmed(race, live, -100, at_95="101")
     filmed(race, live, later_seconds, at_5="101", at_50="102")
     assert splits() == [("101", "Garañón", -5), ("102", "Garañón", later_seconds + 50)]
+    page = text(editor.get(url("passage", race, Passage.objects.get(clip=None).pk)))
+    assert "Another passage here counts" in page and " checked" not in page
 
 
 def test_the_first_time_counts_though_its_file_is_scanned_last(race, live):
@@ -63,7 +67,7 @@ def test_the_first_passage_is_the_arrival_and_the_last_the_leaving(race, live, s
 @pytest.mark.parametrize("crt_seconds", [-60, 0])
 def test_nobody_finishes_by_leaving_the_start(race, live, crt_seconds):
     filmed(race, live, crt_seconds - CRT, at_5="101")
-    assert splits() == []
+    assert splits() == [] and Passage.objects.get().doubt == Doubt.AT_START.code
     filmed(race, live, 0, at_5="101")
     assert splits() == [("101", "Garañón", 5)]
 

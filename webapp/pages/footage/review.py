@@ -9,6 +9,7 @@ from django.shortcuts import get_object_or_404, redirect
 from django.utils.translation import gettext
 from django.views.decorators.http import require_POST
 
+from ml.doubts import Doubt
 from ml.errors import InputError
 from webapp.actions import verdicts
 from webapp.actions.core import Stale
@@ -30,6 +31,8 @@ _CUT_AHEAD = 5
 _UNDOS = 200
 # Enter must not take a runner who has no chance from the passage that really is them.
 _LEAST_MARKED_CHANCE = 0.3
+# Nor may it give a runner the time of a passage that does not count.
+_UNMARKED = (Doubt.REPEAT.code, Doubt.AT_START.code)
 
 
 def _own_last(request: RaceRequest) -> Statement | None:
@@ -115,7 +118,8 @@ def _candidates(passage: Passage, refused_visit: str | None) -> list[dict[str, A
     if current:
         own = next((row for row in rows if row[:2] == current), [*current, None, None])
         rows = [own, *(row for row in rows if row is not own)]
-    is_likely = rows and not passage.verdict and rows[0][2] >= _LEAST_MARKED_CHANCE
+    is_open = not passage.verdict and passage.doubt not in _UNMARKED
+    is_likely = rows and is_open and rows[0][2] >= _LEAST_MARKED_CHANCE
     marked = refused_visit or ("{}:{}".format(*rows[0]) if current or is_likely else "")
     runner_ids = [row[0] for row in rows]
     runners = Runner.objects.select_related("race").in_bulk(runner_ids)
