@@ -63,12 +63,12 @@ def _is_theirs(runner: Runner, runner_id: int | None, bib: str) -> bool:
 
 
 def _passages(runner: Runner) -> list[Passage]:
-    """With those that nobody has reviewed, and that are more likely theirs than not."""
+    """With those that are not named, and that are more likely theirs than not."""
     passages = Passage.objects.filter(scan__recording__event=runner.race.event_id)
-    undecided = passages.filter(verdict=Passage.Verdict.OPEN).select_related("clip")
+    unnamed = passages.filter(verdict__in=(Passage.Verdict.OPEN, Passage.Verdict.NOT_A_RUNNER))
     likely = [
         each.pk
-        for each in undecided.defer(*Passage.BULKY)
+        for each in unnamed.select_related("clip").defer(*Passage.BULKY)
         if _is_theirs(runner, *erased.likely_runner(each))
     ]
     named = passages.filter(statements__in=Statement.objects.filter(_theirs_or_waiting(runner)))
@@ -102,7 +102,7 @@ def still_shown(runner: Runner) -> list[StillShown]:
     """What erasing them would leave."""
     return [
         *(
-            StillShown(each.scan.recording, each.seconds, each.verdict != Passage.Verdict.OPEN)
+            StillShown(each.scan.recording, each.seconds, erased.is_named(each))
             for each in _passages(runner)
         ),
         *(
@@ -202,7 +202,7 @@ def _erase_from_raw_recordings(runner: Runner) -> None:
 
 
 def _erase_passages(passages: list[Passage]) -> None:
-    seen = [(p.scan, p.trail, p.seconds, p.verdict != Passage.Verdict.OPEN) for p in passages]
+    seen = [(p.scan, p.trail, p.seconds, erased.is_named(p)) for p in passages]
     Statement.objects.filter(passage__in=passages).delete()
     delete_tracks(Track.objects.filter(pk__in=[each.track_id for each in passages]))
     for scan, trail, seconds, is_certain in seen:

@@ -29,7 +29,7 @@ class Appearance(TypedDict):
     """Who a passage is, as far as anyone knows."""
 
     runner: int | None
-    # The matched runner's or, on an undecided passage, one that was clearly read.
+    # The matched runner's or, on a passage that is not named, one that was clearly read.
     bib: str
     is_certain: bool
     seconds: float
@@ -46,17 +46,23 @@ class StillShown:
     is_certain: bool = True
 
 
+def is_named(passage: Passage) -> bool:
+    return passage.verdict in (Passage.Verdict.AUTOMATIC, Passage.Verdict.CONFIRMED)
+
+
 def likely_runner(passage: Passage) -> tuple[int | None, str]:
     """The `runner` and `bib` of its `Appearance`."""
     if passage.clip and passage.clip.runner_id:
         return passage.clip.runner_id, passage.clip.bib
+    bib = confident_bib(passage.confidences or {}) or ""
     if passage.verdict != Passage.Verdict.OPEN:
-        return None, ""
+        # A runner who walks by again is put away as not a runner.
+        return None, "" if is_named(passage) else bib
     chances: Counter[int] = Counter()
     for runner_id, _, chance, _ in passage.candidates:
         chances[runner_id] += chance
     likely = next((pk for pk, chance in chances.items() if chance > _LEAST_CHANCE), None)
-    return likely, confident_bib(passage.confidences or {}) or ""
+    return likely, bib
 
 
 def appearances(scan: Scan) -> Iterator[Appearance]:
@@ -66,7 +72,7 @@ def appearances(scan: Scan) -> Iterator[Appearance]:
             yield Appearance(
                 runner=runner_id,
                 bib=bib,
-                is_certain=passage.verdict != Passage.Verdict.OPEN,
+                is_certain=is_named(passage),
                 seconds=passage.seconds,
                 trail=passage.trail.round(4).tolist(),
             )

@@ -9,12 +9,13 @@ from ml.timing.model import Point
 from tests.site.footage.raw import CRT, enter, read_passage, stored_scan
 from tests.site.live.steps import work
 from tests.site.support import text, url
-from webapp.actions import cameras, deletion, races, runners, verdicts
+from webapp.actions import cameras, deletion, erasure, races, runners, verdicts
 from webapp.actions.course import PointEdit, edit_course
 from webapp.actions.live import add_piece, live_camera
 from webapp.actions.times import type_time
 from webapp.archive.exporting import archive_chunks
 from webapp.archive.importing import import_race
+from webapp.footage.erased import hidden_in
 from webapp.footage.models import Passage, Recording, Scan
 from webapp.races.models import Sighting, Split
 
@@ -49,6 +50,17 @@ def test_a_runner_who_walks_by_again_keeps_the_first_time(race, live, editor, la
     assert splits() == [("101", "Garañón", -5), ("102", "Garañón", later_seconds + 50)]
     page = text(editor.get(url("passage", race, Passage.objects.get(clip=None).pk)))
     assert "Another passage here counts" in page and " checked" not in page
+
+
+@pytest.mark.parametrize("is_deleted", [False, True])
+def test_erasure_reaches_a_repeat_that_was_put_away(race, live, is_deleted):
+    filmed(race, live, 0, at_5="101")
+    again = filmed(race, live, 1000, at_5="101")
+    verdicts.mark_not_a_runner(again.passages.get(), None)
+    if is_deleted:
+        deletion.delete_recording(again.recording)
+    erasure.erase_runner(race.runners.get(bib="101"))
+    assert not Passage.objects.exists() and hidden_in(again.recording)
 
 
 def test_the_first_time_counts_though_its_file_is_scanned_last(race, live):
