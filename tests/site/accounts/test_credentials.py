@@ -15,6 +15,7 @@ from tests.site.conftest import signed_in
 from tests.site.support import text
 from webapp.accounts.codes import CREDENTIAL_KEPT
 from webapp.accounts.models import Role
+from webapp.actions.feeds import open_feed
 from webapp.actions.keys import create_key
 from webapp.actions.links import link_runner, link_volunteer
 from webapp.actions.teams import invite, set_role
@@ -52,6 +53,7 @@ def test_their_keys_webhooks_and_links_end_and_nobody_else_s(team, owner, leaver
     team.keys.update(used_at=timezone.now() - timedelta(days=8))
     runner = race.runners.create(bib="7")
     links = [link_runner(runner), link_volunteer(race, race.points.first().place)]
+    links.append(open_feed(race, "Timer"))
 
     path = member_url(team, leaver)
     question = owner.post(path, {"remove": ""})
