@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from django.core.management import CommandError, call_command
 
+from ml import weights
 from ml.simulator import (
     film,
     labels_csv,
@@ -305,6 +306,21 @@ def test_a_real_detector_finds_the_runner(paper_models, race_hours):
         people = people[people[:, 4] > detector.confident_score]
         found.append((np.abs(people[:, :4] - box).max(axis=1) < 0.2 * (box[3] - box[1])).any())
     assert np.mean(found) > 0.85
+
+
+@pytest.mark.parametrize("name", ["yolox_nano.onnx", "detr-resnet-50.safetensors"])
+def test_each_detector_sees_a_bicycle_under_a_rider_alone(paper_models, weights_downloads, name):
+    detector = load_detector(weights.obtain(name, weights.Folders(weights_downloads, paper_models)))
+    race = plan_race(17)
+    scene = stage_passage(race, replace(race.passages[20], crt_seconds=16 * HOUR))
+    [runner] = scene.runners
+    rider = replace(runner, look=replace(runner.look, poles=False, bicycle=(200, 30, 30)))
+
+    on_foot, riding = (
+        detector(next(islice(film(replace(scene, runners=(each,), bystanders=())), 30, None)))[0, 5]
+        for each in (runner, rider)
+    )
+    assert on_foot < 0.1 and riding > 0.6
 
 
 def test_a_clip_is_h264_and_shows_the_scene(tmp_path):
