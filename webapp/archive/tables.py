@@ -344,7 +344,6 @@ LEFT_OUT = {
 }
 JOBS_LEFT_OUT = {
     "blur": "A runner's link asks for it, and links stay behind.",
-    "scan_live": "Nothing is exported while a file grows, and `scan_part` scans a whole one.",
     "join_pieces": "Nothing is exported while a file grows.",
     "train_team_model": "It is about other races too.",
     "expire_footage": "Workers ask for it once the day has passed.",
