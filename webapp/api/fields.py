@@ -3,16 +3,12 @@
 import math
 from collections.abc import Callable
 from datetime import datetime
-from functools import cached_property
-from operator import attrgetter
 from typing import Any
 
 from django.db import models
 from django.db.models import QuerySet
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
-from rest_framework.fields import SkipField
-from rest_framework.relations import PKOnlyObject
 
 from webapp.footage.models import DOUBTS, LONGEST_RACE_SECONDS
 
@@ -95,39 +91,7 @@ class DoubtText(serializers.CharField):
         return str(_DOUBT_TEXTS.get(value, value))
 
 
-# A serializer for lists. DRF works out how to read each field anew for every row.
-class Shown(serializers.Serializer):
-    @cached_property
-    def _readers(self) -> list[tuple[Any, Any, Callable[[Any], Any], Callable[[Any], Any]]]:
-        found: list[Any] = []
-        for field in self._readable_fields:
-            if isinstance(field, serializers.PrimaryKeyRelatedField):
-                found.append((field, None, attrgetter(f"{field.source}_id"), lambda pk: pk))
-            else:
-                key = field.source if len(field.source_attrs) == 1 else None
-                found.append((field, key, attrgetter(str(field.source)), field.to_representation))
-        return found
-
-    def to_representation(self, instance: Any) -> dict[str, Any]:
-        shown, is_dict = {}, type(instance) is dict
-        for field, key, read, write in self._readers:
-            try:
-                value = instance[key] if is_dict else read(instance) if field.source_attrs else read
-            except Exception:
-                value = read
-            # What is missing, or has to be called, goes DRF's own way.
-            if callable(value):
-                try:
-                    value, write = field.get_attribute(instance), field.to_representation
-                except SkipField:
-                    continue
-                if isinstance(value, PKOnlyObject) and value.pk is None:
-                    value = None
-            shown[field.field_name] = None if value is None else write(value)
-        return shown
-
-
-class Row(Shown, serializers.ModelSerializer):
+class Row(serializers.ModelSerializer):
     serializer_field_mapping = {
         **serializers.ModelSerializer.serializer_field_mapping,
         models.FloatField: Number,

@@ -9,7 +9,7 @@ from rest_framework import mixins, serializers
 from webapp.accounts.models import Role
 from webapp.actions.notes import add_note, delete_note
 from webapp.api.base import Readable, Resource
-from webapp.api.fields import Id, Row, Shown, maybe, place_field, runner_field
+from webapp.api.fields import Id, Row, maybe, place_field, runner_field
 from webapp.api.resources.forecasts import MomentQuery, WholeSeconds
 from webapp.board import rows
 from webapp.board.attention import ACKNOWLEDGED, attention, with_clips
@@ -18,7 +18,7 @@ from webapp.board.moments import moment_of
 from webapp.stations.models import TOKEN_PATTERN, Note
 
 
-class ReasonSerializer(Shown):
+class ReasonSerializer(serializers.Serializer):
     kind = serializers.CharField(help_text=f"From the most urgent: {', '.join(Kind.values)}.")
     is_urgent = serializers.BooleanField()
     text = serializers.CharField()
@@ -26,7 +26,7 @@ class ReasonSerializer(Shown):
     token = serializers.CharField(help_text="What an acknowledgement of this reason holds.")
 
 
-class AttentionSerializer(Shown):
+class AttentionSerializer(serializers.Serializer):
     position = serializers.IntegerField()
     runner = serializers.IntegerField(source="runner.pk")
     bib = serializers.CharField(source="runner.bib")

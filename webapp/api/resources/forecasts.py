@@ -10,7 +10,7 @@ from rest_framework import mixins, serializers
 from rest_framework.response import Response
 
 from webapp.api.base import Resource, operation
-from webapp.api.fields import Id, Seconds, Shown, maybe
+from webapp.api.fields import Id, Seconds, maybe
 from webapp.board import rows
 from webapp.board.moments import moment_of
 from webapp.board.positions import expected_route_km
@@ -57,7 +57,7 @@ class ArrivalSerializer(serializers.Serializer):
         }
 
 
-class MissedCutoffSerializer(Shown):
+class MissedCutoffSerializer(serializers.Serializer):
     point = serializers.IntegerField(source="point.pk")
     cutoff_seconds = WholeSeconds(source="cutoff", help_text="After the gun.")
     has_arrived = serializers.BooleanField()
@@ -71,7 +71,7 @@ class _Place(NamedTuple):
     row: int
 
 
-class ForecastSerializer(Shown):
+class ForecastSerializer(serializers.Serializer):
     runner = serializers.IntegerField(source="runner.pk")
     bib = serializers.CharField(source="runner.bib")
     state = serializers.ChoiceField(_names(State))

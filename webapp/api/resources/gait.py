@@ -8,19 +8,19 @@ from rest_framework.response import Response
 from webapp.analysis.gait_words import BODY_HEIGHT_M, Doing
 from webapp.analysis.watching import entries, race_gaits
 from webapp.api.base import Resource, operation
-from webapp.api.fields import Id, Shown, maybe
+from webapp.api.fields import Id, maybe
 from webapp.api.resources.predictions import ResultSerializer
 
 _ROUGH = f"Rough: it assumes a body {BODY_HEIGHT_M} m tall and a camera's view of 50 degrees."
 
 
-class GaitMeasuresSerializer(Shown):
+class GaitMeasuresSerializer(serializers.Serializer):
     cadence_spm = maybe(serializers.FloatField, help_text="Steps a minute.")
     speed_mps = maybe(serializers.FloatField, help_text=_ROUGH)
     step_m = maybe(serializers.FloatField, help_text=_ROUGH)
 
 
-class GaitSerializer(Shown):
+class GaitSerializer(serializers.Serializer):
     """A measure is null where it is too unclear, or where too few others were filmed.
 
     `others` moved in the same way at the same place and hour, and `others_running_share` is of all
@@ -113,7 +113,7 @@ class WatchedResultSerializer(ResultSerializer):
     is_out_of_range = maybe(serializers.BooleanField)
 
 
-class WatchedSerializer(Shown):
+class WatchedSerializer(serializers.Serializer):
     result = WatchedResultSerializer(source="clip")
     earlier_clip = maybe(serializers.IntegerField, source="earlier.pk")
     reasons = serializers.ListField(child=serializers.CharField())

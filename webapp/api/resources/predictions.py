@@ -9,7 +9,7 @@ from rest_framework import mixins, serializers
 from webapp.analysis.models import Analysis, Model, Prediction
 from webapp.analysis.results import clip_results, left_out_because
 from webapp.api.base import Readable, Resource
-from webapp.api.fields import Id, Row, Shown, maybe
+from webapp.api.fields import Id, Row, maybe
 from webapp.base.addresses import address_of
 
 _SIMULATED = "The model learnt from a simulated race, so this says nothing about real footage."
@@ -66,7 +66,7 @@ class Predictions(Readable):
         return own
 
 
-class ResultSerializer(Shown):
+class ResultSerializer(serializers.Serializer):
     clip = serializers.IntegerField(source="pk")
     bib = serializers.CharField()
     runner = maybe(serializers.IntegerField, source="runner_id")

@@ -6,12 +6,12 @@ from rest_framework import mixins, serializers
 from rest_framework.response import Response
 
 from webapp.api.base import Resource, operation
-from webapp.api.fields import Shown, maybe, point_field
+from webapp.api.fields import maybe, point_field
 from webapp.board.ranking import Outcome, Selection, ranking_of
 from webapp.races.models import Runner
 
 
-class RankedSerializer(Shown):
+class RankedSerializer(serializers.Serializer):
     """Those who tie share a position. Times count from the runner's own start."""
 
     runner = serializers.IntegerField(source="runner_id")
