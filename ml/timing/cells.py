@@ -9,11 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ml.timing.model import Given
-from ml.timing.time_cells import HOUR
+from ml.timing.time_cells import HOUR, PLAIN_TIME
 
 Floats = NDArray[np.float64]
-# Longer than any time, so that looking past the last text needs no check.
-_PADDING = 32
 
 
 class Cells(MutableMapping[int, Given]):
@@ -80,25 +78,9 @@ class Cells(MutableMapping[int, Given]):
 
 def plain_seconds(texts: Collection[str]) -> Floats:
     """What `parse_time` gives for each H:MM:SS, with any fraction, and NaN for other texts."""
-    lengths = np.fromiter(map(len, texts), np.intp, len(texts))
-    joined = "".join(texts).encode("ascii", "replace")
-    codes = np.frombuffer(joined + bytes(_PADDING), np.uint8)
-    # Of the first colon. The hours stand before it, and all else at fixed distances after it.
-    starts, colons = np.cumsum(lengths) - lengths, np.flatnonzero(codes == ord(":"))
-    colon = np.r_[colons, len(joined)][np.searchsorted(colons, starts)]
-    hour_digits, decimals = colon - starts, starts + lengths - colon - len(":MM:SS.")
-    is_marked = (codes[colon + 6] == ord(".")) | (codes[colon + 6] == ord(","))
-    is_plain = (hour_digits >= 1) & (hour_digits <= 4) & (codes[colon + 3] == ord(":"))
-    is_plain &= (decimals == -1) | (is_marked & (decimals >= 1) & (decimals <= 9))
-
-    def number(first: Any, count: Any, value: Any = 0) -> Any:
-        for place in range(np.max(count * is_plain, initial=0)):
-            digit, is_inside = codes[first + place] - np.uint8(ord("0")), place < count
-            is_plain[is_inside & (digit > 9)] = False
-            value = np.where(is_inside, 10 * value + digit.astype(np.int64), value)
-        return value
-
-    hours, minutes, whole = number(starts, hour_digits), number(colon + 1, 2), number(colon + 4, 2)
-    seconds = number(colon + 7, decimals, whole) / 10.0 ** decimals.clip(0, 9)
-    is_plain &= (minutes < 60) & (whole < 60)
-    return np.where(is_plain, hours * HOUR + minutes * 60 + seconds, np.nan)
+    is_plain = list(map(bool, map(PLAIN_TIME.fullmatch, texts)))
+    found = np.full(len(texts), np.nan)
+    if lines := [text.replace(",", ".") for text in compress(texts, is_plain)]:
+        hours, minutes, seconds = np.loadtxt(lines, delimiter=":", ndmin=2).T
+        found[np.array(is_plain)] = hours * HOUR + minutes * 60 + seconds
+    return found

@@ -32,7 +32,7 @@ class Time(NamedTuple):
 
 _SIXTY = r"[0-5]\d"
 _FRACTION = r"(?:[.,]\d{1,9})?"
-_FULL = re.compile(rf"(\d{{1,4}}):({_SIXTY}):({_SIXTY}{_FRACTION})", re.ASCII)
+PLAIN_TIME = re.compile(rf"(\d{{1,4}}):({_SIXTY}):({_SIXTY}{_FRACTION})", re.ASCII)
 _DOTTED = re.compile(rf"(\d{{1,3}})\.({_SIXTY})[.:]({_SIXTY})")
 _SHORT = re.compile(rf"(\d{{1,4}}):({_SIXTY})([.,]\d{{1,9}})?")
 _UNITS = re.compile(
@@ -66,7 +66,7 @@ _LONGEST_TIME = 60
 
 def parse_time(text: str, month_first: bool = False) -> Time | None:
     """None for anything that is not a time, which includes negative times and 1:75:00."""
-    if match := _FULL.fullmatch(text):
+    if match := PLAIN_TIME.fullmatch(text):
         hours, minutes, seconds = match.groups()  # nearly every cell, so worth the shortest path
         return Time(
             Form.DURATION, int(hours) * HOUR + int(minutes) * 60 + float(seconds.replace(",", "."))
@@ -120,7 +120,7 @@ def _number(text: str | None) -> float:
 
 
 def _duration(text: str) -> Time | None:
-    if match := _FULL.fullmatch(text.removesuffix("h").rstrip()) or _DOTTED.fullmatch(text):
+    if match := PLAIN_TIME.fullmatch(text.removesuffix("h").rstrip()) or _DOTTED.fullmatch(text):
         return Time(Form.DURATION, _seconds(*match.groups()))
     if match := _SHORT.fullmatch(text):
         if match[3]:  # only seconds have a fraction
