@@ -12,6 +12,7 @@ from ml.timing.column_values import PROFILED_VALUES, most, spread
 from ml.timing.model import DETAILS, NAMES, Column, Meaning, Runner
 from ml.timing.sections import Section
 from ml.timing.sexes import sex_by_sign, sexes_in_cells
+from ml.timing.spreadsheet_text import ROUNDED
 
 OLDEST_AGE = 120
 BIRTH_YEARS = range(1900, 2101)
@@ -26,8 +27,6 @@ _SHORT_YEAR = re.compile(r"(?:\w+[-/. ]\w+[-/. ]|')?(\d\d)")
 _DAY_NUMBER, _DAY_ZERO = re.compile(r"([1-5]\d{4})(?:[.,]0+)?"), date(1899, 12, 30)
 _NUMBER = re.compile(r"\d+([.,]\d+)?(\.|st|nd|rd|th| ?/ ?\d+)?")
 _PHONE = re.compile(r"[+(]{0,2}\d(?:[ ()./\-‐-―]{0,3}\d){5,19}")
-# What a spreadsheet makes of a long number. Its last digits are lost.
-_ROUNDED = re.compile(r"\d[.,]\d+e\+?\d+", re.IGNORECASE)
 _CODE_AND_NAME = re.compile(r"([A-Z]{2,3}) \(.+\)")
 
 Value = str | int | None
@@ -49,7 +48,7 @@ def detail_in(header: str, distinct: Sequence[str]) -> Meaning | None:
 def _may_be_a_phone(cell: str) -> bool:
     """Ice Lake is a point, and its dated and decimal times are no phone numbers."""
     is_time = re.search(r"\d:\d\d|^\d{1,5}[.,]\d+$|^\d{1,6}$", cell)
-    return bool(_PHONE.search(cell) or _ROUNDED.search(cell)) and not is_time
+    return bool(_PHONE.search(cell) or ROUNDED.search(cell)) and not is_time
 
 
 def read_details(
@@ -124,7 +123,7 @@ def _country(cell: str) -> str:
 
 def _phone(cell: str) -> str | None:
     """The first number alone, without the name that may stand beside it."""
-    match = None if _ROUNDED.search(cell) else _PHONE.search(wording.tidy(cell))
+    match = None if ROUNDED.search(cell) else _PHONE.search(wording.tidy(cell))
     return re.sub(r"^(\d+)\.0$", r"\1", match[0]) if match else None
 
 

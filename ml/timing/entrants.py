@@ -11,6 +11,7 @@ from ml.timing.column_values import nearly_all
 from ml.timing.details import read_details
 from ml.timing.model import Column, Meaning, Runner, Status
 from ml.timing.sections import Section
+from ml.timing.spreadsheet_text import without_thousands_marks
 from ml.timing.time_cells import Form, parse_time
 
 # Spreadsheets turn 12 into 12.0, and exporters write ="007" to stop them dropping zeros.
@@ -43,6 +44,7 @@ def read_entrants(
     time_meanings = (Meaning.TIME_IN, Meaning.TIME_OUT, Meaning.TOTAL)
     times = [column.number - 1 for column in columns if column.meaning in time_meanings]
     bibs, waves = (cells_of(section, columns, each) for each in (Meaning.BIB, Meaning.WAVE))
+    bibs = bibs if section.is_own_export else without_thousands_marks(bibs)
     read_bib, read_name = (wording.tidy, _own_name) if section.is_own_export else (bib_in, _name)
     if has_a_row_per_passage:
         read_bib, read_name = cache(read_bib), cache(read_name)

@@ -10,7 +10,9 @@ from pydantic import BaseModel, BeforeValidator, Field, TypeAdapter, ValidationE
 
 from ml.errors import InputError
 from ml.language import gettext
+from ml.timing.entrants import bib_in
 from ml.timing.grid import read_sheets
+from ml.timing.spreadsheet_text import ROUNDED, without_thousands_marks
 from ml.timing.wording import words
 
 MAX_BODY_BYTES = 1_000_000
@@ -88,8 +90,14 @@ def read_chip_list(content: bytes, known_bibs: Collection[str]) -> dict[str, str
     rows = [[cell.strip() for cell in row] for row in read_sheets(content)[0].rows if any(row)]
     first_row, chip_column, bib_column = _chip_columns(rows, known_bibs)
     bibs: dict[str, str] = {}
-    for row in rows[first_row:]:
-        chip, bib = (dict(enumerate(row)).get(column, "") for column in (chip_column, bib_column))
+    columns = (_codes(rows[first_row:], column) for column in (chip_column, bib_column))
+    for chip, bib in zip(*columns, strict=True):
+        if ROUNDED.fullmatch(chip):
+            sentence = gettext(
+                "A spreadsheet has rounded the chip {chip}; format its column as text, and paste "
+                "the chips again."
+            )
+            raise InputError(sentence.format(chip=chip))
         if len(chip) > CHIP_LENGTH or len(bib) > BIB_LENGTH or not (chip + bib).isprintable():
             sentence = gettext("A chip has up to {chip} printable characters, and a bib {bib}.")
             raise InputError(sentence.format(chip=CHIP_LENGTH, bib=BIB_LENGTH))
@@ -99,6 +107,12 @@ def read_chip_list(content: bytes, known_bibs: Collection[str]) -> dict[str, str
     if len(bibs) > MAX_CHIPS:
         raise _too_many_chips()
     return bibs
+
+
+def _codes(rows: list[list[str]], column: int) -> list[str]:
+    """Read as a timing file's bibs are, but a chip may be written in several groups."""
+    cells = without_thousands_marks([row[column] if column < len(row) else "" for row in rows])
+    return [bib_in(cell) or (cell if cell.count(" ") > 1 else "") for cell in cells]
 
 
 def _too_many_chips() -> InputError:
@@ -116,8 +130,7 @@ def _chip_columns(rows: list[list[str]], known_bibs: Collection[str]) -> tuple[i
             return number, chips[0], bibs[0]
     if all(not any(row[2:]) for row in rows):
         left, right = (
-            sum(cell in known_bibs for row in rows for cell in row[column : column + 1])
-            for column in (0, 1)
+            sum(code in known_bibs for code in _codes(rows, column)) for column in (0, 1)
         )
         if max(left, right) > 2 * min(left, right):
             return (0, 0, 1) if right > left else (0, 1, 0)

@@ -243,3 +243,17 @@ def test_a_markdown_table_loses_its_rule_and_its_gaps_to_the_winner():
         "Cora Vale",
         "Dan Low",
     ]
+
+
+@pytest.mark.parametrize(
+    ("cells", "bibs"),
+    [
+        (["7", "1,000", "1,204"], ["7", "1000", "1204"]),
+        (["7", "1.000", "1.204"], ["7", "1000", "1204"]),
+        (["7", "1\xa0000", "1\xa0204"], ["7", "1000", "1204"]),
+        (["7.000", "12.000", "1204.000"], ["7", "12", "1204"]),
+    ],
+)
+def test_bibs_lose_a_spreadsheets_number_format(cells, bibs):
+    timing = read("Bib;Hut\n" + "".join(f"{cell};26:10:00\n" for cell in cells))
+    assert [runner.bib for runner in timing.runners] == bibs
