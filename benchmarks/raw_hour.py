@@ -1,5 +1,6 @@
 """A simulated 1080p hour at a checkpoint, through the real site from its upload to predictions."""
 
+import os
 import time
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
@@ -20,18 +21,27 @@ _STARTS_AT = datetime(2024, 3, 2, 18, 30, tzinfo=UTC)
 _RACED_SECONDS = 10 * 3600
 # No prediction waits for these.
 _AFTERWARDS = ("cut_passage", "preview", "embed_context")
-_DECODED_SHARE = 1 / 30
+_RUNNERS_A_MINUTE = 2.5
+_DECODED_SECONDS = 120
+
+
+def planned() -> RawRecording:
+    """RAW_MINUTES chooses another length, with as many runners a minute."""
+    minutes = int(os.environ.get("RAW_MINUTES", 60))
+    runners = round(_RUNNERS_A_MINUTE * minutes)
+    return plan_recording(_SEED, _STARTS_AT, seconds=60 * minutes, runners=runners)
 
 
 def run() -> dict[str, Any]:
-    recording = plan_recording(_SEED, _STARTS_AT)
+    recording = planned()
     path = camera_file(recording, Encoding())
-    baseline = decoding_seconds(path, _DECODED_SHARE * recording.seconds)
+    share = min(1, _DECODED_SECONDS / recording.seconds)
+    baseline = decoding_seconds(path, share * recording.seconds)
     return {
         "simulated": True,
         "seed": _SEED,
         "gigabytes": round(path.stat().st_size / 1e9, 1),
-        "decoding_alone_from_a_sample": {k: round(v / _DECODED_SHARE) for k, v in baseline.items()},
+        "decoding_alone_from_a_sample": {k: round(v / share) for k, v in baseline.items()},
         **apart(measure, recording, path, SPLITSIGHT_WEIGHTS="paper"),
     }
 
