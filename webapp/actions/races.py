@@ -1,7 +1,7 @@
 """Making, editing and deleting an event, a race or a wave."""
 
 from collections.abc import Mapping, Sequence
-from datetime import datetime, tzinfo
+from datetime import datetime, timedelta, tzinfo
 from typing import Any
 
 from ml.timing.model import Point
@@ -25,7 +25,7 @@ from webapp.races import codes
 from webapp.races.audit import record_edits
 from webapp.races.models import Event, Race, Sighting, Wave
 from webapp.races.stamps import renew_stamp
-from webapp.races.wall_time import as_given, on_the_wall
+from webapp.races.wall_time import as_given, instant_of, on_the_wall
 
 
 def shown_like(stored: Any, wanted: Any, zone: tzinfo) -> Any:
@@ -83,13 +83,16 @@ def edit_race(
     based_on: BasedOn | None = None,
     *,
     keeps_local_start: bool = False,
+    moves_timetable: bool = False,
 ) -> None:
     """Takes `name`, `start` and its event's `time_zone`.
 
     `keeps_local_start` is for a form that shows the start by the clock, beside the zone.
+    With `moves_timetable`, the waves and the cut-offs by the clock follow the start to another day.
     """
     with event_action(race.event_id) as touched:
         race = fresh(race)
+        old_start = race.local_start
         stored = {"name": race.name, "time_zone": race.event.time_zone}
         stored["start"] = shown_like(race.start, wanted.get("start"), race.event.zone)
         changes = differing(stored, wanted, based_on)
@@ -106,6 +109,29 @@ def edit_race(
             edit(race, as_given("start", wanted.get("start", stored["start"]), race.event.zone))
             touched.starts(race.pk)
         record_edits(race, codes.RACE(name=race.name), changes)
+        if moves_timetable and (later := _days_between(old_start, race.local_start)):
+            _move_timetable(race, later)
+
+
+def _days_between(old: datetime | None, new: datetime | None) -> timedelta:
+    """To the nearest day, since a start that is held until after midnight is the same night's."""
+    if not (old and new) or old.date() == new.date():
+        return timedelta()
+    return timedelta(days=round((new - old) / timedelta(days=1)))
+
+
+def _move_timetable(race: Race, later: timedelta) -> None:
+    zone = race.event.zone
+
+    def moved(wall_text: str) -> datetime:
+        return on_the_wall(instant_of(wall_text, zone), zone) + later
+
+    for wave in race.waves.all():
+        if wave.start:
+            start = moved(wave.wall_start) if wave.wall_start else wave.start + later
+            edit_wave(wave, {"start": start})
+    points = race.points.exclude(wall_cutoff="")
+    edit_course(race, [PointEdit(p.pk, {"cutoff_time": moved(p.wall_cutoff)}) for p in points])
 
 
 def edit_wave(wave: Wave, wanted: Mapping[str, Any], based_on: BasedOn | None = None) -> None:

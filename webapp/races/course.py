@@ -8,6 +8,7 @@ from django.utils.translation import gettext
 
 from ml.timing.model import Point
 from ml.timing.wording import fold, is_start
+from webapp.base.formats import duration
 from webapp.base.units import milepost
 from webapp.races.models import Event, Place, Race, RecordingPoint
 
@@ -79,3 +80,24 @@ def out_of_order_sentence(before: RecordingPoint, after: RecordingPoint, units: 
         "{after} ({after_km}) comes after {before} ({before_km}); count distances from the start,"
         " or change the order."
     ).format(before=before, before_km=before_km, after=after, after_km=after_km)
+
+
+def cutoff_warnings(course: Sequence[RecordingPoint]) -> Iterator[str]:
+    """Of cut-offs that can hardly be meant. One at the finish takes away finishers' positions."""
+    limits = []
+    for point in course[begins_with_start_line(course) :]:
+        if point.cutoff_seconds == 0:
+            yield gettext("The cut-off at {point} is no later than the start.").format(point=point)
+        elif point.cutoff_seconds is not None:
+            limits.append((point, point.cutoff_seconds))
+    for (before, before_seconds), (after, after_seconds) in pairwise(limits):
+        if before_seconds > after_seconds:
+            yield gettext(
+                "The cut-off at {after} ({after_time} race time) is earlier than the one before"
+                " it, at {before} ({before_time})."
+            ).format(
+                before=before,
+                before_time=duration(before_seconds),
+                after=after,
+                after_time=duration(after_seconds),
+            )

@@ -5,7 +5,7 @@ import math
 from django.utils.translation import gettext
 
 from ml.timing import Problem
-from webapp.races.course import distances_out_of_order, out_of_order_sentence
+from webapp.races.course import cutoff_warnings, distances_out_of_order, out_of_order_sentence
 from webapp.races.models import RecordingPoint
 from webapp.timing.differences import may_change
 from webapp.timing.finish import is_named_finish, shown_finish
@@ -35,6 +35,8 @@ def plan_course(plan: Plan, part: Part, consent: Consent) -> list[RecordingPoint
         for pair in distances_out_of_order(course):
             sentence = out_of_order_sentence(*pair, plan.race.event.units)
             plan.problems.append(Problem(None, None, sentence))
+    if plan.new_points or any(edit.field == "cutoff_seconds" for edit in plan.edits):
+        plan.problems += [Problem(None, None, each) for each in cutoff_warnings(course)]
     _plan_finish(plan, part, course, consent)
     return course
 

@@ -4,7 +4,7 @@ from tests.site.api.steps import at, program, send
 from tests.site.races.tabs import Tab
 from tests.site.support import imported, text, url
 from tests.site.timing.steps import PLAIN, Preview, times
-from webapp.actions.races import edit_race
+from webapp.actions.races import edit_race, edit_wave
 from webapp.actions.runners import add_runner
 from webapp.actions.times import type_time
 from webapp.races.sightings import record_sighting
@@ -96,6 +96,35 @@ def test_cutoffs_by_the_clock_follow_each_other_and_stay_when_the_start_moves(ed
     assert "and not both" in tab.save(
         {"form-0-cutoff_time": "18:00", "form-0-cutoff_seconds": "9:00:00"}
     )
+
+
+def test_waves_and_cutoffs_by_the_clock_follow_the_start_to_another_day(editor, race):
+    def after_moving_to(start, **changes):
+        tab = Tab(editor, url("race_settings", race), "time_zone")
+        tab.values = {k: v for k, v in (tab.values | changes).items() if v is not None}
+        tab.save(start=start)
+        return race.waves.get().wall_start, race.points.first().wall_cutoff
+
+    save(editor, race, {"0-cutoff_time": "17:45"})
+    edit_wave(race.waves.create(name="Red"), {"start": race.local_start + timedelta(minutes=20)})
+    assert after_moving_to("2024-03-01T23:30") == ("2024-03-01T06:20:00", "2024-03-01T17:45:00")
+    assert after_moving_to("2024-03-02T00:30") == ("2024-03-01T06:20:00", "2024-03-01T17:45:00")
+    after_moving_to("2024-03-01T06:00", moves_timetable=None)
+    assert "no later than the start" not in text(editor.get(url("course", race)))
+    moved = ("2024-04-05T06:20:00", "2024-04-05T17:45:00")
+    assert after_moving_to("2024-04-05T06:00", time_zone="Asia/Tokyo") == moved
+    assert course(race, "cutoff_seconds")[0] == ("Garañón", 11.75 * 3600)
+    assert after_moving_to("2024-04-12T06:00", moves_timetable=None) == moved
+    assert "at Garañón is no later than the start" in text(editor.get(url("course", race)))
+
+
+def test_cutoffs_out_of_order_are_pointed_out_when_typed_or_imported(editor, race):
+    warning = "at Roque Nublo (2:10:00 race time) is earlier than the one before it, at Garañón"
+    listed = "Point,km,Cut-off\nGarañón,81,25:00:00\nRoque Nublo,90,2:10:00"
+    assert warning in Preview(editor, race, listed).choose("time_kind", "elapsed").text
+    typed = {"0-cutoff_seconds": "19:00:00", "1-cutoff_seconds": "2:10:00"}
+    assert warning in save(editor, race, typed)
+    assert "is earlier than" not in save(editor, race, {"1-cutoff_seconds": "21:10:00"})
 
 
 def test_removing_a_point_says_first_what_it_sets_aside(editor, race):

@@ -1,8 +1,11 @@
+from datetime import timedelta
+
 import pytest
 
 from ml.timing.model import Point
 from tests.site.support import embedded_clip, imported, text, url
 from tests.site.timing.steps import PLAIN, TIMES, Preview, times
+from webapp.actions.races import edit_race
 from webapp.races.course import add_point
 from webapp.races.doubts import doubted_splits
 
@@ -89,6 +92,15 @@ def test_a_runner_moves_with_their_times_and_can_move_back(editor, race, runner,
     assert "Bib 7 is now 7 Runner A in Short" in Preview(editor, race, PLAIN).text
     move(editor, short.runners.get(), race)
     assert times(race) == TIMES and imported(race, PLAIN) is None
+
+
+def test_a_move_to_a_race_with_another_start_says_what_their_times_count_from(
+    editor, race, runner, short
+):
+    assert "own start" not in move(editor, runner, short).partition("Their race")[0]
+    edit_race(race, {"start": race.start + timedelta(hours=2)})
+    told = move(editor, short.runners.get(), race)
+    assert "Fri 1 Mar, 08:00. If they set off on Fri 1 Mar, 06:00, enter that" in told
 
 
 def test_a_runners_clips_move_with_them(editor, race, runner, short):

@@ -13,6 +13,7 @@ from webapp.actions.impact import Impact, of_removing_point
 from webapp.base.formats import duration
 from webapp.pages.races.course_forms import CourseForm, PointForm
 from webapp.races.access import RaceRequest, race_page, race_view
+from webapp.races.course import cutoff_warnings
 from webapp.races.models import Race, RecordingPoint
 from webapp.races.routes import remarks, stored_fit
 
@@ -46,6 +47,7 @@ def course(request: RaceRequest, race: Race) -> HttpResponseBase:
         units=units,
         impacts=impacts,
         refusal=refusal,
+        warnings=[] if formset.is_bound else list(cutoff_warnings(list(race.points.all()))),
         fit=fit,
         remarks=fit and remarks(fit, race.event.units),
     )

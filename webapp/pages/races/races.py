@@ -81,7 +81,9 @@ def _made(form: NewRaceForm, create: Callable[..., Race]) -> Race | None:
 @race_view(read=Role.EDITOR)
 def race_settings(request: RaceRequest, race: Race) -> HttpResponseBase:
     form = _race_form(race, request.POST or None)
-    save = partial(form.saved_by, partial(edit_race, race, keeps_local_start=True))
+    moves_timetable = "moves_timetable" in request.POST
+    edit = partial(edit_race, race, keeps_local_start=True, moves_timetable=moves_timetable)
+    save = partial(form.saved_by, edit)
     return _saved(request, save if request.POST else None, form, _waves_form(race))
 
 
@@ -114,7 +116,9 @@ def _saved(
                 messages.success(request, gettext("Saved."))
                 return redirect("race_settings", race.pk)
             transaction.set_rollback(True)
-    names = {str(wave.pk): wave.name for wave in race.waves.all()}
+    stored_waves = list(race.waves.all())
+    names = {str(wave.pk): wave.name for wave in stored_waves}
+    has_wave_starts = any(wave.start for wave in stored_waves)
     return race_page(
         request,
         "races/settings.html",
@@ -123,6 +127,7 @@ def _saved(
         waves=waves,
         wave_rows=[(names.get(str(each["id"].value()), ""), each) for each in waves],
         early_count=early_count,
+        has_timetable=has_wave_starts or race.points.exclude(wall_cutoff="").exists(),
         event_form=event_form or EventForm(race.event),
         weights=weights_status(race),
         # The page names the races that would lose a model, in place of counting them.

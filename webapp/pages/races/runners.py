@@ -5,6 +5,7 @@ from django.contrib import messages
 from django.db.models import F, prefetch_related_objects
 from django.http import HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
+from django.utils import dateformat
 from django.utils.translation import gettext
 from django.views.decorators.http import require_POST
 
@@ -134,6 +135,7 @@ def move(request: RaceRequest, race: Race, runner_id: int) -> HttpResponseBase:
     if not form.is_valid():
         messages.error(request, gettext("Choose another race of this event."))
         return redirect(runner)
+    old_start = runner.start
     try:
         runner = move_runner(runner, form.cleaned_data["race"])
     except Gone:
@@ -144,6 +146,17 @@ def move(request: RaceRequest, race: Race, runner_id: int) -> HttpResponseBase:
     messages.success(
         request, gettext("{runner} is now in {race}.").format(runner=runner, race=runner.race)
     )
+    # Only a person knows which gun they set off with.
+    if old_start and runner.start and old_start != runner.start and runner.sightings.exists():
+        sentence = gettext(
+            "Their times now count from the start of {race}, {new}. If they set off on {old},"
+            " enter that as their own start, or their position and forecast will be wrong."
+        )
+        old, new = (
+            dateformat.format(each.astimezone(race.event.zone), "D j M, H:i")
+            for each in (old_start, runner.start)
+        )
+        messages.warning(request, sentence.format(race=runner.race, old=old, new=new))
     return redirect(runner)
 
 
