@@ -33,6 +33,7 @@ __all__ = ["small_mlp", "things"]
 NAME = '=1+1"\' zq="\r\nZq: </script></title></textarea><script zq>,<zq>/../{{ 7|add:1 }}'
 BIB = '=1+1"><zq>\n'
 TEXT_FIELDS = {"name": NAME, "note": NAME, "file_name": NAME, "bib": BIB}
+TEXT_FIELDS |= dict.fromkeys(("category", "club", "country"), BIB)
 
 
 class Page(HTMLParser):
