@@ -94,8 +94,7 @@ def edit_course(
         _check(course, moved, race.event.units)
         _set_clock_cutoffs(race, course, changed)
         names = {name for _, changes in changed for name in changes}
-        is_renumbered = any(each.order != order for order, each in enumerate(course, start=1))
-        are_cutoffs_alone = names <= _CUTOFFS and not (removed or is_renumbered)
+        names |= {"order" for order, each in enumerate(course, start=1) if each.order != order}
         for order, point in enumerate(course, start=1):
             changes = next((own for each, own in changed if each is point), {})
             if changes or point.order != order:
@@ -103,7 +102,7 @@ def edit_course(
                 if changes.keys() & {"name", "place_name"}:
                     shown = before[point.pk]["place_name"] if point.pk else ""
                     point.place = _place(race, point, shown, changes)
-                point.save(update_fields=_CUTOFF_COLUMNS if are_cutoffs_alone else None)
+                point.save(update_fields=_CUTOFF_COLUMNS if names <= _CUTOFFS else None)
         for pk, point in stored.items():
             if point.place != places[pk]:
                 follow_point(race, places[pk], point.place)
@@ -113,10 +112,10 @@ def edit_course(
         # Which lap a reported bib is of turns on the rest, but on none of these.
         if removed or names - {*_CUTOFFS, "course_goes_on"}:
             touched.course(race.pk)
-        elif are_cutoffs_alone:
-            touched.cutoffs(race.pk)
-        else:
+        elif "course_goes_on" in names:
             touched.entries(race.pk)
+        else:
+            touched.cutoffs(race.pk)
         return [point for point, _ in edited]
 
 

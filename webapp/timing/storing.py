@@ -108,20 +108,17 @@ def store(plans: list[Plan], record: TimingImport, touched: Touched) -> Journal:
 
 def _derive(plan: Plan, record: TimingImport, touched: Touched) -> None:
     race, timed_ids = plan.race, {each.runner.pk for each in plan.times}
-    is_about_details = all(
-        isinstance(thing, Runner) and name in _DETAIL_FIELDS for thing, name, _, _ in plan.edits
-    )
-    if is_about_details and not (
-        plan.new_points or plan.new_waves or plan.new_runners or plan.overwritten
-    ):
-        for edit in plan.edits:
-            touched.details(race.pk, edit.thing.pk)
-    else:
+    for thing, name, _, _ in plan.edits:
+        if name in START_FIELDS:
+            touched.starts(race.pk)
+        elif isinstance(thing, Runner) and name in _DETAIL_FIELDS:
+            touched.details(race.pk, thing.pk)
+        else:
+            touched.entries(race.pk)
+    if plan.new_waves or plan.new_runners or plan.overwritten:
         touched.entries(race.pk)
     if plan.new_points:
         touched.course(race.pk)
-    if any(edit.field in START_FIELDS for edit in plan.edits):
-        touched.starts(race.pk)
     if len(timed_ids) <= _FEW_RUNNERS:
         touched.times(race.pk, timed_ids)
         return
