@@ -7,7 +7,8 @@ from typing import Generic, TypeVar
 
 T = TypeVar("T")
 
-_RACES = 8
+# A board reads all its distances in turn, so with one more than this it would find none of them.
+_RACES = 16
 
 
 class RaceCache(Generic[T]):
