@@ -86,3 +86,9 @@ def test_after_a_typed_time_only_that_runner_is_read_again(field, monkeypatch):
     _stamp, splits, _cutoffs = queries_of(lambda: arrays.kept_arrays(field))
     assert splits.endswith('"runner_id" IN (%s)')
     assert arrays.kept_arrays(field).race.in_seconds[0, -1] == 16000
+
+
+def test_every_distance_of_a_large_festival_is_kept(bare_race):
+    races = [create_race(bare_race.event, f"{km} km", None, []) for km in range(15)]
+    kept = [arrays.kept_arrays(race) for race in races]
+    assert all(arrays.kept_arrays(race) is own for race, own in zip(races, kept, strict=True))
