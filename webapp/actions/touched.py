@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from webapp.analysis.versions import follow_labels, follow_splits, follow_start
-from webapp.feeds.reads import place_mats
+from webapp.feeds.reads import follow_wearers, place_mats
 from webapp.footage.derived import follow_entries, follow_points
 from webapp.footage.scans import rematch_race
 from webapp.races import derived
@@ -95,6 +95,7 @@ class Touched:
         for event_id in {race.event_id for race in races.filter(pk__in=entered)} if entered else ():
             for race_id, runner_ids in (
                 *place_mats(event_id).items(),
+                *follow_wearers(event_id).items(),
                 *attach_by_bib(event_id).items(),
             ):
                 self.times(race_id, runner_ids)

@@ -40,6 +40,16 @@ def place_mats(event_id: int) -> RunnerIds:
     return follow_reads(event_id, Read.objects.filter(mat__in=placed)) if placed else {}
 
 
+def follow_wearers(event_id: int) -> RunnerIds:
+    """A deleted race takes its sightings along. Their reads count for a bib's next wearer."""
+    placed = Mat.objects.filter(event=event_id).exclude(place=None).values("pk")
+    worn = Runner.objects.filter(race__event=event_id).exclude(bib="").values("bib")
+    chips = Chip.objects.filter(event=event_id, bib__in=worn).values("code")
+    unused = Read.objects.filter(sighting=None, is_invalid=False, mat__in=placed)
+    found = unused.filter(Q(bib__in=worn) | Q(chip__in=chips))
+    return follow_reads(event_id, found) if found.exists() else {}
+
+
 def _spelling(name: str) -> str:
     return "".join(words(name))
 
@@ -97,8 +107,12 @@ def _remove(sighting_ids: dict[int, int]) -> RunnerIds:
     runner_ids: RunnerIds = defaultdict(set)
     for batch in batches(set(sighting_ids.values())):
         in_use = Read.objects.filter(sighting__in=batch).values("sighting")
-        unruled = Sighting.objects.filter(ruling=0, is_withdrawn=False).exclude(lookup_bib="")
-        unused = unruled.filter(pk__in=batch).exclude(pk__in=in_use)
+        unruled = Sighting.objects.filter(pk__in=batch, ruling=0, is_withdrawn=False)
+        unused = unruled.exclude(pk__in=in_use)
+        # A runner's move to another race pins their sightings too, but nobody has given them those.
+        pinned = unused.filter(lookup_bib="").select_related("runner")
+        given = [s.pk for s in pinned if s.runner and s.bib not in _bibs_worn_by(s.runner)]
+        unused = unused.exclude(pk__in=given)
         for runner_id, race_id in unused.exclude(runner=None).values_list("runner", "runner__race"):
             runner_ids[race_id].add(runner_id)
         # No split may be left standing on a sighting that is deleted.
@@ -110,15 +124,22 @@ def _remove(sighting_ids: dict[int, int]) -> RunnerIds:
     return runner_ids
 
 
+def _bibs_worn_by(runner: Runner) -> set[str]:
+    return {runner.bib, *(bib for _, bib in runner.former_entries or [])} - {""}
+
+
 def erase_reads(runner: Runner) -> None:
-    """With their chips, and the reads that wait under their bib unless another runner has it."""
-    event_id = runner.race.event_id
-    reads, theirs = Read.objects.filter(mat__event=event_id), Q(sighting__runner=runner)
-    chips = Chip.objects.none()
-    if runner.bib and Runner.objects.filter(race__event=event_id, bib=runner.bib).count() == 1:
-        chips = Chip.objects.filter(event=event_id, bib=runner.bib)
-        theirs |= Q(sighting__runner=None) & (Q(bib=runner.bib) | Q(chip__in=chips.values("code")))
-    reads.filter(theirs).delete()
+    """With the chips and the waiting reads of each bib that they have worn, and no other wears."""
+    event_id, worn = runner.race.event_id, _bibs_worn_by(runner)
+    others = Runner.objects.filter(race__event=event_id, bib__in=worn).exclude(pk=runner.pk)
+    bibs = worn.difference(others.values_list("bib", flat=True))
+    chips = Chip.objects.filter(event=event_id, bib__in=bibs)
+    waits = Q(bib__in=bibs) | Q(chip__in=chips.values("code"))
+    # Erasing deletes these sightings, and their reads would then pass to the bib's other wearer.
+    on_course = Q(sighting__place__in=runner.race.points.values("place"))
+    waits |= on_course & Q(sighting__bib=runner.bib)
+    reads = Read.objects.filter(mat__event=event_id)
+    reads.filter(Q(sighting__runner=runner) | (Q(sighting__runner=None) & waits)).delete()
     chips.delete()
 
 

@@ -7,12 +7,14 @@ from datetime import UTC, timedelta
 import pytest
 from django.test import Client
 
+from ml.timing.model import Point
 from tests.site.api.steps import at, listed, program, send
 from tests.site.support import text, url
 from webapp.actions.course import PointEdit, edit_course
 from webapp.actions.erasure import erase_runner
-from webapp.actions.feeds import open_feed, set_chips
-from webapp.actions.runners import add_runner
+from webapp.actions.feeds import open_feed, set_chips, set_mat
+from webapp.actions.races import create_race, delete_race
+from webapp.actions.runners import add_runner, edit_runner, move_runner
 from webapp.actions.times import choose, rebuild_timing
 from webapp.feeds.models import Chip, Mat, Read
 from webapp.races.models import Sighting, Split
@@ -148,6 +150,37 @@ def test_a_bib_that_two_distances_have_there_is_nobodys(race, post, record):
     assert not splits() and Sighting.objects.get().runner is None
 
 
+def short_race(race, bib):
+    short = create_race(race.event, "Short", race.start, [Point("Garañón", 40)])
+    return add_runner(short, {"bib": bib})
+
+
+def test_reads_count_again_when_a_deleted_race_is_made_again(race, post, record):
+    first = short_race(race, "9")
+    post(record(9, "Garañón", 9 * HOUR))
+    delete_race(first.race)
+    assert not Sighting.objects.exists()
+    short_race(race, "9")
+    assert splits() == [("9", "Garañón", 9 * HOUR)]
+
+
+def test_the_reads_of_a_runner_who_changed_race_still_follow_the_timer(race, post, record):
+    runner = short_race(race, "9")
+    post(record(9, "Garañón", 9 * HOUR))
+    edit_runner(move_runner(runner, race), {"bib": "7"})
+    set_mat(race, Mat.objects.get(), {"place": race.points.last().place})
+    assert splits() == [("7", "Roque Nublo", 9 * HOUR)]
+    post(record(9, "Garañón", 9 * HOUR, Invalid=True))
+    assert not splits()
+
+
+def test_an_erased_runners_read_does_not_pass_to_another_with_their_bib(race, post, record):
+    runner = short_race(race, "1")
+    post(record(1, "Garañón", 9 * HOUR))
+    erase_runner(runner)
+    assert not splits() and not Read.objects.exists()
+
+
 def test_a_malformed_post_stores_nothing_and_its_cause_is_shown(editor, race, post, record):
     good = record(1, "Garañón", 9 * HOUR)
     causes = {
@@ -171,7 +204,8 @@ def test_a_malformed_post_stores_nothing_and_its_cause_is_shown(editor, race, po
 def test_erasure_takes_a_runners_reads_and_chips(race, post, record):
     set_chips(race, {"SPARE": "1"})
     post(record(1, "Garañón", 9 * HOUR), record(0, "CP9", HOUR, "SPARE"), record(2, "CP9", HOUR))
-    erase_runner(race.runners.get(bib="1"))
+    edit_runner(race.runners.get(bib="1"), {"bib": "7"})
+    erase_runner(race.runners.get(bib="7"))
     assert [read.bib for read in Read.objects.all()] == ["2"] and not Chip.objects.exists()
 
 
