@@ -9,7 +9,7 @@ from django.utils.translation import gettext
 
 from ml.errors import InputError
 from ml.timing.passings import MAX_CHIPS, Passing
-from webapp.actions.core import BasedOn, edit, event_action, fresh
+from webapp.actions.core import BasedOn, differing, edit, event_action, fresh
 from webapp.actions.touched import Touched
 from webapp.audit import codes as common
 from webapp.audit.trail import Kind, record
@@ -100,11 +100,11 @@ def set_mat(
             _touch(touched, place_mats(race.event_id))
 
 
-def set_chips(race: Race, bibs: Mapping[str, str]) -> int:
+def set_chips(race: Race, bibs: Mapping[str, str], based_on: BasedOn | None = None) -> int:
     """By chip; an empty bib takes it off the list. Others stay. Returns how many changed."""
     with event_action(race.event_id) as touched:
         event, before = fresh(race).event, bibs_of(race.event_id, bibs)
-        changed = [code for code, bib in bibs.items() if before.get(code, "") != bib]
+        changed = list(differing({code: before.get(code, "") for code in bibs}, bibs, based_on))
         for batch in batches(changed):
             event.chips.filter(code__in=batch).delete()
             Chip.objects.bulk_create(

@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 from datetime import UTC, timedelta
 
 import pytest
@@ -114,6 +115,18 @@ def test_what_is_unknown_waits_until_someone_says_what_it_is(editor, race, post,
         url("place_mats", race), {f"mat-{mat.pk}": "ignored", f"seen-{mat.pk}": f"{place.pk}/in"}
     )
     assert not splits() and not Sighting.objects.exists()
+
+
+def test_an_old_page_of_waiting_chips_undoes_nobodys_answer(editor, race, post, record):
+    post(record(0, "Garañón", 9 * HOUR, "A"), record(0, "Garañón", 10 * HOUR, "B"))
+    shown = re.findall(r'name="waiting" value="(\w+)"', text(editor.get(url("feeds", race))))
+    for lines in ("A, 1\nB, ", "A, \nB, 2", "A, 2\nB, "):
+        page = editor.post(
+            url("save_chips", race), {"text": f"Chip, Bib\n{lines}", "waiting": shown}
+        )
+    assert "while your page was open" in text(page) and "A, 2" in text(page)
+    assert page.context["shown_chips"] == ["B"]
+    assert splits() == [("1", "Garañón", 9 * HOUR), ("2", "Garañón", 10 * HOUR)]
 
 
 def test_a_point_that_is_added_later_takes_the_reads_of_its_name(race, post, record):

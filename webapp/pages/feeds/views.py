@@ -36,13 +36,19 @@ def _choice(mat: Mat) -> str:
 
 @race_view(read=Role.EDITOR)
 def feed_page(request: RaceRequest, race: Race) -> HttpResponseBase:
-    form, event = FeedForm(request.POST or None), race.event
+    form = FeedForm(request.POST or None)
     if form.is_valid():
         try:
             feeds.open_feed(race, **form.arguments(request))
             return redirect("feeds", race.pk)
         except InputError as error:
             form.add_error(None, str(error))
+    return _show(request, form)
+
+
+def _show(request: RaceRequest, form: FeedForm, **refused: Any) -> HttpResponseBase:
+    event = request.race.event
+    unknown = waiting(event)
     return race_page(
         request,
         "feeds/feeds.html",
@@ -51,8 +57,9 @@ def feed_page(request: RaceRequest, race: Race) -> HttpResponseBase:
         feeds=[(feed, feed.address(request)) for feed in event.feeds.all()],
         mats=[(mat, _choice(mat)) for mat in mats_of(event)],
         places=[(place, f"{place.pk}/in", f"{place.pk}/out") for place, _ in stations_of(event)],
-        waiting=waiting(event),
+        waiting=unknown,
         chip_count=event.chips.count(),
+        **{"shown_chips": unknown.chips} | refused,
     )
 
 
@@ -90,13 +97,19 @@ def place_mats(request: RaceRequest, race: Race) -> HttpResponseBase:
 @race_view()
 @require_POST
 def save_chips(request: RaceRequest, race: Race) -> HttpResponseBase:
-    file = request.FILES.get("file")
-    content = file.read(MAX_CHIP_LIST_BYTES + 1) if file else request.POST.get("text", "").encode()
+    file, typed = request.FILES.get("file"), request.POST.get("text", "")
+    content = file.read(MAX_CHIP_LIST_BYTES + 1) if file else typed.encode()
+    # The page lists these with no bib, and one that is left so takes nobody's answer back.
+    shown = dict.fromkeys(request.POST.getlist("waiting"), "")
     bibs = Runner.objects.filter(race__event=race.event_id).exclude(bib="")
     try:
         listed = read_chip_list(content, set(bibs.values_list("bib", flat=True)))
-        count = feeds.set_chips(race, listed)
+        wanted = {code: bib for code, bib in listed.items() if bib or code not in shown}
+        count = feeds.set_chips(race, wanted, shown)
         messages.success(request, gettext("Chips changed: {count}").format(count=count))
     except InputError as error:
         messages.error(request, str(error))
+        # Saving again replaces the other person's answer.
+        unseen = shown.keys() - (error.conflicts if isinstance(error, Stale) else ())
+        return _show(request, FeedForm(), refused_chips=typed, shown_chips=sorted(unseen))
     return redirect("feeds", race.pk)
