@@ -157,6 +157,14 @@ def test_a_renamed_point_keeps_its_camera(race, live, short):
     assert splits() == [("101", "Camp", 5), ("102", "Camp", 105)]
 
 
+def test_two_places_become_one_with_a_camera_of_the_same_name_at_each(race, live, short):
+    edit_course(short, [PointEdit(None, {"name": "Camp", "km": 50.0})])
+    filmed(short, live_camera(short.points.last().place, "Live", "Live"), 0)
+    edit_course(short, [PointEdit(short.points.last().pk, {"place_name": "Garañón"}, None)])
+    assert live.camera.place.cameras.count() == 2
+    assert cameras.add_camera(live.camera.place, "Live") == live.camera
+
+
 def test_two_cameras_at_a_place_give_one_split(race, live):
     filmed(race, live, 0, at_5="101")
     filmed(race, live_camera(live.camera.place, "Left", "Left"), 0, at_7="101")
