@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from ml.forecast.race import Floats, Ints, first_point
 from webapp.board import rows
 from webapp.board.moments import Moment
 from webapp.board.rows import Row, Rows
-from webapp.board.standing import NOWHERE, State, at_points
+from webapp.board.standing import MOST_EXCUSED_SECONDS, NOWHERE, State, at_points
 from webapp.races.models import RecordingPoint
 from webapp.races.search import folded
 
@@ -45,6 +45,17 @@ def tallies(moments: Sequence[Moment]) -> Tallies:
         )
         totals += [np.count_nonzero(each) for each in counted]
     return Tallies(*totals.tolist())
+
+
+def station_notices(moments: Sequence[Moment], points: Sequence[Row]) -> dict[str, list[Any]]:
+    """Where times are not coming in. Before the first, a forecast is too wide to raise an alarm."""
+    stations = doubtful_stations(points)
+    under_way = (m for m in moments if m.is_live and m.standing.now > MOST_EXCUSED_SECONDS)
+    return {
+        "untimed": [m for m in under_way if np.isnan(m.standing.reached).all()],
+        "in_doubt": [each for each in stations if each["misses_runners"]],
+        "otherwise_silent": [each for each in stations if not each["misses_runners"]],
+    }
 
 
 def doubtful_stations(points: Sequence[Row]) -> list[Row]:

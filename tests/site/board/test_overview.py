@@ -47,6 +47,17 @@ def test_it_says_who_is_missing_while_runners_are_out(make_race, times, viewer):
     assert "Under way" not in text(viewer.get(url("race", make_race(lost, hours_in=-2))))
 
 
+def test_it_says_where_times_are_not_coming_in(make_race, times, viewer):
+    untimed = make_race(times[:6] * np.nan, hours_in=5)
+    for name in ("race", "board"):
+        assert "started 5 h 00 min ago, and no time" in text(viewer.get(url(name, untimed)))
+    times[:, 2:] = np.nan
+    race = make_race(times[:40], hours_in=6)
+    page = text(viewer.get(url("race", race)))
+    assert "Point 3 is silent" in page and "and no time" not in page
+    assert f'href="{url("board", race)}?point=' in page
+
+
 def test_a_distance_that_is_over_shows_its_podium_while_another_runs(make_race, times, owner):
     short = make_race(times[:20] / 5, hours_in=7, name="Short", km=KM / 5)
     give_route(long := make_race(times[:20], hours_in=7, event=short.event))

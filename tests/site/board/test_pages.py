@@ -145,6 +145,7 @@ def test_a_runners_forecast_is_on_the_board_and_on_their_page(make_race, times, 
     found = viewer.get(url("board", race), at | {"q": "1"}).context["found"]
     fragment = url("runner_forecast", race, runner.pk)
     assert f"{fragment}?at=18000" in text(viewer.get(runner.get_absolute_url(), at))
+    assert "Forecast" not in text(viewer.get(fragment, {"at": ""}))
     arrivals = viewer.get(fragment, at).context["row"]["arrivals"]
     assert [each["expected"] for each in arrivals] == [e["expected"] for e in found[0]["arrivals"]]
     for arrival, truth in zip(arrivals, times[0, 3:], strict=True):

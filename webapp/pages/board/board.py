@@ -38,7 +38,6 @@ def board(request: RaceRequest, race: Race) -> HttpResponseBase:
     asked = (row for row in points if str(row["point"].pk) == request.GET.get("point"))
     chosen = next((row["point"] for row in asked), None) or summary.busiest_point(points)
     bars = summary.arrivals_per_bar(moments, chosen, lead.standing.now)
-    stations = summary.doubtful_stations(points)
     found, is_bib = summary.search(everyone, query := search_text(request))
     shown = found[: len(found) if is_bib else MOST_FOUND]
     return race_page(
@@ -52,8 +51,7 @@ def board(request: RaceRequest, race: Race) -> HttpResponseBase:
         tallies=summary.tallies(moments),
         waiting=_waiting_bibs(moments) if lead.is_live else [],
         is_storing=lead.is_live and inbox.is_held_up(race.event_id),
-        in_doubt=[each for each in stations if each["misses_runners"]],
-        otherwise_silent=[each for each in stations if not each["misses_runners"]],
+        **summary.station_notices(moments, points),
         feeds_waiting=reads.waiting(race.event),
         **attention_context(request, moments, searched=shown),
         drops=latest_drops(request, moments) if lead.is_live and request.can_edit else None,
@@ -77,7 +75,9 @@ def runner_forecast(request: RaceRequest, race: Race, runner_id: int) -> HttpRes
     get_object_or_404(race.runners, pk=runner_id)
     context: dict[str, Any] = {}
     moment = next(iter(_moments(request, [race])), None)
-    if moment and (row := moment.standing.snapshot.row_of(runner_id)) is not None:
+    # A race that is over opens as a replay, which says nothing of how this runner's went.
+    is_wanted = moment and (moment.is_live or request.GET.get("at"))
+    if moment and is_wanted and (row := moment.standing.snapshot.row_of(runner_id)) is not None:
         context = _instant(moment) | {"row": rows.forecast_with_chances(moment.standing, row)}
     return race_page(request, "board/runner_card.html", "runners", **context)
 

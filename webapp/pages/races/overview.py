@@ -7,7 +7,7 @@ from django.http import HttpResponseBase
 from django.views.decorators.vary import vary_on_headers
 
 from webapp.analysis.status import job_state, model_status
-from webapp.board import summary
+from webapp.board import rows, summary
 from webapp.board.moments import Moment, live_moments
 from webapp.board.ranking import Ranking, ranking_of
 from webapp.footage.stages import clip_counts
@@ -61,7 +61,10 @@ def _under_way(request: RaceRequest, started: Sequence[Moment]) -> dict[str, Any
     tallies = summary.tallies(started)
     context = attention_context(request, started, ATTENTION_ROWS)
     is_anyone_out = tallies.on_course or context["attention"].urgent_count
-    return context | {"tallies": tallies} if is_anyone_out else {}
+    if not is_anyone_out:
+        return {}
+    points = [rows.of_moment(m, row) for m in started for row in rows.point_rows(m.standing)]
+    return context | summary.station_notices(started, points) | {"tallies": tallies}
 
 
 def _results(event: Event, *, only_finishers: bool) -> list[tuple[Race, Ranking]]:
