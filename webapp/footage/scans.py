@@ -13,7 +13,7 @@ from webapp.footage.models import CameraSetup, Clip, Passage, Recording, Scan, S
 from webapp.footage.removal import delete_recordings, delete_tracks, delete_unused
 from webapp.footage.stretches import filmed_alike, same_camera
 from webapp.jobs.clock import database_now
-from webapp.jobs.kinds import LIVE, URGENT, scan_priority
+from webapp.jobs.kinds import KINDS, LIVE, URGENT, scan_priority
 from webapp.jobs.models import Job
 from webapp.jobs.queue import enqueue
 from webapp.races.models import NAME_LENGTH, Camera, Place, Race, RecordingPoint, Runner
@@ -24,6 +24,8 @@ _SURELY_RAW_SECONDS, LIKELY_RAW_SECONDS = 120, 30
 _LIVE_FOR = timedelta(minutes=15)
 # While news from elsewhere streams in, a camera's job rests this many times as long as it has run.
 _REST_MULTIPLE, _LONGEST_REST_SECONDS = 5, 30
+# Clothes seldom decide a match, and many cameras' jobs would keep a training waiting.
+_CLOTHES_PRIORITY = KINDS["train"].priority + 1
 
 
 def looks_raw(clip: Clip, seconds: float) -> bool:
@@ -164,8 +166,10 @@ def match_again(
     """After its passages have changed. The other cameras go by the clothes that it has seen."""
     if camera:
         _ask_to_match(camera, delay_seconds, priority)
+        # A live camera, whose work has a priority, has news every few seconds.
+        least_seconds = 1 if priority is None else _LONGEST_REST_SECONDS
         for other in filming_cameras(camera.place.event_id).exclude(pk=camera.pk):
-            match_after_rest(other, max(delay_seconds, 1))
+            match_after_rest(other, max(delay_seconds, least_seconds), _CLOTHES_PRIORITY)
 
 
 def filming_cameras(event_id: int) -> QuerySet[Camera]:
@@ -174,8 +178,8 @@ def filming_cameras(event_id: int) -> QuerySet[Camera]:
     return Camera.objects.filter(Exists(filmed), place__event=event_id).order_by("pk")
 
 
-def match_after_rest(camera: Camera, delay_seconds: float) -> None:
-    _ask_to_match(camera, max(delay_seconds, _rest_seconds(camera)))
+def match_after_rest(camera: Camera, delay_seconds: float, priority: int | None = None) -> None:
+    _ask_to_match(camera, max(delay_seconds, _rest_seconds(camera)), priority)
 
 
 def _rest_seconds(camera: Camera) -> float:
