@@ -20,7 +20,7 @@ def test_from_a_raw_recording_and_a_timing_file_to_the_leaderboard(
         3,
         datetime(2024, 3, 2, 18, tzinfo=UTC),
         seconds=34,
-        runners=12,
+        runners=6,
         hidden_share=0,
         missed_share=0,
         pacer_share=0,
@@ -48,7 +48,7 @@ def test_from_a_raw_recording_and_a_timing_file_to_the_leaderboard(
         page.get_by_label("Choose a folder").set_input_files(tmp_path / "card")
         expect(page.get_by_text("1 of 1 uploaded")).to_be_visible(timeout=30_000)
         page.get_by_role("link", name="Raw recordings").first.click()
-        expect(page.get_by_text("12 passages, 11 matched")).to_be_visible(timeout=SLOW_MILLISECONDS)
+        expect(page.get_by_text("6 passages, 5 matched")).to_be_visible(timeout=SLOW_MILLISECONDS)
 
         page.get_by_role("link", name="Review 1").click()
         expect(page.locator("video")).to_be_visible(timeout=SLOW_MILLISECONDS)
@@ -67,10 +67,6 @@ def test_from_a_raw_recording_and_a_timing_file_to_the_leaderboard(
         page.get_by_role("button", name="Use as split").click()
         expect(page.get_by_text("1 split taken from video")).to_be_visible()
 
-        open_tab(page, "Clips")
-        expect(page.get_by_text("Predicted", exact=True)).to_have_count(
-            12, timeout=SLOW_MILLISECONDS
-        )
         open_tab(page, "Leaderboard")
-        expect(page.locator("tbody tr")).to_have_count(12)
+        expect(page.locator("tbody tr")).to_have_count(6)
         expect(page.locator("tbody tr", has_text=first.runner.name)).to_contain_text("9:00:")

@@ -34,6 +34,8 @@ def test_the_card_names_who_has_passed_and_tells_the_page(viewer, race, live, pi
     assert viewer.get(url("live_card", race), {"news": news})["HX-Trigger"] == "passed"
     shown = card(viewer, race)
     assert shown.index("Runner 104") < shown.index("Runner 101") and "notice" not in shown
+    # No passage has been cut yet, so none has a still.
+    assert shown.count("/bib_picture") == 4
 
 
 def test_a_stopped_camera_shows_until_it_is_dismissed(editor, race, live, pieces):
