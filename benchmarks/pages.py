@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable
 from functools import partial
 from importlib import import_module
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -135,4 +136,11 @@ def _writes(tour: Tour) -> dict[str, Callable[[], None]]:
         transaction.set_rollback(True)
 
     posts = {f"{MAX_BULK_ROWS} {name} by the API": partial(post, name) for name in bulks}
-    return {"a typed bib": tour.type_a_bib, **posts}
+    cutoffs_seconds = count(100 * 3600, 60)
+
+    def move_cutoff() -> None:
+        path = reverse("api:points-detail", args=[race.pk, finish.pk])
+        wanted = {"cutoff_seconds": next(cutoffs_seconds)}
+        assert tour.client.patch(path, wanted, "application/json").status_code == 200
+
+    return {"a typed bib": tour.type_a_bib, **posts, "a cut-off by the API": move_cutoff}

@@ -4,9 +4,10 @@ import hashlib
 import json
 from typing import NamedTuple
 
+from webapp.analysis.results import trusted
 from webapp.base.formats import duration
+from webapp.footage.labels import with_splits
 from webapp.footage.models import CameraSetup, Clip
-from webapp.races.models import Split
 
 
 class Wanted(NamedTuple):
@@ -22,9 +23,8 @@ class Wanted(NamedTuple):
 def wanted(clip: Clip) -> Wanted:
     """In no language, since the link's readers differ."""
     runner, point = clip.runner, clip.point
-    split = Split.objects.filter(runner=runner, point=point, doubt=Split.Doubt.NONE).first()
-    times = (split.in_seconds, split.out_seconds) if split else ()
-    seconds = next((each for each in times if each is not None), None)
+    labelled = trusted(with_splits(Clip.objects.filter(pk=clip.pk)))
+    seconds = labelled.values_list("actual_seconds", flat=True).first()
     is_public = CameraSetup.objects.filter(camera__recordings=clip.recording_id, is_public=True)
     return Wanted(
         (runner.bib, runner.name) if runner else (),
